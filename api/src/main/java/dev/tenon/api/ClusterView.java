@@ -1,0 +1,17 @@
+package dev.tenon.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cluster as one master sees it.
+ *
+ * @param masters the addresses of the masters that it reaches, oldest first
+ * @param notReady why it does not serve, or null when it does
+ */
+public record ClusterView(
+    String name,
+    List<String> masters,
+    int expectedMasters,
+    String store,
+    @Nullable String notReady) {}

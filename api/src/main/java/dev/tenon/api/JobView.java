@@ -1,0 +1,41 @@
+package dev.tenon.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job as it stands. Times are epoch milliseconds by the store's clock.
+ *
+ * @param waitingFor why a running job has no task at work, or null
+ * @param endedAt 0 while it runs
+ */
+public record JobView(
+    long id,
+    String type,
+    Json spec,
+    State state,
+    @Nullable String waitingFor,
+    List<Stage> stages,
+    Json result,
+    @Nullable Failure failure,
+    long submittedAt,
+    long endedAt) {
+
+  public enum State {
+    RUNNING,
+    SUCCEEDED,
+    FAILED,
+    CANCELLED
+  }
+
+  /**
+   * A stage so far.
+   *
+   * @param progress from 0 to 1, the running tasks' share included
+   */
+  public record Stage(String name, int tasks, int done, int running, double progress, long rows) {}
+
+  public boolean ended() {
+    return state != State.RUNNING;
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tenon.api;
+
+import com.google.errorprone.annotations.FormatMethod;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** An error with a stable code, and a sentence for the user. */
+public final class TenonException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final ErrorCode code;
+
+  public TenonException(ErrorCode code, String message) {
+    this(code, message, null);
+  }
+
+  public TenonException(ErrorCode code, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.code = code;
+  }
+
+  @FormatMethod
+  public static TenonException badInput(String format, @Nullable Object... values) {
+    return new TenonException(ErrorCode.BAD_INPUT, String.format(Locale.ROOT, format, values));
+  }
+
+  public ErrorCode code() {
+    return code;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.tenon.api;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Submits and watches jobs, and steers workers. A call that returns has been stored. Every call may
+ * throw a {@link TenonException}, and is safe to repeat. Tenon implements this interface and adds
+ * to it.
+ */
+public interface Tracker {
+  /** Stores a job. To repeat the call safely, give the request a key. */
+  JobView submit(JobRequest request);
+
+  JobView job(long id);
+
+  /** Jobs, newest first. */
+  Page<JobView> jobs(@Nullable String after, int limit);
+
+  /** Ends a running job; a job that has ended stays as it is. */
+  JobView cancel(long id);
+
+  /** Takes up a failed or cancelled job again. Tasks that were done stay done. */
+  JobView retry(long id);
+
+  /** The tasks of the stage that the job is in, or ended in. */
+  Page<TaskView> tasks(long job, @Nullable String after, int limit);
+
+  /** The committed blocks of a job, by partition and number. */
+  Page<Block> blocks(long job, @Nullable String after, int limit);
+
+  /** Counts an event, which wakes the tasks that are parked on it. */
+  void raise(String event);
+
+  List<WorkerView> workers();
+
+  /** Disabling holds for that name through restarts; draining holds until the worker has left. */
+  WorkerView setMode(String worker, WorkerView.Mode mode);
+
+  ClusterView cluster();
+}

@@ -1,0 +1,7 @@
+package dev.tenon.api.join;
+
+public enum Compression {
+  NONE,
+  GZIP,
+  ZLIB
+}

@@ -1,0 +1,119 @@
+package dev.tenon.api.join;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to join. Each field is the option of {@code tenon join} with that name. Start from {@link
+ * #of} and change fields with {@link #with}, since the constructor grows with the options.
+ *
+ * @param followerKey empty when it is the leader's
+ * @param time null for {@code event_time}, where the input has it
+ * @param partitions 0 to follow from the input
+ * @param memory bytes per process; 0 for the worker's own budget
+ */
+public record JoinSpec(
+    String leader,
+    String follower,
+    String out,
+    String name,
+    List<String> key,
+    List<String> followerKey,
+    @Nullable String time,
+    @Nullable String followerTime,
+    Joiner joiner,
+    Duplicates duplicates,
+    boolean merge,
+    double negativeRate,
+    long seed,
+    @Nullable Format format,
+    @Nullable Format outFormat,
+    Compression compression,
+    int partitions,
+    int blockRows,
+    long blockBytes,
+    long memory,
+    boolean skipInvalid,
+    boolean overwrite) {
+
+  public static final String TYPE = "join";
+  public static final int MAX_PARTITIONS = 10_000;
+
+  private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,99}");
+  private static final String DEFAULTS =
+      """
+      {"name": "joined", "key": ["example_id"], "followerKey": [], "joiner": "EXACT",
+       "duplicates": "ALL", "compression": "NONE", "blockRows": 4096, "blockBytes": 67108864}\
+      """;
+
+  public enum Joiner {
+    EXACT
+  }
+
+  /** Which of the eligible follower rows pair with a leader row. */
+  public enum Duplicates {
+    ALL,
+    FIRST,
+    LAST,
+    ERROR
+  }
+
+  public JoinSpec {
+    need(
+        Stream.of(leader, follower, out)
+            .allMatch(path -> path != null && !path.isEmpty() && path.indexOf(0) < 0),
+        "A join needs the paths leader, follower and out.");
+    need(
+        Stream.of(name, key, followerKey, joiner, duplicates, compression)
+            .allMatch(Objects::nonNull),
+        "Leave an option out for its default, rather than making it null.");
+    need(NAME.matcher(name).matches(), "--name takes up to 100 letters, digits, _ and -.");
+    need(
+        !key.isEmpty()
+            && Stream.concat(key.stream(), followerKey.stream())
+                .allMatch(c -> c != null && !c.isBlank()),
+        "--key needs the name of a column.");
+    need(
+        followerKey.isEmpty() || followerKey.size() == key.size(),
+        "--follower-key needs as many columns as --key.");
+    need(negativeRate >= 0 && negativeRate <= 1, "--negative-rate lies between 0 and 1.");
+    need(
+        partitions >= 0 && partitions <= MAX_PARTITIONS, "--partitions lies between 1 and 10,000.");
+    need(blockRows >= 1 && blockRows <= 1_000_000, "--block-rows lies between 1 and 1,000,000.");
+    need(blockBytes >= 1, "--block-bytes must be positive.");
+    need(memory == 0 || memory >= 1 << 20, "--memory must be at least 1m.");
+    key = List.copyOf(key);
+    followerKey = List.copyOf(followerKey);
+  }
+
+  public static JoinSpec of(String leader, String follower, String out) {
+    return from(Json.of(Map.of("leader", leader, "follower", follower, "out", out)));
+  }
+
+  /** Reads a spec in which any option may be left out. */
+  public static JoinSpec from(Json fields) {
+    return Json.parse(DEFAULTS, Json.class).with(fields).as(JoinSpec.class);
+  }
+
+  public JoinSpec with(String field, Object value) {
+    return Json.of(this).with(Json.of(Map.of(field, value))).as(JoinSpec.class);
+  }
+
+  public JobRequest request() {
+    return JobRequest.of(TYPE, this);
+  }
+
+  private static void need(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new TenonException(ErrorCode.BAD_INPUT, otherwise);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.tenon.api.spi;
+
+import dev.tenon.api.Json;
+import java.nio.file.Path;
+import java.util.List;
+
+/** What a worker offers to both planning and tasks. */
+public interface Context {
+  /** The job's number in its cluster. */
+  long job();
+
+  /**
+   * The key that the job was submitted with, or a random one: no other job of the cluster has it.
+   */
+  String jobKey();
+
+  Json spec();
+
+  /** The folders that the job's paths must stay inside. */
+  List<Path> roots();
+
+  /** This attempt's share of its process's memory budget, in bytes. */
+  long memory();
+
+  /** How many tasks this worker runs at once. */
+  int slots();
+
+  /** Reports how far the attempt is. It is cheap, and throws once the lease is known to be lost. */
+  void progress(double fraction, long rows);
+
+  /** Asks the tracker whether the lease still holds, and throws if not. */
+  void confirmLease();
+}

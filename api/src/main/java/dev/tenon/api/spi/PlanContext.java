@@ -1,0 +1,13 @@
+package dev.tenon.api.spi;
+
+import dev.tenon.api.Json;
+import java.util.List;
+
+/** What a planner sees. */
+public interface PlanContext extends Context {
+  /** The names of the stages that have run, in order. */
+  List<String> stages();
+
+  /** The results of the last stage's tasks, in their order; empty before the first stage. */
+  List<Json> results();
+}

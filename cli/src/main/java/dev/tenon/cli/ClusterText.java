@@ -1,0 +1,90 @@
+package dev.tenon.cli;
+
+import dev.tenon.api.ClusterView;
+import dev.tenon.api.JobView;
+import dev.tenon.api.WorkerView;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** The cluster, its workers and its jobs for a person. */
+final class ClusterText {
+  private ClusterText() {}
+
+  static String cluster(ClusterView cluster) {
+    return "Cluster "
+        + cluster.name()
+        + (cluster.notReady() == null ? " is ready." : " is not ready: " + cluster.notReady())
+        + "\nMasters: "
+        + String.join(", ", cluster.masters())
+        + " ("
+        + cluster.masters().size()
+        + " of "
+        + cluster.expectedMasters()
+        + ")"
+        + "\nStore:   "
+        + cluster.store();
+  }
+
+  static String workers(List<WorkerView> workers) {
+    return workers.isEmpty()
+        ? "No worker is connected; start one with 'tenon worker'."
+        : table(
+            List.of("WORKER", "MODE", "RUNNING", "SLOTS", "HEARD", "LABELS"),
+            workers.stream()
+                .map(
+                    worker ->
+                        List.of(
+                            worker.name(),
+                            Terminal.word(worker.mode()),
+                            Terminal.count(worker.running()),
+                            Terminal.count(worker.slots()),
+                            worker.heartbeatAgeMillis() / 1000 + " s ago",
+                            String.join(",", worker.labels()))));
+  }
+
+  static String jobs(List<JobView> jobs) {
+    return jobs.isEmpty()
+        ? "No jobs; submit one with 'tenon join --server URL ...'."
+        : table(
+            List.of("JOB", "TYPE", "STATE", "SUBMITTED", "DETAIL"),
+            jobs.stream()
+                .map(
+                    job ->
+                        List.of(
+                            Long.toString(job.id()),
+                            job.type(),
+                            Terminal.word(job.state()),
+                            Instant.ofEpochSecond(job.submittedAt() / 1000).toString(),
+                            detail(job))));
+  }
+
+  private static String detail(JobView job) {
+    if (job.failure() != null) {
+      return job.failure().message();
+    }
+    if (job.ended()) {
+      return String.format(
+          Locale.ROOT, "after %.1f s", (job.endedAt() - job.submittedAt()) / 1000.0);
+    }
+    if (job.waitingFor() != null) {
+      return "waits for " + job.waitingFor();
+    }
+    if (job.stages().isEmpty()) {
+      return "planning";
+    }
+    JobView.Stage stage = job.stages().get(job.stages().size() - 1);
+    return String.format(
+        Locale.ROOT,
+        "%s: %d of %d tasks, %.0f%%",
+        stage.name(),
+        stage.done(),
+        stage.tasks(),
+        stage.progress() * 100);
+  }
+
+  static String table(List<String> heading, Stream<List<String>> rows) {
+    return Terminal.table(Stream.concat(Stream.of(heading), rows).toList());
+  }
+}

@@ -1,0 +1,110 @@
+package dev.tenon.cli;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.Services;
+import dev.tenon.worker.Worker;
+import dev.tenon.worker.WorkerSettings;
+import java.io.File;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** Where a job runs, and the running of it. */
+final class JobOptions {
+  private static final long LOCAL_POLL_MILLIS = 250;
+
+  @Option(
+      names = "--server",
+      order = 900,
+      split = ",",
+      paramLabel = "URL",
+      description = "Run on the cluster of these masters, and not in this process.")
+  List<String> servers = List.of();
+
+  @Option(
+      names = "--detach",
+      order = 901,
+      description = "With --server: print the job and return at once.")
+  private boolean detach;
+
+  @Option(
+      names = "--label",
+      order = 902,
+      split = ",",
+      paramLabel = "LABEL",
+      description = "With --server: run only on workers with these labels.")
+  private List<String> labels = List.of();
+
+  @Option(
+      names = "--time-limit",
+      order = 903,
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description = "How long one attempt at a task may take (default: no limit).")
+  private long timeLimit;
+
+  /**
+   * Runs the job, and prints its result. The memory is for a job in this process; 0 is the default.
+   */
+  int run(Subcommand command, JobRequest given, long memory, Function<Json, String> readable)
+      throws InterruptedException {
+    if (servers.isEmpty() && (detach || !labels.isEmpty())) {
+      throw badInput("--detach and --label need --server.");
+    }
+    JobRequest request =
+        given
+            .withKey(UUID.randomUUID().toString())
+            .withLabels(labels)
+            .withTimeLimit(Duration.ofMillis(timeLimit));
+    JobWatch watch = new JobWatch(command.err());
+    Json result;
+    if (servers.isEmpty()) {
+      result = inProcess(request, memory, watch);
+    } else {
+      Servers cluster = new Servers(servers);
+      JobView job =
+          new Patience(Duration.ofSeconds(10))
+              .call(() -> cluster.post("jobs", request, JobView.class));
+      if (detach) {
+        return command.print(job, () -> "Job " + job.id() + " is submitted.");
+      }
+      command.err().println("Submitted as job " + job.id() + ".");
+      result = watch.onCluster(cluster, job.id());
+    }
+    return command.print(result, () -> readable.apply(result));
+  }
+
+  private static Json inProcess(JobRequest request, long memory, JobWatch watch)
+      throws InterruptedException {
+    long heap = Runtime.getRuntime().maxMemory();
+    WorkerSettings settings =
+        new WorkerSettings(
+            WorkerInfo.newSession("local"),
+            WorkerSettings.defaultSlots(),
+            List.of(),
+            Stream.of(File.listRoots()).map(File::toPath).toList(),
+            memory == 0 ? WorkerSettings.defaultMemory() : Math.min(memory, heap * 3 / 4));
+    try (Services services = Services.inProcess()) {
+      Semaphore changed = new Semaphore(0);
+      services.listen(signal -> changed.release());
+      long id = services.tracker().submit(request).id();
+      Worker worker = Worker.start(services, settings, Worker.installedTypes());
+      try (worker) {
+        return watch.untilEnded(
+            () -> services.tracker().job(id),
+            () -> changed.tryAcquire(LOCAL_POLL_MILLIS, TimeUnit.MILLISECONDS));
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.tenon.cli;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.bridge.SLF4JBridgeHandler;
+
+/**
+ * Logs go to standard error. Libraries are heard only when they fail, or with {@code --verbose}.
+ */
+final class Logging {
+  private Logging() {}
+
+  static void configure(boolean verbose) {
+    LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+    context.reset();
+    PatternLayoutEncoder encoder = new PatternLayoutEncoder();
+    encoder.setContext(context);
+    encoder.setPattern(
+        "%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level "
+            + (verbose ? "%logger{0}: %msg%n" : "%msg%n%nopex"));
+    encoder.start();
+    ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+    console.setContext(context);
+    console.setTarget("System.err");
+    console.setEncoder(encoder);
+    console.start();
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
+    context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(verbose ? Level.INFO : Level.ERROR);
+    context.getLogger("dev.tenon").setLevel(verbose ? Level.DEBUG : Level.WARN);
+    // What goes wrong there reaches Tenon as an exception, and is reported once.
+    context.getLogger("com.hazelcast").setLevel(verbose ? Level.INFO : Level.OFF);
+  }
+
+  /** For a master or a worker, whose log is its only voice. */
+  static void serve() {
+    SLF4JBridgeHandler.removeHandlersForRootLogger();
+    SLF4JBridgeHandler.install();
+    ch.qos.logback.classic.Logger ours =
+        ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("dev.tenon");
+    if (!ours.isInfoEnabled()) {
+      ours.setLevel(Level.INFO);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.tenon.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
+import java.io.BufferedWriter;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** The {@code tenon} command. */
+@Command(
+    name = "tenon",
+    mixinStandardHelpOptions = true,
+    scope = CommandLine.ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    usageHelpAutoWidth = true,
+    description = "Joins two event logs into aligned training blocks.",
+    subcommands = {
+      DemoCommand.class,
+      JoinCommand.class,
+      VerifyCommand.class,
+      CatCommand.class,
+      MasterCommand.class,
+      WorkerCommand.class,
+      StatusCommand.class
+    })
+public final class Main {
+  @Option(
+      names = "--verbose",
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "Log more, with stack traces.")
+  boolean verbose;
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    System.exit(
+        run(
+            new PrintWriter(
+                new BufferedWriter(
+                    new OutputStreamWriter(
+                        new java.io.FileOutputStream(java.io.FileDescriptor.out), UTF_8))),
+            new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
+            arguments));
+  }
+
+  static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    Main main = new Main();
+    CommandLine line =
+        new CommandLine(main)
+            .setOut(out)
+            .setErr(err)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true);
+    line.setExecutionStrategy(
+        parsed -> {
+          Logging.configure(main.verbose);
+          return new CommandLine.RunLast().execute(parsed);
+        });
+    line.setParameterExceptionHandler(
+        (error, given) -> {
+          err.println(
+              "tenon: "
+                  + Terminal.safe(String.valueOf(error.getMessage()))
+                  + "; see '"
+                  + error.getCommandLine().getCommandSpec().qualifiedName()
+                  + " --help'.");
+          CommandLine.UnmatchedArgumentException.printSuggestions(error, err);
+          return ErrorCode.BAD_INPUT.exitStatus();
+        });
+    line.setExecutionExceptionHandler(
+        (error, command, parsed) -> {
+          Failure failure = Failure.of(error);
+          if (command.getCommand() instanceof Subcommand subcommand && subcommand.json) {
+            out.println(Json.of(Map.of("state", JobView.State.FAILED, "failure", failure)));
+          }
+          err.println("tenon: " + Terminal.safe(failure.message()));
+          if (main.verbose) {
+            error.printStackTrace(err);
+          }
+          return failure.code().exitStatus();
+        });
+    int status = line.execute(arguments);
+    out.flush();
+    return status;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"tenon " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.tenon.cli;
+
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.records.block.Output;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+
+/** A join's report for a person. */
+final class ReportText {
+  private ReportText() {}
+
+  static String of(JoinReport report, Path out, boolean merged) {
+    StringBuilder text =
+        new StringBuilder("Joined ")
+            .append(Terminal.count(report.pairs(), "pair"))
+            .append(
+                report.negatives() == 0
+                    ? ""
+                    : " and " + Terminal.count(report.negatives(), "negative"))
+            .append(" into ")
+            .append(Terminal.count(report.blocks(), "block"))
+            .append(" in ")
+            .append(Terminal.count(report.partitions(), "partition"))
+            .append(".\n\n")
+            .append(
+                Terminal.table(
+                    List.of(
+                        List.of(
+                            "",
+                            "rows",
+                            "matched",
+                            "rate",
+                            "unmatched",
+                            "duplicate",
+                            "late",
+                            "invalid",
+                            "censored"),
+                        row("leader", report.leader()),
+                        row("follower", report.follower()))))
+            .append("\n\n");
+    report
+        .warnings()
+        .forEach(warning -> text.append("Warning: ").append(Terminal.safe(warning)).append("\n\n"));
+    Output output = new Output(out);
+    if (report.blocks() > 0) {
+      Output.sides(merged)
+          .forEach(side -> text.append("Blocks: ").append(output.blocks(side)).append('\n'));
+    }
+    return text.append("Report: ").append(output.report()).toString();
+  }
+
+  private static List<String> row(String side, JoinReport.Counts counts) {
+    // Rounded down, so that 100.0% means every row.
+    String rate =
+        counts.rows() == 0
+            ? ""
+            : String.format(
+                Locale.ROOT,
+                "%.1f%%",
+                Math.floorDiv(counts.matched() * 1000, counts.rows()) / 10.0);
+    return List.of(
+        side,
+        Terminal.count(counts.rows()),
+        Terminal.count(counts.matched()),
+        rate,
+        Terminal.count(counts.unmatched()),
+        Terminal.count(counts.duplicate()),
+        Terminal.count(counts.late()),
+        Terminal.count(counts.invalid()),
+        Terminal.count(counts.censored()));
+  }
+}

@@ -1,0 +1,174 @@
+package dev.tenon.jobs.join;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.KeyReader;
+import dev.tenon.join.Layout;
+import dev.tenon.join.Side;
+import dev.tenon.records.Column;
+import dev.tenon.records.Rows;
+import dev.tenon.records.Shape;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Listing;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** Looks at a join's input, and decides its partitions and how it is shared out for reading. */
+final class InputPlan {
+  private static final long ONE_PARTITION_BYTES = 32 << 20;
+  private static final long PARTITION_BYTES = 512 << 20;
+  private static final int MAX_DEFAULT_PARTITIONS = 4096;
+  private static final long SCAN_BYTES = 64 << 20;
+  private static final int SCAN_FILES = 1000;
+
+  private InputPlan() {}
+
+  static Manifest of(Storage storage, JoinSpec spec, String jobKey) throws IOException {
+    Listing leader = list(storage, spec, Side.LEADER);
+    Listing follower = list(storage, spec, Side.FOLLOWER);
+    boolean folders = pairByFolder(spec, leader, follower);
+    List<Integer> partitions =
+        folders
+            ? List.copyOf(leader.partitions().keySet())
+            : IntStream.range(
+                    0,
+                    spec.partitions() > 0
+                        ? spec.partitions()
+                        : defaultPartitions(leader.bytes() + follower.bytes()))
+                .boxed()
+                .toList();
+    List<Manifest.Scan> scans = new ArrayList<>();
+    List<InputFile> leaderFiles = shareOut(Side.LEADER, leader, folders, scans);
+    List<InputFile> followerFiles = shareOut(Side.FOLLOWER, follower, folders, scans);
+    return new Manifest(
+        Manifest.VERSION,
+        "run-" + UUID.randomUUID(),
+        jobKey,
+        Json.of(spec),
+        leaderFiles,
+        followerFiles,
+        layout(storage, spec, leaderFiles, followerFiles),
+        partitions,
+        folders,
+        scans);
+  }
+
+  private static Listing list(Storage storage, JoinSpec spec, Side side) throws IOException {
+    Listing listing = Listing.of(storage, side.input(spec));
+    Output out = new Output(Storage.real(Path.of(spec.out())));
+    Path input = Storage.real(Path.of(side.input(spec)));
+    if (Output.SIDES.stream()
+        .map(out::blocks)
+        .anyMatch(blocks -> blocks.startsWith(input) || input.startsWith(blocks))) {
+      throw badInput(
+          "The blocks under %s would be mixed with the %s's input %s; choose another --out.",
+          spec.out(), side.word(), input);
+    }
+    return listing;
+  }
+
+  private static boolean pairByFolder(JoinSpec spec, Listing leader, Listing follower) {
+    Set<Integer> leaders = leader.partitions().keySet();
+    Set<Integer> followers = follower.partitions().keySet();
+    if (leaders.isEmpty() || followers.isEmpty()) {
+      return false;
+    }
+    if (spec.partitions() > 0) {
+      return leaders.equals(followers) && leaders.size() == spec.partitions();
+    }
+    for (Side side : Side.values()) {
+      for (int partition : side.pick(leaders, followers)) {
+        if (!side.pick(followers, leaders).contains(partition)) {
+          throw badInput(
+              "The partition folders differ: %s has %s and %s does not; add it, or pass"
+                  + " --partitions to partition both sides anew.",
+              side.input(spec),
+              BlockName.partitionFolder(partition),
+              side.pick(spec.follower(), spec.leader()));
+        }
+      }
+    }
+    return true;
+  }
+
+  /** A power of two, and at least four once there is enough to keep several cores busy. */
+  static int defaultPartitions(long bytes) {
+    if (bytes <= ONE_PARTITION_BYTES) {
+      return 1;
+    }
+    return (int)
+        Math.min(
+            MAX_DEFAULT_PARTITIONS, Math.max(4, Long.highestOneBit(bytes / PARTITION_BYTES) * 2));
+  }
+
+  /** Adds a side's scans, and returns its files in the order that those number them. */
+  private static List<InputFile> shareOut(
+      Side side, Listing listing, boolean folders, List<Manifest.Scan> scans) {
+    List<InputFile> files = new ArrayList<>();
+    (folders ? listing.partitions() : Map.of(-1, listing.files()))
+        .forEach(
+            (partition, group) -> {
+              int first = files.size();
+              long bytes = 0;
+              for (InputFile file : group) {
+                if (files.size() > first
+                    && (bytes + file.size() > SCAN_BYTES || files.size() - first == SCAN_FILES)) {
+                  scans.add(new Manifest.Scan(side, first, files.size() - first, partition));
+                  first = files.size();
+                  bytes = 0;
+                }
+                files.add(file);
+                bytes += file.size();
+              }
+              if (files.size() > first) {
+                scans.add(new Manifest.Scan(side, first, files.size() - first, partition));
+              }
+            });
+    return files;
+  }
+
+  /** A side with no content takes the other side's format. */
+  static Layout layout(
+      Storage storage, JoinSpec spec, List<InputFile> leaderFiles, List<InputFile> followerFiles)
+      throws IOException {
+    Optional<Shape> leader = firstShape(storage, spec, Side.LEADER, leaderFiles);
+    Optional<Shape> follower = firstShape(storage, spec, Side.FOLLOWER, followerFiles);
+    Shape empty =
+        new Shape(leader.or(() -> follower).map(Shape::format).orElse(Format.TFRECORD), List.of());
+    return new Layout(leader.orElse(empty), follower.orElse(empty));
+  }
+
+  /** Also refuses a first row with no key, before an overwrite has deleted anything. */
+  private static Optional<Shape> firstShape(
+      Storage storage, JoinSpec spec, Side side, List<InputFile> files) throws IOException {
+    KeyReader reader = new KeyReader(spec, side);
+    for (InputFile file : files) {
+      try (Rows rows = reader.open(storage, file.toPath(), List.of())) {
+        Format format = rows.format();
+        if (format != null) {
+          List<String> names = format == Format.CSV ? rows.names() : List.of();
+          if (rows.next()) {
+            reader.accept(rows);
+          }
+          return Optional.of(
+              new Shape(
+                  format, names.stream().map(name -> new Column(name, Column.Type.NONE)).toList()));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+}

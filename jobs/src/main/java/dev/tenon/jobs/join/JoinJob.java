@@ -1,0 +1,147 @@
+package dev.tenon.jobs.join;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spi.Context;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.join.Indexer;
+import dev.tenon.join.KeyChecks;
+import dev.tenon.join.Side;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The join. Its first stage reads and checks all input and keeps the keys, so that bad input is
+ * refused before any block exists. Its last stage joins and writes one partition per task.
+ */
+public final class JoinJob implements JobType {
+  private static final String SCAN = "scan";
+  private static final String CHECK = "check";
+  private static final String JOIN = "join";
+
+  /** The run of the latest task, since a manifest can list many thousands of files. */
+  private volatile @Nullable Run latest;
+
+  /** A task's payload and its result: a scan's number or a partition, in a run. */
+  private record Piece(String run, int number) {}
+
+  @Override
+  public String name() {
+    return JoinSpec.TYPE;
+  }
+
+  @Override
+  public Plan plan(PlanContext context) throws IOException {
+    if (context.stages().isEmpty()) {
+      JoinSpec spec = JoinSpec.from(context.spec());
+      Storage storage = new Storage(context.roots());
+      return begin(
+          OutputClaim.take(
+              storage,
+              new Output(Path.of(spec.out())),
+              InputPlan.of(storage, spec, context.jobKey()),
+              context::confirmLease));
+    }
+    Run run = run(context, context.results().get(0).as(Piece.class));
+    return switch (context.stages().get(context.stages().size() - 1)) {
+      case SCAN -> afterScans(run);
+      case CHECK -> perPartition(JOIN, run);
+      default -> new Plan.Done(Json.of(Reports.publish(run)));
+    };
+  }
+
+  private static Plan begin(Run run) throws IOException {
+    for (int partition : run.manifest().partitions()) {
+      if (run.joined(partition).isEmpty()) {
+        run.storage().delete(run.output().report());
+        List<Plan.Task> scans =
+            IntStream.range(0, run.manifest().scans().size())
+                .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
+                .toList();
+        return scans.isEmpty() ? afterScans(run) : new Plan.Stage(SCAN, scans);
+      }
+    }
+    // Every partition is there: the tasks only enter its blocks in this job's index.
+    return perPartition(JOIN, run);
+  }
+
+  private static Plan afterScans(Run run) throws IOException {
+    JoinSpec spec = run.manifest().options();
+    for (Side side : Side.values()) {
+      List<Indexer.Summary> scans = run.summaries(side);
+      Optional<String> flaw = Reports.firstFlaw(scans);
+      if (flaw.isPresent() && scans.stream().allMatch(scan -> scan.invalid() == scan.rows())) {
+        run.publish(true, run.refusal());
+        throw badInput("Every row of the %s is invalid: %s.", side.word(), flaw.get());
+      }
+    }
+    run.publish(
+        run.manifest()
+            .layout()
+            .surveyed(spec, run.summaries(Side.LEADER), run.summaries(Side.FOLLOWER)),
+        run.layoutFile());
+    return perPartition(KeyChecks.needed(spec) ? CHECK : JOIN, run);
+  }
+
+  private static Plan perPartition(String stage, Run run) {
+    return new Plan.Stage(
+        stage,
+        run.manifest().partitions().stream()
+            .map(
+                partition ->
+                    new Plan.Task(Json.of(new Piece(run.manifest().run(), partition)), partition))
+            .toList());
+  }
+
+  @Override
+  public Outcome run(TaskContext context) throws IOException {
+    Piece piece = context.payload().as(Piece.class);
+    Run run = run(context, piece);
+    try (Attempt attempt = new Attempt(run, context)) {
+      switch (context.stage()) {
+        case SCAN -> attempt.scan(run.manifest().scans().get(piece.number()));
+        case CHECK -> attempt.check(piece.number());
+        default -> attempt.join(piece.number());
+      }
+    } catch (TenonException e) {
+      if (e.code() == ErrorCode.BAD_INPUT) {
+        run.publish(true, run.refusal());
+      }
+      throw e;
+    }
+    return Outcome.done(piece);
+  }
+
+  private Run run(Context context, Piece piece) throws IOException {
+    Storage storage = new Storage(context.roots());
+    Output output = new Output(Path.of(JoinSpec.from(context.spec()).out()));
+    Run known = latest;
+    Run run =
+        known != null && known.manifest().run().equals(piece.run())
+            ? new Run(storage, output, known.manifest())
+            : Run.find(storage, output).orElse(null);
+    if (run == null || !run.manifest().run().equals(piece.run()) || !storage.exists(run.folder())) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          output.folder()
+              + " was overwritten while this job ran, or not every worker sees the same folder"
+              + " there.");
+    }
+    latest = run;
+    return run;
+  }
+}

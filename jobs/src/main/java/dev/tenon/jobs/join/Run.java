@@ -1,0 +1,149 @@
+package dev.tenon.jobs.join;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.Json;
+import dev.tenon.api.Limits;
+import dev.tenon.join.Indexer;
+import dev.tenon.join.Pairing;
+import dev.tenon.join.Payloads;
+import dev.tenon.join.Side;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * One run's files under {@code _tenon}. Each step publishes its result there, so a step that finds
+ * its result has nothing to do. Bulky files lie in a scratch folder, which goes when the join ends.
+ */
+record Run(Storage storage, Output output, Manifest manifest) {
+  /** The result of one partition, and its part of the block index. */
+  record Joined(Pairing.Tally tally, List<Block> blocks) {}
+
+  static Path manifestFile(Output output) {
+    return output.state().resolve("join.json");
+  }
+
+  /** The run that an output folder holds. */
+  static Optional<Run> find(Storage storage, Output output) throws IOException {
+    Optional<Json> stored =
+        storage.isFolder(output.state())
+            ? storage.readJson(manifestFile(output), Json.class)
+            : Optional.empty();
+    if (stored.isPresent()
+        && !Objects.equals(stored.get().as(Map.class).get("version"), Manifest.VERSION)) {
+      throw badInput(
+          "%s was written by a newer Tenon; use that one, or another folder.", output.folder());
+    }
+    return stored.map(json -> new Run(storage, output, json.as(Manifest.class)));
+  }
+
+  Path folder() {
+    return output.state().resolve(Limits.name("run", manifest.run()));
+  }
+
+  Path scratch() {
+    return folder().resolve("scratch");
+  }
+
+  /** Exists once a task has refused the input. */
+  Path refusal() {
+    return folder().resolve("refused");
+  }
+
+  Path keyFile(Manifest.Scan scan) {
+    return scratch().resolve(scan.name() + ".keys");
+  }
+
+  Path rowsFile(Side side, int first) {
+    return scratch().resolve(side.word() + "-" + first + ".rows");
+  }
+
+  Path summaryFile(Manifest.Scan scan) {
+    return folder().resolve(scan.name() + ".json");
+  }
+
+  Path layoutFile() {
+    return folder().resolve("layout.json");
+  }
+
+  Path joinedFile(int partition) {
+    return folder().resolve(BlockName.partitionFolder(partition) + ".json");
+  }
+
+  /** Which side each merged column came from. */
+  Path columnsFile() {
+    return output.blocks("merged").resolveSibling("columns.json");
+  }
+
+  void publish(Object value, Path file) throws IOException {
+    storage.publish(Json.of(value) + "\n", folder(), file);
+  }
+
+  <T> T read(Path file, Class<T> type) throws IOException {
+    return storage.readJson(file, type).orElseThrow(() -> new NoSuchFileException(file.toString()));
+  }
+
+  List<Indexer.Summary> summaries(Side side) throws IOException {
+    List<Indexer.Summary> summaries = new ArrayList<>();
+    for (Manifest.Scan scan : manifest.scans()) {
+      if (scan.side() == side) {
+        summaries.add(read(summaryFile(scan), Indexer.Summary.class));
+      }
+    }
+    return summaries;
+  }
+
+  Keys keys(Side side, int partition) throws IOException {
+    List<Path> files =
+        manifest.scans().stream()
+            .filter(
+                scan ->
+                    scan.side() == side && (!manifest.folders() || scan.partition() == partition))
+            .map(this::keyFile)
+            .toList();
+    return Keys.of(storage, files, manifest.folders() ? 0 : partition);
+  }
+
+  Payloads payloads(Side side) {
+    return new Payloads(
+        storage, manifest.files(side), first -> rowsFile(side, first), manifest.run());
+  }
+
+  List<Path> blockFolders(int partition) {
+    return Output.sides(manifest.options().merge()).stream()
+        .map(side -> output.partition(side, partition))
+        .toList();
+  }
+
+  /** A partition's result, if it is there and so are all its blocks. */
+  Optional<Joined> joined(int partition) throws IOException {
+    Optional<Joined> joined = storage.readJson(joinedFile(partition), Joined.class);
+    String name = manifest.options().name();
+    for (Path folder : blockFolders(partition)) {
+      Set<Path> files = Set.copyOf(storage.list(folder));
+      joined =
+          joined.filter(
+              done ->
+                  done.blocks().stream()
+                      .allMatch(
+                          block ->
+                              files.contains(folder.resolve(block.id() + ".data"))
+                                  && files.contains(
+                                      folder.resolve(
+                                          new BlockName(name, partition, block.number()).meta()))));
+    }
+    return joined;
+  }
+}

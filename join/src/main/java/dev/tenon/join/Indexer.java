@@ -1,0 +1,142 @@
+package dev.tenon.join;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Column;
+import dev.tenon.records.Rows;
+import dev.tenon.records.Shape;
+import dev.tenon.records.Slice;
+import dev.tenon.records.Survey;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads input files once, checking every row, and writes their key file. A row that cannot later be
+ * copied from where it lies goes to a rows file, in standard form.
+ */
+public final class Indexer {
+  /** Smaller files are copied, since a process can map only so many. */
+  private static final long LEAST_MAPPED_BYTES = 1 << 20;
+
+  private static final int BUFFER_BYTES = 256 << 10;
+  private static final int KEY_BUFFERS = 8 << 20;
+
+  private final Storage storage;
+
+  private final Side side;
+  private final Shape shape;
+  private final boolean surveyed;
+  private final KeyReader reader;
+  private final Survey survey = new Survey();
+  private final Bytes copies = new Bytes(BUFFER_BYTES);
+  private long copied;
+  private long rowCount;
+  private long invalid;
+  private @Nullable String firstFlaw;
+
+  /**
+   * What was read.
+   *
+   * @param rows invalid ones included
+   * @param columns empty unless the output needs them
+   */
+  public record Summary(
+      long rows,
+      long invalid,
+      @Nullable String firstFlaw,
+      long unreadableTimes,
+      List<Column> columns) {}
+
+  /**
+   * Files that follow one another on a side.
+   *
+   * @param first the number of the first one among the side's files
+   * @param parts how many partitions their rows are spread over
+   */
+  public record Batch(int first, List<InputFile> files, int parts) {}
+
+  public Indexer(Storage storage, JoinSpec spec, Side side, Shape shape, boolean surveyed) {
+    this.storage = storage;
+
+    this.side = side;
+    this.shape = shape;
+    this.surveyed = surveyed;
+    this.reader = new KeyReader(spec, side);
+  }
+
+  public Summary index(Batch batch, Path keyFile, Path rowsFile, Progress progress)
+      throws IOException {
+    double total = Math.max(1, batch.files().stream().mapToLong(InputFile::size).sum());
+    long done = 0;
+    try (KeyWriter keys = new KeyWriter(storage.create(keyFile), batch.parts(), KEY_BUFFERS);
+        OutputStream copiesOut = storage.create(rowsFile)) {
+      for (int at = 0; at < batch.files().size(); at++) {
+        InputFile file = batch.files().get(at);
+        try (Rows rows =
+            reader.open(
+                storage, file.toPath(), shape.format() == Format.CSV ? shape.names() : List.of())) {
+          if (rows.format() != null && rows.format() != shape.format()) {
+            throw badInput(
+                "%s is %s, but the %s's first file is %s; keep one format on a side.",
+                file.path(), rows.format(), side.word(), shape.format());
+          }
+          while (rows.next()) {
+            add(rows, batch, at, keys);
+            if (copies.length >= BUFFER_BYTES) {
+              copies.drainTo(copiesOut);
+            }
+            if (++rowCount % Progress.EVERY == 0) {
+              progress.at((done + Math.max(0, rows.offset())) / total, rowCount);
+            }
+          }
+        }
+        storage.checkUnchanged(file);
+        done += file.size();
+        progress.at(done / total, rowCount);
+      }
+      copies.drainTo(copiesOut);
+    }
+    return new Summary(rowCount, invalid, firstFlaw, reader.unreadableTimes(), survey.columns());
+  }
+
+  private void add(Rows rows, Batch batch, int at, KeyWriter keys) throws IOException {
+    String flaw = reader.accept(rows);
+    if (flaw != null) {
+      if (invalid++ == 0) {
+        firstFlaw = rows.where() + " " + flaw;
+      }
+      if (batch.parts() == 1) {
+        keys.skip(0);
+      }
+      return;
+    }
+    KeyRow row = reader.row;
+    Slice bytes = rows.row();
+    int part = CityHash32.partition(row.key, batch.parts());
+    row.index = keys.span(part);
+    row.origin = KeyRow.place(batch.first() + at, rows.number());
+    row.length = bytes.length;
+    if (rows.offset() >= 0 && batch.files().get(at).size() >= LEAST_MAPPED_BYTES) {
+      row.location = KeyRow.place(Payloads.original(batch.first() + at), rows.offset());
+    } else {
+      row.location = KeyRow.place(Payloads.copies(batch.first()), copied);
+      copies.put(bytes);
+      copied += bytes.length;
+    }
+    keys.add(part, row);
+    if (surveyed) {
+      rows.describe(survey);
+    }
+  }
+}

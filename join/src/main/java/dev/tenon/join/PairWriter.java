@@ -1,0 +1,131 @@
+package dev.tenon.join;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Composer;
+import dev.tenon.records.Slice;
+import dev.tenon.records.Times;
+import dev.tenon.records.block.BlockWriter;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns pairs and negatives into the records of blocks. */
+public final class PairWriter {
+  private static final byte[] CRLF = {'\r', '\n'};
+
+  private final JoinSpec spec;
+  private final Layout layout;
+  private final Payloads leaders;
+  private final Payloads followers;
+
+  /** One per output side. */
+  private final List<Composer> composers;
+
+  private final Lane leaderLane;
+  private final Lane followerLane;
+  private final Bytes leaderRow = new Bytes();
+  private final Bytes followerRow = new Bytes();
+
+  /** How a side's rows get into its block when that is not merged. */
+  private record Lane(
+      int side, Payloads payloads, Composer composer, boolean verbatim, boolean csv) {}
+
+  public PairWriter(JoinSpec spec, Layout layout, Payloads leaders, Payloads followers) {
+    this.spec = spec;
+    this.layout = layout;
+    this.leaders = leaders;
+    this.followers = followers;
+    leaderLane = lane(spec, layout, Side.LEADER, leaders);
+    followerLane = lane(spec, layout, Side.FOLLOWER, followers);
+    composers =
+        spec.merge()
+            ? List.of(
+                new Composer(
+                    layout.outFormat(spec, Side.LEADER),
+                    layout.projection(spec, Side.LEADER),
+                    layout.projection(spec, Side.FOLLOWER),
+                    Layout.marked(spec)))
+            : List.of(leaderLane.composer(), followerLane.composer());
+  }
+
+  private static Lane lane(JoinSpec spec, Layout layout, Side side, Payloads payloads) {
+    Format format = layout.outFormat(spec, side);
+    return new Lane(
+        side.ordinal(),
+        payloads,
+        new Composer(format, layout.projection(spec, side), null, Layout.marked(spec)),
+        !Layout.marked(spec) && format == layout.shape(side).format(),
+        format == Format.CSV);
+  }
+
+  public BlockWriter.Settings settings() {
+    return new BlockWriter.Settings(
+        composers.stream().map(Composer::header).toList(),
+        spec.compression(),
+        Layout.marked(spec),
+        spec.blockRows(),
+        spec.blockBytes());
+  }
+
+  /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
+  boolean write(KeyRow leader, @Nullable KeyRow follower, BlockWriter blocks) throws IOException {
+    blocks.beginRow();
+    boolean pair = follower != null;
+    if (spec.merge()) {
+      leaders.copy(leader, leaderRow.clear());
+      if (follower != null) {
+        followers.copy(follower, followerRow.clear());
+      }
+      composers.get(0).write(leaderRow, pair ? followerRow : null, pair, blocks.buffer(0));
+    } else {
+      write(leaderLane, leader, pair, blocks);
+      if (follower != null) {
+        write(followerLane, follower, true, blocks);
+      } else {
+        writeStandIn(leader, blocks.buffer(1));
+      }
+    }
+    return blocks.endRow(
+        leader.key, leader.index, (follower == null ? leader : follower).stamp, pair);
+  }
+
+  private void write(Lane lane, KeyRow row, boolean pair, BlockWriter blocks) throws IOException {
+    Bytes out = blocks.buffer(lane.side());
+    if (lane.verbatim()) {
+      lane.payloads().copy(row, out);
+      if (lane.csv()) {
+        out.put(CRLF);
+      }
+    } else {
+      lane.payloads().copy(row, leaderRow.clear());
+      lane.composer().write(leaderRow, null, pair, out);
+    }
+  }
+
+  /** The follower's record of a negative: the leader's key and time, and the label 0. */
+  private void writeStandIn(KeyRow leader, Bytes out) throws IOException {
+    Map<String, Slice> values = new LinkedHashMap<>();
+    values.put("label", Bytes.of("0"));
+    if (leader.stamp != Times.NONE) {
+      values.put(Side.FOLLOWER.time(spec), new Bytes().putDecimal(leader.stamp));
+    }
+    List<String> key = Side.FOLLOWER.key(spec);
+    List<Slice> parts = KeyParts.split(leader.key, key.size());
+    for (int at = 0; at < key.size(); at++) {
+      values.put(key.get(at), parts.get(at));
+    }
+    layout.follower().makeRow(values, followerRow.clear());
+    followerLane.composer().write(followerRow, null, false, out);
+  }
+
+  public void checkInputsUnchanged() throws IOException {
+    leaders.checkUnchanged();
+    followers.checkUnchanged();
+  }
+}

@@ -1,0 +1,93 @@
+package dev.tenon.join.keys;
+
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/** Reads what {@link KeyWriter} wrote. It holds no file open, so thousands can be merged. */
+public final class KeyCursor {
+  public final KeyRow row = new KeyRow();
+
+  private final Storage storage;
+  private final List<Segment> segments;
+  private int segment;
+  private int chunk;
+  private byte[] bytes = new byte[0];
+  private int position;
+  private int limit;
+
+  KeyCursor(Storage storage, List<Segment> segments) {
+    this.storage = storage;
+    this.segments = segments;
+  }
+
+  public boolean next() throws IOException {
+    if (position == limit && !nextChunk()) {
+      return false;
+    }
+    int keyLength = (int) varint();
+    row.key.set(bytes, position, keyLength);
+    position += keyLength;
+    row.length = (int) varint();
+    row.index += difference();
+    row.origin += difference();
+    row.location += difference();
+    row.stamp += difference();
+    row.micros += difference();
+    row.partner += difference();
+    return true;
+  }
+
+  private boolean nextChunk() throws IOException {
+    for (; segment < segments.size() && chunk == segments.get(segment).chunks().size(); chunk = 0) {
+      segment++;
+    }
+    if (segment == segments.size()) {
+      return false;
+    }
+    Segment from = segments.get(segment);
+    Segment.Chunk next = from.chunks().get(chunk++);
+    if (bytes.length < next.length()) {
+      bytes = new byte[next.length() + 256];
+    }
+    position = 0;
+    limit = next.length() - Integer.BYTES;
+    try (FileChannel channel = storage.open(from.file())) {
+      int stored =
+          Segment.fill(channel, next.offset(), ByteBuffer.wrap(bytes, 0, next.length()))
+              .getInt(limit);
+      CRC32C crc = new CRC32C();
+      crc.update(bytes, 0, limit);
+      if (stored != (int) crc.getValue()) {
+        throw new IOException(
+            from.file() + " has a bad checksum; run the join again with --overwrite.");
+      }
+    }
+    row.copyNumbers(new KeyRow());
+    row.index = from.base();
+    return true;
+  }
+
+  private long difference() {
+    long zigzag = varint();
+    return zigzag >>> 1 ^ -(zigzag & 1);
+  }
+
+  private long varint() {
+    long value = bytes[position++];
+    if (value >= 0) {
+      return value;
+    }
+    value &= 0x7f;
+    for (int shift = 7; ; shift += 7) {
+      byte part = bytes[position++];
+      value |= (part & 0x7fL) << shift;
+      if (part >= 0) {
+        return value;
+      }
+    }
+  }
+}

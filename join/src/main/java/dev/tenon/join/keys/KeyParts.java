@@ -1,0 +1,41 @@
+package dev.tenon.join.keys;
+
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Slice;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Several values as one key: each is its length in decimal, a colon, and its bytes. */
+public final class KeyParts {
+  private KeyParts() {}
+
+  public static void append(Slice part, Bytes key) {
+    key.putDecimal(part.length).put(':').put(part);
+  }
+
+  /**
+   * Points {@code part} at the value that starts this far into the key, and returns where the next
+   * does.
+   */
+  public static int read(Slice key, int from, Slice part) {
+    int at = key.offset + from;
+    int length = 0;
+    for (; key.array[at] != ':'; at++) {
+      length = length * 10 + key.array[at] - '0';
+    }
+    part.set(key.array, at + 1, length);
+    return at + 1 + length - key.offset;
+  }
+
+  /** The values of a key that has this many. One value is the key itself. */
+  public static List<Slice> split(Slice key, int count) {
+    if (count == 1) {
+      return List.of(key);
+    }
+    List<Slice> parts = Stream.generate(Slice::new).limit(count).toList();
+    for (int number = 0, at = 0; number < count; number++) {
+      at = read(key, at, parts.get(number));
+    }
+    return parts;
+  }
+}

@@ -1,0 +1,34 @@
+package dev.tenon.join.keys;
+
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One side's rows in one partition, in order. They can be read any number of times. */
+public record Keys(Storage storage, List<Segment> segments) {
+  /** The same part of each of these key files, one after another. */
+  public static Keys of(Storage storage, List<Path> files, int part) throws IOException {
+    List<Segment> segments = new ArrayList<>();
+    long base = 0;
+    for (Path file : files) {
+      Segment segment = Segment.read(storage, file, part, base);
+      segments.add(segment);
+      base += segment.span();
+    }
+    return new Keys(storage, segments);
+  }
+
+  public long rows() {
+    return segments.stream().mapToLong(Segment::rows).sum();
+  }
+
+  public long keyBytes() {
+    return segments.stream().mapToLong(Segment::keyBytes).sum();
+  }
+
+  public KeyCursor open() {
+    return new KeyCursor(storage, segments);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.tenon.join.match;
+
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.keys.RowSet;
+import dev.tenon.records.BytesTable;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * Sets up the search for partners. A follower that does not fit in memory is split by hash, along
+ * with the leader; a bucket that still does not fit is taken a table at a time. Each table's pairs
+ * go to a file, and the files are merged back into order.
+ */
+public final class Matching {
+  private static final int MAX_BUCKETS = 1024;
+  private static final int RUN_BUFFER = 32 << 10;
+
+  private final Rule rule;
+  private final long memory;
+  private final Path scratch;
+  private final Runnable pulse;
+
+  /** The pulse is called now and then, and may throw to stop the work. */
+  public Matching(Rule rule, long memory, Path scratch, Runnable pulse) {
+    this.rule = rule;
+    this.memory = memory;
+    this.scratch = scratch;
+    this.pulse = pulse;
+  }
+
+  public Partners partners(Keys leader, Keys follower) throws IOException {
+    int capacity = RowTable.capacity(follower, memory);
+    if (follower.rows() <= capacity) {
+      return inMemory(new RowTable(follower, follower.open(), (int) follower.rows()));
+    }
+    // A quarter more than the least, since buckets are not even.
+    int buckets = (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
+    Storage storage = leader.storage();
+    Path leaderFile = split(leader, buckets);
+    Path followerFile = split(follower, buckets);
+    RowSet eligible = new RowSet(follower);
+    List<KeyCursor> runs = new ArrayList<>();
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      Keys leaders = Keys.of(storage, List.of(leaderFile), bucket);
+      Keys followers = Keys.of(storage, List.of(followerFile), bucket);
+      KeyCursor cursor = followers.open();
+      for (long left = followers.rows(); left > 0; left -= capacity) {
+        Partners partners =
+            inMemory(new RowTable(followers, cursor, (int) Math.min(left, capacity)));
+        runs.add(writeRun(leaders, partners).open());
+        if (rule.picksOne()) {
+          partners.forEachEligible(eligible::add);
+        }
+      }
+    }
+    storage.delete(leaderFile);
+    storage.delete(followerFile);
+    return new MergedRuns(runs, rule, eligible);
+  }
+
+  private Partners inMemory(RowTable table) {
+    return new EqualKeys(table, rule);
+  }
+
+  private Path split(Keys keys, int buckets) throws IOException {
+    Path file = newFile();
+    try (KeyWriter out = new KeyWriter(keys.storage().create(file), buckets, memory / 2)) {
+      for (KeyCursor cursor = keys.open(); cursor.next(); ) {
+        out.add(Math.floorMod(BytesTable.hash(cursor.row.key), buckets), cursor.row);
+        if (cursor.row.index % Progress.EVERY == 0) {
+          pulse.run();
+        }
+      }
+    }
+    return file;
+  }
+
+  private Keys writeRun(Keys leaders, Partners partners) throws IOException {
+    pulse.run();
+    Path file = newFile();
+    try (KeyWriter out = new KeyWriter(leaders.storage().create(file), 1, RUN_BUFFER)) {
+      for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
+        partners.seek(cursor.row);
+        for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
+          partner.partner = cursor.row.index;
+          out.add(0, partner);
+        }
+      }
+    }
+    return Keys.of(leaders.storage(), List.of(file), 0);
+  }
+
+  private Path newFile() {
+    return scratch.resolve(UUID.randomUUID() + ".spill");
+  }
+}

@@ -1,0 +1,17 @@
+package dev.tenon.join.match;
+
+import dev.tenon.join.keys.KeyRow;
+import java.io.IOException;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The follower rows of each leader row. Leader rows are offered in their order. */
+public interface Partners {
+  void seek(KeyRow leader) throws IOException;
+
+  /** The next partner in the follower's order, without its key, or null after the last. */
+  @Nullable KeyRow next() throws IOException;
+
+  /** Names, by index, every follower row that was eligible for some leader row so far. */
+  void forEachEligible(LongConsumer index);
+}

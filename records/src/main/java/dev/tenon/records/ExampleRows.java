@@ -1,0 +1,181 @@
+package dev.tenon.records;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.join.Format;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a TFRecord file of {@code tf.Example}, with both checksums checked. */
+final class ExampleRows implements Rows {
+  private static final String NO_EXAMPLE = "is no tf.Example";
+
+  private final Window in;
+  private final Path file;
+  private final boolean direct;
+  private final byte[][] wanted;
+  private final FeatureValue[] values;
+  private final FeatureValue surveyed = new FeatureValue();
+  private final FeatureCursor features = new FeatureCursor();
+  private final CRC32C crc = new CRC32C();
+  private final Slice row = new Slice();
+  private final boolean empty;
+  private @Nullable String flaw;
+  private long number;
+  private long offset;
+
+  ExampleRows(Window in, Path file, Reading reading, boolean direct) throws IOException {
+    this.in = in;
+    this.file = file;
+    this.direct = direct;
+    wanted = reading.wanted().stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
+    values = Stream.generate(FeatureValue::new).limit(wanted.length).toArray(FeatureValue[]::new);
+    empty = !in.ensure(1);
+  }
+
+  @Override
+  public @Nullable Format format() {
+    return empty ? null : Format.TFRECORD;
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    offset = in.offset();
+    number++;
+    if (!in.ensure(TfRecord.HEADER)) {
+      if (in.available() == 0) {
+        return false;
+      }
+      throw damaged("is cut off");
+    }
+    if (!TfRecord.headerHolds(in.bytes, in.position, crc)) {
+      throw damaged("has a length with a bad checksum");
+    }
+    long length = (long) Bytes.LONG.get(in.bytes, in.position);
+    if (length < 0 || length > MAX_ROW_BYTES) {
+      throw badInput(
+          "%s has %s bytes, and the limit is 32 MiB; write smaller records.",
+          where(), Long.toUnsignedString(length));
+    }
+    int size = TfRecord.HEADER + (int) length + TfRecord.FOOTER;
+    if (!in.ensure(size)) {
+      throw damaged("is cut off");
+    }
+    row.set(in.bytes, in.position, size);
+    in.position += size;
+    flaw =
+        TfRecord.checksumFollows(in.bytes, row.offset + TfRecord.HEADER, (int) length, crc)
+            ? findValues()
+            : "has a bad checksum";
+    return true;
+  }
+
+  private @Nullable String findValues() {
+    for (FeatureValue value : values) {
+      value.clear();
+    }
+    try {
+      for (features.reset(row); features.next(); ) {
+        for (int column = 0; column < wanted.length; column++) {
+          if (features.name.length == wanted[column].length
+              && features.name.sameAs(wanted[column], 0, wanted[column].length)) {
+            features.decode(values[column]);
+          }
+        }
+      }
+      return null;
+    } catch (Wire.Malformed e) {
+      return NO_EXAMPLE;
+    }
+  }
+
+  private TenonException damaged(String how) {
+    return badInput(
+        "%s %s, so the rest cannot be read; fetch or write the file again.", where(), how);
+  }
+
+  @Override
+  public @Nullable String flaw() {
+    return flaw;
+  }
+
+  @Override
+  public long number() {
+    return number;
+  }
+
+  @Override
+  public String where() {
+    return file + ", record " + number + " at " + (direct ? "" : "unpacked ") + "offset " + offset;
+  }
+
+  @Override
+  public Slice row() {
+    return row;
+  }
+
+  @Override
+  public long offset() {
+    return direct ? offset : -1;
+  }
+
+  @Override
+  public @Nullable Slice value(int column) {
+    return values[column].text();
+  }
+
+  @Override
+  public long integer(int column) {
+    return values[column].integer();
+  }
+
+  @Override
+  public List<String> names() {
+    Set<String> names = new TreeSet<>();
+    if (row.length > 0 && flaw == null) {
+      for (features.reset(row); features.next(); ) {
+        names.add(features.name.toString());
+      }
+    }
+    return List.copyOf(names);
+  }
+
+  @Override
+  public void describe(Survey survey) {
+    try {
+      for (features.reset(row); features.next(); ) {
+        int column = survey.column(features.name);
+        if (survey.type(column) == Column.Type.NONE) {
+          features.decode(surveyed);
+          survey.widen(column, surveyed.type());
+        }
+      }
+    } catch (Wire.Malformed e) {
+      throw badInput("%s %s; fetch or write the file again.", where(), NO_EXAMPLE);
+    }
+  }
+
+  @Override
+  public Map<String, Object> fields() {
+    try {
+      return Examples.fields(row);
+    } catch (InvalidProtocolBufferException e) {
+      throw badInput("%s %s; fetch or write the file again.", where(), NO_EXAMPLE);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    in.close();
+  }
+}

@@ -1,0 +1,149 @@
+package dev.tenon.records.block;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.records.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Makes staged blocks visible, a batch at a time and on a thread of its own: everything is forced
+ * to disk, then the data files get their names, then the metas, in block order.
+ */
+public final class BlockPublisher implements Closeable {
+  private static final int BATCH_BLOCKS = 64;
+  private static final long BATCH_BYTES = 64 << 20;
+
+  private final Storage storage;
+  private final List<Path> folders;
+  private final Consumer<List<Block>> committed;
+  private final ExecutorService thread = Executors.newSingleThreadExecutor();
+  private final List<Block> blocks = new ArrayList<>();
+  private final List<Staged> batch = new ArrayList<>();
+  private Future<?> inFlight = CompletableFuture.completedFuture(null);
+  private long batchBytes;
+
+  record Staged(Block block, List<Path> data, Path meta) {}
+
+  /** Publishes into one partition's folder on each side, and then tells the listener. */
+  public BlockPublisher(Storage storage, List<Path> folders, Consumer<List<Block>> committed) {
+    this.storage = storage;
+    this.folders = folders;
+    this.committed = committed;
+  }
+
+  void add(Staged staged) throws IOException {
+    batch.add(staged);
+    blocks.add(staged.block());
+    batchBytes += staged.block().files().stream().mapToLong(Block.Data::length).sum();
+    if (batch.size() == BATCH_BLOCKS || batchBytes >= BATCH_BYTES) {
+      handOver();
+    }
+  }
+
+  /** Returns all the blocks, once they are visible and committed. */
+  public List<Block> finish() throws IOException {
+    if (!batch.isEmpty()) {
+      handOver();
+    }
+    awaitBatch();
+    return List.copyOf(blocks);
+  }
+
+  private void handOver() throws IOException {
+    awaitBatch();
+    List<Staged> ready = List.copyOf(batch);
+    batch.clear();
+    batchBytes = 0;
+    inFlight =
+        thread.submit(
+            () -> {
+              publish(ready);
+              return null;
+            });
+  }
+
+  private void awaitBatch() throws IOException {
+    try {
+      inFlight.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RuntimeException unchecked) {
+        throw unchecked;
+      }
+      throw e.getCause() instanceof IOException failed ? failed : new IOException(e.getCause());
+    }
+  }
+
+  private void publish(List<Staged> ready) throws IOException {
+    for (Staged staged : ready) {
+      for (Path data : staged.data()) {
+        storage.force(data);
+      }
+      storage.force(staged.meta());
+    }
+    for (int side = 0; side < folders.size(); side++) {
+      for (Staged staged : ready) {
+        publish(staged.data().get(side), folders.get(side).resolve(staged.block().id() + ".data"));
+      }
+      storage.force(folders.get(side));
+    }
+    for (Staged staged : ready) {
+      for (Path folder : folders) {
+        publish(staged.meta(), folder.resolve(staged.meta().getFileName()));
+      }
+    }
+    for (Path folder : folders) {
+      storage.force(folder);
+    }
+    for (Staged staged : ready) {
+      for (Path data : staged.data()) {
+        storage.delete(data);
+      }
+      storage.delete(staged.meta());
+    }
+    committed.accept(ready.stream().map(Staged::block).toList());
+  }
+
+  /**
+   * A name that is taken was published by an earlier attempt, which must have had the same bytes.
+   */
+  private void publish(Path staged, Path target) throws IOException {
+    if (!storage.publish(staged, target)
+        && !Digest.measure(storage, staged).equals(Digest.measure(storage, target))) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          target
+              + " exists with other content than this join gives; run it again with --overwrite.");
+    }
+  }
+
+  /** Stops the thread and waits for it, so that nothing is published after this returns. */
+  @Override
+  public void close() {
+    thread.shutdownNow();
+    boolean interrupted = Thread.interrupted();
+    try {
+      thread.awaitTermination(10, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

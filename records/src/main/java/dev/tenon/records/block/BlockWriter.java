@@ -1,0 +1,122 @@
+package dev.tenon.records.block;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.join.Compression;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Slice;
+import dev.tenon.records.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Cuts one partition's rows into blocks, and hands each to the publisher. */
+public final class BlockWriter implements Closeable {
+  /** Fedlearner closes a block here too, so that its meta fits in one message. */
+  private static final int MAX_ID_BYTES = 3 << 20;
+
+  private final Storage storage;
+  private final Path staging;
+  private final Settings settings;
+  private final BlockPublisher publisher;
+  private final DataFile[] files;
+  private final MetaText meta;
+  private BlockName name;
+  private long rows;
+
+  /**
+   * How blocks are written.
+   *
+   * @param headers what each side's data files start with
+   * @param marked whether records carry {@code joined}
+   */
+  public record Settings(
+      List<Slice> headers, Compression compression, boolean marked, int maxRows, long maxBytes) {}
+
+  /** Starts at this block, with this many rows in the blocks before it. */
+  public BlockWriter(
+      Storage storage,
+      Path staging,
+      Settings settings,
+      BlockPublisher publisher,
+      BlockName first,
+      long rows) {
+    this.storage = storage;
+    this.staging = staging;
+    this.settings = settings;
+    this.publisher = publisher;
+    this.name = first;
+    this.rows = rows;
+    files =
+        settings.headers().stream()
+            .map(header -> new DataFile(storage, settings.compression()))
+            .toArray(DataFile[]::new);
+    meta = new MetaText(settings.marked());
+  }
+
+  /** Begins a row. Its records then go into each side's {@link #buffer}. */
+  public void beginRow() throws IOException {
+    if (meta.rows() == 0) {
+      for (int side = 0; side < files.length; side++) {
+        files[side].open(staging.resolve(name.number() + "." + side));
+        files[side].buffer.put(settings.headers().get(side));
+      }
+    }
+  }
+
+  public Bytes buffer(int side) {
+    return files[side].buffer;
+  }
+
+  /** Ends a row, and says whether that closed the block. */
+  public boolean endRow(Slice id, long leaderIndex, long stamp, boolean pair) throws IOException {
+    meta.add(id, leaderIndex, stamp, pair);
+    boolean full = meta.rows() == settings.maxRows() || meta.idBytes() >= MAX_ID_BYTES;
+    for (DataFile file : files) {
+      full |= file.rowAdded() >= settings.maxBytes();
+    }
+    if (full) {
+      closeBlock();
+    }
+    return full;
+  }
+
+  /** Closes the block in hand, if it has any rows. */
+  public void closeBlock() throws IOException {
+    if (meta.rows() == 0) {
+      return;
+    }
+    List<Block.Data> written = new ArrayList<>();
+    for (DataFile file : files) {
+      written.add(file.finish());
+    }
+    Block block =
+        new Block(
+            name.partition(),
+            name.number(),
+            name.id(meta.startTime(), meta.endTime()),
+            meta.rows(),
+            meta.startTime(),
+            meta.endTime(),
+            List.copyOf(written));
+    rows += meta.rows();
+    Path metaFile = staging.resolve(name.meta());
+    try (OutputStream out = storage.create(metaFile)) {
+      meta.finish(name, rows).drainTo(out);
+    }
+    publisher.add(
+        new BlockPublisher.Staged(block, Stream.of(files).map(DataFile::path).toList(), metaFile));
+    name = new BlockName(name.dataset(), name.partition(), name.number() + 1);
+  }
+
+  /** Abandons the block in hand. */
+  @Override
+  public void close() throws IOException {
+    for (DataFile file : files) {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package dev.tenon.records.storage;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.Output;
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a file, a folder or a glob stands for, in path order.
+ *
+ * @param partitions the files of each {@code partition_NNNN} folder; empty if any file lies in none
+ */
+public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>> partitions) {
+  private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+  private static final int MAX_DEPTH = 32;
+
+  public static Listing of(Storage storage, String input) throws IOException {
+    Path path = Path.of(input);
+    Path base = path;
+    while (base.getParent() != null
+        && GLOB.matcher(base.toString()).find()
+        && !storage.exists(base)) {
+      base = base.getParent();
+    }
+    if (base.equals(path) && !storage.isFolder(path)) {
+      return new Listing(List.of(storage.describe(path)), new TreeMap<>());
+    }
+    Walk walk = new Walk(storage, base, base.equals(path) ? null : matcher(base.relativize(path)));
+    if (storage.isFolder(base)) {
+      walk.visit(base, -1, base.equals(path), 0);
+    }
+    if (walk.files.isEmpty() && (walk.partitions.isEmpty() || walk.glob != null)) {
+      throw badInput(
+          "%s holds no files; check the path (names that start with . or _ are skipped).", input);
+    }
+    Comparator<InputFile> byPath = Comparator.comparing(InputFile::path);
+    walk.files.sort(byPath);
+    walk.partitions.values().forEach(files -> files.sort(byPath));
+    boolean partitioned =
+        walk.partitions.values().stream().mapToInt(List::size).sum() == walk.files.size();
+    return new Listing(walk.files, partitioned ? walk.partitions : new TreeMap<>());
+  }
+
+  private static Glob matcher(Path pattern) {
+    try {
+      return new Glob(
+          FileSystems.getDefault().getPathMatcher("glob:" + pattern),
+          pattern.toString().contains("**") ? MAX_DEPTH : pattern.getNameCount());
+    } catch (PatternSyntaxException e) {
+      throw badInput("%s is neither a file nor a glob: %s.", pattern, e.getDescription());
+    }
+  }
+
+  public long bytes() {
+    return files.stream().mapToLong(InputFile::size).sum();
+  }
+
+  private record Glob(PathMatcher matcher, int depth) {}
+
+  private static final class Walk {
+    final Storage storage;
+    final Path base;
+    final @Nullable Glob glob;
+    final List<InputFile> files = new ArrayList<>();
+    final SortedMap<Integer, List<InputFile>> partitions = new TreeMap<>();
+
+    Walk(Storage storage, Path base, @Nullable Glob glob) {
+      this.storage = storage;
+      this.base = base;
+      this.glob = glob;
+    }
+
+    void visit(Path folder, int partition, boolean matched, int depth) throws IOException {
+      if (depth > MAX_DEPTH) {
+        throw badInput(
+            "%s lies more than %d folders deep; look for a link that loops.", folder, MAX_DEPTH);
+      }
+      if (matched && partition >= 0) {
+        partitions.putIfAbsent(partition, new ArrayList<>());
+      }
+      for (Path entry : content(folder)) {
+        String name = entry.getFileName().toString();
+        boolean wanted =
+            matched || (glob != null && glob.matcher().matches(base.relativize(entry)));
+        boolean leadsOn = glob != null && depth + 1 < glob.depth();
+        if (name.startsWith(".")
+            || name.startsWith("_")
+            || BlockName.isMeta(name)
+            || !(wanted || leadsOn)) {
+          continue;
+        }
+        if (storage.isFolder(entry)) {
+          visit(entry, Math.max(BlockName.partitionOf(name), partition), wanted, depth + 1);
+        } else if (wanted) {
+          InputFile file = storage.describe(entry);
+          files.add(file);
+          if (partition >= 0) {
+            partitions.computeIfAbsent(partition, number -> new ArrayList<>()).add(file);
+          }
+        }
+      }
+    }
+
+    /** In a join's output only the blocks are rows. */
+    private List<Path> content(Path folder) throws IOException {
+      List<Path> entries = storage.list(folder);
+      if (entries.contains(folder.resolve(BlockName.FOLDER))) {
+        return List.of(folder.resolve(BlockName.FOLDER));
+      }
+      boolean output = entries.contains(folder.resolve(Output.STATE));
+      return entries.stream().filter(entry -> !(output && entry.endsWith(Output.REPORT))).toList();
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.tenon.tracker.cluster;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import com.hazelcast.config.ClassFilter;
+import com.hazelcast.config.Config;
+import com.hazelcast.config.JavaSerializationFilterConfig;
+import com.hazelcast.config.JoinConfig;
+import com.hazelcast.config.NetworkConfig;
+import com.hazelcast.config.SerializationConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.Map;
+
+/**
+ * Builds every Hazelcast config. Left to its defaults, Hazelcast would phone home, probe cloud
+ * metadata addresses, send multicast and listen on every interface.
+ */
+final class Configs {
+  private static final Map<String, String> PROPERTIES =
+      Map.ofEntries(
+          Map.entry("hazelcast.phone.home.enabled", "false"),
+          Map.entry("hazelcast.socket.bind.any", "false"),
+          Map.entry("hazelcast.logging.type", "slf4j"),
+          Map.entry("hazelcast.logging.details.enabled", "false"),
+          // A worker must keep its heartbeats up after SIGTERM.
+          Map.entry("hazelcast.shutdownhook.enabled", "false"),
+          Map.entry("hazelcast.partition.count", "31"),
+          Map.entry("hazelcast.wait.seconds.before.join", "0"),
+          Map.entry("hazelcast.max.join.seconds", "15"),
+          // Notice a frozen member in seconds, and find a restarted master as soon.
+          Map.entry("hazelcast.heartbeat.interval.seconds", "1"),
+          Map.entry("hazelcast.max.no.heartbeat.seconds", "5"),
+          Map.entry("hazelcast.mastership.claim.timeout.seconds", "10"),
+          Map.entry("hazelcast.member.list.publish.interval.seconds", "5"),
+          Map.entry("hazelcast.merge.first.run.delay.seconds", "2"),
+          Map.entry("hazelcast.merge.next.run.delay.seconds", "2"),
+          Map.entry("hazelcast.operation.call.timeout.millis", "10000"),
+          Map.entry("hazelcast.graceful.shutdown.max.wait", "10"),
+          Map.entry("hazelcast.health.monitoring.level", "OFF"));
+
+  private Configs() {}
+
+  static Config member(Network network) {
+    Config config = new Config().setClusterName(network.cluster());
+    PROPERTIES.forEach(config::setProperty);
+    config.getMetricsConfig().setEnabled(false);
+    config.getJetConfig().setEnabled(false);
+    config
+        .getManagementCenterConfig()
+        .setScriptingEnabled(false)
+        .setConsoleEnabled(false)
+        .setDataAccessEnabled(false);
+    restrict(config.getSerializationConfig());
+    NetworkConfig listening =
+        config.getNetworkConfig().setPort(network.port()).setPortAutoIncrement(false);
+    listening.getInterfaces().setEnabled(true).addInterface(network.host());
+    JoinConfig join = listening.getJoin();
+    join.getAutoDetectionConfig().setEnabled(false);
+    join.getMulticastConfig().setEnabled(false);
+    join.getTcpIpConfig()
+        .setEnabled(true)
+        .setMembers(network.join())
+        .setConnectionTimeoutSeconds(2);
+    return config;
+  }
+
+  /**
+   * Only text crosses between nodes. Hazelcast itself sends its exceptions by Java serialization.
+   */
+  private static void restrict(SerializationConfig serialization) {
+    serialization.addDataSerializableFactory(Call.FACTORY, type -> new Call());
+    ClassFilter exceptions =
+        new ClassFilter()
+            .addPackages(
+                "java.lang",
+                "java.util.concurrent",
+                "com.hazelcast.core",
+                "com.hazelcast.spi.exception")
+            .addClasses(
+                "[Ljava.lang.StackTraceElement;",
+                "java.util.ArrayList",
+                "java.util.Collections$EmptyList",
+                "java.util.UUID",
+                "java.io.IOException",
+                "com.hazelcast.partition.NoDataMemberInClusterException",
+                "com.hazelcast.nio.serialization.HazelcastSerializationException");
+    serialization.setJavaSerializationFilterConfig(
+        new JavaSerializationFilterConfig().setDefaultsDisabled(true).setWhitelist(exceptions));
+    serialization
+        .getCompactSerializationConfig()
+        .setZeroConfigFilter(
+            new JavaSerializationFilterConfig()
+                .setDefaultsDisabled(true)
+                .setWhitelist(new ClassFilter().addClasses("none")));
+  }
+
+  /** Starts a member. A port or an address that cannot be had is the user's to change. */
+  static HazelcastInstance start(Config config, Network network) {
+    try (ServerSocket probe = new ServerSocket()) {
+      probe.bind(new InetSocketAddress(InetAddress.getByName(network.host()), network.port()));
+    } catch (IOException e) {
+      throw badInput(
+          "Cannot listen on %s:%d (%s); if that port is taken, choose another with --port.",
+          network.host(), network.port(), e.getMessage());
+    }
+    return Hazelcast.newHazelcastInstance(config);
+  }
+}

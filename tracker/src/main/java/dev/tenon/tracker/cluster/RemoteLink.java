@@ -1,0 +1,99 @@
+package dev.tenon.tracker.cluster;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.hazelcast.cluster.Member;
+import com.hazelcast.config.Config;
+import com.hazelcast.core.HazelcastInstance;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.Tracker;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.service.Link;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+
+/** The tracker from a node that is no master. Calls go to the oldest master that it sees. */
+public final class RemoteLink implements Link {
+  /** The member attribute by which a master knows whose tasks to take back when a member leaves. */
+  static final String SESSION = "tenon.session";
+
+  private static final long CALL_SECONDS = 30;
+
+  private final HazelcastInstance node;
+  private final Network network;
+
+  private RemoteLink(HazelcastInstance node, Network network) {
+    this.node = node;
+    this.network = network;
+  }
+
+  /** Starts a lite member, which joins the masters whenever they can be reached. */
+  public static RemoteLink worker(Network network, String session) {
+    Config config = Configs.member(network).setLiteMember(true);
+    config.getMemberAttributeConfig().setAttribute(SESSION, session);
+    return new RemoteLink(Configs.start(config, network), network);
+  }
+
+  @Override
+  public Tracker tracker() {
+    return proxy(Tracker.class);
+  }
+
+  @Override
+  public Dispatch dispatch() {
+    return proxy(Dispatch.class);
+  }
+
+  private <T> T proxy(Class<T> service) {
+    return service.cast(
+        Proxy.newProxyInstance(
+            service.getClassLoader(),
+            new Class<?>[] {service},
+            (proxy, method, arguments) ->
+                method.getDeclaringClass() == Object.class
+                    ? method.invoke(this, arguments)
+                    : Call.result(
+                        send(new Call(method, requireNonNullElse(arguments, new Object[0]))),
+                        method)));
+  }
+
+  private String send(Call call) {
+    try {
+      Member master =
+          node.getCluster().getMembers().stream()
+              .filter(member -> !member.isLiteMember())
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new TenonException(
+                          ErrorCode.UNAVAILABLE,
+                          "No master of the cluster '"
+                              + network.cluster()
+                              + "' answers at "
+                              + String.join(", ", network.join())
+                              + "."));
+      return node.getExecutorService(Call.SERVICE)
+          .submitToMember(call, master)
+          .get(CALL_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new TenonException(ErrorCode.UNAVAILABLE, "The call to the master was interrupted.", e);
+    } catch (ExecutionException | TimeoutException | RuntimeException e) {
+      throw MapEntries.unavailable(e);
+    }
+  }
+
+  @Override
+  public Runnable listen(Consumer<String> listener) {
+    return MapEntries.listen(node, listener);
+  }
+
+  @Override
+  public void close() {
+    node.shutdown();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.tenon.tracker.lease;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The tracker as a worker uses it. Every call may be repeated. */
+public interface Dispatch {
+  /** The signal that there may be tasks to claim. */
+  String WORK = "work";
+
+  Heartbeat.Reply heartbeat(Heartbeat heartbeat);
+
+  /**
+   * Takes the reports, ignoring those with a stale token, and then claims up to {@code wanted}
+   * tasks. The claim's number rises with each new call, and stays the same when a call is repeated.
+   */
+  List<Lease> exchange(WorkerInfo worker, List<Report> reports, long claim, int wanted);
+
+  /** Throws unless the lease holds. */
+  void confirm(LeaseId lease);
+
+  void commit(LeaseId lease, List<Block> blocks);
+
+  /** For a planner, the results of the stage before it. */
+  Page<Json> results(LeaseId lease, @Nullable String after);
+
+  long count(String event);
+
+  /** Says that a worker is gone, so that what it held is queued again at once. */
+  void leave(String session);
+}

@@ -1,0 +1,14 @@
+package dev.tenon.tracker.lease;
+
+import dev.tenon.api.Json;
+import java.util.List;
+
+/** The right to run a task, and all that is needed to. The stages include the current one. */
+public record Lease(
+    LeaseId id,
+    String type,
+    String jobKey,
+    Json spec,
+    List<String> stages,
+    Json payload,
+    Json checkpoint) {}

@@ -1,0 +1,183 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.WorkerView;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.Lease;
+import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.lease.Report;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.state.Admissions;
+import dev.tenon.tracker.state.Change;
+import dev.tenon.tracker.state.Job;
+import dev.tenon.tracker.state.Task;
+import dev.tenon.tracker.state.TaskPage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Serves workers: hands out tasks, and takes what they report under a current token. */
+final class Dispatcher implements Dispatch {
+  private static final int RESULT_PAGES = 16;
+
+  private final Entries entries;
+  private final Jobs jobs;
+  private final Roster roster;
+  private final BlockIndex blocks;
+
+  private record PageId(long job, int step, int number) {}
+
+  Dispatcher(Entries entries, Jobs jobs, Roster roster, BlockIndex blocks) {
+    this.entries = entries;
+    this.jobs = jobs;
+    this.roster = roster;
+    this.blocks = blocks;
+  }
+
+  @Override
+  public Heartbeat.Reply heartbeat(Heartbeat heartbeat) {
+    roster.record(heartbeat.worker().session(), heartbeat);
+    return new Heartbeat.Reply(
+        roster.modes().of(heartbeat.worker().session()),
+        heartbeat.held().stream()
+            .map(Heartbeat.Held::lease)
+            .filter(lease -> !holds(lease))
+            .toList());
+  }
+
+  @Override
+  public List<Lease> exchange(WorkerInfo worker, List<Report> reports, long claim, int wanted) {
+    reports.stream()
+        .collect(
+            Collectors.groupingBy(
+                report -> pageOf(report.lease()), LinkedHashMap::new, Collectors.toList()))
+        .forEach(this::take);
+    if (reports.stream()
+        .anyMatch(
+            report -> report instanceof Report.Parked || report instanceof Report.HandedBack)) {
+      entries.signal(Sweeper.NOW);
+    }
+    List<Lease> leases = new ArrayList<>();
+    if (wanted > 0 && roster.modes().of(worker.session()) == WorkerView.Mode.ENABLED) {
+      Task.Running holder = new Task.Running(worker.session(), claim, entries.now());
+      for (Admissions.Ticket ticket : jobs.admissions().open()) {
+        if (leases.size() == wanted) {
+          break;
+        }
+        jobs.find(ticket.id())
+            .filter(job -> job.end() == null && worker.canRun(job.request()))
+            .ifPresent(job -> claim(job, holder, wanted, leases));
+      }
+    }
+    return leases;
+  }
+
+  private void claim(Job job, Task.Running holder, int wanted, List<Lease> leases) {
+    for (int number : job.openPages()) {
+      int room = wanted - leases.size();
+      if (room == 0) {
+        return;
+      }
+      leases.addAll(jobs.applyToPage(job, number, page -> page.claim(job, holder, room)));
+    }
+  }
+
+  private void take(PageId id, List<Report> reports) {
+    Job job = jobs.find(id.job()).filter(found -> found.runs(id.step())).orElse(null);
+    if (job == null) {
+      return;
+    }
+    for (Report report : reports) {
+      if (report instanceof Report.Planned planned && holds(planned.lease())) {
+        writePages(planned);
+      }
+    }
+    long now = entries.now();
+    jobs.fold(
+        job,
+        id.number(),
+        jobs.applyToPage(job, id.number(), page -> Change.to(page.report(job, reports, now))));
+  }
+
+  /**
+   * Under the planner's token, so that nothing points to them unless this very plan is accepted.
+   */
+  private void writePages(Report.Planned planned) {
+    LeaseId lease = planned.lease();
+    List<Plan.Task> tasks = planned.stage().tasks();
+    Map<String, String> pages = new HashMap<>();
+    for (int first = 0; first < tasks.size(); first += TaskPage.SIZE) {
+      pages.put(
+          Key.tasks(lease.job(), lease.step() + 1, lease.token(), first / TaskPage.SIZE),
+          Json.of(
+                  TaskPage.of(
+                      first, tasks.subList(first, Math.min(tasks.size(), first + TaskPage.SIZE))))
+              .toString());
+    }
+    entries.createAll(pages);
+  }
+
+  private static PageId pageOf(LeaseId lease) {
+    return new PageId(lease.job(), lease.step(), lease.task() / TaskPage.SIZE);
+  }
+
+  private boolean holds(LeaseId lease) {
+    return jobs.find(lease.job())
+        .filter(
+            job -> job.runs(lease.step()) && jobs.page(job, pageOf(lease).number()).holds(lease))
+        .isPresent();
+  }
+
+  @Override
+  public void confirm(LeaseId lease) {
+    if (!holds(lease)) {
+      throw new TenonException(
+          ErrorCode.LEASE_LOST,
+          "This attempt no longer holds its task in job " + lease.job() + ".");
+    }
+  }
+
+  @Override
+  public void commit(LeaseId lease, List<Block> committed) {
+    confirm(lease);
+    blocks.append(lease.job(), committed);
+  }
+
+  @Override
+  public Page<Json> results(LeaseId lease, @Nullable String after) {
+    confirm(lease);
+    Job job = jobs.get(lease.job());
+    int pages = job.stages().isEmpty() ? 0 : job.lastStage().pages();
+    int from = (int) Paging.number(after, 0);
+    int to = Math.min(pages, from + RESULT_PAGES);
+    return new Page<>(
+        IntStream.range(from, to)
+            .boxed()
+            .flatMap(number -> jobs.stagePage(job, number).results().stream())
+            .toList(),
+        to < pages ? Integer.toString(to) : null);
+  }
+
+  @Override
+  public long count(String event) {
+    Entries.Entry entry = entries.get(Key.event(event));
+    return entry == null ? 0 : entry.version();
+  }
+
+  @Override
+  public void leave(String session) {
+    roster.record(session, null);
+    entries.signal(Sweeper.NOW);
+  }
+}

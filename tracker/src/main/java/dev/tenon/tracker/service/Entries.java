@@ -1,0 +1,45 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.ClusterView;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The tracker's port: durable, versioned entries, beside heartbeats and signals that may be lost.
+ * Any call may throw {@code UNAVAILABLE}; a write that throws may have been made.
+ */
+public interface Entries extends Signals {
+  /** Versions count from 1. */
+  record Entry(long version, String json) {}
+
+  @Nullable Entry get(String key);
+
+  /**
+   * Stores the next version, if the entry is still the one given. True means that it is durable.
+   */
+  boolean replace(String key, @Nullable Entry old, String json);
+
+  /** Stores those of the entries that do not exist, all in one write. */
+  void createAll(Map<String, String> entries);
+
+  void delete(String key);
+
+  /** Keys with a prefix, in or against byte order, that come after a key in that order. */
+  List<String> keys(String prefix, @Nullable String after, int limit, boolean descending);
+
+  /** The store's clock, in epoch milliseconds: the only one that the tracker reads. */
+  long now();
+
+  /** Sets or, with null, removes a worker's latest heartbeat. */
+  void putHeartbeat(String session, @Nullable String json);
+
+  Map<String, String> heartbeats();
+
+  void signal(String name);
+
+  /** Whether this master should do the periodic work. Two that both think so do no harm. */
+  boolean leads();
+
+  ClusterView cluster();
+}

@@ -1,0 +1,203 @@
+package dev.tenon.tracker.service;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.state.Admissions;
+import dev.tenon.tracker.state.Change;
+import dev.tenon.tracker.state.Job;
+import dev.tenon.tracker.state.TaskPage;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+
+/** The life of a job across its entries. Whoever finds a series of steps half done completes it. */
+final class Jobs {
+  private final Ledger ledger;
+  private final Entries entries;
+
+  Jobs(Ledger ledger) {
+    this.ledger = ledger;
+    this.entries = ledger.entries;
+  }
+
+  static String endSignal(long id) {
+    return "ended/" + id;
+  }
+
+  Job submit(JobRequest given) {
+    JobRequest request = given.key() == null ? given.withKey(UUID.randomUUID().toString()) : given;
+    String index = Key.request(requireNonNull(request.key()));
+    long now = entries.now();
+    // A key is indexed before its ticket goes, so with an unchanged list of tickets one of the two
+    // has it.
+    long id =
+        ledger.apply(
+            Key.ADMISSIONS,
+            Admissions.class,
+            () -> Admissions.EMPTY,
+            admissions ->
+                ledger
+                    .find(index, Long.class)
+                    .map(known -> new Change<>(admissions, known))
+                    .orElseGet(() -> admissions.admit(request, now)));
+    admissions().ticket(id).ifPresent(this::settle);
+    Job job = get(id);
+    if (!job.request().type().equals(request.type())
+        || !job.request().spec().as(JsonNode.class).equals(request.spec().as(JsonNode.class))) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "The key " + request.key() + " belongs to job " + id + ", which has another spec.");
+    }
+    return job;
+  }
+
+  Job cancel(long id) {
+    long now = entries.now();
+    return advance(get(id), job -> job.cancel(now));
+  }
+
+  Job retry(long id) {
+    Job job = get(id);
+    if (job.end() != null && job.end().state() == JobView.State.SUCCEEDED) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "Job " + id + " has succeeded; only a failed or cancelled job can be retried.");
+    }
+    long now = entries.now();
+    if (job.end() != null) {
+      updateAdmissions(admissions -> admissions.reopen(job, now))
+          .ticket(id)
+          .ifPresent(this::settle);
+    }
+    return get(id);
+  }
+
+  /** Does what a ticket still asks for, and returns its job if that runs. */
+  Optional<Job> settle(Admissions.Ticket ticket) {
+    if (ticket.request() != null) {
+      entries.createAll(
+          Map.of(
+              Key.job(ticket.id()),
+              Json.of(Job.of(ticket.id(), ticket.request(), ticket.at())).toString(),
+              Key.request(ticket.key()),
+              Long.toString(ticket.id())));
+      entries.signal(Dispatch.WORK);
+      updateAdmissions(admissions -> admissions.created(ticket.id()));
+    }
+    Optional<Job> running =
+        find(ticket.id())
+            .map(job -> advance(job, same -> same.retry(ticket.round())))
+            .filter(job -> job.end() == null);
+    if (running.isEmpty()) {
+      updateAdmissions(admissions -> admissions.close(ticket.id(), ticket.round()));
+    }
+    return running;
+  }
+
+  /** Lets the job take in a page that may have finished or failed. */
+  Job fold(Job job, int number, TaskPage page) {
+    long now = entries.now();
+    return advance(job, current -> current.fold(job.step(), number, page, now));
+  }
+
+  private Job advance(Job seen, UnaryOperator<Job> transition) {
+    if (transition.apply(seen).equals(seen)) {
+      return seen;
+    }
+    Job job = ledger.update(Key.job(seen.id()), Job.class, () -> get(seen.id()), transition);
+    if (job.end() != null) {
+      entries.signal(endSignal(job.id()));
+      updateAdmissions(admissions -> admissions.close(job.id(), job.round()));
+    } else if (job.step() != seen.step() || job.round() != seen.round()) {
+      entries.signal(Dispatch.WORK);
+    }
+    return job;
+  }
+
+  /** Deletes the jobs that ended before a time, with all that they own. */
+  void expire(long endedBefore) {
+    for (List<String> keys = entries.keys(Key.JOBS, null, Page.MAX_ITEMS, false);
+        !keys.isEmpty();
+        keys = entries.keys(Key.JOBS, keys.get(keys.size() - 1), Page.MAX_ITEMS, false)) {
+      for (String key : keys) {
+        Job job = ledger.find(key, Job.class).orElse(null);
+        if (job == null) {
+          continue;
+        }
+        if (job.submittedAt() >= endedBefore) {
+          return;
+        }
+        if (ledger
+            .update(key, Job.class, () -> get(job.id()), current -> current.expire(endedBefore))
+            .expired()) {
+          ledger.deleteAll(Key.ownedBy(job.id()));
+          if (ledger.find(Key.request(job.key()), Long.class).equals(Optional.of(job.id()))) {
+            entries.delete(Key.request(job.key()));
+          }
+          entries.delete(key);
+        }
+      }
+    }
+  }
+
+  Admissions admissions() {
+    return ledger.find(Key.ADMISSIONS, Admissions.class).orElse(Admissions.EMPTY);
+  }
+
+  private Admissions updateAdmissions(UnaryOperator<Admissions> transition) {
+    return ledger.update(Key.ADMISSIONS, Admissions.class, () -> Admissions.EMPTY, transition);
+  }
+
+  Optional<Job> find(long id) {
+    return ledger.find(Key.job(id), Job.class).filter(job -> !job.expired());
+  }
+
+  Job get(long id) {
+    return find(id)
+        .orElseThrow(() -> new TenonException(ErrorCode.NOT_FOUND, "There is no job " + id + "."));
+  }
+
+  /** A page of the step that the job is in. */
+  TaskPage page(Job job, int number) {
+    return ledger.find(pageKey(job, number), TaskPage.class).orElseGet(() -> unwritten(job));
+  }
+
+  /** A page of the job's latest stage, also while it plans the next. */
+  TaskPage stagePage(Job job, int number) {
+    return ledger.find(stageKey(job, number), TaskPage.class).orElseThrow(() -> expired(job));
+  }
+
+  <R> R applyToPage(Job job, int number, Function<TaskPage, Change<TaskPage, R>> transition) {
+    return ledger.apply(pageKey(job, number), TaskPage.class, () -> unwritten(job), transition);
+  }
+
+  private static TaskPage unwritten(Job job) {
+    if (!job.planning()) {
+      throw expired(job);
+    }
+    return TaskPage.PLAN;
+  }
+
+  private static TenonException expired(Job job) {
+    return new TenonException(ErrorCode.NOT_FOUND, "Job " + job.id() + " has expired.");
+  }
+
+  private static String pageKey(Job job, int number) {
+    return job.planning() ? Key.tasks(job.id(), job.step(), 0, 0) : stageKey(job, number);
+  }
+
+  private static String stageKey(Job job, int number) {
+    return Key.tasks(job.id(), job.stages().size() * 2 - 1, job.lastStage().planToken(), number);
+  }
+}

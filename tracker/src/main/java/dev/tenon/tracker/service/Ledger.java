@@ -1,0 +1,99 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
+import dev.tenon.tracker.state.Change;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Runs transitions: reads an entry, applies the function, and stores the result if nobody was
+ * faster.
+ */
+final class Ledger {
+  private static final int PARSED_ENTRIES = 256;
+  private static final int MAX_RACES = 200;
+
+  final Entries entries;
+
+  /** Spares this master's own threads from racing each other. Safety does not rest on it. */
+  private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
+
+  private final Map<String, Parsed> parsed =
+      new LinkedHashMap<>(16, 0.75f, true) {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<String, Parsed> eldest) {
+          return size() > PARSED_ENTRIES;
+        }
+      };
+
+  private record Parsed(String json, Object value) {}
+
+  Ledger(Entries entries) {
+    this.entries = entries;
+  }
+
+  <S> Optional<S> find(String key, Class<S> type) {
+    return Optional.ofNullable(entries.get(key)).map(entry -> parse(key, entry, type));
+  }
+
+  /** An absent entry is in the initial state. The transition may run more than once. */
+  <S, R> R apply(
+      String key, Class<S> type, Supplier<S> initial, Function<S, Change<S, R>> transition) {
+    synchronized (locks[Math.floorMod(key.hashCode(), locks.length)]) {
+      for (int race = 0; race < MAX_RACES; race++) {
+        Entries.Entry old = entries.get(key);
+        S state = old == null ? initial.get() : parse(key, old, type);
+        Change<S, R> change = transition.apply(state);
+        if (change.state() == state) {
+          return change.reply();
+        }
+        String json = Json.of(change.state()).toString();
+        if (entries.replace(key, old, json)) {
+          remember(key, new Parsed(json, change.state()));
+          return change.reply();
+        }
+      }
+    }
+    throw new TenonException(
+        ErrorCode.UNAVAILABLE, "Too many writers are changing " + key + "; try again.");
+  }
+
+  <S> S update(String key, Class<S> type, Supplier<S> initial, UnaryOperator<S> transition) {
+    return apply(key, type, initial, state -> Change.to(transition.apply(state)));
+  }
+
+  void deleteAll(String prefix) {
+    for (List<String> keys = entries.keys(prefix, null, Page.MAX_ITEMS, false);
+        !keys.isEmpty();
+        keys = entries.keys(prefix, null, Page.MAX_ITEMS, false)) {
+      keys.forEach(entries::delete);
+    }
+  }
+
+  private <S> S parse(String key, Entries.Entry entry, Class<S> type) {
+    Parsed known;
+    synchronized (parsed) {
+      known = parsed.get(key);
+    }
+    if (known == null || !known.json().equals(entry.json())) {
+      known = new Parsed(entry.json(), Json.parse(entry.json(), type));
+      remember(key, known);
+    }
+    return type.cast(known.value());
+  }
+
+  private void remember(String key, Parsed value) {
+    synchronized (parsed) {
+      parsed.put(key, value);
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.Tracker;
+import dev.tenon.tracker.lease.Dispatch;
+
+/** A tracker from wherever it is used: in a master, in a worker, in a client, or in process. */
+public interface Link extends Signals, AutoCloseable {
+  Tracker tracker();
+
+  Dispatch dispatch();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,136 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.WorkerView;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.state.Modes;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is alive, which may be forgotten at any time, and what operators want of them, which is
+ * stored.
+ */
+final class Roster {
+  /** A worker that is silent this long loses its tasks. */
+  static final long LEASE_MILLIS = 10_000;
+
+  private static final long FORGET_MILLIS = 3 * LEASE_MILLIS;
+
+  private final Ledger ledger;
+
+  /** The latest heartbeat of a session. There is none once the worker is known to be gone. */
+  record Seen(@Nullable Heartbeat heartbeat, long at) {}
+
+  Roster(Ledger ledger) {
+    this.ledger = ledger;
+  }
+
+  void record(String session, @Nullable Heartbeat heartbeat) {
+    ledger.entries.putHeartbeat(
+        session, Json.of(new Seen(heartbeat, ledger.entries.now())).toString());
+  }
+
+  Map<String, Seen> seen() {
+    Map<String, Seen> seen = new TreeMap<>();
+    ledger
+        .entries
+        .heartbeats()
+        .forEach((session, json) -> seen.put(session, Json.parse(json, Seen.class)));
+    return seen;
+  }
+
+  void forgetOld(Map<String, Seen> seen, long now) {
+    seen.forEach(
+        (session, last) -> {
+          if (now - last.at() > FORGET_MILLIS) {
+            ledger.entries.putHeartbeat(session, null);
+          }
+        });
+  }
+
+  /** The living, each with the age of its heartbeat. */
+  Map<Heartbeat, Long> living() {
+    long now = ledger.entries.now();
+    Map<Heartbeat, Long> living = new LinkedHashMap<>();
+    for (Seen last : seen().values()) {
+      if (last.heartbeat() != null && now - last.at() <= LEASE_MILLIS) {
+        living.put(last.heartbeat(), Math.max(0, now - last.at()));
+      }
+    }
+    return living;
+  }
+
+  Modes modes() {
+    return ledger
+        .find(Key.MODES, Modes.class)
+        .orElseGet(
+            () -> {
+              // An absent entry is not cached, and this one is read with every claim.
+              ledger.entries.createAll(Map.of(Key.MODES, Json.of(Modes.NONE).toString()));
+              return Modes.NONE;
+            });
+  }
+
+  List<WorkerView> views() {
+    Modes modes = modes();
+    List<WorkerView> views = new ArrayList<>();
+    living()
+        .forEach(
+            (beat, age) ->
+                views.add(
+                    new WorkerView(
+                        beat.worker().name(),
+                        beat.draining()
+                            ? WorkerView.Mode.DRAINING
+                            : modes.of(beat.worker().session()),
+                        beat.worker().slots(),
+                        beat.held().size(),
+                        beat.worker().labels(),
+                        beat.worker().jobTypes(),
+                        age)));
+    return views;
+  }
+
+  WorkerView setMode(String name, WorkerView.Mode mode) {
+    Set<String> sessions =
+        living().keySet().stream().map(beat -> beat.worker().session()).collect(Collectors.toSet());
+    WorkerView found =
+        views().stream()
+            .filter(view -> view.name().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new TenonException(
+                        ErrorCode.NOT_FOUND, "No worker named " + name + " is connected."));
+    if (found.mode() == WorkerView.Mode.DRAINING && mode != WorkerView.Mode.DRAINING) {
+      throw new TenonException(
+          ErrorCode.CONFLICT, "The worker " + name + " is leaving; start it again once it has.");
+    }
+    for (String session : sessions) {
+      if (WorkerInfo.nameOf(session).equals(name)) {
+        ledger.update(
+            Key.MODES, Modes.class, () -> Modes.NONE, modes -> modes.set(session, mode, sessions));
+      }
+    }
+    ledger.entries.signal(Dispatch.WORK);
+    return new WorkerView(
+        name,
+        mode,
+        found.slots(),
+        found.running(),
+        found.labels(),
+        found.jobTypes(),
+        found.heartbeatAgeMillis());
+  }
+}

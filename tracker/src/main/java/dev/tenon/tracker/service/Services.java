@@ -1,0 +1,105 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.Failure;
+import dev.tenon.api.Tracker;
+import dev.tenon.tracker.lease.Dispatch;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tracker over one adapter of its port. */
+public final class Services implements Link {
+  public static final Duration DEFAULT_KEEP = Duration.ofDays(30);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Services.class);
+  private static final long SWEEP_MILLIS = 500;
+
+  private final Entries entries;
+  private final Desk desk;
+  private final Dispatcher dispatcher;
+  private final Sweeper sweeper;
+  private final Thread thread = new Thread(this::sweepUntilClosed, "tenon-sweeper");
+
+  /**
+   * Jobs are kept this long after they end. Nothing sweeps until {@link #start} or {@link #sweep}.
+   */
+  public Services(Entries entries, Duration keep) {
+    this.entries = entries;
+    Ledger ledger = new Ledger(entries);
+    Jobs jobs = new Jobs(ledger);
+    Roster roster = new Roster(ledger);
+    BlockIndex blocks = new BlockIndex(ledger);
+    desk = new Desk(ledger, jobs, roster, blocks);
+    dispatcher = new Dispatcher(entries, jobs, roster, blocks);
+    sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
+  }
+
+  public static Services inProcess() {
+    return new Services(new MemoryEntries(System::currentTimeMillis), DEFAULT_KEEP).start();
+  }
+
+  public Services start() {
+    thread.setDaemon(true);
+    thread.start();
+    return this;
+  }
+
+  /** One round of the periodic work, for callers that step the tracker themselves. */
+  public void sweep() {
+    sweeper.sweep();
+  }
+
+  private void sweepUntilClosed() {
+    Semaphore urgent = new Semaphore(0);
+    Runnable stopListening =
+        listen(
+            signal -> {
+              if (signal.equals(Sweeper.NOW)) {
+                urgent.release();
+              }
+            });
+    String lastError = "";
+    try {
+      while (true) {
+        if (urgent.tryAcquire(SWEEP_MILLIS, TimeUnit.MILLISECONDS)) {
+          urgent.drainPermits();
+        }
+        try {
+          sweep();
+          lastError = "";
+        } catch (RuntimeException e) {
+          String error = Failure.of(e).message();
+          if (!error.equals(lastError) && !thread.isInterrupted()) {
+            LOG.warn("Leases cannot be reviewed for now, and will be when this passes: {}", error);
+          }
+          lastError = error;
+        }
+      }
+    } catch (InterruptedException e) {
+      stopListening.run();
+    }
+  }
+
+  @Override
+  public Tracker tracker() {
+    return desk;
+  }
+
+  @Override
+  public Dispatch dispatch() {
+    return dispatcher;
+  }
+
+  @Override
+  public Runnable listen(Consumer<String> listener) {
+    return entries.listen(listener);
+  }
+
+  @Override
+  public void close() {
+    thread.interrupt();
+  }
+}

@@ -1,0 +1,187 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import dev.tenon.api.TaskView;
+import dev.tenon.api.WorkerView;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.state.Job;
+import dev.tenon.tracker.state.Modes;
+import dev.tenon.tracker.state.Task;
+import dev.tenon.tracker.state.TaskPage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Jobs and tasks as users see them, with live progress and the reason for any wait. */
+final class Views {
+  private final Jobs jobs;
+  private final Roster roster;
+
+  Views(Jobs jobs, Roster roster) {
+    this.jobs = jobs;
+    this.roster = roster;
+  }
+
+  JobView job(Job job) {
+    List<JobView.Stage> stages = new ArrayList<>();
+    for (Job.Stage stage : job.stages()) {
+      stages.add(new JobView.Stage(stage.name(), stage.tasks(), stage.done(), 0, 1, stage.rows()));
+    }
+    Job.End end = job.end();
+    List<TaskPage> pages = new ArrayList<>();
+    if (end == null || !job.planning()) {
+      for (int number : job.openPages()) {
+        pages.add(jobs.page(job, number));
+        if (pages.get(pages.size() - 1).untouched()) {
+          break;
+        }
+      }
+    }
+    Set<Heartbeat> workers = end == null ? roster.living().keySet() : Set.of();
+    if (!job.planning()) {
+      stages.set(stages.size() - 1, current(job, pages, workers));
+    }
+    return new JobView(
+        job.id(),
+        job.request().type(),
+        job.request().spec(),
+        end == null ? JobView.State.RUNNING : end.state(),
+        end == null ? waitingFor(job, pages, workers) : null,
+        stages,
+        end == null ? Json.NULL : end.result(),
+        end == null ? null : end.failure(),
+        job.submittedAt(),
+        end == null ? 0 : end.at());
+  }
+
+  private static JobView.Stage current(Job job, List<TaskPage> pages, Set<Heartbeat> workers) {
+    Job.Stage stage = job.lastStage();
+    int done = stage.done() + (int) statuses(pages, Task.Done.class).count();
+    List<Heartbeat.Held> live =
+        workers.stream()
+            .flatMap(beat -> beat.held().stream())
+            .filter(held -> held.lease().job() == job.id() && held.lease().step() == job.step())
+            .filter(
+                held ->
+                    pages.stream()
+                        .anyMatch(
+                            page ->
+                                page.first() / TaskPage.SIZE == held.lease().task() / TaskPage.SIZE
+                                    && page.holds(held.lease())))
+            .toList();
+    return new JobView.Stage(
+        stage.name(),
+        stage.tasks(),
+        done,
+        job.end() == null ? (int) statuses(pages, Task.Running.class).count() : 0,
+        (done + live.stream().mapToDouble(Heartbeat.Held::fraction).sum()) / stage.tasks(),
+        stage.rows()
+            + pages.stream().mapToLong(TaskPage::rows).sum()
+            + live.stream().mapToLong(Heartbeat.Held::rows).sum());
+  }
+
+  private @Nullable String waitingFor(Job job, List<TaskPage> pages, Set<Heartbeat> workers) {
+    if (statuses(pages, Task.Running.class).findAny().isPresent()) {
+      return null;
+    }
+    Task next =
+        pages.stream()
+            .flatMap(page -> page.tasks().stream())
+            .filter(
+                task ->
+                    task.status() instanceof Task.Queued || task.status() instanceof Task.Failed)
+            .findFirst()
+            .orElse(null);
+    if (next == null) {
+      return statuses(pages, Task.Parked.class)
+          .map(Task.Parked::waitingFor)
+          .findFirst()
+          .orElse(null);
+    }
+    List<WorkerInfo> able =
+        workers.stream()
+            .map(Heartbeat::worker)
+            .filter(worker -> worker.jobTypes().contains(job.request().type()))
+            .toList();
+    if (workers.isEmpty()) {
+      return "a worker: none is connected";
+    }
+    if (able.isEmpty()) {
+      return "a worker that has the job type " + job.request().type();
+    }
+    if (able.stream().noneMatch(worker -> worker.canRun(job.request()))) {
+      return "a worker with the label " + String.join(" and ", job.request().labels());
+    }
+    Modes modes = roster.modes();
+    if (able.stream()
+        .noneMatch(
+            worker ->
+                worker.canRun(job.request())
+                    && modes.of(worker.session()) == WorkerView.Mode.ENABLED)) {
+      return "a worker that is enabled";
+    }
+    return next.status() instanceof Task.Queued queued
+            && queued.notBefore() > 0
+            && next.setbacks() != null
+        ? "the next attempt, after: " + next.setbacks().last().message()
+        : "a free slot";
+  }
+
+  private static <T extends Task.Status> Stream<T> statuses(List<TaskPage> pages, Class<T> kind) {
+    return pages.stream().flatMap(page -> page.statuses(kind));
+  }
+
+  Page<TaskView> tasks(Job job, @Nullable String after, int limit) {
+    long from = Paging.number(after, -1) + 1;
+    long to =
+        Math.min(
+            job.stages().isEmpty() ? 0 : job.lastStage().tasks(), from + Paging.limit(limit) + 1);
+    Map<Integer, TaskPage> pages = new HashMap<>();
+    return Paging.of(
+        LongStream.range(from, to)
+            .mapToObj(
+                index -> {
+                  TaskPage page =
+                      pages.computeIfAbsent(
+                          (int) index / TaskPage.SIZE, number -> jobs.stagePage(job, number));
+                  return task(job, (int) index, page.tasks().get((int) index - page.first()));
+                })
+            .toList(),
+        limit,
+        TaskView::index);
+  }
+
+  private static TaskView task(Job job, int index, Task task) {
+    TaskView.State state = TaskView.State.QUEUED;
+    String worker = null;
+    String waitingFor = null;
+    if (task.status() instanceof Task.Done done) {
+      state = TaskView.State.DONE;
+      worker = done.worker();
+    } else if (task.status() instanceof Task.Failed failed && failed.round() >= job.round()) {
+      state = TaskView.State.FAILED;
+    } else if (task.status() instanceof Task.Running running && job.end() == null) {
+      state = TaskView.State.RUNNING;
+      worker = WorkerInfo.nameOf(running.session());
+    } else if (task.status() instanceof Task.Parked parked) {
+      state = TaskView.State.PARKED;
+      waitingFor = parked.waitingFor();
+    }
+    return new TaskView(
+        index,
+        task.partition(),
+        state,
+        worker,
+        task.token(),
+        waitingFor,
+        task.setbacks() == null ? null : task.setbacks().last());
+  }
+}

@@ -1,0 +1,200 @@
+package dev.tenon.worker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
+import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.Lease;
+import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.lease.Report;
+import dev.tenon.tracker.service.Patience;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One lease at work: what its job type sees, and how it is stopped. */
+final class Attempt implements PlanContext, TaskContext {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+
+  private final Lease lease;
+  private final Dispatch dispatch;
+  private final WorkerSettings settings;
+  private volatile double fraction;
+  private volatile long rows;
+  private volatile boolean stopped;
+
+  /** Guarded by this, so that an interrupt cannot reach the thread's next task. */
+  private @Nullable Thread thread;
+
+  Attempt(Lease lease, Dispatch dispatch, WorkerSettings settings) {
+    this.lease = lease;
+    this.dispatch = dispatch;
+    this.settings = settings;
+  }
+
+  Report run(JobType type) {
+    LeaseId id = lease.id();
+    try {
+      bind(Thread.currentThread());
+      checkStopped();
+      if (id.plans()) {
+        Plan plan = requireNonNull(type.plan(this), "the planner returned null");
+        return plan instanceof Plan.Stage stage
+            ? new Report.Planned(id, stage)
+            : new Report.Done(id, ((Plan.Done) plan).result(), 0);
+      }
+      Outcome outcome = requireNonNull(type.run(this), "the task returned null");
+      return outcome instanceof Outcome.Parked parked
+          ? new Report.Parked(id, parked)
+          : new Report.Done(id, ((Outcome.Done) outcome).result(), rows);
+    } catch (Exception | Error e) {
+      if (stopped) {
+        return new Report.HandedBack(id);
+      }
+      Failure failure = Failure.of(e);
+      LOG.info(
+          "A task of job {} failed; the master decides on another attempt: {}",
+          id.job(),
+          Json.of(failure.message()));
+      LOG.debug("Its stack:", e);
+      return new Report.Failed(id, failure);
+    } finally {
+      bind(null);
+    }
+  }
+
+  private synchronized void bind(@Nullable Thread running) {
+    thread = running;
+  }
+
+  synchronized void stop() {
+    if (thread != null && !stopped) {
+      stopped = true;
+      thread.interrupt();
+    }
+    stopped = true;
+  }
+
+  Heartbeat.Held held() {
+    return new Heartbeat.Held(lease.id(), fraction, rows);
+  }
+
+  private void checkStopped() {
+    if (stopped) {
+      throw new TenonException(ErrorCode.LEASE_LOST, "The attempt was stopped.");
+    }
+  }
+
+  /** Waits out a master's absence, for as long as the attempt lives. */
+  private <T> T patiently(Supplier<T> call) {
+    checkStopped();
+    return Patience.ENDLESS.call(call);
+  }
+
+  @Override
+  public long job() {
+    return lease.id().job();
+  }
+
+  @Override
+  public String jobKey() {
+    return lease.jobKey();
+  }
+
+  @Override
+  public Json spec() {
+    return lease.spec();
+  }
+
+  @Override
+  public List<Path> roots() {
+    return settings.roots();
+  }
+
+  @Override
+  public long memory() {
+    return settings.memory() / settings.slots();
+  }
+
+  @Override
+  public int slots() {
+    return settings.slots();
+  }
+
+  @Override
+  public void progress(double fraction, long rows) {
+    checkStopped();
+    this.fraction = fraction > 0 ? Math.min(fraction, 1) : 0;
+    this.rows = rows;
+  }
+
+  @Override
+  public void confirmLease() {
+    patiently(
+        () -> {
+          dispatch.confirm(lease.id());
+          return true;
+        });
+  }
+
+  @Override
+  public List<String> stages() {
+    return lease.stages();
+  }
+
+  @Override
+  public List<Json> results() {
+    Page<Json> page = patiently(() -> dispatch.results(lease.id(), null));
+    List<Json> results = new ArrayList<>(page.items());
+    while (page.next() != null) {
+      String next = page.next();
+      page = patiently(() -> dispatch.results(lease.id(), next));
+      results.addAll(page.items());
+    }
+    return results;
+  }
+
+  @Override
+  public String stage() {
+    return lease.stages().get(lease.stages().size() - 1);
+  }
+
+  @Override
+  public Json payload() {
+    return lease.payload();
+  }
+
+  @Override
+  public Json checkpoint() {
+    return lease.checkpoint();
+  }
+
+  @Override
+  public void commit(List<Block> blocks) {
+    patiently(
+        () -> {
+          dispatch.commit(lease.id(), blocks);
+          return true;
+        });
+  }
+
+  @Override
+  public long count(String event) {
+    return patiently(() -> dispatch.count(event));
+  }
+}

@@ -1,0 +1,240 @@
+package dev.tenon.worker;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Limits;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.WorkerView;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.Lease;
+import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.lease.Report;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.service.Link;
+import dev.tenon.tracker.service.Patience;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Pulls tasks. One thread trades finished tasks for new ones, woken by a task's end or by the
+ * tracker's signal. Another sends heartbeats, and stops the tasks that have lost their lease.
+ */
+public final class Worker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
+  private static final long HEARTBEAT_MILLIS = 500;
+
+  /** How long stopped tasks get to end, and their reports to arrive. */
+  private static final Duration HAND_BACK = Duration.ofSeconds(5);
+
+  private final Dispatch dispatch;
+  private final WorkerSettings settings;
+  private final WorkerInfo info;
+  private final Map<String, JobType> types = new TreeMap<>();
+  private final ExecutorService threads = Executors.newCachedThreadPool(Worker::daemon);
+  private final Runnable stopListening;
+  private final CountDownLatch dismissed = new CountDownLatch(1);
+
+  // Guarded by this. An attempt is held until its report has been taken.
+  private final Map<LeaseId, Attempt> held = new HashMap<>();
+  private final List<Report> reports = new ArrayList<>();
+  private long lastClaim;
+  private boolean workLikely = true;
+  private boolean draining;
+
+  private record Trade(List<Report> reports, long claim, int wanted) {}
+
+  private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes) {
+    this.dispatch = link.dispatch();
+    this.settings = settings;
+    for (JobType type : jobTypes) {
+      if (types.put(Limits.name("job type", type.name()), type) != null) {
+        throw badInput("Two job types are named %s; remove one from the class path.", type.name());
+      }
+    }
+    info =
+        new WorkerInfo(
+            settings.session(), settings.slots(), settings.labels(), List.copyOf(types.keySet()));
+    stopListening =
+        link.listen(
+            signal -> {
+              if (signal.equals(Dispatch.WORK)) {
+                wake();
+              }
+            });
+  }
+
+  public static Worker start(Link link, WorkerSettings settings, List<JobType> types) {
+    Worker worker = new Worker(link, settings, types);
+    worker.threads.execute(worker::beatUntilClosed);
+    worker.threads.execute(worker::tradeUntilClosed);
+    return worker;
+  }
+
+  /** The job types on the class path. */
+  public static List<JobType> installedTypes() {
+    return ServiceLoader.load(JobType.class).stream().map(ServiceLoader.Provider::get).toList();
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "tenon-worker");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  private synchronized void wake() {
+    workLikely = true;
+    notifyAll();
+  }
+
+  private void tradeUntilClosed() {
+    try {
+      while (true) {
+        Trade trade = nextTrade();
+        List<Lease> leases = List.of();
+        try {
+          leases =
+              Patience.ENDLESS.call(
+                  () -> dispatch.exchange(info, trade.reports(), trade.claim(), trade.wanted()));
+        } catch (RuntimeException e) {
+          if (threads.isShutdown()) {
+            return;
+          }
+          LOG.warn(
+              "The master refused this worker's reports, so their tasks will run again: {}",
+              e.getMessage());
+        }
+        accept(trade, leases);
+      }
+    } catch (InterruptedException | RejectedExecutionException e) {
+      LOG.debug("Closed.", e);
+    }
+  }
+
+  private synchronized Trade nextTrade() throws InterruptedException {
+    while (reports.isEmpty() && !(workLikely && freeSlots() > 0)) {
+      wait();
+    }
+    Trade trade = new Trade(List.copyOf(reports), lastClaim + 1, freeSlots());
+    reports.clear();
+    workLikely = false;
+    return trade;
+  }
+
+  private int freeSlots() {
+    return draining ? 0 : settings.slots() - held.size() + reports.size();
+  }
+
+  private synchronized void accept(Trade trade, List<Lease> leases) {
+    trade.reports().forEach(report -> held.remove(report.lease()));
+    lastClaim = trade.claim();
+    for (Lease lease : leases) {
+      Attempt attempt = new Attempt(lease, dispatch, settings);
+      held.put(lease.id(), attempt);
+      threads.execute(() -> finished(attempt.run(requireNonNull(types.get(lease.type())))));
+    }
+    notifyAll();
+  }
+
+  private synchronized void finished(Report report) {
+    reports.add(report);
+    notifyAll();
+  }
+
+  private void beatUntilClosed() {
+    String said = "";
+    try {
+      while (true) {
+        String state = beat();
+        if (!state.equals(said) && !threads.isShutdown()) {
+          LOG.info("Worker {} {}", info.name(), state);
+        }
+        said = state;
+        Thread.sleep(HEARTBEAT_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("Closed.", e);
+    }
+  }
+
+  /** Returns the worker's state as the end of a sentence. */
+  private String beat() {
+    try {
+      Heartbeat.Reply reply = dispatch.heartbeat(heartbeat());
+      stop(reply.revoked());
+      if (reply.mode() == WorkerView.Mode.DRAINING) {
+        dismissed.countDown();
+      }
+      return "is connected and "
+          + reply.mode().name().toLowerCase(Locale.ROOT)
+          + ", with "
+          + info.slots()
+          + " slot(s).";
+    } catch (RuntimeException e) {
+      return "is not ready, and keeps trying: " + e.getMessage();
+    }
+  }
+
+  private synchronized Heartbeat heartbeat() {
+    return new Heartbeat(
+        info, draining, lastClaim, held.values().stream().map(Attempt::held).toList());
+  }
+
+  private synchronized void stop(Collection<LeaseId> leases) {
+    leases.stream().map(held::get).filter(Objects::nonNull).forEach(Attempt::stop);
+  }
+
+  /** Blocks until an operator drains this worker and its tasks have ended. */
+  public void awaitDrained() throws InterruptedException {
+    dismissed.await();
+    drain(Patience.ENDLESS.limit());
+  }
+
+  /** Takes no more tasks, and waits up to a limit for those in hand. Heartbeats go on. */
+  public synchronized void drain(Duration limit) throws InterruptedException {
+    draining = true;
+    long start = System.nanoTime();
+    for (long left = limit.toNanos();
+        !held.isEmpty() && left > 0;
+        left = limit.toNanos() - (System.nanoTime() - start)) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
+  }
+
+  /** Hands back the tasks that still run, and leaves. */
+  @Override
+  public void close() {
+    try {
+      synchronized (this) {
+        stop(held.keySet());
+        drain(HAND_BACK);
+      }
+      threads.shutdownNow();
+      dispatch.leave(info.session());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (TenonException e) {
+      LOG.debug("No master heard this worker leave; its leases will run out.", e);
+    } finally {
+      threads.shutdownNow();
+      stopListening.run();
+    }
+  }
+}

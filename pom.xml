@@ -126,7 +126,7 @@
             <java>
               <includes>
                 <include>src/*/java/**/*.java</include>
-                <include>bench/*.java</include>
+                <include>*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
@@ -150,6 +150,9 @@
     <profile>
       <!-- Spotless and Error Prone on all Java, NullAway on the source. A warning fails the build. -->
       <id>lint</id>
+      <modules>
+        <module>bench</module>
+      </modules>
       <build>
         <plugins>
           <plugin>

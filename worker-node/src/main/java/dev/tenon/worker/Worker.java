@@ -1,5 +1,6 @@
 package dev.tenon.worker;
 
+import dev.tenon.tracker.lease.Exchange;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -59,7 +60,7 @@ public final class Worker implements AutoCloseable {
   private boolean workLikely = true;
   private boolean draining;
 
-  private record Trade(List<Report> reports, long claim, int wanted) {}
+  
 
   private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes) {
     this.dispatch = link.dispatch();
@@ -107,12 +108,12 @@ public final class Worker implements AutoCloseable {
   private void tradeUntilClosed() {
     try {
       while (true) {
-        Trade trade = nextTrade();
+        Exchange trade = nextTrade();
         List<Lease> leases = List.of();
         try {
           leases =
               Patience.ENDLESS.call(
-                  () -> dispatch.exchange(info, trade.reports(), trade.claim(), trade.wanted()));
+                  () -> dispatch.exchange(trade));
         } catch (RuntimeException e) {
           if (threads.isShutdown()) {
             return;
@@ -128,11 +129,11 @@ public final class Worker implements AutoCloseable {
     }
   }
 
-  private synchronized Trade nextTrade() throws InterruptedException {
+  private synchronized Exchange nextTrade() throws InterruptedException {
     while (reports.isEmpty() && !(workLikely && freeSlots() > 0)) {
       wait();
     }
-    Trade trade = new Trade(List.copyOf(reports), lastClaim + 1, freeSlots());
+    Exchange trade = new Exchange(info, List.copyOf(reports), lastClaim + 1, freeSlots());
     reports.clear();
     workLikely = false;
     return trade;
@@ -142,7 +143,7 @@ public final class Worker implements AutoCloseable {
     return draining ? 0 : settings.slots() - held.size() + reports.size();
   }
 
-  private synchronized void accept(Trade trade, List<Lease> leases) {
+  private synchronized void accept(Exchange trade, List<Lease> leases) {
     trade.reports().forEach(report -> held.remove(report.lease()));
     lastClaim = trade.claim();
     for (Lease lease : leases) {

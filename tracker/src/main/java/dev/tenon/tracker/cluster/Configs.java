@@ -25,7 +25,7 @@ final class Configs {
       Map.ofEntries(
           Map.entry("hazelcast.phone.home.enabled", "false"),
           Map.entry("hazelcast.socket.bind.any", "false"),
-          Map.entry("hazelcast.logging.type", "slf4j"),
+          
           Map.entry("hazelcast.logging.details.enabled", "false"),
           // A worker must keep its heartbeats up after SIGTERM.
           Map.entry("hazelcast.shutdownhook.enabled", "false"),
@@ -42,6 +42,11 @@ final class Configs {
           Map.entry("hazelcast.operation.call.timeout.millis", "10000"),
           Map.entry("hazelcast.graceful.shutdown.max.wait", "10"),
           Map.entry("hazelcast.health.monitoring.level", "OFF"));
+
+  static {
+    // Hazelcast logs before it reads any config.
+    System.getProperties().putIfAbsent("hazelcast.logging.type", "slf4j");
+  }
 
   private Configs() {}
 

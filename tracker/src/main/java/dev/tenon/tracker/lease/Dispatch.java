@@ -13,11 +13,8 @@ public interface Dispatch {
 
   Heartbeat.Reply heartbeat(Heartbeat heartbeat);
 
-  /**
-   * Takes the reports, ignoring those with a stale token, and then claims up to {@code wanted}
-   * tasks. The claim's number rises with each new call, and stays the same when a call is repeated.
-   */
-  List<Lease> exchange(WorkerInfo worker, List<Report> reports, long claim, int wanted);
+  /** Takes the reports, ignoring those with a stale token, and then answers the claim. */
+  List<Lease> exchange(Exchange exchange);
 
   /** Throws unless the lease holds. */
   void confirm(LeaseId lease);

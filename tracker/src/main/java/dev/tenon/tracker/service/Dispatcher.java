@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
@@ -57,7 +58,10 @@ final class Dispatcher implements Dispatch {
   }
 
   @Override
-  public List<Lease> exchange(WorkerInfo worker, List<Report> reports, long claim, int wanted) {
+  public List<Lease> exchange(Exchange exchange) {
+    WorkerInfo worker = exchange.worker();
+    List<Report> reports = exchange.reports();
+    int wanted = exchange.wanted();
     reports.stream()
         .collect(
             Collectors.groupingBy(
@@ -70,7 +74,7 @@ final class Dispatcher implements Dispatch {
     }
     List<Lease> leases = new ArrayList<>();
     if (wanted > 0 && roster.modes().of(worker.session()) == WorkerView.Mode.ENABLED) {
-      Task.Running holder = new Task.Running(worker.session(), claim, entries.now());
+      Task.Running holder = new Task.Running(worker.session(), exchange.claim(), entries.now());
       for (Admissions.Ticket ticket : jobs.admissions().open()) {
         if (leases.size() == wanted) {
           break;

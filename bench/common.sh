@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# What the benchmarks share. BENCH_DIR keeps the generated input; BENCH_OUT should be a tmpfs.
+set -euo pipefail
+bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+tenon=$bench/../tenon
+rows=${BENCH_ROWS:-5000000}
+rounds=${BENCH_ROUNDS:-5}
+data=${BENCH_DIR:-$bench/target/data}
+out=$(mktemp -d "${BENCH_OUT:-/dev/shm}/tenon-bench.XXXXXX")
+started=()
+finish() {
+  for pid in ${started[@]+"${started[@]}"}; do kill -9 "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true; done
+  rm -rf "$out"
+}
+trap finish EXIT
+"$tenon" --version >/dev/null
+
+# workload ROWS FORMAT LAYOUT: prints the folder of that input, made once. Its _matches holds the true count.
+workload() {
+  local folder=$data/$2-$3-$1
+  if [ ! -s "$folder/_matches" ]; then
+    mkdir -p "$folder"
+    java "$bench/MakeLogs.java" "$folder" "$@" >"$folder/_matches"
+    sync
+  fi
+  echo "$folder"
+}
+
+# timed NAME COMMAND...: runs a whole process into an empty $out/result, and notes its seconds under NAME.
+timed() {
+  local name=$1 TIMEFORMAT=%R
+  shift
+  rm -rf "$out/result"
+  { time "$@" >"$out/stdout" 2>&3; } 3>&2 2>>"$out/$name.seconds"
+}
+
+median() { sort -n "$out/$1.seconds" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
+ratio() { awk "BEGIN { printf \"%.2f\", $(median "$1") / $(median "$2") }"; }
+
+# timed_join NAME FOLDER OPTION...: one join with a 1 GB heap, which must find every match.
+timed_join() {
+  local name=$1 folder=$2
+  shift 2
+  JAVA_OPTS="-Xmx1g ${JAVA_OPTS:-}" timed "$name" "$tenon" join --json \
+    --leader "$folder/leader" --follower "$folder/follower" --out "$out/result" "$@"
+  grep -q "\"pairs\":$(cat "$folder/_matches")," "$out/stdout" || { echo "$name: wrong count of pairs" >&2; exit 1; }
+}

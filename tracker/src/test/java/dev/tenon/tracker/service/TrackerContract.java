@@ -1,0 +1,363 @@
+package dev.tenon.tracker.service;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.BeforeEach;
+import dev.tenon.api.Block;
+import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import dev.tenon.tracker.lease.Dispatch;
+import java.time.Duration;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.tracker.lease.Exchange;
+import dev.tenon.api.Failure;
+import dev.tenon.tracker.lease.Heartbeat;
+import java.util.stream.IntStream;
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
+import dev.tenon.tracker.lease.Lease;
+import dev.tenon.tracker.lease.LeaseId;
+import java.util.List;
+import java.util.Map;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.Page;
+import dev.tenon.api.spi.Plan;
+import java.lang.reflect.Proxy;
+import java.util.Random;
+import dev.tenon.tracker.lease.Report;
+import java.util.concurrent.Semaphore;
+import java.util.stream.Stream;
+import dev.tenon.tracker.state.Task;
+import dev.tenon.api.TaskView;
+import org.junit.jupiter.api.Test;
+import java.util.concurrent.TimeUnit;
+import dev.tenon.api.Tracker;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.api.WorkerView;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+/** What the tracker promises on any adapter of its port. Tests move the clock and sweep by hand. */
+public abstract class TrackerContract {
+  private static final Failure BROKEN = new Failure(ErrorCode.FAILED, "broken");
+
+  private final AtomicLong clock = new AtomicLong(1_000_000);
+  private Entries entries;
+  private Services services;
+  private Tracker tracker;
+  private Dispatch dispatch;
+  private final List<Hand> alive = new ArrayList<>();
+
+  /** An empty store. */
+  protected abstract Entries open() throws Exception;
+
+  /** A worker that a test plays by hand. */
+  private final class Hand {
+    final WorkerInfo info;
+    final List<LeaseId> held = new ArrayList<>();
+    long claims;
+
+    Hand(String name, String... labels) {
+      info = new WorkerInfo(WorkerInfo.newSession(name), 4, List.of(labels), List.of("test"));
+      alive.add(this);
+      beat();
+    }
+
+    List<Lease> claim(int wanted) {
+      List<Lease> leases = dispatch.exchange(new Exchange(info, List.of(), ++claims, wanted));
+      leases.forEach(lease -> held.add(lease.id()));
+      return leases;
+    }
+
+    LeaseId one() { return claim(1).get(0).id(); }
+
+    void report(Report report) {
+      dispatch.exchange(new Exchange(info, List.of(report), ++claims, 0));
+      held.remove(report.lease());
+    }
+
+    void finish(LeaseId lease, String result) { report(new Report.Done(lease, Json.of(result), 1)); }
+
+    Heartbeat.Reply beat() {
+      return dispatch.heartbeat(new Heartbeat(info, false, claims, held.stream().map(lease -> new Heartbeat.Held(lease, 0.5, 10)).toList()));
+    }
+  }
+
+  @BeforeEach final void start() throws Exception {
+    Entries adapter = open();
+    entries = (Entries) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Entries.class},
+        (proxy, method, arguments) -> method.getName().equals("now") ? clock.get() : method.invoke(adapter, arguments));
+    restartMaster();
+  }
+
+  private void restartMaster() {
+    services = new Services(entries, Duration.ofDays(1));
+    tracker = services.tracker();
+    dispatch = services.dispatch();
+    services.sweep();
+  }
+
+  private void pass(long millis) {
+    for (long left = millis; left > 0; left -= 1000) {
+      clock.addAndGet(Math.min(left, 1000));
+      alive.forEach(Hand::beat);
+      services.sweep();
+    }
+  }
+
+  private long staged(Hand planner, int tasks) { return staged(planner, tasks, JobRequest.of("test", "spec")); }
+
+  private long staged(Hand planner, int tasks, JobRequest request) {
+    long id = tracker.submit(request).id();
+    planner.report(new Report.Planned(planner.one(), stage(tasks)));
+    return id;
+  }
+
+  private static Plan.Stage stage(int tasks) { return new Plan.Stage("work", IntStream.range(0, tasks).mapToObj(at -> new Plan.Task(Json.of(at), at)).toList()); }
+
+  private TaskView task(long job) { return tracker.tasks(job, null, 1).items().get(0); }
+
+  @Test void aWriteMustNameTheVersionThatItReplaces() {
+    assertThat(entries.replace("k", null, "1")).isTrue();
+    Entries.Entry first = entries.get("k");
+    assertThat(entries.replace("k", null, "2")).isFalse();
+    assertThat(entries.replace("k", first, "3")).isTrue();
+    assertThat(entries.replace("k", first, "4")).isFalse();
+    assertThat(entries.get("k")).isEqualTo(new Entries.Entry(2, "3"));
+  }
+
+  @Test void aJobGoesThroughItsStagesAndItsPlannerSeesEveryResultInOrder() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1100);
+    List<Lease> leases = new ArrayList<>(a.claim(2000));
+    Collections.shuffle(leases, new Random(1));
+    dispatch.exchange(new Exchange(a.info, leases.stream().<Report>map(lease -> new Report.Done(lease.id(), lease.payload(), 2)).toList(), ++a.claims, 0));
+    LeaseId plan = a.one();
+    Page<Json> first = dispatch.results(plan, null);
+    assertThat(Stream.concat(first.items().stream(), dispatch.results(plan, first.next()).items().stream()))
+        .containsExactlyElementsOf(IntStream.range(0, 1100).mapToObj(Json::of).toList());
+    a.finish(plan, "end");
+    assertThat(tracker.job(id).result()).isEqualTo(Json.of("end"));
+    assertThat(tracker.job(id).stages()).containsExactly(new JobView.Stage("work", 1100, 1100, 0, 1, 2200));
+  }
+
+  @Test void dispatchersThatRaceNeverHandOutATaskTwice() {
+    staged(new Hand("planner"), 200);
+    List<CompletableFuture<List<Integer>>> claims = new ArrayList<>();
+    for (int master = 0; master < 4; master++) {
+      Dispatch other = new Services(entries, Duration.ofDays(1)).dispatch();
+      WorkerInfo worker = new Hand("w" + master).info;
+      claims.add(CompletableFuture.supplyAsync(() -> IntStream.range(1, 41).boxed()
+          .flatMap(claim -> other.exchange(new Exchange(worker, List.of(), claim, 3)).stream()).map(lease -> lease.id().task()).toList(), work -> new Thread(work).start()));
+    }
+    assertThat(claims.stream().flatMap(claim -> claim.join().stream())).hasSize(200).doesNotHaveDuplicates();
+  }
+
+  @Test void aRepeatedSubmissionClaimOrReportTakesEffectOnce() {
+    Hand a = new Hand("a");
+    JobRequest request = JobRequest.of("test", "spec").withKey("once");
+    long id = staged(a, 5, request);
+    assertThat(tracker.submit(request).id()).isEqualTo(id);
+    assertThatThrownBy(() -> tracker.submit(JobRequest.of("test", "other").withKey("once"))).hasMessageContaining("another spec");
+    List<Lease> leases = a.claim(2);
+    assertThat(dispatch.exchange(new Exchange(a.info, List.of(), a.claims, 2))).isEqualTo(leases);
+    a.finish(leases.get(0).id(), "x");
+    a.finish(leases.get(0).id(), "x");
+    assertThat(tracker.job(id).stages().get(0)).extracting(JobView.Stage::done, JobView.Stage::running, JobView.Stage::rows).containsExactly(1, 1, 1L);
+  }
+
+  @Test void aSilentWorkersTaskIsQueuedAgainAndItsLateResultIsRefused() {
+    Hand a = new Hand("a");
+    Hand b = new Hand("b");
+    long id = staged(a, 1);
+    LeaseId lost = a.one();
+    alive.remove(a);
+    pass(Roster.LEASE_MILLIS);
+    assertThat(task(id).worker()).isEqualTo("a");
+    pass(1);
+    assertThat(tracker.workers()).extracting(WorkerView::name).containsExactly("b");
+    LeaseId second = b.one();
+    assertThat(second.token()).isEqualTo(lost.token() + 1);
+    assertThat(a.beat().revoked()).containsExactly(lost);
+    assertThatThrownBy(() -> dispatch.commit(lost, List.of(block(0, 0, 1)))).hasMessageContaining("no longer holds");
+    a.finish(lost, "stale");
+    assertThat(task(id)).extracting(TaskView::state, TaskView::worker, TaskView::partition).containsExactly(TaskView.State.RUNNING, "b", 0);
+    b.finish(second, "fresh");
+    assertThat(dispatch.results(b.one(), null).items()).containsExactly(Json.of("fresh"));
+  }
+
+  @Test void aStalePlanLeavesNoTasks() {
+    Hand a = new Hand("a");
+    Hand b = new Hand("b");
+    tracker.submit(JobRequest.of("test", "spec"));
+    LeaseId lost = a.one();
+    dispatch.leave(a.info.session());
+    services.sweep();
+    LeaseId second = b.one();
+    a.report(new Report.Planned(lost, stage(7)));
+    b.report(new Report.Planned(second, stage(2)));
+    assertThat(b.claim(10)).hasSize(2);
+  }
+
+  @Test void aClaimWhoseReplyWasLostCostsNoAttempt() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1);
+    a.held.remove(a.one());
+    pass(1);
+    assertThat(task(id)).extracting(TaskView::state, TaskView::failure).containsExactly(TaskView.State.QUEUED, null);
+  }
+
+  @Test void failuresBackOffUpToALimitAndNeverReadAsDone() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1);
+    for (long backoff : List.of(500L, 1000L)) {
+      a.report(new Report.Failed(a.one(), BROKEN));
+      pass(backoff - 1);
+      assertThat(a.claim(1)).isEmpty();
+      assertThat(tracker.job(id).waitingFor()).isEqualTo("the next attempt, after: broken");
+      pass(1);
+    }
+    a.report(new Report.Failed(a.one(), BROKEN));
+    assertThat(tracker.cancel(id)).extracting(JobView::state, JobView::failure).containsExactly(JobView.State.FAILED, BROKEN);
+  }
+
+  @Test void badInputIsNotTriedAgainUntilAskedAndThenOnlyWhatIsLeft() {
+    Hand a = new Hand("a");
+    long id = staged(a, 2);
+    a.finish(a.one(), "kept");
+    a.report(new Report.Failed(a.one(), new Failure(ErrorCode.BAD_INPUT, "bad")));
+    assertThat(tracker.job(id).state()).isEqualTo(JobView.State.FAILED);
+    assertThat(a.claim(5)).isEmpty();
+    assertThat(tracker.retry(id).state()).isEqualTo(JobView.State.RUNNING);
+    pass(1000);
+    assertThat(a.claim(5)).extracting(Lease::id).containsExactly(new LeaseId(id, 1, 1, 2));
+  }
+
+  @Test void lostLeasesHaveTheirOwnHigherLimit() {
+    long id = staged(new Hand("planner"), 1);
+    for (int loss = 0; loss < Task.MAX_LOSSES; loss++) {
+      Hand doomed = new Hand("doomed");
+      doomed.one();
+      dispatch.leave(doomed.info.session());
+      services.sweep();
+    }
+    assertThat(tracker.job(id).failure().message()).contains("lost its worker 10 times");
+  }
+
+  @Test void cancellingOneJobLeavesTheWorkersNextOneAlone() {
+    Hand a = new Hand("a");
+    long first = staged(a, 1);
+    LeaseId cancelled = a.one();
+    long second = staged(a, 1);
+    a.one();
+    assertThat(tracker.cancel(first).state()).isEqualTo(JobView.State.CANCELLED);
+    assertThat(a.beat().revoked()).containsExactly(cancelled);
+    a.finish(cancelled, "late");
+    assertThat(tracker.job(first).stages().get(0).done()).isZero();
+    assertThat(task(second).state()).isEqualTo(TaskView.State.RUNNING);
+  }
+
+  @Test void aParkedTaskWakesWithItsCheckpointEvenIfTheEventCameFirst() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1);
+    LeaseId lease = a.one();
+    for (int round = 0; round < 20; round++) {
+      Outcome.Parked parked = new Outcome.Parked(Json.of(round), "the next file", Map.of("file", dispatch.count("file")), 0);
+      if (round % 2 == 0) { tracker.raise("file"); }
+      a.report(new Report.Parked(lease, parked));
+      if (round % 2 == 1) {
+        pass(1000);
+        assertThat(a.claim(1)).isEmpty();
+        assertThat(tracker.job(id).waitingFor()).isEqualTo("the next file");
+        tracker.raise("file");
+      }
+      services.sweep();
+      Lease woken = a.claim(1).get(0);
+      assertThat(woken.checkpoint()).isEqualTo(Json.of(round));
+      lease = woken.id();
+    }
+  }
+
+  @Test void aTaskPastItsTimeLimitIsRevoked() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1, JobRequest.of("test", "spec").withTimeLimit(Duration.ofSeconds(3)).withMaxAttempts(1));
+    LeaseId lease = a.one();
+    pass(3000);
+    assertThat(a.beat().revoked()).isEmpty();
+    pass(1);
+    assertThat(a.beat().revoked()).containsExactly(lease);
+    assertThat(tracker.job(id).failure().code()).isEqualTo(ErrorCode.TIME_LIMIT);
+  }
+
+  @Test void aJobSaysWhichWorkerItLacksAndADisabledOneGetsNothing() {
+    long id = tracker.submit(JobRequest.of("test", "spec").withLabels(List.of("gpu"))).id();
+    assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker: none is connected");
+    assertThat(new Hand("plain").claim(1)).isEmpty();
+    assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker with the label gpu");
+    new Hand("big", "gpu");
+    tracker.setMode("big", WorkerView.Mode.DISABLED);
+    Hand restarted = new Hand("big", "gpu");
+    assertThat(restarted.claim(1)).isEmpty();
+    assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker that is enabled");
+    tracker.setMode("big", WorkerView.Mode.ENABLED);
+    assertThat(restarted.claim(1)).hasSize(1);
+  }
+
+  @Test void aMasterThatStartsResetsNothingAndEvictsNobodyForItsOwnAbsence() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1);
+    LeaseId lease = a.one();
+    clock.addAndGet(600_000);
+    restartMaster();
+    a.finish(lease, "kept");
+    assertThat(tracker.job(id).stages().get(0).done()).isOne();
+    assertThat(tracker.submit(JobRequest.of("test", "next")).id()).isEqualTo(id + 1);
+  }
+
+  @Test void theBlockIndexHasNoGapsAndNoBlockChanges() {
+    Hand a = new Hand("a");
+    long id = staged(a, 1);
+    LeaseId lease = a.one();
+    List<Block> blocks = IntStream.range(0, 600).mapToObj(at -> block(at / 300, at % 300, 1)).toList();
+    assertThatThrownBy(() -> dispatch.commit(lease, blocks.subList(128, 130))).hasMessageContaining("gap");
+    dispatch.commit(lease, blocks.subList(0, 200));
+    assertThatThrownBy(() -> dispatch.commit(lease, blocks.subList(201, 202))).hasMessageContaining("gap");
+    assertThatThrownBy(() -> dispatch.commit(lease, List.of(block(0, 5, 2)))).hasMessageContaining("other content");
+    dispatch.commit(lease, blocks);
+    Page<Block> page = tracker.blocks(id, null, 100);
+    List<Block> listed = new ArrayList<>(page.items());
+    while (page.next() != null) {
+      page = tracker.blocks(id, page.next(), 100);
+      listed.addAll(page.items());
+    }
+    assertThat(listed).isEqualTo(blocks);
+  }
+
+  @Test void jobsAreListedNewestFirstAndExpireOnlyOnceTheyHaveEnded() {
+    Hand a = new Hand("a");
+    long old = staged(a, 100);
+    tracker.cancel(old);
+    long running = staged(a, 1);
+    long recent = tracker.submit(JobRequest.of("test", "spec")).id();
+    Page<JobView> first = tracker.jobs(null, 2);
+    assertThat(first.items()).extracting(JobView::id).containsExactly(recent, running);
+    assertThat(tracker.jobs(first.next(), 2)).extracting(page -> page.items().get(0).id(), Page::next).containsExactly(old, null);
+    clock.addAndGet(Duration.ofDays(1).toMillis() + 1);
+    tracker.cancel(recent);
+    services.sweep();
+    assertThat(tracker.jobs(null, 10).items()).extracting(JobView::id).containsExactly(recent, running);
+    assertThat(entries.keys(Key.ownedBy(old), null, 10, false)).isEmpty();
+    assertThatThrownBy(() -> tracker.retry(old)).hasMessage("There is no job 1.");
+  }
+
+  @Test void workIsSignalled() throws InterruptedException {
+    Semaphore signalled = new Semaphore(0);
+    services.listen(signal -> signalled.release(signal.equals(Dispatch.WORK) ? 1 : 0));
+    tracker.submit(JobRequest.of("test", "spec"));
+    assertThat(signalled.tryAcquire(30, TimeUnit.SECONDS)).isTrue();
+  }
+
+  private static Block block(int partition, int number, long crc) {
+    return new Block(partition, number, "b" + number, 1, 0, 0, List.of(new Block.Data(1, crc)));
+  }
+}

@@ -1,28 +1,70 @@
 package dev.tenon.cli;
 
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-  private static final Map<String, List<String>> MAY_USE = Map.of(
-      "api", List.of(), "records", List.of("api"), "join", List.of("api", "records"), "jobs", List.of("api", "records", "join"),
-      "tracker", List.of("api"), "worker", List.of("api", "tracker", "records"), "rest", List.of("api", "tracker"));
+  private static final Map<String, List<String>> MAY_USE =
+      Map.of(
+          "api",
+          List.of(),
+          "records",
+          List.of("api"),
+          "join",
+          List.of("api", "records"),
+          "jobs",
+          List.of("api", "records", "join"),
+          "tracker",
+          List.of("api"),
+          "worker",
+          List.of("api", "tracker", "records"),
+          "rest",
+          List.of("api", "tracker"));
 
-  @Test void modulesKeepTheirArrows() {
-    JavaClasses classes = new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages("dev.tenon");
-    MAY_USE.forEach((module, allowed) -> noClasses().that().resideInAPackage("dev.tenon." + module + "..").should()
-        .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("dev.tenon..").and(JavaClass.Predicates.resideOutsideOfPackages(
-            Stream.concat(Stream.of(module), allowed.stream()).map(name -> "dev.tenon." + name + "..").toArray(String[]::new)))).check(classes));
-    noClasses().that().resideOutsideOfPackages("dev.tenon.tracker.cluster", "dev.tenon.tracker").should().dependOnClassesThat().resideInAPackage("com.hazelcast..").check(classes);
-    noClasses().that().resideInAnyPackage("dev.tenon.tracker.state").should().dependOnClassesThat()
-        .resideInAnyPackage("java.io..", "java.nio..", "java.sql..", "java.time..", "dev.tenon.tracker.service..").orShould().callMethod(System.class, "currentTimeMillis").check(classes);
+  @Test
+  void modulesKeepTheirArrows() {
+    JavaClasses classes =
+        new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.tenon");
+    MAY_USE.forEach(
+        (module, allowed) ->
+            noClasses()
+                .that()
+                .resideInAPackage("dev.tenon." + module + "..")
+                .should()
+                .dependOnClassesThat(
+                    JavaClass.Predicates.resideInAPackage("dev.tenon..")
+                        .and(
+                            JavaClass.Predicates.resideOutsideOfPackages(
+                                Stream.concat(Stream.of(module), allowed.stream())
+                                    .map(name -> "dev.tenon." + name + "..")
+                                    .toArray(String[]::new))))
+                .check(classes));
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.tenon.tracker.cluster", "dev.tenon.tracker")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("com.hazelcast..")
+        .check(classes);
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.tenon.tracker.state")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "java.io..", "java.nio..", "java.sql..", "java.time..", "dev.tenon.tracker.service..")
+        .orShould()
+        .callMethod(System.class, "currentTimeMillis")
+        .check(classes);
   }
 }

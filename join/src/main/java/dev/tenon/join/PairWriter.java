@@ -32,6 +32,10 @@ public final class PairWriter {
   private final Bytes leaderRow = new Bytes();
   private final Bytes followerRow = new Bytes();
 
+  /** Takes what {@link #prefetch} reads, so that the reads are not compiled away. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
+
   /** How a side's rows get into its block when that is not merged. */
   private record Lane(
       int side, Payloads payloads, Composer composer, boolean verbatim, boolean csv) {}
@@ -57,7 +61,7 @@ public final class PairWriter {
   private static Lane lane(JoinSpec spec, Layout layout, Side side, Payloads payloads) {
     Format format = layout.outFormat(spec, side);
     return new Lane(
-        side.ordinal(),
+        side.pick(0, 1),
         payloads,
         new Composer(format, layout.projection(spec, side), null, Layout.marked(spec)),
         !Layout.marked(spec) && format == layout.shape(side).format(),
@@ -71,6 +75,18 @@ public final class PairWriter {
         Layout.marked(spec),
         spec.blockRows(),
         spec.blockBytes());
+  }
+
+  /** Brings the rows of the next pairs into the cache, all at once. */
+  void prefetch(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
+      throws IOException {
+    int sum = 0;
+    for (int at = 0; at < count; at++) {
+      KeyRow follower = followerRows[at];
+      sum +=
+          leaders.prefetch(leaderRows[at]) + (follower == null ? 0 : followers.prefetch(follower));
+    }
+    fetched += sum;
   }
 
   /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */

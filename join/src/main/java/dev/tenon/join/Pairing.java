@@ -10,6 +10,8 @@ import dev.tenon.join.keys.RowSet;
 import dev.tenon.join.match.Partners;
 import dev.tenon.records.block.BlockWriter;
 import java.io.IOException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Goes through a partition's leader rows in order, writes what each yields, and counts. */
 public final class Pairing {
@@ -17,6 +19,18 @@ public final class Pairing {
   private final int partition;
   private final PairWriter writer;
   private final BlockWriter blocks;
+
+  // Pairs wait here, so that their rows can be fetched together.
+  private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
+  private final @Nullable KeyRow[] followers = new KeyRow[leaders.length];
+  private final KeyRow[] copies =
+      Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
+  private int queued;
+
+  private long rows;
+  private long matched;
+  private long pairs;
+  private long negatives;
 
   /** What became of the valid rows. */
   public record Tally(
@@ -44,33 +58,18 @@ public final class Pairing {
       throws IOException {
     RowSet chosen = new RowSet(follower);
     double total = Math.max(1, leader.rows());
-    long rows = 0;
-    long matched = 0;
-    long pairs = 0;
-    long negatives = 0;
-    for (KeyCursor cursor = leader.open(); cursor.next(); ) {
-      KeyRow row = cursor.row;
-      long before = pairs;
-      partners.seek(row);
-      for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
-        chosen.add(partner.index);
-        pairs++;
-        if (writer.write(row, partner, blocks)) {
-          progress.at(rows / total, rows);
-        }
+    KeyRow[] batch = KeyRow.batch();
+    KeyCursor cursor = leader.open();
+    for (int count = cursor.next(batch); count > 0; count = cursor.next(batch)) {
+      partners.expect(batch, count);
+      for (int at = 0; at < count; at++) {
+        match(batch[at], partners, chosen);
       }
-      if (pairs > before) {
-        matched++;
-      } else if (sampled(row)) {
-        negatives++;
-        writer.write(row, null, blocks);
-      }
-      if (++rows % Progress.EVERY == 0) {
-        progress.at(rows / total, rows);
-      }
+      writeQueued();
+      rows += count;
+      progress.at(rows / total, rows);
     }
     blocks.closeBlock();
-    progress.at(1, rows);
     long taken = chosen.size();
     if (spec.duplicates() != JoinSpec.Duplicates.ALL) {
       partners.forEachEligible(chosen::add);
@@ -87,6 +86,39 @@ public final class Pairing {
             0,
             0,
             0));
+  }
+
+  private void match(KeyRow row, Partners partners, RowSet chosen) throws IOException {
+    long before = pairs;
+    partners.seek(row);
+    for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
+      chosen.add(partner.index);
+      pairs++;
+      copies[queued].copyNumbers(partner);
+      queue(row, copies[queued]);
+    }
+    if (pairs > before) {
+      matched++;
+    } else if (sampled(row)) {
+      negatives++;
+      queue(row, null);
+    }
+  }
+
+  private void queue(KeyRow leader, @Nullable KeyRow follower) throws IOException {
+    leaders[queued] = leader;
+    followers[queued] = follower;
+    if (++queued == leaders.length) {
+      writeQueued();
+    }
+  }
+
+  private void writeQueued() throws IOException {
+    writer.prefetch(leaders, followers, queued);
+    for (int at = 0; at < queued; at++) {
+      writer.write(leaders[at], followers[at], blocks);
+    }
+    queued = 0;
   }
 
   /** Depends on the seed and the row's place alone, so that every attempt draws the same. */

@@ -38,19 +38,29 @@ public final class Payloads {
   }
 
   public void copy(KeyRow row, Bytes out) throws IOException {
+    fileOf(row).copy(KeyRow.within(row.location), row.length, out);
+  }
+
+  int prefetch(KeyRow row) throws IOException {
+    return fileOf(row).prefetch(KeyRow.within(row.location), row.length);
+  }
+
+  private MappedFile fileOf(KeyRow row) throws IOException {
     int number = KeyRow.file(row.location);
     MappedFile file = mapped[number];
-    if (file == null) {
-      file =
-          MappedFile.of(
-              storage,
-              number == original(number / 2)
-                  ? inputs.get(number / 2)
-                  : storage.describe(copiesOf.apply(number / 2)),
-              scope);
-      mapped[number] = file;
-    }
-    file.copy(KeyRow.within(row.location), row.length, out);
+    return file == null ? map(number) : file;
+  }
+
+  private MappedFile map(int number) throws IOException {
+    MappedFile file =
+        MappedFile.of(
+            storage,
+            number == original(number / 2)
+                ? inputs.get(number / 2)
+                : storage.describe(copiesOf.apply(number / 2)),
+            scope);
+    mapped[number] = file;
+    return file;
   }
 
   /** Refuses if a file has changed since rows were copied from it. */

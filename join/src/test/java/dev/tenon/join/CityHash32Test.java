@@ -1,24 +1,33 @@
 package dev.tenon.join;
 
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import dev.tenon.records.Slice;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.tenon.records.Slice;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
 class CityHash32Test {
-  @Test void givesFedlearnersHashes() throws IOException {
-    Path vectors = Path.of(System.getProperty("tenon.home"), "../shared/data/fedlearner/cityhash32_vectors.tsv");
+  @Test
+  void givesFedlearnersHashes() throws IOException {
+    Path vectors =
+        Path.of(
+            System.getProperty("tenon.home"), "../shared/data/fedlearner/cityhash32_vectors.tsv");
     assumeTrue(Files.exists(vectors), "the reference data is absent");
-    List<String[]> lines = Files.readAllLines(vectors).stream().skip(1).map(line -> line.split("\t", -1)).toList();
-    assertThat(lines).hasSize(10).allSatisfy(line -> {
-      Slice key = new Slice();
-      key.set(HexFormat.of().parseHex("ffff" + line[0] + "ff"), 2, line[0].length() / 2);
-      assertThat(Integer.toUnsignedString(CityHash32.of(key))).isEqualTo(line[1]);
-      assertThat(line[2]).isIn("-", Integer.toString(CityHash32.partition(key, 7)));
-    });
+    List<String[]> lines =
+        Files.readAllLines(vectors).stream().skip(1).map(line -> line.split("\t", -1)).toList();
+    assertThat(lines)
+        .hasSize(10)
+        .allSatisfy(
+            line -> {
+              Slice key = new Slice();
+              key.set(HexFormat.of().parseHex("ffff" + line[0] + "ff"), 2, line[0].length() / 2);
+              assertThat(Integer.toUnsignedString(CityHash32.of(key))).isEqualTo(line[1]);
+              assertThat(line[2]).isIn("-", Integer.toString(CityHash32.partition(key, 7)));
+            });
   }
 }

@@ -18,6 +18,10 @@ public final class BytesTable {
 
   private int size;
 
+  /** Takes what {@link #prefetch} reads, so that the reads are not compiled away. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
+
   public BytesTable(int expectedEntries, int expectedBytes) {
     pool = new Bytes(expectedBytes);
     starts = new int[expectedEntries + 2];
@@ -26,6 +30,18 @@ public final class BytesTable {
 
   public int size() {
     return size;
+  }
+
+  /**
+   * Reads the slots of keys that are about to be looked up. In this tight loop the processor waits
+   * for all their cache misses at once, where the look-ups would wait for each in turn.
+   */
+  public void prefetch(int[] hashes, int count) {
+    long sum = 0;
+    for (int at = 0; at < count; at++) {
+      sum += slots[home(hashes[at])];
+    }
+    fetched += sum;
   }
 
   /** The id of these bytes, or {@link #ABSENT}. */
@@ -42,7 +58,7 @@ public final class BytesTable {
     }
     pool.put(key);
     starts[++size] = pool.length;
-    slots[slot] = (long) hash << 32 | size;
+    slots[slot] = ((long) hash << 32) | size;
     if (size + 1 == starts.length) {
       grow();
     }
@@ -66,7 +82,7 @@ public final class BytesTable {
   }
 
   private int home(int hash) {
-    return (int) (Integer.toUnsignedLong(hash) * slots.length >>> 32);
+    return (int) ((Integer.toUnsignedLong(hash) * slots.length) >>> 32);
   }
 
   private void grow() {
@@ -97,6 +113,6 @@ public final class BytesTable {
       hash = Long.rotateLeft(hash, 8) ^ (key.array[at] & 0xff);
     }
     hash *= MIX;
-    return (int) ((hash ^ hash >>> 32) * MIX >>> 32);
+    return (int) (((hash ^ (hash >>> 32)) * MIX) >>> 32);
   }
 }

@@ -25,14 +25,38 @@ final class FeatureCursor {
         features.enter(example);
       }
     }
+    if (!findNameAsUsual()) {
+      findName();
+    }
+    return true;
+  }
+
+  /** Nearly every entry is a short name and then a short value, which takes four bytes to tell. */
+  private boolean findNameAsUsual() {
+    byte[] bytes = features.bytes;
+    int from = features.from;
+    // The frame's footer makes these reads safe, even in an entry that is empty.
+    int length = bytes[from + 1];
+    int value = from + 2 + length;
+    boolean usual =
+        bytes[from] == Wire.FIELD_1
+            && length >= 0
+            && value + 2 <= features.position
+            && bytes[value] == Wire.FIELD_2
+            && bytes[value + 1] == features.position - value - 2;
+    if (usual) {
+      name.set(bytes, from + 2, length);
+    }
+    return usual;
+  }
+
+  private void findName() {
     name.set(features.bytes, 0, 0);
-    entry.enter(features);
-    while (entry.next()) {
+    for (entry.enter(features); entry.next(); ) {
       if (entry.tag == Wire.FIELD_1) {
         name.set(entry.bytes, entry.from, entry.position - entry.from);
       }
     }
-    return true;
   }
 
   void decode(FeatureValue into) {

@@ -195,7 +195,7 @@ public final class Times {
   private boolean fromLocal(LocalDateTime time, ZoneId in) {
     micros =
         Math.multiplyExact(time.atZone(in).toEpochSecond(), MICROS_PER_SECOND)
-            + time.getNano() / 1000;
+            + time.get(ChronoField.MICRO_OF_SECOND);
     return true;
   }
 }

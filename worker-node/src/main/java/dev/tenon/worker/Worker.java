@@ -1,6 +1,5 @@
 package dev.tenon.worker;
 
-import dev.tenon.tracker.lease.Exchange;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +8,7 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
@@ -60,8 +60,6 @@ public final class Worker implements AutoCloseable {
   private boolean workLikely = true;
   private boolean draining;
 
-  
-
   private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes) {
     this.dispatch = link.dispatch();
     this.settings = settings;
@@ -111,9 +109,7 @@ public final class Worker implements AutoCloseable {
         Exchange trade = nextTrade();
         List<Lease> leases = List.of();
         try {
-          leases =
-              Patience.ENDLESS.call(
-                  () -> dispatch.exchange(trade));
+          leases = Patience.ENDLESS.call(() -> dispatch.exchange(trade));
         } catch (RuntimeException e) {
           if (threads.isShutdown()) {
             return;

@@ -1,29 +1,31 @@
 package dev.tenon.worker;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicInteger;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
-import java.util.stream.IntStream;
 import dev.tenon.api.JobRequest;
-import dev.tenon.api.spi.JobType;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
-import java.util.List;
-import java.util.Map;
+import dev.tenon.api.TaskView;
+import dev.tenon.api.Tracker;
+import dev.tenon.api.WorkerView;
+import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
-import java.util.concurrent.Semaphore;
-import dev.tenon.tracker.service.Services;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.api.TaskView;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.service.Services;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import dev.tenon.api.Tracker;
-import dev.tenon.tracker.lease.WorkerInfo;
-import dev.tenon.api.WorkerView;
-import static org.assertj.core.api.Assertions.assertThat;
+
 @Timeout(60)
 class WorkerTest {
   private final Services services = Services.inProcess();
@@ -32,20 +34,38 @@ class WorkerTest {
   private final Semaphore interrupted = new Semaphore(0);
   private final Semaphore release = new Semaphore(0);
 
-  private interface Body { Outcome run(TaskContext context) throws Exception; }
+  private interface Body {
+    Outcome run(TaskContext context) throws Exception;
+  }
 
   private Worker worker(String name, int slots, Body body) {
-    JobType type = new JobType() {
-      @Override public String name() { return "test"; }
+    JobType type =
+        new JobType() {
+          @Override
+          public String name() {
+            return "test";
+          }
 
-      @Override public Plan plan(PlanContext context) {
-        return context.stages().isEmpty() ? new Plan.Stage("work", IntStream.range(0, context.spec().as(Integer.class)).mapToObj(Plan.Task::of).toList())
-            : new Plan.Done(Json.of(context.results()));
-      }
+          @Override
+          public Plan plan(PlanContext context) {
+            return context.stages().isEmpty()
+                ? new Plan.Stage(
+                    "work",
+                    IntStream.range(0, context.spec().as(Integer.class))
+                        .mapToObj(Plan.Task::of)
+                        .toList())
+                : new Plan.Done(Json.of(context.results()));
+          }
 
-      @Override public Outcome run(TaskContext context) throws Exception { return body.run(context); }
-    };
-    return Worker.start(services, new WorkerSettings(WorkerInfo.newSession(name), slots, List.of(), List.of(), 1), List.of(type));
+          @Override
+          public Outcome run(TaskContext context) throws Exception {
+            return body.run(context);
+          }
+        };
+    return Worker.start(
+        services,
+        new WorkerSettings(WorkerInfo.newSession(name), slots, List.of(), List.of(), 1),
+        List.of(type));
   }
 
   private Outcome block(TaskContext context) throws InterruptedException {
@@ -62,21 +82,31 @@ class WorkerTest {
   private JobView ended(long id) throws InterruptedException {
     Semaphore changed = new Semaphore(0);
     services.listen(signal -> changed.release());
-    while (!tracker.job(id).ended()) { changed.acquire(); }
+    while (!tracker.job(id).ended()) {
+      changed.acquire();
+    }
     return tracker.job(id);
   }
 
-  @AfterEach void stop() { services.close(); }
+  @AfterEach
+  void stop() {
+    services.close();
+  }
 
-  @Test void neverRunsMoreTasksThanItHasSlots() throws Exception {
+  @Test
+  void neverRunsMoreTasksThanItHasSlots() throws Exception {
     AtomicInteger running = new AtomicInteger();
     AtomicInteger most = new AtomicInteger();
-    Worker worker = worker("w", 3, context -> {
-      most.accumulateAndGet(running.incrementAndGet(), Math::max);
-      Outcome outcome = block(context);
-      running.decrementAndGet();
-      return outcome;
-    });
+    Worker worker =
+        worker(
+            "w",
+            3,
+            context -> {
+              most.accumulateAndGet(running.incrementAndGet(), Math::max);
+              Outcome outcome = block(context);
+              running.decrementAndGet();
+              return outcome;
+            });
     try (worker) {
       long id = tracker.submit(JobRequest.of("test", 500)).id();
       started.acquire(3);
@@ -86,14 +116,23 @@ class WorkerTest {
     }
   }
 
-  @Test void anErrorIsAFailureAndNeverDone() throws Exception {
-    Worker worker = worker("w", 1, context -> { throw new StackOverflowError("deep"); });
+  @Test
+  void anErrorIsAFailureAndNeverDone() throws Exception {
+    Worker worker =
+        worker(
+            "w",
+            1,
+            context -> {
+              throw new StackOverflowError("deep");
+            });
     try (worker) {
-      assertThat(ended(tracker.submit(JobRequest.of("test", 1).withMaxAttempts(1)).id()).failure()).isEqualTo(new Failure(ErrorCode.FAILED, "StackOverflowError: deep"));
+      assertThat(ended(tracker.submit(JobRequest.of("test", 1).withMaxAttempts(1)).id()).failure())
+          .isEqualTo(new Failure(ErrorCode.FAILED, "StackOverflowError: deep"));
     }
   }
 
-  @Test void aTaskThatLostItsLeaseIsStopped() throws Exception {
+  @Test
+  void aTaskThatLostItsLeaseIsStopped() throws Exception {
     Worker worker = worker("w", 1, this::block);
     try (worker) {
       long id = tracker.submit(JobRequest.of("test", 1)).id();
@@ -105,33 +144,47 @@ class WorkerTest {
     }
   }
 
-  @Test void closingHandsTasksBackAtNoCost() throws Exception {
+  @Test
+  void closingHandsTasksBackAtNoCost() throws Exception {
     Worker worker = worker("w", 1, this::block);
     long id = tracker.submit(JobRequest.of("test", 1).withMaxAttempts(1)).id();
     started.acquire();
     worker.close();
-    assertThat(tracker.tasks(id, null, 1).items()).containsExactly(new TaskView(0, -1, TaskView.State.QUEUED, null, 1, null, null));
+    assertThat(tracker.tasks(id, null, 1).items())
+        .containsExactly(new TaskView(0, -1, TaskView.State.QUEUED, null, 1, null, null));
     assertThat(tracker.workers()).isEmpty();
   }
 
-  @Test void aDrainedWorkerFinishesWhatItHasAndTakesNoMore() throws Exception {
+  @Test
+  void aDrainedWorkerFinishesWhatItHasAndTakesNoMore() throws Exception {
     try (Worker worker = worker("w", 1, this::block)) {
       long id = tracker.submit(JobRequest.of("test", 2)).id();
       started.acquire();
-      while (tracker.workers().isEmpty()) { Thread.onSpinWait(); }
+      while (tracker.workers().isEmpty()) {
+        Thread.onSpinWait();
+      }
       tracker.setMode("w", WorkerView.Mode.DRAINING);
       release.release(2);
       worker.awaitDrained();
-      assertThat(tracker.tasks(id, null, 2).items()).extracting(TaskView::state).containsExactly(TaskView.State.DONE, TaskView.State.QUEUED);
+      assertThat(tracker.tasks(id, null, 2).items())
+          .extracting(TaskView::state)
+          .containsExactly(TaskView.State.DONE, TaskView.State.QUEUED);
     }
   }
 
-  @Test void parkedTasksHoldNoSlot() throws Exception {
-    Worker worker = worker("w", 1, context -> {
-      long seen = context.count("go");
-      started.release();
-      return seen == 0 ? new Outcome.Parked(context.payload(), "the go", Map.of("go", seen), 0) : Outcome.done(context.payload());
-    });
+  @Test
+  void parkedTasksHoldNoSlot() throws Exception {
+    Worker worker =
+        worker(
+            "w",
+            1,
+            context -> {
+              long seen = context.count("go");
+              started.release();
+              return seen == 0
+                  ? new Outcome.Parked(context.payload(), "the go", Map.of("go", seen), 0)
+                  : Outcome.done(context.payload());
+            });
     try (worker) {
       long id = tracker.submit(JobRequest.of("test", 16)).id();
       started.acquire(16);

@@ -60,7 +60,7 @@ public record Verification(
       for (int at = 0; at < sides.size(); at++) {
         keys.put(
             output.blocks(sides.get(at)),
-            run.get().manifest().layout().key(spec, Side.values()[at]));
+            run.get().manifest().layout().key(spec, at == 0 ? Side.LEADER : Side.FOLLOWER));
       }
     } else {
       Stream.concat(

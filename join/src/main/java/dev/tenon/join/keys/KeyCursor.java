@@ -41,6 +41,17 @@ public final class KeyCursor {
     return true;
   }
 
+  /** Moves on by up to as many rows as fit, copies them, and returns how many; 0 at the end. */
+  public int next(KeyRow[] batch) throws IOException {
+    int count = 0;
+    // Keys are views into the chunk, so a batch ends with it.
+    while (count < batch.length && (count == 0 || position < limit) && next()) {
+      batch[count].copyNumbers(row);
+      batch[count++].key.set(bytes, row.key.offset, row.key.length);
+    }
+    return count;
+  }
+
   private boolean nextChunk() throws IOException {
     for (; segment < segments.size() && chunk == segments.get(segment).chunks().size(); chunk = 0) {
       segment++;

@@ -2,9 +2,13 @@ package dev.tenon.join.keys;
 
 import dev.tenon.records.Slice;
 import dev.tenon.records.Times;
+import java.util.stream.Stream;
 
 /** What a joiner knows of a row. It is a view, overwritten when its cursor moves. */
 public final class KeyRow {
+  /** How many rows are looked up or fetched together. */
+  public static final int BATCH = 128;
+
   private static final int FILE_SHIFT = 40;
 
   public final Slice key = new Slice();
@@ -24,6 +28,10 @@ public final class KeyRow {
 
   /** In a spilled pair, the index of the leader row that this follower row belongs to. */
   public long partner;
+
+  public static KeyRow[] batch() {
+    return Stream.generate(KeyRow::new).limit(BATCH).toArray(KeyRow[]::new);
+  }
 
   public static long place(int file, long within) {
     return (long) file << FILE_SHIFT | within;

@@ -22,6 +22,11 @@ final class EqualKeys implements Partners {
   }
 
   @Override
+  public void expect(KeyRow[] leaders, int count) {
+    table.prefetch(leaders, count);
+  }
+
+  @Override
   public void seek(KeyRow leader) {
     int group = table.keys.find(leader.key);
     if (group == BytesTable.ABSENT) {

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The follower rows of each leader row. Leader rows are offered in their order. */
 public interface Partners {
+  /** A hint of the rows that will be offered next. */
+  default void expect(KeyRow[] leaders, int count) {}
+
   void seek(KeyRow leader) throws IOException;
 
   /** The next partner in the follower's order, without its key, or null after the last. */

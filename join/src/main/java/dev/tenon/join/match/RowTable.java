@@ -4,7 +4,9 @@ import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.records.BytesTable;
+import java.io.EOFException;
 import java.io.IOException;
+import java.util.Arrays;
 
 /** Follower rows in memory, grouped by key. Within a group they are in their own order. */
 final class RowTable {
@@ -25,6 +27,7 @@ final class RowTable {
   private final long[] numbers;
 
   private final KeyRow view = new KeyRow();
+  private final int[] hashes = new int[KeyRow.BATCH];
 
   /** Loads the next rows of a cursor over these keys. */
   RowTable(Keys all, KeyCursor cursor, int rows) throws IOException {
@@ -33,12 +36,14 @@ final class RowTable {
             rows, (int) Math.ceil((double) all.keyBytes() / Math.max(1, all.rows()) * rows));
     numbers = new long[rows * 4];
     int[] groups = new int[rows];
-    for (int row = 0; row < rows && cursor.next(); row++) {
-      groups[row] = keys.add(cursor.row.key);
-      numbers[row * 4] = cursor.row.index;
-      numbers[row * 4 + 1] = cursor.row.location;
-      numbers[row * 4 + 2] = cursor.row.stamp;
-      numbers[row * 4 + 3] = cursor.row.length;
+    KeyRow[] batch = KeyRow.batch();
+    for (int row = 0; row < rows; ) {
+      int count = cursor.next(rows - row < batch.length ? Arrays.copyOf(batch, rows - row) : batch);
+      if (count == 0) {
+        throw new EOFException("A key file has fewer rows than it says.");
+      }
+      add(batch, count, row, groups);
+      row += count;
     }
     starts = new int[keys.size() + 1];
     for (int group : groups) {
@@ -51,6 +56,24 @@ final class RowTable {
     for (int row = rows - 1; row >= 0; row--) {
       members[--starts[groups[row]]] = row;
     }
+  }
+
+  private void add(KeyRow[] batch, int count, int first, int[] groups) {
+    prefetch(batch, count);
+    for (int at = 0, row = first; at < count; at++, row++) {
+      groups[row] = keys.add(batch[at].key);
+      numbers[row * 4] = batch[at].index;
+      numbers[row * 4 + 1] = batch[at].location;
+      numbers[row * 4 + 2] = batch[at].stamp;
+      numbers[row * 4 + 3] = batch[at].length;
+    }
+  }
+
+  void prefetch(KeyRow[] batch, int count) {
+    for (int at = 0; at < count; at++) {
+      hashes[at] = BytesTable.hash(batch[at].key);
+    }
+    keys.prefetch(hashes, count);
   }
 
   /** How many of these rows fit in a budget. */

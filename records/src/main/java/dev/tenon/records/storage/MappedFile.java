@@ -63,6 +63,18 @@ public final class MappedFile {
     return key.file();
   }
 
+  /** Reads a byte of each of a row's first cache lines, and returns their sum. */
+  public int prefetch(long offset, int length) {
+    MappedByteBuffer segment = segments[(int) (offset >>> SEGMENT_BITS)];
+    int first = (int) offset & ((1 << SEGMENT_BITS) - 1);
+    int last = first + Math.min(length, 256) - 1;
+    return segment.get(first)
+        + segment.get(Math.min(first + 64, last))
+        + segment.get(Math.min(first + 128, last))
+        + segment.get(Math.min(first + 192, last))
+        + segment.get(last);
+  }
+
   public void copy(long offset, int length, Bytes out) {
     out.reserve(length);
     segments[(int) (offset >>> SEGMENT_BITS)].get(

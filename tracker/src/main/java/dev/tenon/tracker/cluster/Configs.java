@@ -25,7 +25,6 @@ final class Configs {
       Map.ofEntries(
           Map.entry("hazelcast.phone.home.enabled", "false"),
           Map.entry("hazelcast.socket.bind.any", "false"),
-          
           Map.entry("hazelcast.logging.details.enabled", "false"),
           // A worker must keep its heartbeats up after SIGTERM.
           Map.entry("hazelcast.shutdownhook.enabled", "false"),

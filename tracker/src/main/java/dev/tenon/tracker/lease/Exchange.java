@@ -1,6 +1,7 @@
 package dev.tenon.tracker.lease;
 
 import java.util.List;
+
 /**
  * A worker's finished attempts, and its claim of up to {@code wanted} new ones.
  *

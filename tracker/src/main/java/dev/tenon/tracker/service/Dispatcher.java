@@ -1,6 +1,5 @@
 package dev.tenon.tracker.service;
 
-import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
@@ -9,6 +8,7 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;

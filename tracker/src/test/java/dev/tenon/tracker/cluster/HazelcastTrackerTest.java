@@ -1,20 +1,21 @@
 package dev.tenon.tracker.cluster;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.Callable;
-import dev.tenon.tracker.service.Entries;
-import com.hazelcast.core.HazelcastInstance;
-import java.util.List;
-import java.nio.file.Path;
-import java.io.Serializable;
-import dev.tenon.tracker.sql.SqlStore;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import dev.tenon.tracker.service.TrackerContract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import com.hazelcast.config.Config;
+import com.hazelcast.core.HazelcastInstance;
+import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.service.TrackerContract;
+import dev.tenon.tracker.sql.SqlStore;
+import java.io.Serializable;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HazelcastTrackerTest extends TrackerContract {
   @TempDir Path folder;
@@ -22,7 +23,8 @@ class HazelcastTrackerTest extends TrackerContract {
   private HazelcastInstance member;
   private MapEntries entries;
 
-  @Override protected Entries open() {
+  @Override
+  protected Entries open() {
     store = new SqlStore("jdbc:sqlite:" + folder.resolve("tracker.db"));
     Network network = Network.loopback(0, List.of());
     Config config = Configs.member(network);
@@ -32,12 +34,14 @@ class HazelcastTrackerTest extends TrackerContract {
     return entries;
   }
 
-  @AfterEach void stop() {
+  @AfterEach
+  void stop() {
     member.getLifecycleService().terminate();
     store.close();
   }
 
-  @Test void theDatabaseDecidesWhenTheMapIsBehind() {
+  @Test
+  void theDatabaseDecidesWhenTheMapIsBehind() {
     entries.replace("k", null, "1");
     Entries.Entry cached = entries.get("k");
     assertThat(store.load("k")).isEqualTo(cached);
@@ -46,16 +50,30 @@ class HazelcastTrackerTest extends TrackerContract {
     assertThat(entries.get("k")).isEqualTo(new Entries.Entry(2, "2"));
   }
 
-  @Test void javaSerializationIsRefused() {
-    assertThatThrownBy(() -> member.getExecutorService(Call.SERVICE).submit((Callable<String> & Serializable) () -> "ran").get(30, TimeUnit.SECONDS))
+  @Test
+  void javaSerializationIsRefused() {
+    assertThatThrownBy(
+            () ->
+                member
+                    .getExecutorService(Call.SERVICE)
+                    .submit((Callable<String> & Serializable) () -> "ran")
+                    .get(30, TimeUnit.SECONDS))
         .hasStackTraceContaining("is not allowed");
   }
 
-  @Test void nothingReachesOutUnlessAskedTo() {
+  @Test
+  void nothingReachesOutUnlessAskedTo() {
     Config config = member.getConfig();
     assertThat(config.getProperty("hazelcast.phone.home.enabled")).isEqualTo("false");
     assertThat(config.getNetworkConfig().getJoin().isAutoDetectionEnabled()).isFalse();
     assertThat(config.getNetworkConfig().getJoin().getMulticastConfig().isEnabled()).isFalse();
-    assertThat(member.getCluster().getLocalMember().getSocketAddress().getAddress().isLoopbackAddress()).isTrue();
+    assertThat(
+            member
+                .getCluster()
+                .getLocalMember()
+                .getSocketAddress()
+                .getAddress()
+                .isLoopbackAddress())
+        .isTrue();
   }
 }

@@ -1,42 +1,44 @@
 package dev.tenon.tracker.service;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.tenon.api.Block;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import dev.tenon.tracker.lease.Dispatch;
-import java.time.Duration;
 import dev.tenon.api.ErrorCode;
-import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.api.Failure;
-import dev.tenon.tracker.lease.Heartbeat;
-import java.util.stream.IntStream;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.Page;
+import dev.tenon.api.TaskView;
+import dev.tenon.api.Tracker;
+import dev.tenon.api.WorkerView;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.Exchange;
+import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.lease.Report;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.state.Task;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import dev.tenon.api.spi.Outcome;
-import dev.tenon.api.Page;
-import dev.tenon.api.spi.Plan;
-import java.lang.reflect.Proxy;
 import java.util.Random;
-import dev.tenon.tracker.lease.Report;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
-import dev.tenon.tracker.state.Task;
-import dev.tenon.api.TaskView;
-import org.junit.jupiter.api.Test;
 import java.util.concurrent.TimeUnit;
-import dev.tenon.api.Tracker;
-import dev.tenon.tracker.lease.WorkerInfo;
-import dev.tenon.api.WorkerView;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
 /** What the tracker promises on any adapter of its port. Tests move the clock and sweep by hand. */
 public abstract class TrackerContract {
   private static final Failure BROKEN = new Failure(ErrorCode.FAILED, "broken");
@@ -69,24 +71,41 @@ public abstract class TrackerContract {
       return leases;
     }
 
-    LeaseId one() { return claim(1).get(0).id(); }
+    LeaseId one() {
+      return claim(1).get(0).id();
+    }
 
     void report(Report report) {
       dispatch.exchange(new Exchange(info, List.of(report), ++claims, 0));
       held.remove(report.lease());
     }
 
-    void finish(LeaseId lease, String result) { report(new Report.Done(lease, Json.of(result), 1)); }
+    void finish(LeaseId lease, String result) {
+      report(new Report.Done(lease, Json.of(result), 1));
+    }
 
     Heartbeat.Reply beat() {
-      return dispatch.heartbeat(new Heartbeat(info, false, claims, held.stream().map(lease -> new Heartbeat.Held(lease, 0.5, 10)).toList()));
+      return dispatch.heartbeat(
+          new Heartbeat(
+              info,
+              false,
+              claims,
+              held.stream().map(lease -> new Heartbeat.Held(lease, 0.5, 10)).toList()));
     }
   }
 
-  @BeforeEach final void start() throws Exception {
+  @BeforeEach
+  final void start() throws Exception {
     Entries adapter = open();
-    entries = (Entries) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Entries.class},
-        (proxy, method, arguments) -> method.getName().equals("now") ? clock.get() : method.invoke(adapter, arguments));
+    entries =
+        (Entries)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Entries.class},
+                (proxy, method, arguments) ->
+                    method.getName().equals("now")
+                        ? clock.get()
+                        : method.invoke(adapter, arguments));
     restartMaster();
   }
 
@@ -105,7 +124,9 @@ public abstract class TrackerContract {
     }
   }
 
-  private long staged(Hand planner, int tasks) { return staged(planner, tasks, JobRequest.of("test", "spec")); }
+  private long staged(Hand planner, int tasks) {
+    return staged(planner, tasks, JobRequest.of("test", "spec"));
+  }
 
   private long staged(Hand planner, int tasks, JobRequest request) {
     long id = tracker.submit(request).id();
@@ -113,11 +134,17 @@ public abstract class TrackerContract {
     return id;
   }
 
-  private static Plan.Stage stage(int tasks) { return new Plan.Stage("work", IntStream.range(0, tasks).mapToObj(at -> new Plan.Task(Json.of(at), at)).toList()); }
+  private static Plan.Stage stage(int tasks) {
+    return new Plan.Stage(
+        "work", IntStream.range(0, tasks).mapToObj(at -> new Plan.Task(Json.of(at), at)).toList());
+  }
 
-  private TaskView task(long job) { return tracker.tasks(job, null, 1).items().get(0); }
+  private TaskView task(long job) {
+    return tracker.tasks(job, null, 1).items().get(0);
+  }
 
-  @Test void aWriteMustNameTheVersionThatItReplaces() {
+  @Test
+  void aWriteMustNameTheVersionThatItReplaces() {
     assertThat(entries.replace("k", null, "1")).isTrue();
     Entries.Entry first = entries.get("k");
     assertThat(entries.replace("k", null, "2")).isFalse();
@@ -126,47 +153,75 @@ public abstract class TrackerContract {
     assertThat(entries.get("k")).isEqualTo(new Entries.Entry(2, "3"));
   }
 
-  @Test void aJobGoesThroughItsStagesAndItsPlannerSeesEveryResultInOrder() {
+  @Test
+  void aJobGoesThroughItsStagesAndItsPlannerSeesEveryResultInOrder() {
     Hand a = new Hand("a");
     long id = staged(a, 1100);
     List<Lease> leases = new ArrayList<>(a.claim(2000));
     Collections.shuffle(leases, new Random(1));
-    dispatch.exchange(new Exchange(a.info, leases.stream().<Report>map(lease -> new Report.Done(lease.id(), lease.payload(), 2)).toList(), ++a.claims, 0));
+    dispatch.exchange(
+        new Exchange(
+            a.info,
+            leases.stream()
+                .<Report>map(lease -> new Report.Done(lease.id(), lease.payload(), 2))
+                .toList(),
+            ++a.claims,
+            0));
     LeaseId plan = a.one();
     Page<Json> first = dispatch.results(plan, null);
-    assertThat(Stream.concat(first.items().stream(), dispatch.results(plan, first.next()).items().stream()))
+    assertThat(
+            Stream.concat(
+                first.items().stream(), dispatch.results(plan, first.next()).items().stream()))
         .containsExactlyElementsOf(IntStream.range(0, 1100).mapToObj(Json::of).toList());
     a.finish(plan, "end");
     assertThat(tracker.job(id).result()).isEqualTo(Json.of("end"));
-    assertThat(tracker.job(id).stages()).containsExactly(new JobView.Stage("work", 1100, 1100, 0, 1, 2200));
+    assertThat(tracker.job(id).stages())
+        .containsExactly(new JobView.Stage("work", 1100, 1100, 0, 1, 2200));
   }
 
-  @Test void dispatchersThatRaceNeverHandOutATaskTwice() {
+  @Test
+  void dispatchersThatRaceNeverHandOutATaskTwice() {
     staged(new Hand("planner"), 200);
     List<CompletableFuture<List<Integer>>> claims = new ArrayList<>();
     for (int master = 0; master < 4; master++) {
       Dispatch other = new Services(entries, Duration.ofDays(1)).dispatch();
       WorkerInfo worker = new Hand("w" + master).info;
-      claims.add(CompletableFuture.supplyAsync(() -> IntStream.range(1, 41).boxed()
-          .flatMap(claim -> other.exchange(new Exchange(worker, List.of(), claim, 3)).stream()).map(lease -> lease.id().task()).toList(), work -> new Thread(work).start()));
+      claims.add(
+          CompletableFuture.supplyAsync(
+              () ->
+                  IntStream.range(1, 41)
+                      .boxed()
+                      .flatMap(
+                          claim ->
+                              other.exchange(new Exchange(worker, List.of(), claim, 3)).stream())
+                      .map(lease -> lease.id().task())
+                      .toList(),
+              work -> new Thread(work).start()));
     }
-    assertThat(claims.stream().flatMap(claim -> claim.join().stream())).hasSize(200).doesNotHaveDuplicates();
+    assertThat(claims.stream().flatMap(claim -> claim.join().stream()))
+        .hasSize(200)
+        .doesNotHaveDuplicates();
   }
 
-  @Test void aRepeatedSubmissionClaimOrReportTakesEffectOnce() {
+  @Test
+  void aRepeatedSubmissionClaimOrReportTakesEffectOnce() {
     Hand a = new Hand("a");
     JobRequest request = JobRequest.of("test", "spec").withKey("once");
     long id = staged(a, 5, request);
     assertThat(tracker.submit(request).id()).isEqualTo(id);
-    assertThatThrownBy(() -> tracker.submit(JobRequest.of("test", "other").withKey("once"))).hasMessageContaining("another spec");
+    assertThatThrownBy(() -> tracker.submit(JobRequest.of("test", "other").withKey("once")))
+        .hasMessageContaining("another spec");
     List<Lease> leases = a.claim(2);
     assertThat(dispatch.exchange(new Exchange(a.info, List.of(), a.claims, 2))).isEqualTo(leases);
     a.finish(leases.get(0).id(), "x");
     a.finish(leases.get(0).id(), "x");
-    assertThat(tracker.job(id).stages().get(0)).extracting(JobView.Stage::done, JobView.Stage::running, JobView.Stage::rows).containsExactly(1, 1, 1L);
+    assertThat(tracker.job(id).stages().get(0))
+        .extracting(JobView.Stage::done, JobView.Stage::running, JobView.Stage::rows)
+        .containsExactly(1, 1, 1L);
   }
 
-  @Test void aSilentWorkersTaskIsQueuedAgainAndItsLateResultIsRefused() {
+  @Test
+  void aSilentWorkersTaskIsQueuedAgainAndItsLateResultIsRefused() {
     Hand a = new Hand("a");
     Hand b = new Hand("b");
     long id = staged(a, 1);
@@ -179,14 +234,18 @@ public abstract class TrackerContract {
     LeaseId second = b.one();
     assertThat(second.token()).isEqualTo(lost.token() + 1);
     assertThat(a.beat().revoked()).containsExactly(lost);
-    assertThatThrownBy(() -> dispatch.commit(lost, List.of(block(0, 0, 1)))).hasMessageContaining("no longer holds");
+    assertThatThrownBy(() -> dispatch.commit(lost, List.of(block(0, 0, 1))))
+        .hasMessageContaining("no longer holds");
     a.finish(lost, "stale");
-    assertThat(task(id)).extracting(TaskView::state, TaskView::worker, TaskView::partition).containsExactly(TaskView.State.RUNNING, "b", 0);
+    assertThat(task(id))
+        .extracting(TaskView::state, TaskView::worker, TaskView::partition)
+        .containsExactly(TaskView.State.RUNNING, "b", 0);
     b.finish(second, "fresh");
     assertThat(dispatch.results(b.one(), null).items()).containsExactly(Json.of("fresh"));
   }
 
-  @Test void aStalePlanLeavesNoTasks() {
+  @Test
+  void aStalePlanLeavesNoTasks() {
     Hand a = new Hand("a");
     Hand b = new Hand("b");
     tracker.submit(JobRequest.of("test", "spec"));
@@ -199,15 +258,19 @@ public abstract class TrackerContract {
     assertThat(b.claim(10)).hasSize(2);
   }
 
-  @Test void aClaimWhoseReplyWasLostCostsNoAttempt() {
+  @Test
+  void aClaimWhoseReplyWasLostCostsNoAttempt() {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     a.held.remove(a.one());
     pass(1);
-    assertThat(task(id)).extracting(TaskView::state, TaskView::failure).containsExactly(TaskView.State.QUEUED, null);
+    assertThat(task(id))
+        .extracting(TaskView::state, TaskView::failure)
+        .containsExactly(TaskView.State.QUEUED, null);
   }
 
-  @Test void failuresBackOffUpToALimitAndNeverReadAsDone() {
+  @Test
+  void failuresBackOffUpToALimitAndNeverReadAsDone() {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     for (long backoff : List.of(500L, 1000L)) {
@@ -218,10 +281,13 @@ public abstract class TrackerContract {
       pass(1);
     }
     a.report(new Report.Failed(a.one(), BROKEN));
-    assertThat(tracker.cancel(id)).extracting(JobView::state, JobView::failure).containsExactly(JobView.State.FAILED, BROKEN);
+    assertThat(tracker.cancel(id))
+        .extracting(JobView::state, JobView::failure)
+        .containsExactly(JobView.State.FAILED, BROKEN);
   }
 
-  @Test void badInputIsNotTriedAgainUntilAskedAndThenOnlyWhatIsLeft() {
+  @Test
+  void badInputIsNotTriedAgainUntilAskedAndThenOnlyWhatIsLeft() {
     Hand a = new Hand("a");
     long id = staged(a, 2);
     a.finish(a.one(), "kept");
@@ -233,7 +299,8 @@ public abstract class TrackerContract {
     assertThat(a.claim(5)).extracting(Lease::id).containsExactly(new LeaseId(id, 1, 1, 2));
   }
 
-  @Test void lostLeasesHaveTheirOwnHigherLimit() {
+  @Test
+  void lostLeasesHaveTheirOwnHigherLimit() {
     long id = staged(new Hand("planner"), 1);
     for (int loss = 0; loss < Task.MAX_LOSSES; loss++) {
       Hand doomed = new Hand("doomed");
@@ -244,7 +311,8 @@ public abstract class TrackerContract {
     assertThat(tracker.job(id).failure().message()).contains("lost its worker 10 times");
   }
 
-  @Test void cancellingOneJobLeavesTheWorkersNextOneAlone() {
+  @Test
+  void cancellingOneJobLeavesTheWorkersNextOneAlone() {
     Hand a = new Hand("a");
     long first = staged(a, 1);
     LeaseId cancelled = a.one();
@@ -257,13 +325,18 @@ public abstract class TrackerContract {
     assertThat(task(second).state()).isEqualTo(TaskView.State.RUNNING);
   }
 
-  @Test void aParkedTaskWakesWithItsCheckpointEvenIfTheEventCameFirst() {
+  @Test
+  void aParkedTaskWakesWithItsCheckpointEvenIfTheEventCameFirst() {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     LeaseId lease = a.one();
     for (int round = 0; round < 20; round++) {
-      Outcome.Parked parked = new Outcome.Parked(Json.of(round), "the next file", Map.of("file", dispatch.count("file")), 0);
-      if (round % 2 == 0) { tracker.raise("file"); }
+      Outcome.Parked parked =
+          new Outcome.Parked(
+              Json.of(round), "the next file", Map.of("file", dispatch.count("file")), 0);
+      if (round % 2 == 0) {
+        tracker.raise("file");
+      }
       a.report(new Report.Parked(lease, parked));
       if (round % 2 == 1) {
         pass(1000);
@@ -278,9 +351,14 @@ public abstract class TrackerContract {
     }
   }
 
-  @Test void aTaskPastItsTimeLimitIsRevoked() {
+  @Test
+  void aTaskPastItsTimeLimitIsRevoked() {
     Hand a = new Hand("a");
-    long id = staged(a, 1, JobRequest.of("test", "spec").withTimeLimit(Duration.ofSeconds(3)).withMaxAttempts(1));
+    long id =
+        staged(
+            a,
+            1,
+            JobRequest.of("test", "spec").withTimeLimit(Duration.ofSeconds(3)).withMaxAttempts(1));
     LeaseId lease = a.one();
     pass(3000);
     assertThat(a.beat().revoked()).isEmpty();
@@ -289,7 +367,8 @@ public abstract class TrackerContract {
     assertThat(tracker.job(id).failure().code()).isEqualTo(ErrorCode.TIME_LIMIT);
   }
 
-  @Test void aJobSaysWhichWorkerItLacksAndADisabledOneGetsNothing() {
+  @Test
+  void aJobSaysWhichWorkerItLacksAndADisabledOneGetsNothing() {
     long id = tracker.submit(JobRequest.of("test", "spec").withLabels(List.of("gpu"))).id();
     assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker: none is connected");
     assertThat(new Hand("plain").claim(1)).isEmpty();
@@ -303,7 +382,8 @@ public abstract class TrackerContract {
     assertThat(restarted.claim(1)).hasSize(1);
   }
 
-  @Test void aMasterThatStartsResetsNothingAndEvictsNobodyForItsOwnAbsence() {
+  @Test
+  void aMasterThatStartsResetsNothingAndEvictsNobodyForItsOwnAbsence() {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     LeaseId lease = a.one();
@@ -314,15 +394,20 @@ public abstract class TrackerContract {
     assertThat(tracker.submit(JobRequest.of("test", "next")).id()).isEqualTo(id + 1);
   }
 
-  @Test void theBlockIndexHasNoGapsAndNoBlockChanges() {
+  @Test
+  void theBlockIndexHasNoGapsAndNoBlockChanges() {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     LeaseId lease = a.one();
-    List<Block> blocks = IntStream.range(0, 600).mapToObj(at -> block(at / 300, at % 300, 1)).toList();
-    assertThatThrownBy(() -> dispatch.commit(lease, blocks.subList(128, 130))).hasMessageContaining("gap");
+    List<Block> blocks =
+        IntStream.range(0, 600).mapToObj(at -> block(at / 300, at % 300, 1)).toList();
+    assertThatThrownBy(() -> dispatch.commit(lease, blocks.subList(128, 130)))
+        .hasMessageContaining("gap");
     dispatch.commit(lease, blocks.subList(0, 200));
-    assertThatThrownBy(() -> dispatch.commit(lease, blocks.subList(201, 202))).hasMessageContaining("gap");
-    assertThatThrownBy(() -> dispatch.commit(lease, List.of(block(0, 5, 2)))).hasMessageContaining("other content");
+    assertThatThrownBy(() -> dispatch.commit(lease, blocks.subList(201, 202)))
+        .hasMessageContaining("gap");
+    assertThatThrownBy(() -> dispatch.commit(lease, List.of(block(0, 5, 2))))
+        .hasMessageContaining("other content");
     dispatch.commit(lease, blocks);
     Page<Block> page = tracker.blocks(id, null, 100);
     List<Block> listed = new ArrayList<>(page.items());
@@ -333,7 +418,8 @@ public abstract class TrackerContract {
     assertThat(listed).isEqualTo(blocks);
   }
 
-  @Test void jobsAreListedNewestFirstAndExpireOnlyOnceTheyHaveEnded() {
+  @Test
+  void jobsAreListedNewestFirstAndExpireOnlyOnceTheyHaveEnded() {
     Hand a = new Hand("a");
     long old = staged(a, 100);
     tracker.cancel(old);
@@ -341,16 +427,21 @@ public abstract class TrackerContract {
     long recent = tracker.submit(JobRequest.of("test", "spec")).id();
     Page<JobView> first = tracker.jobs(null, 2);
     assertThat(first.items()).extracting(JobView::id).containsExactly(recent, running);
-    assertThat(tracker.jobs(first.next(), 2)).extracting(page -> page.items().get(0).id(), Page::next).containsExactly(old, null);
+    assertThat(tracker.jobs(first.next(), 2))
+        .extracting(page -> page.items().get(0).id(), Page::next)
+        .containsExactly(old, null);
     clock.addAndGet(Duration.ofDays(1).toMillis() + 1);
     tracker.cancel(recent);
     services.sweep();
-    assertThat(tracker.jobs(null, 10).items()).extracting(JobView::id).containsExactly(recent, running);
+    assertThat(tracker.jobs(null, 10).items())
+        .extracting(JobView::id)
+        .containsExactly(recent, running);
     assertThat(entries.keys(Key.ownedBy(old), null, 10, false)).isEmpty();
     assertThatThrownBy(() -> tracker.retry(old)).hasMessage("There is no job 1.");
   }
 
-  @Test void workIsSignalled() throws InterruptedException {
+  @Test
+  void workIsSignalled() throws InterruptedException {
     Semaphore signalled = new Semaphore(0);
     services.listen(signal -> signalled.release(signal.equals(Dispatch.WORK) ? 1 : 0));
     tracker.submit(JobRequest.of("test", "spec"));

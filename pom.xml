@@ -23,6 +23,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <protobuf.version>4.36.2</protobuf.version>
     <lint.strict>true</lint.strict>
+    <aws.version>2.59.7</aws.version>
     <skipped.tags>heavy</skipped.tags>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
@@ -115,6 +116,8 @@
             <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
             <excludedGroups>${skipped.tags}</excludedGroups>
             <systemPropertyVariables>
+              <!-- So that no test can reach the real metadata address, whatever it forgets. -->
+              <aws.ec2MetadataServiceEndpoint>http://127.0.0.1:1</aws.ec2MetadataServiceEndpoint>
               <tenon.home>${maven.multiModuleProjectDirectory}</tenon.home>
             </systemPropertyVariables>
           </configuration>
@@ -141,6 +144,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
     <profile>
       <!-- Also the tests that need PostgreSQL, root or minutes: see .ci/run. -->
       <id>heavy</id>

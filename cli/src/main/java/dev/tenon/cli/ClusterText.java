@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.api.TaskView;
+import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.JobView;
 import dev.tenon.api.WorkerView;
@@ -58,6 +60,18 @@ final class ClusterText {
                             Terminal.word(job.state()),
                             Instant.ofEpochSecond(job.submittedAt() / 1000).toString(),
                             detail(job))));
+  }
+
+  static String job(JobView job, List<TaskView> tasks) {
+    String text = jobs(List.of(job));
+    if (!job.stages().isEmpty()) {
+      text += "\n\n" + table(List.of("STAGE", "TASKS", "DONE", "ROWS"), job.stages().stream()
+              .map(stage -> List.of(stage.name(), Terminal.count(stage.tasks()), Terminal.count(stage.done()), Terminal.count(stage.rows()))))
+          + "\n\n" + table(List.of("TASK", "PARTITION", "STATE", "WORKER", "ATTEMPTS", "DETAIL"), tasks.stream().map(task -> List.of(Integer.toString(task.index()),
+              task.partition() < 0 ? "" : Integer.toString(task.partition()), Terminal.word(task.state()), requireNonNullElse(task.worker(), ""), Integer.toString(task.token()),
+              task.waitingFor() != null ? "waits for " + task.waitingFor() : task.failure() == null ? "" : task.failure().message())));
+    }
+    return job.state() == JobView.State.SUCCEEDED ? text + "\n\nResult: " + Terminal.safe(job.result().toString()) : text;
   }
 
   private static String detail(JobView job) {

@@ -55,12 +55,12 @@ final class DemoCommand extends Subcommand {
               new Master(
                   Network.loopback(0, List.of()),
                   MasterCommand.openSqlite(folder.resolve("tracker"), resources),
-                  Services.DEFAULT_KEEP));
+                  1, Services.DEFAULT_KEEP));
       RestServer rest =
           resources.add(
               new RestServer(
                   new RestServer.Settings(Network.LOOPBACK, 0, null, List.of(folder)),
-                  master.link().tracker()));
+                  master.link()));
       for (String name : List.of("worker-1", "worker-2")) {
         WorkerSettings settings =
             new WorkerSettings(

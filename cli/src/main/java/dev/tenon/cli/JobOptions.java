@@ -87,14 +87,7 @@ final class JobOptions {
 
   private static Json inProcess(JobRequest request, long memory, JobWatch watch)
       throws InterruptedException {
-    long heap = Runtime.getRuntime().maxMemory();
-    WorkerSettings settings =
-        new WorkerSettings(
-            WorkerInfo.newSession("local"),
-            WorkerSettings.defaultSlots(),
-            List.of(),
-            Stream.of(File.listRoots()).map(File::toPath).toList(),
-            memory == 0 ? WorkerSettings.defaultMemory() : Math.min(memory, heap * 3 / 4));
+    WorkerSettings settings = WorkerSettings.local(memory == 0 ? WorkerSettings.defaultMemory() : memory);
     try (Services services = Services.inProcess()) {
       Semaphore changed = new Semaphore(0);
       services.listen(signal -> changed.release());

@@ -31,7 +31,7 @@ import picocli.CommandLine.Option;
       CatCommand.class,
       MasterCommand.class,
       WorkerCommand.class,
-      StatusCommand.class
+      StatusCommand.class, JobsCommand.class, JobAction.Cancel.class, JobAction.Retry.class, WorkersCommand.class
     })
 public final class Main {
   @Option(
@@ -53,18 +53,16 @@ public final class Main {
             arguments));
   }
 
+  static CommandLine commandLine() { return new CommandLine(new Main()).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true); }
+
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    Main main = new Main();
-    CommandLine line =
-        new CommandLine(main)
-            .setOut(out)
-            .setErr(err)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true);
+    CommandLine line = commandLine().setOut(out).setErr(err);
+    Main main = line.getCommand();
     line.setExecutionStrategy(
         parsed -> {
-          Logging.configure(main.verbose);
-          return new CommandLine.RunLast().execute(parsed);
+          CommandLine.ParseResult complete = ConfigFile.apply(line, parsed);
+      Logging.configure(main.verbose);
+      return new CommandLine.RunLast().execute(complete);
         });
     line.setParameterExceptionHandler(
         (error, given) -> {

@@ -30,7 +30,7 @@ class RestApiTest {
     services = Services.inProcess();
     server =
         new RestServer(
-            new RestServer.Settings("127.0.0.1", 0, null, List.of(dir)), services.tracker());
+            new RestServer.Settings("127.0.0.1", 0, null, List.of(dir)), services);
   }
 
   @AfterAll
@@ -110,7 +110,7 @@ class RestApiTest {
         .hasMessageContaining("TENON_TOKEN");
     try (RestServer guarded =
         new RestServer(
-            new RestServer.Settings("127.0.0.1", 0, "s3cret", List.of()), services.tracker())) {
+            new RestServer.Settings("127.0.0.1", 0, "s3cret", List.of()), services)) {
       assertThat(
               send(guarded, "GET /api/v1/cluster", "", "Host: any", "Authorization: Bearer wrong"))
           .contains(" 403 ")

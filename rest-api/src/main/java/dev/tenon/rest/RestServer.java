@@ -1,5 +1,6 @@
 package dev.tenon.rest;
 
+import dev.tenon.tracker.service.Link;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -35,6 +36,7 @@ public final class RestServer implements AutoCloseable {
    */
   public record Settings(String host, int port, @Nullable String token, List<Path> roots) {
     public Settings {
+      if (port < 0 || port > 65_535) { throw badInput("A port lies between 0 and 65535."); }
       if (token == null && !Access.isLoopback(host)) {
         throw badInput(
             "Serving HTTP on %s needs a token; set TENON_TOKEN, here and for the commands that call"
@@ -50,7 +52,8 @@ public final class RestServer implements AutoCloseable {
   }
 
   /** Listens at once. */
-  public RestServer(Settings settings, Tracker tracker) {
+  public RestServer(Settings settings, Link link) {
+    Tracker tracker = link.tracker();
     host = settings.host();
     Environment environment =
         new Environment(

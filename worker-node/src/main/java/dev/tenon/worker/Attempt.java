@@ -1,5 +1,7 @@
 package dev.tenon.worker;
 
+import dev.tenon.tracker.service.SharedState;
+import dev.tenon.api.state.State;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
@@ -33,6 +35,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   private final Lease lease;
   private final Dispatch dispatch;
+  private final SharedState state;
   private final WorkerSettings settings;
   private volatile double fraction;
   private volatile long rows;
@@ -41,7 +44,8 @@ final class Attempt implements PlanContext, TaskContext {
   /** Guarded by this, so that an interrupt cannot reach the thread's next task. */
   private @Nullable Thread thread;
 
-  Attempt(Lease lease, Dispatch dispatch, WorkerSettings settings) {
+  Attempt(Lease lease, Dispatch dispatch, SharedState state, WorkerSettings settings) {
+    this.state = state;
     this.lease = lease;
     this.dispatch = dispatch;
     this.settings = settings;
@@ -151,6 +155,8 @@ final class Attempt implements PlanContext, TaskContext {
           return true;
         });
   }
+
+  @Override public State state() { return state.fencedBy(lease.id()); }
 
   @Override
   public List<String> stages() {

@@ -1,5 +1,7 @@
 package dev.tenon.worker;
 
+import dev.tenon.tracker.service.SharedState;
+import dev.tenon.tracker.service.Watches;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -46,6 +48,8 @@ public final class Worker implements AutoCloseable {
   private static final Duration HAND_BACK = Duration.ofSeconds(5);
 
   private final Dispatch dispatch;
+  private final Watches watches;
+  private final SharedState state;
   private final WorkerSettings settings;
   private final WorkerInfo info;
   private final Map<String, JobType> types = new TreeMap<>();
@@ -63,6 +67,8 @@ public final class Worker implements AutoCloseable {
   private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes) {
     this.dispatch = link.dispatch();
     this.settings = settings;
+    watches = new Watches(link);
+    state = new SharedState(link.cells(), watches);
     for (JobType type : jobTypes) {
       if (types.put(Limits.name("job type", type.name()), type) != null) {
         throw badInput("Two job types are named %s; remove one from the class path.", type.name());
@@ -143,7 +149,7 @@ public final class Worker implements AutoCloseable {
     trade.reports().forEach(report -> held.remove(report.lease()));
     lastClaim = trade.claim();
     for (Lease lease : leases) {
-      Attempt attempt = new Attempt(lease, dispatch, settings);
+      Attempt attempt = new Attempt(lease, dispatch, state, settings);
       held.put(lease.id(), attempt);
       threads.execute(() -> finished(attempt.run(requireNonNull(types.get(lease.type())))));
     }
@@ -159,11 +165,9 @@ public final class Worker implements AutoCloseable {
     String said = "";
     try {
       while (true) {
-        String state = beat();
-        if (!state.equals(said) && !threads.isShutdown()) {
-          LOG.info("Worker {} {}", info.name(), state);
-        }
-        said = state;
+        String news = beat();
+        if (!news.equals(said) && !threads.isShutdown()) { LOG.info("Worker {} {}", info.name(), news); }
+        said = news;
         Thread.sleep(HEARTBEAT_MILLIS);
       }
     } catch (InterruptedException e) {
@@ -232,6 +236,7 @@ public final class Worker implements AutoCloseable {
     } finally {
       threads.shutdownNow();
       stopListening.run();
+      watches.close();
     }
   }
 }

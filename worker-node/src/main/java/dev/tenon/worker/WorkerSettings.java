@@ -1,5 +1,7 @@
 package dev.tenon.worker;
 
+import java.io.File;
+import java.util.stream.Stream;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Limits;
@@ -20,13 +22,14 @@ public record WorkerSettings(
     if (slots < 1 || slots > MAX_SLOTS) {
       throw badInput("--slots lies between 1 and %,d.", MAX_SLOTS);
     }
+    // The rest of the heap is for buffers and the program itself.
+    memory = Math.min(memory, Runtime.getRuntime().maxMemory() / 4 * 3);
     labels.forEach(label -> Limits.name("label", label));
   }
 
-  /** A slot per core, and half the heap. */
-  public static WorkerSettings of(String name, List<Path> roots) {
-    return new WorkerSettings(
-        WorkerInfo.newSession(name), defaultSlots(), List.of(), roots, defaultMemory());
+  /** For a job in its user's own process: a slot per core, and any path. */
+  public static WorkerSettings local(long memory) {
+    return new WorkerSettings(WorkerInfo.newSession("local"), defaultSlots(), List.of(), Stream.of(File.listRoots()).map(File::toPath).toList(), memory);
   }
 
   public static int defaultSlots() {

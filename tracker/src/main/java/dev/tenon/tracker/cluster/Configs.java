@@ -1,7 +1,12 @@
 package dev.tenon.tracker.cluster;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
 import static dev.tenon.api.TenonException.badInput;
 
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.client.config.ClientConnectionStrategyConfig;
+import com.hazelcast.config.DiscoveryStrategyConfig;
 import com.hazelcast.config.ClassFilter;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JavaSerializationFilterConfig;
@@ -21,6 +26,7 @@ import java.util.Map;
  * metadata addresses, send multicast and listen on every interface.
  */
 final class Configs {
+  private static final String AWS = "tenon.aws";
   private static final Map<String, String> PROPERTIES =
       Map.ofEntries(
           Map.entry("hazelcast.phone.home.enabled", "false"),
@@ -61,15 +67,38 @@ final class Configs {
         .setDataAccessEnabled(false);
     restrict(config.getSerializationConfig());
     NetworkConfig listening =
-        config.getNetworkConfig().setPort(network.port()).setPortAutoIncrement(false);
+        config.getNetworkConfig().setPort(network.port()).setPortAutoIncrement(false).setPublicAddress(network.publicAddress());
     listening.getInterfaces().setEnabled(true).addInterface(network.host());
     JoinConfig join = listening.getJoin();
     join.getAutoDetectionConfig().setEnabled(false);
     join.getMulticastConfig().setEnabled(false);
-    join.getTcpIpConfig()
-        .setEnabled(true)
-        .setMembers(network.join())
-        .setConnectionTimeoutSeconds(2);
+    if (network.discovery() instanceof Discovery.Tcp tcp) {
+      join.getTcpIpConfig().setEnabled(true).setMembers(tcp.masters()).setConnectionTimeoutSeconds(2);
+    } else if (network.discovery() instanceof Discovery.Multicast multicast) {
+      join.getMulticastConfig().setEnabled(true).setMulticastGroup(multicast.group()).setMulticastPort(multicast.port())
+          .setMulticastTimeToLive(1).setTrustedInterfaces(Set.copyOf(multicast.trusted()));
+    } else if (network.discovery() instanceof Discovery.Aws aws) {
+      AwsDiscovery discovery = new AwsDiscovery(aws);
+      config.setProperty("hazelcast.discovery.enabled", "true").getUserContext().put(AWS, discovery);
+      join.getDiscoveryConfig().addDiscoveryStrategyConfig(new DiscoveryStrategyConfig(discovery));
+    }
+    return config;
+  }
+
+  /** Why this node's discovery has never worked, or null. */
+  static @Nullable String discoveryProblem(HazelcastInstance node) {
+    return node.getUserContext().get(AWS) instanceof AwsDiscovery aws ? aws.problem() : null;
+  }
+
+  /** A client that connects, and reconnects, in the background for as long as it lives. */
+  static ClientConfig client(String cluster, Discovery.Tcp masters) {
+    ClientConfig config = new ClientConfig().setClusterName(cluster)
+        .setProperty("hazelcast.client.heartbeat.interval", "1000").setProperty("hazelcast.client.heartbeat.timeout", "5000");
+    config.getMetricsConfig().setEnabled(false);
+    restrict(config.getSerializationConfig());
+    config.getNetworkConfig().setAddresses(masters.masters()).setConnectionTimeout(2000).getAutoDetectionConfig().setEnabled(false);
+    config.getConnectionStrategyConfig().setAsyncStart(true).setReconnectMode(ClientConnectionStrategyConfig.ReconnectMode.ASYNC)
+        .getConnectionRetryConfig().setInitialBackoffMillis(100).setMaxBackoffMillis(1000).setClusterConnectTimeoutMillis(Long.MAX_VALUE);
     return config;
   }
 

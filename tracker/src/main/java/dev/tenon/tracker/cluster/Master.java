@@ -1,5 +1,7 @@
 package dev.tenon.tracker.cluster;
 
+import dev.tenon.api.ClusterView;
+import dev.tenon.api.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.cluster.MembershipAdapter;
@@ -21,13 +23,19 @@ public final class Master implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Master.class);
 
   private final HazelcastInstance member;
+  private volatile boolean closed;
   private final Services services;
+  private final Quorum quorum;
 
-  public Master(Network network, SqlStore store, Duration keep) {
+  /** Joins the cluster, unless that has another store or another number of masters. */
+  public Master(Network network, SqlStore store, int masters, Duration keep) {
     Config config = Configs.member(network);
     MapEntries.configure(config, store);
+    Quorum.configure(config, store, masters);
     member = Configs.start(config, network);
-    services = new Services(new MapEntries(member, store, new Quorum(member, store)), keep).start();
+    quorum = new Quorum(member, store);
+    checkBelonging();
+    services = new Services(new MapEntries(member, store, quorum), keep).start();
     member.getUserContext().put(Call.SERVICE, services);
     member
         .getCluster()
@@ -52,6 +60,28 @@ public final class Master implements AutoCloseable {
     }
   }
 
+  private void checkBelonging() {
+    String refusal = quorum.refusal();
+    if (refusal != null) {
+      member.shutdown();
+      throw new TenonException(ErrorCode.CONFLICT, refusal);
+    }
+  }
+
+  /** Blocks while it serves, and logs each change of its readiness. Throws if a merge shows that it does not belong. */
+  public void serve() throws InterruptedException {
+    String said = "";
+    for (; !closed; Thread.sleep(1000)) {
+      if (member.getLifecycleService().isRunning()) {
+        checkBelonging();
+        ClusterView view = quorum.view();
+        String news = view.notReady() == null ? "Ready, with the masters " + String.join(", ", view.masters()) + "." : "Not ready: " + view.notReady();
+        if (!news.equals(said) && !closed) { LOG.info("{}", news); }
+        said = news;
+      }
+    }
+  }
+
   public Link link() {
     return services;
   }
@@ -64,6 +94,7 @@ public final class Master implements AutoCloseable {
   /** Leaves the store open. */
   @Override
   public void close() {
+    closed = true;
     services.close();
     member.shutdown();
   }

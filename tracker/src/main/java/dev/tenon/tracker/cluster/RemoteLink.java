@@ -1,7 +1,13 @@
 package dev.tenon.tracker.cluster;
 
+import dev.tenon.tracker.service.Cells;
+import java.time.Duration;
+import java.util.List;
+import dev.tenon.tracker.service.Patience;
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
@@ -24,18 +30,32 @@ public final class RemoteLink implements Link {
   private static final long CALL_SECONDS = 30;
 
   private final HazelcastInstance node;
-  private final Network network;
+  private final String absent;
 
-  private RemoteLink(HazelcastInstance node, Network network) {
+  private RemoteLink(HazelcastInstance node, String cluster, Discovery discovery) {
     this.node = node;
-    this.network = network;
+    this.absent = "No master of the cluster '" + cluster + "' answers " + discovery.where() + ".";
+  }
+
+  /** Connects a Hazelcast client, or says that nobody answers. */
+  public static RemoteLink client(String cluster, List<String> masters) {
+    if (masters.isEmpty()) { throw badInput("Name at least one master, as HOST:PORT."); }
+    Discovery.Tcp addresses = new Discovery.Tcp(masters);
+    RemoteLink link = new RemoteLink(HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses)), cluster, addresses);
+    try {
+      new Patience(Duration.ofSeconds(20)).call(link.tracker()::cluster);
+      return link;
+    } catch (TenonException e) {
+      link.close();
+      throw e;
+    }
   }
 
   /** Starts a lite member, which joins the masters whenever they can be reached. */
   public static RemoteLink worker(Network network, String session) {
     Config config = Configs.member(network).setLiteMember(true);
     config.getMemberAttributeConfig().setAttribute(SESSION, session);
-    return new RemoteLink(Configs.start(config, network), network);
+    return new RemoteLink(Configs.start(config, network), network.cluster(), network.discovery());
   }
 
   @Override
@@ -47,6 +67,8 @@ public final class RemoteLink implements Link {
   public Dispatch dispatch() {
     return proxy(Dispatch.class);
   }
+
+  @Override public Cells cells() { return proxy(Cells.class); }
 
   private <T> T proxy(Class<T> service) {
     return service.cast(
@@ -71,11 +93,7 @@ public final class RemoteLink implements Link {
                   () ->
                       new TenonException(
                           ErrorCode.UNAVAILABLE,
-                          "No master of the cluster '"
-                              + network.cluster()
-                              + "' answers at "
-                              + String.join(", ", network.join())
-                              + "."));
+                          requireNonNullElse(Configs.discoveryProblem(node), absent)));
       return node.getExecutorService(Call.SERVICE)
           .submitToMember(call, master)
           .get(CALL_SECONDS, TimeUnit.SECONDS);

@@ -37,7 +37,7 @@ final class Dispatcher implements Dispatch {
   private final Roster roster;
   private final BlockIndex blocks;
 
-  private record PageId(long job, int step, int number) {}
+  private record PageId(long job, long submittedAt, int round, int step, int number) {}
 
   Dispatcher(Entries entries, Jobs jobs, Roster roster, BlockIndex blocks) {
     this.entries = entries;
@@ -98,7 +98,7 @@ final class Dispatcher implements Dispatch {
   }
 
   private void take(PageId id, List<Report> reports) {
-    Job job = jobs.find(id.job()).filter(found -> found.runs(id.step())).orElse(null);
+    Job job = jobs.find(id.job()).filter(found -> found.runs(reports.get(0).lease())).orElse(null);
     if (job == null) {
       return;
     }
@@ -133,13 +133,13 @@ final class Dispatcher implements Dispatch {
   }
 
   private static PageId pageOf(LeaseId lease) {
-    return new PageId(lease.job(), lease.step(), lease.task() / TaskPage.SIZE);
+    return new PageId(lease.job(), lease.submittedAt(), lease.round(), lease.step(), lease.task() / TaskPage.SIZE);
   }
 
   private boolean holds(LeaseId lease) {
     return jobs.find(lease.job())
         .filter(
-            job -> job.runs(lease.step()) && jobs.page(job, pageOf(lease).number()).holds(lease))
+            job -> job.runs(lease) && jobs.page(job, pageOf(lease).number()).holds(lease))
         .isPresent();
   }
 

@@ -9,6 +9,8 @@ public interface Link extends Signals, AutoCloseable {
 
   Dispatch dispatch();
 
+  Cells cells();
+
   @Override
   void close();
 }

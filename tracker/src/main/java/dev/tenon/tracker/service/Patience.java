@@ -1,5 +1,10 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.api.JobRequest;
+import java.lang.reflect.Proxy;
+import java.util.stream.Stream;
+import java.util.UUID;
+import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import java.time.Duration;
@@ -9,7 +14,25 @@ import java.util.function.Supplier;
 public record Patience(Duration limit) {
   public static final Patience ENDLESS = new Patience(Duration.ofDays(36_500));
 
+  /** Longer than a master takes to restart, and shorter than a cell remembers a write. */
+  public static final Patience USUAL = new Patience(Duration.ofMinutes(1));
+
   private static final long PAUSE_MILLIS = 200;
+
+  /** The same service, with every call patient. A job with no key gets one, so that it is submitted once. */
+  public <T> T around(Class<T> type, T service) {
+    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, given) -> {
+      Object[] arguments = Stream.of(requireNonNullElse(given, new Object[0]))
+          .map(argument -> argument instanceof JobRequest job && job.key() == null ? job.withKey(UUID.randomUUID().toString()) : argument).toArray();
+      return call(() -> {
+        try {
+          return method.invoke(service, arguments);
+        } catch (ReflectiveOperationException e) {
+          throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
+        }
+      });
+    }));
+  }
 
   /** An interrupt ends the waiting with the latest error. */
   public <T> T call(Supplier<T> call) {

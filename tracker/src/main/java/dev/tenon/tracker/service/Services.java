@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Tracker;
 import dev.tenon.tracker.lease.Dispatch;
@@ -21,6 +22,7 @@ public final class Services implements Link {
   private final Desk desk;
   private final Dispatcher dispatcher;
   private final Sweeper sweeper;
+  private final Cells cells;
   private final Thread thread = new Thread(this::sweepUntilClosed, "tenon-sweeper");
 
   /**
@@ -34,6 +36,7 @@ public final class Services implements Link {
     BlockIndex blocks = new BlockIndex(ledger);
     desk = new Desk(ledger, jobs, roster, blocks);
     dispatcher = new Dispatcher(entries, jobs, roster, blocks);
+    cells = new StoredCells(ledger, jobs, dispatcher);
     sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
   }
 
@@ -72,8 +75,8 @@ public final class Services implements Link {
           lastError = "";
         } catch (RuntimeException e) {
           String error = Failure.of(e).message();
-          if (!error.equals(lastError) && !thread.isInterrupted()) {
-            LOG.warn("Leases cannot be reviewed for now, and will be when this passes: {}", error);
+          if (!error.equals(lastError) && Failure.of(e).code() != ErrorCode.UNAVAILABLE) {
+            LOG.warn("A review of the leases failed, and will be tried again: {}", error, e);
           }
           lastError = error;
         }
@@ -92,6 +95,8 @@ public final class Services implements Link {
   public Dispatch dispatch() {
     return dispatcher;
   }
+
+  @Override public Cells cells() { return cells; }
 
   @Override
   public Runnable listen(Consumer<String> listener) {

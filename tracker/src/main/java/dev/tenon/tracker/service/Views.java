@@ -68,7 +68,7 @@ final class Views {
     List<Heartbeat.Held> live =
         workers.stream()
             .flatMap(beat -> beat.held().stream())
-            .filter(held -> held.lease().job() == job.id() && held.lease().step() == job.step())
+            .filter(held -> held.lease().job() == job.id() && job.runs(held.lease()))
             .filter(
                 held ->
                     pages.stream()

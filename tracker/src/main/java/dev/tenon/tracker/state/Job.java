@@ -1,5 +1,6 @@
 package dev.tenon.tracker.state;
 
+import dev.tenon.tracker.lease.LeaseId;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Failure;
@@ -97,7 +98,9 @@ public record Job(
     return stages.get(stages.size() - 1);
   }
 
-  public boolean runs(int step) {
+  public boolean runs(LeaseId lease) { return lease.submittedAt() == submittedAt && lease.round() == round && runs(lease.step()); }
+
+  private boolean runs(int step) {
     return end == null && step == step();
   }
 

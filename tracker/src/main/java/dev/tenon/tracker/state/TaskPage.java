@@ -175,7 +175,7 @@ public record TaskPage(int first, List<Task> tasks) {
   }
 
   private LeaseId lease(Job job, int at, Task task) {
-    return new LeaseId(job.id(), job.step(), first + at, task.token());
+    return new LeaseId(job.id(), job.submittedAt(), job.round(), job.step(), first + at, task.token());
   }
 
   private TaskPage with(List<Task> next) {

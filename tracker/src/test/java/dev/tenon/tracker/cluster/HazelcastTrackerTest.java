@@ -29,6 +29,7 @@ class HazelcastTrackerTest extends TrackerContract {
     Network network = Network.loopback(0, List.of());
     Config config = Configs.member(network);
     MapEntries.configure(config, store);
+    Quorum.configure(config, store, 1);
     member = Configs.start(config, network);
     entries = new MapEntries(member, store, new Quorum(member, store));
     return entries;

@@ -296,7 +296,7 @@ public abstract class TrackerContract {
     assertThat(a.claim(5)).isEmpty();
     assertThat(tracker.retry(id).state()).isEqualTo(JobView.State.RUNNING);
     pass(1000);
-    assertThat(a.claim(5)).extracting(Lease::id).containsExactly(new LeaseId(id, 1, 1, 2));
+    assertThat(a.claim(5)).extracting(Lease::id).containsExactly(new LeaseId(id, tracker.job(id).submittedAt(), 1, 1, 1, 2));
   }
 
   @Test
@@ -323,6 +323,8 @@ public abstract class TrackerContract {
     a.finish(cancelled, "late");
     assertThat(tracker.job(first).stages().get(0).done()).isZero();
     assertThat(task(second).state()).isEqualTo(TaskView.State.RUNNING);
+    tracker.retry(first);
+    assertThatThrownBy(() -> dispatch.confirm(cancelled)).hasMessageContaining("no longer holds");
   }
 
   @Test

@@ -1,0 +1,9 @@
+# A worker that finds its masters on the local network.
+discovery: multicast
+cluster: tenon-lab      # nodes of other clusters on the network are ignored
+multicast-group: 224.2.2.3
+multicast-port: 54327
+multicast-trusted: [10.0.*.*]   # only these senders count
+interface: 10.0.*.*
+port: 5702              # fixed, for a firewall rule; nodes connect to each other both ways
+root: [/srv/tenon]

@@ -1,0 +1,28 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.tracker.state.Cell;
+import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.api.Limits;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.api.state.Versioned;
+/** References, counters and topics as calls that may be repeated. */
+public interface Cells {
+  /**
+   * A cell's name.
+   *
+   * @param job 0 for a name of the whole cluster
+   */
+  record Address(Cell.Kind kind, long job, String name) {
+    public Address { Limits.name("name", name); }
+
+    /** Where it is stored, and the signal of its change. */
+    String key() { return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/" + name; }
+  }
+
+  List<Versioned> read(Address address, long after);
+
+  /** A task's write carries its lease, and is refused if that is stale. */
+  Cell.Receipt write(Address address, Cell.Write write, @Nullable LeaseId lease);
+}

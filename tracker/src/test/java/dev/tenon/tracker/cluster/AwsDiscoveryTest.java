@@ -63,7 +63,7 @@ class AwsDiscoveryTest {
     String host = second ? "127.0.0.1" : "127.0.0.2";
     String text;
     if (path.startsWith("/latest")) {
-      text = path.endsWith("/role") ? "{\"AccessKeyId\":\"ROLEID\",\"SecretAccessKey\":\"s\",\"Token\":\"t\"}" : "role";
+      text = path.endsWith("/role") ? "{\"AccessKeyId\":\"ROLEID\",\"SecretAccessKey\":\"s\",\"Token\":\"t\",\"Expiration\":\"2999-01-01T00:00:00Z\"}" : "role";
     } else if (action.endsWith("ListTasks")) {
       text = second ? "{\"taskArns\":[\"page2\"]}" : "{\"taskArns\":[\"first\"],\"nextToken\":\"page2\"}";
     } else if (action.endsWith("DescribeTasks")) {

@@ -103,27 +103,14 @@ final class Configs {
   }
 
   /**
-   * Only text crosses between nodes. Hazelcast itself sends its exceptions by Java serialization.
+   * Only text crosses between nodes. Hazelcast needs Java serialization for its own exceptions and enums, or it cannot merge.
    */
   private static void restrict(SerializationConfig serialization) {
     serialization.addDataSerializableFactory(Call.FACTORY, type -> new Call());
-    ClassFilter exceptions =
-        new ClassFilter()
-            .addPackages(
-                "java.lang",
-                "java.util.concurrent",
-                "com.hazelcast.core",
-                "com.hazelcast.spi.exception")
-            .addClasses(
-                "[Ljava.lang.StackTraceElement;",
-                "java.util.ArrayList",
-                "java.util.Collections$EmptyList",
-                "java.util.UUID",
-                "java.io.IOException",
-                "com.hazelcast.partition.NoDataMemberInClusterException",
-                "com.hazelcast.nio.serialization.HazelcastSerializationException");
+    ClassFilter own = new ClassFilter().addPrefixes("com.hazelcast.", "[Lcom.hazelcast.").addPackages("java.lang", "java.util", "java.util.concurrent")
+        .addClasses("[Ljava.lang.StackTraceElement;", "[Ljava.lang.Object;", "java.io.IOException");
     serialization.setJavaSerializationFilterConfig(
-        new JavaSerializationFilterConfig().setDefaultsDisabled(true).setWhitelist(exceptions));
+        new JavaSerializationFilterConfig().setDefaultsDisabled(true).setWhitelist(own));
     serialization
         .getCompactSerializationConfig()
         .setZeroConfigFilter(

@@ -13,8 +13,7 @@ public record JobView(
     long id,
     String type,
     Json spec,
-    State state,
-    @Nullable String waitingFor,
+    State state, Phase phase, @Nullable String waitingFor,
     List<Stage> stages,
     Json result,
     @Nullable Failure failure,
@@ -27,6 +26,9 @@ public record JobView(
     FAILED,
     CANCELLED
   }
+
+  /** Fedlearner's names. A job is in init before its first stage and in a stage named {@code init}, and ready while it plans after a stage. */
+  public enum Phase { INIT, PROCESSING, READY, FINISHED, FAILED }
 
   /**
    * A stage so far.

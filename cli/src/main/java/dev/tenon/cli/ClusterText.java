@@ -1,5 +1,8 @@
 package dev.tenon.cli;
 
+import dev.tenon.api.source.SourceSpec;
+import dev.tenon.api.source.SourceView;
+import dev.tenon.records.Times;
 import dev.tenon.api.TaskView;
 import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ClusterView;
@@ -57,7 +60,7 @@ final class ClusterText {
                         List.of(
                             Long.toString(job.id()),
                             job.type(),
-                            Terminal.word(job.state()),
+                            job.ended() ? Terminal.word(job.state()) : Terminal.word(job.phase()),
                             Instant.ofEpochSecond(job.submittedAt() / 1000).toString(),
                             detail(job))));
   }
@@ -72,6 +75,23 @@ final class ClusterText {
               task.waitingFor() != null ? "waits for " + task.waitingFor() : task.failure() == null ? "" : task.failure().message())));
     }
     return job.state() == JobView.State.SUCCEEDED ? text + "\n\nResult: " + Terminal.safe(job.result().toString()) : text;
+  }
+
+  static String source(SourceView source) {
+    SourceSpec spec = source.spec();
+    return "Source " + spec.name() + " is " + (source.finished() ? "finished" : source.closing() ? "finishing, once its folder's last files are in" : "open")
+        + Terminal.safe("; key " + String.join(",", spec.key()) + (spec.watch() == null ? "" : ", watching " + spec.watch())) + ".\n"
+        + table(List.of("PARTITION", "FILES", "LATEST TIMESTAMP", "COMPLETE THROUGH", "RAW DATA", "SYNC", "JOIN"), source.partitions().stream().map(part -> List.of(
+            Integer.toString(part.partition()), Terminal.count(part.files()), part.latestTimestamp() == null ? "-" : Instant.ofEpochSecond(part.latestTimestamp()).toString(),
+            part.completeThrough() == null ? "-" : Times.text(part.completeThrough()), part.finished() ? "finished" : "open", track(part.sync(), "sync"), track(part.join(), "join"))));
+  }
+
+  private static String track(SourceView.Track track, String verb) {
+    return switch (track.step()) {
+      case FREE -> "un" + verb + "ed";
+      case HELD -> verb + "ing by " + track.holder();
+      case DONE -> verb + "ed";
+    };
   }
 
   private static String detail(JobView job) {

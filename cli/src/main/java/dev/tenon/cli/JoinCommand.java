@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
@@ -22,7 +23,7 @@ final class JoinCommand extends Subcommand {
       names = "--leader",
       required = true,
       paramLabel = "PATH",
-      description = "A file, folder or glob. Output follows its order.")
+      description = "A file, folder, glob or source:NAME. Output follows its order.")
   private String leader = "";
 
   @Option(
@@ -43,6 +44,11 @@ final class JoinCommand extends Subcommand {
 
   @Mixin private JobOptions job = new JobOptions();
 
+  private String input(String given) {
+    if (given.startsWith(JoinSpec.SOURCE) && job.servers.isEmpty()) { throw badInput("Sources live on a master; join %s with --server URL.", given); }
+    return given.startsWith(JoinSpec.SOURCE) ? given : absolute(given);
+  }
+
   @Override
   public Integer call() throws InterruptedException {
     JoinSpec spec =
@@ -52,9 +58,7 @@ final class JoinCommand extends Subcommand {
                     Json.of(
                         Map.of(
                             "leader",
-                            absolute(leader),
-                            "follower",
-                            absolute(follower),
+                            input(leader), "follower", input(follower),
                             "out",
                             absolute(out)))));
     return job.run(

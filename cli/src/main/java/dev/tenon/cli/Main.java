@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import dev.tenon.api.join.JoinSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.ErrorCode;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Option;
     subcommands = {
       DemoCommand.class,
       JoinCommand.class,
-      VerifyCommand.class,
+      VerifyCommand.class, ExplainCommand.class, PartitionCommand.class, SourceCommand.class,
       CatCommand.class,
       MasterCommand.class,
       WorkerCommand.class,
@@ -53,7 +54,7 @@ public final class Main {
             arguments));
   }
 
-  static CommandLine commandLine() { return new CommandLine(new Main()).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true); }
+  static CommandLine commandLine() { return new CommandLine(new Main()).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner); }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine line = commandLine().setOut(out).setErr(err);

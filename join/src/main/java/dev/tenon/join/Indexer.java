@@ -1,5 +1,6 @@
 package dev.tenon.join;
 
+import dev.tenon.records.Times;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
@@ -42,6 +43,10 @@ public final class Indexer {
   private final Bytes copies = new Bytes(BUFFER_BYTES);
   private long copied;
   private long rowCount;
+  private long taken;
+  private long late;
+  private long oldest = Long.MAX_VALUE;
+  private long newest = Long.MIN_VALUE;
   private long invalid;
   private @Nullable String firstFlaw;
 
@@ -51,12 +56,28 @@ public final class Indexer {
    * @param rows invalid ones included
    * @param columns empty unless the output needs them
    */
-  public record Summary(
-      long rows,
-      long invalid,
-      @Nullable String firstFlaw,
-      long unreadableTimes,
-      List<Column> columns) {}
+  public record Summary(long rows, long invalid, long late, @Nullable String firstFlaw, long unreadableTimes, TimeSpan times, List<Column> columns) {
+    public static final Summary NONE = new Summary(0, 0, 0, null, 0, TimeSpan.EMPTY, List.of());
+
+    /** The sum has no columns. */
+    public Summary plus(Summary more) {
+      return new Summary(rows + more.rows, invalid + more.invalid, late + more.late, firstFlaw == null ? more.firstFlaw : firstFlaw,
+          unreadableTimes + more.unreadableTimes, times.plus(more.times), List.of());
+    }
+  }
+
+  /**
+   * Which of a source's rows a partition takes.
+   *
+   * @param partitions 1 to take every row; else the row's key must hash to the partition
+   * @param lateBefore the watermark, in epoch microseconds
+   */
+  public record Share(int partition, int partitions, long lateBefore) {
+    public static final Share ALL = new Share(0, 1, Long.MIN_VALUE);
+
+    /** An invalid row has no key to go by, so the first partition counts it. */
+    public boolean takes(KeyRow row, boolean valid) { return partitions == 1 || partition == (valid ? CityHash32.partition(row.key, partitions) : 0); }
+  }
 
   /**
    * Files that follow one another on a side.
@@ -64,7 +85,7 @@ public final class Indexer {
    * @param first the number of the first one among the side's files
    * @param parts how many partitions their rows are spread over
    */
-  public record Batch(int first, List<InputFile> files, int parts) {}
+  public record Batch(int first, List<InputFile> files, int parts, Share share) {}
 
   public Indexer(Storage storage, JoinSpec spec, Side side, Shape shape, boolean surveyed) {
     this.storage = storage;
@@ -107,21 +128,32 @@ public final class Indexer {
       }
       copies.drainTo(copiesOut);
     }
-    return new Summary(rowCount, invalid, firstFlaw, reader.unreadableTimes(), survey.columns());
+    return new Summary(taken, invalid, late, firstFlaw, reader.unreadableTimes(), new TimeSpan(oldest, newest), survey.columns());
   }
 
   private void add(Rows rows, Batch batch, int at, KeyWriter keys) throws IOException {
     String flaw = reader.accept(rows);
+    if (!batch.share().takes(reader.row, flaw == null)) { return; }
+    taken++;
     if (flaw != null) {
       if (invalid++ == 0) {
         firstFlaw = rows.where() + " " + flaw;
       }
-      if (batch.parts() == 1) {
+      if (batch.parts() == 1 && batch.share().partitions() == 1) {
         keys.skip(0);
       }
       return;
     }
     KeyRow row = reader.row;
+    if (row.micros != Times.NONE) {
+      if (row.micros < batch.share().lateBefore()) {
+        late++;
+        keys.skip(0);
+        return;
+      }
+      oldest = Math.min(oldest, row.micros);
+      newest = Math.max(newest, row.micros);
+    }
     Slice bytes = rows.row();
     int part = CityHash32.partition(row.key, batch.parts());
     row.index = keys.span(part);

@@ -1,5 +1,6 @@
 package dev.tenon.join;
 
+import dev.tenon.join.match.Rule;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyParts;
@@ -21,6 +22,8 @@ public final class PairWriter {
 
   private final JoinSpec spec;
   private final Layout layout;
+  private final Rule rule;
+  private final Slice id = new Slice();
   private final Payloads leaders;
   private final Payloads followers;
 
@@ -43,6 +46,7 @@ public final class PairWriter {
   public PairWriter(JoinSpec spec, Layout layout, Payloads leaders, Payloads followers) {
     this.spec = spec;
     this.layout = layout;
+    this.rule = Rule.of(spec);
     this.leaders = leaders;
     this.followers = followers;
     leaderLane = lane(spec, layout, Side.LEADER, leaders);
@@ -107,8 +111,7 @@ public final class PairWriter {
         writeStandIn(leader, blocks.buffer(1));
       }
     }
-    return blocks.endRow(
-        leader.key, leader.index, (follower == null ? leader : follower).stamp, pair);
+    return blocks.endRow(idOf(leader, rule, id), leader.index, (follower == null ? leader : follower).stamp, pair);
   }
 
   private void write(Lane lane, KeyRow row, boolean pair, BlockWriter blocks) throws IOException {
@@ -124,6 +127,13 @@ public final class PairWriter {
     }
   }
 
+  /** A row's id in a meta is the first key that it has. */
+  public static Slice idOf(KeyRow row, Rule rule, Slice view) {
+    Slice id = rule.key(row.key, 0, view);
+    for (int key = 1; id.length == 0; key++) { id = rule.key(row.key, key, view); }
+    return id;
+  }
+
   /** The follower's record of a negative: the leader's key and time, and the label 0. */
   private void writeStandIn(KeyRow leader, Bytes out) throws IOException {
     Map<String, Slice> values = new LinkedHashMap<>();
@@ -131,10 +141,11 @@ public final class PairWriter {
     if (leader.stamp != Times.NONE) {
       values.put(Side.FOLLOWER.time(spec), new Bytes().putDecimal(leader.stamp));
     }
-    List<String> key = Side.FOLLOWER.key(spec);
-    List<Slice> parts = KeyParts.split(leader.key, key.size());
-    for (int at = 0; at < key.size(); at++) {
-      values.put(key.get(at), parts.get(at));
+    for (int number = 0; number < rule.keys(); number++) {
+      List<String> columns = number == 0 ? Side.FOLLOWER.key(spec) : spec.orKeys().get(number - 1);
+      Slice key = rule.key(leader.key, number, new Slice());
+      List<Slice> parts = key.length == 0 ? List.of() : KeyParts.split(key, columns.size());
+      for (int at = 0; at < parts.size(); at++) { values.put(columns.get(at), parts.get(at)); }
     }
     layout.follower().makeRow(values, followerRow.clear());
     followerLane.composer().write(followerRow, null, false, out);

@@ -1,131 +1,141 @@
 package dev.tenon.join;
 
+import dev.tenon.records.block.BlockWriter;
+import java.io.IOException;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Progress;
-import dev.tenon.join.keys.RowSet;
-import dev.tenon.join.match.Partners;
-import dev.tenon.records.block.BlockWriter;
-import java.io.IOException;
-import java.util.stream.Stream;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-/** Goes through a partition's leader rows in order, writes what each yields, and counts. */
+import dev.tenon.join.match.Partners;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.match.Rule;
+import java.util.stream.Stream;
+/** Goes through leader rows in order, writes what each yields, and counts them. */
 public final class Pairing {
   private final JoinSpec spec;
+  private final Rule rule;
+  private final TimeSpan observed;
   private final int partition;
   private final PairWriter writer;
   private final BlockWriter blocks;
+  private final Fates fates;
+  private final ValueStats stats = new ValueStats();
 
   // Pairs wait here, so that their rows can be fetched together.
   private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
   private final @Nullable KeyRow[] followers = new KeyRow[leaders.length];
-  private final KeyRow[] copies =
-      Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
+  private final KeyRow[] copies = Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
+  private final long[] ordinals = new long[leaders.length];
   private int queued;
 
+  private Position written = Position.START;
   private long rows;
   private long matched;
+  private long censored;
   private long pairs;
   private long negatives;
+  private long firstNegative = Long.MAX_VALUE;
+  private long lastNegative = Long.MIN_VALUE;
 
-  /** What became of the valid rows. */
-  public record Tally(
-      long pairs, long negatives, JoinReport.Counts leader, JoinReport.Counts follower) {
-    public static final Tally NONE =
-        new Tally(0, 0, JoinReport.Counts.NONE, JoinReport.Counts.NONE);
-
-    public Tally plus(Tally more) {
-      return new Tally(
-          pairs + more.pairs,
-          negatives + more.negatives,
-          leader.plus(more.leader),
-          follower.plus(more.follower));
-    }
+  /** A place in the output: a leader row's index, and how many of its records come before. */
+  public record Position(long index, long records) {
+    public static final Position START = new Position(0, 0);
   }
 
-  public Pairing(JoinSpec spec, int partition, PairWriter writer, BlockWriter blocks) {
+  /**
+   * The leader rows to go through, by index.
+   *
+   * @param countFrom the rows before it were counted earlier, though not all of them are in a block
+   */
+  public record Range(Position from, long countFrom, long until) {
+    public static final Range ALL = new Range(Position.START, 0, Long.MAX_VALUE);
+  }
+
+  public Pairing(JoinSpec spec, int partition, PairWriter writer, BlockWriter blocks, Fates fates) {
     this.spec = spec;
+    this.rule = Rule.of(spec);
+    this.observed = TimeSpan.observed(spec);
     this.partition = partition;
     this.writer = writer;
     this.blocks = blocks;
+    this.fates = fates;
   }
 
-  public Tally run(Keys leader, Keys follower, Partners partners, Progress progress)
-      throws IOException {
-    RowSet chosen = new RowSet(follower);
+  /** Leaves the last block open. The tally has nothing of the follower's rows. */
+  public Tally run(Keys leader, Partners partners, Range range, Progress progress) throws IOException {
+    written = range.from();
     double total = Math.max(1, leader.rows());
     KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leader.open();
-    for (int count = cursor.next(batch); count > 0; count = cursor.next(batch)) {
+    for (int count = cursor.next(batch); count > 0 && batch[0].index < range.until(); count = cursor.next(batch)) {
       partners.expect(batch, count);
       for (int at = 0; at < count; at++) {
-        match(batch[at], partners, chosen);
+        if (batch[at].index >= range.from().index() && batch[at].index < range.until()) { match(batch[at], partners, range); }
       }
       writeQueued();
-      rows += count;
       progress.at(rows / total, rows);
     }
-    blocks.closeBlock();
-    long taken = chosen.size();
-    if (spec.duplicates() != JoinSpec.Duplicates.ALL) {
-      partners.forEachEligible(chosen::add);
-    }
-    return new Tally(
-        pairs,
-        negatives,
-        new JoinReport.Counts(rows, matched, rows - matched, 0, 0, 0, 0),
-        new JoinReport.Counts(
-            follower.rows(),
-            taken,
-            follower.rows() - chosen.size(),
-            chosen.size() - taken,
-            0,
-            0,
-            0));
+    partners.finish(fates.eligible()::add);
+    return new Tally(pairs, negatives, new JoinReport.Counts(rows, matched, rows - matched - censored, 0, 0, 0, censored), JoinReport.Counts.NONE,
+        new TimeSpan(firstNegative, lastNegative), List.of(), Map.of(), stats.byColumn());
   }
 
-  private void match(KeyRow row, Partners partners, RowSet chosen) throws IOException {
-    long before = pairs;
+  /** Where the open block starts. */
+  public Position written() { return written; }
+
+  private void match(KeyRow row, Partners partners, Range range) throws IOException {
+    boolean seen = observed.covers(row.micros, rule);
+    long skip = row.index == range.from().index() ? range.from().records() : 0;
+    long found = 0;
     partners.seek(row);
     for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
-      chosen.add(partner.index);
-      pairs++;
-      copies[queued].copyNumbers(partner);
-      queue(row, copies[queued]);
+      (seen ? fates.chosen() : fates.censored()).add(partner.index);
+      if (seen && ++found > skip) {
+        copies[queued].copyNumbers(partner);
+        queue(row, copies[queued], found);
+      }
     }
-    if (pairs > before) {
-      matched++;
-    } else if (sampled(row)) {
-      negatives++;
-      queue(row, null);
-    }
+    boolean negative = seen && found == 0 && sampled(row);
+    if (negative && skip == 0) { queue(row, null, 1); }
+    if (row.index >= range.countFrom()) { count(row, seen, found, negative); }
   }
 
-  private void queue(KeyRow leader, @Nullable KeyRow follower) throws IOException {
+  private void count(KeyRow row, boolean seen, long found, boolean negative) {
+    rows++;
+    pairs += found;
+    matched += found > 0 ? 1 : 0;
+    censored += seen ? 0 : 1;
+    if (negative) {
+      negatives++;
+      firstNegative = Math.min(firstNegative, row.micros);
+      lastNegative = Math.max(lastNegative, row.micros);
+    }
+    if (seen && row.tags.length > 0) { stats.add(Side.LEADER, spec.stats(), row, found > 0); }
+  }
+
+  private void queue(KeyRow leader, @Nullable KeyRow follower, long ordinal) throws IOException {
     leaders[queued] = leader;
     followers[queued] = follower;
-    if (++queued == leaders.length) {
-      writeQueued();
-    }
+    ordinals[queued] = ordinal;
+    if (++queued == leaders.length) { writeQueued(); }
   }
 
   private void writeQueued() throws IOException {
     writer.prefetch(leaders, followers, queued);
     for (int at = 0; at < queued; at++) {
-      writer.write(leaders[at], followers[at], blocks);
+      if (writer.write(leaders[at], followers[at], blocks)) { written = new Position(leaders[at].index, ordinals[at]); }
     }
     queued = 0;
   }
 
   /** Depends on the seed and the row's place alone, so that every attempt draws the same. */
   private boolean sampled(KeyRow row) {
-    return spec.negativeRate() > 0
-        && (mix(mix(mix(spec.seed()) + partition) + row.index) >>> 11) * 0x1p-53
-            < spec.negativeRate();
+    return spec.negativeRate() > 0 && KeyReader.passesFilter(row)
+        && (mix(mix(mix(spec.seed()) + partition) + row.index) >>> 11) * 0x1p-53 < spec.negativeRate();
   }
 
   private static long mix(long value) {

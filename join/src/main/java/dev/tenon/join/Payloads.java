@@ -1,5 +1,9 @@
 package dev.tenon.join;
 
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.SortedMap;
+import static java.util.Objects.requireNonNull;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.records.Bytes;
 import dev.tenon.records.storage.InputFile;
@@ -14,19 +18,27 @@ import org.jspecify.annotations.Nullable;
 /** Fetches the bytes of one side's rows, from its input files or from the copies made of them. */
 public final class Payloads {
   private final Storage storage;
-  private final List<InputFile> inputs;
+  /** The files by number, from the first one on. */
+  private final List<@Nullable InputFile> inputs;
+  private final int first;
   private final IntFunction<Path> copiesOf;
   private final String scope;
   private final @Nullable MappedFile[] mapped;
 
   /** The function names the rows file of the batch that starts with a given input. */
-  public Payloads(
-      Storage storage, List<InputFile> inputs, IntFunction<Path> copiesOf, String scope) {
+  public Payloads(Storage storage, SortedMap<Integer, InputFile> files, IntFunction<Path> copiesOf, String scope) {
     this.storage = storage;
-    this.inputs = inputs;
+    this.first = files.isEmpty() ? 0 : files.firstKey();
+    this.inputs = IntStream.range(first, files.isEmpty() ? 0 : files.lastKey() + 1).mapToObj(files::get).toList();
     this.copiesOf = copiesOf;
     this.scope = scope;
     mapped = new MappedFile[inputs.size() * 2];
+  }
+
+  public static SortedMap<Integer, InputFile> numbered(List<InputFile> files) {
+    SortedMap<Integer, InputFile> numbered = new TreeMap<>();
+    files.forEach(file -> numbered.put(numbered.size(), file));
+    return numbered;
   }
 
   static int original(int input) {
@@ -47,7 +59,7 @@ public final class Payloads {
 
   private MappedFile fileOf(KeyRow row) throws IOException {
     int number = KeyRow.file(row.location);
-    MappedFile file = mapped[number];
+    MappedFile file = mapped[number - original(first)];
     return file == null ? map(number) : file;
   }
 
@@ -56,12 +68,14 @@ public final class Payloads {
         MappedFile.of(
             storage,
             number == original(number / 2)
-                ? inputs.get(number / 2)
+                ? input(number / 2)
                 : storage.describe(copiesOf.apply(number / 2)),
             scope);
-    mapped[number] = file;
+    mapped[number - original(first)] = file;
     return file;
   }
+
+  private InputFile input(int number) { return requireNonNull(inputs.get(number - first)); }
 
   /** Refuses if a file has changed since rows were copied from it. */
   public void checkUnchanged() throws IOException {
@@ -74,6 +88,6 @@ public final class Payloads {
 
   /** A row's file and number, for a message. */
   public String where(long origin) {
-    return inputs.get(KeyRow.file(origin)).path() + ", row " + KeyRow.within(origin);
+    return input(KeyRow.file(origin)).path() + ", row " + KeyRow.within(origin);
   }
 }

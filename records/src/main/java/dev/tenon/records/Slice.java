@@ -23,6 +23,11 @@ public class Slice {
     return Arrays.equals(array, offset, offset + length, other, from, from + count);
   }
 
+  /** In the order of unsigned bytes. */
+  public final int compareTo(Slice other) {
+    return Arrays.compareUnsigned(array, offset, offset + length, other.array, other.offset, other.offset + other.length);
+  }
+
   public final byte[] copy() {
     return Arrays.copyOfRange(array, offset, offset + length);
   }

@@ -1,5 +1,7 @@
 package dev.tenon.records;
 
+import java.time.Instant;
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigDecimal;
@@ -53,16 +55,26 @@ public final class Times {
     this.zone = ZoneId.of(zone);
     microsPerUnit =
         "seconds".equals(format) ? MICROS_PER_SECOND : "millis".equals(format) ? 1000 : 0;
-    pattern =
-        format == null || microsPerUnit > 0
-            ? null
-            : new DateTimeFormatterBuilder()
-                .parseCaseInsensitive()
-                .appendPattern(format)
-                .parseDefaulting(ChronoField.ERA, 1)
-                .toFormatter(Locale.ENGLISH)
-                .withResolverStyle(ResolverStyle.STRICT);
+    pattern = format == null || microsPerUnit > 0 ? null : pattern(format);
   }
+
+  private static DateTimeFormatter pattern(String format) {
+    try {
+      return new DateTimeFormatterBuilder().parseCaseInsensitive().appendPattern(format).parseDefaulting(ChronoField.ERA, 1)
+          .toFormatter(Locale.ENGLISH).withResolverStyle(ResolverStyle.STRICT);
+    } catch (IllegalArgumentException e) {
+      throw badInput("--time-format takes seconds, millis or a pattern such as dd/MM/yyyy HH:mm (%s).", e.getMessage());
+    }
+  }
+
+  /** A time that a user typed. */
+  public static long micros(String text, String zone) {
+    Times times = new Times(zone, null);
+    if (!times.read(Bytes.of(text))) { throw badInput("'%s' is no time; write it like 2024-03-02T10:00:00Z, or as epoch seconds.", text); }
+    return times.micros;
+  }
+
+  public static String text(long micros) { return Instant.EPOCH.plus(micros, java.time.temporal.ChronoUnit.MICROS).toString(); }
 
   /** Reads a wanted column of the current row, and says whether it held a time. */
   public boolean read(Rows rows, int column) {

@@ -68,7 +68,7 @@ public final class RestServer implements AutoCloseable {
             new Access(settings.token()),
             new Problems(),
             new JobsResource(tracker, new Roots(settings.roots())),
-            new ClusterResource(tracker))
+            new ClusterResource(tracker), new SourcesResource(link.sources(), new Roots(settings.roots())))
         .forEach(environment.jersey()::register);
     server = factory(settings).build(environment);
     server.setStopAtShutdown(false);

@@ -1,5 +1,6 @@
 package dev.tenon.tracker;
 
+import dev.tenon.api.source.Sources;
 import java.util.concurrent.BlockingQueue;
 import java.util.function.Consumer;
 import java.time.Duration;
@@ -67,6 +68,8 @@ public final class Tenon implements AutoCloseable {
   }
 
   public Tracker tracker() { return tracker; }
+
+  public Sources sources() { return Patience.USUAL.around(Sources.class, link.sources()); }
 
   public State state() { return state; }
 

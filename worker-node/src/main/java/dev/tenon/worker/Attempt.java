@@ -1,5 +1,7 @@
 package dev.tenon.worker;
 
+import dev.tenon.tracker.service.Link;
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.service.SharedState;
 import dev.tenon.api.state.State;
 import static java.util.Objects.requireNonNull;
@@ -34,6 +36,7 @@ final class Attempt implements PlanContext, TaskContext {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
   private final Lease lease;
+  private final Link link;
   private final Dispatch dispatch;
   private final SharedState state;
   private final WorkerSettings settings;
@@ -44,10 +47,11 @@ final class Attempt implements PlanContext, TaskContext {
   /** Guarded by this, so that an interrupt cannot reach the thread's next task. */
   private @Nullable Thread thread;
 
-  Attempt(Lease lease, Dispatch dispatch, SharedState state, WorkerSettings settings) {
+  Attempt(Lease lease, Link link, SharedState state, WorkerSettings settings) {
     this.state = state;
     this.lease = lease;
-    this.dispatch = dispatch;
+    this.link = link;
+    this.dispatch = link.dispatch();
     this.settings = settings;
   }
 
@@ -157,6 +161,10 @@ final class Attempt implements PlanContext, TaskContext {
   }
 
   @Override public State state() { return state.fencedBy(lease.id()); }
+
+  @Override public Sources sources() { return Patience.ENDLESS.around(Sources.class, link.sources()); }
+
+  @Override public long now() { return patiently(dispatch::now); }
 
   @Override
   public List<String> stages() {

@@ -47,6 +47,7 @@ public final class Worker implements AutoCloseable {
   /** How long stopped tasks get to end, and their reports to arrive. */
   private static final Duration HAND_BACK = Duration.ofSeconds(5);
 
+  private final Link link;
   private final Dispatch dispatch;
   private final Watches watches;
   private final SharedState state;
@@ -65,6 +66,7 @@ public final class Worker implements AutoCloseable {
   private boolean draining;
 
   private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes) {
+    this.link = link;
     this.dispatch = link.dispatch();
     this.settings = settings;
     watches = new Watches(link);
@@ -149,7 +151,7 @@ public final class Worker implements AutoCloseable {
     trade.reports().forEach(report -> held.remove(report.lease()));
     lastClaim = trade.claim();
     for (Lease lease : leases) {
-      Attempt attempt = new Attempt(lease, dispatch, state, settings);
+      Attempt attempt = new Attempt(lease, link, state, settings);
       held.put(lease.id(), attempt);
       threads.execute(() -> finished(attempt.run(requireNonNull(types.get(lease.type())))));
     }

@@ -1,5 +1,6 @@
 package dev.tenon.api.spi;
 
+import dev.tenon.api.source.Sources;
 import dev.tenon.api.state.State;
 import dev.tenon.api.Json;
 import java.nio.file.Path;
@@ -31,6 +32,11 @@ public interface Context {
 
   /** The cluster's shared state. A write is refused once the lease is lost, but a new attempt writes again. */
   State state();
+
+  Sources sources();
+
+  /** The store's clock in epoch milliseconds, which is the same on every worker. */
+  long now();
 
   /** Asks the tracker whether the lease still holds, and throws if not. */
   void confirmLease();

@@ -1,5 +1,9 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.api.spi.Context;
+import java.util.function.Predicate;
+import dev.tenon.api.source.SourceView;
+import java.util.TreeMap;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
@@ -36,37 +40,37 @@ final class InputPlan {
 
   private InputPlan() {}
 
-  static Manifest of(Storage storage, JoinSpec spec, String jobKey) throws IOException {
+  static Manifest of(Storage storage, JoinSpec spec, Context context) throws IOException {
     Listing leader = list(storage, spec, Side.LEADER);
     Listing follower = list(storage, spec, Side.FOLLOWER);
-    boolean folders = pairByFolder(spec, leader, follower);
-    List<Integer> partitions =
-        folders
-            ? List.copyOf(leader.partitions().keySet())
-            : IntStream.range(
-                    0,
-                    spec.partitions() > 0
-                        ? spec.partitions()
-                        : defaultPartitions(leader.bytes() + follower.bytes()))
-                .boxed()
-                .toList();
+    Map<String, String> sources = new TreeMap<>();
+    int count = spec.partitions();
+    for (Side side : Side.values()) {
+      String name = Supply.sourceName(spec, side);
+      if (name != null) {
+        SourceView source = context.sources().show(name);
+        if (count > 0 && count != source.spec().partitions()) {
+          throw badInput("The source %s has %d partition(s) where the join has %d; give both sides the same count.", name, source.spec().partitions(), count);
+        }
+        count = source.spec().partitions();
+        sources.put(side.word(), source.id());
+      }
+    }
+    boolean folders = sources.isEmpty() && pairByFolder(spec, leader, follower);
+    count = count > 0 ? count : spec.orKeys().isEmpty() ? defaultPartitions(leader.bytes() + follower.bytes()) : 1;
+    if (!sources.isEmpty() && count > 1 && !spec.orKeys().isEmpty()) { throw badInput("--or-key needs sources of one partition."); }
+    List<Integer> partitions = folders ? List.copyOf(leader.partitions().keySet()) : IntStream.range(0, count).boxed().toList();
+    // Beside a source, folders count if they are the source's partitions.
+    Predicate<Listing> byFolder = side -> folders || (!sources.isEmpty() && side.partitions().keySet().equals(Set.copyOf(partitions)));
     List<Manifest.Scan> scans = new ArrayList<>();
-    List<InputFile> leaderFiles = shareOut(Side.LEADER, leader, folders, scans);
-    List<InputFile> followerFiles = shareOut(Side.FOLLOWER, follower, folders, scans);
-    return new Manifest(
-        Manifest.VERSION,
-        "run-" + UUID.randomUUID(),
-        jobKey,
-        Json.of(spec),
-        leaderFiles,
-        followerFiles,
-        layout(storage, spec, leaderFiles, followerFiles),
-        partitions,
-        folders,
-        scans);
+    List<InputFile> leaderFiles = shareOut(Side.LEADER, leader, byFolder.test(leader), scans);
+    List<InputFile> followerFiles = shareOut(Side.FOLLOWER, follower, byFolder.test(follower), scans);
+    return new Manifest(Manifest.VERSION, "run-" + UUID.randomUUID(), context.jobKey(), Json.of(spec), leaderFiles, followerFiles, sources,
+        layout(storage, spec, leaderFiles, followerFiles), partitions, folders, scans);
   }
 
   private static Listing list(Storage storage, JoinSpec spec, Side side) throws IOException {
+    if (Supply.sourceName(spec, side) != null) { return new Listing(List.of(), new TreeMap<>()); }
     Listing listing = Listing.of(storage, side.input(spec));
     Output out = new Output(Storage.real(Path.of(spec.out())));
     Path input = Storage.real(Path.of(side.input(spec)));
@@ -83,7 +87,7 @@ final class InputPlan {
   private static boolean pairByFolder(JoinSpec spec, Listing leader, Listing follower) {
     Set<Integer> leaders = leader.partitions().keySet();
     Set<Integer> followers = follower.partitions().keySet();
-    if (leaders.isEmpty() || followers.isEmpty()) {
+    if (leaders.isEmpty() || followers.isEmpty() || !spec.orKeys().isEmpty()) {
       return false;
     }
     if (spec.partitions() > 0) {
@@ -144,31 +148,12 @@ final class InputPlan {
   static Layout layout(
       Storage storage, JoinSpec spec, List<InputFile> leaderFiles, List<InputFile> followerFiles)
       throws IOException {
-    Optional<Shape> leader = firstShape(storage, spec, Side.LEADER, leaderFiles);
-    Optional<Shape> follower = firstShape(storage, spec, Side.FOLLOWER, followerFiles);
+    Optional<Shape> leader = new KeyReader(spec, Side.LEADER).firstShape(storage, leaderFiles);
+    Optional<Shape> follower = new KeyReader(spec, Side.FOLLOWER).firstShape(storage, followerFiles);
     Shape empty =
         new Shape(leader.or(() -> follower).map(Shape::format).orElse(Format.TFRECORD), List.of());
     return new Layout(leader.orElse(empty), follower.orElse(empty));
   }
 
-  /** Also refuses a first row with no key, before an overwrite has deleted anything. */
-  private static Optional<Shape> firstShape(
-      Storage storage, JoinSpec spec, Side side, List<InputFile> files) throws IOException {
-    KeyReader reader = new KeyReader(spec, side);
-    for (InputFile file : files) {
-      try (Rows rows = reader.open(storage, file.toPath(), List.of())) {
-        Format format = rows.format();
-        if (format != null) {
-          List<String> names = format == Format.CSV ? rows.names() : List.of();
-          if (rows.next()) {
-            reader.accept(rows);
-          }
-          return Optional.of(
-              new Shape(
-                  format, names.stream().map(name -> new Column(name, Column.Type.NONE)).toList()));
-        }
-      }
-    }
-    return Optional.empty();
-  }
+  
 }

@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.join.TimeSpan;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.ErrorCode;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * refused before any block exists. Its last stage joins and writes one partition per task.
  */
 public final class JoinJob implements JobType {
+  /** Over sources this takes the place of the scan, and each partition reads its own files. */
+  private static final String INIT = "init";
   private static final String SCAN = "scan";
   private static final String CHECK = "check";
   private static final String JOIN = "join";
@@ -49,17 +52,19 @@ public final class JoinJob implements JobType {
     if (context.stages().isEmpty()) {
       JoinSpec spec = JoinSpec.from(context.spec());
       Storage storage = new Storage(context.roots());
+      // A bad time in the options is refused now, and not after the scan.
+      TimeSpan.observed(spec);
       return begin(
           OutputClaim.take(
               storage,
               new Output(Path.of(spec.out())),
-              InputPlan.of(storage, spec, context.jobKey()),
+              InputPlan.of(storage, spec, context),
               context::confirmLease));
     }
     Run run = run(context, context.results().get(0).as(Piece.class));
     return switch (context.stages().get(context.stages().size() - 1)) {
       case SCAN -> afterScans(run);
-      case CHECK -> perPartition(JOIN, run);
+      case CHECK, INIT -> perPartition(JOIN, run);
       default -> new Plan.Done(Json.of(Reports.publish(run)));
     };
   }
@@ -68,6 +73,7 @@ public final class JoinJob implements JobType {
     for (int partition : run.manifest().partitions()) {
       if (run.joined(partition).isEmpty()) {
         run.storage().delete(run.output().report());
+        if (run.manifest().grows()) { return new Plan.Stage(INIT, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0)))); }
         List<Plan.Task> scans =
             IntStream.range(0, run.manifest().scans().size())
                 .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
@@ -82,11 +88,10 @@ public final class JoinJob implements JobType {
   private static Plan afterScans(Run run) throws IOException {
     JoinSpec spec = run.manifest().options();
     for (Side side : Side.values()) {
-      List<Indexer.Summary> scans = run.summaries(side);
-      Optional<String> flaw = Reports.firstFlaw(scans);
-      if (flaw.isPresent() && scans.stream().allMatch(scan -> scan.invalid() == scan.rows())) {
+      Indexer.Summary read = run.summaries(side).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+      if (read.invalid() > 0 && read.invalid() == read.rows()) {
         run.publish(true, run.refusal());
-        throw badInput("Every row of the %s is invalid: %s.", side.word(), flaw.get());
+        throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
       }
     }
     run.publish(
@@ -111,11 +116,13 @@ public final class JoinJob implements JobType {
   public Outcome run(TaskContext context) throws IOException {
     Piece piece = context.payload().as(Piece.class);
     Run run = run(context, piece);
+    Optional<Outcome> waiting = Optional.empty();
     try (Attempt attempt = new Attempt(run, context)) {
       switch (context.stage()) {
         case SCAN -> attempt.scan(run.manifest().scans().get(piece.number()));
         case CHECK -> attempt.check(piece.number());
-        default -> attempt.join(piece.number());
+        case INIT -> waiting = SourceLayout.fix(run, context, attempt);
+        default -> waiting = attempt.join(piece.number());
       }
     } catch (TenonException e) {
       if (e.code() == ErrorCode.BAD_INPUT) {
@@ -123,7 +130,7 @@ public final class JoinJob implements JobType {
       }
       throw e;
     }
-    return Outcome.done(piece);
+    return waiting.orElse(Outcome.done(piece));
   }
 
   private Run run(Context context, Piece piece) throws IOException {

@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param run names the folder of this run's files; an overwrite starts another
  * @param jobKey the job that started the run
  * @param spec as JSON, so that options added later take their defaults
+ * @param sources the id of each side that is a source
  * @param folders whether partitions are the input's folders, rather than hashes
  */
 record Manifest(
@@ -28,7 +29,7 @@ record Manifest(
     String jobKey,
     Json spec,
     List<InputFile> leader,
-    List<InputFile> follower,
+    List<InputFile> follower, Map<String, String> sources,
     Layout layout,
     List<Integer> partitions,
     boolean folders,
@@ -47,6 +48,8 @@ record Manifest(
     }
   }
 
+  boolean grows() { return !sources.isEmpty(); }
+
   JoinSpec options() {
     return JoinSpec.from(spec);
   }
@@ -57,7 +60,7 @@ record Manifest(
 
   /** The first way in which another join differs in its output, as a phrase, or null. */
   @Nullable String difference(Manifest other) {
-    if (!leader.equals(other.leader) || !follower.equals(other.follower)) {
+    if (!leader.equals(other.leader) || !follower.equals(other.follower) || !sources.equals(other.sources)) {
       return "other input files, or files that have changed since";
     }
     Map<?, ?> mine = Json.of(options()).as(TreeMap.class);

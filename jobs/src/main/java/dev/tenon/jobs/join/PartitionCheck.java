@@ -1,5 +1,9 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.records.Bytes;
+import java.util.stream.IntStream;
+import dev.tenon.join.PairWriter;
+import dev.tenon.join.match.Rule;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.google.protobuf.ByteString;
@@ -37,12 +41,12 @@ final class PartitionCheck {
 
   private final Storage storage;
 
-  /** The key columns under each side's {@code data_block} folder. */
-  private final Map<Path, List<String>> keys;
+  /** How to read the keys under each side's {@code data_block} folder. */
+  private final Map<Path, JoinSpec> keys;
 
   private long lastIndex;
 
-  PartitionCheck(Storage storage, Map<Path, List<String>> keys, int partition) {
+  PartitionCheck(Storage storage, Map<Path, JoinSpec> keys, int partition) {
     this.storage = storage;
     this.keys = keys;
     this.partition = partition;
@@ -97,11 +101,12 @@ final class PartitionCheck {
           "differs from " + metas.get(0));
     }
     checkMeta(meta, name, metas.get(0));
+    List<Slice> leaderKeys = new ArrayList<>();
     List<Block.Data> measured = new ArrayList<>();
-    for (Map.Entry<Path, List<String>> side : keys.entrySet()) {
+    for (Map.Entry<Path, JoinSpec> side : keys.entrySet()) {
       Path data = folder(side.getKey()).resolve(meta.getBlockId() + ".data");
       need(files.remove(data), data, "is missing");
-      checkRows(data, side.getValue(), meta);
+      checkRows(data, side.getValue(), meta, leaderKeys);
       measured.add(Digest.measure(storage, data));
     }
     files.forEach(stray -> need(false, stray, "belongs to no meta"));
@@ -141,29 +146,32 @@ final class PartitionCheck {
     }
   }
 
-  private void checkRows(Path data, List<String> key, DataBlockMeta meta) throws IOException {
-    KeyReader reader = new KeyReader(JoinSpec.of("-", "-", "-").with("key", key), Side.LEADER);
+  /** The first side is held against the meta and leaves its keys in the list; the second is held against those. */
+  private void checkRows(Path data, JoinSpec spec, DataBlockMeta meta, List<Slice> leaderKeys) throws IOException {
+    KeyReader reader = new KeyReader(spec, Side.LEADER);
+    Rule rule = Rule.of(spec);
+    boolean first = leaderKeys.isEmpty();
     int count = 0;
-    try (Rows rows = reader.open(storage, data, List.of())) {
+    try (Rows rows = reader.open(storage, data, List.of(), false)) {
       for (; rows.next(); count++) {
-        String flaw = reader.read(rows);
-        if (flaw != null) {
-          throw badInput("%s %s.", rows.where(), flaw);
+        String flaw = rows.flaw() != null ? rows.flaw() : reader.readKey(rows);
+        if (flaw != null) { throw badInput("%s %s.", rows.where(), flaw); }
+        if (count >= meta.getExampleIdsCount()) { continue; }
+        Slice id = PairWriter.idOf(reader.row, rule, new Slice());
+        if (first ? !meta.getExampleIds(count).equals(ByteString.copyFrom(id.array, id.offset, id.length)) : !shareAKey(rule, leaderKeys.get(count), reader.row.key)) {
+          throw badInput("%s has the key '%.200s' where its meta has '%.200s'.", rows.where(), id, meta.getExampleIds(count).toStringUtf8());
         }
-        Slice found = reader.row.key;
-        if (count < meta.getExampleIdsCount()
-            && !meta.getExampleIds(count)
-                .equals(ByteString.copyFrom(found.array, found.offset, found.length))) {
-          throw badInput(
-              "%s has the key '%.200s' where its meta has '%.200s'.",
-              rows.where(), found, meta.getExampleIds(count).toStringUtf8());
-        }
+        if (first) { leaderKeys.add(new Bytes(0).put(reader.row.key)); }
       }
     }
-    need(
-        count == meta.getExampleIdsCount(),
-        data,
-        "has " + count + " rows where its meta has " + meta.getExampleIdsCount());
+    need(count == meta.getExampleIdsCount(), data, "has " + count + " rows where its meta has " + meta.getExampleIdsCount());
+  }
+
+  private static boolean shareAKey(Rule rule, Slice leader, Slice follower) {
+    return IntStream.range(0, rule.keys()).anyMatch(number -> {
+      Slice key = rule.key(leader, number, new Slice());
+      return key.length > 0 && key.compareTo(rule.key(follower, number, new Slice())) == 0;
+    });
   }
 
   private static void need(boolean holds, Path file, String otherwise) {

@@ -1,107 +1,64 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.records.block.Digest;
+import dev.tenon.join.match.Gaps;
+import java.io.IOException;
+import dev.tenon.join.Indexer;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Indexer;
 import dev.tenon.join.Layout;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Side;
-import dev.tenon.records.block.Digest;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-
+import dev.tenon.join.Mismatch;
+import dev.tenon.join.Side;
+import dev.tenon.join.Tally;
 /** Sums up a run whose partitions are all written. */
 final class Reports {
   private Reports() {}
 
-  /**
-   * Writes {@code report.json}, which marks the output as finished, and clears the scratch files.
-   */
+  /** Writes {@code report.json}, which marks the output as finished, and clears the scratch files. */
   static JoinReport publish(Run run) throws IOException {
-    JoinSpec spec = run.manifest().options();
-    Pairing.Tally tally = Pairing.Tally.NONE;
+    if (!run.storage().exists(run.output().report())) {
+      JoinSpec spec = run.manifest().options();
+      if (spec.merge()) {
+        Layout layout = run.read(run.layoutFile(), Layout.class);
+        run.publish(Map.of("version", Manifest.VERSION, "leader", layout.projection(spec, Side.LEADER).names(),
+            "follower", layout.projection(spec, Side.FOLLOWER).names()), run.columnsFile());
+      }
+      run.publish(sumUp(run, spec), run.output().report());
+    }
+    run.storage().deleteTree(run.scratch());
+    return run.read(run.output().report(), JoinReport.class);
+  }
+
+  private static JoinReport sumUp(Run run, JoinSpec spec) throws IOException {
+    Tally tally = Tally.NONE;
     Digest digest = new Digest();
+    Mismatch mismatch = new Mismatch();
+    Indexer.Summary leaders = run.summaries(Side.LEADER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+    Indexer.Summary followers = run.summaries(Side.FOLLOWER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
     long blocks = 0;
     for (int partition : run.manifest().partitions()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
       tally = tally.plus(joined.tally());
+      leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, Indexer.Summary.NONE));
+      followers = followers.plus(joined.read().getOrDefault(Side.FOLLOWER, Indexer.Summary.NONE));
+      mismatch.sample(partition, joined.tally());
       blocks += joined.blocks().size();
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
     }
-    List<String> warnings = new ArrayList<>();
-    JoinReport.Counts leader = withInvalid(run, Side.LEADER, tally.leader(), warnings);
-    JoinReport.Counts follower = withInvalid(run, Side.FOLLOWER, tally.follower(), warnings);
-    if (tally.pairs() == 0) {
-      warnings.add(
-          leader.rows() == 0 || follower.rows() == 0
-              ? "No rows matched: the "
-                  + (leader.rows() == 0 ? "leader" : "follower")
-                  + " is empty."
-              : "No rows matched; check that --key names the same kind of value on both sides.");
+    Warnings warnings = new Warnings(spec, tally, leaders, followers);
+    boolean several = run.manifest().folders() && run.manifest().partitions().size() > 1;
+    if (!run.manifest().grows() && mismatch.hasSamples() && (several || warnings.few()) && run.hasKeys()) {
+      for (int partition : run.manifest().partitions()) { mismatch.search(partition, run.keys(Side.LEADER, partition)); }
     }
-    JoinReport report =
-        new JoinReport(
-            Manifest.VERSION,
-            JobView.State.SUCCEEDED,
-            tally.pairs(),
-            tally.negatives(),
-            blocks,
-            run.manifest().partitions().size(),
-            digest.finish(),
-            warnings,
-            leader,
-            follower);
-    if (spec.merge()) {
-      Layout layout = run.read(run.layoutFile(), Layout.class);
-      run.publish(
-          Map.of(
-              "version",
-              Manifest.VERSION,
-              "leader",
-              layout.projection(spec, Side.LEADER).names(),
-              "follower",
-              layout.projection(spec, Side.FOLLOWER).names()),
-          run.columnsFile());
-    }
-    run.publish(report, run.output().report());
-    run.storage().deleteTree(run.scratch());
-    return report;
+    Map<String, Long> byWindow = tally.windows();
+    List<JoinReport.Window> windows = !spec.joiner().timed() || byWindow.isEmpty() ? List.of()
+        : Gaps.WINDOWS.stream().map(window -> new JoinReport.Window(window, byWindow.getOrDefault(window, 0L))).toList();
+    return new JoinReport(Manifest.VERSION, JobView.State.SUCCEEDED, tally.pairs(), tally.negatives(), blocks, run.manifest().partitions().size(), digest.finish(),
+        warnings.all(mismatch), tally.leader().plus(unused(leaders)), tally.follower().plus(unused(followers)), windows, warnings.stats());
   }
 
-  private static JoinReport.Counts withInvalid(
-      Run run, Side side, JoinReport.Counts valid, List<String> warnings) throws IOException {
-    List<Indexer.Summary> scans = run.summaries(side);
-    long invalid = scans.stream().mapToLong(Indexer.Summary::invalid).sum();
-    firstFlaw(scans)
-        .ifPresent(
-            flaw ->
-                warnings.add(
-                    String.format(
-                        Locale.ROOT,
-                        "Skipped %,d invalid %s row(s); the first: %s.",
-                        invalid,
-                        side.word(),
-                        flaw)));
-    long untimed = scans.stream().mapToLong(Indexer.Summary::unreadableTimes).sum();
-    if (side == Side.FOLLOWER && untimed > 0) {
-      warnings.add(
-          String.format(
-              Locale.ROOT,
-              "'%s' is no time that Tenon reads in %,d follower row(s), so block names leave those"
-                  + " out.",
-              side.time(run.manifest().options()),
-              untimed));
-    }
-    return valid.plus(new JoinReport.Counts(invalid, 0, 0, 0, 0, invalid, 0));
-  }
-
-  static Optional<String> firstFlaw(List<Indexer.Summary> scans) {
-    return scans.stream().map(Indexer.Summary::firstFlaw).filter(Objects::nonNull).findFirst();
-  }
+  private static JoinReport.Counts unused(Indexer.Summary read) { return new JoinReport.Counts(read.invalid() + read.late(), 0, 0, 0, read.late(), read.invalid(), 0); }
 }

@@ -1,12 +1,13 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.join.Tally;
+import static java.util.Objects.requireNonNull;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.join.Indexer;
-import dev.tenon.join.Pairing;
 import dev.tenon.join.Payloads;
 import dev.tenon.join.Side;
 import dev.tenon.join.keys.Keys;
@@ -28,8 +29,8 @@ import java.util.Set;
  * its result has nothing to do. Bulky files lie in a scratch folder, which goes when the join ends.
  */
 record Run(Storage storage, Output output, Manifest manifest) {
-  /** The result of one partition, and its part of the block index. */
-  record Joined(Pairing.Tally tally, List<Block> blocks) {}
+  /** The result of one partition, its part of the block index and, over sources, what it read. */
+  record Joined(Tally tally, List<Block> blocks, Map<Side, Indexer.Summary> read) {}
 
   static Path manifestFile(Output output) {
     return output.state().resolve("join.json");
@@ -87,9 +88,20 @@ record Run(Storage storage, Output output, Manifest manifest) {
     return output.blocks("merged").resolveSibling("columns.json");
   }
 
-  void publish(Object value, Path file) throws IOException {
-    storage.publish(Json.of(value) + "\n", folder(), file);
+  /** False if the file was there. */
+  boolean publish(Object value, Path file) throws IOException { return storage.publish(Json.of(value) + "\n", folder(), file); }
+
+  /** The rows go first, since the keys point into them. */
+  void publishScratch(Path stagedRows, Path rows, Path stagedKeys, Path keys) throws IOException {
+    storage.force(stagedRows);
+    storage.force(stagedKeys);
+    storage.publish(stagedRows, rows);
+    storage.publish(stagedKeys, keys);
+    storage.force(requireNonNull(keys.getParent()));
   }
+
+  /** They go when the join ends. */
+  boolean hasKeys() { return manifest.scans().stream().map(this::keyFile).allMatch(storage::exists); }
 
   <T> T read(Path file, Class<T> type) throws IOException {
     return storage.readJson(file, type).orElseThrow(() -> new NoSuchFileException(file.toString()));
@@ -98,7 +110,7 @@ record Run(Storage storage, Output output, Manifest manifest) {
   List<Indexer.Summary> summaries(Side side) throws IOException {
     List<Indexer.Summary> summaries = new ArrayList<>();
     for (Manifest.Scan scan : manifest.scans()) {
-      if (scan.side() == side) {
+      if (scan.side() == side && !manifest.grows()) {
         summaries.add(read(summaryFile(scan), Indexer.Summary.class));
       }
     }
@@ -117,8 +129,7 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   Payloads payloads(Side side) {
-    return new Payloads(
-        storage, manifest.files(side), first -> rowsFile(side, first), manifest.run());
+    return new Payloads(storage, Payloads.numbered(manifest.files(side)), first -> rowsFile(side, first), manifest.run());
   }
 
   List<Path> blockFolders(int partition) {

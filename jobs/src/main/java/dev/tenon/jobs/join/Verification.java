@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.join.Layout;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Block;
@@ -53,21 +54,19 @@ public record Verification(
           false,
           List.of(folder + " has no report.json: the join has not finished."));
     }
-    Map<Path, List<String>> keys = new LinkedHashMap<>();
+    Map<Path, JoinSpec> keys = new LinkedHashMap<>();
+    JoinSpec reading = JoinSpec.of("-", "-", "-");
     if (run.isPresent()) {
       JoinSpec spec = run.get().manifest().options();
+      Layout layout = run.get().storage().readJson(run.get().layoutFile(), Layout.class).orElse(run.get().manifest().layout());
       List<String> sides = Output.sides(spec.merge());
       for (int at = 0; at < sides.size(); at++) {
-        keys.put(
-            output.blocks(sides.get(at)),
-            run.get().manifest().layout().key(spec, at == 0 ? Side.LEADER : Side.FOLLOWER));
+        keys.put(output.blocks(sides.get(at)), reading.with("key", layout.key(spec, at == 0 ? Side.LEADER : Side.FOLLOWER)).with("joiner", spec.orKeys().isEmpty() ? JoinSpec.Joiner.EXACT : spec.joiner())
+            .with("orKeys", spec.orKeys()));
       }
     } else {
-      Stream.concat(
-              Stream.of(folder.resolve(BlockName.FOLDER)),
-              Output.SIDES.stream().map(output::blocks))
-          .filter(storage::isFolder)
-          .forEach(blocks -> keys.put(blocks, key));
+      Stream.concat(Stream.of(folder.resolve(BlockName.FOLDER)), Output.SIDES.stream().map(output::blocks))
+          .filter(storage::isFolder).forEach(blocks -> keys.put(blocks, reading.with("key", key)));
     }
     if (keys.isEmpty()) {
       throw badInput("%s has no data_block folder; name a join's --out.", folder);
@@ -76,7 +75,7 @@ public record Verification(
   }
 
   private static Verification check(
-      Storage storage, Output output, Optional<Run> run, Map<Path, List<String>> keys)
+      Storage storage, Output output, Optional<Run> run, Map<Path, JoinSpec> keys)
       throws IOException {
     Set<Integer> numbers =
         new TreeSet<>(run.map(found -> found.manifest().partitions()).orElse(List.of()));

@@ -31,6 +31,9 @@ public final class KeyCursor {
     int keyLength = (int) varint();
     row.key.set(bytes, position, keyLength);
     position += keyLength;
+    int tagsLength = (int) varint();
+    row.tags.set(bytes, position, tagsLength);
+    position += tagsLength;
     row.length = (int) varint();
     row.index += difference();
     row.origin += difference();
@@ -47,6 +50,7 @@ public final class KeyCursor {
     // Keys are views into the chunk, so a batch ends with it.
     while (count < batch.length && (count == 0 || position < limit) && next()) {
       batch[count].copyNumbers(row);
+      batch[count].tags.set(bytes, row.tags.offset, row.tags.length);
       batch[count++].key.set(bytes, row.key.offset, row.key.length);
     }
     return count;

@@ -13,6 +13,9 @@ public final class KeyRow {
 
   public final Slice key = new Slice();
 
+  /** The few other values that some options need, as {@link KeyParts}; mostly empty. */
+  public final Slice tags = new Slice();
+
   /** The row's place in its partition. */
   public long index;
 
@@ -45,7 +48,7 @@ public final class KeyRow {
     return place & ((1L << FILE_SHIFT) - 1);
   }
 
-  /** Takes over everything but the key. */
+  /** Takes over everything but the key and the tags. */
   public void copyNumbers(KeyRow other) {
     index = other.index;
     origin = other.origin;

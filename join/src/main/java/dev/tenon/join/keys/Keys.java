@@ -1,5 +1,6 @@
 package dev.tenon.join.keys;
 
+import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -18,6 +19,15 @@ public record Keys(Storage storage, List<Segment> segments) {
       base += segment.span();
     }
     return new Keys(storage, segments);
+  }
+
+  /** The index at which the first segment starts. */
+  public long base() {
+    long base = segments.isEmpty() ? 0 : segments.get(0).base();
+    if (segments.stream().anyMatch(segment -> segment.base() + segment.span() - base > Integer.MAX_VALUE)) {
+      throw badInput("A partition has more than 2,147,483,647 rows on one side; raise --partitions.");
+    }
+    return base;
   }
 
   public long rows() {

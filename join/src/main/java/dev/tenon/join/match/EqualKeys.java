@@ -1,59 +1,44 @@
 package dev.tenon.join.match;
 
+import java.util.BitSet;
+import dev.tenon.records.BytesTable;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyRow;
-import dev.tenon.records.BytesTable;
-import java.util.BitSet;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-
-/** Pairs equal keys, with the follower in a table. */
+/** The {@code exact} joiner: equal keys, with the follower in a table. */
 final class EqualKeys implements Partners {
   private final RowTable table;
+  private final Groups groups;
   private final Rule rule;
-  private final BitSet groupsHit;
+  private final BitSet groupsHit = new BitSet();
   private int next;
   private int end;
 
   EqualKeys(RowTable table, Rule rule) {
     this.table = table;
+    this.groups = table.groups[0];
     this.rule = rule;
-    groupsHit = new BitSet(table.keys.size());
   }
 
-  @Override
-  public void expect(KeyRow[] leaders, int count) {
-    table.prefetch(leaders, count);
-  }
+  @Override public void expect(KeyRow[] leaders, int count) { table.prefetch(leaders, count, 0); }
 
-  @Override
-  public void seek(KeyRow leader) {
-    int group = table.keys.find(leader.key);
+  @Override public void seek(KeyRow leader) {
+    int group = table.find(leader, 0);
     if (group == BytesTable.ABSENT) {
       next = end;
       return;
     }
-    groupsHit.set(group);
-    next =
-        rule.duplicates() == JoinSpec.Duplicates.LAST
-            ? table.starts[group + 1] - 1
-            : table.starts[group];
-    end = rule.picksOne() ? next + 1 : table.starts[group + 1];
+    if (rule.picksOne()) { groupsHit.set(group); }
+    next = rule.duplicates() == JoinSpec.Duplicates.LAST ? groups.starts[group + 1] - 1 : groups.starts[group];
+    end = rule.picksOne() ? next + 1 : groups.starts[group + 1];
   }
 
-  @Override
-  public @Nullable KeyRow next() {
-    return next < end ? table.row(table.members[next++]) : null;
-  }
+  @Override public @Nullable KeyRow next() { return next < end ? table.row(groups.members[next++]) : null; }
 
-  @Override
-  public void forEachEligible(LongConsumer index) {
-    groupsHit.stream()
-        .forEach(
-            group -> {
-              for (int at = table.starts[group]; at < table.starts[group + 1]; at++) {
-                index.accept(table.index(table.members[at]));
-              }
-            });
+  @Override public void finish(LongConsumer eligible) {
+    groupsHit.stream().forEach(group -> {
+      for (int at = groups.starts[group]; at < groups.starts[group + 1]; at++) { eligible.accept(table.index(groups.members[at])); }
+    });
   }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.join.match;
 
+import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
@@ -23,6 +24,9 @@ public final class Matching {
   private static final int MAX_BUCKETS = 1024;
   private static final int RUN_BUFFER = 32 << 10;
 
+  /** Complete once the partners have finished. */
+  public final Gaps gaps = new Gaps();
+
   private final Rule rule;
   private final long memory;
   private final Path scratch;
@@ -37,12 +41,13 @@ public final class Matching {
   }
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
-    int capacity = RowTable.capacity(follower, memory);
+    if (rule.joiner() == JoinSpec.Joiner.SORT_RUN) { return new SortedKeys(follower, rule); }
+    int capacity = RowTable.capacity(rule, follower, memory);
     if (follower.rows() <= capacity) {
-      return inMemory(new RowTable(follower, follower.open(), (int) follower.rows()));
+      return inMemory(new RowTable(rule, follower, follower.open(), (int) follower.rows()), leader);
     }
-    // A quarter more than the least, since buckets are not even.
-    int buckets = (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
+    // A quarter more than the least, since buckets are not even. A row with several keys has no one bucket.
+    int buckets = rule.keys() > 1 ? 1 : (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
     Storage storage = leader.storage();
     Path leaderFile = split(leader, buckets);
     Path followerFile = split(follower, buckets);
@@ -54,11 +59,9 @@ public final class Matching {
       KeyCursor cursor = followers.open();
       for (long left = followers.rows(); left > 0; left -= capacity) {
         Partners partners =
-            inMemory(new RowTable(followers, cursor, (int) Math.min(left, capacity)));
+            inMemory(new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)), leaders);
         runs.add(writeRun(leaders, partners).open());
-        if (rule.picksOne()) {
-          partners.forEachEligible(eligible::add);
-        }
+        partners.finish(eligible::add);
       }
     }
     storage.delete(leaderFile);
@@ -66,8 +69,12 @@ public final class Matching {
     return new MergedRuns(runs, rule, eligible);
   }
 
-  private Partners inMemory(RowTable table) {
-    return new EqualKeys(table, rule);
+  private Partners inMemory(RowTable table, Keys leaders) throws IOException {
+    return switch (rule.joiner()) {
+      case STREAM -> new WithinWindow(table, rule, gaps);
+      case ATTRIBUTION -> new LatestBefore(table, rule, leaders, gaps, pulse);
+      case EXACT, SORT_RUN -> new EqualKeys(table, rule);
+    };
   }
 
   private Path split(Keys keys, int buckets) throws IOException {

@@ -70,7 +70,7 @@ final class MergedRuns implements Partners {
   }
 
   @Override
-  public void forEachEligible(LongConsumer index) {
+  public void finish(LongConsumer index) {
     eligible.forEach(index);
   }
 }

@@ -15,6 +15,6 @@ public interface Partners {
   /** The next partner in the follower's order, without its key, or null after the last. */
   @Nullable KeyRow next() throws IOException;
 
-  /** Names, by index, every follower row that was eligible for some leader row so far. */
-  void forEachEligible(LongConsumer index);
+  /** Ends the search. Where the rule picks one partner, this names every row that was eligible, by index. */
+  void finish(LongConsumer eligible);
 }

@@ -24,6 +24,8 @@ public final class BlockWriter implements Closeable {
   private final BlockPublisher publisher;
   private final DataFile[] files;
   private final MetaText meta;
+  private final Cuts cuts;
+  private int cut;
   private BlockName name;
   private long rows;
 
@@ -36,14 +38,29 @@ public final class BlockWriter implements Closeable {
   public record Settings(
       List<Slice> headers, Compression compression, boolean marked, int maxRows, long maxBytes) {}
 
+  /** Where blocks end, for a partition in which a timer may end them. */
+  public interface Cuts {
+    Cuts NONE = new Cuts() {
+      @Override public int recorded(int block) { return 0; }
+
+      @Override public void record(int block, int rows) {}
+    };
+
+    /** The rows that an earlier attempt gave this block, or 0. */
+    int recorded(int block) throws IOException;
+
+    /** Called before the block can become visible. Throws if another attempt has cut it elsewhere. */
+    void record(int block, int rows) throws IOException;
+  }
+
   /** Starts at this block, with this many rows in the blocks before it. */
   public BlockWriter(
       Storage storage,
       Path staging,
       Settings settings,
       BlockPublisher publisher,
-      BlockName first,
-      long rows) {
+      BlockName first, long rows, Cuts cuts) {
+    this.cuts = cuts;
     this.storage = storage;
     this.staging = staging;
     this.settings = settings;
@@ -60,6 +77,7 @@ public final class BlockWriter implements Closeable {
   /** Begins a row. Its records then go into each side's {@link #buffer}. */
   public void beginRow() throws IOException {
     if (meta.rows() == 0) {
+      cut = cuts.recorded(name.number());
       for (int side = 0; side < files.length; side++) {
         files[side].open(staging.resolve(name.number() + "." + side));
         files[side].buffer.put(settings.headers().get(side));
@@ -74,7 +92,7 @@ public final class BlockWriter implements Closeable {
   /** Ends a row, and says whether that closed the block. */
   public boolean endRow(Slice id, long leaderIndex, long stamp, boolean pair) throws IOException {
     meta.add(id, leaderIndex, stamp, pair);
-    boolean full = meta.rows() == settings.maxRows() || meta.idBytes() >= MAX_ID_BYTES;
+    boolean full = meta.rows() == settings.maxRows() || meta.rows() == cut || meta.idBytes() >= MAX_ID_BYTES;
     for (DataFile file : files) {
       full |= file.rowAdded() >= settings.maxBytes();
     }
@@ -84,11 +102,15 @@ public final class BlockWriter implements Closeable {
     return full;
   }
 
+  /** The rows of the block in hand. */
+  public int openRows() { return meta.rows(); }
+
   /** Closes the block in hand, if it has any rows. */
   public void closeBlock() throws IOException {
     if (meta.rows() == 0) {
       return;
     }
+    cuts.record(name.number(), meta.rows());
     List<Block.Data> written = new ArrayList<>();
     for (DataFile file : files) {
       written.add(file.finish());

@@ -53,6 +53,13 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     return new Listing(walk.files, partitioned ? walk.partitions : new TreeMap<>());
   }
 
+  /** The files in a folder, of which there may be none. */
+  public static List<InputFile> under(Storage storage, Path folder) throws IOException {
+    Walk walk = new Walk(storage, folder, null);
+    walk.visit(folder, -1, true, 0);
+    return walk.files.stream().sorted(Comparator.comparing(InputFile::path)).toList();
+  }
+
   private static Glob matcher(Path pattern) {
     try {
       return new Glob(

@@ -1,5 +1,6 @@
 package dev.tenon.tracker.cluster;
 
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.service.Cells;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
@@ -40,7 +41,7 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
 
   /** All that can be called. */
   private static final Map<Class<?>, Function<Link, Object>> TARGETS =
-      Map.of(Tracker.class, Link::tracker, Dispatch.class, Link::dispatch, Cells.class, Link::cells);
+      Map.of(Tracker.class, Link::tracker, Dispatch.class, Link::dispatch, Cells.class, Link::cells, Sources.class, Link::sources);
 
   private static final Map<String, Method> METHODS =
       TARGETS.keySet().stream()

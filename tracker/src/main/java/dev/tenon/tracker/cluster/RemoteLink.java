@@ -1,5 +1,6 @@
 package dev.tenon.tracker.cluster;
 
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.service.Cells;
 import java.time.Duration;
 import java.util.List;
@@ -69,6 +70,8 @@ public final class RemoteLink implements Link {
   }
 
   @Override public Cells cells() { return proxy(Cells.class); }
+
+  @Override public Sources sources() { return proxy(Sources.class); }
 
   private <T> T proxy(Class<T> service) {
     return service.cast(

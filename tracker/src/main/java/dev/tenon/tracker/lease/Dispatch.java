@@ -26,6 +26,8 @@ public interface Dispatch {
 
   long count(String event);
 
+  long now();
+
   /** Says that a worker is gone, so that what it held is queued again at once. */
   void leave(String session);
 }

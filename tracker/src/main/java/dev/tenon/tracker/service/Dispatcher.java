@@ -179,6 +179,8 @@ final class Dispatcher implements Dispatch {
     return entry == null ? 0 : entry.version();
   }
 
+  @Override public long now() { return entries.now(); }
+
   @Override
   public void leave(String session) {
     roster.record(session, null);

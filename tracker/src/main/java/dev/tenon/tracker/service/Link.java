@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.api.source.Sources;
 import dev.tenon.api.Tracker;
 import dev.tenon.tracker.lease.Dispatch;
 
@@ -10,6 +11,8 @@ public interface Link extends Signals, AutoCloseable {
   Dispatch dispatch();
 
   Cells cells();
+
+  Sources sources();
 
   @Override
   void close();

@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.api.source.Sources;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Tracker;
@@ -23,6 +24,7 @@ public final class Services implements Link {
   private final Dispatcher dispatcher;
   private final Sweeper sweeper;
   private final Cells cells;
+  private final Sources sources;
   private final Thread thread = new Thread(this::sweepUntilClosed, "tenon-sweeper");
 
   /**
@@ -37,6 +39,7 @@ public final class Services implements Link {
     desk = new Desk(ledger, jobs, roster, blocks);
     dispatcher = new Dispatcher(entries, jobs, roster, blocks);
     cells = new StoredCells(ledger, jobs, dispatcher);
+    sources = new StoredSources(ledger, jobs, roster);
     sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
   }
 
@@ -97,6 +100,8 @@ public final class Services implements Link {
   }
 
   @Override public Cells cells() { return cells; }
+
+  @Override public Sources sources() { return sources; }
 
   @Override
   public Runnable listen(Consumer<String> listener) {

@@ -1,0 +1,51 @@
+package dev.tenon.join.match;
+
+import java.util.ArrayList;
+import dev.tenon.records.Bytes;
+import java.io.IOException;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import dev.tenon.join.keys.RowSet;
+/** The {@code sort-run} joiner: a merge of two sides that are sorted by key, holding one key's rows. */
+final class SortedKeys implements Partners {
+  private final KeyCursor follower;
+  private final Rule rule;
+  private final RowSet eligible;
+  private final Bytes key = new Bytes();
+  private final List<KeyRow> group = new ArrayList<>();
+  private boolean more;
+  private int size;
+  private int next;
+
+  SortedKeys(Keys followers, Rule rule) throws IOException {
+    this.follower = followers.open();
+    this.rule = rule;
+    eligible = new RowSet(followers);
+    more = follower.next();
+  }
+
+  @Override public void seek(KeyRow leader) throws IOException {
+    next = 0;
+    if (key.compareTo(leader.key) == 0) { return; }
+    key.clear().put(leader.key);
+    size = 0;
+    while (more && follower.row.key.compareTo(key) < 0) { more = follower.next(); }
+    for (; more && follower.row.key.compareTo(key) == 0; more = follower.next()) {
+      eligible.add(follower.row.index);
+      size = rule.duplicates() == JoinSpec.Duplicates.LAST ? 0 : size;
+      if (size == 0 || !rule.picksOne()) {
+        if (size == group.size()) { group.add(new KeyRow()); }
+        group.get(size++).copyNumbers(follower.row);
+      }
+    }
+  }
+
+  @Override public @Nullable KeyRow next() { return next < size ? group.get(next++) : null; }
+
+  @Override public void finish(LongConsumer index) { eligible.forEach(index); }
+}

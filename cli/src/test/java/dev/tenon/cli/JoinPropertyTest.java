@@ -1,161 +1,166 @@
 package dev.tenon.cli;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.tenon.records.Bytes;
+import dev.tenon.join.CityHash32;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import java.util.Deque;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.join.JoinSpec;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import dev.tenon.api.source.Publication;
+import java.util.Random;
+import dev.tenon.api.source.SourceSpec;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import static org.assertj.core.api.Assertions.assertThat;
+import static dev.tenon.cli.Cli.assertSameBytes;
 import static dev.tenon.cli.Cli.column;
+import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.tenon;
 import static dev.tenon.cli.Cli.write;
 import static dev.tenon.cli.Cli.writeExamples;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.cli.NaiveJoin.Row;
-import dev.tenon.join.CityHash32;
-import dev.tenon.records.Bytes;
-import dev.tenon.tracker.lease.WorkerInfo;
-import dev.tenon.tracker.service.Services;
-import dev.tenon.worker.Worker;
-import dev.tenon.worker.WorkerSettings;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Random;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random input and options through the whole job, against nested loops. */
+/** Random input and options through the whole job, against nested loops. The seed chooses the joiner. */
 class JoinPropertyTest {
   @TempDir Path dir;
+  private Random random;
+  private JoinSpec spec;
 
-  static IntStream seeds() {
-    return IntStream.range(0, 80);
+  static IntStream seeds() { return IntStream.range(0, Integer.getInteger("tenon.seeds", 48)); }
+
+  private void choose(int seed) {
+    random = new Random(seed * 7919L);
+    spec = JoinSpec.of(dir + "/l", dir + "/f", dir + "/out").with("joiner", List.of("EXACT", "SORT_RUN", "STREAM", "ATTRIBUTION").get(seed % 4))
+        .with("duplicates", List.of("ALL", "FIRST", "LAST").get(random.nextInt(3))).with("partitions", 1 + random.nextInt(3))
+        .with("merge", random.nextBoolean()).with("negativeRate", random.nextInt(2)).with("blockRows", 5 + random.nextInt(60));
+    spec = spec.joiner().timed() ? spec.with("window", random.nextInt(25) * 1000) : spec;
+    if (spec.joiner() == JoinSpec.Joiner.ATTRIBUTION) {
+      spec = spec.with("early", random.nextInt(3) * 2000);
+      spec = random.nextBoolean() ? spec.with("partitions", 1).with("orKeys", List.of(List.of("other"))) : spec;
+    }
   }
 
-  @ParameterizedTest
-  @MethodSource("seeds")
-  void theJoinIsTheNaiveOne(int seed) throws IOException {
-    Random random = new Random(seed);
-    List<Row> leader = log(random);
-    List<Row> follower = log(random);
-    String duplicates = List.of("all", "first", "last").get(random.nextInt(3));
-    int partitions = 1 + random.nextInt(3);
-    boolean merge = random.nextBoolean();
-    boolean negatives = random.nextBoolean();
-    Path out = dir.resolve("out");
-    JoinSpec spec =
-        JoinSpec.of(
-                save("l", leader, random).toString(),
-                save("f", follower, random).toString(),
-                out.toString())
-            .with("duplicates", duplicates.toUpperCase(Locale.ROOT))
-            .with("partitions", partitions)
-            .with("merge", merge)
-            .with("negativeRate", negatives ? 1 : 0)
-            .with("blockRows", 20 + random.nextInt(200));
-    // A few hundred bytes make every table spill.
-    JoinReport report = run(spec, random.nextBoolean() ? 1 << 20 : 400 + random.nextInt(2000));
+  /** A few hundred bytes make every table spill. */
+  private LocalCluster cluster() { return new LocalCluster(dir, random.nextInt(3) > 0 ? 1 << 20 : 800 + random.nextInt(3000)); }
 
-    List<NaiveJoin> naive =
-        IntStream.range(0, partitions)
-            .mapToObj(
-                at ->
-                    new NaiveJoin(
-                        share(leader, at, partitions), share(follower, at, partitions), duplicates))
-            .toList();
-    assertThat(pairs(out, merge))
-        .isEqualTo(naive.stream().flatMap(part -> part.rows(negatives).stream()).toList());
-    assertThat(report.leader())
-        .isEqualTo(
-            naive.stream()
-                .map(NaiveJoin::leaderCounts)
-                .reduce(JoinReport.Counts::plus)
-                .orElseThrow());
-    assertThat(report.follower())
-        .isEqualTo(
-            naive.stream()
-                .map(NaiveJoin::followerCounts)
-                .reduce(JoinReport.Counts::plus)
-                .orElseThrow());
-    tenon("verify", out).ok();
-  }
-
-  private JoinReport run(JoinSpec spec, long memory) {
-    try (Services services = Services.inProcess()) {
-      Worker worker =
-          Worker.start(
-              services,
-              new WorkerSettings(WorkerInfo.newSession("w"), 2, List.of(), List.of(dir), memory),
-              Worker.installedTypes());
-      try (worker) {
-        long id = services.tracker().submit(spec.request()).id();
-        await()
-            .pollInterval(Duration.ofMillis(5))
-            .atMost(Processes.PATIENCE)
-            .until(() -> services.tracker().job(id).ended());
-        assertThat(services.tracker().job(id).failure()).isNull();
-        return services.tracker().job(id).result().as(JoinReport.class);
+  @ParameterizedTest @MethodSource("seeds")
+  void onPlainFilesTheJoinIsTheNaiveOne(int seed) throws IOException {
+    choose(seed);
+    List<List<Row>> leader = cut(log());
+    List<List<Row>> follower = cut(log());
+    save("l", leader);
+    save("f", follower);
+    try (LocalCluster cluster = cluster()) {
+      JoinReport report = cluster.report(cluster.submit(spec));
+      assertNaive(report, leader, follower, false);
+      if (spec.joiner().timed()) {
+        JoinSpec minute = spec.with("window", 60_000).with("duplicates", "ALL");
+        assertThat(report.windows().get(0).matched()).isEqualTo(IntStream.range(0, spec.partitions())
+            .mapToLong(at -> new NaiveJoin(share(leader, at, false), share(follower, at, false), minute).followerCounts().matched()).sum());
       }
     }
   }
 
-  static List<String> pairs(Path out, boolean merge) {
-    List<String> leaders = column(out.resolve(merge ? "merged" : "leader"), "l");
-    List<String> followers = column(out.resolve(merge ? "merged" : "follower"), "f");
-    return IntStream.range(0, leaders.size())
-        .mapToObj(at -> leaders.get(at) + "-" + followers.get(at))
-        .toList();
+  @ParameterizedTest @MethodSource("seeds")
+  void onSourcesNeitherTimingNorCrashesChangeAByte(int seed) throws IOException {
+    choose(seed);
+    spec = spec.with("leader", "source:l").with("follower", "source:f").with("lateness", random.nextBoolean() ? 30_000 : random.nextInt(15) * 1000);
+    List<List<Row>> leader = cut(log());
+    List<List<Row>> follower = cut(log());
+    Map<String, Deque<Path>> files = Map.of("l", save("l", leader), "f", save("f", follower));
+    try (LocalCluster cluster = cluster()) {
+      files.keySet().forEach(name -> cluster.sources.create(SourceSpec.of(name, spec.partitions())));
+      long job = cluster.submit(spec);
+      for (List<String> open = new ArrayList<>(List.of("l", "f")); !open.isEmpty(); ) {
+        String name = open.get(random.nextInt(open.size()));
+        if (files.get(name).isEmpty()) {
+          cluster.sources.finish(name, null);
+          open.remove(name);
+        } else {
+          cluster.sources.publish(name, Publication.of(files.get(name).poll(), null), false);
+        }
+        java.util.concurrent.locks.LockSupport.parkNanos(random.nextInt(15_000_000));
+        switch (random.nextInt(6)) {
+          case 0 -> cluster.replaceWorker();
+          case 1 -> {
+            cluster.services.tracker().cancel(job);
+            cluster.replaceWorker();
+            job = cluster.submit(spec);
+          }
+          case 2 -> {}
+          default -> cluster.awaitIdle(job);
+        }
+      }
+      assertNaive(cluster.report(job), leader, follower, true);
+      cluster.report(cluster.submit(spec.with("out", dir + "/at-once")));
+      assertSameBytes(dir.resolve("out"), dir.resolve("at-once"));
+    }
+  }
+
+  private void assertNaive(JoinReport report, List<List<Row>> leader, List<List<Row>> follower, boolean source) {
+    List<NaiveJoin> naive = IntStream.range(0, spec.partitions()).mapToObj(at -> new NaiveJoin(share(leader, at, source), share(follower, at, source), spec)).toList();
+    Path out = dir.resolve("out");
+    List<String> leaders = column(out.resolve(spec.merge() ? "merged" : "leader"), "l");
+    List<String> followers = column(out.resolve(spec.merge() ? "merged" : "follower"), "f");
+    assertThat(IntStream.range(0, leaders.size()).mapToObj(at -> leaders.get(at) + "-" + followers.get(at)).toList())
+        .isEqualTo(naive.stream().flatMap(part -> part.rows().stream()).toList());
+    assertThat(report.leader()).isEqualTo(withLate(naive.stream().map(NaiveJoin::leaderCounts), leader));
+    assertThat(report.follower()).isEqualTo(withLate(naive.stream().map(NaiveJoin::followerCounts), follower));
+    tenon("verify", out).ok();
+  }
+
+  private static JoinReport.Counts withLate(Stream<JoinReport.Counts> parts, List<List<Row>> files) {
+    JoinReport.Counts counts = parts.reduce(JoinReport.Counts::plus).orElseThrow();
+    long late = files.stream().mapToLong(List::size).sum() - counts.rows();
+    return counts.plus(new JoinReport.Counts(late, 0, 0, 0, late, 0, 0));
+  }
+
+  /** A partition's rows. On a source, without those behind the watermark of the files before theirs. */
+  private List<Row> share(List<List<Row>> files, int partition, boolean source) {
+    List<Row> rows = new ArrayList<>();
+    for (List<Row> file : files) {
+      long watermark = source && spec.joiner().timed() ? rows.stream().mapToLong(Row::time).max().orElse(0) - spec.lateness() / 1000 : 0;
+      file.stream().filter(row -> CityHash32.partition(Bytes.of(row.key()), spec.partitions()) == partition && row.time() >= watermark).forEach(rows::add);
+    }
+    return rows;
   }
 
   /** With repeats, one hot key, ties and disorder. */
-  static List<Row> log(Random random) {
-    int keys = 1 + random.nextInt(60);
-    return IntStream.range(0, random.nextInt(120))
-        .mapToObj(
-            n ->
-                new Row(
-                    n,
-                    "k" + (random.nextInt(6) == 0 ? 0 : random.nextInt(keys)),
-                    1000 + n + random.nextInt(30)))
-        .toList();
+  private List<Row> log() {
+    int keys = 1 + random.nextInt(25);
+    Stream<Row> rows = IntStream.range(0, random.nextInt(130)).mapToObj(n -> new Row(n, "k" + (random.nextInt(6) == 0 ? 0 : random.nextInt(keys)),
+        1000 + n + random.nextInt(30), random.nextInt(4) == 0 ? "" : "o" + random.nextInt(10)));
+    return (spec.joiner() == JoinSpec.Joiner.SORT_RUN ? rows.sorted(Comparator.comparing(Row::key)) : rows).toList();
   }
 
-  private static List<Row> share(List<Row> rows, int partition, int partitions) {
-    return rows.stream()
-        .filter(row -> CityHash32.partition(Bytes.of(row.key()), partitions) == partition)
-        .toList();
-  }
-
-  /** Cuts a side into files of one format. */
-  private Path save(String side, List<Row> rows, Random random) throws IOException {
-    boolean csv = random.nextBoolean();
-    int from = 0;
-    for (int file = 0; file == 0 || from < rows.size(); file++) {
-      int to = Math.min(rows.size(), from + random.nextInt(80));
-      save(dir.resolve(side + "/part-" + (100 + file)), side, rows.subList(from, to), csv);
-      from = to;
+  private List<List<Row>> cut(List<Row> rows) {
+    List<List<Row>> files = new ArrayList<>();
+    for (int from = 0; files.isEmpty() || from < rows.size(); from += files.get(files.size() - 1).size()) {
+      files.add(rows.subList(from, Math.min(rows.size(), from + random.nextInt(40))));
     }
-    return dir.resolve(side);
+    return files;
   }
 
-  static Path save(Path file, String side, List<Row> rows, boolean csv) throws IOException {
-    return csv
-        ? write(
-            file,
-            rows.stream()
-                .map(row -> row.n() + "," + row.key() + "," + row.time() + "\n")
-                .collect(Collectors.joining("", side + ",example_id,event_time\n", "")))
-        : writeExamples(
-            file,
-            rows.stream()
-                .map(
-                    row -> Map.of(side, row.n(), "example_id", row.key(), "event_time", row.time()))
-                .toList());
+  private Deque<Path> save(String side, List<List<Row>> files) throws IOException {
+    boolean csv = random.nextBoolean();
+    Deque<Path> saved = new ArrayDeque<>();
+    for (List<Row> rows : files) {
+      Path file = dir.resolve(side + "/part-" + (100 + saved.size()));
+      saved.add(csv ? write(file, rows.stream().map(row -> row.n() + "," + row.key() + "," + row.time() + "," + row.other() + "\n").collect(Collectors.joining("", side + ",example_id,event_time,other\n", "")))
+          : writeExamples(file, rows.stream().map(row -> Map.of(side, row.n(), "example_id", row.key(), "event_time", row.time(), "other", row.other())).toList()));
+    }
+    return saved;
   }
 }

@@ -1,6 +1,12 @@
 package dev.tenon.cli;
 
 import static dev.tenon.cli.Cli.column;
+import static dev.tenon.cli.Cli.files;
+import static dev.tenon.cli.Cli.join;
+import static dev.tenon.cli.Cli.rows;
+import static dev.tenon.cli.Cli.shared;
+import static dev.tenon.cli.Cli.tenon;
+import static dev.tenon.cli.Cli.column;
 import static dev.tenon.cli.Cli.join;
 import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.shared;
@@ -68,6 +74,22 @@ class ReferenceDataTest {
         .isPositive()
         .isEqualTo(leaders.stream().mapToLong(key -> counts.getOrDefault(key, 0L)).sum());
     tenon("verify", dir).ok();
+  }
+
+  @ParameterizedTest @CsvSource({"stream,stream", "stream_gzip,stream", "sort_run_csv,sort-run"})
+  void theSameJoinerGivesFedlearnersRowsInItsBlocks(String name, String joiner) {
+    Path sample = shared("fedlearner/" + name);
+    join(sample.resolve("raw/leader"), sample.resolve("raw/follower"), dir, "--joiner", joiner, "--name", "ds", "--block-rows", 100).ok();
+    List<Path> theirs = files(sample.resolve("out")).stream().filter(file -> file.toString().contains("data_block")).toList();
+    assertThat(files(dir)).hasSize(theirs.size() + 1);
+    theirs.forEach(file -> assertThat(rows(dir.resolve(sample.resolve("out").relativize(file)))).isEqualTo(rows(file)));
+  }
+
+  @Test void theTailThatFedlearnerDropsIsKept() {
+    Path sample = shared("fedlearner/universal_neg");
+    JoinReport report = join(sample.resolve("raw/leader"), sample.resolve("raw/follower"), dir, "--joiner", "stream", "--window", "60s", "--negative-rate", 1).report();
+    assertThat(List.of(report.pairs(), report.negatives())).containsExactly(311L, 89L);
+    assertThat(rows(dir.resolve("follower"))).containsSubsequence(rows(sample.resolve("out/follower")));
   }
 
   @Test

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.AfterEach;
 import java.util.Arrays;
 import org.junit.jupiter.api.BeforeEach;
@@ -121,6 +123,58 @@ class SourcesTest {
     cluster.replaceWorker();
     Stream.of("l", "f").forEach(name -> source("finish", name).ok());
     assertThat(cluster.report(job).pairs()).isEqualTo(12);
+  }
+
+  @Test void manyPlainFilesBesideASourceAreNeverBehindAWatermark() throws IOException {
+    for (int file = 0; file < 70; file++) { write(dir.resolve("plain/" + (100 + file)), "example_id,event_time\n" + (file < 69 ? "new,9000\n" : "old,1\n")); }
+    JoinSpec spec = stream(1).with("follower", dir + "/plain");
+    source("publish", "l", log("old,1\n")).ok();
+    assertThat(cluster.report(finished(spec)).pairs()).isOne();
+  }
+
+  private long finished(JoinSpec spec) {
+    Stream.of("l", "f").forEach(name -> source("finish", name).ok());
+    return cluster.submit(spec);
+  }
+
+  @Test void sourcesOfHeadersAloneGiveAnEmptyJoin() throws IOException {
+    JoinSpec spec = stream(1);
+    for (String name : List.of("l", "f")) { source("publish", name, log("")).ok(); }
+    assertThat(cluster.report(finished(spec)).warnings()).containsExactly("No rows matched: the leader is empty.");
+  }
+
+  @Test void aRetriedJobIndexesTheBlocksThatAnotherWroteMeanwhile() throws IOException {
+    JoinSpec spec = stream(1).with("blockRows", 1);
+    for (int round = 0; round < 2; round++) {
+      for (String name : List.of("l", "f")) { source("publish", name, log("a," + round * 1000 + "\nb," + (round * 1000 + 100) + "\n")).ok(); }
+      long job = cluster.submit(spec);
+      cluster.awaitIdle(job);
+      cluster.services.tracker().cancel(job);
+    }
+    Stream.of("l", "f").forEach(name -> source("finish", name).ok());
+    assertThat(cluster.report(cluster.services.tracker().retry(1).id()).blocks()).isEqualTo(4);
+    assertThat(cluster.services.tracker().blocks(1, null, 10).items()).hasSize(4);
+  }
+
+  @Test void aFileMendedInPlaceIsNeverReadByItsOldKeys() throws IOException {
+    stream(1);
+    Path file = log("b,1\na,1\n");
+    cluster.sources.publish("l", Publication.of(file, 0), false);
+    long job = finished(JoinSpec.of("source:l", "source:f", dir + "/out").with("joiner", "SORT_RUN"));
+    assertThat(cluster.awaitJob(job, running -> false).failure().message()).contains("out of order");
+    Files.writeString(file, "example_id,event_time\na,1\nb,1\nc,1\n");
+    assertThat(cluster.awaitJob(cluster.services.tracker().retry(job).id(), running -> false).failure().message()).contains("has changed");
+  }
+
+  @ParameterizedTest @CsvSource({"partition_0007/a,x,to be moved away", "a,'',to be complete", "a,\"open,to be complete"})
+  void aWatchOutlivesAFileThatItCannotTake(String name, String text, String reason) throws IOException {
+    Path file = write(dir.resolve("in/" + name), text);
+    source("create", "s", "--watch", dir.resolve("in"), "--settle", "20ms").ok();
+    until(() -> assertThat(cluster.services.tracker().tasks(1, null, 1).items()).anyMatch(task -> task.token() > 2 && String.valueOf(task.waitingFor()).contains(reason)));
+    Files.delete(file);
+    source("finish", "s").ok();
+    assertThat(cluster.awaitJob(1, running -> false).state()).isEqualTo(JobView.State.SUCCEEDED);
+    assertThat(cluster.sources.show("s").publications()).isZero();
   }
 
   @Test void aPublishedFileThatChangesFailsTheJobByName() throws IOException {

@@ -43,6 +43,7 @@ import org.slf4j.LoggerFactory;
 public final class Worker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
   private static final long HEARTBEAT_MILLIS = 500;
+  private static final long GATHER_NANOS = 2_000_000;
 
   /** How long stopped tasks get to end, and their reports to arrive. */
   private static final Duration HAND_BACK = Duration.ofSeconds(5);
@@ -137,6 +138,11 @@ public final class Worker implements AutoCloseable {
     while (reports.isEmpty() && !(workLikely && freeSlots() > 0)) {
       wait();
     }
+    // Short tasks end close together, and one write can finish them all.
+    long start = System.nanoTime();
+    for (long left = GATHER_NANOS; left > 0 && !reports.isEmpty() && reports.size() < held.size(); left = GATHER_NANOS - (System.nanoTime() - start)) {
+      TimeUnit.NANOSECONDS.timedWait(this, left);
+    }
     Exchange trade = new Exchange(info, List.copyOf(reports), lastClaim + 1, freeSlots());
     reports.clear();
     workLikely = false;
@@ -160,7 +166,7 @@ public final class Worker implements AutoCloseable {
 
   private synchronized void finished(Report report) {
     reports.add(report);
-    notifyAll();
+    if (reports.size() == 1 || reports.size() == held.size()) { notifyAll(); }
   }
 
   private void beatUntilClosed() {

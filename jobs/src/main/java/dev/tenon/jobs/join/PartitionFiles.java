@@ -73,8 +73,10 @@ final class PartitionFiles implements BlockWriter.Cuts {
     return new Payloads(storage, inputs, number -> rowsFile(side, number), run.manifest().run());
   }
 
+  /** Refuses a file that an earlier attempt took in another state, since that one's keys may be in use. */
   void note(Side side, Intake.Taken taken) throws IOException {
-    run.publish(taken, run.folder().resolve(name).resolve(String.format(Locale.ROOT, "%s-%09d.json", side.word(), taken.number())));
+    Path file = run.folder().resolve(name).resolve(String.format(Locale.ROOT, "%s-%09d.json", side.word(), taken.number()));
+    if (!run.publish(taken, file)) { storage.checkUnchanged(run.read(file, Intake.Taken.class).file()); }
   }
 
   List<Intake.Taken> taken(Side side) throws IOException {

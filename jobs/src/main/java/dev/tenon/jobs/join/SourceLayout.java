@@ -31,11 +31,11 @@ final class SourceLayout {
     Map<Side, List<InputFile>> firsts = new EnumMap<>(Side.class);
     for (Side side : Side.values()) {
       Supply supply = new Supply(context, run.manifest(), side);
-      List<InputFile> first = firstWithRows(run.storage(), spec, side, supply);
+      List<InputFile> first = first(run.storage(), spec, side, supply, true);
       if (first.isEmpty() && !run.manifest().partitions().stream().allMatch(supply::finished)) {
         return Optional.of(new Outcome.Parked(Json.NULL, "the first rows of " + side.input(spec), supply.events, 0));
       }
-      firsts.put(side, first);
+      firsts.put(side, first.isEmpty() ? first(run.storage(), spec, side, supply, false) : first);
     }
     Layout layout = InputPlan.layout(run.storage(), spec, requireNonNull(firsts.get(Side.LEADER)), requireNonNull(firsts.get(Side.FOLLOWER)));
     List<List<Indexer.Summary>> surveys = new ArrayList<>();
@@ -48,14 +48,15 @@ final class SourceLayout {
     return Optional.empty();
   }
 
-  private static List<InputFile> firstWithRows(Storage storage, JoinSpec spec, Side side, Supply supply) throws IOException {
+  /** The first file with a row or, failing that, with a header. */
+  private static List<InputFile> first(Storage storage, JoinSpec spec, Side side, Supply supply, boolean withRow) throws IOException {
     for (int number = 0; number < supply.size(); ) {
       for (Publication publication : supply.from(number)) {
         number++;
         if (publication.path() != null) {
           InputFile file = supply.file(storage, publication);
           try (Rows rows = new KeyReader(spec, side).open(storage, file.toPath(), List.of())) {
-            if (rows.next()) { return List.of(file); }
+            if (withRow ? rows.next() : rows.format() != null) { return List.of(file); }
           }
         }
       }

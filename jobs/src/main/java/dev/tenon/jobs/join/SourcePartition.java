@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join;
 
+import static java.util.Objects.requireNonNullElse;
 import java.util.ArrayList;
 import dev.tenon.api.Block;
 import dev.tenon.records.block.BlockName;
@@ -60,20 +61,21 @@ final class SourcePartition {
     Supply leaders = new Supply(context, run.manifest(), Side.LEADER);
     Supply followers = new Supply(context, run.manifest(), Side.FOLLOWER);
     files.createFolders();
-    // The job may be another than the one that wrote the blocks so far.
-    if (context.checkpoint().equals(Json.NULL)) { context.commit(files.blocks()); }
+    long indexed = requireNonNullElse(context.checkpoint().as(Long.class), 0L);
     Stream.of(leaders, followers).forEach(supply -> supply.mark(Sources.Track.JOIN, partition, false));
     Layout layout = run.read(run.layoutFile(), Layout.class);
     Checkpoint at;
     Horizon horizon;
     do {
       Checkpoint from = files.latest();
+      // Another job may have made the steps since this one's last, and only its own index has their blocks.
+      if (from.step() != indexed) { context.commit(files.blocks()); }
       SourceReader reader = new SourceReader(run, files, layout, partition, attempt.newFolder(), context::progress);
       Intake leader = reader.readOn(Side.LEADER, leaders, from.leader());
       Intake follower = reader.readOn(Side.FOLLOWER, followers, from.follower());
       horizon = new Horizon(spec, leader, follower, leaders.finished(partition) && leader.next() >= leaders.size(), followers.finished(partition) && follower.next() >= followers.size());
       at = step(from, horizon, layout, reader.staging());
-      if (files.save(at)) { deleteRetired(horizon, at); } else { at = Checkpoint.START; }
+      if (files.save(at)) { indexed = at.step(); deleteRetired(horizon, at); } else { at = Checkpoint.START; }
     } while (at.step() == 0 || at.leader().next() < leaders.size() || at.follower().next() < followers.size());
     leaders.mark(Sources.Track.SYNC, partition, horizon.leaderEnded());
     followers.mark(Sources.Track.SYNC, partition, horizon.followerEnded());

@@ -23,7 +23,8 @@ record SourceReader(Run run, PartitionFiles files, Layout layout, int partition,
 
   Intake readOn(Side side, Supply supply, Intake start) throws IOException {
     Intake intake = start;
-    while (intake.next() < supply.size() && intake.live().size() - start.live().size() < STEP_FILES) {
+    // Plain files promise no order, so nothing can be decided before all of them are read.
+    while (intake.next() < supply.size() && (!supply.grows() || intake.live().size() - start.live().size() < STEP_FILES)) {
       for (Publication publication : supply.from(intake.next())) {
         boolean mine = publication.concerns(partition);
         intake = mine && publication.path() != null ? read(side, supply, publication, intake) : intake;
@@ -47,8 +48,9 @@ record SourceReader(Run run, PartitionFiles files, Layout layout, int partition,
     layout.misfit(spec, side, summary.columns()).ifPresent(column -> {
       throw badInput("%s has '%s', which does not fit the columns and types that the source's first file set; join without --merge and --out-format.", taken.file().path(), column);
     });
-    run.publishScratch(rows, files.rowsFile(side, number), keys, files.keyFile(side, number));
     files.note(side, taken);
+    run.publishScratch(rows, files.rowsFile(side, number), keys, files.keyFile(side, number));
+    
     Keys read = Keys.of(storage, List.of(files.keyFile(side, number)), 0);
     Bytes last = new Bytes();
     for (KeyCursor cursor = read.open(); spec.joiner() == JoinSpec.Joiner.SORT_RUN && cursor.next(); ) { last.clear().put(cursor.row.key); }

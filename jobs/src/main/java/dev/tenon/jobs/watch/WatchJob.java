@@ -1,5 +1,7 @@
 package dev.tenon.jobs.watch;
 
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import dev.tenon.records.block.BlockName;
 import java.util.stream.Collectors;
 import dev.tenon.api.ErrorCode;
@@ -71,18 +73,32 @@ public final class WatchJob implements JobType {
     Look before = requireNonNullElse(context.checkpoint().as(Look.class), new Look(0, Set.of()));
     long now = context.now();
     int taken = 0;
-    for (; taken < fresh.size() && now - before.at() >= spec.settleMillis() && before.files().contains(hash(fresh.get(taken))) && whole(storage, fresh.get(taken)); taken++) {
+    String refusal = null;
+    for (; taken < fresh.size() && now - before.at() >= spec.settleMillis() && before.files().contains(hash(fresh.get(taken))); taken++) {
       InputFile file = fresh.get(taken);
-      int partition = BlockName.partitionOf(folder.relativize(file.toPath()).getName(0).toString());
-      context.confirmLease();
-      context.sources().publish(spec.name(), new Publication(UUID.randomUUID().toString(), file.path(), partition < 0 ? null : partition, null, file.size(), file.modified(), null), true);
+      if ((file.size() == 0 && !source.closing()) || !whole(storage, file)) { break; }
+      refusal = publish(context, spec, folder, file);
+      if (refusal != null) { break; }
     }
     if (source.closing() && taken == fresh.size()) {
       IntStream.range(0, spec.partitions()).forEach(partition -> context.sources().finish(spec.name(), partition));
       return Outcome.done(null);
     }
     Set<Long> waiting = fresh.stream().skip(taken).limit(FILES_PER_LOOK).map(WatchJob::hash).collect(Collectors.toSet());
-    return new Outcome.Parked(Json.of(new Look(now, waiting)), taken == fresh.size() ? "files in " + folder : fresh.get(taken).path() + " to be complete", Map.of(), spec.settleMillis());
+    return new Outcome.Parked(Json.of(new Look(now, waiting)), taken == fresh.size() ? "files in " + folder : fresh.get(taken).path() + (refusal == null ? " to be complete" : " to be moved away: " + refusal), Map.of(), spec.settleMillis());
+  }
+
+  /** Returns why the source refuses the file, or null. The watch outlives that, or the source could never finish. */
+  private static @Nullable String publish(TaskContext context, SourceSpec spec, Path folder, InputFile file) {
+    int partition = BlockName.partitionOf(folder.relativize(file.toPath()).getName(0).toString());
+    context.confirmLease();
+    try {
+      context.sources().publish(spec.name(), new Publication(UUID.randomUUID().toString(), file.path(), partition < 0 ? null : partition, null, file.size(), file.modified(), null), true);
+      return null;
+    } catch (TenonException e) {
+      if (e.code() != ErrorCode.BAD_INPUT && e.code() != ErrorCode.CONFLICT) { throw e; }
+      return e.getMessage();
+    }
   }
 
   private static long hash(InputFile file) { return UUID.nameUUIDFromBytes(file.toString().getBytes(UTF_8)).getLeastSignificantBits(); }
@@ -94,7 +110,7 @@ public final class WatchJob implements JobType {
       return true;
     } catch (TenonException e) {
       // Any other fault is for the join to report, which knows how the file is to be read.
-      return !String.valueOf(e.getMessage()).contains("is cut off");
+      return Stream.of("is cut off", "is never closed", "does not exist").noneMatch(String.valueOf(e.getMessage())::contains);
     }
   }
 }

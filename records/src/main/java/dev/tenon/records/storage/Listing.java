@@ -1,5 +1,6 @@
 package dev.tenon.records.storage;
 
+import java.util.Optional;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.records.block.BlockName;
@@ -56,6 +57,7 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
   /** The files in a folder, of which there may be none. */
   public static List<InputFile> under(Storage storage, Path folder) throws IOException {
     Walk walk = new Walk(storage, folder, null);
+    walk.changing = true;
     walk.visit(folder, -1, true, 0);
     return walk.files.stream().sorted(Comparator.comparing(InputFile::path)).toList();
   }
@@ -80,6 +82,7 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     final Storage storage;
     final Path base;
     final @Nullable Glob glob;
+    boolean changing;
     final List<InputFile> files = new ArrayList<>();
     final SortedMap<Integer, List<InputFile>> partitions = new TreeMap<>();
 
@@ -111,7 +114,10 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
         if (storage.isFolder(entry)) {
           visit(entry, Math.max(BlockName.partitionOf(name), partition), wanted, depth + 1);
         } else if (wanted) {
-          InputFile file = storage.describe(entry);
+          // In a watched folder, files come and go.
+          Optional<InputFile> found = changing ? storage.find(entry) : Optional.of(storage.describe(entry));
+          if (found.isEmpty()) { continue; }
+          InputFile file = found.get();
           files.add(file);
           if (partition >= 0) {
             partitions.computeIfAbsent(partition, number -> new ArrayList<>()).add(file);

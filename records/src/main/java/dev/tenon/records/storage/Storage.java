@@ -75,7 +75,9 @@ public final class Storage {
     return Files.isDirectory(inside(path));
   }
 
-  public InputFile describe(Path file) throws IOException {
+  public InputFile describe(Path file) throws IOException { return find(file).orElseThrow(() -> badInput("%s does not exist; check the path.", file)); }
+
+  Optional<InputFile> find(Path file) throws IOException {
     try {
       BasicFileAttributes found = Files.readAttributes(inside(file), BasicFileAttributes.class);
       if (!found.isRegularFile()) {
@@ -83,9 +85,9 @@ public final class Storage {
             "%s is no regular file; Tenon reads its input twice, so save it to a file first.",
             file);
       }
-      return new InputFile(file.toString(), found.size(), found.lastModifiedTime().toMillis());
+      return Optional.of(new InputFile(file.toString(), found.size(), found.lastModifiedTime().toMillis()));
     } catch (NoSuchFileException e) {
-      throw badInput("%s does not exist; check the path.", file);
+      return Optional.empty();
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.tenon.tracker.state;
 
+import java.util.Comparator;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
@@ -48,7 +49,8 @@ public record TaskPage(int first, List<Task> tasks) {
     int room = wanted - (int) tasks.stream().filter(task -> madeBy(task, holder)).count();
     List<Lease> leases = new ArrayList<>();
     List<String> stages = job.stages().stream().map(Job.Stage::name).toList();
-    for (int at = 0; at < next.size(); at++) {
+    // Tasks with the fewest turns go first, so that those that keep waking do not starve the rest.
+    for (int at : IntStream.range(0, tasks.size()).boxed().sorted(Comparator.comparingInt(place -> tasks.get(place).token())).toList()) {
       Task task = next.get(at);
       if (room > 0 && task.claimable(job.round(), holder.since())) {
         task = task.claim(holder);
@@ -67,6 +69,7 @@ public record TaskPage(int first, List<Task> tasks) {
                 task.checkpoint()));
       }
     }
+    leases.sort(Comparator.comparingInt(lease -> lease.id().task()));
     return new Change<>(with(next), leases);
   }
 

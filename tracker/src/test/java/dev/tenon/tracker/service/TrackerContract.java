@@ -353,6 +353,17 @@ public abstract class TrackerContract {
     }
   }
 
+  @Test void tasksThatKeepWakingTakeTurns() {
+    Hand a = new Hand("a");
+    staged(a, 3);
+    for (int turn = 0; turn < 6; turn++) {
+      LeaseId lease = a.one();
+      assertThat(lease.task()).isEqualTo(turn % 3);
+      a.report(new Report.Parked(lease, new Outcome.Parked(Json.NULL, "a timer", Map.of(), 1)));
+      pass(1);
+    }
+  }
+
   @Test
   void aTaskPastItsTimeLimitIsRevoked() {
     Hand a = new Hand("a");

@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import java.util.List;
 import dev.tenon.api.join.JoinSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,17 +25,11 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpAutoWidth = true,
-    description = "Joins two event logs into aligned training blocks.",
-    subcommands = {
-      DemoCommand.class,
-      JoinCommand.class,
-      VerifyCommand.class, ExplainCommand.class, PartitionCommand.class, SourceCommand.class,
-      CatCommand.class,
-      MasterCommand.class,
-      WorkerCommand.class,
-      StatusCommand.class, JobsCommand.class, JobAction.Cancel.class, JobAction.Retry.class, WorkersCommand.class
-    })
+    description = "Joins two event logs into aligned training blocks.")
 public final class Main {
+  private static final List<Class<?>> COMMANDS = List.of(DemoCommand.class, JoinCommand.class, VerifyCommand.class, CatCommand.class, ExplainCommand.class,
+      PartitionCommand.class, SourceCommand.class, MasterCommand.class, WorkerCommand.class, StatusCommand.class, JobsCommand.class,
+      JobAction.Cancel.class, JobAction.Retry.class, WorkersCommand.class);
   @Option(
       names = "--verbose",
       scope = CommandLine.ScopeType.INHERIT,
@@ -54,10 +49,15 @@ public final class Main {
             arguments));
   }
 
-  static CommandLine commandLine() { return new CommandLine(new Main()).setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner); }
+  /** With only the command that the arguments name, if they name one: reading all commands' options takes a while. */
+  static CommandLine commandLine(String... arguments) {
+    CommandLine line = new CommandLine(new Main());
+    List<Class<?>> named = COMMANDS.stream().filter(command -> arguments.length > 0 && command.getAnnotation(Command.class).name().equals(arguments[0])).toList();
+    (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    return line.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner); }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
-    CommandLine line = commandLine().setOut(out).setErr(err);
+    CommandLine line = commandLine(arguments).setOut(out).setErr(err);
     Main main = line.getCommand();
     line.setExecutionStrategy(
         parsed -> {

@@ -6,6 +6,8 @@ final class FeatureCursor {
   private final Wire features = new Wire();
   private final Wire entry = new Wire();
   final Slice name = new Slice();
+  /** Where the value starts in an entry of the usual form, or -1. */
+  private int usualValue;
 
   void reset(Slice frame) {
     example.reset(
@@ -47,6 +49,7 @@ final class FeatureCursor {
     if (usual) {
       name.set(bytes, from + 2, length);
     }
+    usualValue = usual ? value + 2 : -1;
     return usual;
   }
 
@@ -60,6 +63,7 @@ final class FeatureCursor {
   }
 
   void decode(FeatureValue into) {
+    if (usualValue >= 0 && into.setIfSingle(features.bytes, usualValue, features.position)) { return; }
     entry.enter(features);
     into.clear();
     while (entry.next()) {

@@ -33,9 +33,11 @@ import java.util.stream.Stream;
  */
 public final class Storage {
   private final List<Path> roots;
+  private final boolean unbounded;
 
   public Storage(List<Path> roots) {
     this.roots = roots.stream().map(Storage::real).toList();
+    unbounded = this.roots.containsAll(Stream.of(File.listRoots()).map(File::toPath).toList());
   }
 
   /** For a command that runs with its own user's rights. */
@@ -55,6 +57,7 @@ public final class Storage {
   }
 
   private Path inside(Path path) {
+    if (unbounded) { return path; }
     Path real = real(path);
     if (roots.stream().noneMatch(real::startsWith)) {
       throw new TenonException(

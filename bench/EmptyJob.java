@@ -10,13 +10,22 @@ import java.util.Collections;
 
 /** As many empty tasks as its spec says. With none, its result is when its plan task started. */
 public final class EmptyJob implements JobType {
-  @Override public String name() { return "empty"; }
-
-  @Override public Plan plan(PlanContext context) {
-    long started = System.nanoTime();
-    int tasks = context.spec().as(Integer.class);
-    return tasks > 0 && context.stages().isEmpty() ? new Plan.Stage("empty", Collections.nCopies(tasks, Plan.Task.of(0))) : new Plan.Done(Json.of(started));
+  @Override
+  public String name() {
+    return "empty";
   }
 
-  @Override public Outcome run(TaskContext context) { return Outcome.done(null); }
+  @Override
+  public Plan plan(PlanContext context) {
+    long started = System.nanoTime();
+    int tasks = context.spec().as(Integer.class);
+    return tasks > 0 && context.stages().isEmpty()
+        ? new Plan.Stage("empty", Collections.nCopies(tasks, Plan.Task.of(0)))
+        : new Plan.Done(Json.of(started));
+  }
+
+  @Override
+  public Outcome run(TaskContext context) {
+    return Outcome.done(null);
+  }
 }

@@ -12,7 +12,9 @@ public final class TrackerLoad {
 
   public static void main(String[] arguments) throws Exception {
     try (Tenon tenon = Tenon.connect(arguments[0])) {
-      while (tenon.tracker().workers().size() < 2) { Thread.sleep(100); }
+      while (tenon.tracker().workers().size() < 2) {
+        Thread.sleep(100);
+      }
       run(tenon, 150_000);
       for (int tasks : new int[] {100_000, 10_000}) {
         double[] rates = new double[3];
@@ -35,12 +37,17 @@ public final class TrackerLoad {
   }
 
   private static JobView run(Tenon tenon, int tasks) throws Exception {
-    JobView job = tenon.await(tenon.tracker().submit(JobRequest.of("empty", tasks)).id(), Duration.ofMinutes(5));
-    if (job.state() != JobView.State.SUCCEEDED || job.stages().stream().mapToInt(JobView.Stage::done).sum() != tasks) {
+    JobView job =
+        tenon.await(
+            tenon.tracker().submit(JobRequest.of("empty", tasks)).id(), Duration.ofMinutes(5));
+    if (job.state() != JobView.State.SUCCEEDED
+        || job.stages().stream().mapToInt(JobView.Stage::done).sum() != tasks) {
       throw new IllegalStateException("Not every task ran: " + job);
     }
     return job;
   }
 
-  static double median(double[] values) { return Arrays.stream(values).sorted().toArray()[values.length / 2]; }
+  static double median(double[] values) {
+    return Arrays.stream(values).sorted().toArray()[values.length / 2];
+  }
 }

@@ -13,7 +13,9 @@ public record JobView(
     long id,
     String type,
     Json spec,
-    State state, Phase phase, @Nullable String waitingFor,
+    State state,
+    Phase phase,
+    @Nullable String waitingFor,
     List<Stage> stages,
     Json result,
     @Nullable Failure failure,
@@ -27,8 +29,17 @@ public record JobView(
     CANCELLED
   }
 
-  /** Fedlearner's names. A job is in init before its first stage and in a stage named {@code init}, and ready while it plans after a stage. */
-  public enum Phase { INIT, PROCESSING, READY, FINISHED, FAILED }
+  /**
+   * Fedlearner's names. A job is in init before its first stage and in a stage named {@code init},
+   * and ready while it plans after a stage.
+   */
+  public enum Phase {
+    INIT,
+    PROCESSING,
+    READY,
+    FINISHED,
+    FAILED
+  }
 
   /**
    * A stage so far.

@@ -1,13 +1,14 @@
 package dev.tenon.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.ClusterView;
+import dev.tenon.api.JobView;
+import dev.tenon.api.TaskView;
+import dev.tenon.api.WorkerView;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.records.Times;
-import dev.tenon.api.TaskView;
-import static java.util.Objects.requireNonNullElse;
-import dev.tenon.api.ClusterView;
-import dev.tenon.api.JobView;
-import dev.tenon.api.WorkerView;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -68,22 +69,76 @@ final class ClusterText {
   static String job(JobView job, List<TaskView> tasks) {
     String text = jobs(List.of(job));
     if (!job.stages().isEmpty()) {
-      text += "\n\n" + table(List.of("STAGE", "TASKS", "DONE", "ROWS"), job.stages().stream()
-              .map(stage -> List.of(stage.name(), Terminal.count(stage.tasks()), Terminal.count(stage.done()), Terminal.count(stage.rows()))))
-          + "\n\n" + table(List.of("TASK", "PARTITION", "STATE", "WORKER", "ATTEMPTS", "DETAIL"), tasks.stream().map(task -> List.of(Integer.toString(task.index()),
-              task.partition() < 0 ? "" : Integer.toString(task.partition()), Terminal.word(task.state()), requireNonNullElse(task.worker(), ""), Integer.toString(task.token()),
-              task.waitingFor() != null ? "waits for " + task.waitingFor() : task.failure() == null ? "" : task.failure().message())));
+      text +=
+          "\n\n"
+              + table(
+                  List.of("STAGE", "TASKS", "DONE", "ROWS"),
+                  job.stages().stream()
+                      .map(
+                          stage ->
+                              List.of(
+                                  stage.name(),
+                                  Terminal.count(stage.tasks()),
+                                  Terminal.count(stage.done()),
+                                  Terminal.count(stage.rows()))))
+              + "\n\n"
+              + table(
+                  List.of("TASK", "PARTITION", "STATE", "WORKER", "ATTEMPTS", "DETAIL"),
+                  tasks.stream()
+                      .map(
+                          task ->
+                              List.of(
+                                  Integer.toString(task.index()),
+                                  task.partition() < 0 ? "" : Integer.toString(task.partition()),
+                                  Terminal.word(task.state()),
+                                  requireNonNullElse(task.worker(), ""),
+                                  Integer.toString(task.token()),
+                                  task.waitingFor() != null
+                                      ? "waits for " + task.waitingFor()
+                                      : task.failure() == null ? "" : task.failure().message())));
     }
-    return job.state() == JobView.State.SUCCEEDED ? text + "\n\nResult: " + Terminal.safe(job.result().toString()) : text;
+    return job.state() == JobView.State.SUCCEEDED
+        ? text + "\n\nResult: " + Terminal.safe(job.result().toString())
+        : text;
   }
 
   static String source(SourceView source) {
     SourceSpec spec = source.spec();
-    return "Source " + spec.name() + " is " + (source.finished() ? "finished" : source.closing() ? "finishing, once its folder's last files are in" : "open")
-        + Terminal.safe("; key " + String.join(",", spec.key()) + (spec.watch() == null ? "" : ", watching " + spec.watch())) + ".\n"
-        + table(List.of("PARTITION", "FILES", "LATEST TIMESTAMP", "COMPLETE THROUGH", "RAW DATA", "SYNC", "JOIN"), source.partitions().stream().map(part -> List.of(
-            Integer.toString(part.partition()), Terminal.count(part.files()), part.latestTimestamp() == null ? "-" : Instant.ofEpochSecond(part.latestTimestamp()).toString(),
-            part.completeThrough() == null ? "-" : Times.text(part.completeThrough()), part.finished() ? "finished" : "open", track(part.sync(), "sync"), track(part.join(), "join"))));
+    return "Source "
+        + spec.name()
+        + " is "
+        + (source.finished()
+            ? "finished"
+            : source.closing() ? "finishing, once its folder's last files are in" : "open")
+        + Terminal.safe(
+            "; key "
+                + String.join(",", spec.key())
+                + (spec.watch() == null ? "" : ", watching " + spec.watch()))
+        + ".\n"
+        + table(
+            List.of(
+                "PARTITION",
+                "FILES",
+                "LATEST TIMESTAMP",
+                "COMPLETE THROUGH",
+                "RAW DATA",
+                "SYNC",
+                "JOIN"),
+            source.partitions().stream()
+                .map(
+                    part ->
+                        List.of(
+                            Integer.toString(part.partition()),
+                            Terminal.count(part.files()),
+                            part.latestTimestamp() == null
+                                ? "-"
+                                : Instant.ofEpochSecond(part.latestTimestamp()).toString(),
+                            part.completeThrough() == null
+                                ? "-"
+                                : Times.text(part.completeThrough()),
+                            part.finished() ? "finished" : "open",
+                            track(part.sync(), "sync"),
+                            track(part.join(), "join"))));
   }
 
   private static String track(SourceView.Track track, String verb) {

@@ -1,16 +1,16 @@
 package dev.tenon.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine;
-import java.nio.file.Files;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
 
 /** A YAML file is the command's flags by other means, so the two cannot drift apart. */
 final class ConfigFile {
@@ -21,30 +21,50 @@ final class ConfigFile {
   /** Parses again with the file's options added, if the command names a file. */
   static CommandLine.ParseResult apply(CommandLine line, CommandLine.ParseResult parsed) {
     CommandLine.ParseResult command = parsed.subcommand();
-    if (command == null || !command.hasMatchedOption(FLAG)) { return parsed; }
+    if (command == null || !command.hasMatchedOption(FLAG)) {
+      return parsed;
+    }
     Path file = command.matchedOption(FLAG).getValue();
     List<String> arguments = new ArrayList<>(parsed.originalArgs());
     try {
-      JsonNode settings = YAMLMapper.builder().enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION).build().readTree(Files.readAllBytes(file));
-      if (settings.isValueNode() || settings.isArray()) { throw refuse(command, file + " must hold lines of 'option: value'"); }
+      JsonNode settings =
+          YAMLMapper.builder()
+              .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+              .build()
+              .readTree(Files.readAllBytes(file));
+      if (settings.isValueNode() || settings.isArray()) {
+        throw refuse(command, file + " must hold lines of 'option: value'");
+      }
       for (Map.Entry<String, JsonNode> setting : settings.properties()) {
         String flag = "--" + setting.getKey();
-        if (command.commandSpec().findOption(flag) == null || flag.equals(FLAG)) { throw refuse(command, file + " has '" + setting.getKey() + "', which is no option"); }
-        for (JsonNode value : setting.getValue().isArray() ? setting.getValue() : List.of(setting.getValue())) {
-          if (!value.isValueNode() || value.isNull()) { throw refuse(command, file + " needs a value or a list for '" + setting.getKey() + "'"); }
-          if (!command.hasMatchedOption(flag)) { arguments.add(flag + "=" + value.asText()); }
+        if (command.commandSpec().findOption(flag) == null || flag.equals(FLAG)) {
+          throw refuse(command, file + " has '" + setting.getKey() + "', which is no option");
+        }
+        for (JsonNode value :
+            setting.getValue().isArray() ? setting.getValue() : List.of(setting.getValue())) {
+          if (!value.isValueNode() || value.isNull()) {
+            throw refuse(command, file + " needs a value or a list for '" + setting.getKey() + "'");
+          }
+          if (!command.hasMatchedOption(flag)) {
+            arguments.add(flag + "=" + value.asText());
+          }
         }
       }
     } catch (JacksonException e) {
       // The parser's own message quotes the line, which may hold a password.
-      throw refuse(command, file + " is not valid YAML" + (e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr()));
+      throw refuse(
+          command,
+          file
+              + " is not valid YAML"
+              + (e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr()));
     } catch (IOException e) {
       throw refuse(command, file + " cannot be read");
     }
     return line.parseArgs(arguments.toArray(String[]::new));
   }
 
-  private static CommandLine.ParameterException refuse(CommandLine.ParseResult command, String why) {
+  private static CommandLine.ParameterException refuse(
+      CommandLine.ParseResult command, String why) {
     return new CommandLine.ParameterException(command.commandSpec().commandLine(), why);
   }
 }

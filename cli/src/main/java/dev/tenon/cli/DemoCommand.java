@@ -55,7 +55,8 @@ final class DemoCommand extends Subcommand {
               new Master(
                   Network.loopback(0, List.of()),
                   MasterCommand.openSqlite(folder.resolve("tracker"), resources),
-                  1, Services.DEFAULT_KEEP));
+                  1,
+                  Services.DEFAULT_KEEP));
       RestServer rest =
           resources.add(
               new RestServer(

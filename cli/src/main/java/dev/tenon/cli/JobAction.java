@@ -1,11 +1,13 @@
 package dev.tenon.cli;
 
-import picocli.CommandLine.Command;
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.JobView;
 import java.util.List;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
-import static java.util.Objects.requireNonNull;
+
 /** A command that does one thing to one job. Its name is the route's. */
 abstract class JobAction extends Subcommand {
   @Parameters(paramLabel = "JOB", description = "The job's number.")
@@ -13,8 +15,12 @@ abstract class JobAction extends Subcommand {
 
   @Mixin private ServerOption server = new ServerOption();
 
-  @Override public final Integer call() {
-    JobView job = server.servers().post("jobs/" + id + "/" + requireNonNull(command).name(), null, JobView.class);
+  @Override
+  public final Integer call() {
+    JobView job =
+        server
+            .servers()
+            .post("jobs/" + id + "/" + requireNonNull(command).name(), null, JobView.class);
     return print(job, () -> ClusterText.jobs(List.of(job)));
   }
 

@@ -5,19 +5,16 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
-import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Patience;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
-import java.io.File;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
 /** Where a job runs, and the running of it. */
@@ -87,7 +84,8 @@ final class JobOptions {
 
   private static Json inProcess(JobRequest request, long memory, JobWatch watch)
       throws InterruptedException {
-    WorkerSettings settings = WorkerSettings.local(memory == 0 ? WorkerSettings.defaultMemory() : memory);
+    WorkerSettings settings =
+        WorkerSettings.local(memory == 0 ? WorkerSettings.defaultMemory() : memory);
     try (Services services = Services.inProcess()) {
       Semaphore changed = new Semaphore(0);
       services.listen(signal -> changed.release());

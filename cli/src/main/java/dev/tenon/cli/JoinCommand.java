@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
@@ -45,7 +46,9 @@ final class JoinCommand extends Subcommand {
   @Mixin private JobOptions job = new JobOptions();
 
   private String input(String given) {
-    if (given.startsWith(JoinSpec.SOURCE) && job.servers.isEmpty()) { throw badInput("Sources live on a master; join %s with --server URL.", given); }
+    if (given.startsWith(JoinSpec.SOURCE) && job.servers.isEmpty()) {
+      throw badInput("Sources live on a master; join %s with --server URL.", given);
+    }
     return given.startsWith(JoinSpec.SOURCE) ? given : absolute(given);
   }
 
@@ -58,7 +61,9 @@ final class JoinCommand extends Subcommand {
                     Json.of(
                         Map.of(
                             "leader",
-                            input(leader), "follower", input(follower),
+                            input(leader),
+                            "follower",
+                            input(follower),
                             "out",
                             absolute(out)))));
     return job.run(

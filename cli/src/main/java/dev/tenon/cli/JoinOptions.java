@@ -1,15 +1,14 @@
 package dev.tenon.cli;
 
-import java.util.ArrayList;
-import picocli.CommandLine;
-import picocli.CommandLine.Mixin;
-import java.util.stream.Stream;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Each field is the spec's field of that name, and is left out of it where no flag is given. */
@@ -24,29 +23,47 @@ final class JoinOptions {
       description = "The follower's key, where its name differs.")
   @Nullable List<String> followerKey;
 
-  
-
   @Option(
       names = "--follower-time",
       paramLabel = "COLUMN",
       description = "The follower's time, where its name differs.")
   @Nullable String followerTime;
 
-  @Option(names = "--joiner", paramLabel = "JOINER", description = "exact (default), sort-run, stream or attribution.")
+  @Option(
+      names = "--joiner",
+      paramLabel = "JOINER",
+      description = "exact (default), sort-run, stream or attribution.")
   JoinSpec.@Nullable Joiner joiner;
 
-  @Option(names = "--window", converter = Units.Span.class, paramLabel = "SPAN", description = "How far apart a pair's times may be (default: 1h for stream, 7d for attribution).")
+  @Option(
+      names = "--window",
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description =
+          "How far apart a pair's times may be (default: 1h for stream, 7d for attribution).")
   @Nullable Long window;
 
-  @Option(names = "--lateness", converter = Units.Span.class, paramLabel = "SPAN", description = "On a source: how far a row may lie behind the files before it (default: 1h).")
+  @Option(
+      names = "--lateness",
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description = "On a source: how far a row may lie behind the files before it (default: 1h).")
   @Nullable Long lateness;
 
-  @Option(names = "--early", converter = Units.Span.class, paramLabel = "SPAN", description = "attribution: how long before its leader row a follower row may be (default: 0).")
+  @Option(
+      names = "--early",
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description =
+          "attribution: how long before its leader row a follower row may be (default: 0).")
   long early;
 
   final List<List<String>> orKeys = new ArrayList<>();
 
-  @Option(names = "--or-key", paramLabel = "COLUMNS", description = "attribution: a key to try when those before it find nothing; repeatable.")
+  @Option(
+      names = "--or-key",
+      paramLabel = "COLUMNS",
+      description = "attribution: a key to try when those before it find nothing; repeatable.")
   void orKeys(List<String> given) {
     orKeys.clear();
     given.forEach(columns -> orKeys.add(List.of(columns.split(",", -1))));
@@ -67,27 +84,33 @@ final class JoinOptions {
       description = "Keep this share of unmatched leader rows as negatives (default: 0).")
   double negativeRate;
 
-  @Option(names = "--negative-filter", paramLabel = "COLUMN=VALUE", description = "Only such leader rows become negatives.")
+  @Option(
+      names = "--negative-filter",
+      paramLabel = "COLUMN=VALUE",
+      description = "Only such leader rows become negatives.")
   @Nullable String negativeFilter;
 
-  @Option(names = "--observed", paramLabel = "FROM..TO", description = "Leave out leader rows whose window reaches outside these times.")
+  @Option(
+      names = "--observed",
+      paramLabel = "FROM..TO",
+      description = "Leave out leader rows whose window reaches outside these times.")
   @Nullable String observed;
 
-  @Option(names = "--stats", split = ",", paramLabel = "COLUMN", description = "Count matched and unmatched rows per value of these columns.")
+  @Option(
+      names = "--stats",
+      split = ",",
+      paramLabel = "COLUMN",
+      description = "Count matched and unmatched rows per value of these columns.")
   @Nullable List<String> stats;
 
   @Option(names = "--seed", paramLabel = "N", description = "Chooses the negatives (default: 0).")
   long seed;
-
-  
 
   @Option(
       names = "--out-format",
       paramLabel = "FORMAT",
       description = "The blocks': tfrecord or csv (default: each side's own).")
   @Nullable Format outFormat;
-
-  
 
   @Option(
       names = "--partitions",
@@ -108,7 +131,11 @@ final class JoinOptions {
       description = "Close a block once a data file has this size (default: 64m).")
   @Nullable Long blockBytes;
 
-  @Option(names = "--block-interval", converter = Units.Span.class, paramLabel = "SPAN", description = "On a source: close a part-filled block after this long (default: never).")
+  @Option(
+      names = "--block-interval",
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description = "On a source: close a part-filled block after this long (default: never).")
   long blockInterval;
 
   @Option(
@@ -117,13 +144,16 @@ final class JoinOptions {
       description = "What block names start with (default: joined).")
   @Nullable String name;
 
-  
-
   @Option(names = "--overwrite", description = "Replace the join that --out holds.")
   boolean overwrite;
 
   static JoinSpec.Joiner joiner(String text) {
-    return Stream.of(JoinSpec.Joiner.values()).filter(joiner -> joiner.name().equalsIgnoreCase(text.replace('-', '_'))).findFirst()
-        .orElseThrow(() -> new CommandLine.TypeConversionException("'" + text + "' is not exact, sort-run, stream or attribution"));
+    return Stream.of(JoinSpec.Joiner.values())
+        .filter(joiner -> joiner.name().equalsIgnoreCase(text.replace('-', '_')))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new CommandLine.TypeConversionException(
+                    "'" + text + "' is not exact, sort-run, stream or attribution"));
   }
 }

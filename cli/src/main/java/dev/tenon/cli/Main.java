@@ -1,16 +1,16 @@
 package dev.tenon.cli;
 
-import java.util.List;
-import dev.tenon.api.join.JoinSpec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.join.JoinSpec;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -27,9 +27,23 @@ import picocli.CommandLine.Option;
     usageHelpAutoWidth = true,
     description = "Joins two event logs into aligned training blocks.")
 public final class Main {
-  private static final List<Class<?>> COMMANDS = List.of(DemoCommand.class, JoinCommand.class, VerifyCommand.class, CatCommand.class, ExplainCommand.class,
-      PartitionCommand.class, SourceCommand.class, MasterCommand.class, WorkerCommand.class, StatusCommand.class, JobsCommand.class,
-      JobAction.Cancel.class, JobAction.Retry.class, WorkersCommand.class);
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          DemoCommand.class,
+          JoinCommand.class,
+          VerifyCommand.class,
+          CatCommand.class,
+          ExplainCommand.class,
+          PartitionCommand.class,
+          SourceCommand.class,
+          MasterCommand.class,
+          WorkerCommand.class,
+          StatusCommand.class,
+          JobsCommand.class,
+          JobAction.Cancel.class,
+          JobAction.Retry.class,
+          WorkersCommand.class);
+
   @Option(
       names = "--verbose",
       scope = CommandLine.ScopeType.INHERIT,
@@ -49,12 +63,24 @@ public final class Main {
             arguments));
   }
 
-  /** With only the command that the arguments name, if they name one: reading all commands' options takes a while. */
+  /**
+   * With only the command that the arguments name, if they name one: reading all commands' options
+   * takes a while.
+   */
   static CommandLine commandLine(String... arguments) {
     CommandLine line = new CommandLine(new Main());
-    List<Class<?>> named = COMMANDS.stream().filter(command -> arguments.length > 0 && command.getAnnotation(Command.class).name().equals(arguments[0])).toList();
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                command ->
+                    arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
     (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
-    return line.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true).registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner); }
+    return line.setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner);
+  }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
     CommandLine line = commandLine(arguments).setOut(out).setErr(err);
@@ -62,8 +88,8 @@ public final class Main {
     line.setExecutionStrategy(
         parsed -> {
           CommandLine.ParseResult complete = ConfigFile.apply(line, parsed);
-      Logging.configure(main.verbose);
-      return new CommandLine.RunLast().execute(complete);
+          Logging.configure(main.verbose);
+          return new CommandLine.RunLast().execute(complete);
         });
     line.setParameterExceptionHandler(
         (error, given) -> {

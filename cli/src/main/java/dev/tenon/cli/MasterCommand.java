@@ -1,67 +1,106 @@
 package dev.tenon.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import java.time.Duration;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.tenon.tracker.cluster.Master;
-import picocli.CommandLine.Mixin;
-import dev.tenon.tracker.cluster.Network;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.nio.file.Path;
-import dev.tenon.rest.RestServer;
-import dev.tenon.tracker.service.Services;
-import dev.tenon.tracker.sql.SqlStore;
-import java.nio.file.StandardOpenOption;
-import dev.tenon.records.storage.Storage;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
-@Command(name = "master", description = "Run a master: the tracker and its REST API.", footer = {"", "Example:", "  tenon master --data-dir tracker"})
+
+import dev.tenon.records.storage.Storage;
+import dev.tenon.rest.RestServer;
+import dev.tenon.tracker.cluster.Master;
+import dev.tenon.tracker.cluster.Network;
+import dev.tenon.tracker.service.Services;
+import dev.tenon.tracker.sql.SqlStore;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "master",
+    description = "Run a master: the tracker and its REST API.",
+    footer = {"", "Example:", "  tenon master --data-dir tracker"})
 final class MasterCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(MasterCommand.class);
 
-  @Option(names = "--data-dir", paramLabel = "DIR", description = "Where the SQLite database lies, unless there is a --store.")
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description = "Where the SQLite database lies, unless there is a --store.")
   private @Nullable Path dataDir;
 
-  @Option(names = "--store", paramLabel = "JDBC_URL", description = "A PostgreSQL database, which several masters can share.")
+  @Option(
+      names = "--store",
+      paramLabel = "JDBC_URL",
+      description = "A PostgreSQL database, which several masters can share.")
   private @Nullable String store;
 
-  @Option(names = "--masters", paramLabel = "N", description = "How many masters there are; a majority must be up (default: 1).")
+  @Option(
+      names = "--masters",
+      paramLabel = "N",
+      description = "How many masters there are; a majority must be up (default: 1).")
   private int masters = 1;
 
-  @Option(names = "--http-port", paramLabel = "PORT", description = "The REST port (default: 8080).")
+  @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "The REST port (default: 8080).")
   private int httpPort = 8080;
 
-  @Option(names = "--http-host", paramLabel = "ADDRESS", description = "Where REST listens; beyond loopback it needs TENON_TOKEN (default: 127.0.0.1).")
+  @Option(
+      names = "--http-host",
+      paramLabel = "ADDRESS",
+      description =
+          "Where REST listens; beyond loopback it needs TENON_TOKEN (default: 127.0.0.1).")
   private String httpHost = Network.LOOPBACK;
 
-  @Option(names = "--keep-jobs", converter = Units.Span.class, paramLabel = "SPAN", description = "How long a job is remembered after it ends (default: 30d).")
+  @Option(
+      names = "--keep-jobs",
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description = "How long a job is remembered after it ends (default: 30d).")
   private long keep = Services.DEFAULT_KEEP.toMillis();
 
   @Mixin private NetworkOptions options = new NetworkOptions();
 
   Network network() {
-    if (store == null && dataDir == null) { throw badInput("A master needs --data-dir, or --store for PostgreSQL."); }
-    if (masters < 1 || (masters > 1 && store == null) || (store != null && !store.startsWith("jdbc:postgresql:"))) {
-      throw badInput("--masters is 1, or more with a database that they share: --store jdbc:postgresql://HOST:PORT/DATABASE.");
+    if (store == null && dataDir == null) {
+      throw badInput("A master needs --data-dir, or --store for PostgreSQL.");
     }
-    if (keep < 1000) { throw badInput("--keep-jobs is at least 1s."); }
+    if (masters < 1
+        || (masters > 1 && store == null)
+        || (store != null && !store.startsWith("jdbc:postgresql:"))) {
+      throw badInput(
+          "--masters is 1, or more with a database that they share: --store"
+              + " jdbc:postgresql://HOST:PORT/DATABASE.");
+    }
+    if (keep < 1000) {
+      throw badInput("--keep-jobs is at least 1s.");
+    }
     return options.network(Network.MASTER_PORT, List.of());
   }
 
-  @Override public Integer call() throws IOException, InterruptedException {
+  @Override
+  public Integer call() throws IOException, InterruptedException {
     Logging.serve();
     Network network = network();
-    RestServer.Settings http = new RestServer.Settings(httpHost, httpPort, Servers.token(), options.roots());
+    RestServer.Settings http =
+        new RestServer.Settings(httpHost, httpPort, Servers.token(), options.roots());
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
-      SqlStore database = store == null ? openSqlite(requireNonNull(dataDir), resources) : resources.add(new SqlStore(store));
-      Master master = resources.add(new Master(network, database, masters, Duration.ofMillis(keep)));
+      SqlStore database =
+          store == null
+              ? openSqlite(requireNonNull(dataDir), resources)
+              : resources.add(new SqlStore(store));
+      Master master =
+          resources.add(new Master(network, database, masters, Duration.ofMillis(keep)));
       RestServer rest = resources.add(new RestServer(http, master.link()));
       LOG.info("The master is up: REST at {}, workers join at {}.", rest.url(), master.address());
       master.serve();
@@ -72,8 +111,14 @@ final class MasterCommand implements Callable<Integer> {
   /** Locks the folder, since two masters on one file would not know of each other. */
   static SqlStore openSqlite(Path folder, Resources resources) throws IOException {
     Storage.anywhere().createFolders(folder);
-    FileChannel lock = resources.add(FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
-    if (lock.tryLock() == null) { throw badInput("Another master is using %s; stop it, or choose another --data-dir.", folder); }
-    return resources.add(new SqlStore("jdbc:sqlite:" + folder.toAbsolutePath().resolve("tracker.db").toUri()));
+    FileChannel lock =
+        resources.add(
+            FileChannel.open(
+                folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE));
+    if (lock.tryLock() == null) {
+      throw badInput("Another master is using %s; stop it, or choose another --data-dir.", folder);
+    }
+    return resources.add(
+        new SqlStore("jdbc:sqlite:" + folder.toAbsolutePath().resolve("tracker.db").toUri()));
   }
 }

@@ -1,40 +1,92 @@
 package dev.tenon.cli;
 
-import picocli.CommandLine.Command;
-import java.io.IOException;
-import dev.tenon.api.join.JoinSpec;
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.api.Json;
-import java.util.Map;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
+import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.Partitioner;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.worker.WorkerSettings;
-import static dev.tenon.api.TenonException.badInput;
-@Command(name = "partition", description = "Write flat input as partition folders, by CityHash32 of the key, as Fedlearner does.",
-    footer = {"", "Example:", "  tenon partition --input clicks.csv --out parts --partitions 8 --sort time"})
+import java.io.IOException;
+import java.util.Map;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "partition",
+    description =
+        "Write flat input as partition folders, by CityHash32 of the key, as Fedlearner does.",
+    footer = {
+      "",
+      "Example:",
+      "  tenon partition --input clicks.csv --out parts --partitions 8 --sort time"
+    })
 final class PartitionCommand extends Subcommand {
-  @Option(names = "--input", required = true, paramLabel = "PATH", description = "A file, folder or glob.")
+  @Option(
+      names = "--input",
+      required = true,
+      paramLabel = "PATH",
+      description = "A file, folder or glob.")
   private String input = "";
 
   @Option(names = "--out", required = true, paramLabel = "DIR", description = "A new folder.")
   private String out = "";
 
-  @Option(names = "--partitions", required = true, paramLabel = "N", description = "How many folders.")
+  @Option(
+      names = "--partitions",
+      required = true,
+      paramLabel = "N",
+      description = "How many folders.")
   private int partitions;
 
-  @Option(names = "--sort", paramLabel = "ORDER", description = "key or time (default: the input's order).")
+  @Option(
+      names = "--sort",
+      paramLabel = "ORDER",
+      description = "key or time (default: the input's order).")
   private Partitioner.Order order = Partitioner.Order.INPUT;
 
   @Mixin private InputOptions options = new InputOptions();
 
-  @Override public Integer call() throws IOException {
-    if (partitions < 1) { throw badInput("--partitions lies between 1 and 10,000."); }
-    JoinSpec spec = JoinSpec.from(Json.of(options).with(Json.of(Map.of("leader", absolute(input), "follower", "-", "out", absolute(out), "partitions", partitions,
-        "joiner", order == Partitioner.Order.TIME ? JoinSpec.Joiner.STREAM : JoinSpec.Joiner.EXACT))));
-    long memory = WorkerSettings.local(spec.memory() == 0 ? WorkerSettings.defaultMemory() : spec.memory()).memory();
-    Partitioner.Result result = new Partitioner(Storage.anywhere(), spec).run(order, memory, (fraction, rows) -> {});
-    return print(result, () -> "Wrote " + Terminal.count(result.rows().stream().mapToLong(rows -> rows).sum(), "row") + " into " + Terminal.count(partitions, "partition")
-        + " under " + out + (result.invalid() == 0 ? "." : ", and skipped " + Terminal.count(result.invalid(), "invalid row") + "."));
+  @Override
+  public Integer call() throws IOException {
+    if (partitions < 1) {
+      throw badInput("--partitions lies between 1 and 10,000.");
+    }
+    JoinSpec spec =
+        JoinSpec.from(
+            Json.of(options)
+                .with(
+                    Json.of(
+                        Map.of(
+                            "leader",
+                            absolute(input),
+                            "follower",
+                            "-",
+                            "out",
+                            absolute(out),
+                            "partitions",
+                            partitions,
+                            "joiner",
+                            order == Partitioner.Order.TIME
+                                ? JoinSpec.Joiner.STREAM
+                                : JoinSpec.Joiner.EXACT))));
+    long memory =
+        WorkerSettings.local(spec.memory() == 0 ? WorkerSettings.defaultMemory() : spec.memory())
+            .memory();
+    Partitioner.Result result =
+        new Partitioner(Storage.anywhere(), spec).run(order, memory, (fraction, rows) -> {});
+    return print(
+        result,
+        () ->
+            "Wrote "
+                + Terminal.count(result.rows().stream().mapToLong(rows -> rows).sum(), "row")
+                + " into "
+                + Terminal.count(partitions, "partition")
+                + " under "
+                + out
+                + (result.invalid() == 0
+                    ? "."
+                    : ", and skipped " + Terminal.count(result.invalid(), "invalid row") + "."));
   }
 }

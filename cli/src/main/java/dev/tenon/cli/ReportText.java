@@ -1,11 +1,11 @@
 package dev.tenon.cli;
 
-import java.util.stream.Stream;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.records.block.Output;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** A join's report for a person. */
 final class ReportText {
@@ -41,11 +41,35 @@ final class ReportText {
                         row("follower", report.follower()))))
             .append("\n\n");
     if (!report.windows().isEmpty()) {
-      text.append(Terminal.table(List.of(Stream.concat(Stream.of("with --window"), report.windows().stream().map(JoinReport.Window::window)).toList(),
-          Stream.concat(Stream.of("follower rows that match"), report.windows().stream().map(window -> Terminal.count(window.matched()))).toList()))).append("\n\n");
+      text.append(
+              Terminal.table(
+                  List.of(
+                      Stream.concat(
+                              Stream.of("with --window"),
+                              report.windows().stream().map(JoinReport.Window::window))
+                          .toList(),
+                      Stream.concat(
+                              Stream.of("follower rows that match"),
+                              report.windows().stream()
+                                  .map(window -> Terminal.count(window.matched())))
+                          .toList())))
+          .append("\n\n");
     }
-    report.stats().forEach((column, values) -> text.append(ClusterText.table(List.of(column, "matched", "unmatched"), values.entrySet().stream()
-        .map(value -> List.of(value.getKey(), Terminal.count(value.getValue().matched()), Terminal.count(value.getValue().unmatched()))))).append("\n\n"));
+    report
+        .stats()
+        .forEach(
+            (column, values) ->
+                text.append(
+                        ClusterText.table(
+                            List.of(column, "matched", "unmatched"),
+                            values.entrySet().stream()
+                                .map(
+                                    value ->
+                                        List.of(
+                                            value.getKey(),
+                                            Terminal.count(value.getValue().matched()),
+                                            Terminal.count(value.getValue().unmatched())))))
+                    .append("\n\n"));
     report
         .warnings()
         .forEach(warning -> text.append("Warning: ").append(Terminal.safe(warning)).append("\n\n"));

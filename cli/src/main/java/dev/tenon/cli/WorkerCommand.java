@@ -1,45 +1,82 @@
 package dev.tenon.cli;
 
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
+import dev.tenon.tracker.cluster.Network;
+import dev.tenon.tracker.cluster.RemoteLink;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.worker.Worker;
+import dev.tenon.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.List;
-import picocli.CommandLine.Mixin;
-import dev.tenon.tracker.cluster.Network;
-import picocli.CommandLine.Option;
-import dev.tenon.tracker.cluster.RemoteLink;
 import java.util.UUID;
-import dev.tenon.worker.Worker;
-import dev.tenon.tracker.lease.WorkerInfo;
-import dev.tenon.worker.WorkerSettings;
-@Command(name = "worker", description = "Run a worker, which pulls tasks from the masters.",
-    footer = {"", "Jars named in TENON_CLASSPATH add job types.", "", "Example:", "  tenon worker --join 127.0.0.1:5701 --slots 4"})
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "worker",
+    description = "Run a worker, which pulls tasks from the masters.",
+    footer = {
+      "",
+      "Jars named in TENON_CLASSPATH add job types.",
+      "",
+      "Example:",
+      "  tenon worker --join 127.0.0.1:5701 --slots 4"
+    })
 final class WorkerCommand implements Callable<Integer> {
-  @Option(names = "--slots", paramLabel = "N", description = "Tasks at once (default: one per core).")
+  @Option(
+      names = "--slots",
+      paramLabel = "N",
+      description = "Tasks at once (default: one per core).")
   private int slots = WorkerSettings.defaultSlots();
 
-  @Option(names = "--name", paramLabel = "NAME", description = "Give a lasting one for 'disable' to outlast a restart (default: a random one).")
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description =
+          "Give a lasting one for 'disable' to outlast a restart (default: a random one).")
   private String name = "worker-" + UUID.randomUUID().toString().substring(0, 6);
 
-  @Option(names = "--label", split = ",", paramLabel = "LABEL", description = "What jobs can ask for; repeatable.")
+  @Option(
+      names = "--label",
+      split = ",",
+      paramLabel = "LABEL",
+      description = "What jobs can ask for; repeatable.")
   private List<String> labels = List.of();
 
-  @Option(names = "--memory", converter = Units.Size.class, paramLabel = "SIZE", description = "What its tasks may use together (default: half the heap).")
+  @Option(
+      names = "--memory",
+      converter = Units.Size.class,
+      paramLabel = "SIZE",
+      description = "What its tasks may use together (default: half the heap).")
   private long memory = WorkerSettings.defaultMemory();
 
-  @Option(names = "--grace", converter = Units.Span.class, paramLabel = "SPAN", description = "How long tasks get after SIGTERM, before they are handed back (default: 20s).")
+  @Option(
+      names = "--grace",
+      converter = Units.Span.class,
+      paramLabel = "SPAN",
+      description = "How long tasks get after SIGTERM, before they are handed back (default: 20s).")
   private long grace = 20_000;
 
   @Mixin private NetworkOptions options = new NetworkOptions();
 
-  Network network() { return options.network(0, List.of(Network.LOOPBACK + ":" + Network.MASTER_PORT)); }
+  Network network() {
+    return options.network(0, List.of(Network.LOOPBACK + ":" + Network.MASTER_PORT));
+  }
 
-  @Override public Integer call() throws InterruptedException {
+  @Override
+  public Integer call() throws InterruptedException {
     Logging.serve();
-    WorkerSettings settings = new WorkerSettings(WorkerInfo.newSession(name), slots, labels, options.roots(), memory);
+    WorkerSettings settings =
+        new WorkerSettings(WorkerInfo.newSession(name), slots, labels, options.roots(), memory);
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
-      Worker worker = resources.add(Worker.start(resources.add(RemoteLink.worker(network(), settings.session())), settings, Worker.installedTypes()));
+      Worker worker =
+          resources.add(
+              Worker.start(
+                  resources.add(RemoteLink.worker(network(), settings.session())),
+                  settings,
+                  Worker.installedTypes()));
       resources.add(() -> worker.drain(Duration.ofMillis(grace)));
       worker.awaitDrained();
     }

@@ -1,55 +1,91 @@
 package dev.tenon.cli;
 
-import picocli.CommandLine;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tenon.tracker.cluster.Discovery;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import dev.tenon.tracker.cluster.Network;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.flat;
-import static dev.tenon.cli.Cli.join;
 import static dev.tenon.cli.Cli.tenon;
 import static dev.tenon.cli.Cli.write;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.tracker.cluster.Discovery;
+import dev.tenon.tracker.cluster.Network;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import picocli.CommandLine;
 
 class ConfigFileTest {
   @TempDir Path dir;
 
-  static List<Path> shipped() { return files(Path.of(System.getProperty("tenon.home"), "config")); }
+  static List<Path> shipped() {
+    return files(Path.of(System.getProperty("tenon.home"), "config"));
+  }
 
   /** Loads a file and starts nothing. */
   private static Network load(String command, Object... arguments) {
     CommandLine line = Main.commandLine();
-    Object loaded = ConfigFile.apply(line, line.parseArgs(flat(command, List.of(arguments)).toArray(String[]::new))).subcommand().commandSpec().userObject();
-    return loaded instanceof MasterCommand master ? master.network() : ((WorkerCommand) loaded).network();
-  }
-
-  @ParameterizedTest @MethodSource("shipped")
-  void everyShippedFileLoadsAsWhatItsNameSays(Path file) {
-    String[] name = file.getFileName().toString().split("[-.]", -1);
-    assertThat(load(name[0], "--config", file).discovery())
-        .isInstanceOf(Map.<String, Class<?>>of("multicast", Discovery.Multicast.class, "ec2", Discovery.Aws.class, "ecs", Discovery.Aws.class).getOrDefault(name[1], Discovery.Tcp.class));
-  }
-
-  @Test void flagsWinOverTheFileAlsoAsWindowsSavesIt() throws IOException {
-    Path file = write(dir.resolve("w.yaml"), "\uFEFFport: 1\r\ncluster: lab\r\njoin: [a:1, b:2]\r\n");
-    assertThat(load("worker", "--config", file, "--port", 2)).isEqualTo(new Network("lab", "127.0.0.1", 2, null, new Discovery.Tcp(List.of("a:1", "b:2"))));
-    assertThat(load("worker", "--join", "c:3", "--config", file).discovery()).isEqualTo(new Discovery.Tcp(List.of("c:3")));
+    Object loaded =
+        ConfigFile.apply(
+                line, line.parseArgs(flat(command, List.of(arguments)).toArray(String[]::new)))
+            .subcommand()
+            .commandSpec()
+            .userObject();
+    return loaded instanceof MasterCommand master
+        ? master.network()
+        : ((WorkerCommand) loaded).network();
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', value = {"slot: 2|'slot', which is no option", "slots: many|--slots", "slots: [|not valid YAML", "join: {a: 1}|a value or a list",
-      "discovery: multicast|--interface", "discovery: aws|--aws-region", "join: http://x|HOST:PORT", "interface: nope0|no interface 'nope0'"})
+  @MethodSource("shipped")
+  void everyShippedFileLoadsAsWhatItsNameSays(Path file) {
+    String[] name = file.getFileName().toString().split("[-.]", -1);
+    assertThat(load(name[0], "--config", file).discovery())
+        .isInstanceOf(
+            Map.<String, Class<?>>of(
+                    "multicast",
+                    Discovery.Multicast.class,
+                    "ec2",
+                    Discovery.Aws.class,
+                    "ecs",
+                    Discovery.Aws.class)
+                .getOrDefault(name[1], Discovery.Tcp.class));
+  }
+
+  @Test
+  void flagsWinOverTheFileAlsoAsWindowsSavesIt() throws IOException {
+    Path file =
+        write(dir.resolve("w.yaml"), "\uFEFFport: 1\r\ncluster: lab\r\njoin: [a:1, b:2]\r\n");
+    assertThat(load("worker", "--config", file, "--port", 2))
+        .isEqualTo(
+            new Network("lab", "127.0.0.1", 2, null, new Discovery.Tcp(List.of("a:1", "b:2"))));
+    assertThat(load("worker", "--join", "c:3", "--config", file).discovery())
+        .isEqualTo(new Discovery.Tcp(List.of("c:3")));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "slot: 2|'slot', which is no option",
+        "slots: many|--slots",
+        "slots: [|not valid YAML",
+        "join: {a: 1}|a value or a list",
+        "discovery: multicast|--interface",
+        "discovery: aws|--aws-region",
+        "join: http://x|HOST:PORT",
+        "interface: nope0|no interface 'nope0'"
+      })
   void aBadFileStopsTheStart(String text, String message) throws IOException {
     tenon("worker", "--config", write(dir.resolve("w.yaml"), text)).refused(message);
   }
 
-  @Test void severalMastersNeedPostgres() { tenon("master", "--data-dir", dir, "--masters", 3).refused("jdbc:postgresql"); }
+  @Test
+  void severalMastersNeedPostgres() {
+    tenon("master", "--data-dir", dir, "--masters", 3).refused("jdbc:postgresql");
+  }
 }

@@ -1,29 +1,36 @@
 package dev.tenon.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import dev.tenon.api.ClusterView;
-import dev.tenon.api.JobView;
-import dev.tenon.api.Json;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tenon.api.TenonException;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.tenon.cli.Namespace.sh;
 import static dev.tenon.cli.Processes.signal;
 import static dev.tenon.cli.Processes.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-/** Faults, with real processes. Each test has a network of its own, so its ports and addresses are fixed. */
+import dev.tenon.api.ClusterView;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Faults, with real processes. Each test has a network of its own, so its ports and addresses are
+ * fixed.
+ */
 @Tag("heavy")
 class DrillsTest {
-  @ParameterizedTest @ValueSource(strings = {"oneMaster", "threeMasters", "multicast"})
-  void nothingIsLost(String drill, @TempDir Path dir) throws Exception { Namespace.run(DrillsTest.class, drill, dir); }
+  @ParameterizedTest
+  @ValueSource(strings = {"oneMaster", "threeMasters", "multicast"})
+  void nothingIsLost(String drill, @TempDir Path dir) throws Exception {
+    Namespace.run(DrillsTest.class, drill, dir);
+  }
 
   /** A process that can be killed and started again. */
   private static final class Node {
@@ -35,9 +42,13 @@ class DrillsTest {
       start();
     }
 
-    void start() throws Exception { process = command.call(); }
+    void start() throws Exception {
+      process = command.call();
+    }
 
-    void kill() throws InterruptedException { process.destroyForcibly().waitFor(); }
+    void kill() throws InterruptedException {
+      process.destroyForcibly().waitFor();
+    }
   }
 
   static void oneMaster(Path dir) throws Exception {
@@ -46,88 +57,166 @@ class DrillsTest {
     Node a = new Node(processes, "worker", "--name", "a", "--slots", 1);
     Node b = new Node(processes, "worker", "--name", "b", "--slots", 1);
     try (Drill drill = new Drill(dir, List.of("127.0.0.1:5701"), List.of("127.0.0.1:8080"))) {
-      drill.run("a worker is killed", () -> {
-        drill.signalAndTime(a.process, "a", "KILL");
-        a.start();
-      });
-      drill.run("a worker is frozen past its lease", () -> {
-        drill.signalAndTime(b.process, "b", "STOP");
-        signal(b.process, "CONT");
-      });
-      drill.run("the only master is killed", () -> {
-        master.kill();
-        master.start();
-      });
-      drill.run("everything is killed", () -> {
-        for (Node node : List.of(a, b, master)) { node.kill(); }
-        for (Node node : List.of(a, b, master)) { node.start(); }
-      });
+      drill.run(
+          "a worker is killed",
+          () -> {
+            drill.signalAndTime(a.process, "a", "KILL");
+            a.start();
+          });
+      drill.run(
+          "a worker is frozen past its lease",
+          () -> {
+            drill.signalAndTime(b.process, "b", "STOP");
+            signal(b.process, "CONT");
+          });
+      drill.run(
+          "the only master is killed",
+          () -> {
+            master.kill();
+            master.start();
+          });
+      drill.run(
+          "everything is killed",
+          () -> {
+            for (Node node : List.of(a, b, master)) {
+              node.kill();
+            }
+            for (Node node : List.of(a, b, master)) {
+              node.start();
+            }
+          });
     }
   }
 
   static void threeMasters(Path dir) throws Exception {
-    String control = "runuser -u postgres -- $(ls -d /usr/lib/postgresql/*/bin | tail -n 1)/pg_ctl -s -D " + dir + "/pg/data ";
+    String control =
+        "runuser -u postgres -- $(ls -d /usr/lib/postgresql/*/bin | tail -n 1)/pg_ctl -s -D "
+            + dir
+            + "/pg/data ";
     String startPostgres = "cd /; " + control + "-o '-k \"\"' -l " + dir + "/pg/log start";
-    sh("cd /; chmod 755 " + dir + "; install -d -o postgres " + dir + "/pg; " + control + "-o '-A trust' init >/dev/null; " + startPostgres
-        + "; for n in 2 3 4 5; do ip addr add 127.0.0.$n/8 dev lo; done");
+    sh(
+        "cd /; chmod 755 "
+            + dir
+            + "; install -d -o postgres "
+            + dir
+            + "/pg; "
+            + control
+            + "-o '-A trust' init >/dev/null; "
+            + startPostgres
+            + "; for n in 2 3 4 5; do ip addr add 127.0.0.$n/8 dev lo; done");
     List<String> addresses = List.of("127.0.0.2:5701", "127.0.0.3:5701", "127.0.0.4:5701");
     List<String> urls = List.of("127.0.0.1:8080", "127.0.0.1:8081", "127.0.0.1:8082");
     String join = String.join(",", addresses);
     Processes processes = new Processes(dir);
     List<Node> masters = new ArrayList<>();
     for (int at = 0; at < 3; at++) {
-      masters.add(new Node(processes, "master", "--store", "jdbc:postgresql://127.0.0.1/postgres?user=postgres", "--masters", 3,
-          "--interface", "127.0.0." + (2 + at), "--http-port", 8080 + at, "--join", join));
-      if (at == 0) { processes.awaitLog(masters.get(0).process, "Not ready: This master sees 1 of 3 masters"); }
+      masters.add(
+          new Node(
+              processes,
+              "master",
+              "--store",
+              "jdbc:postgresql://127.0.0.1/postgres?user=postgres",
+              "--masters",
+              3,
+              "--interface",
+              "127.0.0." + (2 + at),
+              "--http-port",
+              8080 + at,
+              "--join",
+              join));
+      if (at == 0) {
+        processes.awaitLog(masters.get(0).process, "Not ready: This master sees 1 of 3 masters");
+      }
     }
-    for (String name : List.of("a", "b")) { processes.start("worker", "--name", name, "--slots", 1, "--interface", "127.0.0.5", "--join", join); }
+    for (String name : List.of("a", "b")) {
+      processes.start(
+          "worker", "--name", name, "--slots", 1, "--interface", "127.0.0.5", "--join", join);
+    }
     try (Drill drill = new Drill(dir, addresses, urls)) {
-      Supplier<Integer> oldest = () -> addresses.indexOf(drill.api.get("cluster", ClusterView.class).masters().get(0));
-      drill.run("the oldest of three masters is killed", () -> {
-        Node victim = masters.get(oldest.get());
-        victim.kill();
-        until(() -> assertThat(drill.api.get("jobs/1", JobView.class).ended()).isTrue());
-        victim.start();
-      });
-      drill.run("PostgreSQL is restarted", () -> {
-        sh("cd /; " + control + "-m immediate stop");
-        assertThatThrownBy(() -> drill.api.post("workers/a/enable", null, Json.class))
-            .isInstanceOfSatisfying(TenonException.class, error -> assertThat(error.code().retryable()).isTrue()).hasMessageContaining("is not available");
-        sh(startPostgres);
-      });
-      drill.run("the masters are cut 2 + 1", () -> {
-        int cut = oldest.get();
-        // The minority still reaches the database, and the test's own address.
-        sh("nft 'add table ip cut; add chain ip cut in { type filter hook input priority 0; };"
-            + " add rule ip cut in ip saddr X ip daddr != { X, 127.0.0.1 } drop; add rule ip cut in ip daddr X ip saddr != { X, 127.0.0.1 } drop'".replace("X", "127.0.0." + (2 + cut)));
-        until(() -> assertThat(new Servers(List.of(urls.get(cut))).get("cluster", ClusterView.class).notReady()).contains("1 of 3 masters"));
-        until(() -> assertThat(new Servers(List.of(urls.get((cut + 1) % 3))).get("jobs/3", JobView.class).ended()).isTrue());
-        sh("nft delete table ip cut");
-      });
+      Supplier<Integer> oldest =
+          () -> addresses.indexOf(drill.api.get("cluster", ClusterView.class).masters().get(0));
+      drill.run(
+          "the oldest of three masters is killed",
+          () -> {
+            Node victim = masters.get(oldest.get());
+            victim.kill();
+            until(() -> assertThat(drill.api.get("jobs/1", JobView.class).ended()).isTrue());
+            victim.start();
+          });
+      drill.run(
+          "PostgreSQL is restarted",
+          () -> {
+            sh("cd /; " + control + "-m immediate stop");
+            assertThatThrownBy(() -> drill.api.post("workers/a/enable", null, Json.class))
+                .isInstanceOfSatisfying(
+                    TenonException.class, error -> assertThat(error.code().retryable()).isTrue())
+                .hasMessageContaining("is not available");
+            sh(startPostgres);
+          });
+      drill.run(
+          "the masters are cut 2 + 1",
+          () -> {
+            int cut = oldest.get();
+            // The minority still reaches the database, and the test's own address.
+            sh(
+                "nft 'add table ip cut; add chain ip cut in { type filter hook input priority 0; };"
+                    + " add rule ip cut in ip saddr X ip daddr != { X, 127.0.0.1 } drop; add rule ip cut in ip daddr X ip saddr != { X, 127.0.0.1 } drop'"
+                        .replace("X", "127.0.0." + (2 + cut)));
+            until(
+                () ->
+                    assertThat(
+                            new Servers(List.of(urls.get(cut)))
+                                .get("cluster", ClusterView.class)
+                                .notReady())
+                        .contains("1 of 3 masters"));
+            until(
+                () ->
+                    assertThat(
+                            new Servers(List.of(urls.get((cut + 1) % 3)))
+                                .get("jobs/3", JobView.class)
+                                .ended())
+                        .isTrue());
+            sh("nft delete table ip cut");
+          });
     }
   }
 
   static void multicast(Path dir) throws Exception {
-    sh("""
+    sh(
+        """
         mkdir -p /run/netns; mount -t tmpfs tmpfs /run/netns
         ip link add switch type bridge mcast_snooping 0; ip link set switch up
         for n in 1 2 3; do
           ip netns add host$n; ip link add port$n type veth peer name eth0 netns host$n; ip link set port$n master switch up
           ip -n host$n addr add 10.77.0.$n/24 dev eth0; ip -n host$n link set eth0 up; ip -n host$n link set lo up
           ip -n host$n route add 224.0.0.0/4 dev eth0
-        done""");
+        done\
+        """);
     Processes processes = new Processes(dir);
     List<String> discovery = List.of("--discovery", "multicast", "--interface", "10.77.*");
     processes.prefix = List.of("ip", "netns", "exec", "host2");
     Process worker = processes.start("worker", discovery, "--name", "near");
     processes.awaitLog(worker, "answers by multicast");
     processes.prefix = List.of("ip", "netns", "exec", "host3");
-    Process stranger = processes.start("worker", discovery, "--name", "stranger", "--cluster", "other");
+    Process stranger =
+        processes.start("worker", discovery, "--name", "stranger", "--cluster", "other");
     processes.awaitLog(stranger, "answers by multicast");
     processes.prefix = List.of("ip", "netns", "exec", "host1");
     processes.awaitLog(processes.start("master", discovery, "--data-dir", "data"), "Ready");
     Path log = Cli.writeLog(dir.resolve("log.csv"), 100, 1);
-    assertThat(processes.exit(processes.start("join", "--leader", log, "--follower", log, "--out", "out", "--server", "127.0.0.1:8080"))).isZero();
+    assertThat(
+            processes.exit(
+                processes.start(
+                    "join",
+                    "--leader",
+                    log,
+                    "--follower",
+                    log,
+                    "--out",
+                    "out",
+                    "--server",
+                    "127.0.0.1:8080")))
+        .isZero();
     Process workers = processes.start("workers");
     assertThat(processes.exit(workers)).isZero();
     assertThat(processes.log(workers)).contains("near").doesNotContain("stranger");

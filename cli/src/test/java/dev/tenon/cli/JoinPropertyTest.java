@@ -1,27 +1,5 @@
 package dev.tenon.cli;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.tenon.records.Bytes;
-import dev.tenon.join.CityHash32;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.Deque;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.tenon.api.source.Publication;
-import java.util.Random;
-import dev.tenon.api.source.SourceSpec;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.tenon.cli.Cli.assertSameBytes;
 import static dev.tenon.cli.Cli.column;
 import static dev.tenon.cli.Cli.files;
@@ -29,33 +7,71 @@ import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.tenon;
 import static dev.tenon.cli.Cli.write;
 import static dev.tenon.cli.Cli.writeExamples;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.source.Publication;
+import dev.tenon.api.source.SourceSpec;
 import dev.tenon.cli.NaiveJoin.Row;
+import dev.tenon.join.CityHash32;
+import dev.tenon.records.Bytes;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Random input and options through the whole job, against nested loops. The seed chooses the joiner. */
+/**
+ * Random input and options through the whole job, against nested loops. The seed chooses the
+ * joiner.
+ */
 class JoinPropertyTest {
   @TempDir Path dir;
   private Random random;
   private JoinSpec spec;
 
-  static IntStream seeds() { return IntStream.range(0, Integer.getInteger("tenon.seeds", 48)); }
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("tenon.seeds", 48));
+  }
 
   private void choose(int seed) {
     random = new Random(seed * 7919L);
-    spec = JoinSpec.of(dir + "/l", dir + "/f", dir + "/out").with("joiner", List.of("EXACT", "SORT_RUN", "STREAM", "ATTRIBUTION").get(seed % 4))
-        .with("duplicates", List.of("ALL", "FIRST", "LAST").get(random.nextInt(3))).with("partitions", 1 + random.nextInt(3))
-        .with("merge", random.nextBoolean()).with("negativeRate", random.nextInt(2)).with("blockRows", 5 + random.nextInt(60));
+    spec =
+        JoinSpec.of(dir + "/l", dir + "/f", dir + "/out")
+            .with("joiner", List.of("EXACT", "SORT_RUN", "STREAM", "ATTRIBUTION").get(seed % 4))
+            .with("duplicates", List.of("ALL", "FIRST", "LAST").get(random.nextInt(3)))
+            .with("partitions", 1 + random.nextInt(3))
+            .with("merge", random.nextBoolean())
+            .with("negativeRate", random.nextInt(2))
+            .with("blockRows", 5 + random.nextInt(60));
     spec = spec.joiner().timed() ? spec.with("window", random.nextInt(25) * 1000) : spec;
     if (spec.joiner() == JoinSpec.Joiner.ATTRIBUTION) {
       spec = spec.with("early", random.nextInt(3) * 2000);
-      spec = random.nextBoolean() ? spec.with("partitions", 1).with("orKeys", List.of(List.of("other"))) : spec;
+      spec =
+          random.nextBoolean()
+              ? spec.with("partitions", 1).with("orKeys", List.of(List.of("other")))
+              : spec;
     }
   }
 
   /** A few hundred bytes make every table spill. */
-  private LocalCluster cluster() { return new LocalCluster(dir, random.nextInt(3) > 0 ? 1 << 20 : 800 + random.nextInt(3000)); }
+  private LocalCluster cluster() {
+    return new LocalCluster(dir, random.nextInt(3) > 0 ? 1 << 20 : 800 + random.nextInt(3000));
+  }
 
-  @ParameterizedTest @MethodSource("seeds")
+  @ParameterizedTest
+  @MethodSource("seeds")
   void onPlainFilesTheJoinIsTheNaiveOne(int seed) throws IOException {
     choose(seed);
     List<List<Row>> leader = cut(log());
@@ -67,21 +83,35 @@ class JoinPropertyTest {
       assertNaive(report, leader, follower, false);
       if (spec.joiner().timed()) {
         JoinSpec minute = spec.with("window", 60_000).with("duplicates", "ALL");
-        assertThat(report.windows().get(0).matched()).isEqualTo(IntStream.range(0, spec.partitions())
-            .mapToLong(at -> new NaiveJoin(share(leader, at, false), share(follower, at, false), minute).followerCounts().matched()).sum());
+        assertThat(report.windows().get(0).matched())
+            .isEqualTo(
+                IntStream.range(0, spec.partitions())
+                    .mapToLong(
+                        at ->
+                            new NaiveJoin(
+                                    share(leader, at, false), share(follower, at, false), minute)
+                                .followerCounts()
+                                .matched())
+                    .sum());
       }
     }
   }
 
-  @ParameterizedTest @MethodSource("seeds")
+  @ParameterizedTest
+  @MethodSource("seeds")
   void onSourcesNeitherTimingNorCrashesChangeAByte(int seed) throws IOException {
     choose(seed);
-    spec = spec.with("leader", "source:l").with("follower", "source:f").with("lateness", random.nextBoolean() ? 30_000 : random.nextInt(15) * 1000);
+    spec =
+        spec.with("leader", "source:l")
+            .with("follower", "source:f")
+            .with("lateness", random.nextBoolean() ? 30_000 : random.nextInt(15) * 1000);
     List<List<Row>> leader = cut(log());
     List<List<Row>> follower = cut(log());
     Map<String, Deque<Path>> files = Map.of("l", save("l", leader), "f", save("f", follower));
     try (LocalCluster cluster = cluster()) {
-      files.keySet().forEach(name -> cluster.sources.create(SourceSpec.of(name, spec.partitions())));
+      files
+          .keySet()
+          .forEach(name -> cluster.sources.create(SourceSpec.of(name, spec.partitions())));
       long job = cluster.submit(spec);
       for (List<String> open = new ArrayList<>(List.of("l", "f")); !open.isEmpty(); ) {
         String name = open.get(random.nextInt(open.size()));
@@ -109,30 +139,51 @@ class JoinPropertyTest {
     }
   }
 
-  private void assertNaive(JoinReport report, List<List<Row>> leader, List<List<Row>> follower, boolean source) {
-    List<NaiveJoin> naive = IntStream.range(0, spec.partitions()).mapToObj(at -> new NaiveJoin(share(leader, at, source), share(follower, at, source), spec)).toList();
+  private void assertNaive(
+      JoinReport report, List<List<Row>> leader, List<List<Row>> follower, boolean source) {
+    List<NaiveJoin> naive =
+        IntStream.range(0, spec.partitions())
+            .mapToObj(
+                at -> new NaiveJoin(share(leader, at, source), share(follower, at, source), spec))
+            .toList();
     Path out = dir.resolve("out");
     List<String> leaders = column(out.resolve(spec.merge() ? "merged" : "leader"), "l");
     List<String> followers = column(out.resolve(spec.merge() ? "merged" : "follower"), "f");
-    assertThat(IntStream.range(0, leaders.size()).mapToObj(at -> leaders.get(at) + "-" + followers.get(at)).toList())
+    assertThat(
+            IntStream.range(0, leaders.size())
+                .mapToObj(at -> leaders.get(at) + "-" + followers.get(at))
+                .toList())
         .isEqualTo(naive.stream().flatMap(part -> part.rows().stream()).toList());
-    assertThat(report.leader()).isEqualTo(withLate(naive.stream().map(NaiveJoin::leaderCounts), leader));
-    assertThat(report.follower()).isEqualTo(withLate(naive.stream().map(NaiveJoin::followerCounts), follower));
+    assertThat(report.leader())
+        .isEqualTo(withLate(naive.stream().map(NaiveJoin::leaderCounts), leader));
+    assertThat(report.follower())
+        .isEqualTo(withLate(naive.stream().map(NaiveJoin::followerCounts), follower));
     tenon("verify", out).ok();
   }
 
-  private static JoinReport.Counts withLate(Stream<JoinReport.Counts> parts, List<List<Row>> files) {
+  private static JoinReport.Counts withLate(
+      Stream<JoinReport.Counts> parts, List<List<Row>> files) {
     JoinReport.Counts counts = parts.reduce(JoinReport.Counts::plus).orElseThrow();
     long late = files.stream().mapToLong(List::size).sum() - counts.rows();
     return counts.plus(new JoinReport.Counts(late, 0, 0, 0, late, 0, 0));
   }
 
-  /** A partition's rows. On a source, without those behind the watermark of the files before theirs. */
+  /**
+   * A partition's rows. On a source, without those behind the watermark of the files before theirs.
+   */
   private List<Row> share(List<List<Row>> files, int partition, boolean source) {
     List<Row> rows = new ArrayList<>();
     for (List<Row> file : files) {
-      long watermark = source && spec.joiner().timed() ? rows.stream().mapToLong(Row::time).max().orElse(0) - spec.lateness() / 1000 : 0;
-      file.stream().filter(row -> CityHash32.partition(Bytes.of(row.key()), spec.partitions()) == partition && row.time() >= watermark).forEach(rows::add);
+      long watermark =
+          source && spec.joiner().timed()
+              ? rows.stream().mapToLong(Row::time).max().orElse(0) - spec.lateness() / 1000
+              : 0;
+      file.stream()
+          .filter(
+              row ->
+                  CityHash32.partition(Bytes.of(row.key()), spec.partitions()) == partition
+                      && row.time() >= watermark)
+          .forEach(rows::add);
     }
     return rows;
   }
@@ -140,14 +191,26 @@ class JoinPropertyTest {
   /** With repeats, one hot key, ties and disorder. */
   private List<Row> log() {
     int keys = 1 + random.nextInt(25);
-    Stream<Row> rows = IntStream.range(0, random.nextInt(130)).mapToObj(n -> new Row(n, "k" + (random.nextInt(6) == 0 ? 0 : random.nextInt(keys)),
-        1000 + n + random.nextInt(30), random.nextInt(4) == 0 ? "" : "o" + random.nextInt(10)));
-    return (spec.joiner() == JoinSpec.Joiner.SORT_RUN ? rows.sorted(Comparator.comparing(Row::key)) : rows).toList();
+    Stream<Row> rows =
+        IntStream.range(0, random.nextInt(130))
+            .mapToObj(
+                n ->
+                    new Row(
+                        n,
+                        "k" + (random.nextInt(6) == 0 ? 0 : random.nextInt(keys)),
+                        1000 + n + random.nextInt(30),
+                        random.nextInt(4) == 0 ? "" : "o" + random.nextInt(10)));
+    return (spec.joiner() == JoinSpec.Joiner.SORT_RUN
+            ? rows.sorted(Comparator.comparing(Row::key))
+            : rows)
+        .toList();
   }
 
   private List<List<Row>> cut(List<Row> rows) {
     List<List<Row>> files = new ArrayList<>();
-    for (int from = 0; files.isEmpty() || from < rows.size(); from += files.get(files.size() - 1).size()) {
+    for (int from = 0;
+        files.isEmpty() || from < rows.size();
+        from += files.get(files.size() - 1).size()) {
       files.add(rows.subList(from, Math.min(rows.size(), from + random.nextInt(40))));
     }
     return files;
@@ -158,8 +221,37 @@ class JoinPropertyTest {
     Deque<Path> saved = new ArrayDeque<>();
     for (List<Row> rows : files) {
       Path file = dir.resolve(side + "/part-" + (100 + saved.size()));
-      saved.add(csv ? write(file, rows.stream().map(row -> row.n() + "," + row.key() + "," + row.time() + "," + row.other() + "\n").collect(Collectors.joining("", side + ",example_id,event_time,other\n", "")))
-          : writeExamples(file, rows.stream().map(row -> Map.of(side, row.n(), "example_id", row.key(), "event_time", row.time(), "other", row.other())).toList()));
+      saved.add(
+          csv
+              ? write(
+                  file,
+                  rows.stream()
+                      .map(
+                          row ->
+                              row.n()
+                                  + ","
+                                  + row.key()
+                                  + ","
+                                  + row.time()
+                                  + ","
+                                  + row.other()
+                                  + "\n")
+                      .collect(Collectors.joining("", side + ",example_id,event_time,other\n", "")))
+              : writeExamples(
+                  file,
+                  rows.stream()
+                      .map(
+                          row ->
+                              Map.of(
+                                  side,
+                                  row.n(),
+                                  "example_id",
+                                  row.key(),
+                                  "event_time",
+                                  row.time(),
+                                  "other",
+                                  row.other()))
+                      .toList()));
     }
     return saved;
   }

@@ -1,20 +1,22 @@
 package dev.tenon.cli;
 
-import java.time.Duration;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.function.Predicate;
-import dev.tenon.rest.RestServer;
-import dev.tenon.tracker.service.Services;
 import dev.tenon.api.source.Sources;
-import dev.tenon.worker.Worker;
+import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.service.Services;
+import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+
 /** A tracker, its REST API and one worker in this JVM. */
 final class LocalCluster implements AutoCloseable {
   final Services services = Services.inProcess();
@@ -31,7 +33,11 @@ final class LocalCluster implements AutoCloseable {
   }
 
   private void startWorker() {
-    worker = Worker.start(services, new WorkerSettings(WorkerInfo.newSession("w"), 1, List.of(), List.of(root), memory), Worker.installedTypes());
+    worker =
+        Worker.start(
+            services,
+            new WorkerSettings(WorkerInfo.newSession("w"), 1, List.of(), List.of(root), memory),
+            Worker.installedTypes());
   }
 
   /** Interrupts whatever the worker is doing. */
@@ -41,14 +47,22 @@ final class LocalCluster implements AutoCloseable {
   }
 
   List<String> server() {
-    rest = rest == null ? new RestServer(new RestServer.Settings("127.0.0.1", 0, null, List.of(root)), services) : rest;
+    rest =
+        rest == null
+            ? new RestServer(new RestServer.Settings("127.0.0.1", 0, null, List.of(root)), services)
+            : rest;
     return List.of("--server", rest.url());
   }
 
-  long submit(JoinSpec spec) { return services.tracker().submit(spec.request()).id(); }
+  long submit(JoinSpec spec) {
+    return services.tracker().submit(spec.request()).id();
+  }
 
   JobView awaitJob(long id, Predicate<JobView> until) {
-    return await().pollInterval(Duration.ofMillis(2)).atMost(Processes.PATIENCE).until(() -> services.tracker().job(id), job -> job.ended() || until.test(job));
+    return await()
+        .pollInterval(Duration.ofMillis(2))
+        .atMost(Processes.PATIENCE)
+        .until(() -> services.tracker().job(id), job -> job.ended() || until.test(job));
   }
 
   /** Until the job has done all that it can with the files so far. */
@@ -63,9 +77,12 @@ final class LocalCluster implements AutoCloseable {
     return job.result().as(JoinReport.class);
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     worker.close();
-    if (rest != null) { rest.close(); }
+    if (rest != null) {
+      rest.close();
+    }
     services.close();
   }
 }

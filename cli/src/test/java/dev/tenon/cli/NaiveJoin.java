@@ -1,40 +1,68 @@
 package dev.tenon.cli;
 
-import java.util.function.Function;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
+
 /** What a join means, as nested loops over one partition. Times are seconds. */
 record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec) {
   /** The number is unique on its side. The other key may be blank. */
   record Row(int n, String key, long time, String other) {}
 
   private List<Row> eligible(Row row) {
-    return follower.stream().filter(other -> switch (spec.joiner()) {
-      case EXACT, SORT_RUN -> other.key().equals(row.key());
-      case STREAM -> other.key().equals(row.key()) && Math.abs(other.time() - row.time()) * 1000 <= spec.window();
-      case ATTRIBUTION -> row.equals(cause(other, Row::key).or(() -> spec.orKeys().isEmpty() ? Optional.empty() : cause(other, Row::other)).orElse(null));
-    }).toList();
+    return follower.stream()
+        .filter(
+            other ->
+                switch (spec.joiner()) {
+                  case EXACT, SORT_RUN -> other.key().equals(row.key());
+                  case STREAM ->
+                      other.key().equals(row.key())
+                          && Math.abs(other.time() - row.time()) * 1000 <= spec.window();
+                  case ATTRIBUTION ->
+                      row.equals(
+                          cause(other, Row::key)
+                              .or(
+                                  () ->
+                                      spec.orKeys().isEmpty()
+                                          ? Optional.empty()
+                                          : cause(other, Row::other))
+                              .orElse(null));
+                })
+        .toList();
   }
 
   private Optional<Row> cause(Row effect, Function<Row, String> key) {
-    return leader.stream().filter(row -> !key.apply(row).isEmpty() && key.apply(row).equals(key.apply(effect))
-            && (effect.time() - row.time()) * 1000 <= spec.window() && (row.time() - effect.time()) * 1000 <= spec.early())
+    return leader.stream()
+        .filter(
+            row ->
+                !key.apply(row).isEmpty()
+                    && key.apply(row).equals(key.apply(effect))
+                    && (effect.time() - row.time()) * 1000 <= spec.window()
+                    && (row.time() - effect.time()) * 1000 <= spec.early())
         .reduce((earlier, later) -> later.time() >= earlier.time() ? later : earlier);
   }
 
   private List<Row> partners(Row row) {
     List<Row> all = eligible(row);
-    return all.isEmpty() || spec.duplicates() == JoinSpec.Duplicates.ALL || spec.joiner() == JoinSpec.Joiner.ATTRIBUTION ? all
+    return all.isEmpty()
+            || spec.duplicates() == JoinSpec.Duplicates.ALL
+            || spec.joiner() == JoinSpec.Joiner.ATTRIBUTION
+        ? all
         : List.of(all.get(spec.duplicates() == JoinSpec.Duplicates.FIRST ? 0 : all.size() - 1));
   }
 
   /** Each output row as the two rows' numbers. A negative has no second one. */
   List<String> rows() {
-    return leader.stream().flatMap(row -> partners(row).isEmpty() ? Stream.of(row.n() + "-").filter(text -> spec.negativeRate() == 1)
-        : partners(row).stream().map(other -> row.n() + "-" + other.n())).toList();
+    return leader.stream()
+        .flatMap(
+            row ->
+                partners(row).isEmpty()
+                    ? Stream.of(row.n() + "-").filter(text -> spec.negativeRate() == 1)
+                    : partners(row).stream().map(other -> row.n() + "-" + other.n()))
+        .toList();
   }
 
   JoinReport.Counts leaderCounts() {
@@ -45,6 +73,7 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec) {
   JoinReport.Counts followerCounts() {
     long matched = leader.stream().flatMap(row -> partners(row).stream()).distinct().count();
     long eligible = leader.stream().flatMap(row -> eligible(row).stream()).distinct().count();
-    return new JoinReport.Counts(follower.size(), matched, follower.size() - eligible, eligible - matched, 0, 0, 0);
+    return new JoinReport.Counts(
+        follower.size(), matched, follower.size() - eligible, eligible - matched, 0, 0, 0);
   }
 }

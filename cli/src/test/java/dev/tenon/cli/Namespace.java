@@ -1,12 +1,14 @@
 package dev.tenon.cli;
 
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.tenon.records.storage.Storage;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /**
  * Runs a test's body in a JVM with a network of its own, which has no route out, and with processes
  * that all end when it does. It needs root.
@@ -17,9 +19,30 @@ final class Namespace {
   /** The body is a static method that takes a folder. */
   static void run(Class<?> test, String method, Path dir) throws Exception {
     Path log = dir.resolve("namespace.log");
-    Process process = new ProcessBuilder(Cli.flat("unshare", "--net", "--pid", "--mount-proc", "--fork", "--kill-child", "bash", "-c", "ip link set lo up && \"$@\"; exit $?", "-",
-        Path.of(System.getProperty("java.home"), "bin", "java"), "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path"),
-        Namespace.class.getName(), test.getName(), method, dir)).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    Process process =
+        new ProcessBuilder(
+                Cli.flat(
+                    "unshare",
+                    "--net",
+                    "--pid",
+                    "--mount-proc",
+                    "--fork",
+                    "--kill-child",
+                    "bash",
+                    "-c",
+                    "ip link set lo up && \"$@\"; exit $?",
+                    "-",
+                    Path.of(System.getProperty("java.home"), "bin", "java"),
+                    "-XX:TieredStopAtLevel=1",
+                    "-cp",
+                    System.getProperty("java.class.path"),
+                    Namespace.class.getName(),
+                    test.getName(),
+                    method,
+                    dir))
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
     try {
       boolean passed = process.waitFor(8, TimeUnit.MINUTES) && process.exitValue() == 0;
       System.out.print(Files.readString(log));
@@ -30,7 +53,9 @@ final class Namespace {
   }
 
   static void sh(String script) throws IOException, InterruptedException {
-    assertThat(new ProcessBuilder("bash", "-ec", script).inheritIO().start().waitFor()).as(script).isZero();
+    assertThat(new ProcessBuilder("bash", "-ec", script).inheritIO().start().waitFor())
+        .as(script)
+        .isZero();
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -40,7 +65,9 @@ final class Namespace {
       System.exit(0);
     } catch (InvocationTargetException e) {
       for (Path log : Storage.anywhere().list(dir)) {
-        if (log.getFileName().toString().startsWith("process-")) { System.out.println(log + "\n" + Files.readString(log)); }
+        if (log.getFileName().toString().startsWith("process-")) {
+          System.out.println(log + "\n" + Files.readString(log));
+        }
       }
       e.getCause().printStackTrace(System.out);
       System.exit(1);

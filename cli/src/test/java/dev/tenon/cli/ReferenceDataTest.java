@@ -6,11 +6,6 @@ import static dev.tenon.cli.Cli.join;
 import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.shared;
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.column;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.rows;
-import static dev.tenon.cli.Cli.shared;
-import static dev.tenon.cli.Cli.tenon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -76,20 +71,50 @@ class ReferenceDataTest {
     tenon("verify", dir).ok();
   }
 
-  @ParameterizedTest @CsvSource({"stream,stream", "stream_gzip,stream", "sort_run_csv,sort-run"})
+  @ParameterizedTest
+  @CsvSource({"stream,stream", "stream_gzip,stream", "sort_run_csv,sort-run"})
   void theSameJoinerGivesFedlearnersRowsInItsBlocks(String name, String joiner) {
     Path sample = shared("fedlearner/" + name);
-    join(sample.resolve("raw/leader"), sample.resolve("raw/follower"), dir, "--joiner", joiner, "--name", "ds", "--block-rows", 100).ok();
-    List<Path> theirs = files(sample.resolve("out")).stream().filter(file -> file.toString().contains("data_block")).toList();
+    join(
+            sample.resolve("raw/leader"),
+            sample.resolve("raw/follower"),
+            dir,
+            "--joiner",
+            joiner,
+            "--name",
+            "ds",
+            "--block-rows",
+            100)
+        .ok();
+    List<Path> theirs =
+        files(sample.resolve("out")).stream()
+            .filter(file -> file.toString().contains("data_block"))
+            .toList();
     assertThat(files(dir)).hasSize(theirs.size() + 1);
-    theirs.forEach(file -> assertThat(rows(dir.resolve(sample.resolve("out").relativize(file)))).isEqualTo(rows(file)));
+    theirs.forEach(
+        file ->
+            assertThat(rows(dir.resolve(sample.resolve("out").relativize(file))))
+                .isEqualTo(rows(file)));
   }
 
-  @Test void theTailThatFedlearnerDropsIsKept() {
+  @Test
+  void theTailThatFedlearnerDropsIsKept() {
     Path sample = shared("fedlearner/universal_neg");
-    JoinReport report = join(sample.resolve("raw/leader"), sample.resolve("raw/follower"), dir, "--joiner", "stream", "--window", "60s", "--negative-rate", 1).report();
+    JoinReport report =
+        join(
+                sample.resolve("raw/leader"),
+                sample.resolve("raw/follower"),
+                dir,
+                "--joiner",
+                "stream",
+                "--window",
+                "60s",
+                "--negative-rate",
+                1)
+            .report();
     assertThat(List.of(report.pairs(), report.negatives())).containsExactly(311L, 89L);
-    assertThat(rows(dir.resolve("follower"))).containsSubsequence(rows(sample.resolve("out/follower")));
+    assertThat(rows(dir.resolve("follower")))
+        .containsSubsequence(rows(sample.resolve("out/follower")));
   }
 
   @Test

@@ -28,9 +28,7 @@ class RestApiTest {
   @BeforeAll
   static void start() {
     services = Services.inProcess();
-    server =
-        new RestServer(
-            new RestServer.Settings("127.0.0.1", 0, null, List.of(dir)), services);
+    server = new RestServer(new RestServer.Settings("127.0.0.1", 0, null, List.of(dir)), services);
   }
 
   @AfterAll
@@ -109,8 +107,7 @@ class RestApiTest {
     assertThatThrownBy(() -> new RestServer.Settings("0.0.0.0", 0, null, List.of()))
         .hasMessageContaining("TENON_TOKEN");
     try (RestServer guarded =
-        new RestServer(
-            new RestServer.Settings("127.0.0.1", 0, "s3cret", List.of()), services)) {
+        new RestServer(new RestServer.Settings("127.0.0.1", 0, "s3cret", List.of()), services)) {
       assertThat(
               send(guarded, "GET /api/v1/cluster", "", "Host: any", "Authorization: Bearer wrong"))
           .contains(" 403 ")

@@ -1,38 +1,39 @@
 package dev.tenon.cli;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import dev.tenon.tracker.lease.Heartbeat;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.tenon.api.JobView;
-import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.tenon.api.source.Publication;
-import dev.tenon.api.source.SourceSpec;
-import dev.tenon.api.source.SourceView;
-import dev.tenon.api.source.Sources;
-import java.nio.file.StandardOpenOption;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import dev.tenon.tracker.lease.WorkerInfo;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.tenon;
 import static dev.tenon.cli.Cli.write;
 import static dev.tenon.cli.Cli.writeExamples;
 import static dev.tenon.cli.Processes.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.api.JobView;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.source.Publication;
+import dev.tenon.api.source.SourceSpec;
+import dev.tenon.api.source.SourceView;
+import dev.tenon.api.source.Sources;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.WorkerInfo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Sources through the CLI and REST, with one slot. */
 class SourcesTest {
@@ -40,29 +41,50 @@ class SourcesTest {
   private LocalCluster cluster;
   private int files;
 
-  @BeforeEach void start() { cluster = new LocalCluster(dir, 1 << 20); }
+  @BeforeEach
+  void start() {
+    cluster = new LocalCluster(dir, 1 << 20);
+  }
 
-  @AfterEach void stop() { cluster.close(); }
+  @AfterEach
+  void stop() {
+    cluster.close();
+  }
 
-  private Cli source(Object... arguments) { return tenon("source", List.of(arguments), cluster.server()); }
+  private Cli source(Object... arguments) {
+    return tenon("source", List.of(arguments), cluster.server());
+  }
 
-  private Path log(String rows) throws IOException { return write(dir.resolve("logs/" + files++ + ".csv"), "example_id,event_time\n" + rows); }
+  private Path log(String rows) throws IOException {
+    return write(dir.resolve("logs/" + files++ + ".csv"), "example_id,event_time\n" + rows);
+  }
 
   private JoinSpec stream(int partitions) {
     Stream.of("l", "f").forEach(name -> source("create", name, "--partitions", partitions).ok());
-    return JoinSpec.of("source:l", "source:f", dir + "/out").with("joiner", "STREAM").with("window", 10_000).with("lateness", 0);
+    return JoinSpec.of("source:l", "source:f", dir + "/out")
+        .with("joiner", "STREAM")
+        .with("window", 10_000)
+        .with("lateness", 0);
   }
 
-  @Test void aSourceRefusesRepeatsOtherSettingsAndFilesAfterItsFinish() throws IOException {
-    Stream.of(1, 2).forEach(again -> source("create", "s", "--partitions", 2, "--end-time", "2030-01-01").ok());
+  @Test
+  void aSourceRefusesRepeatsOtherSettingsAndFilesAfterItsFinish() throws IOException {
+    Stream.of(1, 2)
+        .forEach(
+            again -> source("create", "s", "--partitions", 2, "--end-time", "2030-01-01").ok());
     source("create", "s").refused("other settings");
     Path first = log("");
     source("publish", "s", first, "--partition", 1, "--timestamp", "2024-03-02").ok();
     source("publish", "s", log(""), first).refused("--dedup");
     source("publish", "s", log(""), "--timestamp", "2031-01-01").refused("outside the time range");
-    assertThat(source("show", "s").out()).containsPattern("0 +0 +- ").containsPattern("1 +1 +2024-03-02T00:00:00Z +- +open +unsynced +unjoined");
-    for (int more = 0; more < 150; more++) { log(""); }
-    assertThat(source("publish", "s", dir.resolve("logs"), "--dedup").out()).contains("152 files, skipped 1");
+    assertThat(source("show", "s").out())
+        .containsPattern("0 +0 +- ")
+        .containsPattern("1 +1 +2024-03-02T00:00:00Z +- +open +unsynced +unjoined");
+    for (int more = 0; more < 150; more++) {
+      log("");
+    }
+    assertThat(source("publish", "s", dir.resolve("logs"), "--dedup").out())
+        .contains("152 files, skipped 1");
     source("publish", "s", first).refused("already has");
     assertThat(cluster.sources.publications("s", 0).get(0).path()).isEqualTo(first.toString());
     Stream.of(1, 2).forEach(again -> source("finish", "s").ok());
@@ -73,29 +95,55 @@ class SourcesTest {
     source("publish", "s", first).ok();
   }
 
-  @Test void onlyALivingHolderHasAPartitionAndTracksEndInOrder() {
+  @Test
+  void onlyALivingHolderHasAPartitionAndTracksEndInOrder() {
     Sources sources = cluster.sources;
     sources.create(SourceSpec.of("s", 2));
     for (String name : List.of("a", "b", "c")) {
-      cluster.services.dispatch().heartbeat(new Heartbeat(new WorkerInfo(name + "#1", 1, List.of(), List.of()), false, 0, List.of()));
+      cluster
+          .services
+          .dispatch()
+          .heartbeat(
+              new Heartbeat(
+                  new WorkerInfo(name + "#1", 1, List.of(), List.of()), false, 0, List.of()));
     }
-    assertThat(Stream.of("a", "b", "a", "c").map(holder -> sources.allocate("s", Sources.Track.SYNC, holder, null))).containsExactly(0, 1, 0, -1);
-    assertThatThrownBy(() -> sources.allocate("s", Sources.Track.SYNC, "c", 1)).hasMessageContaining("to b");
-    assertThatThrownBy(() -> sources.complete("s", Sources.Track.SYNC, "a", 0)).hasMessageContaining("may still get files");
+    assertThat(
+            Stream.of("a", "b", "a", "c")
+                .map(holder -> sources.allocate("s", Sources.Track.SYNC, holder, null)))
+        .containsExactly(0, 1, 0, -1);
+    assertThatThrownBy(() -> sources.allocate("s", Sources.Track.SYNC, "c", 1))
+        .hasMessageContaining("to b");
+    assertThatThrownBy(() -> sources.complete("s", Sources.Track.SYNC, "a", 0))
+        .hasMessageContaining("may still get files");
     sources.finish("s", 0);
     assertThat(sources.allocate("s", Sources.Track.JOIN, "b", 0)).isZero();
-    assertThatThrownBy(() -> sources.complete("s", Sources.Track.JOIN, "b", 0)).hasMessageContaining("has not synced");
+    assertThatThrownBy(() -> sources.complete("s", Sources.Track.JOIN, "b", 0))
+        .hasMessageContaining("has not synced");
     cluster.services.dispatch().leave("a#1");
     assertThat(sources.allocate("s", Sources.Track.SYNC, "c", null)).isZero();
-    assertThatThrownBy(() -> sources.complete("s", Sources.Track.SYNC, "a", 0)).hasMessageContaining("only the holder");
+    assertThatThrownBy(() -> sources.complete("s", Sources.Track.SYNC, "a", 0))
+        .hasMessageContaining("only the holder");
     Stream.of(1, 2).forEach(again -> sources.complete("s", Sources.Track.SYNC, "c", 0));
-    assertThat(sources.complete("s", Sources.Track.JOIN, "b", 0).partitions().get(0).join().step()).isEqualTo(SourceView.Step.DONE);
+    assertThat(sources.complete("s", Sources.Track.JOIN, "b", 0).partitions().get(0).join().step())
+        .isEqualTo(SourceView.Step.DONE);
   }
 
-  @Test void sixteenPartitionsEmitBlocksOnOneSlotOnceTheWatermarkHasPassed() throws IOException {
+  @Test
+  void sixteenPartitionsEmitBlocksOnOneSlotOnceTheWatermarkHasPassed() throws IOException {
     long job = cluster.submit(stream(16).with("blockInterval", 1).with("negativeRate", 1));
-    assertThat(cluster.awaitJob(job, view -> String.valueOf(view.waitingFor()).contains("first rows")).phase()).isEqualTo(JobView.Phase.INIT);
-    source("publish", "l", log(IntStream.range(0, 200).mapToObj(at -> "k" + at + ",100\n").collect(Collectors.joining()))).ok();
+    assertThat(
+            cluster
+                .awaitJob(job, view -> String.valueOf(view.waitingFor()).contains("first rows"))
+                .phase())
+        .isEqualTo(JobView.Phase.INIT);
+    source(
+            "publish",
+            "l",
+            log(
+                IntStream.range(0, 200)
+                    .mapToObj(at -> "k" + at + ",100\n")
+                    .collect(Collectors.joining())))
+        .ok();
     source("publish", "f", log("k0,105\n")).ok();
     cluster.awaitIdle(job);
     assertThat(files(dir.resolve("out"))).as("no negative while its window is open").isEmpty();
@@ -106,27 +154,42 @@ class SourcesTest {
     source("publish", "f", log("k1,106\n")).ok();
     Stream.of("l", "f").forEach(name -> source("finish", name).ok());
     JoinReport report = cluster.report(job);
-    assertThat(List.of(report.pairs(), report.negatives(), report.follower().late())).containsExactly(1L, 199L, 1L);
+    assertThat(List.of(report.pairs(), report.negatives(), report.follower().late()))
+        .containsExactly(1L, 199L, 1L);
     assertThat(report.warnings()).anyMatch(warning -> warning.contains("--lateness"));
-    assertThat(source("show", "l").out()).doesNotContain("unsynced", "syncing", "unjoined", "joining");
-    assertThat(tenon("explain", dir.resolve("out"), "k1").ok().out()).contains("late: the watermark was 1970-01-01T00:01:51Z", "as a negative in block");
+    assertThat(source("show", "l").out())
+        .doesNotContain("unsynced", "syncing", "unjoined", "joining");
+    assertThat(tenon("explain", dir.resolve("out"), "k1").ok().out())
+        .contains("late: the watermark was 1970-01-01T00:01:51Z", "as a negative in block");
   }
 
-  @Test void filesThatHaveServedAreNotReadAgainAndTheirKeysGo() throws IOException {
+  @Test
+  void filesThatHaveServedAreNotReadAgainAndTheirKeysGo() throws IOException {
     long job = cluster.submit(stream(1).with("blockRows", 1));
     for (int hour = 0; hour < 12; hour++) {
-      for (String name : List.of("l", "f")) { source("publish", name, log("k," + hour * 3600 + "\n")).ok(); }
+      for (String name : List.of("l", "f")) {
+        source("publish", name, log("k," + hour * 3600 + "\n")).ok();
+      }
       cluster.awaitIdle(job);
     }
-    for (int old = 0; old < 16; old++) { Files.delete(dir.resolve("logs/" + old + ".csv")); }
-    try (Stream<Path> state = Files.walk(dir.resolve("out"))) { assertThat(state.filter(file -> file.toString().endsWith(".keys"))).hasSizeBetween(1, 4); }
+    for (int old = 0; old < 16; old++) {
+      Files.delete(dir.resolve("logs/" + old + ".csv"));
+    }
+    try (Stream<Path> state = Files.walk(dir.resolve("out"))) {
+      assertThat(state.filter(file -> file.toString().endsWith(".keys"))).hasSizeBetween(1, 4);
+    }
     cluster.replaceWorker();
     Stream.of("l", "f").forEach(name -> source("finish", name).ok());
     assertThat(cluster.report(job).pairs()).isEqualTo(12);
   }
 
-  @Test void manyPlainFilesBesideASourceAreNeverBehindAWatermark() throws IOException {
-    for (int file = 0; file < 70; file++) { write(dir.resolve("plain/" + (100 + file)), "example_id,event_time\n" + (file < 69 ? "new,9000\n" : "old,1\n")); }
+  @Test
+  void manyPlainFilesBesideASourceAreNeverBehindAWatermark() throws IOException {
+    for (int file = 0; file < 70; file++) {
+      write(
+          dir.resolve("plain/" + (100 + file)),
+          "example_id,event_time\n" + (file < 69 ? "new,9000\n" : "old,1\n"));
+    }
     JoinSpec spec = stream(1).with("follower", dir + "/plain");
     source("publish", "l", log("old,1\n")).ok();
     assertThat(cluster.report(finished(spec)).pairs()).isOne();
@@ -137,16 +200,24 @@ class SourcesTest {
     return cluster.submit(spec);
   }
 
-  @Test void sourcesOfHeadersAloneGiveAnEmptyJoin() throws IOException {
+  @Test
+  void sourcesOfHeadersAloneGiveAnEmptyJoin() throws IOException {
     JoinSpec spec = stream(1);
-    for (String name : List.of("l", "f")) { source("publish", name, log("")).ok(); }
-    assertThat(cluster.report(finished(spec)).warnings()).containsExactly("No rows matched: the leader is empty.");
+    for (String name : List.of("l", "f")) {
+      source("publish", name, log("")).ok();
+    }
+    assertThat(cluster.report(finished(spec)).warnings())
+        .containsExactly("No rows matched: the leader is empty.");
   }
 
-  @Test void aRetriedJobIndexesTheBlocksThatAnotherWroteMeanwhile() throws IOException {
+  @Test
+  void aRetriedJobIndexesTheBlocksThatAnotherWroteMeanwhile() throws IOException {
     JoinSpec spec = stream(1).with("blockRows", 1);
     for (int round = 0; round < 2; round++) {
-      for (String name : List.of("l", "f")) { source("publish", name, log("a," + round * 1000 + "\nb," + (round * 1000 + 100) + "\n")).ok(); }
+      for (String name : List.of("l", "f")) {
+        source("publish", name, log("a," + round * 1000 + "\nb," + (round * 1000 + 100) + "\n"))
+            .ok();
+      }
       long job = cluster.submit(spec);
       cluster.awaitIdle(job);
       cluster.services.tracker().cancel(job);
@@ -156,48 +227,77 @@ class SourcesTest {
     assertThat(cluster.services.tracker().blocks(1, null, 10).items()).hasSize(4);
   }
 
-  @Test void aFileMendedInPlaceIsNeverReadByItsOldKeys() throws IOException {
+  @Test
+  void aFileMendedInPlaceIsNeverReadByItsOldKeys() throws IOException {
     stream(1);
     Path file = log("b,1\na,1\n");
     cluster.sources.publish("l", Publication.of(file, 0), false);
-    long job = finished(JoinSpec.of("source:l", "source:f", dir + "/out").with("joiner", "SORT_RUN"));
-    assertThat(cluster.awaitJob(job, running -> false).failure().message()).contains("out of order");
+    long job =
+        finished(JoinSpec.of("source:l", "source:f", dir + "/out").with("joiner", "SORT_RUN"));
+    assertThat(cluster.awaitJob(job, running -> false).failure().message())
+        .contains("out of order");
     Files.writeString(file, "example_id,event_time\na,1\nb,1\nc,1\n");
-    assertThat(cluster.awaitJob(cluster.services.tracker().retry(job).id(), running -> false).failure().message()).contains("has changed");
+    assertThat(
+            cluster
+                .awaitJob(cluster.services.tracker().retry(job).id(), running -> false)
+                .failure()
+                .message())
+        .contains("has changed");
   }
 
-  @ParameterizedTest @CsvSource({"partition_0007/a,x,to be moved away", "a,'',to be complete", "a,\"open,to be complete"})
-  void aWatchOutlivesAFileThatItCannotTake(String name, String text, String reason) throws IOException {
+  @ParameterizedTest
+  @CsvSource({
+    "partition_0007/a,x,to be moved away",
+    "a,'',to be complete",
+    "a,\"open,to be complete"
+  })
+  void aWatchOutlivesAFileThatItCannotTake(String name, String text, String reason)
+      throws IOException {
     Path file = write(dir.resolve("in/" + name), text);
     source("create", "s", "--watch", dir.resolve("in"), "--settle", "20ms").ok();
-    until(() -> assertThat(cluster.services.tracker().tasks(1, null, 1).items()).anyMatch(task -> task.token() > 2 && String.valueOf(task.waitingFor()).contains(reason)));
+    until(
+        () ->
+            assertThat(cluster.services.tracker().tasks(1, null, 1).items())
+                .anyMatch(
+                    task ->
+                        task.token() > 2 && String.valueOf(task.waitingFor()).contains(reason)));
     Files.delete(file);
     source("finish", "s").ok();
     assertThat(cluster.awaitJob(1, running -> false).state()).isEqualTo(JobView.State.SUCCEEDED);
     assertThat(cluster.sources.show("s").publications()).isZero();
   }
 
-  @Test void aPublishedFileThatChangesFailsTheJobByName() throws IOException {
+  @Test
+  void aPublishedFileThatChangesFailsTheJobByName() throws IOException {
     long job = cluster.submit(stream(1).with("follower", log("k,1\n").toString()));
     Path file = log("k,1\n");
     source("publish", "l", file).ok();
     cluster.awaitIdle(job);
     Files.writeString(file, "j,2\n", StandardOpenOption.APPEND);
     source("finish", "l").ok();
-    assertThat(cluster.awaitJob(job, running -> false).failure().message()).startsWith(file + " has changed");
+    assertThat(cluster.awaitJob(job, running -> false).failure().message())
+        .startsWith(file + " has changed");
   }
 
-  @Test void aWatchedFolderGivesUpOnlyCompleteFilesAndAllOfThemBeforeItsFinish() throws IOException {
+  @Test
+  void aWatchedFolderGivesUpOnlyCompleteFilesAndAllOfThemBeforeItsFinish() throws IOException {
     Path file = writeExamples(dir.resolve("in/a"), List.of(Map.of("example_id", "k")));
     byte[] whole = Files.readAllBytes(file);
     Files.write(file, Arrays.copyOf(whole, 20));
     write(dir.resolve("in/b.tmp"), "half");
     source("create", "s", "--watch", dir.resolve("in"), "--settle", "20ms").ok();
-    until(() -> assertThat(cluster.services.tracker().tasks(1, null, 1).items()).anyMatch(task -> task.token() > 2 && (file + " to be complete").equals(task.waitingFor())));
+    until(
+        () ->
+            assertThat(cluster.services.tracker().tasks(1, null, 1).items())
+                .anyMatch(
+                    task ->
+                        task.token() > 2 && (file + " to be complete").equals(task.waitingFor())));
     assertThat(source("finish", "s").ok().out()).contains("is finishing");
     Files.write(file, whole);
     assertThat(cluster.awaitJob(1, running -> false).state()).isEqualTo(JobView.State.SUCCEEDED);
     assertThat(cluster.sources.show("s").finished()).isTrue();
-    assertThat(cluster.sources.publications("s", 0)).extracting(Publication::size).containsExactly((long) whole.length);
+    assertThat(cluster.sources.publications("s", 0))
+        .extracting(Publication::size)
+        .containsExactly((long) whole.length);
   }
 }

@@ -1,20 +1,27 @@
 package dev.tenon.join;
 
-import java.util.ArrayList;
-import java.util.Base64;
-import java.io.IOException;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.RowSet;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import dev.tenon.join.keys.RowSet;
-/** What has happened to follower rows so far. A row's fate is final once no leader row can reach it. */
-public record Fates(RowSet chosen, RowSet censored, RowSet eligible) {
-  public Fates(Keys follower) { this(new RowSet(follower), new RowSet(follower), new RowSet(follower)); }
 
-  public List<RowSet> sets() { return List.of(chosen, censored, eligible); }
+/**
+ * What has happened to follower rows so far. A row's fate is final once no leader row can reach it.
+ */
+public record Fates(RowSet chosen, RowSet censored, RowSet eligible) {
+  public Fates(Keys follower) {
+    this(new RowSet(follower), new RowSet(follower), new RowSet(follower));
+  }
+
+  public List<RowSet> sets() {
+    return List.of(chosen, censored, eligible);
+  }
 
   /** Counts rows whose fate is final. */
   public Tally count(JoinSpec spec, Keys rows) throws IOException {
@@ -24,7 +31,8 @@ public record Fates(RowSet chosen, RowSet censored, RowSet eligible) {
     ValueStats stats = new ValueStats();
     List<String> sample = new ArrayList<>();
     // With every row chosen, as is common, there is nothing to look at.
-    if (spec.stats().isEmpty() && rows.segments().stream().allMatch(segment -> chosen.count(segment) == segment.rows())) {
+    if (spec.stats().isEmpty()
+        && rows.segments().stream().allMatch(segment -> chosen.count(segment) == segment.rows())) {
       matched = rows.rows();
     } else {
       for (KeyCursor cursor = rows.open(); cursor.next(); ) {
@@ -40,10 +48,26 @@ public record Fates(RowSet chosen, RowSet censored, RowSet eligible) {
         } else if (sample.size() < Tally.SAMPLED_KEYS && cursor.row.key.length < 256) {
           sample.add(Base64.getEncoder().encodeToString(cursor.row.key.copy()));
         }
-        if (!spec.stats().isEmpty()) { stats.add(Side.FOLLOWER, spec.stats(), cursor.row, chosen.contains(index)); }
+        if (!spec.stats().isEmpty()) {
+          stats.add(Side.FOLLOWER, spec.stats(), cursor.row, chosen.contains(index));
+        }
       }
     }
-    return new Tally(0, 0, JoinReport.Counts.NONE, new JoinReport.Counts(rows.rows(), matched, rows.rows() - matched - hidden - duplicate, duplicate, 0, 0, hidden),
-        TimeSpan.EMPTY, sample, Map.of(), stats.byColumn());
+    return new Tally(
+        0,
+        0,
+        JoinReport.Counts.NONE,
+        new JoinReport.Counts(
+            rows.rows(),
+            matched,
+            rows.rows() - matched - hidden - duplicate,
+            duplicate,
+            0,
+            0,
+            hidden),
+        TimeSpan.EMPTY,
+        sample,
+        Map.of(),
+        stats.byColumn());
   }
 }

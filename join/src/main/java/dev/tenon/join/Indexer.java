@@ -1,6 +1,5 @@
 package dev.tenon.join;
 
-import dev.tenon.records.Times;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
@@ -14,6 +13,7 @@ import dev.tenon.records.Rows;
 import dev.tenon.records.Shape;
 import dev.tenon.records.Slice;
 import dev.tenon.records.Survey;
+import dev.tenon.records.Times;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -56,13 +56,26 @@ public final class Indexer {
    * @param rows invalid ones included
    * @param columns empty unless the output needs them
    */
-  public record Summary(long rows, long invalid, long late, @Nullable String firstFlaw, long unreadableTimes, TimeSpan times, List<Column> columns) {
+  public record Summary(
+      long rows,
+      long invalid,
+      long late,
+      @Nullable String firstFlaw,
+      long unreadableTimes,
+      TimeSpan times,
+      List<Column> columns) {
     public static final Summary NONE = new Summary(0, 0, 0, null, 0, TimeSpan.EMPTY, List.of());
 
     /** The sum has no columns. */
     public Summary plus(Summary more) {
-      return new Summary(rows + more.rows, invalid + more.invalid, late + more.late, firstFlaw == null ? more.firstFlaw : firstFlaw,
-          unreadableTimes + more.unreadableTimes, times.plus(more.times), List.of());
+      return new Summary(
+          rows + more.rows,
+          invalid + more.invalid,
+          late + more.late,
+          firstFlaw == null ? more.firstFlaw : firstFlaw,
+          unreadableTimes + more.unreadableTimes,
+          times.plus(more.times),
+          List.of());
     }
   }
 
@@ -76,7 +89,10 @@ public final class Indexer {
     public static final Share ALL = new Share(0, 1, Long.MIN_VALUE);
 
     /** An invalid row has no key to go by, so the first partition counts it. */
-    public boolean takes(KeyRow row, boolean valid) { return partitions == 1 || partition == (valid ? CityHash32.partition(row.key, partitions) : 0); }
+    public boolean takes(KeyRow row, boolean valid) {
+      return partitions == 1
+          || partition == (valid ? CityHash32.partition(row.key, partitions) : 0);
+    }
   }
 
   /**
@@ -128,12 +144,21 @@ public final class Indexer {
       }
       copies.drainTo(copiesOut);
     }
-    return new Summary(taken, invalid, late, firstFlaw, reader.unreadableTimes(), new TimeSpan(oldest, newest), survey.columns());
+    return new Summary(
+        taken,
+        invalid,
+        late,
+        firstFlaw,
+        reader.unreadableTimes(),
+        new TimeSpan(oldest, newest),
+        survey.columns());
   }
 
   private void add(Rows rows, Batch batch, int at, KeyWriter keys) throws IOException {
     String flaw = reader.accept(rows);
-    if (!batch.share().takes(reader.row, flaw == null)) { return; }
+    if (!batch.share().takes(reader.row, flaw == null)) {
+      return;
+    }
     taken++;
     if (flaw != null) {
       if (invalid++ == 0) {

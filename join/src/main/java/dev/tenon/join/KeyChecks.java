@@ -1,6 +1,5 @@
 package dev.tenon.join;
 
-import dev.tenon.records.Bytes;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.match.Matching;
 import dev.tenon.join.match.Partners;
 import dev.tenon.join.match.Rule;
+import dev.tenon.records.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -18,18 +18,28 @@ public final class KeyChecks {
   private KeyChecks() {}
 
   public static boolean needed(JoinSpec spec) {
-    return spec.duplicates() == JoinSpec.Duplicates.ERROR || spec.joiner() == JoinSpec.Joiner.SORT_RUN; }
+    return spec.duplicates() == JoinSpec.Duplicates.ERROR
+        || spec.joiner() == JoinSpec.Joiner.SORT_RUN;
+  }
 
-  public static void check(JoinSpec spec, Keys keys, Payloads files, long memory, Path scratch, Runnable pulse) throws IOException {
-    if (spec.joiner() == JoinSpec.Joiner.SORT_RUN) { refuseDisorder(keys, files); }
-    if (spec.duplicates() == JoinSpec.Duplicates.ERROR) { refuseRepeats(keys, files, memory, scratch, pulse); }
+  public static void check(
+      JoinSpec spec, Keys keys, Payloads files, long memory, Path scratch, Runnable pulse)
+      throws IOException {
+    if (spec.joiner() == JoinSpec.Joiner.SORT_RUN) {
+      refuseDisorder(keys, files);
+    }
+    if (spec.duplicates() == JoinSpec.Duplicates.ERROR) {
+      refuseRepeats(keys, files, memory, scratch, pulse);
+    }
   }
 
   private static void refuseDisorder(Keys keys, Payloads files) throws IOException {
     Bytes last = new Bytes();
     for (KeyCursor cursor = keys.open(); cursor.next(); last.clear().put(cursor.row.key)) {
       if (cursor.row.key.compareTo(last) < 0) {
-        throw badInput("%s is out of order: its key '%.200s' comes after '%.200s'; sort it with 'tenon partition --sort key', or use --joiner exact.",
+        throw badInput(
+            "%s is out of order: its key '%.200s' comes after '%.200s'; sort it with 'tenon"
+                + " partition --sort key', or use --joiner exact.",
             files.where(cursor.row.origin), cursor.row.key, last);
       }
     }
@@ -38,9 +48,7 @@ public final class KeyChecks {
   /** Joins a side with itself: a row whose first partner is another row repeats that one's key. */
   private static void refuseRepeats(
       Keys keys, Payloads files, long memory, Path scratch, Runnable pulse) throws IOException {
-    Partners firsts =
-        new Matching(Rule.FIRST_OF_KEY, memory, scratch, pulse)
-            .partners(keys, keys);
+    Partners firsts = new Matching(Rule.FIRST_OF_KEY, memory, scratch, pulse).partners(keys, keys);
     for (KeyCursor cursor = keys.open(); cursor.next(); ) {
       firsts.seek(cursor.row);
       long first = requireNonNull(firsts.next()).index;

@@ -1,6 +1,5 @@
 package dev.tenon.join;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
@@ -14,6 +13,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -29,7 +29,8 @@ public record Layout(Shape leader, Shape follower) {
 
   /** Whether the output's records carry {@code joined}. */
   public static boolean marked(JoinSpec spec) {
-    return spec.negativeRate() > 0 || spec.joiner().timed(); }
+    return spec.negativeRate() > 0 || spec.joiner().timed();
+  }
 
   public Format outFormat(JoinSpec spec, Side side) {
     return requireNonNullElse(spec.outFormat(), (spec.merge() ? leader : shape(side)).format());
@@ -84,15 +85,28 @@ public record Layout(Shape leader, Shape follower) {
         format, survey.columns().stream().sorted(Comparator.comparing(Column::name)).toList());
   }
 
-  /** On a source the first files fix the layout. Names a later file's column that would have changed it. */
+  /**
+   * On a source the first files fix the layout. Names a later file's column that would have changed
+   * it.
+   */
   public Optional<String> misfit(JoinSpec spec, Side side, List<Column> later) {
     Shape shape = shape(side);
     boolean converted = shape.format() != outFormat(spec, side);
-    return later.stream().filter(column -> {
-      int at = shape.names().indexOf(column.name());
-      return at < 0 ? converted || (spec.merge() && side.pick(follower, leader).names().contains(column.name()))
-          : converted && shape.format() == Format.CSV && column.type().compareTo(shape.columns().get(at).type()) > 0 && shape.columns().get(at).type() != Column.Type.NONE;
-    }).map(Column::name).findFirst();
+    return later.stream()
+        .filter(
+            column -> {
+              int at = shape.names().indexOf(column.name());
+              return at < 0
+                  ? converted
+                      || (spec.merge()
+                          && side.pick(follower, leader).names().contains(column.name()))
+                  : converted
+                      && shape.format() == Format.CSV
+                      && column.type().compareTo(shape.columns().get(at).type()) > 0
+                      && shape.columns().get(at).type() != Column.Type.NONE;
+            })
+        .map(Column::name)
+        .findFirst();
   }
 
   /** How a side's columns reach the output. */

@@ -1,10 +1,10 @@
 package dev.tenon.join;
 
-import dev.tenon.join.match.Rule;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.match.Rule;
 import dev.tenon.records.Bytes;
 import dev.tenon.records.Composer;
 import dev.tenon.records.Slice;
@@ -111,7 +111,8 @@ public final class PairWriter {
         writeStandIn(leader, blocks.buffer(1));
       }
     }
-    return blocks.endRow(idOf(leader, rule, id), leader.index, (follower == null ? leader : follower).stamp, pair);
+    return blocks.endRow(
+        idOf(leader, rule, id), leader.index, (follower == null ? leader : follower).stamp, pair);
   }
 
   private void write(Lane lane, KeyRow row, boolean pair, BlockWriter blocks) throws IOException {
@@ -130,7 +131,9 @@ public final class PairWriter {
   /** A row's id in a meta is the first key that it has. */
   public static Slice idOf(KeyRow row, Rule rule, Slice view) {
     Slice id = rule.key(row.key, 0, view);
-    for (int key = 1; id.length == 0; key++) { id = rule.key(row.key, key, view); }
+    for (int key = 1; id.length == 0; key++) {
+      id = rule.key(row.key, key, view);
+    }
     return id;
   }
 
@@ -145,7 +148,9 @@ public final class PairWriter {
       List<String> columns = number == 0 ? Side.FOLLOWER.key(spec) : spec.orKeys().get(number - 1);
       Slice key = rule.key(leader.key, number, new Slice());
       List<Slice> parts = key.length == 0 ? List.of() : KeyParts.split(key, columns.size());
-      for (int at = 0; at < parts.size(); at++) { values.put(columns.get(at), parts.get(at)); }
+      for (int at = 0; at < parts.size(); at++) {
+        values.put(columns.get(at), parts.get(at));
+      }
     }
     layout.follower().makeRow(values, followerRow.clear());
     followerLane.composer().write(followerRow, null, false, out);

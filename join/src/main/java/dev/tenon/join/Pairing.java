@@ -1,19 +1,20 @@
 package dev.tenon.join;
 
-import dev.tenon.records.block.BlockWriter;
-import java.io.IOException;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.match.Partners;
+import dev.tenon.join.match.Rule;
+import dev.tenon.records.block.BlockWriter;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.tenon.join.match.Partners;
-import dev.tenon.join.keys.Progress;
-import dev.tenon.join.match.Rule;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Goes through leader rows in order, writes what each yields, and counts them. */
 public final class Pairing {
   private final JoinSpec spec;
@@ -28,7 +29,8 @@ public final class Pairing {
   // Pairs wait here, so that their rows can be fetched together.
   private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
   private final @Nullable KeyRow[] followers = new KeyRow[leaders.length];
-  private final KeyRow[] copies = Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
+  private final KeyRow[] copies =
+      Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
   private final long[] ordinals = new long[leaders.length];
   private int queued;
 
@@ -66,26 +68,40 @@ public final class Pairing {
   }
 
   /** Leaves the last block open. The tally has nothing of the follower's rows. */
-  public Tally run(Keys leader, Partners partners, Range range, Progress progress) throws IOException {
+  public Tally run(Keys leader, Partners partners, Range range, Progress progress)
+      throws IOException {
     written = range.from();
     double total = Math.max(1, leader.rows());
     KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leader.open();
-    for (int count = cursor.next(batch); count > 0 && batch[0].index < range.until(); count = cursor.next(batch)) {
+    for (int count = cursor.next(batch);
+        count > 0 && batch[0].index < range.until();
+        count = cursor.next(batch)) {
       partners.expect(batch, count);
       for (int at = 0; at < count; at++) {
-        if (batch[at].index >= range.from().index() && batch[at].index < range.until()) { match(batch[at], partners, range); }
+        if (batch[at].index >= range.from().index() && batch[at].index < range.until()) {
+          match(batch[at], partners, range);
+        }
       }
       writeQueued();
       progress.at(rows / total, rows);
     }
     partners.finish(fates.eligible()::add);
-    return new Tally(pairs, negatives, new JoinReport.Counts(rows, matched, rows - matched - censored, 0, 0, 0, censored), JoinReport.Counts.NONE,
-        new TimeSpan(firstNegative, lastNegative), List.of(), Map.of(), stats.byColumn());
+    return new Tally(
+        pairs,
+        negatives,
+        new JoinReport.Counts(rows, matched, rows - matched - censored, 0, 0, 0, censored),
+        JoinReport.Counts.NONE,
+        new TimeSpan(firstNegative, lastNegative),
+        List.of(),
+        Map.of(),
+        stats.byColumn());
   }
 
   /** Where the open block starts. */
-  public Position written() { return written; }
+  public Position written() {
+    return written;
+  }
 
   private void match(KeyRow row, Partners partners, Range range) throws IOException {
     boolean seen = observed.covers(row.micros, rule);
@@ -100,8 +116,12 @@ public final class Pairing {
       }
     }
     boolean negative = seen && found == 0 && sampled(row);
-    if (negative && skip == 0) { queue(row, null, 1); }
-    if (row.index >= range.countFrom()) { count(row, seen, found, negative); }
+    if (negative && skip == 0) {
+      queue(row, null, 1);
+    }
+    if (row.index >= range.countFrom()) {
+      count(row, seen, found, negative);
+    }
   }
 
   private void count(KeyRow row, boolean seen, long found, boolean negative) {
@@ -114,28 +134,36 @@ public final class Pairing {
       firstNegative = Math.min(firstNegative, row.micros);
       lastNegative = Math.max(lastNegative, row.micros);
     }
-    if (seen && row.tags.length > 0) { stats.add(Side.LEADER, spec.stats(), row, found > 0); }
+    if (seen && row.tags.length > 0) {
+      stats.add(Side.LEADER, spec.stats(), row, found > 0);
+    }
   }
 
   private void queue(KeyRow leader, @Nullable KeyRow follower, long ordinal) throws IOException {
     leaders[queued] = leader;
     followers[queued] = follower;
     ordinals[queued] = ordinal;
-    if (++queued == leaders.length) { writeQueued(); }
+    if (++queued == leaders.length) {
+      writeQueued();
+    }
   }
 
   private void writeQueued() throws IOException {
     writer.prefetch(leaders, followers, queued);
     for (int at = 0; at < queued; at++) {
-      if (writer.write(leaders[at], followers[at], blocks)) { written = new Position(leaders[at].index, ordinals[at]); }
+      if (writer.write(leaders[at], followers[at], blocks)) {
+        written = new Position(leaders[at].index, ordinals[at]);
+      }
     }
     queued = 0;
   }
 
   /** Depends on the seed and the row's place alone, so that every attempt draws the same. */
   private boolean sampled(KeyRow row) {
-    return spec.negativeRate() > 0 && KeyReader.passesFilter(row)
-        && (mix(mix(mix(spec.seed()) + partition) + row.index) >>> 11) * 0x1p-53 < spec.negativeRate();
+    return spec.negativeRate() > 0
+        && KeyReader.passesFilter(row)
+        && (mix(mix(mix(spec.seed()) + partition) + row.index) >>> 11) * 0x1p-53
+            < spec.negativeRate();
   }
 
   private static long mix(long value) {

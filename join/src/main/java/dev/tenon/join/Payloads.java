@@ -1,9 +1,7 @@
 package dev.tenon.join;
 
-import java.util.TreeMap;
-import java.util.stream.IntStream;
-import java.util.SortedMap;
 import static java.util.Objects.requireNonNull;
+
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.records.Bytes;
 import dev.tenon.records.storage.InputFile;
@@ -12,24 +10,36 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches the bytes of one side's rows, from its input files or from the copies made of them. */
 public final class Payloads {
   private final Storage storage;
+
   /** The files by number, from the first one on. */
   private final List<@Nullable InputFile> inputs;
+
   private final int first;
   private final IntFunction<Path> copiesOf;
   private final String scope;
   private final @Nullable MappedFile[] mapped;
 
   /** The function names the rows file of the batch that starts with a given input. */
-  public Payloads(Storage storage, SortedMap<Integer, InputFile> files, IntFunction<Path> copiesOf, String scope) {
+  public Payloads(
+      Storage storage,
+      SortedMap<Integer, InputFile> files,
+      IntFunction<Path> copiesOf,
+      String scope) {
     this.storage = storage;
     this.first = files.isEmpty() ? 0 : files.firstKey();
-    this.inputs = IntStream.range(first, files.isEmpty() ? 0 : files.lastKey() + 1).mapToObj(files::get).toList();
+    this.inputs =
+        IntStream.range(first, files.isEmpty() ? 0 : files.lastKey() + 1)
+            .mapToObj(files::get)
+            .toList();
     this.copiesOf = copiesOf;
     this.scope = scope;
     mapped = new MappedFile[inputs.size() * 2];
@@ -75,7 +85,9 @@ public final class Payloads {
     return file;
   }
 
-  private InputFile input(int number) { return requireNonNull(inputs.get(number - first)); }
+  private InputFile input(int number) {
+    return requireNonNull(inputs.get(number - first));
+  }
 
   /** Refuses if a file has changed since rows were copied from it. */
   public void checkUnchanged() throws IOException {

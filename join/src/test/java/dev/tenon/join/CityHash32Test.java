@@ -1,28 +1,30 @@
 package dev.tenon.join;
 
-import dev.tenon.records.Bytes;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.tenon.records.Bytes;
 import dev.tenon.records.Slice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CityHash32Test {
   /** From python-cityhash: lengths that go round the main loop more than once. */
-  @ParameterizedTest @CsvSource({"41,1084949008", "64,1324092068", "100,16049459"})
+  @ParameterizedTest
+  @CsvSource({"41,1084949008", "64,1324092068", "100,16049459"})
   void hashesLongKeys(int length, int hash) {
     Bytes key = new Bytes();
     IntStream.range(0, length).forEach(at -> key.put(at * 37));
     assertThat(CityHash32.of(key)).isEqualTo(hash);
   }
+
   @Test
   void givesFedlearnersHashes() throws IOException {
     Path vectors =

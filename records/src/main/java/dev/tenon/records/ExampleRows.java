@@ -87,7 +87,7 @@ final class ExampleRows implements Rows {
     try {
       for (features.reset(row); features.next(); ) {
         for (int column = 0; column < wanted.length; column++) {
-          if ( features.name.sameAs(wanted[column], 0, wanted[column].length)) {
+          if (features.name.sameAs(wanted[column], 0, wanted[column].length)) {
             features.decode(values[column]);
           }
         }

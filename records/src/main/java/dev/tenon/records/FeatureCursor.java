@@ -6,6 +6,7 @@ final class FeatureCursor {
   private final Wire features = new Wire();
   private final Wire entry = new Wire();
   final Slice name = new Slice();
+
   /** Where the value starts in an entry of the usual form, or -1. */
   private int usualValue;
 
@@ -63,7 +64,9 @@ final class FeatureCursor {
   }
 
   void decode(FeatureValue into) {
-    if (usualValue >= 0 && into.setIfSingle(features.bytes, usualValue, features.position)) { return; }
+    if (usualValue >= 0 && into.setIfSingle(features.bytes, usualValue, features.position)) {
+      return;
+    }
     entry.enter(features);
     into.clear();
     while (entry.next()) {

@@ -43,14 +43,21 @@ final class FeatureValue {
   /** The short way, for a {@code Feature} that is one short bytes value or one packed integer. */
   boolean setIfSingle(byte[] wire, int from, int end) {
     int size = end - from - 4;
-    if (size < 1 || wire[from + 1] != size + 2 || wire[from + 2] != Wire.FIELD_1 || wire[from + 3] != size) { return false; }
+    if (size < 1
+        || wire[from + 1] != size + 2
+        || wire[from + 2] != Wire.FIELD_1
+        || wire[from + 3] != size) {
+      return false;
+    }
     count = 1;
     if (wire[from] == Wire.FIELD_1) {
       type = Column.Type.BYTES;
       bytes.set(wire, from + 4, size);
       return true;
     }
-    if (wire[from] != Wire.FIELD_3) { return false; }
+    if (wire[from] != Wire.FIELD_3) {
+      return false;
+    }
     type = Column.Type.INT64;
     packed.reset(wire, from + 4, end);
     integer = packed.varint();

@@ -20,18 +20,22 @@ public class Slice {
   }
 
   public final boolean sameAs(byte[] other, int from, int count) {
-    if (count != length) { return false; }
+    if (count != length) {
+      return false;
+    }
     // Keys and names are short, and for those two words beat the library's general loop.
     if (count >= 8 && count <= 16) {
       return (long) Bytes.LONG.get(array, offset) == (long) Bytes.LONG.get(other, from)
-          && (long) Bytes.LONG.get(array, offset + count - 8) == (long) Bytes.LONG.get(other, from + count - 8);
+          && (long) Bytes.LONG.get(array, offset + count - 8)
+              == (long) Bytes.LONG.get(other, from + count - 8);
     }
     return Arrays.equals(array, offset, offset + length, other, from, from + count);
   }
 
   /** In the order of unsigned bytes. */
   public final int compareTo(Slice other) {
-    return Arrays.compareUnsigned(array, offset, offset + length, other.array, other.offset, other.offset + other.length);
+    return Arrays.compareUnsigned(
+        array, offset, offset + length, other.array, other.offset, other.offset + other.length);
   }
 
   public final byte[] copy() {

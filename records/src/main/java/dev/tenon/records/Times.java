@@ -1,11 +1,11 @@
 package dev.tenon.records;
 
-import java.time.Instant;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -60,21 +60,32 @@ public final class Times {
 
   private static DateTimeFormatter pattern(String format) {
     try {
-      return new DateTimeFormatterBuilder().parseCaseInsensitive().appendPattern(format).parseDefaulting(ChronoField.ERA, 1)
-          .toFormatter(Locale.ENGLISH).withResolverStyle(ResolverStyle.STRICT);
+      return new DateTimeFormatterBuilder()
+          .parseCaseInsensitive()
+          .appendPattern(format)
+          .parseDefaulting(ChronoField.ERA, 1)
+          .toFormatter(Locale.ENGLISH)
+          .withResolverStyle(ResolverStyle.STRICT);
     } catch (IllegalArgumentException e) {
-      throw badInput("--time-format takes seconds, millis or a pattern such as dd/MM/yyyy HH:mm (%s).", e.getMessage());
+      throw badInput(
+          "--time-format takes seconds, millis or a pattern such as dd/MM/yyyy HH:mm (%s).",
+          e.getMessage());
     }
   }
 
   /** A time that a user typed. */
   public static long micros(String text, String zone) {
     Times times = new Times(zone, null);
-    if (!times.read(Bytes.of(text))) { throw badInput("'%s' is no time; write it like 2024-03-02T10:00:00Z, or as epoch seconds.", text); }
+    if (!times.read(Bytes.of(text))) {
+      throw badInput(
+          "'%s' is no time; write it like 2024-03-02T10:00:00Z, or as epoch seconds.", text);
+    }
     return times.micros;
   }
 
-  public static String text(long micros) { return Instant.EPOCH.plus(micros, java.time.temporal.ChronoUnit.MICROS).toString(); }
+  public static String text(long micros) {
+    return Instant.EPOCH.plus(micros, java.time.temporal.ChronoUnit.MICROS).toString();
+  }
 
   /** Reads a wanted column of the current row, and says whether it held a time. */
   public boolean read(Rows rows, int column) {

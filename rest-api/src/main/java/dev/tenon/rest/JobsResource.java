@@ -37,7 +37,9 @@ public final class JobsResource {
     JobRequest request = Bodies.read(body, JobRequest.class);
     if (request.type().equals(JoinSpec.TYPE)) {
       JoinSpec spec = JoinSpec.from(request.spec());
-      Stream.of(spec.leader(), spec.follower()).filter(input -> !input.startsWith(JoinSpec.SOURCE)).forEach(roots::check);
+      Stream.of(spec.leader(), spec.follower())
+          .filter(input -> !input.startsWith(JoinSpec.SOURCE))
+          .forEach(roots::check);
       roots.check(spec.out());
     }
     return tracker.submit(request);

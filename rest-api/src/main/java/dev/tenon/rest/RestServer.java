@@ -1,12 +1,12 @@
 package dev.tenon.rest;
 
-import dev.tenon.tracker.service.Link;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.health.HealthCheckRegistry;
 import dev.tenon.api.Tracker;
+import dev.tenon.tracker.service.Link;
 import io.dropwizard.core.Configuration;
 import io.dropwizard.core.server.DefaultServerFactory;
 import io.dropwizard.core.setup.Environment;
@@ -36,7 +36,9 @@ public final class RestServer implements AutoCloseable {
    */
   public record Settings(String host, int port, @Nullable String token, List<Path> roots) {
     public Settings {
-      if (port < 0 || port > 65_535) { throw badInput("A port lies between 0 and 65535."); }
+      if (port < 0 || port > 65_535) {
+        throw badInput("A port lies between 0 and 65535.");
+      }
       if (token == null && !Access.isLoopback(host)) {
         throw badInput(
             "Serving HTTP on %s needs a token; set TENON_TOKEN, here and for the commands that call"
@@ -68,7 +70,8 @@ public final class RestServer implements AutoCloseable {
             new Access(settings.token()),
             new Problems(),
             new JobsResource(tracker, new Roots(settings.roots())),
-            new ClusterResource(tracker), new SourcesResource(link.sources(), new Roots(settings.roots())))
+            new ClusterResource(tracker),
+            new SourcesResource(link.sources(), new Roots(settings.roots())))
         .forEach(environment.jersey()::register);
     server = factory(settings).build(environment);
     server.setStopAtShutdown(false);

@@ -1,27 +1,28 @@
 package dev.tenon.rest;
 
-import jakarta.ws.rs.DELETE;
-import jakarta.ws.rs.DefaultValue;
-import jakarta.ws.rs.GET;
-import java.io.IOException;
-import java.io.InputStream;
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.Json;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import jakarta.ws.rs.POST;
 import dev.tenon.api.Page;
-import jakarta.ws.rs.PathParam;
-import jakarta.ws.rs.Produces;
 import dev.tenon.api.source.Publication;
-import jakarta.ws.rs.QueryParam;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.source.Sources;
-import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNullElse;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.DefaultValue;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 @Path("/api/v1/sources")
 @Produces(MediaType.APPLICATION_JSON)
@@ -31,7 +32,9 @@ public final class SourcesResource {
 
   private record Claim(Sources.Track track, String holder, @Nullable Integer partition) {
     Claim {
-      if (track == null || holder == null) { throw badInput("The body needs a track, SYNC or JOIN, and a holder."); }
+      if (track == null || holder == null) {
+        throw badInput("The body needs a track, SYNC or JOIN, and a holder.");
+      }
     }
   }
 
@@ -40,46 +43,84 @@ public final class SourcesResource {
     this.roots = roots;
   }
 
-  @POST public SourceView create(InputStream body) throws IOException {
+  @POST
+  public SourceView create(InputStream body) throws IOException {
     SourceSpec spec = Bodies.read(body, SourceSpec.class);
-    if (spec.watch() != null) { roots.check(spec.watch()); }
+    if (spec.watch() != null) {
+      roots.check(spec.watch());
+    }
     return sources.create(spec);
   }
 
-  @GET public Page<SourceView> list(@QueryParam("after") @Nullable String after, @QueryParam("limit") @DefaultValue("100") int limit) { return sources.list(after, limit); }
+  @GET
+  public Page<SourceView> list(
+      @QueryParam("after") @Nullable String after,
+      @QueryParam("limit") @DefaultValue("100") int limit) {
+    return sources.list(after, limit);
+  }
 
-  @GET @Path("{name}") public SourceView show(@PathParam("name") String name) { return sources.show(name); }
+  @GET
+  @Path("{name}")
+  public SourceView show(@PathParam("name") String name) {
+    return sources.show(name);
+  }
 
-  @DELETE @Path("{name}") public Map<String, String> delete(@PathParam("name") String name) {
+  @DELETE
+  @Path("{name}")
+  public Map<String, String> delete(@PathParam("name") String name) {
     sources.delete(name);
     return Map.of("deleted", name);
   }
 
-  @POST @Path("{name}/publications")
-  public Map<String, Boolean> publish(@PathParam("name") String name, @QueryParam("dedup") boolean dedup, InputStream body) throws IOException {
+  @POST
+  @Path("{name}/publications")
+  public Map<String, Boolean> publish(
+      @PathParam("name") String name, @QueryParam("dedup") boolean dedup, InputStream body)
+      throws IOException {
     Publication publication = Bodies.read(body, Publication.class);
-    if (publication.path() != null) { roots.check(publication.path()); }
+    if (publication.path() != null) {
+      roots.check(publication.path());
+    }
     return Map.of("published", sources.publish(name, publication, dedup));
   }
 
-  @GET @Path("{name}/publications")
-  public Page<Publication> publications(@PathParam("name") String name, @QueryParam("after") @DefaultValue("-1") long after) {
+  @GET
+  @Path("{name}/publications")
+  public Page<Publication> publications(
+      @PathParam("name") String name, @QueryParam("after") @DefaultValue("-1") long after) {
     List<Publication> page = sources.publications(name, after + 1);
-    return new Page<>(page, after + 1 + page.size() < sources.show(name).publications() ? Long.toString(after + page.size()) : null);
+    return new Page<>(
+        page,
+        after + 1 + page.size() < sources.show(name).publications()
+            ? Long.toString(after + page.size())
+            : null);
   }
 
-  /** The partition is read as text, since Jersey turns a bad number into no number, which would finish them all. */
-  @POST @Path("{name}/finish") public SourceView finish(@PathParam("name") String name, @QueryParam("partition") @Nullable String partition) {
+  /**
+   * The partition is read as text, since Jersey turns a bad number into no number, which would
+   * finish them all.
+   */
+  @POST
+  @Path("{name}/finish")
+  public SourceView finish(
+      @PathParam("name") String name, @QueryParam("partition") @Nullable String partition) {
     return sources.finish(name, partition == null ? null : Json.parse(partition, Integer.class));
   }
 
-  @POST @Path("{name}/allocate") public Map<String, Integer> allocate(@PathParam("name") String name, InputStream body) throws IOException {
+  @POST
+  @Path("{name}/allocate")
+  public Map<String, Integer> allocate(@PathParam("name") String name, InputStream body)
+      throws IOException {
     Claim claim = Bodies.read(body, Claim.class);
-    return Map.of("partition", sources.allocate(name, claim.track(), claim.holder(), claim.partition()));
+    return Map.of(
+        "partition", sources.allocate(name, claim.track(), claim.holder(), claim.partition()));
   }
 
-  @POST @Path("{name}/complete") public SourceView complete(@PathParam("name") String name, InputStream body) throws IOException {
+  @POST
+  @Path("{name}/complete")
+  public SourceView complete(@PathParam("name") String name, InputStream body) throws IOException {
     Claim claim = Bodies.read(body, Claim.class);
-    return sources.complete(name, claim.track(), claim.holder(), requireNonNullElse(claim.partition(), -1));
+    return sources.complete(
+        name, claim.track(), claim.holder(), requireNonNullElse(claim.partition(), -1));
   }
 }

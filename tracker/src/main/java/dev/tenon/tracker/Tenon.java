@@ -1,29 +1,30 @@
 package dev.tenon.tracker;
 
-import dev.tenon.api.source.Sources;
-import java.util.concurrent.BlockingQueue;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.tenon.api.spi.JobType;
+import static dev.tenon.api.TenonException.badInput;
+
+import com.hazelcast.cp.IAtomicReference;
 import dev.tenon.api.JobView;
-import dev.tenon.tracker.service.Link;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import dev.tenon.tracker.service.LocalWorkers;
-import java.util.Optional;
-import dev.tenon.tracker.service.Patience;
-import dev.tenon.tracker.cluster.RemoteLink;
-import java.util.ServiceLoader;
-import dev.tenon.tracker.service.Services;
-import dev.tenon.tracker.service.SharedState;
+import dev.tenon.api.Tracker;
+import dev.tenon.api.source.Sources;
+import dev.tenon.api.spi.JobType;
 import dev.tenon.api.state.State;
 import dev.tenon.api.state.Subscription;
+import dev.tenon.tracker.cluster.RemoteLink;
+import dev.tenon.tracker.service.Link;
+import dev.tenon.tracker.service.LocalWorkers;
+import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.Services;
+import dev.tenon.tracker.service.SharedState;
+import dev.tenon.tracker.service.Watches;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import dev.tenon.api.Tracker;
-import dev.tenon.tracker.service.Watches;
-import static dev.tenon.api.TenonException.badInput;
-import com.hazelcast.cp.IAtomicReference;
+import java.util.function.Consumer;
 
 /**
  * Tenon for Java programs. One instance serves any number of threads.
@@ -52,44 +53,74 @@ public final class Tenon implements AutoCloseable {
   }
 
   /** Connects to the cluster named {@code tenon}, through any of its masters' {@code HOST:PORT}. */
-  public static Tenon connect(String... masters) { return connect("tenon", List.of(masters)); }
+  public static Tenon connect(String... masters) {
+    return connect("tenon", List.of(masters));
+  }
 
-  public static Tenon connect(String cluster, List<String> masters) { return new Tenon(RemoteLink.client(cluster, masters), () -> {}); }
+  public static Tenon connect(String cluster, List<String> masters) {
+    return new Tenon(RemoteLink.client(cluster, masters), () -> {});
+  }
 
   /**
-   * A tracker in memory, for tests: no port is opened and nothing is stored. Where {@code tenon-worker-node} is
-   * on the class path, a worker runs these job types and the installed ones.
+   * A tracker in memory, for tests: no port is opened and nothing is stored. Where {@code
+   * tenon-worker-node} is on the class path, a worker runs these job types and the installed ones.
    */
   public static Tenon inProcess(JobType... types) {
     Optional<LocalWorkers> workers = ServiceLoader.load(LocalWorkers.class).findFirst();
-    if (workers.isEmpty() && types.length > 0) { throw badInput("Running job types in process needs dev.tenon:tenon-worker-node on the class path."); }
+    if (workers.isEmpty() && types.length > 0) {
+      throw badInput(
+          "Running job types in process needs dev.tenon:tenon-worker-node on the class path.");
+    }
     Services services = Services.inProcess();
-    return new Tenon(services, workers.map(found -> found.start(services, List.of(types))).orElse(() -> {}));
+    return new Tenon(
+        services, workers.map(found -> found.start(services, List.of(types))).orElse(() -> {}));
   }
 
-  public Tracker tracker() { return tracker; }
+  public Tracker tracker() {
+    return tracker;
+  }
 
-  public Sources sources() { return Patience.USUAL.around(Sources.class, link.sources()); }
+  public Sources sources() {
+    return Patience.USUAL.around(Sources.class, link.sources());
+  }
 
-  public State state() { return state; }
+  public State state() {
+    return state;
+  }
 
-  /** A reference as Hazelcast's interface. Values are compared as JSON, and functions run in this process. */
-  public <T> IAtomicReference<T> atomicReference(String name, Class<T> type) { return new AtomicView<>(name, state.reference(name), type); }
+  /**
+   * A reference as Hazelcast's interface. Values are compared as JSON, and functions run in this
+   * process.
+   */
+  public <T> IAtomicReference<T> atomicReference(String name, Class<T> type) {
+    return new AtomicView<>(name, state.reference(name), type);
+  }
 
   /** Hears of the job as it stands, of its progress each second, and of its end at once. */
-  public Subscription watch(long job, Consumer<JobView> listener) { return watches.watch(link.tracker(), tracker.job(job).id(), listener); }
+  public Subscription watch(long job, Consumer<JobView> listener) {
+    return watches.watch(link.tracker(), tracker.job(job).id(), listener);
+  }
 
   /** Waits for the job to end, in whichever state. */
   public JobView await(long job, Duration limit) throws InterruptedException, TimeoutException {
     BlockingQueue<JobView> ended = new LinkedBlockingQueue<>();
-    Subscription subscription = watch(job, view -> { if (view.ended()) { ended.add(view); } });
+    Subscription subscription =
+        watch(
+            job,
+            view -> {
+              if (view.ended()) {
+                ended.add(view);
+              }
+            });
     try (subscription) {
       return Optional.ofNullable(ended.poll(limit.toMillis(), TimeUnit.MILLISECONDS))
-          .orElseThrow(() -> new TimeoutException("Job " + job + " has not ended within " + limit + "."));
+          .orElseThrow(
+              () -> new TimeoutException("Job " + job + " has not ended within " + limit + "."));
     }
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     watches.close();
     stopWorker.run();
     link.close();

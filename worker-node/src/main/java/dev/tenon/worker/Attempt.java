@@ -1,9 +1,5 @@
 package dev.tenon.worker;
 
-import dev.tenon.tracker.service.Link;
-import dev.tenon.api.source.Sources;
-import dev.tenon.tracker.service.SharedState;
-import dev.tenon.api.state.State;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
@@ -12,17 +8,21 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
+import dev.tenon.api.state.State;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
+import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.SharedState;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -160,11 +160,20 @@ final class Attempt implements PlanContext, TaskContext {
         });
   }
 
-  @Override public State state() { return state.fencedBy(lease.id()); }
+  @Override
+  public State state() {
+    return state.fencedBy(lease.id());
+  }
 
-  @Override public Sources sources() { return Patience.ENDLESS.around(Sources.class, link.sources()); }
+  @Override
+  public Sources sources() {
+    return Patience.ENDLESS.around(Sources.class, link.sources());
+  }
 
-  @Override public long now() { return patiently(dispatch::now); }
+  @Override
+  public long now() {
+    return patiently(dispatch::now);
+  }
 
   @Override
   public List<String> stages() {

@@ -1,7 +1,5 @@
 package dev.tenon.worker;
 
-import dev.tenon.tracker.service.SharedState;
-import dev.tenon.tracker.service.Watches;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +16,8 @@ import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.SharedState;
+import dev.tenon.tracker.service.Watches;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -140,7 +140,9 @@ public final class Worker implements AutoCloseable {
     }
     // Short tasks end close together, and one write can finish them all.
     long start = System.nanoTime();
-    for (long left = GATHER_NANOS; left > 0 && !reports.isEmpty() && reports.size() < held.size(); left = GATHER_NANOS - (System.nanoTime() - start)) {
+    for (long left = GATHER_NANOS;
+        left > 0 && !reports.isEmpty() && reports.size() < held.size();
+        left = GATHER_NANOS - (System.nanoTime() - start)) {
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }
     Exchange trade = new Exchange(info, List.copyOf(reports), lastClaim + 1, freeSlots());
@@ -166,7 +168,9 @@ public final class Worker implements AutoCloseable {
 
   private synchronized void finished(Report report) {
     reports.add(report);
-    if (reports.size() == 1 || reports.size() == held.size()) { notifyAll(); }
+    if (reports.size() == 1 || reports.size() == held.size()) {
+      notifyAll();
+    }
   }
 
   private void beatUntilClosed() {
@@ -174,7 +178,9 @@ public final class Worker implements AutoCloseable {
     try {
       while (true) {
         String news = beat();
-        if (!news.equals(said) && !threads.isShutdown()) { LOG.info("Worker {} {}", info.name(), news); }
+        if (!news.equals(said) && !threads.isShutdown()) {
+          LOG.info("Worker {} {}", info.name(), news);
+        }
         said = news;
         Thread.sleep(HEARTBEAT_MILLIS);
       }

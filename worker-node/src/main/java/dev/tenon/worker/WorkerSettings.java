@@ -1,13 +1,13 @@
 package dev.tenon.worker;
 
-import java.io.File;
-import java.util.stream.Stream;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Limits;
 import dev.tenon.tracker.lease.WorkerInfo;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What a worker offers.
@@ -29,7 +29,12 @@ public record WorkerSettings(
 
   /** For a job in its user's own process: a slot per core, and any path. */
   public static WorkerSettings local(long memory) {
-    return new WorkerSettings(WorkerInfo.newSession("local"), defaultSlots(), List.of(), Stream.of(File.listRoots()).map(File::toPath).toList(), memory);
+    return new WorkerSettings(
+        WorkerInfo.newSession("local"),
+        defaultSlots(),
+        List.of(),
+        Stream.of(File.listRoots()).map(File::toPath).toList(),
+        memory);
   }
 
   public static int defaultSlots() {

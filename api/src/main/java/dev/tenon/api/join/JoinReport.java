@@ -1,8 +1,8 @@
 package dev.tenon.api.join;
 
-import java.util.Map;
 import dev.tenon.api.JobView;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a join found: the job's result, and the content of {@code report.json}.
@@ -19,14 +19,22 @@ public record JoinReport(
     int partitions,
     String digest,
     List<String> warnings,
-    Counts leader, Counts follower, List<Window> windows, Map<String, Map<String, Split>> stats) {
+    Counts leader,
+    Counts follower,
+    List<Window> windows,
+    Map<String, Map<String, Split>> stats) {
 
-  /** How many follower rows would have a partner with this window. Given for timed joins of plain files. */
+  /**
+   * How many follower rows would have a partner with this window. Given for timed joins of plain
+   * files.
+   */
   public record Window(String window, long matched) {}
 
   /** Rows with one value of a column. The stats are by {@code side.column}, then by value. */
   public record Split(long matched, long unmatched) {
-    public Split plus(Split more) { return new Split(matched + more.matched, unmatched + more.unmatched); }
+    public Split plus(Split more) {
+      return new Split(matched + more.matched, unmatched + more.unmatched);
+    }
   }
 
   /** The fate of one side's rows. Each row is in exactly one count. */

@@ -1,18 +1,19 @@
 package dev.tenon.api.join;
 
-import java.nio.charset.Charset;
-import java.time.Duration;
-import java.util.stream.LongStream;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import java.nio.charset.Charset;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,9 +48,19 @@ public record JoinSpec(
     int blockRows,
     long blockBytes,
     long memory,
-    boolean skipInvalid, boolean overwrite,
-    @Nullable Long window, long lateness, long early, List<List<String>> orKeys, @Nullable String negativeFilter, @Nullable String observed,
-    List<String> stats, long blockInterval, String encoding, String zone, @Nullable String timeFormat) {
+    boolean skipInvalid,
+    boolean overwrite,
+    @Nullable Long window,
+    long lateness,
+    long early,
+    List<List<String>> orKeys,
+    @Nullable String negativeFilter,
+    @Nullable String observed,
+    List<String> stats,
+    long blockInterval,
+    String encoding,
+    String zone,
+    @Nullable String timeFormat) {
 
   /** What {@code leader} or {@code follower} starts with to name a source. */
   public static final String SOURCE = "source:";
@@ -66,10 +77,15 @@ public record JoinSpec(
       """;
 
   public enum Joiner {
-    EXACT, SORT_RUN, STREAM, ATTRIBUTION;
+    EXACT,
+    SORT_RUN,
+    STREAM,
+    ATTRIBUTION;
 
     /** Whether every row needs a time. */
-    public boolean timed() { return this == STREAM || this == ATTRIBUTION; }
+    public boolean timed() {
+      return this == STREAM || this == ATTRIBUTION;
+    }
   }
 
   /** Which of the eligible follower rows pair with a leader row. */
@@ -86,7 +102,17 @@ public record JoinSpec(
             .allMatch(path -> path != null && !path.isEmpty() && path.indexOf(0) < 0),
         "A join needs the paths leader, follower and out.");
     need(
-        Stream.of(name, key, followerKey, joiner, duplicates, compression, orKeys, stats, encoding, zone)
+        Stream.of(
+                name,
+                key,
+                followerKey,
+                joiner,
+                duplicates,
+                compression,
+                orKeys,
+                stats,
+                encoding,
+                zone)
             .allMatch(Objects::nonNull),
         "Leave an option out for its default, rather than making it null.");
     need(NAME.matcher(name).matches(), "--name takes up to 100 letters, digits, _ and -.");
@@ -104,17 +130,44 @@ public record JoinSpec(
     need(blockRows >= 1 && blockRows <= 1_000_000, "--block-rows lies between 1 and 1,000,000.");
     need(blockBytes >= 1, "--block-bytes must be positive.");
     need(memory == 0 || memory >= 1 << 20, "--memory must be at least 1m.");
-    need(LongStream.of(requireNonNullElse(window, 0L), lateness, early, blockInterval).allMatch(span -> span >= 0 && span <= Duration.ofDays(36_500).toMillis()),
+    need(
+        LongStream.of(requireNonNullElse(window, 0L), lateness, early, blockInterval)
+            .allMatch(span -> span >= 0 && span <= Duration.ofDays(36_500).toMillis()),
         "A span of time lies between 0 and 36500d.");
-    need(joiner.timed() || (window == null && observed == null), "--window and --observed need --joiner stream or attribution.");
-    need(joiner == Joiner.ATTRIBUTION || (early == 0 && orKeys.isEmpty()), "--early and --or-key need --joiner attribution.");
-    need(orKeys.isEmpty() || partitions <= 1, "--or-key needs one partition, since a row's keys would hash to different ones.");
-    need(orKeys.stream().allMatch(columns -> columns != null && !columns.isEmpty() && columns.stream().allMatch(Objects::nonNull)), "--or-key needs the name of a column.");
-    need(negativeFilter == null || (negativeFilter.indexOf('=') > 0 && negativeRate > 0), "--negative-filter takes COLUMN=VALUE, and needs --negative-rate.");
-    need(observed == null || observed.split("\\.\\.", -1).length == 2, "--observed takes FROM..TO, such as 2024-01-01..2024-02-01.");
-    need(stats.size() <= 8 && stats.stream().allMatch(Objects::nonNull), "--stats takes up to 8 columns.");
-    need(encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding), "--encoding takes a name such as UTF-8, UTF-16 or windows-1252.");
-    need(zone.equals("UTC") || ZoneId.getAvailableZoneIds().contains(zone) || zone.matches("Z|[-+](0\\d|1[0-7]):[0-5]\\d"), "--zone takes a name such as Europe/Berlin, or an offset such as +08:00.");
+    need(
+        joiner.timed() || (window == null && observed == null),
+        "--window and --observed need --joiner stream or attribution.");
+    need(
+        joiner == Joiner.ATTRIBUTION || (early == 0 && orKeys.isEmpty()),
+        "--early and --or-key need --joiner attribution.");
+    need(
+        orKeys.isEmpty() || partitions <= 1,
+        "--or-key needs one partition, since a row's keys would hash to different ones.");
+    need(
+        orKeys.stream()
+            .allMatch(
+                columns ->
+                    columns != null
+                        && !columns.isEmpty()
+                        && columns.stream().allMatch(Objects::nonNull)),
+        "--or-key needs the name of a column.");
+    need(
+        negativeFilter == null || (negativeFilter.indexOf('=') > 0 && negativeRate > 0),
+        "--negative-filter takes COLUMN=VALUE, and needs --negative-rate.");
+    need(
+        observed == null || observed.split("\\.\\.", -1).length == 2,
+        "--observed takes FROM..TO, such as 2024-01-01..2024-02-01.");
+    need(
+        stats.size() <= 8 && stats.stream().allMatch(Objects::nonNull),
+        "--stats takes up to 8 columns.");
+    need(
+        encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding),
+        "--encoding takes a name such as UTF-8, UTF-16 or windows-1252.");
+    need(
+        zone.equals("UTC")
+            || ZoneId.getAvailableZoneIds().contains(zone)
+            || zone.matches("Z|[-+](0\\d|1[0-7]):[0-5]\\d"),
+        "--zone takes a name such as Europe/Berlin, or an offset such as +08:00.");
     orKeys = orKeys.stream().map(List::copyOf).toList();
     stats = List.copyOf(stats);
     key = List.copyOf(key);

@@ -1,37 +1,65 @@
 package dev.tenon.api.source;
 
-import java.time.Instant;
-import dev.tenon.api.Limits;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.UUID;
 import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Limits;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One step in a source's life: a file, a promise about what is still to come, or both.
  *
  * @param request publications with the same one take effect once
  * @param partition null for a file that is split by key, or a promise about all partitions
  * @param timestamp epoch seconds; by default the time of publishing
- * @param size with {@code modified} in epoch milliseconds, what the file must still be when it is read
+ * @param size with {@code modified} in epoch milliseconds, what the file must still be when it is
+ *     read
  * @param completeThrough epoch microseconds; later files' rows before it are late
  */
-public record Publication(String request, @Nullable String path, @Nullable Integer partition, @Nullable Long timestamp,
-    @Nullable Long size, @Nullable Long modified, @Nullable Long completeThrough) {
+public record Publication(
+    String request,
+    @Nullable String path,
+    @Nullable Integer partition,
+    @Nullable Long timestamp,
+    @Nullable Long size,
+    @Nullable Long modified,
+    @Nullable Long completeThrough) {
   public Publication {
     request = request == null ? UUID.randomUUID().toString() : Limits.name("request", request);
-    if (path == null ? completeThrough == null : path.length() > 4096 || path.indexOf(0) >= 0 || !Path.of(path).isAbsolute()) {
-      throw badInput("A publication needs a file's absolute path, a completeThrough time, or both.");
+    if (path == null
+        ? completeThrough == null
+        : path.length() > 4096 || path.indexOf(0) >= 0 || !Path.of(path).isAbsolute()) {
+      throw badInput(
+          "A publication needs a file's absolute path, a completeThrough time, or both.");
     }
     path = path == null ? null : Path.of(path).normalize().toString();
   }
 
   public static Publication of(Path file, @Nullable Integer partition) {
-    return new Publication(UUID.randomUUID().toString(), file.toAbsolutePath().toString(), partition, null, null, null, null);
+    return new Publication(
+        UUID.randomUUID().toString(),
+        file.toAbsolutePath().toString(),
+        partition,
+        null,
+        null,
+        null,
+        null);
   }
 
   public static Publication completeThrough(Instant time, @Nullable Integer partition) {
-    return new Publication(UUID.randomUUID().toString(), null, partition, null, null, null, time.toEpochMilli() * 1000);
+    return new Publication(
+        UUID.randomUUID().toString(),
+        null,
+        partition,
+        null,
+        null,
+        null,
+        time.toEpochMilli() * 1000);
   }
 
-  public boolean concerns(int number) { return partition == null || partition == number; }
+  public boolean concerns(int number) {
+    return partition == null || partition == number;
+  }
 }

@@ -1,9 +1,11 @@
 package dev.tenon.api.source;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.api.Limits;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static dev.tenon.api.TenonException.badInput;
+
 /**
  * A source's settings. Times are epoch seconds.
  *
@@ -12,18 +14,32 @@ import static dev.tenon.api.TenonException.badInput;
  * @param watch a folder whose files are published as they appear
  * @param settleMillis how long such a file must stay unchanged first
  */
-public record SourceSpec(String name, int partitions, List<String> key, @Nullable Long startTime, @Nullable Long endTime, @Nullable String watch, long settleMillis) {
+public record SourceSpec(
+    String name,
+    int partitions,
+    List<String> key,
+    @Nullable Long startTime,
+    @Nullable Long endTime,
+    @Nullable String watch,
+    long settleMillis) {
   /** The job type that watches a folder. Its spec is the source's name. */
   public static final String WATCH = "watch";
+
   public static final int MAX_PARTITIONS = 1024;
 
   public SourceSpec {
     Limits.name("source name", name);
     key = key == null || key.isEmpty() ? List.of("example_id") : List.copyOf(key);
-    if (partitions < 1 || partitions > MAX_PARTITIONS) { throw badInput("A source has 1 to %,d partitions.", MAX_PARTITIONS); }
-    if (startTime != null && endTime != null && startTime > endTime) { throw badInput("A source's time range ends before it starts."); }
+    if (partitions < 1 || partitions > MAX_PARTITIONS) {
+      throw badInput("A source has 1 to %,d partitions.", MAX_PARTITIONS);
+    }
+    if (startTime != null && endTime != null && startTime > endTime) {
+      throw badInput("A source's time range ends before it starts.");
+    }
     settleMillis = settleMillis > 0 ? settleMillis : 10_000;
   }
 
-  public static SourceSpec of(String name, int partitions) { return new SourceSpec(name, partitions, List.of(), null, null, null, 0); }
+  public static SourceSpec of(String name, int partitions) {
+    return new SourceSpec(name, partitions, List.of(), null, null, null, 0);
+  }
 }

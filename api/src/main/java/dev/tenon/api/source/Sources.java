@@ -1,17 +1,28 @@
 package dev.tenon.api.source;
 
+import dev.tenon.api.Page;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.api.Page;
-/** The sources of a cluster. Every call is safe to repeat. Tenon implements this interface and adds to it. */
+
+/**
+ * The sources of a cluster. Every call is safe to repeat. Tenon implements this interface and adds
+ * to it.
+ */
 public interface Sources {
-  enum Track { SYNC, JOIN }
+  enum Track {
+    SYNC,
+    JOIN
+  }
 
   /** What a task parks on to hear of a source's next change. */
-  static String event(String source) { return "source/" + source; }
+  static String event(String source) {
+    return "source/" + source;
+  }
 
   /** The holder that stands for a job. It lives as long as the job runs, on whichever worker. */
-  static String holder(long job) { return "job:" + job; }
+  static String holder(long job) {
+    return "job:" + job;
+  }
 
   /** With the same settings again, this changes nothing. With others it is refused. */
   SourceView create(SourceSpec spec);
@@ -20,7 +31,10 @@ public interface Sources {
 
   Page<SourceView> list(@Nullable String after, int limit);
 
-  /** A path that was published before is refused or, with {@code dedup}, skipped. Returns false if it was skipped. */
+  /**
+   * A path that was published before is refused or, with {@code dedup}, skipped. Returns false if
+   * it was skipped.
+   */
   boolean publish(String name, Publication publication, boolean dedup);
 
   /** Up to a page of the publications, in order, from this number on. They count from 0. */
@@ -34,7 +48,8 @@ public interface Sources {
 
   /**
    * Takes a partition on a track: the named one or, with null, the one that this holder has or else
-   * the lowest free one. Returns -1 if none is left. A holder is a worker's name or {@link #holder}; a dead one's partition is free.
+   * the lowest free one. Returns -1 if none is left. A holder is a worker's name or {@link
+   * #holder}; a dead one's partition is free.
    */
   int allocate(String name, Track track, String holder, @Nullable Integer partition);
 

@@ -1,8 +1,8 @@
 package dev.tenon.api.spi;
 
+import dev.tenon.api.Json;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.state.State;
-import dev.tenon.api.Json;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -30,7 +30,10 @@ public interface Context {
   /** Reports how far the attempt is. It is cheap, and throws once the lease is known to be lost. */
   void progress(double fraction, long rows);
 
-  /** The cluster's shared state. A write is refused once the lease is lost, but a new attempt writes again. */
+  /**
+   * The cluster's shared state. A write is refused once the lease is lost, but a new attempt writes
+   * again.
+   */
   State state();
 
   Sources sources();

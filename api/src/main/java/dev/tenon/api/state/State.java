@@ -1,8 +1,8 @@
 package dev.tenon.api.state;
 
 /**
- * Named, durable values. A write that returns has been stored, exactly once. One that throws
- * {@code UNAVAILABLE}, after a minute of trying, was stored once or not at all.
+ * Named, durable values. A write that returns has been stored, exactly once. One that throws {@code
+ * UNAVAILABLE}, after a minute of trying, was stored once or not at all.
  */
 public interface State {
   Reference reference(String name);

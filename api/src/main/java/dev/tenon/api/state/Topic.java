@@ -1,10 +1,12 @@
 package dev.tenon.api.state;
 
-import java.util.function.Consumer;
 import java.util.List;
+import java.util.function.Consumer;
+
 /**
- * Messages of up to {@link Limits#TASK_CHARS} characters, numbered from 1. The latest 1,000 are kept,
- * within {@link Limits#VALUE_CHARS} characters; a reader that falls behind sees a gap in the numbers.
+ * Messages of up to {@link Limits#TASK_CHARS} characters, numbered from 1. The latest 1,000 are
+ * kept, within {@link Limits#VALUE_CHARS} characters; a reader that falls behind sees a gap in the
+ * numbers.
  */
 public interface Topic {
   /** Returns the message's number. */

@@ -1,32 +1,33 @@
 package dev.tenon.jobs.join;
 
 import dev.tenon.api.Block;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.join.Fates;
+import dev.tenon.join.Indexer;
+import dev.tenon.join.KeyChecks;
+import dev.tenon.join.Layout;
+import dev.tenon.join.PairWriter;
+import dev.tenon.join.Pairing;
+import dev.tenon.join.Side;
+import dev.tenon.join.Tally;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.match.Matching;
+import dev.tenon.join.match.Rule;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
+import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
-import java.util.function.Consumer;
-import dev.tenon.join.Fates;
 import java.io.IOException;
-import dev.tenon.join.Indexer;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.KeyChecks;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.Layout;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import dev.tenon.join.match.Matching;
 import java.util.Optional;
-import dev.tenon.api.spi.Outcome;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.Pairing;
-import java.nio.file.Path;
-import dev.tenon.join.match.Rule;
-import dev.tenon.join.Side;
-import dev.tenon.records.storage.Storage;
-import dev.tenon.join.Tally;
-import dev.tenon.api.spi.TaskContext;
 import java.util.UUID;
+import java.util.function.Consumer;
+
 /** One try at a task of a join. It stages its files in a folder of its own, which it removes. */
 final class Attempt implements Closeable {
   private final Run run;
@@ -44,21 +45,36 @@ final class Attempt implements Closeable {
   }
 
   void scan(Manifest.Scan scan) throws IOException {
-    if (storage.exists(run.summaryFile(scan)) && storage.exists(run.keyFile(scan))) { return; }
+    if (storage.exists(run.summaryFile(scan)) && storage.exists(run.keyFile(scan))) {
+      return;
+    }
     Manifest manifest = run.manifest();
     Side side = scan.side();
     Path keys = newFolder().resolve("keys");
     Path rows = keys.resolveSibling("rows");
-    Indexer.Batch batch = new Indexer.Batch(scan.first(), manifest.files(side).subList(scan.first(), scan.first() + scan.count()),
-        manifest.folders() ? 1 : manifest.partitions().size(), Indexer.Share.ALL);
-    Indexer.Summary summary = new Indexer(storage, spec, side, manifest.layout().shape(side), manifest.layout().needsSurvey(spec, side))
-        .index(batch, keys, rows, context::progress);
+    Indexer.Batch batch =
+        new Indexer.Batch(
+            scan.first(),
+            manifest.files(side).subList(scan.first(), scan.first() + scan.count()),
+            manifest.folders() ? 1 : manifest.partitions().size(),
+            Indexer.Share.ALL);
+    Indexer.Summary summary =
+        new Indexer(
+                storage,
+                spec,
+                side,
+                manifest.layout().shape(side),
+                manifest.layout().needsSurvey(spec, side))
+            .index(batch, keys, rows, context::progress);
     run.publishScratch(rows, run.rowsFile(side, scan.first()), keys, run.keyFile(scan));
     run.publish(summary, run.summaryFile(scan));
   }
 
   void check(int partition) throws IOException {
-    for (Side side : Side.values()) { KeyChecks.check(spec, run.keys(side, partition), run.payloads(side), memory(), newFolder(), this::pulse); }
+    for (Side side : Side.values()) {
+      KeyChecks.check(
+          spec, run.keys(side, partition), run.payloads(side), memory(), newFolder(), this::pulse);
+    }
   }
 
   /** Returns how to wait, unless the partition is done. */
@@ -68,19 +84,45 @@ final class Attempt implements Closeable {
       context.commit(done.get().blocks());
       return Optional.empty();
     }
-    if (run.manifest().grows()) { return new SourcePartition(run, context, partition, this).advance(); }
+    if (run.manifest().grows()) {
+      return new SourcePartition(run, context, partition, this).advance();
+    }
     Path staging = newFolder();
     Keys leader = run.keys(Side.LEADER, partition);
     Keys follower = run.keys(Side.FOLLOWER, partition);
     Matching matching = new Matching(Rule.of(spec), memory(), staging, this::pulse);
     Fates fates = new Fates(follower);
-    PairWriter writer = new PairWriter(spec, run.read(run.layoutFile(), Layout.class), run.payloads(Side.LEADER), run.payloads(Side.FOLLOWER));
+    PairWriter writer =
+        new PairWriter(
+            spec,
+            run.read(run.layoutFile(), Layout.class),
+            run.payloads(Side.LEADER),
+            run.payloads(Side.FOLLOWER));
     try (BlockPublisher publisher = publisher(partition, blocks -> {});
-        BlockWriter blocks = new BlockWriter(storage, staging, writer.settings(), publisher, new BlockName(spec.name(), partition, 0), 0, BlockWriter.Cuts.NONE)) {
-      Tally tally = new Pairing(spec, partition, writer, blocks, fates).run(leader, matching.partners(leader, follower), Pairing.Range.ALL, context::progress);
+        BlockWriter blocks =
+            new BlockWriter(
+                storage,
+                staging,
+                writer.settings(),
+                publisher,
+                new BlockName(spec.name(), partition, 0),
+                0,
+                BlockWriter.Cuts.NONE)) {
+      Tally tally =
+          new Pairing(spec, partition, writer, blocks, fates)
+              .run(
+                  leader,
+                  matching.partners(leader, follower),
+                  Pairing.Range.ALL,
+                  context::progress);
       blocks.closeBlock();
       writer.checkInputsUnchanged();
-      run.publish(new Run.Joined(tally.plus(fates.count(spec, follower)).withWindows(matching.gaps), publisher.finish(), Map.of()), run.joinedFile(partition));
+      run.publish(
+          new Run.Joined(
+              tally.plus(fates.count(spec, follower)).withWindows(matching.gaps),
+              publisher.finish(),
+              Map.of()),
+          run.joinedFile(partition));
     }
     return Optional.empty();
   }
@@ -94,13 +136,24 @@ final class Attempt implements Closeable {
   /** Tells the listener of published blocks, and then the tracker. */
   BlockPublisher publisher(int partition, Consumer<List<Block>> published) throws IOException {
     List<Path> folders = run.blockFolders(partition);
-    for (Path blocks : folders) { storage.createFolders(blocks); }
+    for (Path blocks : folders) {
+      storage.createFolders(blocks);
+    }
     return new BlockPublisher(storage, folders, published.andThen(context::commit));
   }
 
-  long memory() { return spec.memory() == 0 ? context.memory() : Math.min(context.memory(), spec.memory() / context.slots()); }
+  long memory() {
+    return spec.memory() == 0
+        ? context.memory()
+        : Math.min(context.memory(), spec.memory() / context.slots());
+  }
 
-  void pulse() { context.progress(0, 0); }
+  void pulse() {
+    context.progress(0, 0);
+  }
 
-  @Override public void close() throws IOException { storage.deleteTree(folder); }
+  @Override
+  public void close() throws IOException {
+    storage.deleteTree(folder);
+  }
 }

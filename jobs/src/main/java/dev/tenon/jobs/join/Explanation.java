@@ -1,44 +1,56 @@
 package dev.tenon.jobs.join;
 
-import java.util.ArrayList;
-import dev.tenon.records.Bytes;
-import dev.tenon.join.CityHash32;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.tenon.join.Indexer;
-import java.util.stream.IntStream;
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.CityHash32;
+import dev.tenon.join.Indexer;
 import dev.tenon.join.KeyReader;
+import dev.tenon.join.Side;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.match.Rule;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Rows;
+import dev.tenon.records.Slice;
+import dev.tenon.records.Times;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.records.block.Output;
-import java.nio.file.Path;
-import dev.tenon.records.Rows;
-import dev.tenon.join.match.Rule;
-import dev.tenon.join.Side;
-import dev.tenon.records.Slice;
-import dev.tenon.records.storage.Storage;
-import dev.tenon.records.Times;
-import static dev.tenon.api.TenonException.badInput;
-/** Where a key lies on each side of a join, and what became of each of its rows. It reads the input again. */
+
+/**
+ * Where a key lies on each side of a join, and what became of each of its rows. It reads the input
+ * again.
+ */
 public record Explanation(String key, List<Found> leader, List<Found> follower) {
   private static final int MAX_ROWS = 10_000;
 
   /** One input row. The index is -1 for an invalid row. */
-  public record Found(String file, long row, int partition, long index, @Nullable String time, String fate) {}
+  public record Found(
+      String file, long row, int partition, long index, @Nullable String time, String fate) {}
 
   /** The key is given as one value per column. */
   public static Explanation of(Storage storage, Path out, List<String> parts) throws IOException {
-    Run run = Run.find(storage, new Output(out)).orElseThrow(() -> badInput("%s holds no join of Tenon's; name a join's --out.", out));
+    Run run =
+        Run.find(storage, new Output(out))
+            .orElseThrow(() -> badInput("%s holds no join of Tenon's; name a join's --out.", out));
     JoinSpec spec = run.manifest().options();
-    if (spec.orKeys().stream().noneMatch(key -> key.size() == parts.size()) && spec.key().size() != parts.size()) {
+    if (spec.orKeys().stream().noneMatch(key -> key.size() == parts.size())
+        && spec.key().size() != parts.size()) {
       throw badInput("The join's key is %s; give one value for each of its columns.", spec.key());
     }
     Bytes key = parts.size() == 1 ? Bytes.of(parts.get(0)) : new Bytes();
-    parts.stream().filter(part -> parts.size() > 1).forEach(part -> KeyParts.append(Bytes.of(part), key));
-    KeyFates fates = new KeyFates(run, search(run, Side.LEADER, key), search(run, Side.FOLLOWER, key));
+    parts.stream()
+        .filter(part -> parts.size() > 1)
+        .forEach(part -> KeyParts.append(Bytes.of(part), key));
+    KeyFates fates =
+        new KeyFates(run, search(run, Side.LEADER, key), search(run, Side.FOLLOWER, key));
     return new Explanation(String.join(",", parts), fates.of(Side.LEADER), fates.of(Side.FOLLOWER));
   }
 
@@ -48,21 +60,41 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
     Map<Integer, Long> counts = new HashMap<>();
     if (manifest.grows()) {
       for (int partition : manifest.partitions()) {
-        for (Intake.Taken taken : new PartitionFiles(run, partition).taken(side)) { search(run, side, key, taken, partition, counts, found); }
+        for (Intake.Taken taken : new PartitionFiles(run, partition).taken(side)) {
+          search(run, side, key, taken, partition, counts, found);
+        }
       }
       return found;
     }
     for (Manifest.Scan scan : manifest.scans()) {
-      for (int number = scan.first(); scan.side() == side && number < scan.first() + scan.count(); number++) {
-        int partition = manifest.partitions().size() == 1 ? manifest.partitions().get(0) : scan.partition();
-        search(run, side, key, new Intake.Taken(number, manifest.files(side).get(number), Indexer.Share.ALL, 0), partition, counts, found);
+      for (int number = scan.first();
+          scan.side() == side && number < scan.first() + scan.count();
+          number++) {
+        int partition =
+            manifest.partitions().size() == 1 ? manifest.partitions().get(0) : scan.partition();
+        search(
+            run,
+            side,
+            key,
+            new Intake.Taken(number, manifest.files(side).get(number), Indexer.Share.ALL, 0),
+            partition,
+            counts,
+            found);
       }
     }
     return found;
   }
 
   /** The folder is the file's partition, or -1 where its rows go by hash. */
-  private static void search(Run run, Side side, Slice key, Intake.Taken taken, int folder, Map<Integer, Long> counts, List<KeyFates.Row> found) throws IOException {
+  private static void search(
+      Run run,
+      Side side,
+      Slice key,
+      Intake.Taken taken,
+      int folder,
+      Map<Integer, Long> counts,
+      List<KeyFates.Row> found)
+      throws IOException {
     JoinSpec spec = run.manifest().options();
     Rule rule = Rule.of(spec);
     KeyReader reader = new KeyReader(spec, side);
@@ -72,15 +104,41 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
       while (rows.next()) {
         reader.row.key.length = 0;
         String flaw = reader.read(rows);
-        int partition = folder >= 0 ? folder : CityHash32.partition(reader.row.key, run.manifest().partitions().size());
-        if (!taken.share().takes(reader.row, flaw == null)) { continue; }
-        long index = flaw == null || (folder >= 0 && taken.share().partitions() == 1) ? counts.merge(partition, 1L, Long::sum) - 1 : -1;
-        boolean keyed = flaw == null ? IntStream.range(0, rule.keys()).anyMatch(number -> rule.key(reader.row.key, number, view).compareTo(key) == 0) : reader.row.key.compareTo(key) == 0;
+        int partition =
+            folder >= 0
+                ? folder
+                : CityHash32.partition(reader.row.key, run.manifest().partitions().size());
+        if (!taken.share().takes(reader.row, flaw == null)) {
+          continue;
+        }
+        long index =
+            flaw == null || (folder >= 0 && taken.share().partitions() == 1)
+                ? counts.merge(partition, 1L, Long::sum) - 1
+                : -1;
+        boolean keyed =
+            flaw == null
+                ? IntStream.range(0, rule.keys())
+                    .anyMatch(number -> rule.key(reader.row.key, number, view).compareTo(key) == 0)
+                : reader.row.key.compareTo(key) == 0;
         if (keyed) {
-          if (found.size() == MAX_ROWS) { throw badInput("The %s has more than %,d rows with this key, too many to explain.", side.word(), MAX_ROWS); }
+          if (found.size() == MAX_ROWS) {
+            throw badInput(
+                "The %s has more than %,d rows with this key, too many to explain.",
+                side.word(), MAX_ROWS);
+          }
           long micros = flaw == null ? reader.row.micros : Times.NONE;
-          found.add(new KeyFates.Row(taken.file().path(), rows.number(), partition, flaw == null ? index : -1, micros, flaw != null ? "invalid: it " + flaw
-              : micros != Times.NONE && micros < taken.share().lateBefore() ? "late: the watermark was " + Times.text(taken.share().lateBefore()) : null));
+          found.add(
+              new KeyFates.Row(
+                  taken.file().path(),
+                  rows.number(),
+                  partition,
+                  flaw == null ? index : -1,
+                  micros,
+                  flaw != null
+                      ? "invalid: it " + flaw
+                      : micros != Times.NONE && micros < taken.share().lateBefore()
+                          ? "late: the watermark was " + Times.text(taken.share().lateBefore())
+                          : null));
         }
       }
     }

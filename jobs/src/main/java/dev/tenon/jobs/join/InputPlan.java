@@ -1,19 +1,15 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.api.spi.Context;
-import java.util.function.Predicate;
-import dev.tenon.api.source.SourceView;
-import java.util.TreeMap;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.source.SourceView;
+import dev.tenon.api.spi.Context;
 import dev.tenon.join.KeyReader;
 import dev.tenon.join.Layout;
 import dev.tenon.join.Side;
-import dev.tenon.records.Column;
-import dev.tenon.records.Rows;
 import dev.tenon.records.Shape;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
@@ -27,7 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Looks at a join's input, and decides its partitions and how it is shared out for reading. */
@@ -50,27 +48,55 @@ final class InputPlan {
       if (name != null) {
         SourceView source = context.sources().show(name);
         if (count > 0 && count != source.spec().partitions()) {
-          throw badInput("The source %s has %d partition(s) where the join has %d; give both sides the same count.", name, source.spec().partitions(), count);
+          throw badInput(
+              "The source %s has %d partition(s) where the join has %d; give both sides the same"
+                  + " count.",
+              name, source.spec().partitions(), count);
         }
         count = source.spec().partitions();
         sources.put(side.word(), source.id());
       }
     }
     boolean folders = sources.isEmpty() && pairByFolder(spec, leader, follower);
-    count = count > 0 ? count : spec.orKeys().isEmpty() ? defaultPartitions(leader.bytes() + follower.bytes()) : 1;
-    if (!sources.isEmpty() && count > 1 && !spec.orKeys().isEmpty()) { throw badInput("--or-key needs sources of one partition."); }
-    List<Integer> partitions = folders ? List.copyOf(leader.partitions().keySet()) : IntStream.range(0, count).boxed().toList();
+    count =
+        count > 0
+            ? count
+            : spec.orKeys().isEmpty() ? defaultPartitions(leader.bytes() + follower.bytes()) : 1;
+    if (!sources.isEmpty() && count > 1 && !spec.orKeys().isEmpty()) {
+      throw badInput("--or-key needs sources of one partition.");
+    }
+    List<Integer> partitions =
+        folders
+            ? List.copyOf(leader.partitions().keySet())
+            : IntStream.range(0, count).boxed().toList();
     // Beside a source, folders count if they are the source's partitions.
-    Predicate<Listing> byFolder = side -> folders || (!sources.isEmpty() && side.partitions().keySet().equals(Set.copyOf(partitions)));
+    Predicate<Listing> byFolder =
+        side ->
+            folders
+                || (!sources.isEmpty()
+                    && side.partitions().keySet().equals(Set.copyOf(partitions)));
     List<Manifest.Scan> scans = new ArrayList<>();
     List<InputFile> leaderFiles = shareOut(Side.LEADER, leader, byFolder.test(leader), scans);
-    List<InputFile> followerFiles = shareOut(Side.FOLLOWER, follower, byFolder.test(follower), scans);
-    return new Manifest(Manifest.VERSION, "run-" + UUID.randomUUID(), context.jobKey(), Json.of(spec), leaderFiles, followerFiles, sources,
-        layout(storage, spec, leaderFiles, followerFiles), partitions, folders, scans);
+    List<InputFile> followerFiles =
+        shareOut(Side.FOLLOWER, follower, byFolder.test(follower), scans);
+    return new Manifest(
+        Manifest.VERSION,
+        "run-" + UUID.randomUUID(),
+        context.jobKey(),
+        Json.of(spec),
+        leaderFiles,
+        followerFiles,
+        sources,
+        layout(storage, spec, leaderFiles, followerFiles),
+        partitions,
+        folders,
+        scans);
   }
 
   private static Listing list(Storage storage, JoinSpec spec, Side side) throws IOException {
-    if (Supply.sourceName(spec, side) != null) { return new Listing(List.of(), new TreeMap<>()); }
+    if (Supply.sourceName(spec, side) != null) {
+      return new Listing(List.of(), new TreeMap<>());
+    }
     Listing listing = Listing.of(storage, side.input(spec));
     Output out = new Output(Storage.real(Path.of(spec.out())));
     Path input = Storage.real(Path.of(side.input(spec)));
@@ -149,11 +175,10 @@ final class InputPlan {
       Storage storage, JoinSpec spec, List<InputFile> leaderFiles, List<InputFile> followerFiles)
       throws IOException {
     Optional<Shape> leader = new KeyReader(spec, Side.LEADER).firstShape(storage, leaderFiles);
-    Optional<Shape> follower = new KeyReader(spec, Side.FOLLOWER).firstShape(storage, followerFiles);
+    Optional<Shape> follower =
+        new KeyReader(spec, Side.FOLLOWER).firstShape(storage, followerFiles);
     Shape empty =
         new Shape(leader.or(() -> follower).map(Shape::format).orElse(Format.TFRECORD), List.of());
     return new Layout(leader.orElse(empty), follower.orElse(empty));
   }
-
-  
 }

@@ -1,10 +1,11 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.join.Indexer;
-import dev.tenon.records.storage.InputFile;
 import dev.tenon.api.join.JoinSpec;
-import java.util.List;
+import dev.tenon.join.Indexer;
 import dev.tenon.join.TimeSpan;
+import dev.tenon.records.storage.InputFile;
+import java.util.List;
+
 /**
  * How far one side of a partition has been read, and which of its files still matter.
  *
@@ -25,11 +26,22 @@ record Intake(int next, long rows, long declared, Indexer.Summary read, List<Liv
    * @param fates of a follower's rows so far
    */
   record Live(Taken taken, long span, TimeSpan times, String lastKey, List<String> fates) {
-    long end() { return taken.base() + span; }
+    long end() {
+      return taken.base() + span;
+    }
   }
 
-  /** No row that is still to come, and not late, is older. It depends on the order of publishing alone. */
-  long watermark(JoinSpec spec) { return read.times().none() ? declared : Math.max(declared, read.times().to() - spec.lateness() * 1000); }
+  /**
+   * No row that is still to come, and not late, is older. It depends on the order of publishing
+   * alone.
+   */
+  long watermark(JoinSpec spec) {
+    return read.times().none()
+        ? declared
+        : Math.max(declared, read.times().to() - spec.lateness() * 1000);
+  }
 
-  Intake with(List<Live> files) { return new Intake(next, rows, declared, read, files); }
+  Intake with(List<Live> files) {
+    return new Intake(next, rows, declared, read, files);
+  }
 }

@@ -1,6 +1,5 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.join.TimeSpan;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.ErrorCode;
@@ -16,6 +15,7 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.join.Indexer;
 import dev.tenon.join.KeyChecks;
 import dev.tenon.join.Side;
+import dev.tenon.join.TimeSpan;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class JoinJob implements JobType {
   /** Over sources this takes the place of the scan, and each partition reads its own files. */
   private static final String INIT = "init";
+
   private static final String SCAN = "scan";
   private static final String CHECK = "check";
   private static final String JOIN = "join";
@@ -73,7 +74,9 @@ public final class JoinJob implements JobType {
     for (int partition : run.manifest().partitions()) {
       if (run.joined(partition).isEmpty()) {
         run.storage().delete(run.output().report());
-        if (run.manifest().grows()) { return new Plan.Stage(INIT, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0)))); }
+        if (run.manifest().grows()) {
+          return new Plan.Stage(INIT, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0))));
+        }
         List<Plan.Task> scans =
             IntStream.range(0, run.manifest().scans().size())
                 .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
@@ -88,7 +91,8 @@ public final class JoinJob implements JobType {
   private static Plan afterScans(Run run) throws IOException {
     JoinSpec spec = run.manifest().options();
     for (Side side : Side.values()) {
-      Indexer.Summary read = run.summaries(side).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+      Indexer.Summary read =
+          run.summaries(side).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
       if (read.invalid() > 0 && read.invalid() == read.rows()) {
         run.publish(true, run.refusal());
         throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());

@@ -29,7 +29,8 @@ record Manifest(
     String jobKey,
     Json spec,
     List<InputFile> leader,
-    List<InputFile> follower, Map<String, String> sources,
+    List<InputFile> follower,
+    Map<String, String> sources,
     Layout layout,
     List<Integer> partitions,
     boolean folders,
@@ -48,7 +49,9 @@ record Manifest(
     }
   }
 
-  boolean grows() { return !sources.isEmpty(); }
+  boolean grows() {
+    return !sources.isEmpty();
+  }
 
   JoinSpec options() {
     return JoinSpec.from(spec);
@@ -60,7 +63,9 @@ record Manifest(
 
   /** The first way in which another join differs in its output, as a phrase, or null. */
   @Nullable String difference(Manifest other) {
-    if (!leader.equals(other.leader) || !follower.equals(other.follower) || !sources.equals(other.sources)) {
+    if (!leader.equals(other.leader)
+        || !follower.equals(other.follower)
+        || !sources.equals(other.sources)) {
       return "other input files, or files that have changed since";
     }
     Map<?, ?> mine = Json.of(options()).as(TreeMap.class);

@@ -1,9 +1,5 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.records.Bytes;
-import java.util.stream.IntStream;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.match.Rule;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.google.protobuf.ByteString;
@@ -11,7 +7,10 @@ import dev.tenon.api.Block;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.KeyReader;
+import dev.tenon.join.PairWriter;
 import dev.tenon.join.Side;
+import dev.tenon.join.match.Rule;
+import dev.tenon.records.Bytes;
 import dev.tenon.records.Rows;
 import dev.tenon.records.Slice;
 import dev.tenon.records.block.BlockName;
@@ -30,6 +29,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /**
  * Reads one partition's blocks on every side, and holds them against their metas and each other.
@@ -146,8 +146,12 @@ final class PartitionCheck {
     }
   }
 
-  /** The first side is held against the meta and leaves its keys in the list; the second is held against those. */
-  private void checkRows(Path data, JoinSpec spec, DataBlockMeta meta, List<Slice> leaderKeys) throws IOException {
+  /**
+   * The first side is held against the meta and leaves its keys in the list; the second is held
+   * against those.
+   */
+  private void checkRows(Path data, JoinSpec spec, DataBlockMeta meta, List<Slice> leaderKeys)
+      throws IOException {
     KeyReader reader = new KeyReader(spec, Side.LEADER);
     Rule rule = Rule.of(spec);
     boolean first = leaderKeys.isEmpty();
@@ -155,23 +159,38 @@ final class PartitionCheck {
     try (Rows rows = reader.open(storage, data, List.of(), false)) {
       for (; rows.next(); count++) {
         String flaw = rows.flaw() != null ? rows.flaw() : reader.readKey(rows);
-        if (flaw != null) { throw badInput("%s %s.", rows.where(), flaw); }
-        if (count >= meta.getExampleIdsCount()) { continue; }
-        Slice id = PairWriter.idOf(reader.row, rule, new Slice());
-        if (first ? !meta.getExampleIds(count).equals(ByteString.copyFrom(id.array, id.offset, id.length)) : !shareAKey(rule, leaderKeys.get(count), reader.row.key)) {
-          throw badInput("%s has the key '%.200s' where its meta has '%.200s'.", rows.where(), id, meta.getExampleIds(count).toStringUtf8());
+        if (flaw != null) {
+          throw badInput("%s %s.", rows.where(), flaw);
         }
-        if (first) { leaderKeys.add(new Bytes(0).put(reader.row.key)); }
+        if (count >= meta.getExampleIdsCount()) {
+          continue;
+        }
+        Slice id = PairWriter.idOf(reader.row, rule, new Slice());
+        if (first
+            ? !meta.getExampleIds(count).equals(ByteString.copyFrom(id.array, id.offset, id.length))
+            : !shareAKey(rule, leaderKeys.get(count), reader.row.key)) {
+          throw badInput(
+              "%s has the key '%.200s' where its meta has '%.200s'.",
+              rows.where(), id, meta.getExampleIds(count).toStringUtf8());
+        }
+        if (first) {
+          leaderKeys.add(new Bytes(0).put(reader.row.key));
+        }
       }
     }
-    need(count == meta.getExampleIdsCount(), data, "has " + count + " rows where its meta has " + meta.getExampleIdsCount());
+    need(
+        count == meta.getExampleIdsCount(),
+        data,
+        "has " + count + " rows where its meta has " + meta.getExampleIdsCount());
   }
 
   private static boolean shareAKey(Rule rule, Slice leader, Slice follower) {
-    return IntStream.range(0, rule.keys()).anyMatch(number -> {
-      Slice key = rule.key(leader, number, new Slice());
-      return key.length > 0 && key.compareTo(rule.key(follower, number, new Slice())) == 0;
-    });
+    return IntStream.range(0, rule.keys())
+        .anyMatch(
+            number -> {
+              Slice key = rule.key(leader, number, new Slice());
+              return key.length > 0 && key.compareTo(rule.key(follower, number, new Slice())) == 0;
+            });
   }
 
   private static void need(boolean holds, Path file, String otherwise) {

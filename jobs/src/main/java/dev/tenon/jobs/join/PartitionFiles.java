@@ -1,30 +1,33 @@
 package dev.tenon.jobs.join;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.Block;
+import dev.tenon.join.Payloads;
+import dev.tenon.join.Side;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Segment;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockWriter;
-import java.io.IOException;
 import dev.tenon.records.storage.InputFile;
-import dev.tenon.join.keys.Keys;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.nio.file.Path;
-import dev.tenon.join.Payloads;
-import dev.tenon.join.keys.Segment;
-import dev.tenon.join.Side;
 import java.util.SortedMap;
-import dev.tenon.records.storage.Storage;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+
 /** What one partition of a join over sources keeps under {@code _tenon}. */
 final class PartitionFiles implements BlockWriter.Cuts {
   private final Run run;
   private final Storage storage;
   private final String name;
   private final boolean timer;
+
   /** What only an unfinished join needs. */
   private final Path scratch;
 
@@ -37,33 +40,56 @@ final class PartitionFiles implements BlockWriter.Cuts {
   }
 
   void createFolders() throws IOException {
-    for (Path folder : List.of(scratch, scratch.resolve("steps"), scratch.resolve("blocks"), run.folder().resolve(name))) {
-      if (!storage.exists(folder)) { storage.force(requireNonNull(storage.createFolder(folder).getParent())); }
+    for (Path folder :
+        List.of(
+            scratch,
+            scratch.resolve("steps"),
+            scratch.resolve("blocks"),
+            run.folder().resolve(name))) {
+      if (!storage.exists(folder)) {
+        storage.force(requireNonNull(storage.createFolder(folder).getParent()));
+      }
     }
   }
 
   Checkpoint latest() throws IOException {
     List<Path> steps = storage.list(scratch.resolve("steps"));
-    return steps.isEmpty() ? Checkpoint.START : run.read(steps.get(steps.size() - 1), Checkpoint.class);
+    return steps.isEmpty()
+        ? Checkpoint.START
+        : run.read(steps.get(steps.size() - 1), Checkpoint.class);
   }
 
   /** False if another attempt has stored this step first. */
   boolean save(Checkpoint checkpoint) throws IOException {
-    Path file = scratch.resolve("steps").resolve(String.format(Locale.ROOT, "%012d.json", checkpoint.step()));
-    if (!run.publish(checkpoint, file)) { return false; }
+    Path file =
+        scratch
+            .resolve("steps")
+            .resolve(String.format(Locale.ROOT, "%012d.json", checkpoint.step()));
+    if (!run.publish(checkpoint, file)) {
+      return false;
+    }
     for (Path older : storage.list(scratch.resolve("steps"))) {
-      if (older.compareTo(file) < 0) { storage.delete(older); }
+      if (older.compareTo(file) < 0) {
+        storage.delete(older);
+      }
     }
     return true;
   }
 
-  Path keyFile(Side side, int number) { return scratch.resolve(side.word() + "-" + number + ".keys"); }
+  Path keyFile(Side side, int number) {
+    return scratch.resolve(side.word() + "-" + number + ".keys");
+  }
 
-  Path rowsFile(Side side, int number) { return scratch.resolve(side.word() + "-" + number + ".rows"); }
+  Path rowsFile(Side side, int number) {
+    return scratch.resolve(side.word() + "-" + number + ".rows");
+  }
 
   Keys keys(Side side, List<Intake.Live> files) throws IOException {
     List<Segment> segments = new ArrayList<>();
-    for (Intake.Live file : files) { segments.add(Segment.read(storage, keyFile(side, file.taken().number()), 0, file.taken().base())); }
+    for (Intake.Live file : files) {
+      segments.add(
+          Segment.read(storage, keyFile(side, file.taken().number()), 0, file.taken().base()));
+    }
     return new Keys(storage, segments);
   }
 
@@ -73,23 +99,37 @@ final class PartitionFiles implements BlockWriter.Cuts {
     return new Payloads(storage, inputs, number -> rowsFile(side, number), run.manifest().run());
   }
 
-  /** Refuses a file that an earlier attempt took in another state, since that one's keys may be in use. */
+  /**
+   * Refuses a file that an earlier attempt took in another state, since that one's keys may be in
+   * use.
+   */
   void note(Side side, Intake.Taken taken) throws IOException {
-    Path file = run.folder().resolve(name).resolve(String.format(Locale.ROOT, "%s-%09d.json", side.word(), taken.number()));
-    if (!run.publish(taken, file)) { storage.checkUnchanged(run.read(file, Intake.Taken.class).file()); }
+    Path file =
+        run.folder()
+            .resolve(name)
+            .resolve(String.format(Locale.ROOT, "%s-%09d.json", side.word(), taken.number()));
+    if (!run.publish(taken, file)) {
+      storage.checkUnchanged(run.read(file, Intake.Taken.class).file());
+    }
   }
 
   List<Intake.Taken> taken(Side side) throws IOException {
     List<Intake.Taken> taken = new ArrayList<>();
     for (Path file : storage.list(run.folder().resolve(name))) {
-      if (file.getFileName().toString().startsWith(side.word())) { taken.add(run.read(file, Intake.Taken.class)); }
+      if (file.getFileName().toString().startsWith(side.word())) {
+        taken.add(run.read(file, Intake.Taken.class));
+      }
     }
     return taken;
   }
 
   void note(List<Block> blocks) {
     try {
-      run.publish(blocks, scratch.resolve("blocks").resolve(blocks.get(0).number() + "+" + blocks.size() + ".json"));
+      run.publish(
+          blocks,
+          scratch
+              .resolve("blocks")
+              .resolve(blocks.get(0).number() + "+" + blocks.size() + ".json"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -97,17 +137,30 @@ final class PartitionFiles implements BlockWriter.Cuts {
 
   List<Block> blocks() throws IOException {
     SortedMap<Integer, Block> blocks = new TreeMap<>();
-    for (Path file : storage.list(scratch.resolve("blocks"))) { Stream.of(run.read(file, Block[].class)).forEach(block -> blocks.put(block.number(), block)); }
+    for (Path file : storage.list(scratch.resolve("blocks"))) {
+      Stream.of(run.read(file, Block[].class)).forEach(block -> blocks.put(block.number(), block));
+    }
     return List.copyOf(blocks.values());
   }
 
-  @Override public int recorded(int block) throws IOException { return timer ? storage.readJson(cutFile(block), Integer.class).orElse(0) : 0; }
+  @Override
+  public int recorded(int block) throws IOException {
+    return timer ? storage.readJson(cutFile(block), Integer.class).orElse(0) : 0;
+  }
 
-  @Override public void record(int block, int rows) throws IOException {
+  @Override
+  public void record(int block, int rows) throws IOException {
     if (timer && !run.publish(rows, cutFile(block)) && recorded(block) != rows) {
-      throw new IOException("Another attempt has closed block " + block + " of " + name + " elsewhere; the next attempt follows it.");
+      throw new IOException(
+          "Another attempt has closed block "
+              + block
+              + " of "
+              + name
+              + " elsewhere; the next attempt follows it.");
     }
   }
 
-  private Path cutFile(int block) { return scratch.resolve("cut-" + block); }
+  private Path cutFile(int block) {
+    return scratch.resolve("cut-" + block);
+  }
 }

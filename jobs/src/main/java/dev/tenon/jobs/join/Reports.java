@@ -1,30 +1,40 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.records.block.Digest;
-import dev.tenon.join.match.Gaps;
-import java.io.IOException;
-import dev.tenon.join.Indexer;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.Indexer;
 import dev.tenon.join.Layout;
-import java.util.List;
-import java.util.Map;
 import dev.tenon.join.Mismatch;
 import dev.tenon.join.Side;
 import dev.tenon.join.Tally;
+import dev.tenon.join.match.Gaps;
+import dev.tenon.records.block.Digest;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
 /** Sums up a run whose partitions are all written. */
 final class Reports {
   private Reports() {}
 
-  /** Writes {@code report.json}, which marks the output as finished, and clears the scratch files. */
+  /**
+   * Writes {@code report.json}, which marks the output as finished, and clears the scratch files.
+   */
   static JoinReport publish(Run run) throws IOException {
     if (!run.storage().exists(run.output().report())) {
       JoinSpec spec = run.manifest().options();
       if (spec.merge()) {
         Layout layout = run.read(run.layoutFile(), Layout.class);
-        run.publish(Map.of("version", Manifest.VERSION, "leader", layout.projection(spec, Side.LEADER).names(),
-            "follower", layout.projection(spec, Side.FOLLOWER).names()), run.columnsFile());
+        run.publish(
+            Map.of(
+                "version",
+                Manifest.VERSION,
+                "leader",
+                layout.projection(spec, Side.LEADER).names(),
+                "follower",
+                layout.projection(spec, Side.FOLLOWER).names()),
+            run.columnsFile());
       }
       run.publish(sumUp(run, spec), run.output().report());
     }
@@ -36,8 +46,10 @@ final class Reports {
     Tally tally = Tally.NONE;
     Digest digest = new Digest();
     Mismatch mismatch = new Mismatch();
-    Indexer.Summary leaders = run.summaries(Side.LEADER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
-    Indexer.Summary followers = run.summaries(Side.FOLLOWER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+    Indexer.Summary leaders =
+        run.summaries(Side.LEADER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+    Indexer.Summary followers =
+        run.summaries(Side.FOLLOWER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
     long blocks = 0;
     for (int partition : run.manifest().partitions()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
@@ -50,15 +62,38 @@ final class Reports {
     }
     Warnings warnings = new Warnings(spec, tally, leaders, followers);
     boolean several = run.manifest().folders() && run.manifest().partitions().size() > 1;
-    if (!run.manifest().grows() && mismatch.hasSamples() && (several || warnings.few()) && run.hasKeys()) {
-      for (int partition : run.manifest().partitions()) { mismatch.search(partition, run.keys(Side.LEADER, partition)); }
+    if (!run.manifest().grows()
+        && mismatch.hasSamples()
+        && (several || warnings.few())
+        && run.hasKeys()) {
+      for (int partition : run.manifest().partitions()) {
+        mismatch.search(partition, run.keys(Side.LEADER, partition));
+      }
     }
     Map<String, Long> byWindow = tally.windows();
-    List<JoinReport.Window> windows = !spec.joiner().timed() || byWindow.isEmpty() ? List.of()
-        : Gaps.WINDOWS.stream().map(window -> new JoinReport.Window(window, byWindow.getOrDefault(window, 0L))).toList();
-    return new JoinReport(Manifest.VERSION, JobView.State.SUCCEEDED, tally.pairs(), tally.negatives(), blocks, run.manifest().partitions().size(), digest.finish(),
-        warnings.all(mismatch), tally.leader().plus(unused(leaders)), tally.follower().plus(unused(followers)), windows, warnings.stats());
+    List<JoinReport.Window> windows =
+        !spec.joiner().timed() || byWindow.isEmpty()
+            ? List.of()
+            : Gaps.WINDOWS.stream()
+                .map(window -> new JoinReport.Window(window, byWindow.getOrDefault(window, 0L)))
+                .toList();
+    return new JoinReport(
+        Manifest.VERSION,
+        JobView.State.SUCCEEDED,
+        tally.pairs(),
+        tally.negatives(),
+        blocks,
+        run.manifest().partitions().size(),
+        digest.finish(),
+        warnings.all(mismatch),
+        tally.leader().plus(unused(leaders)),
+        tally.follower().plus(unused(followers)),
+        windows,
+        warnings.stats());
   }
 
-  private static JoinReport.Counts unused(Indexer.Summary read) { return new JoinReport.Counts(read.invalid() + read.late(), 0, 0, 0, read.late(), read.invalid(), 0); }
+  private static JoinReport.Counts unused(Indexer.Summary read) {
+    return new JoinReport.Counts(
+        read.invalid() + read.late(), 0, 0, 0, read.late(), read.invalid(), 0);
+  }
 }

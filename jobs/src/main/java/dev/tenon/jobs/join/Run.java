@@ -1,8 +1,7 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.join.Tally;
-import static java.util.Objects.requireNonNull;
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
@@ -10,6 +9,7 @@ import dev.tenon.api.Limits;
 import dev.tenon.join.Indexer;
 import dev.tenon.join.Payloads;
 import dev.tenon.join.Side;
+import dev.tenon.join.Tally;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
@@ -89,7 +89,9 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   /** False if the file was there. */
-  boolean publish(Object value, Path file) throws IOException { return storage.publish(Json.of(value) + "\n", folder(), file); }
+  boolean publish(Object value, Path file) throws IOException {
+    return storage.publish(Json.of(value) + "\n", folder(), file);
+  }
 
   /** The rows go first, since the keys point into them. */
   void publishScratch(Path stagedRows, Path rows, Path stagedKeys, Path keys) throws IOException {
@@ -101,7 +103,9 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   /** They go when the join ends. */
-  boolean hasKeys() { return manifest.scans().stream().map(this::keyFile).allMatch(storage::exists); }
+  boolean hasKeys() {
+    return manifest.scans().stream().map(this::keyFile).allMatch(storage::exists);
+  }
 
   <T> T read(Path file, Class<T> type) throws IOException {
     return storage.readJson(file, type).orElseThrow(() -> new NoSuchFileException(file.toString()));
@@ -129,7 +133,11 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   Payloads payloads(Side side) {
-    return new Payloads(storage, Payloads.numbered(manifest.files(side)), first -> rowsFile(side, first), manifest.run());
+    return new Payloads(
+        storage,
+        Payloads.numbered(manifest.files(side)),
+        first -> rowsFile(side, first),
+        manifest.run());
   }
 
   List<Path> blockFolders(int partition) {

@@ -1,39 +1,41 @@
 package dev.tenon.jobs.join;
 
 import static java.util.Objects.requireNonNullElse;
-import java.util.ArrayList;
+
 import dev.tenon.api.Block;
+import dev.tenon.api.Json;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.source.Sources;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.join.Fates;
+import dev.tenon.join.KeyChecks;
+import dev.tenon.join.Layout;
+import dev.tenon.join.PairWriter;
+import dev.tenon.join.Pairing;
+import dev.tenon.join.Payloads;
+import dev.tenon.join.Side;
+import dev.tenon.join.Tally;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.match.Matching;
+import dev.tenon.join.match.Partners;
+import dev.tenon.join.match.Rule;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
-import java.util.stream.Collectors;
-import dev.tenon.join.Fates;
-import java.util.HashMap;
 import java.io.IOException;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.api.Json;
-import dev.tenon.join.KeyChecks;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.Layout;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.tenon.join.match.Matching;
 import java.util.Optional;
-import dev.tenon.api.spi.Outcome;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.match.Partners;
-import java.nio.file.Path;
-import dev.tenon.join.Payloads;
-import java.util.function.Predicate;
-import dev.tenon.join.match.Rule;
-import dev.tenon.join.keys.Segment;
 import java.util.Set;
-import dev.tenon.join.Side;
-import dev.tenon.api.source.Sources;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.tenon.join.Tally;
-import dev.tenon.api.spi.TaskContext;
+
 /**
  * One partition of a join over sources. Each step reads the new files' keys, pairs the leader rows
  * that nothing can change any more, and stores a checkpoint. A block that is not full is left
@@ -56,37 +58,67 @@ final class SourcePartition {
     files = new PartitionFiles(run, partition);
   }
 
-  /** Goes as far as the published files allow. Returns how to wait for more, unless the partition is done. */
+  /**
+   * Goes as far as the published files allow. Returns how to wait for more, unless the partition is
+   * done.
+   */
   Optional<Outcome> advance() throws IOException {
     Supply leaders = new Supply(context, run.manifest(), Side.LEADER);
     Supply followers = new Supply(context, run.manifest(), Side.FOLLOWER);
     files.createFolders();
     long indexed = requireNonNullElse(context.checkpoint().as(Long.class), 0L);
-    Stream.of(leaders, followers).forEach(supply -> supply.mark(Sources.Track.JOIN, partition, false));
+    Stream.of(leaders, followers)
+        .forEach(supply -> supply.mark(Sources.Track.JOIN, partition, false));
     Layout layout = run.read(run.layoutFile(), Layout.class);
     Checkpoint at;
     Horizon horizon;
     do {
       Checkpoint from = files.latest();
-      // Another job may have made the steps since this one's last, and only its own index has their blocks.
-      if (from.step() != indexed) { context.commit(files.blocks()); }
-      SourceReader reader = new SourceReader(run, files, layout, partition, attempt.newFolder(), context::progress);
+      // Another job may have made the steps since this one's last, and only its own index has their
+      // blocks.
+      if (from.step() != indexed) {
+        context.commit(files.blocks());
+      }
+      SourceReader reader =
+          new SourceReader(run, files, layout, partition, attempt.newFolder(), context::progress);
       Intake leader = reader.readOn(Side.LEADER, leaders, from.leader());
       Intake follower = reader.readOn(Side.FOLLOWER, followers, from.follower());
-      horizon = new Horizon(spec, leader, follower, leaders.finished(partition) && leader.next() >= leaders.size(), followers.finished(partition) && follower.next() >= followers.size());
+      horizon =
+          new Horizon(
+              spec,
+              leader,
+              follower,
+              leaders.finished(partition) && leader.next() >= leaders.size(),
+              followers.finished(partition) && follower.next() >= followers.size());
       at = step(from, horizon, layout, reader.staging());
-      if (files.save(at)) { indexed = at.step(); deleteRetired(horizon, at); } else { at = Checkpoint.START; }
-    } while (at.step() == 0 || at.leader().next() < leaders.size() || at.follower().next() < followers.size());
+      if (files.save(at)) {
+        indexed = at.step();
+        deleteRetired(horizon, at);
+      } else {
+        at = Checkpoint.START;
+      }
+    } while (at.step() == 0
+        || at.leader().next() < leaders.size()
+        || at.follower().next() < followers.size());
     leaders.mark(Sources.Track.SYNC, partition, horizon.leaderEnded());
     followers.mark(Sources.Track.SYNC, partition, horizon.followerEnded());
-    if (!horizon.ended()) { return Optional.of(park(at, horizon, leaders, followers)); }
+    if (!horizon.ended()) {
+      return Optional.of(park(at, horizon, leaders, followers));
+    }
     checkNothingChanged();
-    Stream.of(leaders, followers).forEach(supply -> supply.mark(Sources.Track.JOIN, partition, true));
-    run.publish(new Run.Joined(at.tally(), files.blocks(), Map.of(Side.LEADER, at.leader().read(), Side.FOLLOWER, at.follower().read())), run.joinedFile(partition));
+    Stream.of(leaders, followers)
+        .forEach(supply -> supply.mark(Sources.Track.JOIN, partition, true));
+    run.publish(
+        new Run.Joined(
+            at.tally(),
+            files.blocks(),
+            Map.of(Side.LEADER, at.leader().read(), Side.FOLLOWER, at.follower().read())),
+        run.joinedFile(partition));
     return Optional.empty();
   }
 
-  private Checkpoint step(Checkpoint from, Horizon horizon, Layout layout, Path staging) throws IOException {
+  private Checkpoint step(Checkpoint from, Horizon horizon, Layout layout, Path staging)
+      throws IOException {
     Keys leaders = files.keys(Side.LEADER, horizon.leader().live());
     Keys followers = files.keys(Side.FOLLOWER, horizon.follower().live());
     Payloads leaderRows = files.payloads(Side.LEADER, horizon.leader().live());
@@ -96,35 +128,75 @@ final class SourcePartition {
     Fates fates = restore(horizon.follower().live(), followers);
     long until = horizon.firstOpen(leaders, from.settled());
     long now = context.now();
-    boolean close = horizon.ended() || (spec.blockInterval() > 0 && from.openSince() > 0 && now - from.openSince() >= spec.blockInterval());
-    if (until == from.settled() && !close) { return retire(from, horizon, followers, fates); }
+    boolean close =
+        horizon.ended()
+            || (spec.blockInterval() > 0
+                && from.openSince() > 0
+                && now - from.openSince() >= spec.blockInterval());
+    if (until == from.settled() && !close) {
+      return retire(from, horizon, followers, fates);
+    }
 
-    Partners partners = new Matching(Rule.of(spec), attempt.memory(), staging, attempt::pulse).partners(leaders, followers);
+    Partners partners =
+        new Matching(Rule.of(spec), attempt.memory(), staging, attempt::pulse)
+            .partners(leaders, followers);
     PairWriter writer = new PairWriter(spec, layout, leaderRows, followerRows);
     try (BlockPublisher publisher = attempt.publisher(partition, files::note);
-        BlockWriter blocks = new BlockWriter(run.storage(), staging, writer.settings(), publisher, new BlockName(spec.name(), partition, from.blocks()), from.blockRows(), files)) {
+        BlockWriter blocks =
+            new BlockWriter(
+                run.storage(),
+                staging,
+                writer.settings(),
+                publisher,
+                new BlockName(spec.name(), partition, from.blocks()),
+                from.blockRows(),
+                files)) {
       Pairing pairing = new Pairing(spec, partition, writer, blocks, fates);
-      Tally tally = pairing.run(leaders, partners, new Pairing.Range(from.written(), from.settled(), until), context::progress);
-      if (close) { blocks.closeBlock(); }
+      Tally tally =
+          pairing.run(
+              leaders,
+              partners,
+              new Pairing.Range(from.written(), from.settled(), until),
+              context::progress);
+      if (close) {
+        blocks.closeBlock();
+      }
       writer.checkInputsUnchanged();
       List<Block> written = publisher.finish();
       boolean open = blocks.openRows() > 0;
-      return retire(new Checkpoint(from.step(), from.leader(), from.follower(), until, open ? pairing.written() : new Pairing.Position(until, 0),
-          from.blocks() + written.size(), from.blockRows() + written.stream().mapToLong(Block::rows).sum(),
-          !open ? 0 : written.isEmpty() && from.openSince() > 0 ? from.openSince() : now, from.tally().plus(tally)), horizon, followers, fates);
+      return retire(
+          new Checkpoint(
+              from.step(),
+              from.leader(),
+              from.follower(),
+              until,
+              open ? pairing.written() : new Pairing.Position(until, 0),
+              from.blocks() + written.size(),
+              from.blockRows() + written.stream().mapToLong(Block::rows).sum(),
+              !open ? 0 : written.isEmpty() && from.openSince() > 0 ? from.openSince() : now,
+              from.tally().plus(tally)),
+          horizon,
+          followers,
+          fates);
     }
   }
 
   private static Fates restore(List<Intake.Live> live, Keys followers) {
     Fates fates = new Fates(followers);
     for (int file = 0; file < live.size(); file++) {
-      for (int set = 0; set < live.get(file).fates().size(); set++) { fates.sets().get(set).restore(followers.segments().get(file), live.get(file).fates().get(set)); }
+      for (int set = 0; set < live.get(file).fates().size(); set++) {
+        fates
+            .sets()
+            .get(set)
+            .restore(followers.segments().get(file), live.get(file).fates().get(set));
+      }
     }
     return fates;
   }
 
   /** The next checkpoint: files that no leader row can reach any more are counted and left out. */
-  private Checkpoint retire(Checkpoint at, Horizon horizon, Keys followers, Fates fates) throws IOException {
+  private Checkpoint retire(Checkpoint at, Horizon horizon, Keys followers, Fates fates)
+      throws IOException {
     Predicate<Intake.Live> needed = horizon.needed(Side.FOLLOWER, at.written().index());
     List<Intake.Live> kept = new ArrayList<>();
     List<Segment> retired = new ArrayList<>();
@@ -132,19 +204,40 @@ final class SourcePartition {
       Intake.Live file = horizon.follower().live().get(number);
       Segment segment = followers.segments().get(number);
       if (needed.test(file)) {
-        kept.add(new Intake.Live(file.taken(), file.span(), file.times(), file.lastKey(), fates.sets().stream().map(set -> set.save(segment)).toList()));
+        kept.add(
+            new Intake.Live(
+                file.taken(),
+                file.span(),
+                file.times(),
+                file.lastKey(),
+                fates.sets().stream().map(set -> set.save(segment)).toList()));
       } else {
         retired.add(segment);
       }
     }
-    return new Checkpoint(at.step() + 1, horizon.leader().with(horizon.leader().live().stream().filter(horizon.needed(Side.LEADER, at.written().index())).toList()),
-        horizon.follower().with(kept), at.settled(), at.written(), at.blocks(), at.blockRows(), at.openSince(),
+    return new Checkpoint(
+        at.step() + 1,
+        horizon
+            .leader()
+            .with(
+                horizon.leader().live().stream()
+                    .filter(horizon.needed(Side.LEADER, at.written().index()))
+                    .toList()),
+        horizon.follower().with(kept),
+        at.settled(),
+        at.written(),
+        at.blocks(),
+        at.blockRows(),
+        at.openSince(),
         at.tally().plus(fates.count(spec, new Keys(run.storage(), retired))));
   }
 
   private void deleteRetired(Horizon before, Checkpoint after) throws IOException {
     for (Side side : Side.values()) {
-      Set<Intake.Taken> kept = side.pick(after.leader(), after.follower()).live().stream().map(Intake.Live::taken).collect(Collectors.toSet());
+      Set<Intake.Taken> kept =
+          side.pick(after.leader(), after.follower()).live().stream()
+              .map(Intake.Live::taken)
+              .collect(Collectors.toSet());
       for (Intake.Live file : side.pick(before.leader(), before.follower()).live()) {
         if (!kept.contains(file.taken())) {
           run.storage().delete(files.keyFile(side, file.taken().number()));
@@ -154,11 +247,15 @@ final class SourcePartition {
     }
   }
 
-  /** A file that has served may be deleted, but one that has changed has rows that nobody counted. */
+  /**
+   * A file that has served may be deleted, but one that has changed has rows that nobody counted.
+   */
   private void checkNothingChanged() throws IOException {
     for (Side side : Side.values()) {
       for (Intake.Taken taken : files.taken(side)) {
-        if (run.storage().exists(taken.file().toPath())) { run.storage().checkUnchanged(taken.file()); }
+        if (run.storage().exists(taken.file().toPath())) {
+          run.storage().checkUnchanged(taken.file());
+        }
       }
     }
   }
@@ -166,8 +263,18 @@ final class SourcePartition {
   private Outcome park(Checkpoint at, Horizon horizon, Supply leaders, Supply followers) {
     Map<String, Long> events = new HashMap<>(followers.events);
     events.putAll(leaders.events);
-    String sides = horizon.leaderEnded() ? spec.follower() : horizon.followerEnded() ? spec.leader() : spec.leader() + " and " + spec.follower();
-    long timeout = spec.blockInterval() > 0 && at.openSince() > 0 ? Math.max(1, at.openSince() + spec.blockInterval() - context.now()) : 0;
-    return new Outcome.Parked(Json.of(at.step()), "more files, or the finish, of " + sides + " in partition " + partition, events, timeout);
+    String sides =
+        horizon.leaderEnded()
+            ? spec.follower()
+            : horizon.followerEnded() ? spec.leader() : spec.leader() + " and " + spec.follower();
+    long timeout =
+        spec.blockInterval() > 0 && at.openSince() > 0
+            ? Math.max(1, at.openSince() + spec.blockInterval() - context.now())
+            : 0;
+    return new Outcome.Parked(
+        Json.of(at.step()),
+        "more files, or the finish, of " + sides + " in partition " + partition,
+        events,
+        timeout);
   }
 }

@@ -1,11 +1,11 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.join.Layout;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.Layout;
 import dev.tenon.join.Side;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
@@ -58,15 +58,26 @@ public record Verification(
     JoinSpec reading = JoinSpec.of("-", "-", "-");
     if (run.isPresent()) {
       JoinSpec spec = run.get().manifest().options();
-      Layout layout = run.get().storage().readJson(run.get().layoutFile(), Layout.class).orElse(run.get().manifest().layout());
+      Layout layout =
+          run.get()
+              .storage()
+              .readJson(run.get().layoutFile(), Layout.class)
+              .orElse(run.get().manifest().layout());
       List<String> sides = Output.sides(spec.merge());
       for (int at = 0; at < sides.size(); at++) {
-        keys.put(output.blocks(sides.get(at)), reading.with("key", layout.key(spec, at == 0 ? Side.LEADER : Side.FOLLOWER)).with("joiner", spec.orKeys().isEmpty() ? JoinSpec.Joiner.EXACT : spec.joiner())
-            .with("orKeys", spec.orKeys()));
+        keys.put(
+            output.blocks(sides.get(at)),
+            reading
+                .with("key", layout.key(spec, at == 0 ? Side.LEADER : Side.FOLLOWER))
+                .with("joiner", spec.orKeys().isEmpty() ? JoinSpec.Joiner.EXACT : spec.joiner())
+                .with("orKeys", spec.orKeys()));
       }
     } else {
-      Stream.concat(Stream.of(folder.resolve(BlockName.FOLDER)), Output.SIDES.stream().map(output::blocks))
-          .filter(storage::isFolder).forEach(blocks -> keys.put(blocks, reading.with("key", key)));
+      Stream.concat(
+              Stream.of(folder.resolve(BlockName.FOLDER)),
+              Output.SIDES.stream().map(output::blocks))
+          .filter(storage::isFolder)
+          .forEach(blocks -> keys.put(blocks, reading.with("key", key)));
     }
     if (keys.isEmpty()) {
       throw badInput("%s has no data_block folder; name a join's --out.", folder);

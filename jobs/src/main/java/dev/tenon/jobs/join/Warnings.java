@@ -1,23 +1,27 @@
 package dev.tenon.jobs.join;
 
-import java.util.ArrayList;
-import dev.tenon.join.Indexer;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
+import dev.tenon.join.Indexer;
 import dev.tenon.join.Mismatch;
-import dev.tenon.join.match.Rule;
-import java.util.Set;
 import dev.tenon.join.Side;
 import dev.tenon.join.Tally;
 import dev.tenon.join.TimeSpan;
+import dev.tenon.join.match.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+
 /** What a user should know of a join that has succeeded. */
 record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summary follower) {
   /** Less than half of either side has matched. */
-  boolean few() { return tally.leader().matched() * 2 < tally.leader().rows() && tally.follower().matched() * 2 < tally.follower().rows(); }
+  boolean few() {
+    return tally.leader().matched() * 2 < tally.leader().rows()
+        && tally.follower().matched() * 2 < tally.follower().rows();
+  }
 
   /** Without the columns that a side does not have. */
   Map<String, Map<String, JoinReport.Split>> stats() {
@@ -28,23 +32,55 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
 
   List<String> all(Mismatch mismatch) {
     List<String> all = new ArrayList<>();
-    for (Side side : Side.values()) { addUnused(side, side.pick(leader, follower), all); }
+    for (Side side : Side.values()) {
+      addUnused(side, side.pick(leader, follower), all);
+    }
     if (tally.pairs() == 0) {
-      all.add(leader.rows() == 0 || follower.rows() == 0 ? "No rows matched: the " + (leader.rows() == 0 ? "leader" : "follower") + " is empty."
-          : "No rows matched; check that --key names the same kind of value on both sides, or ask 'tenon explain' about one key.");
+      all.add(
+          leader.rows() == 0 || follower.rows() == 0
+              ? "No rows matched: the "
+                  + (leader.rows() == 0 ? "leader" : "follower")
+                  + " is empty."
+              : "No rows matched; check that --key names the same kind of value on both sides, or"
+                  + " ask 'tenon explain' about one key.");
     }
     all.addAll(mismatch.causes(few()));
-    if (spec.joiner().timed() && !leader.times().none() && !follower.times().none()) { addTimes(all); }
-    spec.stats().stream().filter(column -> stats().keySet().stream().noneMatch(name -> name.endsWith("." + column)))
-        .forEach(column -> all.add("No row has a value for '" + column + "', which --stats names."));
+    if (spec.joiner().timed() && !leader.times().none() && !follower.times().none()) {
+      addTimes(all);
+    }
+    spec.stats().stream()
+        .filter(column -> stats().keySet().stream().noneMatch(name -> name.endsWith("." + column)))
+        .forEach(
+            column -> all.add("No row has a value for '" + column + "', which --stats names."));
     return all;
   }
 
   private void addUnused(Side side, Indexer.Summary read, List<String> all) {
-    if (read.invalid() > 0) { all.add(String.format(Locale.ROOT, "Skipped %,d invalid %s row(s); the first: %s.", read.invalid(), side.word(), read.firstFlaw())); }
-    if (read.late() > 0) { all.add(String.format(Locale.ROOT, "%,d %s row(s) came behind the watermark and were not joined; raise --lateness.", read.late(), side.word())); }
+    if (read.invalid() > 0) {
+      all.add(
+          String.format(
+              Locale.ROOT,
+              "Skipped %,d invalid %s row(s); the first: %s.",
+              read.invalid(),
+              side.word(),
+              read.firstFlaw()));
+    }
+    if (read.late() > 0) {
+      all.add(
+          String.format(
+              Locale.ROOT,
+              "%,d %s row(s) came behind the watermark and were not joined; raise --lateness.",
+              read.late(),
+              side.word()));
+    }
     if (side == Side.FOLLOWER && read.unreadableTimes() > 0) {
-      all.add(String.format(Locale.ROOT, "'%s' is ambiguous or no time in %,d follower row(s), so block names leave those out; --time-format describes it.", side.time(spec), read.unreadableTimes()));
+      all.add(
+          String.format(
+              Locale.ROOT,
+              "'%s' is ambiguous or no time in %,d follower row(s), so block names leave those out;"
+                  + " --time-format describes it.",
+              side.time(spec),
+              read.unreadableTimes()));
     }
   }
 
@@ -52,16 +88,34 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
     Rule rule = Rule.of(spec);
     TimeSpan seen = follower.times();
     long reachable = tally.windows().getOrDefault("any", 0L);
-    if (few() && (seen.from() > leader.times().to() + rule.after() || seen.to() < leader.times().from() - rule.before())) {
+    if (few()
+        && (seen.from() > leader.times().to() + rule.after()
+            || seen.to() < leader.times().from() - rule.before())) {
       double ratio = Math.abs(Math.log10((double) seen.to() / leader.times().to()));
-      all.add("The sides' times do not meet: the leader has " + leader.times().text() + " and the follower " + seen.text()
-          + (Math.abs(ratio - 3) < 0.5 ? "; this looks like seconds against milliseconds." : "."));
-    } else if (few() && spec.observed() == null && reachable > 2 * (tally.follower().matched() + tally.follower().duplicate())) {
-      all.add(String.format(Locale.ROOT, "%,d follower rows would match with a wider --window.", reachable));
+      all.add(
+          "The sides' times do not meet: the leader has "
+              + leader.times().text()
+              + " and the follower "
+              + seen.text()
+              + (Math.abs(ratio - 3) < 0.5
+                  ? "; this looks like seconds against milliseconds."
+                  : "."));
+    } else if (few()
+        && spec.observed() == null
+        && reachable > 2 * (tally.follower().matched() + tally.follower().duplicate())) {
+      all.add(
+          String.format(
+              Locale.ROOT, "%,d follower rows would match with a wider --window.", reachable));
     }
     TimeSpan negatives = tally.negativeTimes();
-    if (spec.observed() == null && !negatives.none() && !(seen.covers(negatives.from(), rule) && seen.covers(negatives.to(), rule))) {
-      all.add("Some negatives may be false, since their window reaches outside the follower's times; --observed " + seen.text() + " leaves such rows out.");
+    if (spec.observed() == null
+        && !negatives.none()
+        && !(seen.covers(negatives.from(), rule) && seen.covers(negatives.to(), rule))) {
+      all.add(
+          "Some negatives may be false, since their window reaches outside the follower's times;"
+              + " --observed "
+              + seen.text()
+              + " leaves such rows out.");
     }
   }
 }

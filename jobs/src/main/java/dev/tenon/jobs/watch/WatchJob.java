@@ -1,60 +1,78 @@
 package dev.tenon.jobs.watch;
 
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import dev.tenon.records.block.BlockName;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.ErrorCode;
-import java.util.HashSet;
-import java.io.IOException;
-import dev.tenon.records.storage.InputFile;
-import java.util.stream.IntStream;
-import dev.tenon.api.spi.JobType;
 import dev.tenon.api.Json;
-import java.util.List;
-import dev.tenon.records.storage.Listing;
-import java.util.Map;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.source.Publication;
+import dev.tenon.api.source.SourceSpec;
+import dev.tenon.api.source.SourceView;
+import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
-import dev.tenon.api.source.Publication;
+import dev.tenon.api.spi.TaskContext;
 import dev.tenon.records.Reading;
 import dev.tenon.records.RowFiles;
 import dev.tenon.records.Rows;
-import java.util.Set;
-import dev.tenon.api.source.SourceSpec;
-import dev.tenon.api.source.SourceView;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Listing;
 import dev.tenon.records.storage.Storage;
-import dev.tenon.api.spi.TaskContext;
-import dev.tenon.api.TenonException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-/** Looks at the folder now and then, and publishes in path order the files that have stopped changing. */
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the folder now and then, and publishes in path order the files that have stopped
+ * changing.
+ */
 public final class WatchJob implements JobType {
   /** So that what it remembers of them fits in a checkpoint. */
   private static final int FILES_PER_LOOK = 300;
-  private static final Pattern UNFINISHED = Pattern.compile(".*\\.(tmp|part|partial|crdownload|filepart|inprogress)|.*~");
+
+  private static final Pattern UNFINISHED =
+      Pattern.compile(".*\\.(tmp|part|partial|crdownload|filepart|inprogress)|.*~");
 
   /** The files that were new at a look, each as a hash of its path, size and time. */
   private record Look(long at, Set<Long> files) {}
 
-  @Override public String name() { return SourceSpec.WATCH; }
-
-  @Override public Plan plan(PlanContext context) {
-    return context.stages().isEmpty() ? new Plan.Stage("watch", List.of(Plan.Task.of(0))) : new Plan.Done(Json.NULL);
+  @Override
+  public String name() {
+    return SourceSpec.WATCH;
   }
 
-  @Override public Outcome run(TaskContext context) throws IOException {
+  @Override
+  public Plan plan(PlanContext context) {
+    return context.stages().isEmpty()
+        ? new Plan.Stage("watch", List.of(Plan.Task.of(0)))
+        : new Plan.Done(Json.NULL);
+  }
+
+  @Override
+  public Outcome run(TaskContext context) throws IOException {
     String name = context.spec().as(String.class);
     try {
       SourceView source = context.sources().show(name);
-      return source.finished() || !context.jobKey().endsWith(source.id()) ? Outcome.done(null) : look(context, source);
+      return source.finished() || !context.jobKey().endsWith(source.id())
+          ? Outcome.done(null)
+          : look(context, source);
     } catch (TenonException e) {
-      if (e.code() != ErrorCode.NOT_FOUND) { throw e; }
+      if (e.code() != ErrorCode.NOT_FOUND) {
+        throw e;
+      }
       return Outcome.done(null);
     }
   }
@@ -69,48 +87,96 @@ public final class WatchJob implements JobType {
       page.forEach(publication -> known.add(publication.path()));
       from += Math.max(1, page.size());
     }
-    List<InputFile> fresh = Listing.under(storage, folder).stream().filter(file -> !known.contains(file.path()) && !UNFINISHED.matcher(file.path()).matches()).toList();
+    List<InputFile> fresh =
+        Listing.under(storage, folder).stream()
+            .filter(
+                file -> !known.contains(file.path()) && !UNFINISHED.matcher(file.path()).matches())
+            .toList();
     Look before = requireNonNullElse(context.checkpoint().as(Look.class), new Look(0, Set.of()));
     long now = context.now();
     int taken = 0;
     String refusal = null;
-    for (; taken < fresh.size() && now - before.at() >= spec.settleMillis() && before.files().contains(hash(fresh.get(taken))); taken++) {
+    for (;
+        taken < fresh.size()
+            && now - before.at() >= spec.settleMillis()
+            && before.files().contains(hash(fresh.get(taken)));
+        taken++) {
       InputFile file = fresh.get(taken);
-      if ((file.size() == 0 && !source.closing()) || !whole(storage, file)) { break; }
+      if ((file.size() == 0 && !source.closing()) || !whole(storage, file)) {
+        break;
+      }
       refusal = publish(context, spec, folder, file);
-      if (refusal != null) { break; }
+      if (refusal != null) {
+        break;
+      }
     }
     if (source.closing() && taken == fresh.size()) {
-      IntStream.range(0, spec.partitions()).forEach(partition -> context.sources().finish(spec.name(), partition));
+      IntStream.range(0, spec.partitions())
+          .forEach(partition -> context.sources().finish(spec.name(), partition));
       return Outcome.done(null);
     }
-    Set<Long> waiting = fresh.stream().skip(taken).limit(FILES_PER_LOOK).map(WatchJob::hash).collect(Collectors.toSet());
-    return new Outcome.Parked(Json.of(new Look(now, waiting)), taken == fresh.size() ? "files in " + folder : fresh.get(taken).path() + (refusal == null ? " to be complete" : " to be moved away: " + refusal), Map.of(), spec.settleMillis());
+    Set<Long> waiting =
+        fresh.stream()
+            .skip(taken)
+            .limit(FILES_PER_LOOK)
+            .map(WatchJob::hash)
+            .collect(Collectors.toSet());
+    return new Outcome.Parked(
+        Json.of(new Look(now, waiting)),
+        taken == fresh.size()
+            ? "files in " + folder
+            : fresh.get(taken).path()
+                + (refusal == null ? " to be complete" : " to be moved away: " + refusal),
+        Map.of(),
+        spec.settleMillis());
   }
 
-  /** Returns why the source refuses the file, or null. The watch outlives that, or the source could never finish. */
-  private static @Nullable String publish(TaskContext context, SourceSpec spec, Path folder, InputFile file) {
+  /**
+   * Returns why the source refuses the file, or null. The watch outlives that, or the source could
+   * never finish.
+   */
+  private static @Nullable String publish(
+      TaskContext context, SourceSpec spec, Path folder, InputFile file) {
     int partition = BlockName.partitionOf(folder.relativize(file.toPath()).getName(0).toString());
     context.confirmLease();
     try {
-      context.sources().publish(spec.name(), new Publication(UUID.randomUUID().toString(), file.path(), partition < 0 ? null : partition, null, file.size(), file.modified(), null), true);
+      context
+          .sources()
+          .publish(
+              spec.name(),
+              new Publication(
+                  UUID.randomUUID().toString(),
+                  file.path(),
+                  partition < 0 ? null : partition,
+                  null,
+                  file.size(),
+                  file.modified(),
+                  null),
+              true);
       return null;
     } catch (TenonException e) {
-      if (e.code() != ErrorCode.BAD_INPUT && e.code() != ErrorCode.CONFLICT) { throw e; }
+      if (e.code() != ErrorCode.BAD_INPUT && e.code() != ErrorCode.CONFLICT) {
+        throw e;
+      }
       return e.getMessage();
     }
   }
 
-  private static long hash(InputFile file) { return UUID.nameUUIDFromBytes(file.toString().getBytes(UTF_8)).getLeastSignificantBits(); }
+  private static long hash(InputFile file) {
+    return UUID.nameUUIDFromBytes(file.toString().getBytes(UTF_8)).getLeastSignificantBits();
+  }
 
   /** A writer that has paused in the middle of a record leaves a file that is cut off. */
   private static boolean whole(Storage storage, InputFile file) throws IOException {
-    try (Rows rows = RowFiles.open(storage, file.toPath(), new Reading(null, "ISO-8859-1", List.of(), 0, List.of()))) {
+    try (Rows rows =
+        RowFiles.open(
+            storage, file.toPath(), new Reading(null, "ISO-8859-1", List.of(), 0, List.of()))) {
       while (rows.next()) {}
       return true;
     } catch (TenonException e) {
       // Any other fault is for the join to report, which knows how the file is to be read.
-      return Stream.of("is cut off", "is never closed", "does not exist").noneMatch(String.valueOf(e.getMessage())::contains);
+      return Stream.of("is cut off", "is never closed", "does not exist")
+          .noneMatch(String.valueOf(e.getMessage())::contains);
     }
   }
 }

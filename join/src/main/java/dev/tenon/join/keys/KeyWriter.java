@@ -58,7 +58,9 @@ public final class KeyWriter implements Closeable {
     KeyRow last = part.last;
     part.chunk
         .putVarint(row.key.length)
-        .put(row.key).putVarint(row.tags.length).put(row.tags)
+        .put(row.key)
+        .putVarint(row.tags.length)
+        .put(row.tags)
         .putVarint(row.length)
         .putVarint(zigzag(row.index - last.index))
         .putVarint(zigzag(row.origin - last.origin))

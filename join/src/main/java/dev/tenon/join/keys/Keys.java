@@ -1,6 +1,7 @@
 package dev.tenon.join.keys;
 
 import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,8 +25,10 @@ public record Keys(Storage storage, List<Segment> segments) {
   /** The index at which the first segment starts. */
   public long base() {
     long base = segments.isEmpty() ? 0 : segments.get(0).base();
-    if (segments.stream().anyMatch(segment -> segment.base() + segment.span() - base > Integer.MAX_VALUE)) {
-      throw badInput("A partition has more than 2,147,483,647 rows on one side; raise --partitions.");
+    if (segments.stream()
+        .anyMatch(segment -> segment.base() + segment.span() - base > Integer.MAX_VALUE)) {
+      throw badInput(
+          "A partition has more than 2,147,483,647 rows on one side; raise --partitions.");
     }
     return base;
   }

@@ -1,8 +1,6 @@
 package dev.tenon.join.keys;
 
 import java.util.Base64;
-import static dev.tenon.api.TenonException.badInput;
-
 import java.util.BitSet;
 import java.util.function.LongConsumer;
 
@@ -13,7 +11,8 @@ public final class RowSet {
 
   /** An empty set that can hold any of these rows. */
   public RowSet(Keys keys) {
-    base = keys.base(); }
+    base = keys.base();
+  }
 
   public void add(long index) {
     bits.set((int) (index - base));
@@ -23,14 +22,23 @@ public final class RowSet {
     return bits.get((int) (index - base));
   }
 
-  public long count(Segment segment) { return of(segment).cardinality(); }
+  public long count(Segment segment) {
+    return of(segment).cardinality();
+  }
 
   /** The rows of one segment, as text for a checkpoint. */
-  public String save(Segment segment) { return Base64.getEncoder().encodeToString(of(segment).toByteArray()); }
+  public String save(Segment segment) {
+    return Base64.getEncoder().encodeToString(of(segment).toByteArray());
+  }
 
-  public void restore(Segment segment, String saved) { BitSet.valueOf(Base64.getDecoder().decode(saved)).stream().forEach(bit -> add(segment.base() + bit)); }
+  public void restore(Segment segment, String saved) {
+    BitSet.valueOf(Base64.getDecoder().decode(saved)).stream()
+        .forEach(bit -> add(segment.base() + bit));
+  }
 
-  private BitSet of(Segment segment) { return bits.get((int) (segment.base() - base), (int) (segment.base() - base + segment.span())); }
+  private BitSet of(Segment segment) {
+    return bits.get((int) (segment.base() - base), (int) (segment.base() - base + segment.span()));
+  }
 
   public void forEach(LongConsumer index) {
     bits.stream().forEach(bit -> index.accept(base + bit));

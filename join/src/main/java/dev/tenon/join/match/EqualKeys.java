@@ -1,11 +1,12 @@
 package dev.tenon.join.match;
 
-import java.util.BitSet;
-import dev.tenon.records.BytesTable;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.records.BytesTable;
+import java.util.BitSet;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+
 /** The {@code exact} joiner: equal keys, with the follower in a table. */
 final class EqualKeys implements Partners {
   private final RowTable table;
@@ -21,24 +22,41 @@ final class EqualKeys implements Partners {
     this.rule = rule;
   }
 
-  @Override public void expect(KeyRow[] leaders, int count) { table.prefetch(leaders, count, 0); }
+  @Override
+  public void expect(KeyRow[] leaders, int count) {
+    table.prefetch(leaders, count, 0);
+  }
 
-  @Override public void seek(KeyRow leader) {
+  @Override
+  public void seek(KeyRow leader) {
     int group = table.find(leader, 0);
     if (group == BytesTable.ABSENT) {
       next = end;
       return;
     }
-    if (rule.picksOne()) { groupsHit.set(group); }
-    next = rule.duplicates() == JoinSpec.Duplicates.LAST ? groups.starts[group + 1] - 1 : groups.starts[group];
+    if (rule.picksOne()) {
+      groupsHit.set(group);
+    }
+    next =
+        rule.duplicates() == JoinSpec.Duplicates.LAST
+            ? groups.starts[group + 1] - 1
+            : groups.starts[group];
     end = rule.picksOne() ? next + 1 : groups.starts[group + 1];
   }
 
-  @Override public @Nullable KeyRow next() { return next < end ? table.row(groups.members[next++]) : null; }
+  @Override
+  public @Nullable KeyRow next() {
+    return next < end ? table.row(groups.members[next++]) : null;
+  }
 
-  @Override public void finish(LongConsumer eligible) {
-    groupsHit.stream().forEach(group -> {
-      for (int at = groups.starts[group]; at < groups.starts[group + 1]; at++) { eligible.accept(table.index(groups.members[at])); }
-    });
+  @Override
+  public void finish(LongConsumer eligible) {
+    groupsHit.stream()
+        .forEach(
+            group -> {
+              for (int at = groups.starts[group]; at < groups.starts[group + 1]; at++) {
+                eligible.accept(table.index(groups.members[at]));
+              }
+            });
   }
 }

@@ -1,29 +1,38 @@
 package dev.tenon.join.match;
 
+import dev.tenon.records.Times;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.List;
 import java.util.stream.LongStream;
-import java.util.Map;
-import dev.tenon.records.Times;
+
 /** Counts follower rows by the smallest window that would give them a partner. */
 public final class Gaps {
   /** The last stands for any. */
-  public static final List<String> WINDOWS = List.of("1m", "10m", "1h", "6h", "1d", "7d", "30d", "90d", "any");
+  public static final List<String> WINDOWS =
+      List.of("1m", "10m", "1h", "6h", "1d", "7d", "30d", "90d", "any");
 
-  private static final long[] MICROS = LongStream.of(1, 10, 60, 360, 1440, 7 * 1440, 30 * 1440, 90 * 1440).map(minutes -> minutes * 60 * Times.MICROS_PER_SECOND).toArray();
+  private static final long[] MICROS =
+      LongStream.of(1, 10, 60, 360, 1440, 7 * 1440, 30 * 1440, 90 * 1440)
+          .map(minutes -> minutes * 60 * Times.MICROS_PER_SECOND)
+          .toArray();
 
   private final long[] counts = new long[WINDOWS.size()];
 
   /** The greatest long means that no window would. */
   void add(long gap) {
     int step = 0;
-    while (step < MICROS.length && gap > MICROS[step]) { step++; }
+    while (step < MICROS.length && gap > MICROS[step]) {
+      step++;
+    }
     counts[step] += gap == Long.MAX_VALUE ? 0 : 1;
   }
 
   public Map<String, Long> byWindow() {
-    return IntStream.range(0, counts.length).boxed().collect(Collectors.toMap(WINDOWS::get, step -> Arrays.stream(counts, 0, step + 1).sum()));
+    return IntStream.range(0, counts.length)
+        .boxed()
+        .collect(Collectors.toMap(WINDOWS::get, step -> Arrays.stream(counts, 0, step + 1).sum()));
   }
 }

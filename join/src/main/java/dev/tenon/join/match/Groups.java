@@ -1,11 +1,15 @@
 package dev.tenon.join.match;
 
-import java.util.Arrays;
 import dev.tenon.records.BytesTable;
+import dev.tenon.records.Slice;
+import java.util.Arrays;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.records.Slice;
-/** A table's rows by one key. Group g is {@code members[starts[g]]} up to {@code members[starts[g + 1]]}. */
+
+/**
+ * A table's rows by one key. Group g is {@code members[starts[g]]} up to {@code members[starts[g +
+ * 1]]}.
+ */
 final class Groups {
   final BytesTable keys;
   int[] starts = {};
@@ -17,23 +21,36 @@ final class Groups {
     groupOf = new int[rows];
   }
 
-  void add(int row, Slice key) { groupOf[row] = key.length == 0 ? BytesTable.ABSENT : keys.add(key); }
+  void add(int row, Slice key) {
+    groupOf[row] = key.length == 0 ? BytesTable.ABSENT : keys.add(key);
+  }
 
   /** Orders each group by row or, given the rows' times, by time and then row. */
   void seal(long @Nullable [] times) {
     starts = new int[keys.size() + 1];
     for (int group : groupOf) {
-      if (group != BytesTable.ABSENT) { starts[group]++; }
+      if (group != BytesTable.ABSENT) {
+        starts[group]++;
+      }
     }
-    for (int group = 1; group < starts.length; group++) { starts[group] += starts[group - 1]; }
+    for (int group = 1; group < starts.length; group++) {
+      starts[group] += starts[group - 1];
+    }
     members = new int[starts[keys.size()]];
     for (int row = groupOf.length - 1; row >= 0; row--) {
-      if (groupOf[row] != BytesTable.ABSENT) { members[--starts[groupOf[row]]] = row; }
+      if (groupOf[row] != BytesTable.ABSENT) {
+        members[--starts[groupOf[row]]] = row;
+      }
     }
     groupOf = new int[0];
     for (int group = 0; times != null && group < keys.size(); group++) {
       if (starts[group + 1] - starts[group] > 1) {
-        int[] sorted = Arrays.stream(members, starts[group], starts[group + 1]).boxed().sorted(Comparator.comparingLong(row -> times[row])).mapToInt(row -> row).toArray();
+        int[] sorted =
+            Arrays.stream(members, starts[group], starts[group + 1])
+                .boxed()
+                .sorted(Comparator.comparingLong(row -> times[row]))
+                .mapToInt(row -> row)
+                .toArray();
         System.arraycopy(sorted, 0, members, starts[group], sorted.length);
       }
     }
@@ -44,7 +61,11 @@ final class Groups {
     int low = starts[group];
     for (int high = starts[group + 1]; low < high; ) {
       int middle = (low + high) >>> 1;
-      if (times[members[middle]] < time) { low = middle + 1; } else { high = middle; }
+      if (times[members[middle]] < time) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
     return low;
   }

@@ -1,17 +1,18 @@
 package dev.tenon.join.match;
 
-import java.util.Arrays;
-import dev.tenon.records.BytesTable;
-import java.io.IOException;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.records.BytesTable;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+
 /**
- * The {@code attribution} joiner. A pass over the leader leaves each row with the first follower row
- * of its key that it could explain; going through a key's follower rows in time order then carries
- * the latest one along. So a key with many rows on both sides costs no more than others.
+ * The {@code attribution} joiner. A pass over the leader leaves each row with the first follower
+ * row of its key that it could explain; going through a key's follower rows in time order then
+ * carries the latest one along. So a key with many rows on both sides costs no more than others.
  */
 final class LatestBefore implements Partners {
   private static final long NOBODY = -1;
@@ -19,13 +20,19 @@ final class LatestBefore implements Partners {
   private final RowTable table;
   private final Rule rule;
   private final long base;
-  /** The leader's index less the first one's, then the table's row: sorted, this is the output's order. */
+
+  /**
+   * The leader's index less the first one's, then the table's row: sorted, this is the output's
+   * order.
+   */
   private final long[] pairs;
+
   private int count;
   private int next;
   private long leader;
 
-  LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps gaps, Runnable pulse) throws IOException {
+  LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps gaps, Runnable pulse)
+      throws IOException {
     this.table = table;
     this.rule = rule;
     KeyCursor first = leaders.open();
@@ -33,12 +40,17 @@ final class LatestBefore implements Partners {
     pairs = new long[table.rows];
     long[] smallestGap = new long[table.rows];
     Arrays.fill(smallestGap, Long.MAX_VALUE);
-    for (int key = 0; key < rule.keys(); key++) { attribute(leaders, key, smallestGap, pulse); }
+    for (int key = 0; key < rule.keys(); key++) {
+      attribute(leaders, key, smallestGap, pulse);
+    }
     Arrays.sort(pairs, 0, count);
-    for (long gap : smallestGap) { gaps.add(gap); }
+    for (long gap : smallestGap) {
+      gaps.add(gap);
+    }
   }
 
-  private void attribute(Keys leaders, int key, long[] smallestGap, Runnable pulse) throws IOException {
+  private void attribute(Keys leaders, int key, long[] smallestGap, Runnable pulse)
+      throws IOException {
     Groups groups = table.groups[key];
     // A time and an index for each member.
     long[] latest = new long[groups.members.length * 2];
@@ -47,17 +59,23 @@ final class LatestBefore implements Partners {
     KeyCursor cursor = leaders.open();
     for (int size = cursor.next(batch); size > 0; size = cursor.next(batch)) {
       table.prefetch(batch, size, key);
-      for (int at = 0; at < size; at++) { offer(batch[at], key, latest); }
+      for (int at = 0; at < size; at++) {
+        offer(batch[at], key, latest);
+      }
       pulse.run();
     }
     for (int group = 0; group < groups.keys.size(); group++) {
-      for (int member = groups.starts[group], best = -1; member < groups.starts[group + 1]; member++) {
+      for (int member = groups.starts[group], best = -1;
+          member < groups.starts[group + 1];
+          member++) {
         best = latest[member * 2 + 1] == NOBODY ? best : member;
         int row = groups.members[member];
         // An earlier key has settled the row if its gap is within the window.
         if (best >= 0) {
           long gap = table.times[row] - latest[best * 2];
-          if (gap <= rule.after() && smallestGap[row] > rule.after()) { pairs[count++] = ((latest[best * 2 + 1] - base) << 32) | row; }
+          if (gap <= rule.after() && smallestGap[row] > rule.after()) {
+            pairs[count++] = ((latest[best * 2 + 1] - base) << 32) | row;
+          }
           smallestGap[row] = Math.min(smallestGap[row], gap);
         }
       }
@@ -66,20 +84,30 @@ final class LatestBefore implements Partners {
 
   private void offer(KeyRow row, int key, long[] latest) {
     int group = table.find(row, key);
-    if (group == BytesTable.ABSENT) { return; }
+    if (group == BytesTable.ABSENT) {
+      return;
+    }
     int member = table.groups[key].firstFrom(group, table.times, row.micros - rule.before());
-    if (member < table.groups[key].starts[group + 1] && (latest[member * 2 + 1] == NOBODY || row.micros >= latest[member * 2])) {
+    if (member < table.groups[key].starts[group + 1]
+        && (latest[member * 2 + 1] == NOBODY || row.micros >= latest[member * 2])) {
       latest[member * 2] = row.micros;
       latest[member * 2 + 1] = row.index;
     }
   }
 
-  @Override public void seek(KeyRow row) {
+  @Override
+  public void seek(KeyRow row) {
     leader = row.index - base;
-    while (next < count && pairs[next] >> 32 < leader) { next++; }
+    while (next < count && pairs[next] >> 32 < leader) {
+      next++;
+    }
   }
 
-  @Override public @Nullable KeyRow next() { return next < count && pairs[next] >> 32 == leader ? table.row((int) pairs[next++]) : null; }
+  @Override
+  public @Nullable KeyRow next() {
+    return next < count && pairs[next] >> 32 == leader ? table.row((int) pairs[next++]) : null;
+  }
 
-  @Override public void finish(LongConsumer eligible) {}
+  @Override
+  public void finish(LongConsumer eligible) {}
 }

@@ -41,13 +41,17 @@ public final class Matching {
   }
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
-    if (rule.joiner() == JoinSpec.Joiner.SORT_RUN) { return new SortedKeys(follower, rule); }
+    if (rule.joiner() == JoinSpec.Joiner.SORT_RUN) {
+      return new SortedKeys(follower, rule);
+    }
     int capacity = RowTable.capacity(rule, follower, memory);
     if (follower.rows() <= capacity) {
       return inMemory(new RowTable(rule, follower, follower.open(), (int) follower.rows()), leader);
     }
-    // A quarter more than the least, since buckets are not even. A row with several keys has no one bucket.
-    int buckets = rule.keys() > 1 ? 1 : (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
+    // A quarter more than the least, since buckets are not even. A row with several keys has no one
+    // bucket.
+    int buckets =
+        rule.keys() > 1 ? 1 : (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
     Storage storage = leader.storage();
     Path leaderFile = split(leader, buckets);
     Path followerFile = split(follower, buckets);
@@ -59,7 +63,8 @@ public final class Matching {
       KeyCursor cursor = followers.open();
       for (long left = followers.rows(); left > 0; left -= capacity) {
         Partners partners =
-            inMemory(new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)), leaders);
+            inMemory(
+                new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)), leaders);
         runs.add(writeRun(leaders, partners).open());
         partners.finish(eligible::add);
       }

@@ -15,6 +15,9 @@ public interface Partners {
   /** The next partner in the follower's order, without its key, or null after the last. */
   @Nullable KeyRow next() throws IOException;
 
-  /** Ends the search. Where the rule picks one partner, this names every row that was eligible, by index. */
+  /**
+   * Ends the search. Where the rule picks one partner, this names every row that was eligible, by
+   * index.
+   */
   void finish(LongConsumer eligible);
 }

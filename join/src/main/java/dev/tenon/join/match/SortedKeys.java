@@ -1,17 +1,20 @@
 package dev.tenon.join.match;
 
-import java.util.ArrayList;
-import dev.tenon.records.Bytes;
-import java.io.IOException;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.RowSet;
+import dev.tenon.records.Bytes;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.join.keys.RowSet;
-/** The {@code sort-run} joiner: a merge of two sides that are sorted by key, holding one key's rows. */
+
+/**
+ * The {@code sort-run} joiner: a merge of two sides that are sorted by key, holding one key's rows.
+ */
 final class SortedKeys implements Partners {
   private final KeyCursor follower;
   private final Rule rule;
@@ -29,23 +32,36 @@ final class SortedKeys implements Partners {
     more = follower.next();
   }
 
-  @Override public void seek(KeyRow leader) throws IOException {
+  @Override
+  public void seek(KeyRow leader) throws IOException {
     next = 0;
-    if (key.compareTo(leader.key) == 0) { return; }
+    if (key.compareTo(leader.key) == 0) {
+      return;
+    }
     key.clear().put(leader.key);
     size = 0;
-    while (more && follower.row.key.compareTo(key) < 0) { more = follower.next(); }
+    while (more && follower.row.key.compareTo(key) < 0) {
+      more = follower.next();
+    }
     for (; more && follower.row.key.compareTo(key) == 0; more = follower.next()) {
       eligible.add(follower.row.index);
       size = rule.duplicates() == JoinSpec.Duplicates.LAST ? 0 : size;
       if (size == 0 || !rule.picksOne()) {
-        if (size == group.size()) { group.add(new KeyRow()); }
+        if (size == group.size()) {
+          group.add(new KeyRow());
+        }
         group.get(size++).copyNumbers(follower.row);
       }
     }
   }
 
-  @Override public @Nullable KeyRow next() { return next < size ? group.get(next++) : null; }
+  @Override
+  public @Nullable KeyRow next() {
+    return next < size ? group.get(next++) : null;
+  }
 
-  @Override public void finish(LongConsumer index) { eligible.forEach(index); }
+  @Override
+  public void finish(LongConsumer index) {
+    eligible.forEach(index);
+  }
 }

@@ -40,16 +40,23 @@ public final class BlockWriter implements Closeable {
 
   /** Where blocks end, for a partition in which a timer may end them. */
   public interface Cuts {
-    Cuts NONE = new Cuts() {
-      @Override public int recorded(int block) { return 0; }
+    Cuts NONE =
+        new Cuts() {
+          @Override
+          public int recorded(int block) {
+            return 0;
+          }
 
-      @Override public void record(int block, int rows) {}
-    };
+          @Override
+          public void record(int block, int rows) {}
+        };
 
     /** The rows that an earlier attempt gave this block, or 0. */
     int recorded(int block) throws IOException;
 
-    /** Called before the block can become visible. Throws if another attempt has cut it elsewhere. */
+    /**
+     * Called before the block can become visible. Throws if another attempt has cut it elsewhere.
+     */
     void record(int block, int rows) throws IOException;
   }
 
@@ -59,7 +66,9 @@ public final class BlockWriter implements Closeable {
       Path staging,
       Settings settings,
       BlockPublisher publisher,
-      BlockName first, long rows, Cuts cuts) {
+      BlockName first,
+      long rows,
+      Cuts cuts) {
     this.cuts = cuts;
     this.storage = storage;
     this.staging = staging;
@@ -92,7 +101,8 @@ public final class BlockWriter implements Closeable {
   /** Ends a row, and says whether that closed the block. */
   public boolean endRow(Slice id, long leaderIndex, long stamp, boolean pair) throws IOException {
     meta.add(id, leaderIndex, stamp, pair);
-    boolean full = meta.rows() == settings.maxRows() || meta.rows() == cut || meta.idBytes() >= MAX_ID_BYTES;
+    boolean full =
+        meta.rows() == settings.maxRows() || meta.rows() == cut || meta.idBytes() >= MAX_ID_BYTES;
     for (DataFile file : files) {
       full |= file.rowAdded() >= settings.maxBytes();
     }
@@ -103,7 +113,9 @@ public final class BlockWriter implements Closeable {
   }
 
   /** The rows of the block in hand. */
-  public int openRows() { return meta.rows(); }
+  public int openRows() {
+    return meta.rows();
+  }
 
   /** Closes the block in hand, if it has any rows. */
   public void closeBlock() throws IOException {

@@ -1,6 +1,5 @@
 package dev.tenon.records.storage;
 
-import java.util.Optional;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.records.block.BlockName;
@@ -12,6 +11,7 @@ import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -115,8 +115,11 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
           visit(entry, Math.max(BlockName.partitionOf(name), partition), wanted, depth + 1);
         } else if (wanted) {
           // In a watched folder, files come and go.
-          Optional<InputFile> found = changing ? storage.find(entry) : Optional.of(storage.describe(entry));
-          if (found.isEmpty()) { continue; }
+          Optional<InputFile> found =
+              changing ? storage.find(entry) : Optional.of(storage.describe(entry));
+          if (found.isEmpty()) {
+            continue;
+          }
           InputFile file = found.get();
           files.add(file);
           if (partition >= 0) {

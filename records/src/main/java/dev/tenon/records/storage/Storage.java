@@ -57,7 +57,9 @@ public final class Storage {
   }
 
   private Path inside(Path path) {
-    if (unbounded) { return path; }
+    if (unbounded) {
+      return path;
+    }
     Path real = real(path);
     if (roots.stream().noneMatch(real::startsWith)) {
       throw new TenonException(
@@ -78,7 +80,9 @@ public final class Storage {
     return Files.isDirectory(inside(path));
   }
 
-  public InputFile describe(Path file) throws IOException { return find(file).orElseThrow(() -> badInput("%s does not exist; check the path.", file)); }
+  public InputFile describe(Path file) throws IOException {
+    return find(file).orElseThrow(() -> badInput("%s does not exist; check the path.", file));
+  }
 
   Optional<InputFile> find(Path file) throws IOException {
     try {
@@ -88,7 +92,8 @@ public final class Storage {
             "%s is no regular file; Tenon reads its input twice, so save it to a file first.",
             file);
       }
-      return Optional.of(new InputFile(file.toString(), found.size(), found.lastModifiedTime().toMillis()));
+      return Optional.of(
+          new InputFile(file.toString(), found.size(), found.lastModifiedTime().toMillis()));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     }

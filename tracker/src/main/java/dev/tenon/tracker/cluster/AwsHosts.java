@@ -1,7 +1,7 @@
 package dev.tenon.tracker.cluster;
 
-import java.util.ArrayList;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
@@ -26,7 +26,9 @@ import software.amazon.awssdk.services.ecs.model.NetworkInterface;
 final class AwsHosts {
   private AwsHosts() {}
 
-  static List<String> list(Discovery.Aws aws) { return aws.ecsCluster() == null ? instances(aws) : tasks(aws); }
+  static List<String> list(Discovery.Aws aws) {
+    return aws.ecsCluster() == null ? instances(aws) : tasks(aws);
+  }
 
   private static List<String> instances(Discovery.Aws aws) {
     List<Filter> filters = new ArrayList<>(List.of(filter("instance-state-name", "running")));
@@ -35,32 +37,69 @@ final class AwsHosts {
       filters.add(filter("tag:" + tag[0], tag[1]));
     }
     if (aws.securityGroup() != null) {
-      filters.add(filter(aws.securityGroup().startsWith("sg-") ? "instance.group-id" : "instance.group-name", aws.securityGroup()));
+      filters.add(
+          filter(
+              aws.securityGroup().startsWith("sg-") ? "instance.group-id" : "instance.group-name",
+              aws.securityGroup()));
     }
     try (Ec2Client ec2 = client(Ec2Client.builder(), aws)) {
-      return ec2.describeInstancesPaginator(request -> request.filters(filters)).reservations().stream()
-          .flatMap(reservation -> reservation.instances().stream()).map(Instance::privateIpAddress).filter(Objects::nonNull).toList();
+      return ec2
+          .describeInstancesPaginator(request -> request.filters(filters))
+          .reservations()
+          .stream()
+          .flatMap(reservation -> reservation.instances().stream())
+          .map(Instance::privateIpAddress)
+          .filter(Objects::nonNull)
+          .toList();
     }
   }
 
-  private static Filter filter(String name, String value) { return Filter.builder().name(name).values(value).build(); }
+  private static Filter filter(String name, String value) {
+    return Filter.builder().name(name).values(value).build();
+  }
 
   private static List<String> tasks(Discovery.Aws aws) {
     try (EcsClient ecs = client(EcsClient.builder(), aws)) {
-      return ecs.listTasksPaginator(request -> request.cluster(aws.ecsCluster()).serviceName(aws.ecsService())).stream()
+      return ecs
+          .listTasksPaginator(
+              request -> request.cluster(aws.ecsCluster()).serviceName(aws.ecsService()))
+          .stream()
           .filter(page -> !page.taskArns().isEmpty())
-          .flatMap(page -> ecs.describeTasks(request -> request.cluster(aws.ecsCluster()).tasks(page.taskArns())).tasks().stream())
-          .flatMap(task -> task.containers().stream()).flatMap(container -> container.networkInterfaces().stream())
-          .map(NetworkInterface::privateIpv4Address).filter(Objects::nonNull).distinct().toList();
+          .flatMap(
+              page ->
+                  ecs
+                      .describeTasks(
+                          request -> request.cluster(aws.ecsCluster()).tasks(page.taskArns()))
+                      .tasks()
+                      .stream())
+          .flatMap(task -> task.containers().stream())
+          .flatMap(container -> container.networkInterfaces().stream())
+          .map(NetworkInterface::privateIpv4Address)
+          .filter(Objects::nonNull)
+          .distinct()
+          .toList();
     }
   }
 
-  /** Region, mode and credentials are all given, so that only {@code --aws-iam-role} asks a metadata address. */
+  /**
+   * Region, mode and credentials are all given, so that only {@code --aws-iam-role} asks a metadata
+   * address.
+   */
   private static <B extends AwsClientBuilder<B, C>, C> C client(B builder, Discovery.Aws aws) {
-    AwsCredentialsProvider credentials = aws.iamRole()
-        ? AwsCredentialsProviderChain.of(ContainerCredentialsProvider.builder().build(), InstanceProfileCredentialsProvider.create())
-        : AwsCredentialsProviderChain.of(SystemPropertyCredentialsProvider.create(), EnvironmentVariableCredentialsProvider.create());
-    return builder.region(Region.of(aws.region())).defaultsMode(DefaultsMode.STANDARD).credentialsProvider(credentials).endpointOverride(aws.endpoint())
-        .overrideConfiguration(settings -> settings.apiCallTimeout(Duration.ofSeconds(10))).build();
+    AwsCredentialsProvider credentials =
+        aws.iamRole()
+            ? AwsCredentialsProviderChain.of(
+                ContainerCredentialsProvider.builder().build(),
+                InstanceProfileCredentialsProvider.create())
+            : AwsCredentialsProviderChain.of(
+                SystemPropertyCredentialsProvider.create(),
+                EnvironmentVariableCredentialsProvider.create());
+    return builder
+        .region(Region.of(aws.region()))
+        .defaultsMode(DefaultsMode.STANDARD)
+        .credentialsProvider(credentials)
+        .endpointOverride(aws.endpoint())
+        .overrideConfiguration(settings -> settings.apiCallTimeout(Duration.ofSeconds(10)))
+        .build();
   }
 }

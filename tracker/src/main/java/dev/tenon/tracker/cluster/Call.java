@@ -1,7 +1,5 @@
 package dev.tenon.tracker.cluster;
 
-import dev.tenon.api.source.Sources;
-import dev.tenon.tracker.service.Cells;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -15,7 +13,9 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.service.Cells;
 import dev.tenon.tracker.service.Link;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
@@ -41,7 +41,15 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
 
   /** All that can be called. */
   private static final Map<Class<?>, Function<Link, Object>> TARGETS =
-      Map.of(Tracker.class, Link::tracker, Dispatch.class, Link::dispatch, Cells.class, Link::cells, Sources.class, Link::sources);
+      Map.of(
+          Tracker.class,
+          Link::tracker,
+          Dispatch.class,
+          Link::dispatch,
+          Cells.class,
+          Link::cells,
+          Sources.class,
+          Link::sources);
 
   private static final Map<String, Method> METHODS =
       TARGETS.keySet().stream()

@@ -1,14 +1,12 @@
 package dev.tenon.tracker.cluster;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.ClientConnectionStrategyConfig;
-import com.hazelcast.config.DiscoveryStrategyConfig;
 import com.hazelcast.config.ClassFilter;
 import com.hazelcast.config.Config;
+import com.hazelcast.config.DiscoveryStrategyConfig;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.NetworkConfig;
@@ -20,6 +18,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds every Hazelcast config. Left to its defaults, Hazelcast would phone home, probe cloud
@@ -67,19 +67,33 @@ final class Configs {
         .setDataAccessEnabled(false);
     restrict(config.getSerializationConfig());
     NetworkConfig listening =
-        config.getNetworkConfig().setPort(network.port()).setPortAutoIncrement(false).setPublicAddress(network.publicAddress());
+        config
+            .getNetworkConfig()
+            .setPort(network.port())
+            .setPortAutoIncrement(false)
+            .setPublicAddress(network.publicAddress());
     listening.getInterfaces().setEnabled(true).addInterface(network.host());
     JoinConfig join = listening.getJoin();
     join.getAutoDetectionConfig().setEnabled(false);
     join.getMulticastConfig().setEnabled(false);
     if (network.discovery() instanceof Discovery.Tcp tcp) {
-      join.getTcpIpConfig().setEnabled(true).setMembers(tcp.masters()).setConnectionTimeoutSeconds(2);
+      join.getTcpIpConfig()
+          .setEnabled(true)
+          .setMembers(tcp.masters())
+          .setConnectionTimeoutSeconds(2);
     } else if (network.discovery() instanceof Discovery.Multicast multicast) {
-      join.getMulticastConfig().setEnabled(true).setMulticastGroup(multicast.group()).setMulticastPort(multicast.port())
-          .setMulticastTimeToLive(1).setTrustedInterfaces(Set.copyOf(multicast.trusted()));
+      join.getMulticastConfig()
+          .setEnabled(true)
+          .setMulticastGroup(multicast.group())
+          .setMulticastPort(multicast.port())
+          .setMulticastTimeToLive(1)
+          .setTrustedInterfaces(Set.copyOf(multicast.trusted()));
     } else if (network.discovery() instanceof Discovery.Aws aws) {
       AwsDiscovery discovery = new AwsDiscovery(aws);
-      config.setProperty("hazelcast.discovery.enabled", "true").getUserContext().put(AWS, discovery);
+      config
+          .setProperty("hazelcast.discovery.enabled", "true")
+          .getUserContext()
+          .put(AWS, discovery);
       join.getDiscoveryConfig().addDiscoveryStrategyConfig(new DiscoveryStrategyConfig(discovery));
     }
     return config;
@@ -92,23 +106,42 @@ final class Configs {
 
   /** A client that connects, and reconnects, in the background for as long as it lives. */
   static ClientConfig client(String cluster, Discovery.Tcp masters) {
-    ClientConfig config = new ClientConfig().setClusterName(cluster)
-        .setProperty("hazelcast.client.heartbeat.interval", "1000").setProperty("hazelcast.client.heartbeat.timeout", "5000");
+    ClientConfig config =
+        new ClientConfig()
+            .setClusterName(cluster)
+            .setProperty("hazelcast.client.heartbeat.interval", "1000")
+            .setProperty("hazelcast.client.heartbeat.timeout", "5000");
     config.getMetricsConfig().setEnabled(false);
     restrict(config.getSerializationConfig());
-    config.getNetworkConfig().setAddresses(masters.masters()).setConnectionTimeout(2000).getAutoDetectionConfig().setEnabled(false);
-    config.getConnectionStrategyConfig().setAsyncStart(true).setReconnectMode(ClientConnectionStrategyConfig.ReconnectMode.ASYNC)
-        .getConnectionRetryConfig().setInitialBackoffMillis(100).setMaxBackoffMillis(1000).setClusterConnectTimeoutMillis(Long.MAX_VALUE);
+    config
+        .getNetworkConfig()
+        .setAddresses(masters.masters())
+        .setConnectionTimeout(2000)
+        .getAutoDetectionConfig()
+        .setEnabled(false);
+    config
+        .getConnectionStrategyConfig()
+        .setAsyncStart(true)
+        .setReconnectMode(ClientConnectionStrategyConfig.ReconnectMode.ASYNC)
+        .getConnectionRetryConfig()
+        .setInitialBackoffMillis(100)
+        .setMaxBackoffMillis(1000)
+        .setClusterConnectTimeoutMillis(Long.MAX_VALUE);
     return config;
   }
 
   /**
-   * Only text crosses between nodes. Hazelcast needs Java serialization for its own exceptions and enums, or it cannot merge.
+   * Only text crosses between nodes. Hazelcast needs Java serialization for its own exceptions and
+   * enums, or it cannot merge.
    */
   private static void restrict(SerializationConfig serialization) {
     serialization.addDataSerializableFactory(Call.FACTORY, type -> new Call());
-    ClassFilter own = new ClassFilter().addPrefixes("com.hazelcast.", "[Lcom.hazelcast.").addPackages("java.lang", "java.util", "java.util.concurrent")
-        .addClasses("[Ljava.lang.StackTraceElement;", "[Ljava.lang.Object;", "java.io.IOException");
+    ClassFilter own =
+        new ClassFilter()
+            .addPrefixes("com.hazelcast.", "[Lcom.hazelcast.")
+            .addPackages("java.lang", "java.util", "java.util.concurrent")
+            .addClasses(
+                "[Ljava.lang.StackTraceElement;", "[Ljava.lang.Object;", "java.io.IOException");
     serialization.setJavaSerializationFilterConfig(
         new JavaSerializationFilterConfig().setDefaultsDisabled(true).setWhitelist(own));
     serialization

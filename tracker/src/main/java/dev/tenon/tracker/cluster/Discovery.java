@@ -1,11 +1,13 @@
 package dev.tenon.tracker.cluster;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import java.net.URI;
 import java.util.List;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import java.net.URI;
-import static dev.tenon.api.TenonException.badInput;
+import org.jspecify.annotations.Nullable;
+
 /** How a node finds the masters. */
 public sealed interface Discovery {
   /** Where it looks, as the end of a sentence. */
@@ -13,9 +15,14 @@ public sealed interface Discovery {
 
   /** At fixed addresses. */
   record Tcp(List<String> masters) implements Discovery {
-    public Tcp { masters.forEach(Discovery::checkAddress); }
+    public Tcp {
+      masters.forEach(Discovery::checkAddress);
+    }
 
-    @Override public String where() { return "at " + String.join(", ", masters); }
+    @Override
+    public String where() {
+      return "at " + String.join(", ", masters);
+    }
   }
 
   /**
@@ -30,7 +37,10 @@ public sealed interface Discovery {
       }
     }
 
-    @Override public String where() { return "by multicast to " + group + ":" + port; }
+    @Override
+    public String where() {
+      return "by multicast to " + group + ":" + port;
+    }
   }
 
   /**
@@ -38,24 +48,43 @@ public sealed interface Discovery {
    *
    * @param tag {@code KEY=VALUE}
    * @param port the masters' cluster port
-   * @param iamRole whether to ask the instance or task for credentials, and not the environment for keys
+   * @param iamRole whether to ask the instance or task for credentials, and not the environment for
+   *     keys
    */
-  record Aws(String region, @Nullable String tag, @Nullable String securityGroup, @Nullable String ecsCluster, @Nullable String ecsService,
-      int port, boolean iamRole, @Nullable URI endpoint) implements Discovery {
+  record Aws(
+      String region,
+      @Nullable String tag,
+      @Nullable String securityGroup,
+      @Nullable String ecsCluster,
+      @Nullable String ecsService,
+      int port,
+      boolean iamRole,
+      @Nullable URI endpoint)
+      implements Discovery {
     public Aws {
-      if (region.isBlank()) { throw badInput("AWS discovery needs --aws-region."); }
-      if ((tag == null && securityGroup == null) == (ecsCluster == null) || (tag != null && tag.indexOf('=') < 1) || (ecsService != null && ecsCluster == null)) {
-        throw badInput("AWS discovery needs --aws-tag KEY=VALUE or --aws-security-group for EC2, or else --aws-ecs-cluster.");
+      if (region.isBlank()) {
+        throw badInput("AWS discovery needs --aws-region.");
+      }
+      if ((tag == null && securityGroup == null) == (ecsCluster == null)
+          || (tag != null && tag.indexOf('=') < 1)
+          || (ecsService != null && ecsCluster == null)) {
+        throw badInput(
+            "AWS discovery needs --aws-tag KEY=VALUE or --aws-security-group for EC2, or else"
+                + " --aws-ecs-cluster.");
       }
     }
 
-    @Override public String where() { return "in the AWS region " + region; }
+    @Override
+    public String where() {
+      return "in the AWS region " + region;
+    }
   }
 
   static void checkAddress(String address) {
     Matcher form = Pattern.compile("[A-Za-z0-9_.-]+(?::([0-9]{1,5}))?").matcher(address);
     if (!form.matches() || (form.group(1) != null && Integer.parseInt(form.group(1)) > 65_535)) {
-      throw badInput("'%s' is no cluster address; write HOST:PORT, such as 127.0.0.1:5701.", address);
+      throw badInput(
+          "'%s' is no cluster address; write HOST:PORT, such as 127.0.0.1:5701.", address);
     }
   }
 }

@@ -1,13 +1,13 @@
 package dev.tenon.tracker.cluster;
 
-import dev.tenon.api.ClusterView;
-import dev.tenon.api.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.cluster.MembershipAdapter;
 import com.hazelcast.cluster.MembershipEvent;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
+import dev.tenon.api.ClusterView;
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Link;
@@ -68,15 +68,23 @@ public final class Master implements AutoCloseable {
     }
   }
 
-  /** Blocks while it serves, and logs each change of its readiness. Throws if a merge shows that it does not belong. */
+  /**
+   * Blocks while it serves, and logs each change of its readiness. Throws if a merge shows that it
+   * does not belong.
+   */
   public void serve() throws InterruptedException {
     String said = "";
     for (; !closed; Thread.sleep(1000)) {
       if (member.getLifecycleService().isRunning()) {
         checkBelonging();
         ClusterView view = quorum.view();
-        String news = view.notReady() == null ? "Ready, with the masters " + String.join(", ", view.masters()) + "." : "Not ready: " + view.notReady();
-        if (!news.equals(said) && !closed) { LOG.info("{}", news); }
+        String news =
+            view.notReady() == null
+                ? "Ready, with the masters " + String.join(", ", view.masters()) + "."
+                : "Not ready: " + view.notReady();
+        if (!news.equals(said) && !closed) {
+          LOG.info("{}", news);
+        }
         said = news;
       }
     }

@@ -1,16 +1,17 @@
 package dev.tenon.tracker.cluster;
 
-import java.util.ArrayList;
-import java.net.InetAddress;
-import dev.tenon.api.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
 import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Limits;
+import java.io.UncheckedIOException;
 import java.net.Inet4Address;
+import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a node listens, and how it finds the others.
@@ -19,20 +20,28 @@ import java.net.SocketException;
  * @param port 0 for any free one
  * @param publicAddress where the others reach it through NAT, or null
  */
-public record Network(String cluster, String face, int port, @Nullable String publicAddress, Discovery discovery) {
+public record Network(
+    String cluster, String face, int port, @Nullable String publicAddress, Discovery discovery) {
   public static final String LOOPBACK = "127.0.0.1";
   public static final int MASTER_PORT = 5701;
 
   public Network {
     Limits.name("cluster name", cluster);
-    if (port < 0 || port > 65_535) { throw badInput("A port lies between 0 and 65535."); }
-    if (publicAddress != null) { Discovery.checkAddress(publicAddress); }
+    if (port < 0 || port > 65_535) {
+      throw badInput("A port lies between 0 and 65535.");
+    }
+    if (publicAddress != null) {
+      Discovery.checkAddress(publicAddress);
+    }
     if (discovery instanceof Discovery.Multicast && face.equals(LOOPBACK)) {
-      throw badInput("Multicast does not work on loopback; name a network interface with --interface.");
+      throw badInput(
+          "Multicast does not work on loopback; name a network interface with --interface.");
     }
   }
 
-  public static Network loopback(int port, List<String> join) { return new Network("tenon", LOOPBACK, port, null, new Discovery.Tcp(join)); }
+  public static Network loopback(int port, List<String> join) {
+    return new Network("tenon", LOOPBACK, port, null, new Discovery.Tcp(join));
+  }
 
   /** The IPv4 address of the interface. */
   String host() {
@@ -40,14 +49,19 @@ public record Network(String cluster, String face, int port, @Nullable String pu
     List<String> seen = new ArrayList<>();
     try {
       for (NetworkInterface card : NetworkInterface.networkInterfaces().toList()) {
-        for (InetAddress address : card.inetAddresses().filter(Inet4Address.class::isInstance).toList()) {
-          if (card.getName().equals(face) || form.matcher(address.getHostAddress()).matches()) { return address.getHostAddress(); }
+        for (InetAddress address :
+            card.inetAddresses().filter(Inet4Address.class::isInstance).toList()) {
+          if (card.getName().equals(face) || form.matcher(address.getHostAddress()).matches()) {
+            return address.getHostAddress();
+          }
           seen.add(card.getName() + " " + address.getHostAddress());
         }
       }
     } catch (SocketException e) {
       throw new UncheckedIOException(e);
     }
-    throw badInput("This machine has no interface '%s', only %s; change --interface.", face, String.join(", ", seen));
+    throw badInput(
+        "This machine has no interface '%s', only %s; change --interface.",
+        face, String.join(", ", seen));
   }
 }

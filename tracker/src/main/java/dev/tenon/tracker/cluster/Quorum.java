@@ -1,16 +1,19 @@
 package dev.tenon.tracker.cluster;
 
-import dev.tenon.api.ClusterView;
-import dev.tenon.api.ErrorCode;
-import com.hazelcast.core.HazelcastInstance;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import dev.tenon.tracker.sql.SqlStore;
-import dev.tenon.api.TenonException;
 import com.hazelcast.cluster.Member;
 import com.hazelcast.config.Config;
+import com.hazelcast.core.HazelcastInstance;
+import dev.tenon.api.ClusterView;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.tracker.sql.SqlStore;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Whether this master may serve: discovery works, and it sees a majority of masters that agree on the store. */
+/**
+ * Whether this master may serve: discovery works, and it sees a majority of masters that agree on
+ * the store.
+ */
 final class Quorum {
   private static final String STORE_ID = "tenon.store.id";
   private static final String STORE_NAME = "tenon.store.name";
@@ -27,37 +30,73 @@ final class Quorum {
   }
 
   static void configure(Config config, SqlStore store, int expected) {
-    config.getMemberAttributeConfig().setAttribute(STORE_ID, store.id()).setAttribute(STORE_NAME, store.name()).setAttribute(EXPECTED, Integer.toString(expected));
+    config
+        .getMemberAttributeConfig()
+        .setAttribute(STORE_ID, store.id())
+        .setAttribute(STORE_NAME, store.name())
+        .setAttribute(EXPECTED, Integer.toString(expected));
   }
 
   /** The masters, oldest first. */
-  private List<Member> masters() { return member.getCluster().getMembers().stream().filter(other -> !other.isLiteMember()).toList(); }
+  private List<Member> masters() {
+    return member.getCluster().getMembers().stream()
+        .filter(other -> !other.isLiteMember())
+        .toList();
+  }
 
   /** The masters, or an error that says why this one does not serve. */
   List<Member> serving() {
     String problem = Configs.discoveryProblem(member);
-    if (problem != null) { throw new TenonException(ErrorCode.UNAVAILABLE, problem); }
+    if (problem != null) {
+      throw new TenonException(ErrorCode.UNAVAILABLE, problem);
+    }
     List<Member> masters = masters();
     long agreeing = masters.stream().filter(other -> difference(other) == null).count();
     if (agreeing * 2 <= expected) {
-      throw new TenonException(ErrorCode.UNAVAILABLE, "This master sees " + agreeing + " of " + expected + " masters, and needs " + (expected / 2 + 1) + "; start the others, or check the network and the discovery settings.");
+      throw new TenonException(
+          ErrorCode.UNAVAILABLE,
+          "This master sees "
+              + agreeing
+              + " of "
+              + expected
+              + " masters, and needs "
+              + (expected / 2 + 1)
+              + "; start the others, or check the network and the discovery settings.");
     }
     return masters;
   }
 
-  /** Why this master does not belong in the cluster that it has found, or null. The oldest master sets the terms. */
+  /**
+   * Why this master does not belong in the cluster that it has found, or null. The oldest master
+   * sets the terms.
+   */
   @Nullable String refusal() {
     List<Member> masters = masters();
     String difference = masters.isEmpty() ? null : difference(masters.get(0));
-    return difference == null ? null : "The cluster's master " + address(masters.get(0)) + " has " + difference + "; give all masters the same --store and --masters, or another --cluster.";
+    return difference == null
+        ? null
+        : "The cluster's master "
+            + address(masters.get(0))
+            + " has "
+            + difference
+            + "; give all masters the same --store and --masters, or another --cluster.";
   }
 
   private @Nullable String difference(Member other) {
-    if (!store.id().equals(other.getAttribute(STORE_ID))) { return "the store " + other.getAttribute(STORE_NAME) + ", and this one another, " + store.name(); }
-    return Integer.toString(expected).equals(other.getAttribute(EXPECTED)) ? null : "--masters " + other.getAttribute(EXPECTED) + ", and this one " + expected;
+    if (!store.id().equals(other.getAttribute(STORE_ID))) {
+      return "the store "
+          + other.getAttribute(STORE_NAME)
+          + ", and this one another, "
+          + store.name();
+    }
+    return Integer.toString(expected).equals(other.getAttribute(EXPECTED))
+        ? null
+        : "--masters " + other.getAttribute(EXPECTED) + ", and this one " + expected;
   }
 
-  boolean leads() { return masters().stream().findFirst().filter(Member::localMember).isPresent(); }
+  boolean leads() {
+    return masters().stream().findFirst().filter(Member::localMember).isPresent();
+  }
 
   ClusterView view() {
     String notReady = null;
@@ -67,8 +106,15 @@ final class Quorum {
     } catch (TenonException e) {
       notReady = e.getMessage();
     }
-    return new ClusterView(member.getConfig().getClusterName(), masters().stream().map(Quorum::address).toList(), expected, store.name(), notReady);
+    return new ClusterView(
+        member.getConfig().getClusterName(),
+        masters().stream().map(Quorum::address).toList(),
+        expected,
+        store.name(),
+        notReady);
   }
 
-  static String address(Member member) { return member.getAddress().getHost() + ":" + member.getAddress().getPort(); }
+  static String address(Member member) {
+    return member.getAddress().getHost() + ":" + member.getAddress().getPort();
+  }
 }

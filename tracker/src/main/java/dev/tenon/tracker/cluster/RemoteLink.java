@@ -1,10 +1,5 @@
 package dev.tenon.tracker.cluster;
 
-import dev.tenon.api.source.Sources;
-import dev.tenon.tracker.service.Cells;
-import java.time.Duration;
-import java.util.List;
-import dev.tenon.tracker.service.Patience;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,9 +10,14 @@ import com.hazelcast.core.HazelcastInstance;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.service.Cells;
 import dev.tenon.tracker.service.Link;
+import dev.tenon.tracker.service.Patience;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -40,9 +40,15 @@ public final class RemoteLink implements Link {
 
   /** Connects a Hazelcast client, or says that nobody answers. */
   public static RemoteLink client(String cluster, List<String> masters) {
-    if (masters.isEmpty()) { throw badInput("Name at least one master, as HOST:PORT."); }
+    if (masters.isEmpty()) {
+      throw badInput("Name at least one master, as HOST:PORT.");
+    }
     Discovery.Tcp addresses = new Discovery.Tcp(masters);
-    RemoteLink link = new RemoteLink(HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses)), cluster, addresses);
+    RemoteLink link =
+        new RemoteLink(
+            HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses)),
+            cluster,
+            addresses);
     try {
       new Patience(Duration.ofSeconds(20)).call(link.tracker()::cluster);
       return link;
@@ -69,9 +75,15 @@ public final class RemoteLink implements Link {
     return proxy(Dispatch.class);
   }
 
-  @Override public Cells cells() { return proxy(Cells.class); }
+  @Override
+  public Cells cells() {
+    return proxy(Cells.class);
+  }
 
-  @Override public Sources sources() { return proxy(Sources.class); }
+  @Override
+  public Sources sources() {
+    return proxy(Sources.class);
+  }
 
   private <T> T proxy(Class<T> service) {
     return service.cast(

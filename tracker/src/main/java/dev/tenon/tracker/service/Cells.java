@@ -1,12 +1,13 @@
 package dev.tenon.tracker.service;
 
-import dev.tenon.tracker.state.Cell;
-import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.api.Limits;
+import dev.tenon.api.state.Versioned;
+import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.state.Cell;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.api.state.Versioned;
+
 /** References, counters and topics as calls that may be repeated. */
 public interface Cells {
   /**
@@ -15,10 +16,14 @@ public interface Cells {
    * @param job 0 for a name of the whole cluster
    */
   record Address(Cell.Kind kind, long job, String name) {
-    public Address { Limits.name("name", name); }
+    public Address {
+      Limits.name("name", name);
+    }
 
     /** Where it is stored, and the signal of its change. */
-    String key() { return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/" + name; }
+    String key() {
+      return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/" + name;
+    }
   }
 
   List<Versioned> read(Address address, long after);

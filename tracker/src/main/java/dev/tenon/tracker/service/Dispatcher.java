@@ -133,13 +133,17 @@ final class Dispatcher implements Dispatch {
   }
 
   private static PageId pageOf(LeaseId lease) {
-    return new PageId(lease.job(), lease.submittedAt(), lease.round(), lease.step(), lease.task() / TaskPage.SIZE);
+    return new PageId(
+        lease.job(),
+        lease.submittedAt(),
+        lease.round(),
+        lease.step(),
+        lease.task() / TaskPage.SIZE);
   }
 
   private boolean holds(LeaseId lease) {
     return jobs.find(lease.job())
-        .filter(
-            job -> job.runs(lease) && jobs.page(job, pageOf(lease).number()).holds(lease))
+        .filter(job -> job.runs(lease) && jobs.page(job, pageOf(lease).number()).holds(lease))
         .isPresent();
   }
 
@@ -179,7 +183,10 @@ final class Dispatcher implements Dispatch {
     return entry == null ? 0 : entry.version();
   }
 
-  @Override public long now() { return entries.now(); }
+  @Override
+  public long now() {
+    return entries.now();
+  }
 
   @Override
   public void leave(String session) {

@@ -1,7 +1,7 @@
 package dev.tenon.tracker.service;
 
-import dev.tenon.api.source.Sources;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 
 /** A tracker from wherever it is used: in a master, in a worker, in a client, or in process. */

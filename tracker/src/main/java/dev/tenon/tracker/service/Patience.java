@@ -1,14 +1,15 @@
 package dev.tenon.tracker.service;
 
-import dev.tenon.api.JobRequest;
-import java.lang.reflect.Proxy;
-import java.util.stream.Stream;
-import java.util.UUID;
 import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.TenonException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Repeats a call while the tracker is unavailable, for up to a limit. */
 public record Patience(Duration limit) {
@@ -19,19 +20,35 @@ public record Patience(Duration limit) {
 
   private static final long PAUSE_MILLIS = 200;
 
-  /** The same service, with every call patient. A job with no key gets one, so that it is submitted once. */
+  /**
+   * The same service, with every call patient. A job with no key gets one, so that it is submitted
+   * once.
+   */
   public <T> T around(Class<T> type, T service) {
-    return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, given) -> {
-      Object[] arguments = Stream.of(requireNonNullElse(given, new Object[0]))
-          .map(argument -> argument instanceof JobRequest job && job.key() == null ? job.withKey(UUID.randomUUID().toString()) : argument).toArray();
-      return call(() -> {
-        try {
-          return method.invoke(service, arguments);
-        } catch (ReflectiveOperationException e) {
-          throw e.getCause() instanceof RuntimeException thrown ? thrown : new IllegalStateException(e);
-        }
-      });
-    }));
+    return type.cast(
+        Proxy.newProxyInstance(
+            type.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, given) -> {
+              Object[] arguments =
+                  Stream.of(requireNonNullElse(given, new Object[0]))
+                      .map(
+                          argument ->
+                              argument instanceof JobRequest job && job.key() == null
+                                  ? job.withKey(UUID.randomUUID().toString())
+                                  : argument)
+                      .toArray();
+              return call(
+                  () -> {
+                    try {
+                      return method.invoke(service, arguments);
+                    } catch (ReflectiveOperationException e) {
+                      throw e.getCause() instanceof RuntimeException thrown
+                          ? thrown
+                          : new IllegalStateException(e);
+                    }
+                  });
+            }));
   }
 
   /** An interrupt ends the waiting with the latest error. */

@@ -1,9 +1,9 @@
 package dev.tenon.tracker.service;
 
-import dev.tenon.api.source.Sources;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -99,9 +99,15 @@ public final class Services implements Link {
     return dispatcher;
   }
 
-  @Override public Cells cells() { return cells; }
+  @Override
+  public Cells cells() {
+    return cells;
+  }
 
-  @Override public Sources sources() { return sources; }
+  @Override
+  public Sources sources() {
+    return sources;
+  }
 
   @Override
   public Runnable listen(Consumer<String> listener) {

@@ -1,11 +1,12 @@
 package dev.tenon.tracker.service;
 
-import dev.tenon.tracker.state.Cell;
+import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.state.Cell;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.api.state.Versioned;
+
 /** Cells on the ledger. */
 final class StoredCells implements Cells {
   private final Ledger ledger;
@@ -18,18 +19,31 @@ final class StoredCells implements Cells {
     this.dispatch = dispatch;
   }
 
-  @Override public List<Versioned> read(Address address, long after) { return ledger.find(keyOf(address), Cell.class).orElse(Cell.EMPTY).since(after); }
+  @Override
+  public List<Versioned> read(Address address, long after) {
+    return ledger.find(keyOf(address), Cell.class).orElse(Cell.EMPTY).since(after);
+  }
 
-  @Override public Cell.Receipt write(Address address, Cell.Write write, @Nullable LeaseId lease) {
-    if (lease != null) { dispatch.confirm(lease); }
+  @Override
+  public Cell.Receipt write(Address address, Cell.Write write, @Nullable LeaseId lease) {
+    if (lease != null) {
+      dispatch.confirm(lease);
+    }
     long now = ledger.entries.now();
-    Cell.Receipt receipt = ledger.apply(keyOf(address), Cell.class, () -> Cell.EMPTY, cell -> cell.write(address.kind(), write, now));
+    Cell.Receipt receipt =
+        ledger.apply(
+            keyOf(address),
+            Cell.class,
+            () -> Cell.EMPTY,
+            cell -> cell.write(address.kind(), write, now));
     ledger.entries.signal(address.key());
     return receipt;
   }
 
   private String keyOf(Address address) {
-    if (address.job() != 0) { jobs.get(address.job()); }
+    if (address.job() != 0) {
+      jobs.get(address.job());
+    }
     return address.key();
   }
 }

@@ -53,7 +53,8 @@ final class Views {
         job.id(),
         job.request().type(),
         job.request().spec(),
-        end == null ? JobView.State.RUNNING : end.state(), phase(job),
+        end == null ? JobView.State.RUNNING : end.state(),
+        phase(job),
         end == null ? waitingFor(job, pages, workers) : null,
         stages,
         end == null ? Json.NULL : end.result(),
@@ -63,8 +64,14 @@ final class Views {
   }
 
   private static JobView.Phase phase(Job job) {
-    if (job.end() != null) { return job.end().state() == JobView.State.SUCCEEDED ? JobView.Phase.FINISHED : JobView.Phase.FAILED; }
-    if (job.stages().isEmpty() || job.lastStage().name().equals("init")) { return JobView.Phase.INIT; }
+    if (job.end() != null) {
+      return job.end().state() == JobView.State.SUCCEEDED
+          ? JobView.Phase.FINISHED
+          : JobView.Phase.FAILED;
+    }
+    if (job.stages().isEmpty() || job.lastStage().name().equals("init")) {
+      return JobView.Phase.INIT;
+    }
     return job.planning() ? JobView.Phase.READY : JobView.Phase.PROCESSING;
   }
 

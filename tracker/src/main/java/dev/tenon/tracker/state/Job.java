@@ -1,12 +1,12 @@
 package dev.tenon.tracker.state;
 
-import dev.tenon.tracker.lease.LeaseId;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Failure;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.tracker.lease.LeaseId;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -98,7 +98,9 @@ public record Job(
     return stages.get(stages.size() - 1);
   }
 
-  public boolean runs(LeaseId lease) { return lease.submittedAt() == submittedAt && lease.round() == round && runs(lease.step()); }
+  public boolean runs(LeaseId lease) {
+    return lease.submittedAt() == submittedAt && lease.round() == round && runs(lease.step());
+  }
 
   private boolean runs(int step) {
     return end == null && step == step();

@@ -1,6 +1,5 @@
 package dev.tenon.tracker.state;
 
-import java.util.Comparator;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
@@ -9,6 +8,7 @@ import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -50,7 +50,11 @@ public record TaskPage(int first, List<Task> tasks) {
     List<Lease> leases = new ArrayList<>();
     List<String> stages = job.stages().stream().map(Job.Stage::name).toList();
     // Tasks with the fewest turns go first, so that those that keep waking do not starve the rest.
-    for (int at : IntStream.range(0, tasks.size()).boxed().sorted(Comparator.comparingInt(place -> tasks.get(place).token())).toList()) {
+    for (int at :
+        IntStream.range(0, tasks.size())
+            .boxed()
+            .sorted(Comparator.comparingInt(place -> tasks.get(place).token()))
+            .toList()) {
       Task task = next.get(at);
       if (room > 0 && task.claimable(job.round(), holder.since())) {
         task = task.claim(holder);
@@ -178,7 +182,8 @@ public record TaskPage(int first, List<Task> tasks) {
   }
 
   private LeaseId lease(Job job, int at, Task task) {
-    return new LeaseId(job.id(), job.submittedAt(), job.round(), job.step(), first + at, task.token());
+    return new LeaseId(
+        job.id(), job.submittedAt(), job.round(), job.step(), first + at, task.token());
   }
 
   private TaskPage with(List<Task> next) {

@@ -1,64 +1,84 @@
 package dev.tenon.tracker.cluster;
 
-import java.sql.Connection;
-import java.sql.DriverManager;
-import dev.tenon.api.JobRequest;
-import dev.tenon.api.JobView;
-import java.util.List;
-import java.nio.file.Path;
-import dev.tenon.tracker.service.Patience;
-import java.sql.SQLException;
-import dev.tenon.tracker.service.Services;
-import dev.tenon.tracker.sql.SqlStore;
-import java.sql.Statement;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import dev.tenon.api.Tracker;
-import java.net.URI;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Tracker;
+import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.Services;
+import dev.tenon.tracker.sql.SqlStore;
+import java.net.URI;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
 @Timeout(120)
 class MasterTest {
   @TempDir Path dir;
 
-  private SqlStore store(String name) { return new SqlStore("jdbc:sqlite:" + dir.resolve(name)); }
+  private SqlStore store(String name) {
+    return new SqlStore("jdbc:sqlite:" + dir.resolve(name));
+  }
 
   private static Master master(int port, SqlStore store, int masters, String... join) {
     return new Master(Network.loopback(port, List.of(join)), store, masters, Services.DEFAULT_KEEP);
   }
 
-  @Test void aMasterWithAnotherStoreOrATakenPortIsRefusedByName() {
-    try (SqlStore ours = store("ours.db"); SqlStore theirs = store("theirs.db"); Master first = master(0, ours, 1)) {
+  @Test
+  void aMasterWithAnotherStoreOrATakenPortIsRefusedByName() {
+    try (SqlStore ours = store("ours.db");
+        SqlStore theirs = store("theirs.db");
+        Master first = master(0, ours, 1)) {
       long id = first.link().tracker().submit(JobRequest.of("t", 1)).id();
-      assertThatThrownBy(() -> master(0, theirs, 1, first.address())).hasMessageContainingAll(first.address(), "ours.db", "theirs.db");
-      assertThatThrownBy(() -> master(0, ours, 3, first.address())).hasMessageContaining("--masters 1, and this one 3");
-      assertThatThrownBy(() -> master(URI.create("//" + first.address()).getPort(), ours, 1)).hasMessageContaining("port is taken");
-      assertThat(Patience.USUAL.call(() -> first.link().tracker().cancel(id)).state()).isEqualTo(JobView.State.CANCELLED);
+      assertThatThrownBy(() -> master(0, theirs, 1, first.address()))
+          .hasMessageContainingAll(first.address(), "ours.db", "theirs.db");
+      assertThatThrownBy(() -> master(0, ours, 3, first.address()))
+          .hasMessageContaining("--masters 1, and this one 3");
+      assertThatThrownBy(() -> master(URI.create("//" + first.address()).getPort(), ours, 1))
+          .hasMessageContaining("port is taken");
+      assertThat(Patience.USUAL.call(() -> first.link().tracker().cancel(id)).state())
+          .isEqualTo(JobView.State.CANCELLED);
       assertThat(theirs.keys("", null, 10, false)).isEmpty();
     }
   }
 
-  @Test void onlyAMajorityServes() {
-    try (SqlStore store = store("db"); Master first = master(0, store, 3)) {
+  @Test
+  void onlyAMajorityServes() {
+    try (SqlStore store = store("db");
+        Master first = master(0, store, 3)) {
       Tracker tracker = first.link().tracker();
       assertThat(tracker.cluster().notReady()).contains("1 of 3 masters");
-      assertThatThrownBy(() -> tracker.submit(JobRequest.of("t", 1))).hasMessageContaining("1 of 3 masters");
+      assertThatThrownBy(() -> tracker.submit(JobRequest.of("t", 1)))
+          .hasMessageContaining("1 of 3 masters");
       try (Master second = master(0, store, 3, first.address())) {
-        assertThat(second.link().tracker().job(tracker.submit(JobRequest.of("t", 1)).id()).type()).isEqualTo("t");
+        assertThat(second.link().tracker().job(tracker.submit(JobRequest.of("t", 1)).id()).type())
+            .isEqualTo("t");
       }
     }
   }
 
-  @Test void aNewerSchemaIsRefused() throws SQLException {
+  @Test
+  void aNewerSchemaIsRefused() throws SQLException {
     store("db").close();
-    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + dir.resolve("db")); Statement sql = connection.createStatement()) {
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + dir.resolve("db"));
+        Statement sql = connection.createStatement()) {
       sql.execute("UPDATE tenon_store SET version = 99");
     }
     assertThatThrownBy(() -> store("db")).hasMessageContaining("schema version 99");
   }
 
-  @Test void aStoresPasswordIsNeverShown() {
-    assertThatThrownBy(() -> new SqlStore("jdbc:postgresql://127.0.0.1:1/db?password=s3cret")).hasMessageContaining("127.0.0.1:1/db").hasMessageNotContaining("s3cret");
+  @Test
+  void aStoresPasswordIsNeverShown() {
+    assertThatThrownBy(() -> new SqlStore("jdbc:postgresql://127.0.0.1:1/db?password=s3cret"))
+        .hasMessageContaining("127.0.0.1:1/db")
+        .hasMessageNotContaining("s3cret");
   }
 }

@@ -1,37 +1,39 @@
 package dev.tenon.tracker.service;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.tenon.api.Block;
-import dev.tenon.tracker.state.Cell;
-import java.util.function.Consumer;
 import dev.tenon.api.ErrorCode;
-import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.api.Failure;
-import java.util.function.Function;
-import java.util.HashMap;
-import dev.tenon.tracker.lease.Heartbeat;
-import java.util.stream.IntStream;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
-import dev.tenon.tracker.lease.Lease;
-import dev.tenon.tracker.lease.LeaseId;
-import java.util.List;
-import java.util.Map;
-import dev.tenon.api.spi.Outcome;
-import dev.tenon.api.spi.Plan;
-import java.lang.reflect.Proxy;
-import java.util.Random;
-import dev.tenon.tracker.lease.Report;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.tenon.tracker.state.Task;
-import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
 import dev.tenon.api.state.Versioned;
+import dev.tenon.tracker.lease.Exchange;
+import dev.tenon.tracker.lease.Heartbeat;
+import dev.tenon.tracker.lease.Lease;
+import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.tenon.tracker.state.Cell;
+import dev.tenon.tracker.state.Task;
+import dev.tenon.tracker.state.TaskPage;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Two masters and three workers on one thread, with one seed. Calls are repeated, delayed and lose
  * their replies; masters crash before or after any write, and act in the middle of each other's
@@ -61,26 +63,39 @@ final class Simulation {
     this.checkTokens = checkTokens;
   }
 
-  private long now() { return clock; }
+  private long now() {
+    return clock;
+  }
 
   void run() {
     Stream.generate(this::newMaster).limit(2).forEach(masters::add);
     Stream.generate(Actor::new).limit(3).forEach(workers::add);
-    for (int step = 0; step < 1500; step++) { step(); }
+    for (int step = 0; step < 1500; step++) {
+      step();
+    }
     chaos = false;
     Tracker tracker = masters.get(0).tracker();
-    for (int step = 0; submitted.size() < JOBS || !submitted.values().stream().allMatch(id -> tracker.job(id).state() == JobView.State.SUCCEEDED); step++) {
+    for (int step = 0;
+        submitted.size() < JOBS
+            || !submitted.values().stream()
+                .allMatch(id -> tracker.job(id).state() == JobView.State.SUCCEEDED);
+        step++) {
       assertThat(step).as("every job ends once the faults stop").isLessThan(20_000);
       step();
     }
     add();
-    assertThat(masters.get(0).cells().read(SUM, 0)).containsExactly(new Versioned(added, Json.of(added)));
-    assertThat(tracker.jobs(null, 100).items()).hasSize(JOBS).allSatisfy(job -> {
-      assertThat(job.result()).isEqualTo(Json.of(TASKS));
-      assertThat(job.stages()).extracting(JobView.Stage::done).containsExactly(TASKS);
-      assertThat(tracker.blocks(job.id(), null, 1000).items()).extracting(block -> block.partition() * BLOCKS + block.number())
-          .containsExactlyElementsOf(IntStream.range(0, TASKS * BLOCKS).boxed().toList());
-    });
+    assertThat(masters.get(0).cells().read(SUM, 0))
+        .containsExactly(new Versioned(added, Json.of(added)));
+    assertThat(tracker.jobs(null, 100).items())
+        .hasSize(JOBS)
+        .allSatisfy(
+            job -> {
+              assertThat(job.result()).isEqualTo(Json.of(TASKS));
+              assertThat(job.stages()).extracting(JobView.Stage::done).containsExactly(TASKS);
+              assertThat(tracker.blocks(job.id(), null, 1000).items())
+                  .extracting(block -> block.partition() * BLOCKS + block.number())
+                  .containsExactlyElementsOf(IntStream.range(0, TASKS * BLOCKS).boxed().toList());
+            });
   }
 
   private void step() {
@@ -92,9 +107,21 @@ final class Simulation {
         }
         case 1 -> operate();
         case 2 -> add();
-        case 3 -> { if (!delayed.isEmpty()) { delayed.remove(random.nextInt(delayed.size())).accept(pick(masters)); } }
-        case 4 -> { if (fault(30)) { workers.set(random.nextInt(workers.size()), new Actor()); } }
-        case 5 -> { if (fault(20)) { masters.set(random.nextInt(masters.size()), newMaster()); } }
+        case 3 -> {
+          if (!delayed.isEmpty()) {
+            delayed.remove(random.nextInt(delayed.size())).accept(pick(masters));
+          }
+        }
+        case 4 -> {
+          if (fault(30)) {
+            workers.set(random.nextInt(workers.size()), new Actor());
+          }
+        }
+        case 5 -> {
+          if (fault(20)) {
+            masters.set(random.nextInt(masters.size()), newMaster());
+          }
+        }
         default -> pick(workers).act();
       }
     } catch (TenonException e) {
@@ -104,7 +131,10 @@ final class Simulation {
 
   private void operate() {
     int number = random.nextInt(JOBS);
-    long id = call(master -> master.tracker().submit(JobRequest.of("sim", number).withKey("job" + number))).id();
+    long id =
+        call(master ->
+                master.tracker().submit(JobRequest.of("sim", number).withKey("job" + number)))
+            .id();
     assertThat(submitted.computeIfAbsent(number, key -> id)).as("one job per key").isEqualTo(id);
     JobView job = pick(masters).tracker().job(id);
     if (fault(15)) {
@@ -122,7 +152,9 @@ final class Simulation {
   }
 
   private <T> T call(Function<Services, T> command) {
-    if (fault(10)) { delayed.add(command::apply); }
+    if (fault(10)) {
+      delayed.add(command::apply);
+    }
     T reply = command.apply(pick(masters));
     crashSometimes();
     return reply;
@@ -137,23 +169,44 @@ final class Simulation {
 
     void act() {
       pausedUntil = fault(60) ? clock + 2 * Roster.LEASE_MILLIS : pausedUntil;
-      if (clock < pausedUntil) { return; }
-      if (random.nextInt(3) == 0) { beat(); return; }
+      if (clock < pausedUntil) {
+        return;
+      }
+      if (random.nextInt(3) == 0) {
+        beat();
+        return;
+      }
       if (unanswered == null) {
-        List<Report> reports = working.stream().filter(lease -> random.nextBoolean()).map(this::work).toList();
-        working.removeIf(lease -> reports.stream().anyMatch(report -> report.lease().equals(lease.id())));
+        List<Report> reports =
+            working.stream().filter(lease -> random.nextBoolean()).map(this::work).toList();
+        working.removeIf(
+            lease -> reports.stream().anyMatch(report -> report.lease().equals(lease.id())));
         unanswered = new Exchange(info, reports, lastClaim + 1, info.slots() - working.size());
       }
       Exchange exchange = unanswered;
-      working.addAll(call(master -> master.dispatch().exchange(checkTokens ? exchange : withCurrentTokens(exchange))));
+      working.addAll(
+          call(
+              master ->
+                  master
+                      .dispatch()
+                      .exchange(checkTokens ? exchange : withCurrentTokens(exchange))));
       lastClaim = exchange.claim();
       unanswered = null;
     }
 
     void beat() {
-      Heartbeat beat = new Heartbeat(info, false, lastClaim,
-          Stream.concat(working.stream().map(Lease::id), unanswered == null ? Stream.of() : unanswered.reports().stream().map(Report::lease))
-              .map(lease -> new Heartbeat.Held(lease, 0, 0)).toList());
+      Heartbeat beat =
+          new Heartbeat(
+              info,
+              false,
+              lastClaim,
+              Stream.concat(
+                      working.stream().map(Lease::id),
+                      unanswered == null
+                          ? Stream.of()
+                          : unanswered.reports().stream().map(Report::lease))
+                  .map(lease -> new Heartbeat.Held(lease, 0, 0))
+                  .toList());
       List<LeaseId> revoked = call(master -> master.dispatch().heartbeat(beat)).revoked();
       // A task may be slow to stop.
       working.removeIf(lease -> revoked.contains(lease.id()) && !fault(2));
@@ -163,22 +216,39 @@ final class Simulation {
     Report work(Lease lease) {
       LeaseId id = lease.id();
       try {
-        if (fault(25)) { throw new IllegalStateException("a fault in the task"); }
-        if (id.plans()) {
-          return lease.stages().isEmpty() ? new Report.Planned(id, new Plan.Stage("work", IntStream.range(0, TASKS).mapToObj(Plan.Task::of).toList()))
-              : new Report.Done(id, Json.of(call(master -> master.dispatch().results(id, null)).items().size()), 0);
+        if (fault(25)) {
+          throw new IllegalStateException("a fault in the task");
         }
-        if (fault(20)) { return new Report.Parked(id, new Outcome.Parked(Json.NULL, "a timer", Map.of(), 500)); }
+        if (id.plans()) {
+          return lease.stages().isEmpty()
+              ? new Report.Planned(
+                  id,
+                  new Plan.Stage(
+                      "work", IntStream.range(0, TASKS).mapToObj(Plan.Task::of).toList()))
+              : new Report.Done(
+                  id,
+                  Json.of(call(master -> master.dispatch().results(id, null)).items().size()),
+                  0);
+        }
+        if (fault(20)) {
+          return new Report.Parked(id, new Outcome.Parked(Json.NULL, "a timer", Map.of(), 500));
+        }
         for (int number = 0; number < BLOCKS; number++) {
           List<Block> block = List.of(new Block(id.task(), number, "b", 1, 0, 0, List.of()));
-          call(master -> { master.dispatch().commit(id, block); return true; });
+          call(
+              master -> {
+                master.dispatch().commit(id, block);
+                return true;
+              });
         }
         return new Report.Done(id, Json.of(id.token()), 0);
       } catch (RuntimeException e) {
         Failure failure = Failure.of(e);
         assertThat(failure.code()).as(failure.message()).isNotEqualTo(ErrorCode.CONFLICT);
         // A careless task takes no notice of its loss.
-        return failure.code() == ErrorCode.LEASE_LOST && !id.plans() ? new Report.Done(id, Json.of(id.token()), 0) : new Report.Failed(id, failure);
+        return failure.code() == ErrorCode.LEASE_LOST && !id.plans()
+            ? new Report.Done(id, Json.of(id.token()), 0)
+            : new Report.Failed(id, failure);
       }
     }
   }
@@ -186,23 +256,51 @@ final class Simulation {
   /** Takes the token check out: every result passes for the current attempt's. */
   private Exchange withCurrentTokens(Exchange exchange) {
     Tracker tracker = new Services(store, Services.DEFAULT_KEEP).tracker();
-    return new Exchange(exchange.worker(), exchange.reports().stream().map(report -> {
-      LeaseId id = report.lease();
-      return report instanceof Report.Done done && !id.plans() ? new Report.Done(new LeaseId(id.job(), id.submittedAt(), id.round(), id.step(), id.task(),
-          tracker.tasks(id.job(), null, TASKS).items().get(id.task()).token()), done.result(), 0) : report;
-    }).toList(), exchange.claim(), exchange.wanted());
+    return new Exchange(
+        exchange.worker(),
+        exchange.reports().stream()
+            .map(
+                report -> {
+                  LeaseId id = report.lease();
+                  return report instanceof Report.Done done && !id.plans()
+                      ? new Report.Done(
+                          new LeaseId(
+                              id.job(),
+                              id.submittedAt(),
+                              id.round(),
+                              id.step(),
+                              id.task(),
+                              tracker.tasks(id.job(), null, TASKS).items().get(id.task()).token()),
+                          done.result(),
+                          0)
+                      : report;
+                })
+            .toList(),
+        exchange.claim(),
+        exchange.wanted());
   }
 
   private Services newMaster() {
-    return new Services((Entries) Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Entries.class}, (proxy, method, arguments) -> {
-      if (!Set.of("replace", "createAll").contains(method.getName())) { return method.invoke(store, arguments); }
-      interleave();
-      crashSometimes();
-      Object result = method.invoke(store, arguments);
-      if (result instanceof Boolean stored && stored) { checkWrite((String) arguments[0], (Entries.Entry) arguments[1], (String) arguments[2]); }
-      crashSometimes();
-      return result;
-    }), Services.DEFAULT_KEEP);
+    return new Services(
+        (Entries)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Entries.class},
+                (proxy, method, arguments) -> {
+                  if (!Set.of("replace", "createAll").contains(method.getName())) {
+                    return method.invoke(store, arguments);
+                  }
+                  interleave();
+                  crashSometimes();
+                  Object result = method.invoke(store, arguments);
+                  if (result instanceof Boolean stored && stored) {
+                    checkWrite(
+                        (String) arguments[0], (Entries.Entry) arguments[1], (String) arguments[2]);
+                  }
+                  crashSometimes();
+                  return result;
+                }),
+        Services.DEFAULT_KEEP);
   }
 
   /** Between a master's read and its write, the others go on. */
@@ -211,7 +309,9 @@ final class Simulation {
       nested = true;
       try {
         pick(masters).sweep();
-        if (!delayed.isEmpty()) { delayed.remove(delayed.size() - 1).accept(pick(masters)); }
+        if (!delayed.isEmpty()) {
+          delayed.remove(delayed.size() - 1).accept(pick(masters));
+        }
       } catch (TenonException e) {
         assertThat(e.code()).isIn(ErrorCode.UNAVAILABLE, ErrorCode.LEASE_LOST);
       } finally {
@@ -221,26 +321,41 @@ final class Simulation {
   }
 
   private static void checkWrite(String key, Entries.Entry old, String json) {
-    if (old == null || !key.contains("/tasks/")) { return; }
+    if (old == null || !key.contains("/tasks/")) {
+      return;
+    }
     List<Task> before = Json.parse(old.json(), TaskPage.class).tasks();
     List<Task> after = Json.parse(json, TaskPage.class).tasks();
     for (int at = 0; at < after.size(); at++) {
       Task task = after.get(at);
       check(task.token() >= before.get(at).token(), "tokens only rise");
-      check(!(before.get(at).status() instanceof Task.Done) || task.equals(before.get(at)), "one result is accepted per task");
-      check(!(key.contains("/tasks/1/") && task.status() instanceof Task.Done done) || done.result().equals(Json.of(task.token())), "only the current attempt's result is accepted");
+      check(
+          !(before.get(at).status() instanceof Task.Done) || task.equals(before.get(at)),
+          "one result is accepted per task");
+      check(
+          !(key.contains("/tasks/1/") && task.status() instanceof Task.Done done)
+              || done.result().equals(Json.of(task.token())),
+          "only the current attempt's result is accepted");
     }
   }
 
   private static void check(boolean holds, String promise) {
-    if (!holds) { throw new AssertionError("Broken: " + promise); }
+    if (!holds) {
+      throw new AssertionError("Broken: " + promise);
+    }
   }
 
   private void crashSometimes() {
-    if (fault(30)) { throw new TenonException(ErrorCode.UNAVAILABLE, "crashed"); }
+    if (fault(30)) {
+      throw new TenonException(ErrorCode.UNAVAILABLE, "crashed");
+    }
   }
 
-  private boolean fault(int oneIn) { return chaos && random.nextInt(oneIn) == 0; }
+  private boolean fault(int oneIn) {
+    return chaos && random.nextInt(oneIn) == 0;
+  }
 
-  private <T> T pick(List<T> all) { return all.get(random.nextInt(all.size())); }
+  private <T> T pick(List<T> all) {
+    return all.get(random.nextInt(all.size()));
+  }
 }

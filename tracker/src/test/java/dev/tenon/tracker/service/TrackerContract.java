@@ -296,7 +296,9 @@ public abstract class TrackerContract {
     assertThat(a.claim(5)).isEmpty();
     assertThat(tracker.retry(id).state()).isEqualTo(JobView.State.RUNNING);
     pass(1000);
-    assertThat(a.claim(5)).extracting(Lease::id).containsExactly(new LeaseId(id, tracker.job(id).submittedAt(), 1, 1, 1, 2));
+    assertThat(a.claim(5))
+        .extracting(Lease::id)
+        .containsExactly(new LeaseId(id, tracker.job(id).submittedAt(), 1, 1, 1, 2));
   }
 
   @Test
@@ -353,7 +355,8 @@ public abstract class TrackerContract {
     }
   }
 
-  @Test void tasksThatKeepWakingTakeTurns() {
+  @Test
+  void tasksThatKeepWakingTakeTurns() {
     Hand a = new Hand("a");
     staged(a, 3);
     for (int turn = 0; turn < 6; turn++) {

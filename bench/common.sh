@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # Not every benchmark uses every setting.
 # What the benchmarks share. BENCH_DIR keeps the generated input; BENCH_OUT should be a tmpfs.
 set -euo pipefail
 bench=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -9,7 +9,7 @@ data=${BENCH_DIR:-$bench/target/data}
 out=$(mktemp -d "${BENCH_OUT:-/dev/shm}/tenon-bench.XXXXXX")
 started=()
 finish() {
-  for pid in ${started[@]+"${started[@]}"}; do kill -9 "$pid" 2>/dev/null && wait "$pid" 2>/dev/null || true; done
+  for pid in ${started[@]+"${started[@]}"}; do { kill -9 "$pid" && wait "$pid"; } 2>/dev/null || true; done
   rm -rf "$out"
 }
 trap finish EXIT

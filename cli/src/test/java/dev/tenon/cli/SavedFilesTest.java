@@ -111,6 +111,8 @@ class SavedFilesTest {
                 .report()
                 .pairs())
         .isEqualTo(2);
+    joined(write(dir.resolve("l.csv"), "id,at\na,45353.5\n"), "out")
+        .refused("'45353.5'", "--time-format");
     Path ambiguous = write(dir.resolve("l.csv"), "id,at\na,02/03/2024\n");
     joined(ambiguous, "out").refused("row 2", "'02/03/2024'", "--time-format");
     join(

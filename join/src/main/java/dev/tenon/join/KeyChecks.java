@@ -36,7 +36,7 @@ public final class KeyChecks {
   private static void refuseDisorder(Keys keys, Payloads files) throws IOException {
     Bytes last = new Bytes();
     for (KeyCursor cursor = keys.open(); cursor.next(); last.clear().put(cursor.row.key)) {
-      if (cursor.row.key.compareTo(last) < 0) {
+      if (cursor.row.key.order(last) < 0) {
         throw badInput(
             "%s is out of order: its key '%.200s' comes after '%.200s'; sort it with 'tenon"
                 + " partition --sort key', or use --joiner exact.",

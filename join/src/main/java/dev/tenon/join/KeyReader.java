@@ -226,7 +226,7 @@ public final class KeyReader {
    */
   private void readTags(Rows rows) {
     KeyParts.append(
-        filterValue == null || filterValue.compareTo(text(rows, wanted.size() - 1)) == 0
+        filterValue == null || filterValue.order(text(rows, wanted.size() - 1)) == 0
             ? PASSES
             : NOTHING,
         tags.clear());

@@ -50,7 +50,7 @@ public final class Mismatch {
   private void explain(Slice leader, int partition, Sample follower) {
     String ours = leader.toString();
     String theirs = follower.key().toString();
-    if (leader.compareTo(follower.key()) != 0) {
+    if (leader.order(follower.key()) != 0) {
       String cause =
           ours.equalsIgnoreCase(theirs)
               ? "letter case"

@@ -84,7 +84,7 @@ public final class Partitioner {
           new Composer(
                   shape.format(), new Projection(shape, shape.format(), name -> name), null, false)
               .header();
-      Comparator<KeyRow> byKey = (one, other) -> one.key.compareTo(other.key);
+      Comparator<KeyRow> byKey = (one, other) -> one.key.order(other.key);
       List<Long> rows = new ArrayList<>();
       for (int partition = 0; partition < spec.partitions(); partition++) {
         Keys keys = Keys.of(storage, List.of(keyFile), partition);

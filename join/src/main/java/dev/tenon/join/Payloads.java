@@ -10,7 +10,7 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -31,7 +31,7 @@ public final class Payloads {
   /** The function names the rows file of the batch that starts with a given input. */
   public Payloads(
       Storage storage,
-      SortedMap<Integer, InputFile> files,
+      NavigableMap<Integer, InputFile> files,
       IntFunction<Path> copiesOf,
       String scope) {
     this.storage = storage;
@@ -45,8 +45,8 @@ public final class Payloads {
     mapped = new MappedFile[inputs.size() * 2];
   }
 
-  public static SortedMap<Integer, InputFile> numbered(List<InputFile> files) {
-    SortedMap<Integer, InputFile> numbered = new TreeMap<>();
+  public static NavigableMap<Integer, InputFile> numbered(List<InputFile> files) {
+    NavigableMap<Integer, InputFile> numbered = new TreeMap<>();
     files.forEach(file -> numbered.put(numbered.size(), file));
     return numbered;
   }

@@ -17,11 +17,4 @@ public record Reading(
     String encoding,
     List<String> wanted,
     int keyColumns,
-    List<String> order) {
-  public static final Reading PLAIN = new Reading(null, "UTF-8", List.of(), 0, List.of());
-
-  /** For files that Tenon or Fedlearner wrote: these columns, every one of them a key. */
-  public static Reading keys(List<String> columns) {
-    return new Reading(null, "UTF-8", columns, columns.size(), List.of());
-  }
-}
+    List<String> order) {}

@@ -33,7 +33,7 @@ public class Slice {
   }
 
   /** In the order of unsigned bytes. */
-  public final int compareTo(Slice other) {
+  public final int order(Slice other) {
     return Arrays.compareUnsigned(
         array, offset, offset + length, other.array, other.offset, other.offset + other.length);
   }

@@ -200,7 +200,11 @@ public final class Times {
       return false;
     }
     BigDecimal number = new BigDecimal(text);
-    if (!fromInteger(number.longValue())) {
+    // Spreadsheets count days since 1900 in this range, and as seconds those would all fall in one
+    // window.
+    boolean serial =
+        microsPerUnit == 0 && number.longValue() > 20_000 && number.longValue() < 80_000;
+    if (serial || !fromInteger(number.longValue())) {
       return false;
     }
     micros +=

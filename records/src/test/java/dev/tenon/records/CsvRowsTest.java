@@ -80,7 +80,7 @@ class CsvRowsTest {
       byte[] bytes = text.toString().getBytes(UTF_8);
       // A small window puts its edge inside every kind of token.
       Window window = new Window(new ByteArrayInputStream(bytes), 128 + random.nextInt(64));
-      try (Rows rows = new CsvRows(window, Path.of("t.csv"), Reading.keys(List.of("c1")), true)) {
+      try (Rows rows = new CsvRows(window, Path.of("t.csv"), Readings.of(List.of("c1")), true)) {
         for (List<String> expected : table) {
           assertThat(rows.next()).as("seed %d", seed).isTrue();
           assertThat(rows.flaw()).as("seed %d", seed).isNull();
@@ -144,7 +144,7 @@ class CsvRowsTest {
                 new CsvRows(
                         new Window(endless, 4096),
                         Path.of("t.csv"),
-                        Reading.keys(List.of("id")),
+                        Readings.of(List.of("id")),
                         true)
                     .next())
         .hasMessageContaining("row 2 has a quote that is not closed within the limit of 32 MiB");
@@ -156,7 +156,7 @@ class CsvRowsTest {
         RowFiles.open(
             Storage.anywhere(),
             Files.writeString(folder.resolve("t.csv"), text),
-            Reading.keys(List.of("id")))) {
+            Readings.of(List.of("id")))) {
       while (rows.next()) {
         found.add(rows.flaw() == null ? rows.value(0).toString() : rows.flaw());
       }

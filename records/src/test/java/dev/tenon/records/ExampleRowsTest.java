@@ -132,7 +132,7 @@ class ExampleRowsTest {
   @ValueSource(ints = {0x8b1f, 0x9c78})
   void aLengthThatLooksLikeCompressionIsStillARecord(int length) throws IOException {
     Path file = Files.write(folder.resolve("t"), TfRecord.frame(new byte[length]).copy());
-    try (Rows rows = RowFiles.open(Storage.anywhere(), file, Reading.PLAIN)) {
+    try (Rows rows = RowFiles.open(Storage.anywhere(), file, Readings.of(List.of()))) {
       assertThat(rows.next()).isTrue();
       assertThat(rows.row().length).isEqualTo(length + 16);
     }
@@ -140,7 +140,7 @@ class ExampleRowsTest {
 
   private static Rows rows(byte[] file) throws IOException {
     return new ExampleRows(
-        new Window(new ByteArrayInputStream(file), 16), Path.of("t"), Reading.keys(NAMES), true);
+        new Window(new ByteArrayInputStream(file), 16), Path.of("t"), Readings.of(NAMES), true);
   }
 
   private static byte[] text(Feature feature) {

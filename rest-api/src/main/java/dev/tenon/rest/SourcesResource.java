@@ -30,7 +30,7 @@ public final class SourcesResource {
   private final Sources sources;
   private final Roots roots;
 
-  private record Claim(Sources.Track track, String holder, @Nullable Integer partition) {
+  record Claim(Sources.Track track, String holder, @Nullable Integer partition) {
     Claim {
       if (track == null || holder == null) {
         throw badInput("The body needs a track, SYNC or JOIN, and a holder.");

@@ -118,8 +118,8 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
         boolean keyed =
             flaw == null
                 ? IntStream.range(0, rule.keys())
-                    .anyMatch(number -> rule.key(reader.row.key, number, view).compareTo(key) == 0)
-                : reader.row.key.compareTo(key) == 0;
+                    .anyMatch(number -> rule.key(reader.row.key, number, view).order(key) == 0)
+                : reader.row.key.order(key) == 0;
         if (keyed) {
           if (found.size() == MAX_ROWS) {
             throw badInput(

@@ -45,7 +45,7 @@ record Horizon(
           rule.timed()
               ? row.micros + rule.after() < followers
                   && row.micros + rule.after() + rule.before() < rivals
-              : followerEnded || row.key.compareTo(lastKey) < 0;
+              : followerEnded || row.key.order(lastKey) < 0;
       if (!closed && row.index >= from) {
         return row.index;
       }

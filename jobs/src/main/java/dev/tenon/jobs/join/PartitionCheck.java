@@ -189,7 +189,7 @@ final class PartitionCheck {
         .anyMatch(
             number -> {
               Slice key = rule.key(leader, number, new Slice());
-              return key.length > 0 && key.compareTo(rule.key(follower, number, new Slice())) == 0;
+              return key.length > 0 && key.order(rule.key(follower, number, new Slice())) == 0;
             });
   }
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.NavigableMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -94,7 +95,7 @@ final class PartitionFiles implements BlockWriter.Cuts {
   }
 
   Payloads payloads(Side side, List<Intake.Live> files) {
-    SortedMap<Integer, InputFile> inputs = new TreeMap<>();
+    NavigableMap<Integer, InputFile> inputs = new TreeMap<>();
     files.forEach(file -> inputs.put(file.taken().number(), file.taken().file()));
     return new Payloads(storage, inputs, number -> rowsFile(side, number), run.manifest().run());
   }

@@ -35,15 +35,15 @@ final class SortedKeys implements Partners {
   @Override
   public void seek(KeyRow leader) throws IOException {
     next = 0;
-    if (key.compareTo(leader.key) == 0) {
+    if (key.order(leader.key) == 0) {
       return;
     }
     key.clear().put(leader.key);
     size = 0;
-    while (more && follower.row.key.compareTo(key) < 0) {
+    while (more && follower.row.key.order(key) < 0) {
       more = follower.next();
     }
-    for (; more && follower.row.key.compareTo(key) == 0; more = follower.next()) {
+    for (; more && follower.row.key.order(key) == 0; more = follower.next()) {
       eligible.add(follower.row.index);
       size = rule.duplicates() == JoinSpec.Duplicates.LAST ? 0 : size;
       if (size == 0 || !rule.picksOne()) {

@@ -29,7 +29,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -50,7 +49,7 @@ final class Simulation {
   private final MemoryEntries store = new MemoryEntries(this::now);
   private final List<Services> masters = new ArrayList<>();
   private final List<Actor> workers = new ArrayList<>();
-  private final List<Consumer<Services>> delayed = new ArrayList<>();
+  private final List<Function<Services, ?>> delayed = new ArrayList<>();
   private final Map<Integer, Long> submitted = new HashMap<>();
   private long clock = 1;
   private long added;
@@ -109,7 +108,7 @@ final class Simulation {
         case 2 -> add();
         case 3 -> {
           if (!delayed.isEmpty()) {
-            delayed.remove(random.nextInt(delayed.size())).accept(pick(masters));
+            deliver(random.nextInt(delayed.size()));
           }
         }
         case 4 -> {
@@ -127,6 +126,11 @@ final class Simulation {
     } catch (TenonException e) {
       assertThat(e.code()).as(e.getMessage()).isIn(ErrorCode.UNAVAILABLE, ErrorCode.LEASE_LOST);
     }
+  }
+
+  /** A late copy of a call, whose reply nobody waits for. */
+  private void deliver(int number) {
+    Object unused = delayed.remove(number).apply(pick(masters));
   }
 
   private void operate() {
@@ -153,7 +157,7 @@ final class Simulation {
 
   private <T> T call(Function<Services, T> command) {
     if (fault(10)) {
-      delayed.add(command::apply);
+      delayed.add(command);
     }
     T reply = command.apply(pick(masters));
     crashSometimes();
@@ -310,7 +314,7 @@ final class Simulation {
       try {
         pick(masters).sweep();
         if (!delayed.isEmpty()) {
-          delayed.remove(delayed.size() - 1).accept(pick(masters));
+          deliver(delayed.size() - 1);
         }
       } catch (TenonException e) {
         assertThat(e.code()).isIn(ErrorCode.UNAVAILABLE, ErrorCode.LEASE_LOST);

@@ -107,6 +107,8 @@ class JoinPropertyTest {
             .with("lateness", random.nextBoolean() ? 30_000 : random.nextInt(15) * 1000);
     List<List<Row>> leader = cut(log());
     List<List<Row>> follower = cut(log());
+    // A timer may cut blocks anywhere, but changes no row.
+    spec = spec.with("blockInterval", seed % 3 == 0 ? 1 : 0);
     Map<String, Deque<Path>> files = Map.of("l", save("l", leader), "f", save("f", follower));
     try (LocalCluster cluster = cluster()) {
       files
@@ -134,8 +136,10 @@ class JoinPropertyTest {
         }
       }
       assertNaive(cluster.report(job), leader, follower, true);
-      cluster.report(cluster.submit(spec.with("out", dir + "/at-once")));
-      assertSameBytes(dir.resolve("out"), dir.resolve("at-once"));
+      if (spec.blockInterval() == 0) {
+        cluster.report(cluster.submit(spec.with("out", dir + "/at-once")));
+        assertSameBytes(dir.resolve("out"), dir.resolve("at-once"));
+      }
     }
   }
 

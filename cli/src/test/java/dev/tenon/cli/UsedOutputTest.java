@@ -91,6 +91,15 @@ class UsedOutputTest {
     assertThat(report).hasContent("mine");
   }
 
+  /** The folder is as version 1 wrote it, and never changes. */
+  @Test
+  void outputOfVersion1OpensWhole() throws Exception {
+    Path old = Path.of(getClass().getResource("/output-v1").toURI());
+    assertThat(tenon("verify", old).ok().out()).contains("2 rows", "digest as reported");
+    assertThat(tenon("cat", old).ok().out())
+        .contains("{\"id\":\"b\",\"x\":\"2\",\"follower_x\":\"3\",\"joined\":\"1\"}");
+  }
+
   @Test
   void outputOfANewerFormatIsRefused() throws IOException {
     Path manifest = out.resolve("_tenon/join.json");

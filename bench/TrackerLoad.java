@@ -16,14 +16,18 @@ public final class TrackerLoad {
         Thread.sleep(100);
       }
       run(tenon, 150_000);
-      for (int tasks : new int[] {100_000, 10_000}) {
-        double[] rates = new double[3];
-        for (int round = 0; round < rates.length; round++) {
+      // In turns, so that neither size runs on warmer JVMs.
+      int[] sizes = {10_000, 100_000};
+      double[][] rates = new double[sizes.length][3];
+      for (int round = 0; round < 3; round++) {
+        for (int size = 0; size < sizes.length; size++) {
           long start = System.nanoTime();
-          run(tenon, tasks);
-          rates[round] = tasks * 1e9 / (System.nanoTime() - start);
+          run(tenon, sizes[size]);
+          rates[size][round] = sizes[size] * 1e9 / (System.nanoTime() - start);
         }
-        System.out.printf("  jobs of %,d tasks: %,.0f tasks/s%n", tasks, median(rates));
+      }
+      for (int size = 0; size < sizes.length; size++) {
+        System.out.printf("  jobs of %,d tasks: %,.0f tasks/s%n", sizes[size], median(rates[size]));
       }
       double[] millis = new double[101];
       for (int round = 0; round < millis.length; round++) {

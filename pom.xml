@@ -13,6 +13,7 @@
     <module>join</module>
     <module>jobs</module>
     <module>tracker</module>
+    <module>peer</module>
     <module>worker-node</module>
     <module>rest-api</module>
     <module>cli</module>
@@ -22,6 +23,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <protobuf.version>4.36.2</protobuf.version>
+    <grpc.version>1.85.1</grpc.version>
     <lint.strict>true</lint.strict>
     <aws.version>2.59.7</aws.version>
     <skipped.tags>heavy</skipped.tags>
@@ -43,6 +45,18 @@
         <version>${protobuf.version}</version>
         <scope>import</scope>
         <type>pom</type>
+      </dependency>
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>${grpc.version}</version>
+        <scope>import</scope>
+        <type>pom</type>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.14.0</version>
       </dependency>
       <dependency>
         <groupId>io.dropwizard</groupId>

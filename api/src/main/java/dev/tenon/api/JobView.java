@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A job as it stands. Times are epoch milliseconds by the store's clock.
  *
  * @param waitingFor why a running job has no task at work, or null
+ * @param waitingSince when that wait began, or 0 if that is not known
  * @param endedAt 0 while it runs
  */
 public record JobView(
@@ -16,6 +17,7 @@ public record JobView(
     State state,
     Phase phase,
     @Nullable String waitingFor,
+    long waitingSince,
     List<Stage> stages,
     Json result,
     @Nullable Failure failure,
@@ -31,7 +33,7 @@ public record JobView(
 
   /**
    * Fedlearner's names. A job is in init before its first stage and in a stage named {@code init},
-   * and ready while it plans after a stage.
+   * and ready in a stage named {@code ready} and while it plans after a stage.
    */
   public enum Phase {
     INIT,

@@ -32,6 +32,19 @@ public interface Tracker {
   /** Counts an event, which wakes the tasks that are parked on it. */
   void raise(String event);
 
+  /** The name of an event of a job's own, whose count is deleted when the job expires. */
+  static String eventOf(long job, String name) {
+    return "job:" + job + ":" + name;
+  }
+
+  /** Ends a running job as failed, for a cause outside its tasks. */
+  JobView fail(long id, Failure failure);
+
+  /**
+   * Says what outside its tasks holds a job up, in place of what they wait for; null takes it back.
+   */
+  void holdUp(long id, @Nullable String waitingFor);
+
   List<WorkerView> workers();
 
   /** Disabling holds for that name through restarts; draining holds until the worker has left. */

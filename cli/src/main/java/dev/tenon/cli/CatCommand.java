@@ -10,7 +10,7 @@ import dev.tenon.records.Reading;
 import dev.tenon.records.RowFiles;
 import dev.tenon.records.Rows;
 import dev.tenon.records.block.BlockName;
-import dev.tenon.records.block.MetaText;
+import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Listing;
@@ -53,7 +53,7 @@ final class CatCommand extends Subcommand {
     for (String path : paths) {
       for (InputFile file : Listing.of(storage, absolute(path)).files()) {
         if (BlockName.isMeta(file.toPath().getFileName().toString())) {
-          printMeta(MetaText.read(storage, file.toPath()));
+          printMeta(MetaFile.read(storage, file.toPath()));
         } else {
           printRows(storage, file);
         }

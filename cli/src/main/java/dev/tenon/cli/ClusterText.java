@@ -158,7 +158,11 @@ final class ClusterText {
           Locale.ROOT, "after %.1f s", (job.endedAt() - job.submittedAt()) / 1000.0);
     }
     if (job.waitingFor() != null) {
-      return "waits for " + job.waitingFor();
+      return "waits for "
+          + job.waitingFor()
+          + (job.waitingSince() == 0
+              ? ""
+              : ", since " + Instant.ofEpochSecond(job.waitingSince() / 1000));
     }
     if (job.stages().isEmpty()) {
       return "planning";

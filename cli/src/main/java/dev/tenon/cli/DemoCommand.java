@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.cluster.Master;
@@ -91,7 +92,7 @@ final class DemoCommand extends Subcommand {
               .with("partitions", 4)
               .request(),
           0,
-          result -> ReportText.of(result.as(JoinReport.class), out, false));
+          result -> ReportText.of(result.as(JoinReport.class), new Output(out), false));
       err().println("\nLook at it with: tenon cat --limit 3 " + out.resolve("leader"));
       if (serve) {
         err().println("The cluster stays up until Ctrl-C: tenon status --server " + rest.url());

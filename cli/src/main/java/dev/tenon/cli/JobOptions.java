@@ -5,6 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import picocli.CommandLine.Option;
 
@@ -51,6 +53,9 @@ final class JobOptions {
       description = "How long one attempt at a task may take (default: no limit).")
   private long timeLimit;
 
+  /** Starts what a job in this process needs beside its worker. */
+  BiConsumer<Link, Resources> beside = (link, resources) -> {};
+
   /**
    * Runs the job, and prints its result. The memory is for a job in this process; 0 is the default.
    */
@@ -82,16 +87,18 @@ final class JobOptions {
     return command.print(result, () -> readable.apply(result));
   }
 
-  private static Json inProcess(JobRequest request, long memory, JobWatch watch)
+  private Json inProcess(JobRequest request, long memory, JobWatch watch)
       throws InterruptedException {
     WorkerSettings settings =
         WorkerSettings.local(memory == 0 ? WorkerSettings.defaultMemory() : memory);
-    try (Services services = Services.inProcess()) {
+    try (Services services = Services.inProcess();
+        Resources resources = new Resources()) {
       Semaphore changed = new Semaphore(0);
       services.listen(signal -> changed.release());
       long id = services.tracker().submit(request).id();
       Worker worker = Worker.start(services, settings, Worker.installedTypes());
       try (worker) {
+        beside.accept(services, resources);
         return watch.untilEnded(
             () -> services.tracker().job(id),
             () -> changed.tryAcquire(LOCAL_POLL_MILLIS, TimeUnit.MILLISECONDS));

@@ -5,55 +5,109 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.Side;
+import dev.tenon.peer.PeerSettings;
+import dev.tenon.records.block.Output;
+import dev.tenon.worker.WorkerSettings;
 import java.nio.file.Path;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "join",
-    description = "Join two logs into aligned blocks.",
+    description = "Join two logs into aligned blocks, here or with another party.",
     footer = {
       "",
-      "Example:",
-      "  tenon join --leader impressions.csv --follower clicks.csv --key id --out out"
+      "Examples:",
+      "  tenon join --leader impressions.csv --follower clicks.csv --key id --out out",
+      "  tenon join --role leader --input impressions.csv --key id --out out \\",
+      "      --listen 127.0.0.1:50051 --peer 127.0.0.1:50052"
     })
 final class JoinCommand extends Subcommand {
   @Option(
       names = "--leader",
-      required = true,
       paramLabel = "PATH",
       description = "A file, folder, glob or source:NAME. Output follows its order.")
-  private String leader = "";
+  private @Nullable String leader;
 
   @Option(
       names = "--follower",
-      required = true,
       paramLabel = "PATH",
       description = "The side that is matched to it.")
-  private String follower = "";
+  private @Nullable String follower;
 
-  @Option(
-      names = "--out",
-      required = true,
-      paramLabel = "DIR",
-      description = "Where the blocks and report.json go.")
-  private String out = "";
+  @Option(names = "--out", paramLabel = "DIR", description = "Where the blocks and report.json go.")
+  private @Nullable String out;
 
   @Mixin private JoinOptions options = new JoinOptions();
 
+  @Option(
+      names = "--role",
+      order = 800,
+      paramLabel = "ROLE",
+      description = "leader or follower: join as one of two parties.")
+  private @Nullable Side role;
+
+  @Option(names = "--input", order = 801, paramLabel = "PATH", description = "This party's side.")
+  private @Nullable String input;
+
+  @Option(
+      names = "--listen",
+      order = 802,
+      paramLabel = "HOST:PORT",
+      description = "This party's port. With --server, the masters' --peer-listen serves.")
+  private @Nullable String listen;
+
+  @Option(
+      names = "--peer",
+      order = 803,
+      paramLabel = "HOST:PORT",
+      description = "The other party's port, or Fedlearner's master.")
+  private @Nullable String peer;
+
+  @Mixin private PeerOptions security = new PeerOptions();
+
+  @Option(
+      names = ConfigFile.FLAG,
+      order = 820,
+      paramLabel = "FILE",
+      description = "YAML whose keys are these options. Flags win over it.")
+  @Nullable Path config;
+
   @Mixin private JobOptions job = new JobOptions();
 
-  private String input(String given) {
+  private String side(Side side) {
+    if (role != null && side != role) {
+      return JoinSpec.PEER + need(peer, "--peer");
+    }
+    String given =
+        role != null
+            ? need(input, "--input")
+            : side == Side.LEADER ? need(leader, "--leader") : need(follower, "--follower");
     if (given.startsWith(JoinSpec.SOURCE) && job.servers.isEmpty()) {
       throw badInput("Sources live on a master; join %s with --server URL.", given);
     }
     return given.startsWith(JoinSpec.SOURCE) ? given : absolute(given);
   }
 
+  private static String need(@Nullable String value, String flag) {
+    if (value == null) {
+      throw badInput("This join needs %s; see 'tenon join --help'.", flag);
+    }
+    return value;
+  }
+
   @Override
   public Integer call() throws InterruptedException {
+    if (role == null
+        ? input != null || peer != null || listen != null
+        : leader != null || follower != null) {
+      throw badInput(
+          "Give either --leader and --follower, or --role with --input, --listen and --peer.");
+    }
     JoinSpec spec =
         JoinSpec.from(
             Json.of(options)
@@ -61,15 +115,28 @@ final class JoinCommand extends Subcommand {
                     Json.of(
                         Map.of(
                             "leader",
-                            input(leader),
+                            side(Side.LEADER),
                             "follower",
-                            input(follower),
+                            side(Side.FOLLOWER),
                             "out",
-                            absolute(out)))));
+                            absolute(need(out, "--out"))))));
+    if (role != null && job.servers.isEmpty()) {
+      PeerSettings settings = security.settings(need(listen, "--listen"));
+      settings.check(spec);
+      job.beside =
+          (link, resources) ->
+              PeerOptions.open(
+                  settings, link, WorkerSettings.local(0).roots(), () -> true, resources);
+    } else if (listen != null || security.given()) {
+      throw badInput(
+          "--listen, --insecure and the TLS files are for a party in this process; on a cluster,"
+              + " give them to 'tenon master' with --peer-listen.");
+    }
+    Output output = new Output(Path.of(need(out, "--out")), spec.role());
     return job.run(
         this,
         spec.request(),
         spec.memory(),
-        result -> ReportText.of(result.as(JoinReport.class), Path.of(out), spec.merge()));
+        result -> ReportText.of(result.as(JoinReport.class), output, spec.merge()));
   }
 }

@@ -147,6 +147,30 @@ final class JoinOptions {
   @Option(names = "--overwrite", description = "Replace the join that --out holds.")
   boolean overwrite;
 
+  @Option(
+      names = "--peer-workers",
+      order = 804,
+      split = ",",
+      paramLabel = "HOST:PORT",
+      description = "Fedlearner's workers, by rank.")
+  @Nullable List<String> peerWorkers;
+
+  @Option(
+      names = "--start-time",
+      order = 805,
+      paramLabel = "N",
+      description =
+          "With --end-time, the range of Fedlearner's data source. It must be equal, and filters"
+              + " nothing.")
+  long startTime;
+
+  @Option(
+      names = "--end-time",
+      order = 806,
+      paramLabel = "N",
+      description = "Default: 0, as for --start-time.")
+  long endTime;
+
   static JoinSpec.Joiner joiner(String text) {
     return Stream.of(JoinSpec.Joiner.values())
         .filter(joiner -> joiner.name().equalsIgnoreCase(text.replace('-', '_')))

@@ -36,10 +36,15 @@ final class Logging {
     context.getLogger("com.hazelcast").setLevel(verbose ? Level.INFO : Level.OFF);
   }
 
-  /** For a master or a worker, whose log is its only voice. */
-  static void serve() {
+  /** Brings the JDK's own logging, which gRPC and Jersey use, under the same rules. */
+  static void bridge() {
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
+  }
+
+  /** For a master or a worker, whose log is its only voice. */
+  static void serve() {
+    bridge();
     ch.qos.logback.classic.Logger ours =
         ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("dev.tenon");
     if (!ours.isInfoEnabled()) {

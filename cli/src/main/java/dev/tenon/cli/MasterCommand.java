@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.peer.PeerSettings;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.cluster.Master;
@@ -68,6 +69,15 @@ final class MasterCommand implements Callable<Integer> {
       description = "How long a job is remembered after it ends (default: 30d).")
   private long keep = Services.DEFAULT_KEEP.toMillis();
 
+  @Option(
+      names = "--peer-listen",
+      order = 800,
+      paramLabel = "HOST:PORT",
+      description = "The port for all joins with other parties (default: none).")
+  private @Nullable String peerListen;
+
+  @Mixin private PeerOptions security = new PeerOptions();
+
   @Mixin private NetworkOptions options = new NetworkOptions();
 
   Network network() {
@@ -93,6 +103,7 @@ final class MasterCommand implements Callable<Integer> {
     Network network = network();
     RestServer.Settings http =
         new RestServer.Settings(httpHost, httpPort, Servers.token(), options.roots());
+    PeerSettings peers = peerListen == null ? null : security.settings(peerListen);
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
       SqlStore database =
@@ -102,6 +113,9 @@ final class MasterCommand implements Callable<Integer> {
       Master master =
           resources.add(new Master(network, database, masters, Duration.ofMillis(keep)));
       RestServer rest = resources.add(new RestServer(http, master.link()));
+      if (peers != null) {
+        PeerOptions.open(peers, master.link(), options.roots(), master::leads, resources);
+      }
       LOG.info("The master is up: REST at {}, workers join at {}.", rest.url(), master.address());
       master.serve();
     }

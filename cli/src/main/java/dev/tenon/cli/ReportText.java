@@ -2,7 +2,6 @@ package dev.tenon.cli;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.records.block.Output;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -11,7 +10,7 @@ import java.util.stream.Stream;
 final class ReportText {
   private ReportText() {}
 
-  static String of(JoinReport report, Path out, boolean merged) {
+  static String of(JoinReport report, Output output, boolean merged) {
     StringBuilder text =
         new StringBuilder("Joined ")
             .append(Terminal.count(report.pairs(), "pair"))
@@ -27,18 +26,20 @@ final class ReportText {
             .append(
                 Terminal.table(
                     List.of(
-                        List.of(
-                            "",
-                            "rows",
-                            "matched",
-                            "rate",
-                            "unmatched",
-                            "duplicate",
-                            "late",
-                            "invalid",
-                            "censored"),
-                        row("leader", report.leader()),
-                        row("follower", report.follower()))))
+                            List.of(
+                                "",
+                                "rows",
+                                "matched",
+                                "rate",
+                                "unmatched",
+                                "duplicate",
+                                "late",
+                                "invalid",
+                                "censored"),
+                            row("leader", report.leader()),
+                            row("follower", report.follower()))
+                        // A leader learns nothing of the follower's rows.
+                        .subList(0, "leader".equals(output.party()) ? 2 : 3)))
             .append("\n\n");
     if (!report.windows().isEmpty()) {
       text.append(
@@ -73,9 +74,9 @@ final class ReportText {
     report
         .warnings()
         .forEach(warning -> text.append("Warning: ").append(Terminal.safe(warning)).append("\n\n"));
-    Output output = new Output(out);
     if (report.blocks() > 0) {
-      Output.sides(merged)
+      output
+          .sides(merged)
           .forEach(side -> text.append("Blocks: ").append(output.blocks(side)).append('\n'));
     }
     return text.append("Report: ").append(output.report()).toString();

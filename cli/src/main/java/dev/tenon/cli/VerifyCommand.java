@@ -17,8 +17,11 @@ import picocli.CommandLine.Parameters;
         "Check a join's output, Tenon's or Fedlearner's: checksums, metas, gaps, alignment and"
             + " digest.")
 final class VerifyCommand extends Subcommand {
-  @Parameters(paramLabel = "OUT", description = "The join's output folder.")
-  private String folder = "";
+  @Parameters(
+      paramLabel = "OUT",
+      arity = "1..2",
+      description = "The join's output folder, or each party's.")
+  private List<Path> folders = List.of();
 
   @Option(
       names = "--key",
@@ -29,7 +32,7 @@ final class VerifyCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    Verification found = Verification.of(Storage.anywhere(), Path.of(folder), key);
+    Verification found = Verification.of(Storage.anywhere(), folders, key);
     print(
         found,
         () ->

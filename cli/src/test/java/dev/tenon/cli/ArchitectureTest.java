@@ -24,6 +24,8 @@ class ArchitectureTest {
           List.of("api", "records", "join"),
           "tracker",
           List.of("api"),
+          "peer",
+          List.of("api", "records", "join"),
           "worker",
           List.of("api", "tracker", "records"),
           "rest",

@@ -39,6 +39,10 @@ public final class Indexer {
   private final Shape shape;
   private final boolean surveyed;
   private final KeyReader reader;
+
+  /** Whether a row that takes no part spends an index. The peer's protocol has no gaps. */
+  private final boolean gaps;
+
   private final Survey survey = new Survey();
   private final Bytes copies = new Bytes(BUFFER_BYTES);
   private long copied;
@@ -110,6 +114,7 @@ public final class Indexer {
     this.shape = shape;
     this.surveyed = surveyed;
     this.reader = new KeyReader(spec, side);
+    this.gaps = !Side.FOLLOWER.remote(spec);
   }
 
   public Summary index(Batch batch, Path keyFile, Path rowsFile, Progress progress)
@@ -164,7 +169,7 @@ public final class Indexer {
       if (invalid++ == 0) {
         firstFlaw = rows.where() + " " + flaw;
       }
-      if (batch.parts() == 1 && batch.share().partitions() == 1) {
+      if (gaps && batch.parts() == 1 && batch.share().partitions() == 1) {
         keys.skip(0);
       }
       return;
@@ -173,7 +178,9 @@ public final class Indexer {
     if (row.micros != Times.NONE) {
       if (row.micros < batch.share().lateBefore()) {
         late++;
-        keys.skip(0);
+        if (gaps) {
+          keys.skip(0);
+        }
         return;
       }
       oldest = Math.min(oldest, row.micros);

@@ -111,9 +111,13 @@ public record Layout(Shape leader, Shape follower) {
 
   /** How a side's columns reach the output. */
   public Projection projection(JoinSpec spec, Side side) {
+    return projection(spec, side, marked(spec));
+  }
+
+  Projection projection(JoinSpec spec, Side side, boolean marked) {
     Format target = outFormat(spec, side);
     Set<String> dropped =
-        new HashSet<>(marked(spec) ? List.of(spelling(side, Composer.JOINED)) : List.of());
+        new HashSet<>(marked ? List.of(spelling(side, Composer.JOINED)) : List.of());
     if (!spec.merge() || side == Side.LEADER) {
       return new Projection(shape(side), target, name -> dropped.contains(name) ? null : name);
     }

@@ -1,6 +1,5 @@
 package dev.tenon.join;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns pairs and negatives into the records of blocks. */
 public final class PairWriter {
-  private static final byte[] CRLF = {'\r', '\n'};
 
   private final JoinSpec spec;
   private final Layout layout;
@@ -30,7 +28,9 @@ public final class PairWriter {
   /** One per output side. */
   private final List<Composer> composers;
 
-  private final Lane leaderLane;
+  /** Null where another party writes the leader's blocks. */
+  private final @Nullable Lane leaderLane;
+
   private final Lane followerLane;
   private final Bytes leaderRow = new Bytes();
   private final Bytes followerRow = new Bytes();
@@ -39,18 +39,17 @@ public final class PairWriter {
   @SuppressWarnings("UnusedVariable")
   private int fetched;
 
-  /** How a side's rows get into its block when that is not merged. */
-  private record Lane(
-      int side, Payloads payloads, Composer composer, boolean verbatim, boolean csv) {}
-
   public PairWriter(JoinSpec spec, Layout layout, Payloads leaders, Payloads followers) {
     this.spec = spec;
     this.layout = layout;
     this.rule = Rule.of(spec);
     this.leaders = leaders;
     this.followers = followers;
-    leaderLane = lane(spec, layout, Side.LEADER, leaders);
-    followerLane = lane(spec, layout, Side.FOLLOWER, followers);
+    leaderLane =
+        Side.LEADER.remote(spec)
+            ? null
+            : new Lane(spec, layout, Side.LEADER, leaders, Layout.marked(spec));
+    followerLane = new Lane(spec, layout, Side.FOLLOWER, followers, Layout.marked(spec));
     composers =
         spec.merge()
             ? List.of(
@@ -59,17 +58,9 @@ public final class PairWriter {
                     layout.projection(spec, Side.LEADER),
                     layout.projection(spec, Side.FOLLOWER),
                     Layout.marked(spec)))
-            : List.of(leaderLane.composer(), followerLane.composer());
-  }
-
-  private static Lane lane(JoinSpec spec, Layout layout, Side side, Payloads payloads) {
-    Format format = layout.outFormat(spec, side);
-    return new Lane(
-        side.pick(0, 1),
-        payloads,
-        new Composer(format, layout.projection(spec, side), null, Layout.marked(spec)),
-        !Layout.marked(spec) && format == layout.shape(side).format(),
-        format == Format.CSV);
+            : leaderLane == null
+                ? List.of(followerLane.composer)
+                : List.of(leaderLane.composer, followerLane.composer);
   }
 
   public BlockWriter.Settings settings() {
@@ -88,7 +79,8 @@ public final class PairWriter {
     for (int at = 0; at < count; at++) {
       KeyRow follower = followerRows[at];
       sum +=
-          leaders.prefetch(leaderRows[at]) + (follower == null ? 0 : followers.prefetch(follower));
+          (leaderLane == null ? 0 : leaders.prefetch(leaderRows[at]))
+              + (follower == null ? 0 : followers.prefetch(follower));
     }
     fetched += sum;
   }
@@ -104,28 +96,18 @@ public final class PairWriter {
       }
       composers.get(0).write(leaderRow, pair ? followerRow : null, pair, blocks.buffer(0));
     } else {
-      write(leaderLane, leader, pair, blocks);
+      if (leaderLane != null) {
+        leaderLane.write(leader, pair, blocks.buffer(0));
+      }
+      Bytes out = blocks.buffer(leaderLane == null ? 0 : 1);
       if (follower != null) {
-        write(followerLane, follower, true, blocks);
+        followerLane.write(follower, true, out);
       } else {
-        writeStandIn(leader, blocks.buffer(1));
+        writeStandIn(leader, out);
       }
     }
     return blocks.endRow(
         idOf(leader, rule, id), leader.index, (follower == null ? leader : follower).stamp, pair);
-  }
-
-  private void write(Lane lane, KeyRow row, boolean pair, BlockWriter blocks) throws IOException {
-    Bytes out = blocks.buffer(lane.side());
-    if (lane.verbatim()) {
-      lane.payloads().copy(row, out);
-      if (lane.csv()) {
-        out.put(CRLF);
-      }
-    } else {
-      lane.payloads().copy(row, leaderRow.clear());
-      lane.composer().write(leaderRow, null, pair, out);
-    }
   }
 
   /** A row's id in a meta is the first key that it has. */
@@ -153,7 +135,7 @@ public final class PairWriter {
       }
     }
     layout.follower().makeRow(values, followerRow.clear());
-    followerLane.composer().write(followerRow, null, false, out);
+    followerLane.composer.write(followerRow, null, false, out);
   }
 
   public void checkInputsUnchanged() throws IOException {

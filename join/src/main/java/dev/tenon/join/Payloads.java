@@ -100,6 +100,8 @@ public final class Payloads {
 
   /** A row's file and number, for a message. */
   public String where(long origin) {
-    return input(KeyRow.file(origin)).path() + ", row " + KeyRow.within(origin);
+    return (inputs.isEmpty() ? "The peer's partition" : input(KeyRow.file(origin)).path())
+        + ", row "
+        + KeyRow.within(origin);
   }
 }

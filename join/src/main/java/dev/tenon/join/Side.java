@@ -23,6 +23,11 @@ public enum Side {
     return pick(spec.leader(), spec.follower());
   }
 
+  /** Whether another party holds this side. */
+  public boolean remote(JoinSpec spec) {
+    return input(spec).startsWith(JoinSpec.PEER);
+  }
+
   public List<String> key(JoinSpec spec) {
     return spec.followerKey().isEmpty() ? spec.key() : pick(spec.key(), spec.followerKey());
   }

@@ -36,6 +36,18 @@ public record Tally(
           Map.of());
   static final int SAMPLED_KEYS = 200;
 
+  public static Tally ofLeader(long pairs, long negatives, JoinReport.Counts leader) {
+    return new Tally(
+        pairs,
+        negatives,
+        leader,
+        JoinReport.Counts.NONE,
+        TimeSpan.EMPTY,
+        List.of(),
+        Map.of(),
+        Map.of());
+  }
+
   /** Keeps only this tally's sample of keys, unless it has none. */
   public Tally plus(Tally more) {
     Map<String, Long> allWindows = new TreeMap<>(windows);

@@ -2,6 +2,7 @@ package dev.tenon.records;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
@@ -58,6 +59,13 @@ public final class Bytes extends Slice {
     reserve(count);
     System.arraycopy(bytes, from, array, length, count);
     length += count;
+    return this;
+  }
+
+  public Bytes put(ByteString bytes) {
+    reserve(bytes.size());
+    bytes.copyTo(array, length);
+    length += bytes.size();
     return this;
   }
 

@@ -38,7 +38,7 @@ public final class JobsResource {
     if (request.type().equals(JoinSpec.TYPE)) {
       JoinSpec spec = JoinSpec.from(request.spec());
       Stream.of(spec.leader(), spec.follower())
-          .filter(input -> !input.startsWith(JoinSpec.SOURCE))
+          .filter(input -> !input.startsWith(JoinSpec.SOURCE) && !input.startsWith(JoinSpec.PEER))
           .forEach(roots::check);
       roots.check(spec.out());
     }

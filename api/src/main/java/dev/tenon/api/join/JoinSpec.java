@@ -60,20 +60,29 @@ public record JoinSpec(
     long blockInterval,
     String encoding,
     String zone,
-    @Nullable String timeFormat) {
+    @Nullable String timeFormat,
+    List<String> peerWorkers,
+    long startTime,
+    long endTime) {
 
   /** What {@code leader} or {@code follower} starts with to name a source. */
   public static final String SOURCE = "source:";
+
+  /** What one of them starts with to name another party, by {@code HOST:PORT}. */
+  public static final String PEER = "peer:";
 
   public static final String TYPE = "join";
   public static final int MAX_PARTITIONS = 10_000;
 
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,99}");
+  private static final Pattern ADDRESS =
+      Pattern.compile("([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\\[[0-9a-fA-F:]+]):[1-9][0-9]{0,4}");
   private static final String DEFAULTS =
       """
       {"name": "joined", "key": ["example_id"], "followerKey": [], "joiner": "EXACT",
        "duplicates": "ALL", "compression": "NONE", "blockRows": 4096, "blockBytes": 67108864,
-       "lateness": 3600000, "orKeys": [], "stats": [], "encoding": "UTF-8", "zone": "UTC"}\
+       "lateness": 3600000, "orKeys": [], "stats": [], "encoding": "UTF-8", "zone": "UTC",
+       "peerWorkers": []}\
       """;
 
   public enum Joiner {
@@ -112,7 +121,8 @@ public record JoinSpec(
                 orKeys,
                 stats,
                 encoding,
-                zone)
+                zone,
+                peerWorkers)
             .allMatch(Objects::nonNull),
         "Leave an option out for its default, rather than making it null.");
     need(NAME.matcher(name).matches(), "--name takes up to 100 letters, digits, _ and -.");
@@ -168,6 +178,32 @@ public record JoinSpec(
             || ZoneId.getAvailableZoneIds().contains(zone)
             || zone.matches("Z|[-+](0\\d|1[0-7]):[0-5]\\d"),
         "--zone takes a name such as Europe/Berlin, or an offset such as +08:00.");
+    List<String> peers =
+        Stream.of(leader, follower)
+            .filter(side -> side.startsWith(PEER))
+            .map(side -> side.substring(PEER.length()))
+            .toList();
+    need(peers.size() < 2, "Only one side of a join can be a peer.");
+    need(
+        Stream.concat(peers.stream(), peerWorkers.stream())
+            .allMatch(
+                address ->
+                    address != null
+                        && ADDRESS.matcher(address).matches()
+                        && Integer.parseInt(address.substring(address.lastIndexOf(':') + 1))
+                            <= 65_535),
+        "--peer and --peer-workers take HOST:PORT.");
+    need(
+        peers.isEmpty() || (!merge && negativeFilter == null),
+        "--merge and --negative-filter need the other party's columns, which never cross; leave"
+            + " them out.");
+    need(
+        !peers.isEmpty() || (peerWorkers.isEmpty() && startTime == 0 && endTime == 0),
+        "--peer-workers, --start-time and --end-time need --peer.");
+    need(
+        stats.isEmpty() || !follower.startsWith(PEER),
+        "Between two parties, --stats is the follower's.");
+    peerWorkers = List.copyOf(peerWorkers);
     orKeys = orKeys.stream().map(List::copyOf).toList();
     stats = List.copyOf(stats);
     key = List.copyOf(key);
@@ -185,6 +221,11 @@ public record JoinSpec(
 
   public JoinSpec with(String field, Object value) {
     return Json.of(this).with(Json.of(Map.of(field, value))).as(JoinSpec.class);
+  }
+
+  /** This party's, {@code leader} or {@code follower}; null where both sides are here. */
+  public @Nullable String role() {
+    return follower.startsWith(PEER) ? "leader" : leader.startsWith(PEER) ? "follower" : null;
   }
 
   public JobRequest request() {

@@ -15,6 +15,7 @@ import dev.tenon.join.Tally;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.match.Matching;
 import dev.tenon.join.match.Rule;
+import dev.tenon.join.party.Notices;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
@@ -72,6 +73,14 @@ final class Attempt implements Closeable {
 
   void check(int partition) throws IOException {
     for (Side side : Side.values()) {
+      if (!side.remote(spec)) {
+        check(side, partition);
+      }
+    }
+  }
+
+  void check(Side side, int partition) throws IOException {
+    if (KeyChecks.needed(spec)) {
       KeyChecks.check(
           spec, run.keys(side, partition), run.payloads(side), memory(), newFolder(), this::pulse);
     }
@@ -84,9 +93,20 @@ final class Attempt implements Closeable {
       context.commit(done.get().blocks());
       return Optional.empty();
     }
-    if (run.manifest().grows()) {
+    if (spec.role() != null) {
+      return run.follows()
+          ? new FollowerPartition(run, context, partition, this).advance()
+          : new LeaderPartition(run, context, partition, this).advance();
+    }
+    if (run.grows()) {
       return new SourcePartition(run, context, partition, this).advance();
     }
+    match(partition);
+    return Optional.empty();
+  }
+
+  /** Pairs and writes a partition whose keys are all at hand. */
+  void match(int partition) throws IOException {
     Path staging = newFolder();
     Keys leader = run.keys(Side.LEADER, partition);
     Keys follower = run.keys(Side.FOLLOWER, partition);
@@ -121,10 +141,11 @@ final class Attempt implements Closeable {
           new Run.Joined(
               tally.plus(fates.count(spec, follower)).withWindows(matching.gaps),
               publisher.finish(),
-              Map.of()),
-          run.joinedFile(partition));
+              run.follows()
+                  ? Map.of(Side.LEADER, SourceReader.summary(run.mailbox().parcels(partition, 0)))
+                  : Map.of()),
+          run.matchedFile(partition));
     }
-    return Optional.empty();
   }
 
   /** An empty folder. What an earlier one held is gone. */
@@ -139,7 +160,17 @@ final class Attempt implements Closeable {
     for (Path blocks : folders) {
       storage.createFolders(blocks);
     }
-    return new BlockPublisher(storage, folders, published.andThen(context::commit));
+    return new BlockPublisher(storage, folders, published.andThen(this::commit));
+  }
+
+  /** A follower's blocks go to the peer first. */
+  void commit(List<Block> blocks) {
+    if (!run.follows()) {
+      context.commit(blocks);
+    }
+    if (spec.role() != null) {
+      new Notices(context.state(), context.job()).posted().add(1);
+    }
   }
 
   long memory() {

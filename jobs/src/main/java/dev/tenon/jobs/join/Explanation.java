@@ -39,7 +39,12 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
   public static Explanation of(Storage storage, Path out, List<String> parts) throws IOException {
     Run run =
         Run.find(storage, new Output(out))
-            .orElseThrow(() -> badInput("%s holds no join of Tenon's; name a join's --out.", out));
+            .orElseThrow(
+                () ->
+                    badInput(
+                        "%s holds no join of Tenon's; name the --out of a join that had both"
+                            + " inputs.",
+                        out));
     JoinSpec spec = run.manifest().options();
     if (spec.orKeys().stream().noneMatch(key -> key.size() == parts.size())
         && spec.key().size() != parts.size()) {

@@ -41,6 +41,7 @@ final class InputPlan {
   static Manifest of(Storage storage, JoinSpec spec, Context context) throws IOException {
     Listing leader = list(storage, spec, Side.LEADER);
     Listing follower = list(storage, spec, Side.FOLLOWER);
+    Listing own = Side.LEADER.remote(spec) ? follower : leader;
     Map<String, String> sources = new TreeMap<>();
     int count = spec.partitions();
     for (Side side : Side.values()) {
@@ -57,17 +58,22 @@ final class InputPlan {
         sources.put(side.word(), source.id());
       }
     }
-    boolean folders = sources.isEmpty() && pairByFolder(spec, leader, follower);
+    boolean folders =
+        sources.isEmpty()
+            && (spec.role() == null ? pairByFolder(spec, leader, follower) : ownFolders(spec, own));
+    // Two parties must come to the same count, which the sizes of their inputs would not give.
     count =
         count > 0
             ? count
-            : spec.orKeys().isEmpty() ? defaultPartitions(leader.bytes() + follower.bytes()) : 1;
+            : spec.orKeys().isEmpty() && spec.role() == null
+                ? defaultPartitions(leader.bytes() + follower.bytes())
+                : 1;
     if (!sources.isEmpty() && count > 1 && !spec.orKeys().isEmpty()) {
       throw badInput("--or-key needs sources of one partition.");
     }
     List<Integer> partitions =
         folders
-            ? List.copyOf(leader.partitions().keySet())
+            ? List.copyOf(own.partitions().keySet())
             : IntStream.range(0, count).boxed().toList();
     // Beside a source, folders count if they are the source's partitions.
     Predicate<Listing> byFolder =
@@ -94,7 +100,7 @@ final class InputPlan {
   }
 
   private static Listing list(Storage storage, JoinSpec spec, Side side) throws IOException {
-    if (Supply.sourceName(spec, side) != null) {
+    if (Supply.sourceName(spec, side) != null || side.remote(spec)) {
       return new Listing(List.of(), new TreeMap<>());
     }
     Listing listing = Listing.of(storage, side.input(spec));
@@ -108,6 +114,21 @@ final class InputPlan {
           spec.out(), side.word(), input);
     }
     return listing;
+  }
+
+  private static boolean ownFolders(JoinSpec spec, Listing own) {
+    int count = own.partitions().size();
+    if (count == 0
+        || !spec.orKeys().isEmpty()
+        || (spec.partitions() > 0 && spec.partitions() != count)) {
+      return false;
+    }
+    if (own.partitions().lastKey() != count - 1) {
+      throw badInput(
+          "The partition folders do not run from 0 without a gap; add the missing one, or pass"
+              + " --partitions with another count to partition the input anew.");
+    }
+    return true;
   }
 
   private static boolean pairByFolder(JoinSpec spec, Listing leader, Listing follower) {

@@ -16,10 +16,10 @@ import dev.tenon.join.Indexer;
 import dev.tenon.join.KeyChecks;
 import dev.tenon.join.Side;
 import dev.tenon.join.TimeSpan;
+import dev.tenon.join.party.Notices;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -30,12 +30,18 @@ import org.jspecify.annotations.Nullable;
  * refused before any block exists. Its last stage joins and writes one partition per task.
  */
 public final class JoinJob implements JobType {
-  /** Over sources this takes the place of the scan, and each partition reads its own files. */
+  /**
+   * Waits for the peer, if there is one. Over sources it takes the place of the scan, and each
+   * partition reads its own files.
+   */
   private static final String INIT = "init";
 
   private static final String SCAN = "scan";
   private static final String CHECK = "check";
   private static final String JOIN = "join";
+
+  /** Between two parties: waits until the other one has finished too. */
+  private static final String READY = "ready";
 
   /** The run of the latest task, since a manifest can list many thousands of files. */
   private volatile @Nullable Run latest;
@@ -52,36 +58,56 @@ public final class JoinJob implements JobType {
   public Plan plan(PlanContext context) throws IOException {
     if (context.stages().isEmpty()) {
       JoinSpec spec = JoinSpec.from(context.spec());
+      if (spec.role() != null) {
+        // First of all, so that the peer hears of a refusal too.
+        new Notices(context.state(), context.job()).announce();
+      }
       Storage storage = new Storage(context.roots());
       // A bad time in the options is refused now, and not after the scan.
       TimeSpan.observed(spec);
-      return begin(
+      Run run =
           OutputClaim.take(
               storage,
-              new Output(Path.of(spec.out())),
+              Output.of(spec),
               InputPlan.of(storage, spec, context),
-              context::confirmLease));
+              context::confirmLease);
+      if (spec.role() != null) {
+        PartyPlan.open(run, context);
+      }
+      return begin(run);
     }
     Run run = run(context, context.results().get(0).as(Piece.class));
-    return switch (context.stages().get(context.stages().size() - 1)) {
+    String stage = context.stages().get(context.stages().size() - 1);
+    if (stage.equals(JOIN) && run.output().party() != null) {
+      return single(READY, run);
+    }
+    return switch (stage) {
+      case INIT -> run.grows() ? perPartition(JOIN, run) : scans(run);
       case SCAN -> afterScans(run);
-      case CHECK, INIT -> perPartition(JOIN, run);
+      case CHECK -> perPartition(JOIN, run);
       default -> new Plan.Done(Json.of(Reports.publish(run)));
     };
+  }
+
+  private static Plan single(String stage, Run run) {
+    return new Plan.Stage(stage, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0))));
+  }
+
+  private static Plan scans(Run run) throws IOException {
+    List<Plan.Task> scans =
+        IntStream.range(0, run.manifest().scans().size())
+            .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
+            .toList();
+    return scans.isEmpty() ? afterScans(run) : new Plan.Stage(SCAN, scans);
   }
 
   private static Plan begin(Run run) throws IOException {
     for (int partition : run.manifest().partitions()) {
       if (run.joined(partition).isEmpty()) {
         run.storage().delete(run.output().report());
-        if (run.manifest().grows()) {
-          return new Plan.Stage(INIT, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0))));
-        }
-        List<Plan.Task> scans =
-            IntStream.range(0, run.manifest().scans().size())
-                .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
-                .toList();
-        return scans.isEmpty() ? afterScans(run) : new Plan.Stage(SCAN, scans);
+        return run.manifest().grows() || run.output().party() != null
+            ? single(INIT, run)
+            : scans(run);
       }
     }
     // Every partition is there: the tasks only enter its blocks in this job's index.
@@ -94,7 +120,7 @@ public final class JoinJob implements JobType {
       Indexer.Summary read =
           run.summaries(side).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
       if (read.invalid() > 0 && read.invalid() == read.rows()) {
-        run.publish(true, run.refusal());
+        run.refuse();
         throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
       }
     }
@@ -125,12 +151,17 @@ public final class JoinJob implements JobType {
       switch (context.stage()) {
         case SCAN -> attempt.scan(run.manifest().scans().get(piece.number()));
         case CHECK -> attempt.check(piece.number());
-        case INIT -> waiting = SourceLayout.fix(run, context, attempt);
+        case INIT -> {
+          waiting = run.output().party() == null ? waiting : PartyPlan.awaitStart(run, context);
+          waiting =
+              waiting.isEmpty() && run.grows() ? SourceLayout.fix(run, context, attempt) : waiting;
+        }
+        case READY -> waiting = PartyPlan.awaitEnd(run, context);
         default -> waiting = attempt.join(piece.number());
       }
     } catch (TenonException e) {
       if (e.code() == ErrorCode.BAD_INPUT) {
-        run.publish(true, run.refusal());
+        run.refuse();
       }
       throw e;
     }
@@ -139,7 +170,7 @@ public final class JoinJob implements JobType {
 
   private Run run(Context context, Piece piece) throws IOException {
     Storage storage = new Storage(context.roots());
-    Output output = new Output(Path.of(JoinSpec.from(context.spec()).out()));
+    Output output = Output.of(JoinSpec.from(context.spec()));
     Run known = latest;
     Run run =
         known != null && known.manifest().run().equals(piece.run())

@@ -6,7 +6,7 @@ import dev.tenon.join.TimeSpan;
 import dev.tenon.join.match.Rule;
 import dev.tenon.records.Times;
 import dev.tenon.records.block.BlockName;
-import dev.tenon.records.block.MetaText;
+import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -60,7 +60,7 @@ final class KeyFates {
       if (!BlockName.isMeta(file.getFileName().toString())) {
         continue;
       }
-      DataBlockMeta meta = MetaText.read(run.storage(), file);
+      DataBlockMeta meta = MetaFile.read(run.storage(), file);
       for (int at = 0; at < meta.getIndicesCount(); at++) {
         Row row = byIndex.get(meta.getIndices(at));
         if (row != null) {

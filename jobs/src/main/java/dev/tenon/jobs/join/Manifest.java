@@ -70,14 +70,19 @@ record Manifest(
     }
     Map<?, ?> mine = Json.of(options()).as(TreeMap.class);
     Map<?, ?> theirs = Json.of(other.options()).as(TreeMap.class);
-    Set<String> harmless = Set.of("leader", "follower", "out", "memory", "overwrite");
+    Set<String> harmless =
+        Set.of("leader", "follower", "out", "memory", "overwrite", "peerWorkers");
     return Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
         .map(String::valueOf)
         .filter(
             option ->
                 !harmless.contains(option) && !Objects.equals(mine.get(option), theirs.get(option)))
         .findFirst()
-        .map(option -> "another --" + option.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT))
+        .map(option -> "another " + flag(option))
         .orElse(null);
+  }
+
+  static String flag(String option) {
+    return "--" + option.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
   }
 }

@@ -5,6 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.join.party.Mailbox;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
@@ -57,8 +58,9 @@ final class OutputClaim {
       return false;
     }
     // A run that bad input stopped before its first block has nothing to protect.
+    boolean unstarted = old.output().party() != null && old.manifest().difference(wanted) != null;
     return wanted.options().overwrite()
-        || (old.storage().exists(old.refusal())
+        || ((unstarted || old.mailbox().has(Mailbox.Mark.REFUSED))
             && old.output().blockFiles(old.storage()).isEmpty());
   }
 
@@ -82,7 +84,7 @@ final class OutputClaim {
     if (old.manifest().options().merge()) {
       storage.delete(old.columnsFile());
     }
-    for (String side : Output.sides(old.manifest().options().merge())) {
+    for (String side : output.sides(old.manifest().options().merge())) {
       for (int partition : old.manifest().partitions()) {
         storage.delete(output.partition(side, partition));
       }

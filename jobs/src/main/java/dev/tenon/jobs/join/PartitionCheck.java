@@ -15,7 +15,7 @@ import dev.tenon.records.Rows;
 import dev.tenon.records.Slice;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
-import dev.tenon.records.block.MetaText;
+import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -93,7 +93,7 @@ final class PartitionCheck {
     List<Path> metas =
         keys.keySet().stream().map(side -> folder(side).resolve(name.meta())).toList();
     metas.forEach(file -> need(files.remove(file), file, "is missing"));
-    DataBlockMeta meta = MetaText.read(storage, metas.get(0));
+    DataBlockMeta meta = MetaFile.read(storage, metas.get(0));
     for (Path other : metas.subList(1, metas.size())) {
       need(
           Arrays.equals(storage.readAll(metas.get(0)), storage.readAll(other)),

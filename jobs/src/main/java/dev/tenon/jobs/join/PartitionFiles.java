@@ -18,8 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What one partition of a join over sources keeps under {@code _tenon}. */
@@ -81,6 +83,37 @@ final class PartitionFiles implements BlockWriter.Cuts {
     return scratch.resolve(side.word() + "-" + number + ".keys");
   }
 
+  /** A peer's rows have no file here but that of their keys. */
+  private Path keyFile(Side side, Intake.Taken taken) {
+    return remote(side) ? run.folder().resolve(taken.file().path()) : keyFile(side, taken.number());
+  }
+
+  private boolean remote(Side side) {
+    return side == Side.LEADER && run.follows();
+  }
+
+  void deleteRetired(Side side, Intake before, Intake after) throws IOException {
+    Set<Intake.Taken> kept =
+        after.live().stream().map(Intake.Live::taken).collect(Collectors.toSet());
+    for (Intake.Live file : before.live()) {
+      if (!kept.contains(file.taken())) {
+        storage.delete(keyFile(side, file.taken()));
+        storage.delete(rowsFile(side, file.taken().number()));
+      }
+    }
+  }
+
+  /**
+   * A file that has served may be deleted, but one that has changed has rows that nobody counted.
+   */
+  void checkInputsUnchanged(Side side) throws IOException {
+    for (Intake.Taken taken : taken(side)) {
+      if (storage.exists(taken.file().toPath())) {
+        storage.checkUnchanged(taken.file());
+      }
+    }
+  }
+
   Path rowsFile(Side side, int number) {
     return scratch.resolve(side.word() + "-" + number + ".rows");
   }
@@ -88,15 +121,16 @@ final class PartitionFiles implements BlockWriter.Cuts {
   Keys keys(Side side, List<Intake.Live> files) throws IOException {
     List<Segment> segments = new ArrayList<>();
     for (Intake.Live file : files) {
-      segments.add(
-          Segment.read(storage, keyFile(side, file.taken().number()), 0, file.taken().base()));
+      segments.add(Segment.read(storage, keyFile(side, file.taken()), 0, file.taken().base()));
     }
     return new Keys(storage, segments);
   }
 
   Payloads payloads(Side side, List<Intake.Live> files) {
     NavigableMap<Integer, InputFile> inputs = new TreeMap<>();
-    files.forEach(file -> inputs.put(file.taken().number(), file.taken().file()));
+    files.stream()
+        .filter(file -> !remote(side))
+        .forEach(file -> inputs.put(file.taken().number(), file.taken().file()));
     return new Payloads(storage, inputs, number -> rowsFile(side, number), run.manifest().run());
   }
 
@@ -136,10 +170,15 @@ final class PartitionFiles implements BlockWriter.Cuts {
     }
   }
 
-  List<Block> blocks() throws IOException {
+  /** The blocks from a number on, and perhaps a few before it. */
+  List<Block> blocks(int from) throws IOException {
     SortedMap<Integer, Block> blocks = new TreeMap<>();
     for (Path file : storage.list(scratch.resolve("blocks"))) {
-      Stream.of(run.read(file, Block[].class)).forEach(block -> blocks.put(block.number(), block));
+      String[] range = file.getFileName().toString().split("[+.]", -1);
+      if (Integer.parseInt(range[0]) + Integer.parseInt(range[1]) > from) {
+        Stream.of(run.read(file, Block[].class))
+            .forEach(block -> blocks.put(block.number(), block));
+      }
     }
     return List.copyOf(blocks.values());
   }

@@ -61,11 +61,9 @@ final class Reports {
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
     }
     Warnings warnings = new Warnings(spec, tally, leaders, followers);
-    boolean several = run.manifest().folders() && run.manifest().partitions().size() > 1;
-    if (!run.manifest().grows()
-        && mismatch.hasSamples()
-        && (several || warnings.few())
-        && run.hasKeys()) {
+    boolean several =
+        (run.manifest().folders() || run.follows()) && run.manifest().partitions().size() > 1;
+    if (!run.grows() && mismatch.hasSamples() && (several || warnings.few()) && run.hasKeys()) {
       for (int partition : run.manifest().partitions()) {
         mismatch.search(partition, run.keys(Side.LEADER, partition));
       }

@@ -11,6 +11,8 @@ import dev.tenon.join.Payloads;
 import dev.tenon.join.Side;
 import dev.tenon.join.Tally;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.party.Mailbox;
+import dev.tenon.join.party.Terms;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
@@ -55,12 +57,36 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   Path scratch() {
-    return folder().resolve("scratch");
+    return folder().resolve(Output.SCRATCH);
   }
 
-  /** Exists once a task has refused the input. */
-  Path refusal() {
-    return folder().resolve("refused");
+  Mailbox mailbox() {
+    return new Mailbox(storage, folder());
+  }
+
+  /** Whether its partitions go step by step: over a source, or behind a leader that has one. */
+  boolean grows() throws IOException {
+    return manifest.grows() || (follows() && mailbox().peer().filter(Terms::grows).isPresent());
+  }
+
+  /** Whether the leader is another party. */
+  boolean follows() {
+    return Side.FOLLOWER.word().equals(output.party());
+  }
+
+  /**
+   * A partition's result as soon as its blocks are written. Behind another party, it then waits for
+   * that one's.
+   */
+  Path matchedFile(int partition) {
+    return follows()
+        ? scratch().resolve(joinedFile(partition).getFileName())
+        : joinedFile(partition);
+  }
+
+  /** Notes that the input was refused. */
+  void refuse() throws IOException {
+    mailbox().mark(Mailbox.Mark.REFUSED);
   }
 
   Path keyFile(Manifest.Scan scan) {
@@ -113,8 +139,9 @@ record Run(Storage storage, Output output, Manifest manifest) {
 
   List<Indexer.Summary> summaries(Side side) throws IOException {
     List<Indexer.Summary> summaries = new ArrayList<>();
+    boolean grows = grows();
     for (Manifest.Scan scan : manifest.scans()) {
-      if (scan.side() == side && !manifest.grows()) {
+      if (scan.side() == side && !grows) {
         summaries.add(read(summaryFile(scan), Indexer.Summary.class));
       }
     }
@@ -122,6 +149,9 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   Keys keys(Side side, int partition) throws IOException {
+    if (side == Side.LEADER && follows()) {
+      return mailbox().keys(mailbox().parcels(partition, 0));
+    }
     List<Path> files =
         manifest.scans().stream()
             .filter(
@@ -141,7 +171,7 @@ record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   List<Path> blockFolders(int partition) {
-    return Output.sides(manifest.options().merge()).stream()
+    return output.sides(manifest.options().merge()).stream()
         .map(side -> output.partition(side, partition))
         .toList();
   }

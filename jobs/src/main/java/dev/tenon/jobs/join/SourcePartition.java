@@ -21,6 +21,7 @@ import dev.tenon.join.keys.Segment;
 import dev.tenon.join.match.Matching;
 import dev.tenon.join.match.Partners;
 import dev.tenon.join.match.Rule;
+import dev.tenon.join.party.Parcel;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
@@ -31,9 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -77,23 +76,34 @@ final class SourcePartition {
       // Another job may have made the steps since this one's last, and only its own index has their
       // blocks.
       if (from.step() != indexed) {
-        context.commit(files.blocks());
+        attempt.commit(files.blocks(0));
       }
       SourceReader reader =
           new SourceReader(run, files, layout, partition, attempt.newFolder(), context::progress);
-      Intake leader = reader.readOn(Side.LEADER, leaders, from.leader());
+      List<Parcel> parcels =
+          run.follows()
+              ? run.mailbox().parcels(partition, Math.max(0, from.leader().next() - 1))
+              : List.of();
+      Intake leader =
+          run.follows()
+              ? reader.readOn(
+                  parcels.subList(Math.min(1, from.leader().next()), parcels.size()), from.leader())
+              : reader.readOn(Side.LEADER, leaders, from.leader());
       Intake follower = reader.readOn(Side.FOLLOWER, followers, from.follower());
       horizon =
           new Horizon(
               spec,
               leader,
               follower,
-              leaders.finished(partition) && leader.next() >= leaders.size(),
+              run.follows()
+                  ? parcels.stream().anyMatch(Parcel::last)
+                  : leaders.finished(partition) && leader.next() >= leaders.size(),
               followers.finished(partition) && follower.next() >= followers.size());
       at = step(from, horizon, layout, reader.staging());
       if (files.save(at)) {
         indexed = at.step();
-        deleteRetired(horizon, at);
+        files.deleteRetired(Side.LEADER, leader, at.leader());
+        files.deleteRetired(Side.FOLLOWER, follower, at.follower());
       } else {
         at = Checkpoint.START;
       }
@@ -105,15 +115,17 @@ final class SourcePartition {
     if (!horizon.ended()) {
       return Optional.of(park(at, horizon, leaders, followers));
     }
-    checkNothingChanged();
+    for (Side side : Side.values()) {
+      files.checkInputsUnchanged(side);
+    }
     Stream.of(leaders, followers)
         .forEach(supply -> supply.mark(Sources.Track.JOIN, partition, true));
     run.publish(
         new Run.Joined(
             at.tally(),
-            files.blocks(),
+            files.blocks(0),
             Map.of(Side.LEADER, at.leader().read(), Side.FOLLOWER, at.follower().read())),
-        run.joinedFile(partition));
+        run.matchedFile(partition));
     return Optional.empty();
   }
 
@@ -230,34 +242,6 @@ final class SourcePartition {
         at.blockRows(),
         at.openSince(),
         at.tally().plus(fates.count(spec, new Keys(run.storage(), retired))));
-  }
-
-  private void deleteRetired(Horizon before, Checkpoint after) throws IOException {
-    for (Side side : Side.values()) {
-      Set<Intake.Taken> kept =
-          side.pick(after.leader(), after.follower()).live().stream()
-              .map(Intake.Live::taken)
-              .collect(Collectors.toSet());
-      for (Intake.Live file : side.pick(before.leader(), before.follower()).live()) {
-        if (!kept.contains(file.taken())) {
-          run.storage().delete(files.keyFile(side, file.taken().number()));
-          run.storage().delete(files.rowsFile(side, file.taken().number()));
-        }
-      }
-    }
-  }
-
-  /**
-   * A file that has served may be deleted, but one that has changed has rows that nobody counted.
-   */
-  private void checkNothingChanged() throws IOException {
-    for (Side side : Side.values()) {
-      for (Intake.Taken taken : files.taken(side)) {
-        if (run.storage().exists(taken.file().toPath())) {
-          run.storage().checkUnchanged(taken.file());
-        }
-      }
-    }
   }
 
   private Outcome park(Checkpoint at, Horizon horizon, Supply leaders, Supply followers) {

@@ -7,13 +7,17 @@ import dev.tenon.api.source.Publication;
 import dev.tenon.join.Indexer;
 import dev.tenon.join.Layout;
 import dev.tenon.join.Side;
+import dev.tenon.join.TimeSpan;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
+import dev.tenon.join.party.Parcel;
 import dev.tenon.records.Bytes;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +27,45 @@ record SourceReader(
     Run run, PartitionFiles files, Layout layout, int partition, Path staging, Progress progress) {
   /** A step takes no more, so that a long backlog is checkpointed as it goes. */
   static final int STEP_FILES = 64;
+
+  static Indexer.Summary summary(List<Parcel> parcels) {
+    return new Indexer.Summary(
+        parcels.stream().mapToLong(Parcel::rows).sum(),
+        0,
+        0,
+        null,
+        0,
+        parcels.stream().map(Parcel::times).reduce(TimeSpan.EMPTY, TimeSpan::plus),
+        List.of());
+  }
+
+  /** The peer has judged which rows are late, so its word alone is the watermark. */
+  Intake readOn(List<Parcel> parcels, Intake start) {
+    List<Intake.Live> live = new ArrayList<>(start.live());
+    long declared = start.declared();
+    int number = start.next();
+    for (Parcel parcel : parcels) {
+      declared = Math.max(declared, parcel.watermark());
+      for (String file : parcel.files()) {
+        live.add(
+            new Intake.Live(
+                new Intake.Taken(
+                    number, new InputFile(file, 0, 0), Indexer.Share.ALL, parcel.first()),
+                parcel.rows(),
+                parcel.times(),
+                parcel.lastKey(),
+                List.of()));
+      }
+      number++;
+    }
+    long rows = start.rows() + summary(parcels).rows();
+    return new Intake(
+        number,
+        rows,
+        declared,
+        new Indexer.Summary(rows, 0, 0, null, 0, TimeSpan.EMPTY, List.of()),
+        live);
+  }
 
   Intake readOn(Side side, Supply supply, Intake start) throws IOException {
     Intake intake = start;

@@ -37,7 +37,7 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
     }
     if (tally.pairs() == 0) {
       all.add(
-          leader.rows() == 0 || follower.rows() == 0
+          leader.rows() == 0 || (follower.rows() == 0 && !Side.FOLLOWER.remote(spec))
               ? "No rows matched: the "
                   + (leader.rows() == 0 ? "leader" : "follower")
                   + " is empty."

@@ -56,6 +56,17 @@ public final class KeyCursor {
     return count;
   }
 
+  /** Passes over the segments that end before an index, without reading them. */
+  public void skipSegmentsBefore(long index) {
+    for (;
+        segment < segments.size()
+            && segments.get(segment).base() + segments.get(segment).span() <= index;
+        segment++) {
+      chunk = 0;
+      position = limit;
+    }
+  }
+
   private boolean nextChunk() throws IOException {
     for (; segment < segments.size() && chunk == segments.get(segment).chunks().size(); chunk = 0) {
       segment++;

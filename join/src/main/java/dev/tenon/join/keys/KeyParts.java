@@ -27,6 +27,25 @@ public final class KeyParts {
     return at + 1 + length - key.offset;
   }
 
+  /** Whether bytes from elsewhere are a key of this many values. */
+  public static boolean holds(Slice key, int count) {
+    int at = key.offset;
+    int end = at + key.length;
+    for (int part = 0; count > 1 && part < count; part++) {
+      long length = 0;
+      for (;
+          at < end && length <= key.length && key.array[at] >= '0' && key.array[at] <= '9';
+          at++) {
+        length = length * 10 + key.array[at] - '0';
+      }
+      if (at == end || key.array[at] != ':' || length > end - at - 1) {
+        return false;
+      }
+      at += (int) length + 1;
+    }
+    return count == 1 || at == end;
+  }
+
   /** The values of a key that has this many. One value is the key itself. */
   public static List<Slice> split(Slice key, int count) {
     if (count == 1) {

@@ -12,8 +12,13 @@ import java.util.List;
 public record Keys(Storage storage, List<Segment> segments) {
   /** The same part of each of these key files, one after another. */
   public static Keys of(Storage storage, List<Path> files, int part) throws IOException {
+    return of(storage, files, part, 0);
+  }
+
+  public static Keys of(Storage storage, List<Path> files, int part, long firstIndex)
+      throws IOException {
     List<Segment> segments = new ArrayList<>();
-    long base = 0;
+    long base = firstIndex;
     for (Path file : files) {
       Segment segment = Segment.read(storage, file, part, base);
       segments.add(segment);

@@ -14,11 +14,11 @@ import java.util.zip.CheckedInputStream;
 
 /** SHA-256 over each data file's length (8 bytes) and CRC-32 (4 bytes), big-endian, in order. */
 public final class Digest {
-  private final MessageDigest sha256;
+  private final MessageDigest sha256 = sha256();
 
-  public Digest() {
+  public static MessageDigest sha256() {
     try {
-      sha256 = MessageDigest.getInstance("SHA-256");
+      return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

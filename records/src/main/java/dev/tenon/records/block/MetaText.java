@@ -1,18 +1,13 @@
 package dev.tenon.records.block;
 
-import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.TextFormat;
 import dev.tenon.records.Bytes;
 import dev.tenon.records.Slice;
 import dev.tenon.records.TfRecord;
 import dev.tenon.records.Times;
 import dev.tenon.records.proto.DataBlockMeta;
-import dev.tenon.records.storage.Storage;
-import java.io.IOException;
-import java.nio.file.Path;
+import dev.tenon.records.proto.JoinerStatsInfo;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
@@ -58,7 +53,7 @@ public final class MetaText {
     return text.getBytes(US_ASCII);
   }
 
-  void add(Slice id, long leaderIndex, long stamp, boolean pair) {
+  private void addRow(Slice id, long leaderIndex) {
     ids.put(ID);
     int plainFrom = id.offset;
     int end = id.offset + id.length;
@@ -71,6 +66,10 @@ public final class MetaText {
     }
     ids.put(id.array, plainFrom, end - plainFrom).put('"').put('\n');
     indices.put(INDEX).putDecimal(leaderIndex).put('\n');
+  }
+
+  void add(Slice id, long leaderIndex, long stamp, boolean pair) {
+    addRow(id, leaderIndex);
     if (marked) {
       marks.put(MARKS[pair ? 1 : 0]);
     }
@@ -101,16 +100,50 @@ public final class MetaText {
 
   /** The whole file, framed. The next row starts another. */
   Bytes finish(BlockName name, long rowsSoFar) {
+    return finish(
+        name.id(startTime(), endTime()),
+        DataBlockMeta.newBuilder()
+            .setPartitionId(name.partition())
+            .setStartTime(startTime())
+            .setEndTime(endTime())
+            .setLeaderStartIndex(firstIndex)
+            .setLeaderEndIndex(lastIndex)
+            .setDataBlockIndex(name.number())
+            .setJoinerStatsInfo(JoinerStatsInfo.newBuilder().setActualCumJoinNum(rowsSoFar))
+            .build());
+  }
+
+  /** The file of a meta that another party has made, in the bytes that it has stored. */
+  Bytes print(String id, DataBlockMeta given) {
+    Bytes key = new Bytes();
+    for (int row = 0; row < given.getIndicesCount(); row++) {
+      addRow(key.clear().put(given.getExampleIds(row)), given.getIndices(row));
+    }
+    for (int row = 0; row < given.getJoinedCount(); row++) {
+      marks.put(MARKS[(int) given.getJoined(row)]);
+    }
+    return finish(id, given);
+  }
+
+  private Bytes finish(String id, DataBlockMeta numbers) {
     int begin = TfRecord.begin(file.clear());
-    file.put(Bytes.of("block_id: \"" + name.id(startTime(), endTime()) + "\"\n"));
-    number("partition_id", name.partition());
-    number("start_time", startTime());
-    number("end_time", endTime());
+    file.put(Bytes.of("block_id: \"" + id + "\"\n"));
+    number("partition_id", numbers.getPartitionId());
+    number("file_version", Integer.toUnsignedLong(numbers.getFileVersion()));
+    number("start_time", numbers.getStartTime());
+    number("end_time", numbers.getEndTime());
     file.put(ids);
-    number("leader_start_index", firstIndex);
-    number("leader_end_index", lastIndex);
-    number("data_block_index", name.number());
-    file.put(Bytes.of("joiner_stats_info {\n  actual_cum_join_num: " + rowsSoFar + "\n}\n"));
+    number("leader_start_index", numbers.getLeaderStartIndex());
+    number("leader_end_index", numbers.getLeaderEndIndex());
+    number("follower_restart_index", numbers.getFollowerRestartIndex());
+    number("data_block_index", numbers.getDataBlockIndex());
+    JoinerStatsInfo stats = numbers.getJoinerStatsInfo();
+    file.put(Bytes.of("joiner_stats_info {\n"));
+    number("  stats_cum_join_num", stats.getStatsCumJoinNum());
+    number("  actual_cum_join_num", stats.getActualCumJoinNum());
+    number("  leader_stats_index", stats.getLeaderStatsIndex());
+    number("  follower_stats_index", stats.getFollowerStatsIndex());
+    file.put('}').put('\n');
     TfRecord.end(file.put(indices).put(marks), begin, new CRC32C());
     ids.clear();
     indices.clear();
@@ -126,23 +159,5 @@ public final class MetaText {
     if (value != 0) {
       file.put(Bytes.of(field + ": " + value + "\n"));
     }
-  }
-
-  /** Reads a meta file, Fedlearner's too. */
-  public static DataBlockMeta read(Storage storage, Path file) throws IOException {
-    byte[] text = TfRecord.unframe(storage.readAll(file));
-    if (text == null) {
-      throw badInput("%s is cut off or has a bad checksum.", file);
-    }
-    DataBlockMeta.Builder meta = DataBlockMeta.newBuilder();
-    try {
-      TextFormat.Parser.newBuilder()
-          .setAllowUnknownFields(true)
-          .build()
-          .merge(new String(text, UTF_8), meta);
-    } catch (TextFormat.ParseException e) {
-      throw badInput("%s is no block meta: %s", file, e.getMessage());
-    }
-    return meta.build();
   }
 }

@@ -1,28 +1,48 @@
 package dev.tenon.records.block;
 
+import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The layout of a join's output folder. */
-public record Output(Path folder) {
+/**
+ * The layout of a join's output folder.
+ *
+ * @param party the role of a party, which keeps everything under that name; null where both sides
+ *     are here
+ */
+public record Output(Path folder, @Nullable String party) {
   public static final String STATE = "_tenon";
+  public static final String SCRATCH = "scratch";
   public static final String REPORT = "report.json";
   public static final List<String> SIDES = List.of("leader", "follower", "merged");
 
+  public Output(Path folder) {
+    this(folder, null);
+  }
+
+  public static Output of(JoinSpec spec) {
+    return new Output(Path.of(spec.out()), spec.role());
+  }
+
   /** The folders that a join writes its blocks under, in the order of a block's files. */
-  public static List<String> sides(boolean merged) {
-    return merged ? SIDES.subList(2, 3) : SIDES.subList(0, 2);
+  public List<String> sides(boolean merged) {
+    return party != null ? List.of(party) : merged ? SIDES.subList(2, 3) : SIDES.subList(0, 2);
   }
 
   public Path state() {
-    return folder.resolve(STATE);
+    return home().resolve(STATE);
   }
 
   public Path report() {
-    return folder.resolve(REPORT);
+    return home().resolve(REPORT);
+  }
+
+  private Path home() {
+    return party == null ? folder : folder.resolve(party);
   }
 
   public Path blocks(String side) {
@@ -36,7 +56,7 @@ public record Output(Path folder) {
   /** Every data and meta file, whoever wrote it. */
   public List<Path> blockFiles(Storage storage) throws IOException {
     List<Path> files = new ArrayList<>();
-    for (String side : SIDES) {
+    for (String side : party == null ? SIDES : List.of(party)) {
       for (Path partition : partitions(storage, blocks(side))) {
         storage.list(partition).stream()
             .filter(file -> BlockName.of(file.getFileName().toString()).isPresent())

@@ -7,6 +7,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Slice;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -196,9 +198,15 @@ public final class Storage {
 
   /** Publishes a small file durably, through a staging folder. False if the name is taken. */
   public boolean publish(String text, Path staging, Path target) throws IOException {
+    return publish(Bytes.of(text), staging, target);
+  }
+
+  public boolean publish(Slice content, Path staging, Path target) throws IOException {
     Path staged = staging.resolve(UUID.randomUUID() + ".tmp");
     try {
-      Files.writeString(inside(staged), text, StandardOpenOption.CREATE_NEW);
+      try (OutputStream out = create(staged)) {
+        out.write(content.array, content.offset, content.length);
+      }
       force(staged);
       boolean first = publish(staged, target);
       force(requireNonNull(target.getParent()));

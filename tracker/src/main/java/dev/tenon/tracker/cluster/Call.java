@@ -54,6 +54,7 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
   private static final Map<String, Method> METHODS =
       TARGETS.keySet().stream()
           .flatMap(type -> Stream.of(type.getMethods()))
+          .filter(method -> !java.lang.reflect.Modifier.isStatic(method.getModifiers()))
           .collect(Collectors.toMap(Call::nameOf, method -> method));
 
   private String method = "";

@@ -90,6 +90,11 @@ public final class Master implements AutoCloseable {
     }
   }
 
+  /** Whether this is the master that does the periodic work. */
+  public boolean leads() {
+    return member.getLifecycleService().isRunning() && quorum.leads();
+  }
+
   public Link link() {
     return services;
   }

@@ -2,6 +2,7 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.ClusterView;
+import dev.tenon.api.Failure;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Limits;
@@ -59,6 +60,16 @@ final class Desk implements Tracker {
   @Override
   public JobView cancel(long id) {
     return views.job(jobs.cancel(id));
+  }
+
+  @Override
+  public JobView fail(long id, Failure failure) {
+    return views.job(jobs.fail(id, failure));
+  }
+
+  @Override
+  public void holdUp(long id, @Nullable String waitingFor) {
+    jobs.holdUp(id, waitingFor);
   }
 
   @Override

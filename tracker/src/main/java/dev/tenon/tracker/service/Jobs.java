@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
@@ -14,12 +15,14 @@ import dev.tenon.tracker.state.Admissions;
 import dev.tenon.tracker.state.Change;
 import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.TaskPage;
+import dev.tenon.tracker.state.Wait;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** The life of a job across its entries. Whoever finds a series of steps half done completes it. */
 final class Jobs {
@@ -65,6 +68,21 @@ final class Jobs {
   Job cancel(long id) {
     long now = entries.now();
     return advance(get(id), job -> job.cancel(now));
+  }
+
+  Job fail(long id, Failure failure) {
+    long now = entries.now();
+    return advance(get(id), job -> job.fail(failure, now));
+  }
+
+  void holdUp(long id, @Nullable String waitingFor) {
+    long now = entries.now();
+    ledger.update(
+        Key.obstacle(get(id).id()), Wait.class, () -> Wait.NONE, wait -> wait.on(waitingFor, now));
+  }
+
+  Wait obstacle(long id) {
+    return ledger.find(Key.obstacle(id), Wait.class).orElse(Wait.NONE);
   }
 
   Job retry(long id) {

@@ -1,12 +1,21 @@
 package dev.tenon.tracker.service;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /** Where each thing is stored. Numbers are padded, so that byte order is their order. */
 final class Key {
   static final String ADMISSIONS = "admissions";
   static final String MODES = "modes";
   static final String JOBS = "job/";
 
+  private static final Pattern OWNED_EVENT = Pattern.compile("job:([0-9]{1,12}):(.*)");
+
   private Key() {}
+
+  static String obstacle(long job) {
+    return ownedBy(job) + "obstacle";
+  }
 
   static String job(long id) {
     return JOBS + padded(id, 12);
@@ -38,6 +47,10 @@ final class Key {
    * tracker's own.
    */
   static String event(String name) {
+    Matcher owned = OWNED_EVENT.matcher(name);
+    if (owned.matches()) {
+      return ownedBy(Long.parseLong(owned.group(1))) + "event/" + owned.group(2);
+    }
     return name.contains("/") ? name : "event/" + name;
   }
 

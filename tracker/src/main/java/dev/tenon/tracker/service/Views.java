@@ -11,6 +11,7 @@ import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Modes;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
+import dev.tenon.tracker.state.Wait;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -49,13 +50,15 @@ final class Views {
     if (!job.planning()) {
       stages.set(stages.size() - 1, current(job, pages, workers));
     }
+    Wait wait = end == null ? waitOf(job, pages, workers) : Wait.NONE;
     return new JobView(
         job.id(),
         job.request().type(),
         job.request().spec(),
         end == null ? JobView.State.RUNNING : end.state(),
         phase(job),
-        end == null ? waitingFor(job, pages, workers) : null,
+        wait.waitingFor(),
+        wait.since(),
         stages,
         end == null ? Json.NULL : end.result(),
         end == null ? null : end.failure(),
@@ -72,7 +75,9 @@ final class Views {
     if (job.stages().isEmpty() || job.lastStage().name().equals("init")) {
       return JobView.Phase.INIT;
     }
-    return job.planning() ? JobView.Phase.READY : JobView.Phase.PROCESSING;
+    return job.planning() || job.lastStage().name().equals("ready")
+        ? JobView.Phase.READY
+        : JobView.Phase.PROCESSING;
   }
 
   private static JobView.Stage current(Job job, List<TaskPage> pages, Set<Heartbeat> workers) {
@@ -101,9 +106,9 @@ final class Views {
             + live.stream().mapToLong(Heartbeat.Held::rows).sum());
   }
 
-  private @Nullable String waitingFor(Job job, List<TaskPage> pages, Set<Heartbeat> workers) {
+  private Wait waitOf(Job job, List<TaskPage> pages, Set<Heartbeat> workers) {
     if (statuses(pages, Task.Running.class).findAny().isPresent()) {
-      return null;
+      return Wait.NONE;
     }
     Task next =
         pages.stream()
@@ -113,12 +118,19 @@ final class Views {
                     task.status() instanceof Task.Queued || task.status() instanceof Task.Failed)
             .findFirst()
             .orElse(null);
-    if (next == null) {
-      return statuses(pages, Task.Parked.class)
-          .map(Task.Parked::waitingFor)
-          .findFirst()
-          .orElse(null);
+    if (next != null) {
+      return new Wait(whyQueued(job, next, workers), 0);
     }
+    Wait obstacle = jobs.obstacle(job.id());
+    return obstacle.waitingFor() != null
+        ? obstacle
+        : statuses(pages, Task.Parked.class)
+            .map(parked -> new Wait(parked.waitingFor(), parked.since()))
+            .findFirst()
+            .orElse(Wait.NONE);
+  }
+
+  private String whyQueued(Job job, Task next, Set<Heartbeat> workers) {
     List<WorkerInfo> able =
         workers.stream()
             .map(Heartbeat::worker)

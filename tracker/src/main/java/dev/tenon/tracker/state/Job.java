@@ -148,6 +148,10 @@ public record Job(
         : this;
   }
 
+  public Job fail(Failure failure, long now) {
+    return end == null ? ended(JobView.State.FAILED, Json.NULL, failure, now) : this;
+  }
+
   public Job cancel(long now) {
     return end == null ? ended(JobView.State.CANCELLED, Json.NULL, null, now) : this;
   }

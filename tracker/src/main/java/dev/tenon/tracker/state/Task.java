@@ -41,7 +41,8 @@ public record Task(
 
   public record Running(String session, long claim, long since) implements Status {}
 
-  public record Parked(String waitingFor, Map<String, Long> events, long until) implements Status {}
+  public record Parked(String waitingFor, Map<String, Long> events, long until, long since)
+      implements Status {}
 
   public record Done(String worker, Json result, long rows) implements Status {}
 
@@ -85,7 +86,7 @@ public record Task(
         payload,
         partition,
         token,
-        new Parked(parked.waitingFor(), parked.events(), until),
+        new Parked(parked.waitingFor(), parked.events(), until, now),
         parked.checkpoint(),
         null);
   }

@@ -1,0 +1,232 @@
+package dev.tenon.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.google.protobuf.ByteString;
+import dev.tenon.api.Json;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.Side;
+import dev.tenon.peer.PeerPort;
+import dev.tenon.peer.PeerSettings;
+import dev.tenon.peer.proto.DataJoinMasterServiceGrpc;
+import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
+import dev.tenon.peer.proto.DataSourceMeta;
+import dev.tenon.peer.proto.DataSourceRequest;
+import dev.tenon.peer.proto.DataSourceState;
+import dev.tenon.peer.proto.DataSourceStatus;
+import dev.tenon.peer.proto.FinishPartitionResponse;
+import dev.tenon.peer.proto.LiteExampleIds;
+import dev.tenon.peer.proto.PackedLiteExampleIds;
+import dev.tenon.peer.proto.PartitionRequest;
+import dev.tenon.peer.proto.Role;
+import dev.tenon.peer.proto.StartPartitionResponse;
+import dev.tenon.peer.proto.SyncContent;
+import dev.tenon.peer.proto.SyncPartitionRequest;
+import dev.tenon.peer.proto.SyncPartitionResponse;
+import dev.tenon.records.proto.DataBlockMeta;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.tensorflow.proto.BytesList;
+import org.tensorflow.proto.Feature;
+import org.tensorflow.proto.Features;
+import org.tensorflow.proto.Int64List;
+
+/**
+ * Speaks as Fedlearner does to one Tenon party: it keeps step, takes all that is sent, and makes
+ * the calls that a test gives it.
+ */
+final class ScriptedPeer implements AutoCloseable {
+  final DataSourceMeta meta = DataSourceMeta.newBuilder().setName("ds").setPartitionNum(2).build();
+  final List<SyncPartitionRequest> received = new CopyOnWriteArrayList<>();
+  final Set<Long> finished = ConcurrentHashMap.newKeySet();
+  final LocalCluster cluster;
+  final long job;
+  final DataJoinWorkerServiceGrpc.DataJoinWorkerServiceBlockingStub worker;
+  final DataJoinMasterServiceGrpc.DataJoinMasterServiceBlockingStub master;
+  volatile DataSourceState state;
+  private final Resources resources = new Resources();
+
+  /** The role is Tenon's. */
+  ScriptedPeer(Side role, Path input, Path out, Map<String, ?> options) throws IOException {
+    state = role.pick(DataSourceState.INIT, DataSourceState.PROCESSING);
+    io.grpc.Server server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+            .addService(
+                new DataJoinMasterServiceGrpc.DataJoinMasterServiceImplBase() {
+                  @Override
+                  public void getDataSourceStatus(
+                      DataSourceRequest request, StreamObserver<DataSourceStatus> caller) {
+                    answer(
+                        caller,
+                        DataSourceStatus.newBuilder()
+                            .setRole(role.pick(Role.FOLLOWER, Role.LEADER))
+                            .setState(state)
+                            .build());
+                  }
+                })
+            .addService(new Taker())
+            .build()
+            .start();
+    resources.add(server::shutdownNow);
+    List<Path> roots = List.of(input.getRoot());
+    cluster = resources.add(new LocalCluster(input.getRoot(), 64 << 20));
+    PeerPort port =
+        PeerOptions.open(
+            new PeerSettings("127.0.0.1:0", null, null, null, null, false),
+            cluster.services,
+            roots,
+            () -> true,
+            resources);
+    String peer = "peer:127.0.0.1:" + server.getPort();
+    job =
+        cluster.submit(
+            JoinSpec.from(
+                Json.of(
+                        JoinSpec.of(
+                                role.pick(input.toString(), peer),
+                                role.pick(peer, input.toString()),
+                                out.toString())
+                            .with("name", "ds")
+                            .with("blockRows", 100))
+                    .with(Json.of(options))));
+    ManagedChannel channel =
+        NettyChannelBuilder.forAddress("127.0.0.1", port.port()).usePlaintext().build();
+    resources.add(channel::shutdownNow);
+    worker = DataJoinWorkerServiceGrpc.newBlockingStub(channel);
+    master = DataJoinMasterServiceGrpc.newBlockingStub(channel);
+    awaitState(DataSourceState.PROCESSING);
+    state = DataSourceState.PROCESSING;
+    if (role == Side.LEADER) {
+      Processes.until(() -> assertThat(finished).hasSize(2));
+    }
+  }
+
+  private final class Taker extends DataJoinWorkerServiceGrpc.DataJoinWorkerServiceImplBase {
+    @Override
+    public void startPartition(
+        PartitionRequest request, StreamObserver<StartPartitionResponse> caller) {
+      answer(caller, StartPartitionResponse.newBuilder().setDumpedIndex(-1).build());
+    }
+
+    @Override
+    public void syncPartition(
+        SyncPartitionRequest request, StreamObserver<SyncPartitionResponse> caller) {
+      received.add(request);
+      answer(caller, SyncPartitionResponse.newBuilder().setDumpedIndex(-1).build());
+    }
+
+    @Override
+    public void finishPartition(
+        PartitionRequest request, StreamObserver<FinishPartitionResponse> caller) {
+      finished.add(request.getPartitionId());
+      answer(caller, FinishPartitionResponse.newBuilder().setFinished(true).build());
+    }
+  }
+
+  private static <T> void answer(StreamObserver<T> caller, T answer) {
+    caller.onNext(answer);
+    caller.onCompleted();
+  }
+
+  void awaitState(DataSourceState wanted) {
+    await()
+        .atMost(Processes.PATIENCE)
+        .ignoreExceptionsInstanceOf(StatusRuntimeException.class)
+        .until(
+            () ->
+                master
+                        .getDataSourceStatus(
+                            DataSourceRequest.newBuilder().setDataSourceMeta(meta).build())
+                        .getState()
+                    == wanted);
+  }
+
+  /** Takes the last two steps in turn, and returns Tenon's report. */
+  JoinReport finish(Side role) {
+    for (DataSourceState step : List.of(DataSourceState.READY, DataSourceState.FINISHED)) {
+      state = role.pick(state, step);
+      if (role == Side.LEADER || step == DataSourceState.READY) {
+        awaitState(step);
+      }
+      state = step;
+    }
+    return cluster.report(job);
+  }
+
+  static PackedLiteExampleIds ids(
+      long partition, long first, List<String> ids, List<String> times) {
+    Features columns =
+        Features.newBuilder()
+            .putFeature(
+                "example_id",
+                Feature.newBuilder()
+                    .setBytesList(
+                        BytesList.newBuilder()
+                            .addAllValue(ids.stream().map(ByteString::copyFromUtf8).toList()))
+                    .build())
+            .putFeature(
+                "event_time",
+                Feature.newBuilder()
+                    .setInt64List(
+                        Int64List.newBuilder()
+                            .addAllValue(times.stream().map(Long::valueOf).toList()))
+                    .build())
+            .build();
+    return PackedLiteExampleIds.newBuilder()
+        .setPartitionId(partition)
+        .setBeginIndex(first)
+        .setExampleIdNum(ids.size())
+        .setSeredLiteExampleIds(
+            LiteExampleIds.newBuilder()
+                .setPartitionId(partition)
+                .setBeginIndex(first)
+                .setFeatures(columns.toByteString())
+                .build()
+                .toByteString())
+        .build();
+  }
+
+  SyncPartitionRequest.Builder sync(PackedLiteExampleIds ids) {
+    return SyncPartitionRequest.newBuilder()
+        .setDataSourceMeta(meta)
+        .setSyncContent(SyncContent.newBuilder().setPackedLiteExampleIds(ids));
+  }
+
+  SyncPartitionRequest.Builder sync(DataBlockMeta block) {
+    return SyncPartitionRequest.newBuilder()
+        .setDataSourceMeta(meta)
+        .setSyncContent(SyncContent.newBuilder().setDataBlockMeta(block.toByteString()));
+  }
+
+  PartitionRequest about(long partition) {
+    return PartitionRequest.newBuilder().setDataSourceMeta(meta).setPartitionId(partition).build();
+  }
+
+  void assertRefused(SyncPartitionRequest.Builder request, Status.Code code) {
+    assertThatThrownBy(() -> worker.syncPartition(request.build()))
+        .isInstanceOfSatisfying(
+            StatusRuntimeException.class,
+            error -> assertThat(error.getStatus().getCode()).isEqualTo(code));
+  }
+
+  @Override
+  public void close() {
+    resources.close();
+  }
+}

@@ -1,0 +1,143 @@
+package dev.tenon.jobs.join;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.Json;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spi.Context;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.join.CityHash32;
+import dev.tenon.join.KeyReader;
+import dev.tenon.join.Side;
+import dev.tenon.join.match.Rule;
+import dev.tenon.join.party.Mailbox;
+import dev.tenon.join.party.Notices;
+import dev.tenon.join.party.Terms;
+import dev.tenon.records.Rows;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What a join with another party adds to the stages: its terms first, and the wait for the peer at
+ * each end.
+ */
+final class PartyPlan {
+  /** The follower's options. The leader's are compared only where they are not the default. */
+  private static final List<String> FOLLOWERS =
+      List.of(
+          "window",
+          "early",
+          "duplicates",
+          "observed",
+          "seed",
+          "blockRows",
+          "blockBytes",
+          "blockInterval");
+
+  private static final int SAMPLED_FOLDERS = 16;
+  private static final int SAMPLED_ROWS = 64;
+
+  private PartyPlan() {}
+
+  /** Tells the peer port where the run is. */
+  static void open(Run run, Context context) throws IOException {
+    run.mailbox().createFolder();
+    Notices notices = new Notices(context.state(), context.job());
+    notices
+        .address()
+        .set(
+            new Notices.Address(
+                run.folder().toString(),
+                new Terms(run.manifest().run(), run.manifest().grows(), options(run))));
+    notices.posted().add(1);
+  }
+
+  private static Map<String, String> options(Run run) throws IOException {
+    JoinSpec spec = run.manifest().options();
+    Map<String, String> options = new TreeMap<>();
+    options.put(Terms.PARTITIONS, Integer.toString(run.manifest().partitions().size()));
+    options.put(
+        "the number of columns in --key and each --or-key",
+        Stream.concat(Stream.of(spec.key()), spec.orKeys().stream())
+            .map(List::size)
+            .toList()
+            .toString());
+    JsonNode given =
+        Json.of(spec.joiner().timed() ? spec.with("window", Rule.of(spec).after() / 1000) : spec)
+            .as(JsonNode.class);
+    JsonNode typed = Json.of(spec).as(JsonNode.class);
+    JsonNode usual = Json.of(JoinSpec.of("-", "-", "-")).as(JsonNode.class);
+    Stream.concat(
+            Stream.of("joiner", "negativeRate", "startTime", "endTime"),
+            FOLLOWERS.stream()
+                .filter(
+                    option ->
+                        Side.LEADER.remote(spec) || !typed.path(option).equals(usual.path(option))))
+        .forEach(
+            option ->
+                options.put(
+                    Manifest.flag(option),
+                    given.path(option).asText("not given").toLowerCase(Locale.ROOT)));
+    if (run.manifest().partitions().size() > 1 && !run.manifest().grows()) {
+      options.put(
+          "the partitioning",
+          followsCityHash(run, spec)
+              ? "by CityHash32 of the key"
+              : "by folders that do not follow CityHash32");
+    }
+    return options;
+  }
+
+  private static boolean followsCityHash(Run run, JoinSpec spec) throws IOException {
+    Manifest manifest = run.manifest();
+    for (Manifest.Scan scan :
+        manifest.scans().stream()
+            .filter(scan -> manifest.folders())
+            .limit(SAMPLED_FOLDERS)
+            .toList()) {
+      KeyReader reader = new KeyReader(spec, scan.side());
+      try (Rows rows =
+          reader.open(
+              run.storage(), manifest.files(scan.side()).get(scan.first()).toPath(), List.of())) {
+        for (int row = 0; row < SAMPLED_ROWS && rows.next(); row++) {
+          if (reader.read(rows) == null
+              && CityHash32.partition(reader.row.key, manifest.partitions().size())
+                  != scan.partition()) {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  static Optional<Outcome> awaitStart(Run run, TaskContext context) {
+    return await(
+        run,
+        context,
+        Mailbox.Mark.PROCESSING,
+        "the peer to start, through a master with --peer-listen");
+  }
+
+  static Optional<Outcome> awaitEnd(Run run, TaskContext context) throws IOException {
+    if (!run.mailbox().has(Mailbox.Mark.WRITTEN)) {
+      run.mailbox().mark(Mailbox.Mark.WRITTEN);
+      new Notices(context.state(), context.job()).posted().add(1);
+    }
+    return await(run, context, Mailbox.Mark.DONE, "the peer to finish");
+  }
+
+  private static Optional<Outcome> await(
+      Run run, TaskContext context, Mailbox.Mark mark, String waitingFor) {
+    String event = new Notices(context.state(), context.job()).event(Notices.WHOLE_JOIN);
+    Map<String, Long> seen = Map.of(event, context.count(event));
+    return run.mailbox().has(mark)
+        ? Optional.empty()
+        : Optional.of(new Outcome.Parked(Json.NULL, waitingFor, seen, 0));
+  }
+}

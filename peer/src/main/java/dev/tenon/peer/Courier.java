@@ -1,0 +1,225 @@
+package dev.tenon.peer;
+
+import dev.tenon.api.Failure;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.state.Subscription;
+import dev.tenon.join.party.Mailbox;
+import dev.tenon.join.party.Terms;
+import dev.tenon.peer.proto.DataSourceState;
+import dev.tenon.peer.proto.DataSourceStatus;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes one join's calls, on a thread of its own, so that no slot is spent on the network. It acts
+ * when a task has posted something or the peer has called, and otherwise once a second.
+ */
+final class Courier {
+  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+  private static final long BEAT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** How long the news of a failure is offered to a peer that does not answer. */
+  private static final Duration TELLING = Duration.ofSeconds(5);
+
+  /**
+   * How long a party with nothing left to do waits for a peer that may never take the last step.
+   */
+  private static final Duration LINGER = Duration.ofSeconds(30);
+
+  private final Party party;
+  private final PeerSettings settings;
+  private final BooleanSupplier leads;
+  private final Thread thread = new Thread(this::run, "tenon-courier");
+  private final AtomicBoolean posted = new AtomicBoolean();
+  private @Nullable Delivery delivery;
+  private DataSourceStatus told = DataSourceStatus.getDefaultInstance();
+  private DataSourceStatus heard = DataSourceStatus.getDefaultInstance();
+  private long toldAt;
+  private long changedAt = System.nanoTime();
+
+  Courier(Party party, PeerSettings settings, BooleanSupplier leads) {
+    this.party = party;
+    this.settings = settings;
+    this.leads = leads;
+    thread.setDaemon(true);
+    thread.start();
+  }
+
+  boolean ended() {
+    return !thread.isAlive();
+  }
+
+  /** Waits for the last word of a job that has ended. One that runs is left to the next start. */
+  void finish() throws InterruptedException {
+    party.bell.release();
+    if (!party.runs()) {
+      thread.join(TELLING.multipliedBy(2).toMillis());
+    }
+    thread.interrupt();
+  }
+
+  private void run() {
+    try (Line line = new Line(party, Party.addressOf(party.spec), 0, settings);
+        Subscription unused =
+            party
+                .notices
+                .posted()
+                .listen(
+                    count -> {
+                      posted.set(true);
+                      party.bell.release();
+                    })) {
+      try {
+        settings.check(party.spec);
+      } catch (TenonException e) {
+        party.fail(e.code(), String.valueOf(e.getMessage()));
+        party.toldEnd = party.endedAt();
+        return;
+      }
+      for (party.refresh(); party.runs() && leads.getAsBoolean(); party.refresh()) {
+        party.holdUp(attempt(line));
+        pause(BEAT_NANOS);
+      }
+      if (!party.runs()) {
+        tellEnd(line);
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("Closed.", e);
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("The courier of job {} has stopped; another takes its place.", party.job, e);
+    } finally {
+      if (delivery != null) {
+        delivery.close();
+      }
+    }
+  }
+
+  private void pause(long nanos) throws InterruptedException {
+    if (party.bell.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
+      party.bell.drainPermits();
+    }
+  }
+
+  /** Returns what stands in the way, or null. */
+  private @Nullable String attempt(Line line) {
+    try {
+      Inbox inbox = party.inbox().orElse(null);
+      return inbox == null ? null : step(line, inbox);
+    } catch (StatusRuntimeException e) {
+      toldAt = System.nanoTime() - BEAT_NANOS;
+      String trouble = trouble(line, e);
+      return party.refusal == null ? trouble : refused(line);
+    } catch (IOException | UncheckedIOException e) {
+      return "this party's storage: " + Failure.of(e).message();
+    } catch (TenonException e) {
+      if (!e.code().retryable()) {
+        party.fail(e.code(), String.valueOf(e.getMessage()));
+      }
+      return null;
+    }
+  }
+
+  private String refused(Line line) {
+    return "the peer at " + line.address + ", whose call was refused: " + party.refusal;
+  }
+
+  private @Nullable String step(Line line, Inbox inbox) throws IOException {
+    DataSourceStatus own = party.status();
+    Terms peer = inbox.mailbox.peer().orElse(null);
+    boolean tenon = peer == null || peer.fromTenon();
+    if (own.getState() != told.getState()) {
+      changedAt = System.nanoTime();
+    }
+    if (own.getState()
+            == party.side.pick(
+                DataSourceState.FINISHED, tenon ? DataSourceState.FINISHED : DataSourceState.READY)
+        && System.nanoTime() - changedAt > LINGER.toNanos()) {
+      inbox.mailbox.mark(Mailbox.Mark.DONE);
+      party.changed();
+    }
+    // To a Tenon, the call is also the word that there is something new.
+    if (posted.getAndSet(false) || !own.equals(told) || System.nanoTime() - toldAt >= BEAT_NANOS) {
+      told = own;
+      toldAt = System.nanoTime();
+      heard = line.status(own);
+      party.hear(heard);
+    }
+    if (heard.getState() == DataSourceState.FAILED) {
+      return "the peer at " + line.address + " to retry its job";
+    }
+    String obstacle =
+        peer != null && own.getState() == DataSourceState.PROCESSING ? deliver(inbox, peer) : null;
+    if (own.getState() == DataSourceState.INIT) {
+      return "the peer at " + line.address + " to start";
+    }
+    return party.refusal == null ? obstacle : refused(line);
+  }
+
+  private @Nullable String deliver(Inbox inbox, Terms peer) throws IOException {
+    if (delivery == null || !delivery.peer.equals(peer)) {
+      if (delivery != null) {
+        delivery.close();
+      }
+      delivery = new Delivery(party, inbox, peer, settings);
+    }
+    String obstacle = delivery.round();
+    if (delivery.complete() && !party.delivered) {
+      posted.set(true);
+      party.bell.release();
+    }
+    party.delivered = delivery.complete();
+    return obstacle;
+  }
+
+  static String trouble(Line line, StatusRuntimeException error) {
+    Status status = error.getStatus();
+    boolean silent =
+        status.getCode() == Status.Code.UNAVAILABLE
+            || status.getCode() == Status.Code.DEADLINE_EXCEEDED;
+    if (silent) {
+      line.redial();
+    }
+    String detail =
+        status.getCode() == Status.Code.DEADLINE_EXCEEDED
+            ? "no answer in time"
+            : status.getCause() == null ? status.getDescription() : status.getCause().getMessage();
+    return String.format(
+        "the peer at %s, which %s %.200s",
+        line.address, silent ? "is silent:" : "answers:", detail);
+  }
+
+  private void tellEnd(Line line) throws IOException, InterruptedException {
+    party.holdUp(null);
+    DataSourceStatus own = party.status();
+    // Only a failure that began here is worth waiting for a peer that may be starting.
+    long patience = own.getNews().getFailure().isEmpty() ? 0 : TELLING.toNanos();
+    for (long start = System.nanoTime();
+        party.toldEnd != party.endedAt() && own.getState() != told.getState();
+        pause(BEAT_NANOS / 4)) {
+      try {
+        DataSourceStatus answer = line.status(own);
+        if (!answer.hasNews() && party.failed()) {
+          line.abort();
+        }
+        if (answer.getState() != DataSourceState.UNKNOWN) {
+          break;
+        }
+      } catch (StatusRuntimeException | Line.Declined e) {
+        line.redial();
+      }
+      if (System.nanoTime() - start >= patience) {
+        break;
+      }
+    }
+    party.toldEnd = party.endedAt();
+  }
+}

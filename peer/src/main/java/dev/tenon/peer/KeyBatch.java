@@ -1,0 +1,186 @@
+package dev.tenon.peer;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.TimeSpan;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.peer.proto.LiteExampleIds;
+import dev.tenon.peer.proto.PackedLiteExampleIds;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Slice;
+import dev.tenon.records.Times;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.tensorflow.proto.BytesList;
+import org.tensorflow.proto.Feature;
+import org.tensorflow.proto.Features;
+import org.tensorflow.proto.Int64List;
+
+/**
+ * A batch of the leader's keys and times on the wire. Nothing else of a row is ever put into one.
+ */
+final class KeyBatch {
+  private static final String IDS = "example_id";
+  private static final String TIMES = "event_time";
+  private static final int SENT_ROWS = 1 << 16;
+  private static final int SENT_BYTES = 2 << 20;
+  private static final long MAX_MICROS = Long.MAX_VALUE / 2;
+
+  private final JoinSpec spec;
+  private final PackedLiteExampleIds packed;
+  private final BytesList ids;
+  private final Int64List stamps;
+  private final long[] micros;
+
+  /** Takes a batch off a cursor that stands just before the index. */
+  static PackedLiteExampleIds.Builder pack(KeyCursor cursor, int partition, long first)
+      throws IOException {
+    BytesList.Builder ids = BytesList.newBuilder();
+    Int64List.Builder stamps = Int64List.newBuilder();
+    PackedLiteExampleIds.Builder packed =
+        PackedLiteExampleIds.newBuilder().setPartitionId(partition).setBeginIndex(first);
+    boolean stamped = false;
+    for (int bytes = 0;
+        ids.getValueCount() < SENT_ROWS && bytes < SENT_BYTES && cursor.next();
+        bytes += cursor.row.key.length) {
+      KeyRow row = cursor.row;
+      ids.addValue(ByteString.copyFrom(row.key.array, row.key.offset, row.key.length));
+      stamps.addValue(row.stamp);
+      stamped |= row.stamp != Times.NONE;
+      if (row.micros != Times.NONE) {
+        packed.addMicros(row.micros);
+      }
+    }
+    Features.Builder columns =
+        Features.newBuilder().putFeature(IDS, Feature.newBuilder().setBytesList(ids).build());
+    if (stamped) {
+      columns.putFeature(TIMES, Feature.newBuilder().setInt64List(stamps).build());
+    }
+    return packed
+        .setExampleIdNum(ids.getValueCount())
+        .setSeredLiteExampleIds(
+            LiteExampleIds.newBuilder()
+                .setPartitionId(partition)
+                .setBeginIndex(first)
+                .setFeatures(columns.build().toByteString())
+                .build()
+                .toByteString());
+  }
+
+  /** Checks all of a batch that has come, so that a bad one writes nothing. */
+  KeyBatch(JoinSpec spec, PackedLiteExampleIds packed) {
+    this.spec = spec;
+    this.packed = packed;
+    Features columns;
+    try {
+      LiteExampleIds inner = LiteExampleIds.parseFrom(packed.getSeredLiteExampleIds());
+      need(
+          packed.getExampleIdNum() == 0
+              || (inner.getPartitionId() == packed.getPartitionId()
+                  && inner.getBeginIndex() == packed.getBeginIndex()),
+          "names two places");
+      columns = Features.parseFrom(inner.getFeatures());
+    } catch (InvalidProtocolBufferException e) {
+      throw Answers.invalid("a batch of keys cannot be parsed");
+    }
+    ids = columns.getFeatureOrDefault(IDS, Feature.getDefaultInstance()).getBytesList();
+    need(rows() == packed.getExampleIdNum(), "has another count than it says");
+    // Fedlearner leaves a missing time out, which shifts the rest. Such a column says nothing.
+    Int64List times =
+        columns.getFeatureOrDefault(TIMES, Feature.getDefaultInstance()).getInt64List();
+    stamps =
+        times.getValueCount() == rows() && spec.joiner() != JoinSpec.Joiner.SORT_RUN
+            ? times
+            : Int64List.getDefaultInstance();
+    micros = new long[spec.joiner().timed() ? rows() : 0];
+    readTimes();
+    need(
+        !packed.hasWatermark() || packed.getWatermark() < MAX_MICROS,
+        "has a watermark out of range");
+    Bytes key = new Bytes();
+    for (ByteString id : ids.getValueList()) {
+      need(
+          !id.isEmpty()
+              && ((spec.orKeys().isEmpty() && spec.key().size() == 1)
+                  || wellFormed(key.clear().put(id))),
+          "has a key of the wrong form");
+    }
+  }
+
+  private void readTimes() {
+    need(
+        micros.length == 0 || packed.getMicrosCount() == rows() || stamps.getValueCount() == rows(),
+        "lacks a time that the joiner needs");
+    Times times = new Times(spec.zone(), null);
+    Bytes digits = new Bytes();
+    for (int row = 0; row < micros.length; row++) {
+      boolean given = packed.getMicrosCount() == rows();
+      need(
+          given || times.read(digits.clear().putDecimal(stamps.getValue(row))),
+          "has a time of no known form");
+      micros[row] = given ? packed.getMicros(row) : times.micros;
+      need(micros[row] > -MAX_MICROS && micros[row] < MAX_MICROS, "has a time out of range");
+    }
+  }
+
+  private boolean wellFormed(Slice key) {
+    List<List<String>> keys = Stream.concat(Stream.of(spec.key()), spec.orKeys().stream()).toList();
+    if (!KeyParts.holds(key, keys.size())) {
+      return false;
+    }
+    List<Slice> each = KeyParts.split(key, keys.size());
+    return each.stream().anyMatch(one -> one.length > 0)
+        && IntStream.range(0, keys.size())
+            .allMatch(
+                at ->
+                    each.get(at).length == 0 || KeyParts.holds(each.get(at), keys.get(at).size()));
+  }
+
+  private static void need(boolean holds, String otherwise) {
+    if (!holds) {
+      throw Answers.invalid("a batch of keys " + otherwise);
+    }
+  }
+
+  int rows() {
+    return ids.getValueCount();
+  }
+
+  long watermark() {
+    return packed.hasWatermark() ? packed.getWatermark() : Long.MIN_VALUE;
+  }
+
+  TimeSpan times() {
+    return new TimeSpan(
+        LongStream.of(micros).min().orElse(Long.MAX_VALUE),
+        LongStream.of(micros).max().orElse(Long.MIN_VALUE));
+  }
+
+  String lastKey() {
+    return rows() == 0 || spec.joiner() != JoinSpec.Joiner.SORT_RUN
+        ? ""
+        : HexFormat.of().formatHex(ids.getValue(rows() - 1).toByteArray());
+  }
+
+  void write(KeyWriter keys) throws IOException {
+    KeyRow row = new KeyRow();
+    Bytes key = new Bytes();
+    for (int at = 0; at < rows(); at++) {
+      key.clear().put(ids.getValue(at));
+      row.key.set(key.array, 0, key.length);
+      row.index = at;
+      row.origin = packed.getBeginIndex() + at + 1;
+      row.stamp = stamps.getValueCount() == 0 ? Times.NONE : stamps.getValue(at);
+      row.micros = micros.length == 0 ? Times.NONE : micros[at];
+      keys.add(0, row);
+    }
+  }
+}

@@ -1,0 +1,288 @@
+package dev.tenon.peer;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Tracker;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.state.State;
+import dev.tenon.join.Side;
+import dev.tenon.join.party.Mailbox;
+import dev.tenon.join.party.Notices;
+import dev.tenon.join.party.Terms;
+import dev.tenon.peer.proto.DataSourceMeta;
+import dev.tenon.peer.proto.DataSourceState;
+import dev.tenon.peer.proto.DataSourceStatus;
+import dev.tenon.peer.proto.News;
+import dev.tenon.peer.proto.Role;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This party in one join: what it tells the peer of itself, and what follows from what it hears.
+ */
+final class Party {
+  private static final String ECHO = "The peer has ended the join: ";
+  private static final String DIFFER = "The parties differ: ";
+  private static final String OF_PEERS_ROWS = "The peer's partition";
+
+  final long job;
+  final JoinSpec spec;
+  final Side side;
+  final Notices notices;
+
+  /** Released when the courier may have something to do. */
+  final Semaphore bell = new Semaphore(0);
+
+  /** Why the peer's latest call was refused, for the operator; null once one is accepted. */
+  volatile @Nullable String refusal;
+
+  /** Whether the peer has confirmed the end of every partition that this party sends. */
+  volatile boolean delivered;
+
+  /** The end of the job that the peer has been told of, or that a courier has given up on. */
+  volatile long toldEnd;
+
+  private final Tracker tracker;
+  private final Storage storage;
+  private volatile JobView view;
+  private volatile @Nullable Inbox inbox;
+
+  Party(JobView view, Tracker tracker, State state, Storage storage) {
+    this.view = view;
+    this.tracker = tracker;
+    this.storage = storage;
+    job = view.id();
+    spec = JoinSpec.from(view.spec());
+    side = Side.LEADER.remote(spec) ? Side.FOLLOWER : Side.LEADER;
+    notices = new Notices(state, job);
+  }
+
+  static String addressOf(JoinSpec spec) {
+    return (Side.LEADER.remote(spec) ? spec.leader() : spec.follower())
+        .substring(JoinSpec.PEER.length());
+  }
+
+  void refresh() {
+    if (view.state() != JobView.State.SUCCEEDED) {
+      view = tracker.job(job);
+    }
+  }
+
+  boolean runs() {
+    return !view.ended();
+  }
+
+  long endedAt() {
+    return view.endedAt();
+  }
+
+  boolean hasToCall() {
+    return runs() || (failed() && toldEnd != view.endedAt());
+  }
+
+  boolean failed() {
+    return view.ended() && view.state() != JobView.State.SUCCEEDED;
+  }
+
+  /** Absent until the job has been planned. */
+  Optional<Inbox> inbox() {
+    if (inbox == null) {
+      Notices.Address address = notices.address().get().value().as(Notices.Address.class);
+      synchronized (this) {
+        inbox =
+            inbox != null || address == null
+                ? inbox
+                : new Inbox(this, new Mailbox(storage, Path.of(address.folder())), address.terms());
+      }
+    }
+    return Optional.ofNullable(inbox);
+  }
+
+  DataSourceMeta meta() {
+    return DataSourceMeta.newBuilder()
+        .setName(spec.name())
+        .setPartitionNum(
+            inbox().map(open -> open.terms.partitions()).orElse(Math.max(1, spec.partitions())))
+        .setStartTime(spec.startTime())
+        .setEndTime(spec.endTime())
+        .setNegativeSamplingRate((float) spec.negativeRate())
+        .build();
+  }
+
+  /**
+   * Whether Fedlearner speaks of the same data source. A stranger's other one ends nothing, but is
+   * shown.
+   */
+  boolean agrees(DataSourceMeta theirs) {
+    boolean same = theirs.equals(meta());
+    if (!same) {
+      refusal = "its data source has " + describe(theirs) + ", and this one " + describe(meta());
+    }
+    return same;
+  }
+
+  private static String describe(DataSourceMeta meta) {
+    return meta.getPartitionNum()
+        + " partition(s), the times "
+        + meta.getStartTime()
+        + " to "
+        + meta.getEndTime()
+        + " and the negative rate "
+        + meta.getNegativeSamplingRate();
+  }
+
+  /**
+   * A job that has ended speaks only to the run that it knew, so that a later join of its name can
+   * wait for its own peer.
+   */
+  boolean knows(String run) throws IOException {
+    Optional<Inbox> open = inbox();
+    return runs()
+        || open.isEmpty()
+        || open.get().mailbox.peer().map(peer -> peer.run().equals(run)).orElse(true);
+  }
+
+  DataSourceStatus status() throws IOException {
+    News.Builder news = News.newBuilder();
+    DataSourceState state = DataSourceState.UNKNOWN;
+    Inbox open = inbox().orElse(null);
+    if (open != null) {
+      news.setRun(open.terms.run()).setGrows(open.terms.grows()).putAllTerms(open.terms.options());
+      if (open.mailbox.has(Mailbox.Mark.RECEIVED)) {
+        news.setPeerRun(open.mailbox.peer().map(Terms::run).orElse(""));
+      }
+      state = Steps.stateOf(open.mailbox);
+    }
+    JobView now = view;
+    if (now.ended() && now.state() != JobView.State.SUCCEEDED) {
+      state = DataSourceState.FAILED;
+      news.setReason(reason(now.failure()));
+      if (now.failure() == null || !now.failure().message().startsWith(ECHO)) {
+        news.setFailure(now.id() + "@" + now.endedAt());
+      }
+    }
+    return DataSourceStatus.newBuilder()
+        .setRole(side.pick(Role.LEADER, Role.FOLLOWER))
+        .setState(state)
+        .setNews(news)
+        .build();
+  }
+
+  /**
+   * An error may quote this party's paths, keys and values, so only its kind crosses, unless it is
+   * about both parties or the peer.
+   */
+  private static String reason(@Nullable Failure failure) {
+    if (failure == null) {
+      return "its job was cancelled.";
+    }
+    if (failure.message().startsWith(DIFFER)) {
+      return failure.message();
+    }
+    if (failure.message().startsWith(OF_PEERS_ROWS)) {
+      return "it refused this party's keys: "
+          + failure.message().replace(OF_PEERS_ROWS, "a partition");
+    }
+    return failure.message().startsWith(ECHO)
+        ? "its job failed along with this one."
+        : failure.code() == ErrorCode.BAD_INPUT
+            ? "its job failed on bad input, which its own log names."
+            : "its job failed (" + failure.code() + "), as its own log explains.";
+  }
+
+  /** Takes in the peer's status, from its call or its answer. */
+  synchronized void hear(DataSourceStatus peer) throws IOException {
+    Inbox open = inbox().orElse(null);
+    if (open == null || !runs() || peer.getState() == DataSourceState.UNKNOWN) {
+      return;
+    }
+    Mailbox mailbox = open.mailbox;
+    News news = peer.getNews();
+    Terms theirs = new Terms(news.getRun(), news.getGrows(), Map.of());
+    Optional<Terms> known = mailbox.peer();
+    if (peer.getState() == DataSourceState.FAILED) {
+      if (known.isEmpty()) {
+        mailbox.setPeer(theirs);
+      }
+      if (!peer.hasNews() || (!news.getFailure().isEmpty() && mailbox.hear(news.getFailure()))) {
+        end(mailbox, peer.hasNews() ? news.getReason() : "Fedlearner has failed or was aborted.");
+      }
+      return;
+    }
+    String difference = difference(peer, open, known);
+    if (!mailbox.has(Mailbox.Mark.RECEIVED) && !known.equals(Optional.of(theirs))) {
+      mailbox.setPeer(theirs);
+    }
+    if (difference != null) {
+      mailbox.mark(Mailbox.Mark.REFUSED);
+      fail(ErrorCode.BAD_INPUT, DIFFER + difference);
+    } else if (Steps.advance(side, mailbox, peer.getState(), delivered)) {
+      changed();
+    }
+  }
+
+  private void end(Mailbox mailbox, String reason) throws IOException {
+    if (reason.startsWith(DIFFER)) {
+      mailbox.mark(Mailbox.Mark.REFUSED);
+    }
+    fail(reason.startsWith(DIFFER) ? ErrorCode.BAD_INPUT : ErrorCode.FAILED, ECHO + reason);
+  }
+
+  private @Nullable String difference(DataSourceStatus peer, Inbox open, Optional<Terms> known)
+      throws IOException {
+    News news = peer.getNews();
+    if (peer.getRole() != side.pick(Role.FOLLOWER, Role.LEADER)) {
+      return "both have the role " + side.word() + "; give one the other --role.";
+    }
+    List<String> terms =
+        open.terms.differences(side, new Terms(news.getRun(), news.getGrows(), news.getTermsMap()));
+    if (!terms.isEmpty()) {
+      return String.join("; ", terms) + "; make them the same.";
+    }
+    if (!peer.hasNews() && !spec.orKeys().isEmpty()) {
+      return "Fedlearner takes one key for a row; leave --or-key out.";
+    }
+    boolean theyRestarted =
+        known.isPresent()
+            && ((open.mailbox.has(Mailbox.Mark.RECEIVED)
+                    && !known.get().run().equals(news.getRun()))
+                || (open.mailbox.has(Mailbox.Mark.PROCESSING)
+                    && known.get().grows() != news.getGrows()));
+    boolean weRestarted =
+        !news.getPeerRun().isEmpty() && !news.getPeerRun().equals(open.terms.run());
+    if (theyRestarted
+        || weRestarted
+        || (!peer.hasNews()
+            && Steps.outOfStep(side, Steps.stateOf(open.mailbox), peer.getState()))) {
+      return "one has started the join anew, and the other holds an earlier one; run both again"
+          + " with --overwrite.";
+    }
+    return null;
+  }
+
+  /** Wakes whoever waits for the join's state. */
+  void changed() {
+    tracker.raise(notices.event(Notices.WHOLE_JOIN));
+    bell.release();
+  }
+
+  void arrived(int partition) {
+    tracker.raise(notices.event(partition));
+  }
+
+  void holdUp(@Nullable String waitingFor) {
+    tracker.holdUp(job, waitingFor);
+  }
+
+  void fail(ErrorCode code, String message) {
+    view = tracker.fail(job, new Failure(code, message));
+    bell.release();
+  }
+}

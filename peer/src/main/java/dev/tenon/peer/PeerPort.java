@@ -1,0 +1,180 @@
+package dev.tenon.peer;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.Tracker;
+import dev.tenon.api.state.State;
+import dev.tenon.api.state.Subscription;
+import dev.tenon.join.party.Notices;
+import dev.tenon.records.storage.Storage;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One port for all of a cluster's two-party joins, and a courier for each that runs. */
+public final class PeerPort implements AutoCloseable {
+  static final int MAX_MESSAGE_BYTES = 16 << 20;
+  private static final Logger LOG = LoggerFactory.getLogger(PeerPort.class);
+  private static final int THREADS = 4;
+
+  private final PeerSettings settings;
+  private final Tracker tracker;
+  private final State state;
+  private final Storage storage;
+  private final BooleanSupplier leads;
+  private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
+  private final io.grpc.Server server;
+  private final Thread supervisor = new Thread(this::superviseUntilClosed, "tenon-peer");
+  private final Semaphore changed = new Semaphore(0);
+  private final Map<Long, Party> parties = new HashMap<>();
+  private final Map<Long, Courier> couriers = new HashMap<>();
+  private volatile Map<String, Party> byName = Map.of();
+
+  /** Listens at once. Every master answers calls, but only the one that leads makes them. */
+  public PeerPort(
+      PeerSettings settings,
+      Tracker tracker,
+      State state,
+      List<Path> roots,
+      BooleanSupplier leads) {
+    this.settings = settings;
+    this.tracker = tracker;
+    this.state = state;
+    this.leads = leads;
+    storage = new Storage(roots);
+    Function<String, Optional<Party>> find = name -> Optional.ofNullable(byName.get(name));
+    try {
+      server =
+          NettyServerBuilder.forAddress(settings.socket(), settings.asServer())
+              .executor(threads)
+              .maxInboundMessageSize(MAX_MESSAGE_BYTES)
+              .maxConcurrentCallsPerConnection(4 * THREADS)
+              .intercept(new Token(settings.token()))
+              .addService(new MasterService(find))
+              .addService(new WorkerService(find))
+              .build()
+              .start();
+    } catch (IOException | IllegalArgumentException e) {
+      throw badInput(
+          "Cannot open the peer port %s (%s); check that it is free%s.",
+          settings,
+          requireNonNullElse(e.getCause(), e).getMessage(),
+          settings.certificate() == null
+              ? ""
+              : ", and that the TLS files are PEM with a PKCS#8 key");
+    }
+    supervisor.setDaemon(true);
+    supervisor.start();
+  }
+
+  public int port() {
+    return server.getPort();
+  }
+
+  private void superviseUntilClosed() {
+    Subscription listening = null;
+    try {
+      while (!Thread.currentThread().isInterrupted()) {
+        try {
+          listening =
+              listening != null ? listening : Notices.jobs(state).listen(list -> changed.release());
+          supervise();
+        } catch (TenonException e) {
+          LOG.debug("The tracker does not answer; the peer port goes on asking it.", e);
+        }
+        if (changed.tryAcquire(1, TimeUnit.SECONDS)) {
+          changed.drainPermits();
+        }
+      }
+    } catch (InterruptedException e) {
+      LOG.debug("Closed.", e);
+    } finally {
+      if (listening != null) {
+        listening.close();
+      }
+    }
+  }
+
+  private synchronized void supervise() {
+    List<Long> listed = Notices.jobsIn(Notices.jobs(state).get());
+    Map<String, Party> named = new HashMap<>();
+    for (long id : listed) {
+      try {
+        Party party =
+            parties.computeIfAbsent(
+                id, job -> new Party(tracker.job(job), tracker, state, storage));
+        party.refresh();
+        claimName(party, named);
+      } catch (TenonException e) {
+        if (e.code() != ErrorCode.NOT_FOUND) {
+          throw e;
+        }
+      }
+    }
+    byName = named;
+    parties.values().removeIf(party -> !listed.contains(party.job) && !party.runs());
+    couriers.values().removeIf(Courier::ended);
+    for (Party party : named.values()) {
+      if (party.hasToCall() && !couriers.containsKey(party.job) && leads.getAsBoolean()) {
+        couriers.put(party.job, new Courier(party, settings, leads));
+      }
+    }
+  }
+
+  /**
+   * Calls name a join and nothing else. The name goes to the oldest job that runs, or else to the
+   * newest.
+   */
+  private static void claimName(Party party, Map<String, Party> named) {
+    Party older = named.get(party.spec.name());
+    if (older == null || !older.runs()) {
+      named.put(party.spec.name(), party);
+    } else if (party.runs()) {
+      party.fail(
+          ErrorCode.CONFLICT,
+          "Job "
+              + older.job
+              + " is joining with a peer under the name "
+              + party.spec.name()
+              + "; give both parties another --name.");
+    }
+  }
+
+  /** First gives each join that has ended a moment to tell its peer. */
+  @Override
+  public void close() {
+    supervisor.interrupt();
+    try {
+      supervisor.join(1000);
+      if (leads.getAsBoolean()) {
+        supervise();
+      }
+      synchronized (this) {
+        for (Courier courier : couriers.values()) {
+          courier.finish();
+        }
+      }
+      server.shutdown().awaitTermination(1, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } finally {
+      server.shutdownNow();
+      threads.shutdownNow();
+    }
+  }
+}

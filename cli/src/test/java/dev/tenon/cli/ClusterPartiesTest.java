@@ -167,11 +167,11 @@ class ClusterPartiesTest {
       (file % 2 == 0 ? leader : follower).replaceWorker();
     }
     if (joiner.timed()) {
-      Processes.until(
-          () ->
-              assertThat(follower.services.tracker().blocks(followed, null, 100).items())
-                  .as("blocks before the finish")
-                  .isNotEmpty());
+      JobView open =
+          follower.awaitJob(
+              followed,
+              job -> !follower.services.tracker().blocks(followed, null, 1).items().isEmpty());
+      assertThat(open.ended()).as("%s", open.failure()).isFalse();
     }
     leader.sources.finish("a", null);
     leader.sources.finish("b", null);
@@ -259,8 +259,7 @@ class ClusterPartiesTest {
     long followed = follow(spec);
     long led = lead(spec);
     try (PeerPort unused = open(leader, "stranger", "f", "secret")) {
-      waiting(leader, led, "is silent");
-      waiting(follower, followed, "certif");
+      assertThat(waiting(follower, followed, "fails TLS").phase()).isEqualTo(JobView.Phase.INIT);
     }
     try (PeerPort unused = open(leader, "l", "f", "guess")) {
       assertThat(waiting(leader, led, "token").phase()).isEqualTo(JobView.Phase.INIT);

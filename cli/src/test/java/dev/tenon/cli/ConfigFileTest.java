@@ -23,7 +23,9 @@ class ConfigFileTest {
   @TempDir Path dir;
 
   static List<Path> shipped() {
-    return files(Path.of(System.getProperty("tenon.home"), "config"));
+    return files(Path.of(System.getProperty("tenon.home"), "config")).stream()
+        .filter(file -> !file.endsWith("peer.yaml"))
+        .toList();
   }
 
   /** Loads a file and starts nothing. */

@@ -152,6 +152,31 @@ class HostilePeerTest {
   }
 
   @Test
+  void aFedlearnerThatStartsAnewIsNoticed() throws IOException {
+    try (ScriptedPeer peer = against(Side.FOLLOWER, Map.of())) {
+      peer.state = DataSourceState.INIT;
+      assertThat(peer.cluster.awaitJob(peer.job, job -> false).failure().message())
+          .contains("anew", "--overwrite");
+    }
+  }
+
+  @Test
+  void aLeaderThatHoldsBlocksOfAnEarlierRunIsNoticed() throws IOException {
+    try (ScriptedPeer peer = against(Side.FOLLOWER, Map.of())) {
+      peer.next.put(0L, 1L);
+      assertThat(
+              peer.worker
+                  .syncPartition(
+                      peer.sync(ScriptedPeer.ids(0, 0, List.of("k1"), List.of())).build())
+                  .getNextIndex())
+          .isEqualTo(1);
+      assertThat(peer.worker.finishPartition(peer.about(0)).getFinished()).isTrue();
+      assertThat(peer.cluster.awaitJob(peer.job, job -> false).failure().message())
+          .contains("than this run has sent");
+    }
+  }
+
+  @Test
   void anAbortEndsOnlyTheJoinThatItNames() throws IOException {
     try (ScriptedPeer peer = against(Side.FOLLOWER, Map.of())) {
       assertThatThrownBy(

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** Real {@code tenon} processes, each with a log, all killed when the test ends. */
 final class Processes implements AutoCloseable {
-  static final Duration PATIENCE = Duration.ofSeconds(90);
+  static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("tenon.patience", 90));
 
   private final Path dir;
   private final Map<Process, Path> logs = new LinkedHashMap<>();

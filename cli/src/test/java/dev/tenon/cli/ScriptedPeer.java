@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
@@ -34,6 +35,7 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -55,6 +57,7 @@ final class ScriptedPeer implements AutoCloseable {
   final DataSourceMeta meta = DataSourceMeta.newBuilder().setName("ds").setPartitionNum(2).build();
   final List<SyncPartitionRequest> received = new CopyOnWriteArrayList<>();
   final Set<Long> finished = ConcurrentHashMap.newKeySet();
+  final Map<Long, Long> next = new ConcurrentHashMap<>();
   final LocalCluster cluster;
   final long job;
   final DataJoinWorkerServiceGrpc.DataJoinWorkerServiceBlockingStub worker;
@@ -121,13 +124,24 @@ final class ScriptedPeer implements AutoCloseable {
     @Override
     public void startPartition(
         PartitionRequest request, StreamObserver<StartPartitionResponse> caller) {
-      answer(caller, StartPartitionResponse.newBuilder().setDumpedIndex(-1).build());
+      answer(
+          caller,
+          StartPartitionResponse.newBuilder()
+              .setNextIndex(next.getOrDefault(request.getPartitionId(), 0L))
+              .setDumpedIndex(-1)
+              .build());
     }
 
     @Override
     public void syncPartition(
         SyncPartitionRequest request, StreamObserver<SyncPartitionResponse> caller) {
       received.add(request);
+      PackedLiteExampleIds ids = request.getSyncContent().getPackedLiteExampleIds();
+      DataBlockMeta block = parse(request.getSyncContent().getDataBlockMeta());
+      next.merge(
+          ids.getPartitionId() + block.getPartitionId(),
+          Math.max(1, ids.getExampleIdNum()),
+          Long::sum);
       answer(caller, SyncPartitionResponse.newBuilder().setDumpedIndex(-1).build());
     }
 
@@ -136,6 +150,14 @@ final class ScriptedPeer implements AutoCloseable {
         PartitionRequest request, StreamObserver<FinishPartitionResponse> caller) {
       finished.add(request.getPartitionId());
       answer(caller, FinishPartitionResponse.newBuilder().setFinished(true).build());
+    }
+  }
+
+  static DataBlockMeta parse(ByteString meta) {
+    try {
+      return DataBlockMeta.parseFrom(meta);
+    } catch (InvalidProtocolBufferException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -67,28 +67,21 @@ class TwoPartyTest {
 
   @Test
   void joinsSortedPartitionFolders() throws Exception {
-    Cli.tenon(
-            "partition",
-            "--input",
-            a,
-            "--out",
-            a = dir.resolve("a"),
-            "--partitions",
-            3,
-            "--sort",
-            "key")
-        .ok();
-    Cli.tenon(
-            "partition",
-            "--input",
-            b,
-            "--out",
-            b = dir.resolve("b"),
-            "--partitions",
-            3,
-            "--sort",
-            "key")
-        .ok();
+    for (String name : List.of("a", "b")) {
+      Cli.tenon(
+              "partition",
+              "--input",
+              dir.resolve(name + ".csv"),
+              "--out",
+              dir.resolve(name),
+              "--partitions",
+              3,
+              "--sort",
+              "key")
+          .ok();
+    }
+    a = dir.resolve("a");
+    b = dir.resolve("b");
     assertJoinsAsOne("--joiner", "sort-run");
   }
 
@@ -99,6 +92,8 @@ class TwoPartyTest {
         .isEqualTo(
             Json.parse(
                 Files.readString(parties.out.resolve("leader/report.json")), JoinReport.class));
+    Files.delete(Cli.files(parties.out.resolve("leader/data_block")).get(0));
+    Parties.end(parties.start(LEADER, a)).refused("are missing", "--overwrite");
   }
 
   @Test
@@ -181,6 +176,13 @@ class TwoPartyTest {
 
   @Test
   void refusesWhatNeedsTheOtherPartysColumnsAndPlainTextBeyondLoopback() {
+    Cli.tenon(
+            parties.command(
+                LEADER,
+                a,
+                "--config",
+                Path.of(System.getProperty("tenon.home"), "config/peer.yaml")))
+        .refused("party.crt", "PEM");
     Cli.tenon(parties.command(LEADER, a, "--merge")).refused("--merge", "other party's columns");
     Cli.tenon(parties.command(FOLLOWER, b, "--negative-rate", 1, "--negative-filter", "ad=ad1"))
         .refused("--negative-filter");
@@ -213,7 +215,7 @@ class TwoPartyTest {
       }
       for (int point = 0; point < 3; point++) {
         await().atMost(Processes.PATIENCE).until(() -> toFollower.isCut() || toLeader.isCut());
-        Side victim = point == 2 ? Side.values()[random.nextInt(2)] : Side.values()[1 - point];
+        Side victim = point == 0 || (point == 2 && random.nextBoolean()) ? FOLLOWER : LEADER;
         running.get(victim).destroyForcibly().waitFor();
         toFollower.mend();
         toLeader.cutAfter(point == 2 ? Integer.MAX_VALUE : 50_000 + random.nextInt(150_000));

@@ -1,8 +1,10 @@
 package dev.tenon.peer;
 
+import com.google.common.base.Throwables;
 import dev.tenon.api.Failure;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.state.Subscription;
+import dev.tenon.join.Side;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Terms;
 import dev.tenon.peer.proto.DataSourceState;
@@ -11,10 +13,13 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,6 +48,7 @@ final class Courier {
   private @Nullable Delivery delivery;
   private DataSourceStatus told = DataSourceStatus.getDefaultInstance();
   private DataSourceStatus heard = DataSourceStatus.getDefaultInstance();
+  private DataSourceState first = DataSourceState.UNKNOWN;
   private long toldAt;
   private long changedAt = System.nanoTime();
 
@@ -85,6 +91,7 @@ final class Courier {
         party.toldEnd = party.endedAt();
         return;
       }
+      party.changed();
       for (party.refresh(); party.runs() && leads.getAsBoolean(); party.refresh()) {
         party.holdUp(attempt(line));
         pause(BEAT_NANOS);
@@ -139,10 +146,14 @@ final class Courier {
     if (own.getState() != told.getState()) {
       changedAt = System.nanoTime();
     }
-    if (own.getState()
-            == party.side.pick(
-                DataSourceState.FINISHED, tenon ? DataSourceState.FINISHED : DataSourceState.READY)
-        && System.nanoTime() - changedAt > LINGER.toNanos()) {
+    first = first == DataSourceState.UNKNOWN ? own.getState() : first;
+    // A follower that was away in Ready may have missed the leader's last step, and its exit.
+    boolean last =
+        own.getState() == DataSourceState.FINISHED
+            || (party.side == Side.FOLLOWER
+                && own.getState() == DataSourceState.READY
+                && (!tenon || first == DataSourceState.READY));
+    if (last && System.nanoTime() - changedAt > LINGER.toNanos()) {
       inbox.mailbox.mark(Mailbox.Mark.DONE);
       party.changed();
     }
@@ -188,13 +199,18 @@ final class Courier {
     if (silent) {
       line.redial();
     }
-    String detail =
-        status.getCode() == Status.Code.DEADLINE_EXCEEDED
-            ? "no answer in time"
-            : status.getCause() == null ? status.getDescription() : status.getCause().getMessage();
-    return String.format(
-        "the peer at %s, which %s %.200s",
-        line.address, silent ? "is silent:" : "answers:", detail);
+    List<Throwable> causes = Throwables.getCausalChain(error);
+    Throwable root = causes.get(causes.size() - 1);
+    String what =
+        causes.stream().anyMatch(SSLException.class::isInstance)
+            ? "fails TLS; check the certificates (" + root.getMessage() + ")"
+            : root instanceof ConnectException
+                ? "does not take connections"
+                : status.getCode() == Status.Code.DEADLINE_EXCEEDED
+                    ? "is silent"
+                    : (silent ? "cannot be reached: " : "answers: ")
+                        + (root == error ? status.getDescription() : root.getMessage());
+    return String.format("the peer at %s, which %.200s", line.address, what);
   }
 
   private void tellEnd(Line line) throws IOException, InterruptedException {

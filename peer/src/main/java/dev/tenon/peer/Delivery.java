@@ -42,6 +42,7 @@ final class Delivery implements AutoCloseable {
       // A crash may have come between storing something and telling its task.
       party.arrived(partition);
     }
+    party.changed();
   }
 
   boolean complete() {

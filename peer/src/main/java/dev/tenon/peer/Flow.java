@@ -2,6 +2,8 @@ package dev.tenon.peer;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.join.party.Mailbox;
+import dev.tenon.peer.proto.StartPartitionResponse;
 import java.io.IOException;
 
 /** What this party sends of one partition. Each round starts where the peer says that it stands. */
@@ -9,16 +11,20 @@ interface Flow {
   /** Sends what there is, and says whether the peer has confirmed the partition's end. */
   boolean round(Line line) throws IOException;
 
-  static long within(long index, long end) {
-    if (index < 0 || index > end) {
+  /** Refuses a peer that has more than this run can have sent it. */
+  static void checkStart(
+      StartPartitionResponse start, Mailbox mailbox, int partition, long end, boolean ended)
+      throws IOException {
+    boolean begun = mailbox.begun(partition);
+    if (start.getFinished()
+        ? !(begun && ended)
+        : start.getNextIndex() < 0 || start.getNextIndex() > (begun ? end : 0)) {
       throw new TenonException(
           ErrorCode.CONFLICT,
-          "The peer asks for index "
-              + index
-              + " where this party has "
-              + end
-              + "; run both parties again with --overwrite.");
+          "The peer holds more of partition "
+              + partition
+              + " than this run has sent; run both parties again with --overwrite.");
     }
-    return index;
+    mailbox.begin(partition);
   }
 }

@@ -132,6 +132,7 @@ final class Inbox {
     }
     KeyBatch batch = new KeyBatch(party.spec, ids);
     if (batch.rows() == 0 && batch.watermark() <= tail.parcel.watermark()) {
+      party.arrived(partition);
       return answer(partition, true);
     }
     mailbox.mark(Mailbox.Mark.RECEIVED);

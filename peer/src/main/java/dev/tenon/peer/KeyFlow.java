@@ -37,11 +37,12 @@ final class KeyFlow implements Flow {
       return false;
     }
     StartPartitionResponse start = line.start(partition);
+    Parcel tail = parcels.get(parcels.size() - 1);
+    Flow.checkStart(start, mailbox, partition, tail.end(), tail.last());
     if (start.getFinished()) {
       return true;
     }
-    Parcel tail = parcels.get(parcels.size() - 1);
-    long from = Flow.within(start.getNextIndex(), tail.end());
+    long from = start.getNextIndex();
     KeyCursor cursor =
         mailbox.keys(parcels.stream().filter(parcel -> parcel.end() > from).toList()).open();
     if (parcels.stream().anyMatch(parcel -> parcel.first() < from && parcel.end() > from)) {

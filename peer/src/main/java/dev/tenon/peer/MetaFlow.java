@@ -33,12 +33,15 @@ final class MetaFlow implements Flow {
     if (written == blocks && !ended) {
       return false;
     }
-    StartPartitionResponse start = line.start(partition);
+    // A leader that is ready has written everything, and Fedlearner's workers are then gone.
+    StartPartitionResponse start =
+        party.peerReady
+            ? StartPartitionResponse.newBuilder().setFinished(true).build()
+            : line.start(partition);
+    Flow.checkStart(start, inbox.mailbox, partition, blocks, ended);
     boolean finished = start.getFinished();
     long dumped = start.getDumpedIndex();
-    for (long next = finished ? blocks : Flow.within(start.getNextIndex(), blocks);
-        next < blocks;
-        next++) {
+    for (long next = finished ? blocks : start.getNextIndex(); next < blocks; next++) {
       DataBlockMeta meta =
           MetaFile.read(inbox.mailbox.storage(), inbox.metaFile(partition, (int) next));
       dumped =

@@ -18,6 +18,7 @@ import dev.tenon.peer.proto.Role;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +32,9 @@ final class Party {
   private static final String ECHO = "The peer has ended the join: ";
   private static final String DIFFER = "The parties differ: ";
   private static final String OF_PEERS_ROWS = "The peer's partition";
+
+  /** How long an ended job answers a caller that it cannot tell from a later join's. */
+  private static final Duration AFTERLIFE = Duration.ofMinutes(10);
 
   final long job;
   final JoinSpec spec;
@@ -46,12 +50,15 @@ final class Party {
   /** Whether the peer has confirmed the end of every partition that this party sends. */
   volatile boolean delivered;
 
+  volatile boolean peerReady;
+
   /** The end of the job that the peer has been told of, or that a courier has given up on. */
   volatile long toldEnd;
 
   private final Tracker tracker;
   private final Storage storage;
   private volatile JobView view;
+  private volatile long lastSeenRunning = System.nanoTime();
   private volatile @Nullable Inbox inbox;
 
   Party(JobView view, Tracker tracker, State state, Storage storage) {
@@ -72,6 +79,9 @@ final class Party {
   void refresh() {
     if (view.state() != JobView.State.SUCCEEDED) {
       view = tracker.job(job);
+    }
+    if (runs()) {
+      lastSeenRunning = System.nanoTime();
     }
   }
 
@@ -144,9 +154,11 @@ final class Party {
    */
   boolean knows(String run) throws IOException {
     Optional<Inbox> open = inbox();
-    return runs()
-        || open.isEmpty()
-        || open.get().mailbox.peer().map(peer -> peer.run().equals(run)).orElse(true);
+    Terms peer = open.isEmpty() ? null : open.get().mailbox.peer().orElse(null);
+    boolean lately = runs() || System.nanoTime() - lastSeenRunning < AFTERLIFE.toNanos();
+    return peer != null && peer.fromTenon()
+        ? (runs() || peer.run().equals(run))
+        : (lately && (runs() || peer == null || run.isEmpty()));
   }
 
   DataSourceStatus status() throws IOException {
@@ -211,8 +223,9 @@ final class Party {
       if (known.isEmpty()) {
         mailbox.setPeer(theirs);
       }
-      if (!peer.hasNews() || (!news.getFailure().isEmpty() && mailbox.hear(news.getFailure()))) {
+      if (!peer.hasNews() || (!news.getFailure().isEmpty() && !mailbox.heard(news.getFailure()))) {
         end(mailbox, peer.hasNews() ? news.getReason() : "Fedlearner has failed or was aborted.");
+        mailbox.setHeard(news.getFailure());
       }
       return;
     }
@@ -223,7 +236,10 @@ final class Party {
     if (difference != null) {
       mailbox.mark(Mailbox.Mark.REFUSED);
       fail(ErrorCode.BAD_INPUT, DIFFER + difference);
-    } else if (Steps.advance(side, mailbox, peer.getState(), delivered)) {
+      return;
+    }
+    peerReady = peer.getState() == DataSourceState.READY;
+    if (Steps.advance(side, mailbox, peer.getState(), delivered)) {
       changed();
     }
   }
@@ -259,8 +275,7 @@ final class Party {
         !news.getPeerRun().isEmpty() && !news.getPeerRun().equals(open.terms.run());
     if (theyRestarted
         || weRestarted
-        || (!peer.hasNews()
-            && Steps.outOfStep(side, Steps.stateOf(open.mailbox), peer.getState()))) {
+        || (!peer.hasNews() && Steps.outOfStep(side, open.mailbox, peer.getState()))) {
       return "one has started the join anew, and the other holds an earlier one; run both again"
           + " with --overwrite.";
     }

@@ -8,21 +8,26 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.state.State;
 import dev.tenon.api.state.Subscription;
+import dev.tenon.api.state.Versioned;
 import dev.tenon.join.party.Notices;
 import dev.tenon.records.storage.Storage;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,6 +36,9 @@ public final class PeerPort implements AutoCloseable {
   static final int MAX_MESSAGE_BYTES = 16 << 20;
   private static final Logger LOG = LoggerFactory.getLogger(PeerPort.class);
   private static final int THREADS = 4;
+
+  /** How many ended joins are still answered for, and can be retried. */
+  private static final int ENDED_JOBS = 1000;
 
   private final PeerSettings settings;
   private final Tracker tracker;
@@ -111,7 +119,8 @@ public final class PeerPort implements AutoCloseable {
   }
 
   private synchronized void supervise() {
-    List<Long> listed = Notices.jobsIn(Notices.jobs(state).get());
+    Versioned list = Notices.jobs(state).get();
+    List<Long> listed = Notices.jobsIn(list);
     Map<String, Party> named = new HashMap<>();
     for (long id : listed) {
       try {
@@ -127,7 +136,18 @@ public final class PeerPort implements AutoCloseable {
       }
     }
     byName = named;
-    parties.values().removeIf(party -> !listed.contains(party.job) && !party.runs());
+    parties.keySet().retainAll(new HashSet<>(listed));
+    Set<Long> forgotten =
+        listed.stream()
+            .filter(id -> !parties.containsKey(id) || !parties.get(id).runs())
+            .sorted(Comparator.reverseOrder())
+            .skip(ENDED_JOBS)
+            .collect(Collectors.toSet());
+    if (!forgotten.isEmpty()) {
+      Notices.jobs(state)
+          .compareAndSet(
+              list.version(), listed.stream().filter(id -> !forgotten.contains(id)).toList());
+    }
     couriers.values().removeIf(Courier::ended);
     for (Party party : named.values()) {
       if (party.hasToCall() && !couriers.containsKey(party.job) && leads.getAsBoolean()) {

@@ -41,8 +41,9 @@ final class Steps {
   }
 
   /** Fedlearner names no run, so only its state can show that one of the two has started again. */
-  static boolean outOfStep(Side side, DataSourceState own, DataSourceState peer) {
-    int ahead = peer.getNumber() - own.getNumber();
-    return ahead > side.pick(0, 1) || (peer == DataSourceState.INIT && ahead < -1);
+  static boolean outOfStep(Side side, Mailbox mailbox, DataSourceState peer) {
+    int ahead = peer.getNumber() - stateOf(mailbox).getNumber();
+    boolean pastInit = side.pick(mailbox.has(Mailbox.Mark.RECEIVED), ahead < 0);
+    return ahead > side.pick(0, 1) || (peer == DataSourceState.INIT && pastInit);
   }
 }

@@ -99,7 +99,7 @@ final class Attempt implements Closeable {
           : new LeaderPartition(run, context, partition, this).advance();
     }
     if (run.grows()) {
-      return new SourcePartition(run, context, partition, this).advance();
+      return new SourcePartition(run, context, partition, this).advance(Map.of());
     }
     match(partition);
     return Optional.empty();

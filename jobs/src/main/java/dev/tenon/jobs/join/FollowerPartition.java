@@ -11,7 +11,6 @@ import dev.tenon.join.Side;
 import dev.tenon.join.party.Notices;
 import dev.tenon.join.party.Parcel;
 import java.io.IOException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,14 +24,16 @@ record FollowerPartition(Run run, TaskContext context, int partition, Attempt at
   Optional<Outcome> advance() throws IOException {
     Notices notices = new Notices(context.state(), context.job());
     String event = notices.event(partition);
-    Map<String, Long> events = new HashMap<>(Map.of(event, context.count(event)));
+    Map<String, Long> events = Map.of(event, context.count(event));
     Outcome.Parked waiting =
         new Outcome.Parked(Json.NULL, "the leader's keys of partition " + partition, events, 0);
     if (!run.storage().exists(run.matchedFile(partition))) {
       if (run.grows()) {
         waiting =
             (Outcome.Parked)
-                new SourcePartition(run, context, partition, attempt).advance().orElse(waiting);
+                new SourcePartition(run, context, partition, attempt)
+                    .advance(events)
+                    .orElse(waiting);
       } else if (run.mailbox().parcels(partition, 0).stream().anyMatch(Parcel::last)) {
         attempt.check(Side.LEADER, partition);
         attempt.match(partition);
@@ -50,14 +51,14 @@ record FollowerPartition(Run run, TaskContext context, int partition, Attempt at
       run.publish(matched.get(), run.joinedFile(partition));
       return Optional.empty();
     }
-    events.putAll(waiting.events());
+
     return Optional.of(
         new Outcome.Parked(
             waiting.checkpoint(),
             matched.isPresent()
                 ? "the leader to write partition " + partition
                 : waiting.waitingFor(),
-            events,
+            waiting.events(),
             waiting.timeoutMillis()));
   }
 

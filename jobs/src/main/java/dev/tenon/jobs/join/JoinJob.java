@@ -16,6 +16,7 @@ import dev.tenon.join.Indexer;
 import dev.tenon.join.KeyChecks;
 import dev.tenon.join.Side;
 import dev.tenon.join.TimeSpan;
+import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Notices;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
@@ -104,6 +105,14 @@ public final class JoinJob implements JobType {
   private static Plan begin(Run run) throws IOException {
     for (int partition : run.manifest().partitions()) {
       if (run.joined(partition).isEmpty()) {
+        if (run.mailbox().has(Mailbox.Mark.WRITTEN)) {
+          throw new TenonException(
+              ErrorCode.CONFLICT,
+              "Blocks of partition "
+                  + partition
+                  + " are missing, and the peer has sent all that it will; run both parties again"
+                  + " with --overwrite.");
+        }
         run.storage().delete(run.output().report());
         return run.manifest().grows() || run.output().party() != null
             ? single(INIT, run)

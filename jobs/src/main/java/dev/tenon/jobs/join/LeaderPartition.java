@@ -198,7 +198,10 @@ final class LeaderPartition {
       }
       publisher.finish();
     }
-    long kept = mailbox.peer().filter(Terms::fromTenon).isPresent() ? passed : 0;
+    long kept =
+        grows && mailbox.peer().filter(Terms::fromTenon).isPresent()
+            ? startOfParcel(passed, parcels)
+            : 0;
     return new Checkpoint(
         from.step() + 1,
         read.with(read.live().stream().filter(file -> file.end() > kept).toList()),
@@ -209,6 +212,17 @@ final class LeaderPartition {
         written,
         0,
         from.tally().plus(rows.tally()));
+  }
+
+  /** Key files go by whole parcels, since the rest of a parcel may still have to be sent. */
+  private long startOfParcel(long index, int parcels) throws IOException {
+    for (int number = parcels - 1; number > 0; number--) {
+      long first = mailbox.parcel(partition, number).first();
+      if (first <= index) {
+        return first;
+      }
+    }
+    return 0;
   }
 
   private void forget(Checkpoint from, Intake read, Checkpoint at) throws IOException {

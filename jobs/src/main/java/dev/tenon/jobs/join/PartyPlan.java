@@ -53,11 +53,11 @@ final class PartyPlan {
         .set(
             new Notices.Address(
                 run.folder().toString(),
-                new Terms(run.manifest().run(), run.manifest().grows(), options(run))));
+                new Terms(run.manifest().run(), run.manifest().grows(), options(run, context))));
     notices.posted().add(1);
   }
 
-  private static Map<String, String> options(Run run) throws IOException {
+  private static Map<String, String> options(Run run, Context context) throws IOException {
     JoinSpec spec = run.manifest().options();
     Map<String, String> options = new TreeMap<>();
     options.put(Terms.PARTITIONS, Integer.toString(run.manifest().partitions().size()));
@@ -83,7 +83,12 @@ final class PartyPlan {
                 options.put(
                     Manifest.flag(option),
                     given.path(option).asText("not given").toLowerCase(Locale.ROOT)));
-    if (run.manifest().partitions().size() > 1 && !run.manifest().grows()) {
+    String source = Supply.sourceName(spec, run.follows() ? Side.FOLLOWER : Side.LEADER);
+    // Of a source, only files that are there and are split by key say how it is partitioned.
+    if (run.manifest().partitions().size() > 1
+        && (source == null
+            || context.sources().publications(source, 0).stream()
+                .anyMatch(file -> file.path() != null && file.partition() == null))) {
       options.put(
           "the partitioning",
           followsCityHash(run, spec)

@@ -61,7 +61,7 @@ final class SourcePartition {
    * Goes as far as the published files allow. Returns how to wait for more, unless the partition is
    * done.
    */
-  Optional<Outcome> advance() throws IOException {
+  Optional<Outcome> advance(Map<String, Long> otherEvents) throws IOException {
     Supply leaders = new Supply(context, run.manifest(), Side.LEADER);
     Supply followers = new Supply(context, run.manifest(), Side.FOLLOWER);
     files.createFolders();
@@ -113,7 +113,8 @@ final class SourcePartition {
     leaders.mark(Sources.Track.SYNC, partition, horizon.leaderEnded());
     followers.mark(Sources.Track.SYNC, partition, horizon.followerEnded());
     if (!horizon.ended()) {
-      return Optional.of(park(at, horizon, leaders, followers));
+      return Optional.of(
+          park(at, horizon, Stream.of(otherEvents, leaders.events, followers.events)));
     }
     for (Side side : Side.values()) {
       files.checkInputsUnchanged(side);
@@ -244,9 +245,9 @@ final class SourcePartition {
         at.tally().plus(fates.count(spec, new Keys(run.storage(), retired))));
   }
 
-  private Outcome park(Checkpoint at, Horizon horizon, Supply leaders, Supply followers) {
-    Map<String, Long> events = new HashMap<>(followers.events);
-    events.putAll(leaders.events);
+  private Outcome park(Checkpoint at, Horizon horizon, Stream<Map<String, Long>> seen) {
+    Map<String, Long> events = new HashMap<>();
+    seen.forEach(some -> some.forEach(events::putIfAbsent));
     String sides =
         horizon.leaderEnded()
             ? spec.follower()

@@ -67,10 +67,32 @@ public record Mailbox(Storage storage, Path folder) {
     return folder.resolve(mark.name().toLowerCase(Locale.ROOT));
   }
 
-  /** Whether this is the first time that a failure of the peer's is heard of. */
-  public boolean hear(String failure) throws IOException {
-    Path file = folder.resolve("heard-" + UUID.nameUUIDFromBytes(failure.getBytes(UTF_8)));
-    return !storage.exists(file) && storage.publish("", folder, file);
+  /** Whether a failure of the peer's has ended a job of this run. */
+  public boolean heard(String failure) {
+    return storage.exists(heardFile(failure));
+  }
+
+  public void setHeard(String failure) throws IOException {
+    storage.publish("", folder, heardFile(failure));
+  }
+
+  private Path heardFile(String failure) {
+    return folder.resolve("heard-" + UUID.nameUUIDFromBytes(failure.getBytes(UTF_8)));
+  }
+
+  /** Whether this run has begun to send a partition. */
+  public boolean begun(int partition) {
+    return storage.exists(mail().resolve(partition + ".begun"));
+  }
+
+  public void begin(int partition) throws IOException {
+    if (!begun(partition)) {
+      storage.publish("", mail(), mail().resolve(partition + ".begun"));
+    }
+  }
+
+  public Parcel parcel(int partition, int number) throws IOException {
+    return storage.readJson(parcelFile(partition, number), Parcel.class).orElseThrow();
   }
 
   public Optional<Terms> peer() throws IOException {
@@ -88,7 +110,7 @@ public record Mailbox(Storage storage, Path folder) {
     for (Path file = parcelFile(partition, from);
         storage.exists(file);
         file = parcelFile(partition, from + parcels.size())) {
-      parcels.add(storage.readJson(file, Parcel.class).orElseThrow());
+      parcels.add(parcel(partition, from + parcels.size()));
     }
     return parcels;
   }

@@ -2,7 +2,6 @@ package dev.tenon.join.party;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.api.Limits;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.state.Counter;
 import dev.tenon.api.state.Reference;
@@ -39,11 +38,7 @@ public record Notices(State state, long job) {
       Versioned seen = jobs(state).get();
       TreeSet<Long> all = new TreeSet<>(jobsIn(seen));
       all.add(job);
-      listed =
-          jobs(state)
-              .compareAndSet(
-                  seen.version(),
-                  all.stream().skip(Math.max(0, all.size() - Limits.OPEN_JOBS)).toList());
+      listed = jobs(state).compareAndSet(seen.version(), all);
     }
   }
 

@@ -129,6 +129,11 @@
           <configuration>
             <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
             <excludedGroups>${skipped.tags}</excludedGroups>
+            <environmentVariables>
+              <!-- Selenium is given its driver, and must neither fetch one nor report usage. -->
+              <SE_OFFLINE>true</SE_OFFLINE>
+              <SE_AVOID_STATS>true</SE_AVOID_STATS>
+            </environmentVariables>
             <systemPropertyVariables>
               <!-- So that no test can reach the real metadata address, whatever it forgets. -->
               <aws.ec2MetadataServiceEndpoint>http://127.0.0.1:1</aws.ec2MetadataServiceEndpoint>

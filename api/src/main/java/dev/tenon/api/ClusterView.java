@@ -14,4 +14,8 @@ public record ClusterView(
     List<String> masters,
     int expectedMasters,
     String store,
-    @Nullable String notReady) {}
+    @Nullable String notReady,
+    List<Member> members) {
+  /** A node of the Hazelcast cluster. The name is a worker's, and null for a master. */
+  public record Member(String address, @Nullable String worker) {}
+}

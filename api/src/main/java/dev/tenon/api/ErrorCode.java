@@ -4,6 +4,8 @@ package dev.tenon.api;
 public enum ErrorCode {
   /** The request or the data is wrong; trying again will not help. */
   BAD_INPUT(false, 400, 2),
+  /** The token is missing or wrong. */
+  UNAUTHORIZED(false, 401, 2),
   /** The caller may not do this, or a path lies outside the allowed roots. */
   FORBIDDEN(false, 403, 2),
   NOT_FOUND(false, 404, 2),

@@ -1,6 +1,6 @@
 package dev.tenon.api;
 
-import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
 import java.time.Duration;
 import java.util.List;
@@ -22,18 +22,24 @@ public record JobRequest(
     int maxAttempts,
     long timeLimitMillis) {
   public JobRequest {
-    Limits.name("job type", type);
-    Limits.size("A job's spec", spec, Limits.SPEC_CHARS);
-    if (key != null) {
-      Limits.name("key", key);
-    }
     labels = labels == null ? List.of() : labels;
-    labels.forEach(label -> Limits.name("label", label));
+    check(type, spec, key, labels)
+        .need(
+            "maxAttempts",
+            maxAttempts >= 0 && maxAttempts <= 100,
+            "A task can have up to 100 attempts.")
+        .need("timeLimitMillis", timeLimitMillis >= 0, "A time limit cannot be negative.")
+        .end();
     labels = List.copyOf(labels);
-    if (maxAttempts < 0 || maxAttempts > 100 || timeLimitMillis < 0) {
-      throw badInput("A task can have up to 100 attempts, and its time limit cannot be negative.");
-    }
     maxAttempts = maxAttempts == 0 ? 3 : maxAttempts;
+  }
+
+  private static Checks check(String type, Json spec, @Nullable String key, List<String> labels) {
+    return new Checks()
+        .run("type", () -> Limits.name("job type", type))
+        .run("spec", () -> Limits.size("A job's spec", spec, Limits.SPEC_CHARS))
+        .run("key", () -> Limits.name("key", requireNonNullElse(key, "none")))
+        .run("labels", () -> labels.forEach(label -> Limits.name("label", label)));
   }
 
   public static JobRequest of(String type, Object spec) {

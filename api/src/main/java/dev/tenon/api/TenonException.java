@@ -1,7 +1,11 @@
 package dev.tenon.api;
 
 import com.google.errorprone.annotations.FormatMethod;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An error with a stable code, and a sentence for the user. */
@@ -9,6 +13,17 @@ public final class TenonException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final ErrorCode code;
+  private final LinkedHashMap<String, String> fields = new LinkedHashMap<>();
+
+  TenonException(Map<String, String> wrong) {
+    this(ErrorCode.BAD_INPUT, wrong.values().stream().distinct().collect(Collectors.joining(" ")));
+    fields.putAll(wrong);
+  }
+
+  /** What is wrong with each field of a request, where that is known. */
+  public Map<String, String> fields() {
+    return Collections.unmodifiableMap(fields);
+  }
 
   public TenonException(ErrorCode code, String message) {
     this(code, message, null);

@@ -1,6 +1,7 @@
 package dev.tenon.api;
 
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,19 @@ public interface Tracker {
 
   /** Jobs, newest first. */
   Page<JobView> jobs(@Nullable String after, int limit);
+
+  /** The jobs that fit a filter, newest first. */
+  Page<JobView> findJobs(JobFilter filter, @Nullable String after, int limit);
+
+  Map<JobView.State, Long> jobCounts();
+
+  /** The tasks of any stage so far. Stages count from 0. */
+  Page<TaskView> stageTasks(long job, int stage, @Nullable String after, int limit);
+
+  /** The attempts at the job's latest planning. */
+  List<TaskView.Attempt> planning(long job);
+
+  List<Allocation> allocations();
 
   /** Ends a running job; a job that has ended stays as it is. */
   JobView cancel(long id);

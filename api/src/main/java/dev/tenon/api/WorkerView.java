@@ -10,7 +10,9 @@ public record WorkerView(
     int running,
     List<String> labels,
     List<String> jobTypes,
-    long heartbeatAgeMillis) {
+    long heartbeatAgeMillis,
+    Usage usage,
+    List<Task> tasks) {
   public enum Mode {
     ENABLED,
     /** Takes no new task. */
@@ -18,4 +20,17 @@ public record WorkerView(
     /** Takes no new task, and exits when its tasks have ended. */
     DRAINING
   }
+
+  /**
+   * In bytes, and rows.
+   *
+   * @param budget what its tasks may use together
+   * @param rows that its tasks have gone through since it started
+   */
+  public record Usage(long heapUsed, long heapMax, long budget, long rows) {
+    public static final Usage NONE = new Usage(0, 0, 0, 0);
+  }
+
+  /** A task in hand. The stage counts from 0, and is -1 for planning. */
+  public record Task(long job, int stage, int index, double progress) {}
 }

@@ -25,7 +25,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "cat", description = "Print any input, block or block meta as JSON lines.")
+@Command(
+    name = "cat",
+    description = "Print any input, block or block meta as JSON lines.",
+    footer = {"", "Example:", "  tenon cat --limit 3 out/leader"})
 final class CatCommand extends Subcommand {
   /** Rows between two looks at whether anyone still reads. */
   private static final int CHECK_EVERY = 256;

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -26,6 +28,25 @@ final class ConfigFile {
     }
     Path file = command.matchedOption(FLAG).getValue();
     List<String> arguments = new ArrayList<>(parsed.originalArgs());
+    for (Map.Entry<String, JsonNode> setting : read(file).properties()) {
+      String flag = "--" + setting.getKey();
+      if (command.commandSpec().findOption(flag) == null || flag.equals(FLAG)) {
+        throw refuse(command, file + " has '" + setting.getKey() + "', which is no option");
+      }
+      for (JsonNode value :
+          setting.getValue().isArray() ? setting.getValue() : List.of(setting.getValue())) {
+        if (!value.isValueNode() || value.isNull()) {
+          throw refuse(command, file + " needs a value or a list for '" + setting.getKey() + "'");
+        }
+        if (!command.hasMatchedOption(flag)) {
+          arguments.add(flag + "=" + value.asText());
+        }
+      }
+    }
+    return line.parseArgs(arguments.toArray(String[]::new));
+  }
+
+  static JsonNode read(Path file) {
     try {
       JsonNode settings =
           YAMLMapper.builder()
@@ -33,34 +54,17 @@ final class ConfigFile {
               .build()
               .readTree(Files.readAllBytes(file));
       if (settings.isValueNode() || settings.isArray()) {
-        throw refuse(command, file + " must hold lines of 'option: value'");
+        throw badInput("%s must hold lines of 'option: value'.", file);
       }
-      for (Map.Entry<String, JsonNode> setting : settings.properties()) {
-        String flag = "--" + setting.getKey();
-        if (command.commandSpec().findOption(flag) == null || flag.equals(FLAG)) {
-          throw refuse(command, file + " has '" + setting.getKey() + "', which is no option");
-        }
-        for (JsonNode value :
-            setting.getValue().isArray() ? setting.getValue() : List.of(setting.getValue())) {
-          if (!value.isValueNode() || value.isNull()) {
-            throw refuse(command, file + " needs a value or a list for '" + setting.getKey() + "'");
-          }
-          if (!command.hasMatchedOption(flag)) {
-            arguments.add(flag + "=" + value.asText());
-          }
-        }
-      }
+      return settings;
     } catch (JacksonException e) {
       // The parser's own message quotes the line, which may hold a password.
-      throw refuse(
-          command,
-          file
-              + " is not valid YAML"
-              + (e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr()));
+      throw badInput(
+          "%s is not valid YAML%s.",
+          file, e.getLocation() == null ? "" : " near line " + e.getLocation().getLineNr());
     } catch (IOException e) {
-      throw refuse(command, file + " cannot be read");
+      throw badInput("%s cannot be read.", file);
     }
-    return line.parseArgs(arguments.toArray(String[]::new));
   }
 
   private static CommandLine.ParameterException refuse(

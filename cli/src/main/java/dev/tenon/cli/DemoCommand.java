@@ -29,7 +29,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",
-    description = "Start a master and two workers on loopback, and join two generated logs there.")
+    description = "Start a master and two workers on loopback, and join two generated logs there.",
+    footer = {"", "Example:", "  tenon demo --serve"})
 final class DemoCommand extends Subcommand {
   private static final int IMPRESSIONS = 200_000;
 
@@ -95,7 +96,7 @@ final class DemoCommand extends Subcommand {
           result -> ReportText.of(result.as(JoinReport.class), new Output(out), false));
       err().println("\nLook at it with: tenon cat --limit 3 " + out.resolve("leader"));
       if (serve) {
-        err().println("The cluster stays up until Ctrl-C: tenon status --server " + rest.url());
+        err().println("The cluster stays up until Ctrl-C. Its dashboard is at " + rest.url());
         new CountDownLatch(1).await();
       }
     }

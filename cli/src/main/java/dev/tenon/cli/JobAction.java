@@ -24,9 +24,15 @@ abstract class JobAction extends Subcommand {
     return print(job, () -> ClusterText.jobs(List.of(job)));
   }
 
-  @Command(name = "cancel", description = "End a job, and stop its tasks.")
+  @Command(
+      name = "cancel",
+      description = "End a job, and stop its tasks.",
+      footer = {"", "Example:", "  tenon cancel 7"})
   static final class Cancel extends JobAction {}
 
-  @Command(name = "retry", description = "Take up a failed or cancelled job where it stopped.")
+  @Command(
+      name = "retry",
+      description = "Take up a failed or cancelled job where it stopped.",
+      footer = {"", "Example:", "  tenon retry 7"})
   static final class Retry extends JobAction {}
 }

@@ -1,10 +1,12 @@
 package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.spi.JobType;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
 import dev.tenon.tracker.service.Services;
@@ -61,14 +63,14 @@ final class JobOptions {
    */
   int run(Subcommand command, JobRequest given, long memory, Function<Json, String> readable)
       throws InterruptedException {
-    if (servers.isEmpty() && (detach || !labels.isEmpty())) {
+    if (servers.isEmpty() && (detach || !labels.isEmpty() || !given.labels().isEmpty())) {
       throw badInput("--detach and --label need --server.");
     }
     JobRequest request =
         given
-            .withKey(UUID.randomUUID().toString())
-            .withLabels(labels)
-            .withTimeLimit(Duration.ofMillis(timeLimit));
+            .withKey(requireNonNullElse(given.key(), UUID.randomUUID().toString()))
+            .withLabels(labels.isEmpty() ? given.labels() : labels)
+            .withTimeLimit(Duration.ofMillis(timeLimit == 0 ? given.timeLimitMillis() : timeLimit));
     JobWatch watch = new JobWatch(command.err());
     Json result;
     if (servers.isEmpty()) {
@@ -96,7 +98,12 @@ final class JobOptions {
       Semaphore changed = new Semaphore(0);
       services.listen(signal -> changed.release());
       long id = services.tracker().submit(request).id();
-      Worker worker = Worker.start(services, settings, Worker.installedTypes());
+      List<JobType> types = Worker.installedTypes();
+      if (types.stream().noneMatch(type -> type.name().equals(request.type()))) {
+        throw badInput(
+            "There is no job type %s here; name its jar in TENON_CLASSPATH.", request.type());
+      }
+      Worker worker = Worker.start(services, settings, types);
       try (worker) {
         beside.accept(services, resources);
         return watch.untilEnded(

@@ -12,7 +12,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "jobs", description = "List the latest jobs, or show one with its tasks.")
+@Command(
+    name = "jobs",
+    description = "List the latest jobs, or show one with its tasks.",
+    footer = {"", "Example:", "  tenon jobs --state failed"})
 final class JobsCommand extends Subcommand {
   @Parameters(paramLabel = "JOB", arity = "0..1", description = "A job's number.")
   private @Nullable Long id;
@@ -22,6 +25,12 @@ final class JobsCommand extends Subcommand {
       paramLabel = "N",
       description = "How many jobs, or tasks, to list (default: 50).")
   private int limit = 50;
+
+  @Option(
+      names = "--state",
+      paramLabel = "STATE",
+      description = "List only running, succeeded, failed or cancelled jobs.")
+  private JobView.@Nullable State state;
 
   @Option(names = "--wait", description = "First wait for the job to end, and exit as it did.")
   private boolean wait;
@@ -35,7 +44,9 @@ final class JobsCommand extends Subcommand {
       if (wait) {
         throw badInput("--wait needs a job's number.");
       }
-      List<JobView> jobs = servers.list("jobs?limit=" + limit, JobView.class);
+      List<JobView> jobs =
+          servers.list(
+              "jobs?limit=" + limit + (state == null ? "" : "&state=" + state), JobView.class);
       return print(Map.of("items", jobs), () -> ClusterText.jobs(jobs));
     }
     if (wait) {

@@ -6,6 +6,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinSpec;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
@@ -42,7 +43,9 @@ public final class Main {
           JobsCommand.class,
           JobAction.Cancel.class,
           JobAction.Retry.class,
-          WorkersCommand.class);
+          WorkersCommand.class,
+          SubmitCommand.class,
+          CompletionCommand.class);
 
   @Option(
       names = "--verbose",
@@ -87,7 +90,12 @@ public final class Main {
     Main main = line.getCommand();
     line.setExecutionStrategy(
         parsed -> {
-          CommandLine.ParseResult complete = ConfigFile.apply(line, parsed);
+          CommandLine.ParseResult complete;
+          try {
+            complete = ConfigFile.apply(line, parsed);
+          } catch (TenonException e) {
+            throw new CommandLine.ExecutionException(line, "", e);
+          }
           Logging.configure(main.verbose);
           return new CommandLine.RunLast().execute(complete);
         });

@@ -63,6 +63,30 @@ final class MasterCommand implements Callable<Integer> {
   private String httpHost = Network.LOOPBACK;
 
   @Option(
+      names = "--token",
+      paramLabel = "TOKEN",
+      description = "The admin token; keep it in --config (default: TENON_TOKEN).")
+  private @Nullable String token;
+
+  @Option(
+      names = "--read-token",
+      paramLabel = "TOKEN",
+      description = "A token that can only look (default: TENON_READ_TOKEN).")
+  private @Nullable String readToken = System.getenv("TENON_READ_TOKEN");
+
+  @Option(
+      names = "--https-keystore",
+      paramLabel = "FILE",
+      description = "Serve HTTPS with this PKCS#12 key and certificate.")
+  private @Nullable Path keyStore;
+
+  @Option(
+      names = "--https-password",
+      paramLabel = "PASSWORD",
+      description = "That file's password; keep it in --config.")
+  private String keyStorePassword = "";
+
+  @Option(
       names = "--keep-jobs",
       converter = Units.Span.class,
       paramLabel = "SPAN",
@@ -102,7 +126,14 @@ final class MasterCommand implements Callable<Integer> {
     Logging.serve();
     Network network = network();
     RestServer.Settings http =
-        new RestServer.Settings(httpHost, httpPort, Servers.token(), options.roots());
+        new RestServer.Settings(
+            httpHost,
+            httpPort,
+            token != null ? token : Servers.token(),
+            readToken == null || readToken.isEmpty() ? null : readToken,
+            keyStore,
+            keyStorePassword,
+            options.roots());
     PeerSettings peers = peerListen == null ? null : security.settings(peerListen);
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
@@ -116,7 +147,10 @@ final class MasterCommand implements Callable<Integer> {
       if (peers != null) {
         PeerOptions.open(peers, master.link(), options.roots(), master::leads, resources);
       }
-      LOG.info("The master is up: REST at {}, workers join at {}.", rest.url(), master.address());
+      LOG.info(
+          "The master is up: dashboard and REST at {}, workers join at {}.",
+          rest.url(),
+          master.address());
       master.serve();
     }
     return 0;

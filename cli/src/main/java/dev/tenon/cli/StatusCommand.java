@@ -11,7 +11,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "status",
-    description = "Show a cluster: its masters, its workers and its latest jobs.")
+    description = "Show a cluster: its masters, its workers and its latest jobs.",
+    footer = {"", "Example:", "  tenon status --server http://127.0.0.1:8080"})
 final class StatusCommand extends Subcommand {
   @Mixin private ServerOption server = new ServerOption();
 

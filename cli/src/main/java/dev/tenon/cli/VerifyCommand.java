@@ -15,7 +15,8 @@ import picocli.CommandLine.Parameters;
     name = "verify",
     description =
         "Check a join's output, Tenon's or Fedlearner's: checksums, metas, gaps, alignment and"
-            + " digest.")
+            + " digest.",
+    footer = {"", "Example:", "  tenon verify out"})
 final class VerifyCommand extends Subcommand {
   @Parameters(
       paramLabel = "OUT",

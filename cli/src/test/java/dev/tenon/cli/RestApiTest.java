@@ -107,11 +107,28 @@ class RestApiTest {
     assertThatThrownBy(() -> new RestServer.Settings("0.0.0.0", 0, null, List.of()))
         .hasMessageContaining("TENON_TOKEN");
     try (RestServer guarded =
-        new RestServer(new RestServer.Settings("127.0.0.1", 0, "s3cret", List.of()), services)) {
+        new RestServer(
+            new RestServer.Settings("127.0.0.1", 0, "s3cret", "look", null, "", List.of()),
+            services)) {
       assertThat(
               send(guarded, "GET /api/v1/cluster", "", "Host: any", "Authorization: Bearer wrong"))
-          .contains(" 403 ")
+          .contains(" 401 ")
           .doesNotContain("s3cret");
+      for (String path :
+          List.of(
+              "/metrics", "/api/v1/events", "/assets/../api/v1/jobs", "/api/v1/access/../jobs")) {
+        assertThat(send(guarded, "GET " + path, "")).contains(" 401 ");
+      }
+      assertThat(send(guarded, "GET /api/v1/jobs", "", "Host: any", "Authorization: Bearer look"))
+          .contains(" 200 ");
+      assertThat(
+              send(
+                  guarded,
+                  "POST /api/v1/jobs/1/retry",
+                  "",
+                  "Host: any",
+                  "Authorization: Bearer look"))
+          .contains(" 403 ", "only read");
       assertThat(
               send(guarded, "GET /api/v1/cluster", "", "Host: any", "Authorization: Bearer s3cret"))
           .contains(" 200 ");

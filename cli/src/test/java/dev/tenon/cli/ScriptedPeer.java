@@ -181,6 +181,7 @@ final class ScriptedPeer implements AutoCloseable {
 
   /** Takes the last two steps in turn, and returns Tenon's report. */
   JoinReport finish(Side role) {
+    Processes.until(() -> assertThat(finished).hasSize(2));
     for (DataSourceState step : List.of(DataSourceState.READY, DataSourceState.FINISHED)) {
       state = role.pick(state, step);
       if (role == Side.LEADER || step == DataSourceState.READY) {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.api.JobView;
+import dev.tenon.api.WorkerView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
@@ -105,7 +106,11 @@ class SourcesTest {
           .dispatch()
           .heartbeat(
               new Heartbeat(
-                  new WorkerInfo(name + "#1", 1, List.of(), List.of()), false, 0, List.of()));
+                  WorkerView.Usage.NONE,
+                  new WorkerInfo(name + "#1", 1, List.of(), List.of()),
+                  false,
+                  0,
+                  List.of()));
     }
     assertThat(
             Stream.of("a", "b", "a", "c")

@@ -86,7 +86,15 @@ class WorkerLifeTest {
         hasty.destroy();
         processes.exit(hasty);
         assertThat(tenon.tracker().tasks(jobs.get(1), null, 1).items())
-            .containsExactly(new TaskView(0, -1, TaskView.State.QUEUED, null, 1, null, null));
+            .extracting(
+                TaskView::index,
+                TaskView::partition,
+                TaskView::state,
+                TaskView::worker,
+                TaskView::token,
+                TaskView::failure)
+            .containsExactly(
+                org.assertj.core.api.Assertions.tuple(0, -1, TaskView.State.QUEUED, null, 1, null));
         until(
             () ->
                 assertThat(tenon("workers", server).out())
@@ -98,7 +106,16 @@ class WorkerLifeTest {
         write(dir.resolve("gate"), "");
         processes.exit(patient);
         assertThat(tenon.tracker().tasks(jobs.get(0), null, 1).items())
-            .containsExactly(new TaskView(0, -1, TaskView.State.DONE, "patient", 1, null, null));
+            .extracting(
+                TaskView::index,
+                TaskView::partition,
+                TaskView::state,
+                TaskView::worker,
+                TaskView::token,
+                TaskView::failure)
+            .containsExactly(
+                org.assertj.core.api.Assertions.tuple(
+                    0, -1, TaskView.State.DONE, "patient", 1, null));
 
         Process last =
             processes.start(

@@ -12,17 +12,29 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** With a token, the API needs it. Without one, it refuses what a foreign web page could send. */
+/** With tokens, the API needs one. Without, it refuses what a foreign web page could send. */
 @PreMatching
 final class Access implements ContainerRequestFilter {
+  /** The request's property that holds its role. */
+  static final String ROLE = "tenon.role";
+
   private static final Pattern LOOPBACK =
       Pattern.compile("localhost|127(\\.\\d{1,3}){3}|::1|\\[::1]");
-  private static final Set<String> OPEN = Set.of("healthz", "readyz");
 
-  private final @Nullable String token;
+  /** What tells nothing of the cluster's work. */
+  private static final Pattern OPEN =
+      Pattern.compile("|healthz|readyz|openapi\\.json|api/v1/access|assets/[a-z-]+\\.[a-z]+");
 
-  Access(@Nullable String token) {
-    this.token = token;
+  enum Role {
+    NONE,
+    READER,
+    ADMIN
+  }
+
+  private final RestServer.Settings settings;
+
+  Access(RestServer.Settings settings) {
+    this.settings = settings;
   }
 
   static boolean isLoopback(String host) {
@@ -31,22 +43,37 @@ final class Access implements ContainerRequestFilter {
 
   @Override
   public void filter(ContainerRequestContext request) {
-    if (token == null) {
-      String host = String.valueOf(request.getHeaderString("Host"));
-      String origin = request.getHeaderString("Origin");
-      if (!isLoopback(host.replaceFirst(":\\d+$", ""))
-          || (origin != null && !origin.equals("http://" + host))) {
-        throw new TenonException(
-            ErrorCode.FORBIDDEN,
-            "A master with no token answers only to a loopback name, and to no other site's"
-                + " pages.");
-      }
-    } else if (!OPEN.contains(request.getUriInfo().getPath())
-        && !MessageDigest.isEqual(
-            ("Bearer " + token).getBytes(UTF_8),
-            String.valueOf(request.getHeaderString("Authorization")).getBytes(UTF_8))) {
+    Role role = roleOf(request);
+    request.setProperty(ROLE, role);
+    if (role == Role.NONE && !OPEN.matcher(request.getUriInfo().getPath(false)).matches()) {
       throw new TenonException(
-          ErrorCode.FORBIDDEN, "This master needs its token; set TENON_TOKEN.");
+          ErrorCode.UNAUTHORIZED, "This master needs its token; set TENON_TOKEN.");
     }
+    if (role == Role.READER && !Set.of("GET", "HEAD").contains(request.getMethod())) {
+      throw new TenonException(
+          ErrorCode.FORBIDDEN, "This token can only read; use the admin token.");
+    }
+  }
+
+  private Role roleOf(ContainerRequestContext request) {
+    if (settings.token() != null) {
+      byte[] given = String.valueOf(request.getHeaderString("Authorization")).getBytes(UTF_8);
+      boolean admin = presents(given, settings.token());
+      boolean reader = presents(given, settings.readToken());
+      return admin ? Role.ADMIN : reader ? Role.READER : Role.NONE;
+    }
+    String host = String.valueOf(request.getHeaderString("Host"));
+    String origin = request.getHeaderString("Origin");
+    if (!isLoopback(host.replaceFirst(":\\d+$", ""))
+        || (origin != null && !origin.equals(settings.scheme() + "://" + host))) {
+      throw new TenonException(
+          ErrorCode.FORBIDDEN,
+          "A master with no token answers only to a loopback name, and to no other site's pages.");
+    }
+    return Role.ADMIN;
+  }
+
+  private static boolean presents(byte[] header, @Nullable String token) {
+    return token != null && MessageDigest.isEqual(header, ("Bearer " + token).getBytes(UTF_8));
   }
 }

@@ -1,23 +1,29 @@
 package dev.tenon.rest;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobFilter;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TaskView;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
-import dev.tenon.api.join.JoinSpec;
+import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.HeaderParam;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.Stream;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 @Path("/api/v1/jobs")
@@ -31,56 +37,103 @@ public final class JobsResource {
     this.roots = roots;
   }
 
-  /** A join's spec is checked here. Any other type's is checked by its planner. */
   @POST
-  public JobView submit(InputStream body) throws IOException {
-    JobRequest request = Bodies.read(body, JobRequest.class);
-    if (request.type().equals(JoinSpec.TYPE)) {
-      JoinSpec spec = JoinSpec.from(request.spec());
-      Stream.of(spec.leader(), spec.follower())
-          .filter(input -> !input.startsWith(JoinSpec.SOURCE) && !input.startsWith(JoinSpec.PEER))
-          .forEach(roots::check);
-      roots.check(spec.out());
+  @Operation(
+      summary =
+          "Submit a job. Requests with the same key, in the body or the header, make one job.")
+  public JobView submit(@HeaderParam("Idempotency-Key") @Nullable String key, JobRequest request) {
+    Specs.paths(Json.of(request).as(JsonNode.class)).forEach(roots::check);
+    if (key != null && request.key() != null && !key.equals(request.key())) {
+      throw badInput("The header and the body give different keys.");
     }
-    return tracker.submit(request);
+    return tracker.submit(key == null ? request : request.withKey(key));
   }
 
   @GET
+  @Operation(summary = "List jobs, newest first.")
   public Page<JobView> list(
+      @QueryParam("state") JobView.@Nullable State state,
+      @QueryParam("type") @Nullable String type,
       @QueryParam("after") @Nullable String after,
       @QueryParam("limit") @DefaultValue("100") int limit) {
-    return tracker.jobs(after, limit);
+    return tracker.findJobs(new JobFilter(state, type), after, limit);
+  }
+
+  @GET
+  @Path("counts")
+  @Operation(summary = "Count the jobs in each state.")
+  public Map<JobView.State, Long> counts() {
+    return tracker.jobCounts();
   }
 
   @GET
   @Path("{id}")
+  @Operation(summary = "Show a job: its stages, what it waits for, and its result or failure.")
   public JobView show(@PathParam("id") long id) {
     return tracker.job(id);
   }
 
   @POST
   @Path("{id}/cancel")
+  @Operation(summary = "End a running job.")
   public JobView cancel(@PathParam("id") long id) {
     return tracker.cancel(id);
   }
 
   @POST
   @Path("{id}/retry")
+  @Operation(summary = "Take up a failed or cancelled job again.")
   public JobView retry(@PathParam("id") long id) {
     return tracker.retry(id);
   }
 
   @GET
+  @Path("{id}/report")
+  @Operation(summary = "The result of a job that has succeeded.")
+  public Json report(@PathParam("id") long id) {
+    JobView job = tracker.job(id);
+    if (job.state() != JobView.State.SUCCEEDED) {
+      throw new TenonException(
+          ErrorCode.CONFLICT, "Job " + id + " has no report, since it has not succeeded.");
+    }
+    return job.result();
+  }
+
+  @GET
+  @Path("{id}/stages")
+  @Operation(summary = "List a job's stages so far. They count from 0.")
+  public Page<JobView.Stage> stages(@PathParam("id") long id) {
+    return new Page<>(tracker.job(id).stages(), null);
+  }
+
+  @GET
   @Path("{id}/tasks")
+  @Operation(summary = "List a stage's tasks with their attempts; by default the latest stage's.")
   public Page<TaskView> tasks(
       @PathParam("id") long id,
+      @QueryParam("stage") @Nullable Integer stage,
+      @QueryParam("state") TaskView.@Nullable State state,
       @QueryParam("after") @Nullable String after,
       @QueryParam("limit") @DefaultValue("100") int limit) {
-    return tracker.tasks(id, after, limit);
+    Page<TaskView> page =
+        stage == null
+            ? tracker.tasks(id, after, limit)
+            : tracker.stageTasks(id, stage, after, limit);
+    return new Page<>(
+        page.items().stream().filter(task -> state == null || task.state() == state).toList(),
+        page.next());
+  }
+
+  @GET
+  @Path("{id}/planning")
+  @Operation(summary = "List the attempts at the job's latest planning.")
+  public Page<TaskView.Attempt> planning(@PathParam("id") long id) {
+    return new Page<>(tracker.planning(id), null);
   }
 
   @GET
   @Path("{id}/blocks")
+  @Operation(summary = "List the blocks that a job has committed.")
   public Page<Block> blocks(
       @PathParam("id") long id,
       @QueryParam("after") @Nullable String after,

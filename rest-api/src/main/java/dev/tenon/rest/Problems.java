@@ -9,14 +9,20 @@ import dev.tenon.api.TenonException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
+import java.util.List;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers every error with an RFC 9457 problem document that carries its code. */
 final class Problems implements ExceptionMapper<Throwable> {
+  static final String TYPE = "application/problem+json";
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+  private static final int MAX_FIELDS = 100;
 
-  private record Problem(String title, int status, ErrorCode code, String detail) {}
+  record Problem(String title, int status, ErrorCode code, String detail, List<BadField> errors) {}
+
+  record BadField(String field, String detail) {}
 
   @Override
   public Response toResponse(Throwable error) {
@@ -26,24 +32,33 @@ final class Problems implements ExceptionMapper<Throwable> {
           status,
           new Failure(
               status == 404 ? ErrorCode.NOT_FOUND : ErrorCode.BAD_INPUT,
-              String.valueOf(routing.getMessage())));
+              String.valueOf(routing.getMessage())),
+          Map.of());
     }
     if (!(error instanceof TenonException)) {
-      LOG.error("A request failed: {}", error.toString(), error);
+      LOG.error("A request failed: {}", Json.of(error.toString()), error);
     }
     Failure failure = Failure.of(error);
-    return problem(failure.code().httpStatus(), failure);
+    return problem(
+        failure.code().httpStatus(),
+        failure,
+        error instanceof TenonException coded ? coded.fields() : Map.of());
   }
 
-  private static Response problem(int status, Failure failure) {
+  private static Response problem(int status, Failure failure, Map<String, String> fields) {
     Problem problem =
         new Problem(
             String.valueOf(Response.Status.fromStatusCode(status)),
             status,
             failure.code(),
-            failure.message());
+            failure.message(),
+            fields.entrySet().stream()
+                .limit(MAX_FIELDS)
+                .map(field -> new BadField(field.getKey(), field.getValue()))
+                .toList());
     return Response.status(status)
-        .type("application/problem+json")
+        .type(TYPE)
+        .header("WWW-Authenticate", failure.code() == ErrorCode.UNAUTHORIZED ? "Bearer" : null)
         .entity(Json.of(problem).toString().getBytes(UTF_8))
         .build();
   }

@@ -7,6 +7,8 @@ import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.health.HealthCheckRegistry;
 import dev.tenon.api.Tracker;
 import dev.tenon.tracker.service.Link;
+import dev.tenon.tracker.service.SharedState;
+import dev.tenon.tracker.service.Watches;
 import io.dropwizard.core.Configuration;
 import io.dropwizard.core.server.DefaultServerFactory;
 import io.dropwizard.core.setup.Environment;
@@ -17,6 +19,8 @@ import io.dropwizard.request.logging.ExternalRequestLogFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
@@ -25,17 +29,43 @@ import org.jspecify.annotations.Nullable;
 /** One HTTP port, with no admin port beside it. */
 public final class RestServer implements AutoCloseable {
   private final Server server;
-  private final String host;
+  private final Settings settings;
+  private final Pulse pulse;
+  private final Watches watches;
 
   /**
    * Where to listen, and for whom.
    *
    * @param port 0 for any free one
-   * @param token what callers must present; null only on loopback
-   * @param roots the folders that a join's paths must lie in
+   * @param token what an admin must present; null only on loopback
+   * @param readToken what lets a caller look and change nothing
+   * @param keyStore PKCS#12, for HTTPS
+   * @param roots the folders that a job's paths must lie in
    */
-  public record Settings(String host, int port, @Nullable String token, List<Path> roots) {
+  public record Settings(
+      String host,
+      int port,
+      @Nullable String token,
+      @Nullable String readToken,
+      @Nullable Path keyStore,
+      String keyStorePassword,
+      List<Path> roots) {
+    public Settings(String host, int port, @Nullable String token, List<Path> roots) {
+      this(host, port, token, null, null, "", roots);
+    }
+
+    String scheme() {
+      return keyStore == null ? "http" : "https";
+    }
+
     public Settings {
+      if (readToken != null && (token == null || token.equals(readToken))) {
+        throw badInput("A read-only token needs an admin token that differs from it.");
+      }
+      if (Stream.of(token, readToken)
+          .anyMatch(given -> given != null && !given.matches("[!-~]+"))) {
+        throw badInput("A token may hold only visible ASCII characters, with no spaces.");
+      }
       if (port < 0 || port > 65_535) {
         throw badInput("A port lies between 0 and 65535.");
       }
@@ -56,7 +86,9 @@ public final class RestServer implements AutoCloseable {
   /** Listens at once. */
   public RestServer(Settings settings, Link link) {
     Tracker tracker = link.tracker();
-    host = settings.host();
+    this.settings = settings;
+    pulse = new Pulse(tracker);
+    watches = new Watches(link);
     Environment environment =
         new Environment(
             "tenon",
@@ -66,23 +98,47 @@ public final class RestServer implements AutoCloseable {
             RestServer.class.getClassLoader(),
             new HealthCheckRegistry(),
             new Configuration());
-    Stream.of(
-            new Access(settings.token()),
-            new Problems(),
-            new JobsResource(tracker, new Roots(settings.roots())),
-            new ClusterResource(tracker),
-            new SourcesResource(link.sources(), new Roots(settings.roots())))
+    Roots roots = new Roots(settings.roots());
+    List<Object> api =
+        List.of(
+            new JobsResource(tracker, roots),
+            new ClusterResource(tracker, pulse),
+            new SourcesResource(link.sources(), roots),
+            new DatasetsResource(link.datasets()),
+            new StateResource(link.cells(), new SharedState(link.cells(), watches)));
+    Set<Class<?>> described =
+        Stream.concat(api.stream().map(Object::getClass), Stream.of(ProbesResource.class))
+            .collect(Collectors.toSet());
+    Stream.concat(
+            api.stream(),
+            Stream.of(
+                new ProbesResource(tracker, described),
+                new DashboardResource(),
+                new Access(settings),
+                new Headers(),
+                new Queries(),
+                new Bodies(),
+                new Problems()))
         .forEach(environment.jersey()::register);
+    // Or events would wait for a buffer to fill.
+    environment
+        .jersey()
+        .property(org.glassfish.jersey.server.ServerProperties.OUTBOUND_CONTENT_LENGTH_BUFFER, 0);
+    environment
+        .jersey()
+        .property(org.glassfish.jersey.server.ServerProperties.WADL_FEATURE_DISABLE, true);
     server = factory(settings).build(environment);
     server.setStopAtShutdown(false);
     try {
       server.start();
     } catch (Exception e) {
       close();
-      if (e instanceof IOException) {
+      if (e instanceof IOException || settings.keyStore() != null) {
         throw badInput(
-            "Cannot listen on %s (%s); if that port is taken, choose another with --http-port.",
-            settings, requireNonNullElse(e.getCause(), e).getMessage());
+            "Cannot listen on %s (%s); if that port is taken, choose another with --http-port%s.",
+            settings,
+            requireNonNullElse(e.getCause(), e).getMessage(),
+            settings.keyStore() == null ? "" : ", or check --https-keystore and its password");
       }
       throw new IllegalStateException(e);
     }
@@ -90,6 +146,14 @@ public final class RestServer implements AutoCloseable {
 
   private static DefaultServerFactory factory(Settings settings) {
     HttpConnectorFactory connector = new HttpConnectorFactory();
+    if (settings.keyStore() != null) {
+      io.dropwizard.jetty.HttpsConnectorFactory secure =
+          new io.dropwizard.jetty.HttpsConnectorFactory();
+      secure.setKeyStorePath(settings.keyStore().toString());
+      secure.setKeyStoreType("PKCS12");
+      secure.setKeyStorePassword(settings.keyStorePassword());
+      connector = secure;
+    }
     connector.setBindHost(settings.host());
     connector.setPort(settings.port());
     ExternalRequestLogFactory noRequestLog = new ExternalRequestLogFactory();
@@ -99,12 +163,15 @@ public final class RestServer implements AutoCloseable {
     factory.setAdminConnectors(List.of());
     factory.setRequestLogFactory(noRequestLog);
     factory.setRegisterDefaultExceptionMappers(false);
+    factory.getGzipFilterFactory().setEnabled(false);
     factory.setShutdownGracePeriod(io.dropwizard.util.Duration.milliseconds(0));
     return factory;
   }
 
   public String url() {
-    return "http://"
+    String host = settings.host();
+    return settings.scheme()
+        + "://"
         + (host.contains(":") ? "[" + host + "]" : host)
         + ":"
         + ((ServerConnector) server.getConnectors()[0]).getLocalPort();
@@ -112,6 +179,8 @@ public final class RestServer implements AutoCloseable {
 
   @Override
   public void close() {
+    pulse.close();
+    watches.close();
     try {
       server.stop();
     } catch (Exception e) {

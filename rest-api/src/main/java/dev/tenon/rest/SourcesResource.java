@@ -3,12 +3,12 @@ package dev.tenon.rest;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.source.Sources;
+import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -18,8 +18,6 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +42,8 @@ public final class SourcesResource {
   }
 
   @POST
-  public SourceView create(InputStream body) throws IOException {
-    SourceSpec spec = Bodies.read(body, SourceSpec.class);
+  @Operation(summary = "Create a source. With the same settings again, nothing happens.")
+  public SourceView create(SourceSpec spec) {
     if (spec.watch() != null) {
       roots.check(spec.watch());
     }
@@ -53,6 +51,7 @@ public final class SourcesResource {
   }
 
   @GET
+  @Operation(summary = "List sources by name.")
   public Page<SourceView> list(
       @QueryParam("after") @Nullable String after,
       @QueryParam("limit") @DefaultValue("100") int limit) {
@@ -61,12 +60,14 @@ public final class SourcesResource {
 
   @GET
   @Path("{name}")
+  @Operation(summary = "Show a source and its partitions' manifests.")
   public SourceView show(@PathParam("name") String name) {
     return sources.show(name);
   }
 
   @DELETE
   @Path("{name}")
+  @Operation(summary = "Forget a source. Its files stay.")
   public Map<String, String> delete(@PathParam("name") String name) {
     sources.delete(name);
     return Map.of("deleted", name);
@@ -74,10 +75,9 @@ public final class SourcesResource {
 
   @POST
   @Path("{name}/publications")
+  @Operation(summary = "Add a file, or declare a watermark.")
   public Map<String, Boolean> publish(
-      @PathParam("name") String name, @QueryParam("dedup") boolean dedup, InputStream body)
-      throws IOException {
-    Publication publication = Bodies.read(body, Publication.class);
+      @PathParam("name") String name, @QueryParam("dedup") boolean dedup, Publication publication) {
     if (publication.path() != null) {
       roots.check(publication.path());
     }
@@ -86,6 +86,7 @@ public final class SourcesResource {
 
   @GET
   @Path("{name}/publications")
+  @Operation(summary = "List what has been published, in order.")
   public Page<Publication> publications(
       @PathParam("name") String name, @QueryParam("after") @DefaultValue("-1") long after) {
     List<Publication> page = sources.publications(name, after + 1);
@@ -96,30 +97,26 @@ public final class SourcesResource {
             : null);
   }
 
-  /**
-   * The partition is read as text, since Jersey turns a bad number into no number, which would
-   * finish them all.
-   */
   @POST
   @Path("{name}/finish")
+  @Operation(summary = "Say that no more files will come.")
   public SourceView finish(
-      @PathParam("name") String name, @QueryParam("partition") @Nullable String partition) {
-    return sources.finish(name, partition == null ? null : Json.parse(partition, Integer.class));
+      @PathParam("name") String name, @QueryParam("partition") @Nullable Integer partition) {
+    return sources.finish(name, partition);
   }
 
   @POST
   @Path("{name}/allocate")
-  public Map<String, Integer> allocate(@PathParam("name") String name, InputStream body)
-      throws IOException {
-    Claim claim = Bodies.read(body, Claim.class);
+  @Operation(summary = "Take a partition on a track.")
+  public Map<String, Integer> allocate(@PathParam("name") String name, Claim claim) {
     return Map.of(
         "partition", sources.allocate(name, claim.track(), claim.holder(), claim.partition()));
   }
 
   @POST
   @Path("{name}/complete")
-  public SourceView complete(@PathParam("name") String name, InputStream body) throws IOException {
-    Claim claim = Bodies.read(body, Claim.class);
+  @Operation(summary = "End a partition's track.")
+  public SourceView complete(@PathParam("name") String name, Claim claim) {
     return sources.complete(
         name, claim.track(), claim.holder(), requireNonNullElse(claim.partition(), -1));
   }

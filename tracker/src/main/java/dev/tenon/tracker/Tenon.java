@@ -5,6 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import com.hazelcast.cp.IAtomicReference;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.state.State;
@@ -82,6 +83,10 @@ public final class Tenon implements AutoCloseable {
 
   public Sources sources() {
     return Patience.USUAL.around(Sources.class, link.sources());
+  }
+
+  public Datasets datasets() {
+    return Patience.USUAL.around(Datasets.class, link.datasets());
   }
 
   public State state() {

@@ -8,6 +8,7 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
@@ -26,6 +27,7 @@ import dev.tenon.tracker.service.SharedState;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,6 +42,8 @@ final class Attempt implements PlanContext, TaskContext {
   private final Dispatch dispatch;
   private final SharedState state;
   private final WorkerSettings settings;
+  private final AtomicLong allRows;
+  private final LogTail tail = new LogTail();
   private volatile double fraction;
   private volatile long rows;
   private volatile boolean stopped;
@@ -47,7 +51,8 @@ final class Attempt implements PlanContext, TaskContext {
   /** Guarded by this, so that an interrupt cannot reach the thread's next task. */
   private @Nullable Thread thread;
 
-  Attempt(Lease lease, Link link, SharedState state, WorkerSettings settings) {
+  Attempt(Lease lease, Link link, SharedState state, WorkerSettings settings, AtomicLong allRows) {
+    this.allRows = allRows;
     this.state = state;
     this.lease = lease;
     this.link = link;
@@ -80,7 +85,7 @@ final class Attempt implements PlanContext, TaskContext {
           id.job(),
           Json.of(failure.message()));
       LOG.debug("Its stack:", e);
-      return new Report.Failed(id, failure);
+      return new Report.Failed(id, tail.endingIn(e), failure);
     } finally {
       bind(null);
     }
@@ -148,7 +153,22 @@ final class Attempt implements PlanContext, TaskContext {
   public void progress(double fraction, long rows) {
     checkStopped();
     this.fraction = fraction > 0 ? Math.min(fraction, 1) : 0;
+    allRows.addAndGet(Math.max(0, rows - this.rows));
     this.rows = rows;
+  }
+
+  @Override
+  public void log(String line) {
+    tail.add(line);
+  }
+
+  @Override
+  public void declare(Dataset dataset) {
+    patiently(
+        () -> {
+          dispatch.declare(lease.id(), dataset);
+          return true;
+        });
   }
 
   @Override

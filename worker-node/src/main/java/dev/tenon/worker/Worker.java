@@ -33,6 +33,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,6 +58,7 @@ public final class Worker implements AutoCloseable {
   private final Map<String, JobType> types = new TreeMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool(Worker::daemon);
   private final Runnable stopListening;
+  private final AtomicLong rows = new AtomicLong();
   private final CountDownLatch dismissed = new CountDownLatch(1);
 
   // Guarded by this. An attempt is held until its report has been taken.
@@ -159,7 +161,7 @@ public final class Worker implements AutoCloseable {
     trade.reports().forEach(report -> held.remove(report.lease()));
     lastClaim = trade.claim();
     for (Lease lease : leases) {
-      Attempt attempt = new Attempt(lease, link, state, settings);
+      Attempt attempt = new Attempt(lease, link, state, settings, rows);
       held.put(lease.id(), attempt);
       threads.execute(() -> finished(attempt.run(requireNonNull(types.get(lease.type())))));
     }
@@ -208,8 +210,17 @@ public final class Worker implements AutoCloseable {
   }
 
   private synchronized Heartbeat heartbeat() {
+    Runtime heap = Runtime.getRuntime();
     return new Heartbeat(
-        info, draining, lastClaim, held.values().stream().map(Attempt::held).toList());
+        new WorkerView.Usage(
+            heap.totalMemory() - heap.freeMemory(),
+            heap.maxMemory(),
+            settings.memory(),
+            rows.get()),
+        info,
+        draining,
+        lastClaim,
+        held.values().stream().map(Attempt::held).toList());
   }
 
   private synchronized void stop(Collection<LeaseId> leases) {

@@ -151,7 +151,14 @@ class WorkerTest {
     started.acquire();
     worker.close();
     assertThat(tracker.tasks(id, null, 1).items())
-        .containsExactly(new TaskView(0, -1, TaskView.State.QUEUED, null, 1, null, null));
+        .extracting(
+            TaskView::index,
+            TaskView::partition,
+            TaskView::state,
+            TaskView::token,
+            TaskView::failure)
+        .containsExactly(
+            org.assertj.core.api.Assertions.tuple(0, -1, TaskView.State.QUEUED, 1, null));
     assertThat(tracker.workers()).isEmpty();
   }
 

@@ -2,10 +2,9 @@ package dev.tenon.api.join;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
-import dev.tenon.api.TenonException;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -106,54 +105,73 @@ public record JoinSpec(
   }
 
   public JoinSpec {
-    need(
-        Stream.of(leader, follower, out)
-            .allMatch(path -> path != null && !path.isEmpty() && path.indexOf(0) < 0),
-        "A join needs the paths leader, follower and out.");
-    need(
-        Stream.of(
-                name,
-                key,
-                followerKey,
-                joiner,
-                duplicates,
-                compression,
-                orKeys,
-                stats,
-                encoding,
-                zone,
-                peerWorkers)
-            .allMatch(Objects::nonNull),
-        "Leave an option out for its default, rather than making it null.");
-    need(NAME.matcher(name).matches(), "--name takes up to 100 letters, digits, _ and -.");
-    need(
+    Checks checks =
+        new Checks()
+            .need("leader", isPath(leader), "A join needs the path leader.")
+            .need("follower", isPath(follower), "A join needs the path follower.")
+            .need("out", isPath(out), "A join needs the path out.");
+    if (Stream.of(
+            name,
+            key,
+            followerKey,
+            joiner,
+            duplicates,
+            compression,
+            orKeys,
+            stats,
+            encoding,
+            zone,
+            peerWorkers)
+        .anyMatch(Objects::isNull)) {
+      checks
+          .need("", false, "Leave an option out for its default, rather than making it null.")
+          .end();
+    }
+    checks.need(
+        "name", NAME.matcher(name).matches(), "--name takes up to 100 letters, digits, _ and -.");
+    checks.need(
+        "key",
         !key.isEmpty()
             && Stream.concat(key.stream(), followerKey.stream())
                 .allMatch(c -> c != null && !c.isBlank()),
         "--key needs the name of a column.");
-    need(
+    checks.need(
+        "followerKey",
         followerKey.isEmpty() || followerKey.size() == key.size(),
         "--follower-key needs as many columns as --key.");
-    need(negativeRate >= 0 && negativeRate <= 1, "--negative-rate lies between 0 and 1.");
-    need(
-        partitions >= 0 && partitions <= MAX_PARTITIONS, "--partitions lies between 1 and 10,000.");
-    need(blockRows >= 1 && blockRows <= 1_000_000, "--block-rows lies between 1 and 1,000,000.");
-    need(blockBytes >= 1, "--block-bytes must be positive.");
-    need(memory == 0 || memory >= 1 << 20, "--memory must be at least 1m.");
-    need(
+    checks.need(
+        "negativeRate",
+        negativeRate >= 0 && negativeRate <= 1,
+        "--negative-rate lies between 0 and 1.");
+    checks.need(
+        "partitions",
+        partitions >= 0 && partitions <= MAX_PARTITIONS,
+        "--partitions lies between 1 and 10,000.");
+    checks.need(
+        "blockRows",
+        blockRows >= 1 && blockRows <= 1_000_000,
+        "--block-rows lies between 1 and 1,000,000.");
+    checks.need("blockBytes", blockBytes >= 1, "--block-bytes must be positive.");
+    checks.need("memory", memory == 0 || memory >= 1 << 20, "--memory must be at least 1m.");
+    checks.need(
+        "window",
         LongStream.of(requireNonNullElse(window, 0L), lateness, early, blockInterval)
             .allMatch(span -> span >= 0 && span <= Duration.ofDays(36_500).toMillis()),
         "A span of time lies between 0 and 36500d.");
-    need(
+    checks.need(
+        "window",
         joiner.timed() || (window == null && observed == null),
         "--window and --observed need --joiner stream or attribution.");
-    need(
+    checks.need(
+        "early",
         joiner == Joiner.ATTRIBUTION || (early == 0 && orKeys.isEmpty()),
         "--early and --or-key need --joiner attribution.");
-    need(
+    checks.need(
+        "orKeys",
         orKeys.isEmpty() || partitions <= 1,
         "--or-key needs one partition, since a row's keys would hash to different ones.");
-    need(
+    checks.need(
+        "orKeys",
         orKeys.stream()
             .allMatch(
                 columns ->
@@ -161,30 +179,37 @@ public record JoinSpec(
                         && !columns.isEmpty()
                         && columns.stream().allMatch(Objects::nonNull)),
         "--or-key needs the name of a column.");
-    need(
+    checks.need(
+        "negativeFilter",
         negativeFilter == null || (negativeFilter.indexOf('=') > 0 && negativeRate > 0),
         "--negative-filter takes COLUMN=VALUE, and needs --negative-rate.");
-    need(
+    checks.need(
+        "observed",
         observed == null || observed.split("\\.\\.", -1).length == 2,
         "--observed takes FROM..TO, such as 2024-01-01..2024-02-01.");
-    need(
+    checks.need(
+        "stats",
         stats.size() <= 8 && stats.stream().allMatch(Objects::nonNull),
         "--stats takes up to 8 columns.");
-    need(
+    checks.need(
+        "encoding",
         encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding),
         "--encoding takes a name such as UTF-8, UTF-16 or windows-1252.");
-    need(
+    checks.need(
+        "zone",
         zone.equals("UTC")
             || ZoneId.getAvailableZoneIds().contains(zone)
             || zone.matches("Z|[-+](0\\d|1[0-7]):[0-5]\\d"),
         "--zone takes a name such as Europe/Berlin, or an offset such as +08:00.");
     List<String> peers =
         Stream.of(leader, follower)
+            .filter(Objects::nonNull)
             .filter(side -> side.startsWith(PEER))
             .map(side -> side.substring(PEER.length()))
             .toList();
-    need(peers.size() < 2, "Only one side of a join can be a peer.");
-    need(
+    checks.need("follower", peers.size() < 2, "Only one side of a join can be a peer.");
+    checks.need(
+        "peerWorkers",
         Stream.concat(peers.stream(), peerWorkers.stream())
             .allMatch(
                 address ->
@@ -193,16 +218,20 @@ public record JoinSpec(
                         && Integer.parseInt(address.substring(address.lastIndexOf(':') + 1))
                             <= 65_535),
         "--peer and --peer-workers take HOST:PORT.");
-    need(
+    checks.need(
+        "merge",
         peers.isEmpty() || (!merge && negativeFilter == null),
         "--merge and --negative-filter need the other party's columns, which never cross; leave"
             + " them out.");
-    need(
+    checks.need(
+        "peerWorkers",
         !peers.isEmpty() || (peerWorkers.isEmpty() && startTime == 0 && endTime == 0),
         "--peer-workers, --start-time and --end-time need --peer.");
-    need(
-        stats.isEmpty() || !follower.startsWith(PEER),
+    checks.need(
+        "stats",
+        stats.isEmpty() || follower == null || !follower.startsWith(PEER),
         "Between two parties, --stats is the follower's.");
+    checks.end();
     peerWorkers = List.copyOf(peerWorkers);
     orKeys = orKeys.stream().map(List::copyOf).toList();
     stats = List.copyOf(stats);
@@ -216,7 +245,7 @@ public record JoinSpec(
 
   /** Reads a spec in which any option may be left out. */
   public static JoinSpec from(Json fields) {
-    return Json.parse(DEFAULTS, Json.class).with(fields).as(JoinSpec.class);
+    return Checks.read(Json.parse(DEFAULTS, Json.class), fields, JoinSpec.class);
   }
 
   public JoinSpec with(String field, Object value) {
@@ -232,9 +261,14 @@ public record JoinSpec(
     return JobRequest.of(TYPE, this);
   }
 
-  private static void need(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new TenonException(ErrorCode.BAD_INPUT, otherwise);
-    }
+  /** The files and folders that it names. */
+  public List<String> paths() {
+    return Stream.of(leader, follower, out)
+        .filter(path -> !path.startsWith(SOURCE) && !path.startsWith(PEER))
+        .toList();
+  }
+
+  private static boolean isPath(@Nullable String path) {
+    return path != null && !path.isEmpty() && path.indexOf(0) < 0;
   }
 }

@@ -1,9 +1,9 @@
 package dev.tenon.api.source;
 
-import static dev.tenon.api.TenonException.badInput;
-
+import dev.tenon.api.Checks;
 import dev.tenon.api.Limits;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,14 +28,22 @@ public record SourceSpec(
   public static final int MAX_PARTITIONS = 1024;
 
   public SourceSpec {
-    Limits.name("source name", name);
+    new Checks()
+        .run("name", () -> Limits.name("source name", name))
+        .need(
+            "key",
+            key == null || key.stream().allMatch(Objects::nonNull),
+            "A key needs the names of columns.")
+        .need(
+            "partitions",
+            partitions >= 1 && partitions <= MAX_PARTITIONS,
+            "A source has 1 to 1,024 partitions.")
+        .need(
+            "endTime",
+            startTime == null || endTime == null || startTime <= endTime,
+            "A source's time range ends before it starts.")
+        .end();
     key = key == null || key.isEmpty() ? List.of("example_id") : List.copyOf(key);
-    if (partitions < 1 || partitions > MAX_PARTITIONS) {
-      throw badInput("A source has 1 to %,d partitions.", MAX_PARTITIONS);
-    }
-    if (startTime != null && endTime != null && startTime > endTime) {
-      throw badInput("A source's time range ends before it starts.");
-    }
     settleMillis = settleMillis > 0 ? settleMillis : 10_000;
   }
 

@@ -30,6 +30,9 @@ public interface Context {
   /** Reports how far the attempt is. It is cheap, and throws once the lease is known to be lost. */
   void progress(double fraction, long rows);
 
+  /** Adds a line to the attempt's log, whose end is kept if the attempt fails. */
+  void log(String line);
+
   /**
    * The cluster's shared state. A write is refused once the lease is lost, but a new attempt writes
    * again.

@@ -1,6 +1,7 @@
 package dev.tenon.api.spi;
 
 import dev.tenon.api.Json;
+import dev.tenon.api.dataset.Dataset;
 import java.util.List;
 
 /** What a planner sees. */
@@ -10,4 +11,7 @@ public interface PlanContext extends Context {
 
   /** The results of the last stage's tasks, in their order; empty before the first stage. */
   List<Json> results();
+
+  /** Makes the blocks that this job commits a dataset. */
+  void declare(Dataset dataset);
 }

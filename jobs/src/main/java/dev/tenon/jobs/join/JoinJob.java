@@ -1,10 +1,12 @@
 package dev.tenon.jobs.join;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.JobType;
@@ -72,6 +74,12 @@ public final class JoinJob implements JobType {
               Output.of(spec),
               InputPlan.of(storage, spec, context),
               context::confirmLease);
+      context.declare(
+          new Dataset(
+              requireNonNull(run.output().report().getParent()).toString(),
+              run.output().sides(spec.merge()).stream()
+                  .map(side -> run.output().blocks(side).toString())
+                  .toList()));
       if (spec.role() != null) {
         PartyPlan.open(run, context);
       }

@@ -13,6 +13,7 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.service.Cells;
@@ -49,7 +50,9 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
           Cells.class,
           Link::cells,
           Sources.class,
-          Link::sources);
+          Link::sources,
+          Datasets.class,
+          Link::datasets);
 
   private static final Map<String, Method> METHODS =
       TARGETS.keySet().stream()

@@ -6,8 +6,10 @@ import com.hazelcast.core.HazelcastInstance;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.sql.SqlStore;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,7 +113,16 @@ final class Quorum {
         masters().stream().map(Quorum::address).toList(),
         expected,
         store.name(),
-        notReady);
+        notReady,
+        member.getCluster().getMembers().stream()
+            .map(
+                node ->
+                    new ClusterView.Member(
+                        address(node),
+                        Optional.ofNullable(node.getAttribute(RemoteLink.SESSION))
+                            .map(WorkerInfo::nameOf)
+                            .orElse(null)))
+            .toList());
   }
 
   static String address(Member member) {

@@ -10,6 +10,7 @@ import com.hazelcast.core.HazelcastInstance;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.service.Cells;
@@ -78,6 +79,11 @@ public final class RemoteLink implements Link {
   @Override
   public Cells cells() {
     return proxy(Cells.class);
+  }
+
+  @Override
+  public Datasets datasets() {
+    return proxy(Datasets.class);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.tenon.tracker.lease;
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
+import dev.tenon.api.dataset.Dataset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ public interface Dispatch {
 
   /** For a planner, the results of the stage before it. */
   Page<Json> results(LeaseId lease, @Nullable String after);
+
+  void declare(LeaseId lease, Dataset dataset);
 
   long count(String event);
 

@@ -26,7 +26,7 @@ public sealed interface Report {
 
   record Parked(LeaseId lease, Outcome.Parked parked) implements Report {}
 
-  record Failed(LeaseId lease, Failure failure) implements Report {}
+  record Failed(LeaseId lease, String log, Failure failure) implements Report {}
 
   /** The worker is leaving. This spends no attempt. */
   record HandedBack(LeaseId lease) implements Report {}

@@ -1,17 +1,31 @@
 package dev.tenon.tracker.service;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Page;
+import dev.tenon.api.dataset.BlockFilter;
+import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.tracker.state.BlockPage;
+import dev.tenon.tracker.state.Extents;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Each job's committed blocks, in pages by partition. */
 final class BlockIndex {
+  /** What one search reads at most, so that it answers soon. */
+  private static final int SEARCHED_PAGES = 24;
+
+  /** A join's ids say where they lie. */
+  private static final Pattern ID = Pattern.compile(".*\\.partition_(\\d{4})\\.(\\d{8})\\..*");
+
   private final Ledger ledger;
 
   BlockIndex(Ledger ledger) {
@@ -48,22 +62,68 @@ final class BlockIndex {
               ledger.update(
                   key, BlockPage.class, () -> BlockPage.EMPTY, page -> page.append(added));
             });
+    blocks.stream()
+        .collect(
+            Collectors.groupingBy(block -> Key.extents(job) + block.partition() / Extents.SIZE))
+        .forEach(
+            (key, added) ->
+                ledger.update(
+                    key, Extents.class, () -> Extents.EMPTY, extents -> extents.add(added)));
   }
 
-  Page<Block> list(long job, @Nullable String after, int limit) {
-    long cursor = Paging.number(after, -1);
+  /** By partition. */
+  Map<Integer, DatasetView.Extent> extents(long job) {
+    Map<Integer, DatasetView.Extent> all = new TreeMap<>();
+    ledger
+        .keys(Key.extents(job))
+        .forEach(
+            key -> all.putAll(ledger.find(key, Extents.class).orElse(Extents.EMPTY).partitions()));
+    return all;
+  }
+
+  Page<Block> list(long job, BlockFilter filter, @Nullable String after, int limit) {
+    long cursor = Page.number(after, -1);
+    List<String> keys =
+        pagesToSearch(
+            job,
+            filter,
+            cursor,
+            filter.equals(BlockFilter.ALL) ? Page.limit(limit) + 3 : SEARCHED_PAGES);
+    List<Block> found = new ArrayList<>();
+    for (String key : keys) {
+      List<Block> blocks = page(key).blocks();
+      long from = cursor;
+      blocks.stream()
+          .filter(block -> position(block) > from && filter.takes(block))
+          .limit(Page.limit(limit) + 1L - found.size())
+          .forEach(found::add);
+      if (found.size() > limit) {
+        return Page.of(found, limit, BlockIndex::position);
+      }
+      cursor =
+          blocks.isEmpty() ? cursor : Math.max(cursor, position(blocks.get(blocks.size() - 1)));
+    }
+    return new Page<>(
+        found,
+        !filter.equals(BlockFilter.ALL) && keys.size() == SEARCHED_PAGES
+            ? Long.toString(cursor)
+            : null);
+  }
+
+  private List<String> pagesToSearch(long job, BlockFilter filter, long cursor, int most) {
+    Matcher id = ID.matcher(requireNonNullElse(filter.id(), ""));
+    Integer partition = id.matches() ? Integer.valueOf(id.group(1)) : filter.partition();
+    Integer number = id.matches() ? Integer.valueOf(id.group(2)) : filter.number();
+    if (partition != null && number != null) {
+      return List.of(Key.blocks(job, partition, number / BlockPage.SIZE));
+    }
+    String prefix = partition == null ? Key.blocks(job) : Key.blocks(job, partition);
     String before =
         cursor < 0
             ? null
             : Key.blocks(job, (int) (cursor >> 32), (int) cursor / BlockPage.SIZE - 1);
-    return Paging.of(
-        ledger.entries.keys(Key.blocks(job), before, Paging.limit(limit) + 3, false).stream()
-            .flatMap(key -> page(key).blocks().stream())
-            .filter(block -> position(block) > cursor)
-            .limit(limit + 1L)
-            .toList(),
-        limit,
-        BlockIndex::position);
+    return ledger.entries.keys(
+        prefix, before != null && before.compareTo(prefix) > 0 ? before : null, most, false);
   }
 
   private static long position(Block block) {

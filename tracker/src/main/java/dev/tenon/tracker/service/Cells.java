@@ -1,6 +1,7 @@
 package dev.tenon.tracker.service;
 
 import dev.tenon.api.Limits;
+import dev.tenon.api.Page;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.state.Cell;
@@ -22,11 +23,17 @@ public interface Cells {
 
     /** Where it is stored, and the signal of its change. */
     String key() {
-      return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/" + name;
+      return prefix(kind, job) + name;
+    }
+
+    static String prefix(Cell.Kind kind, long job) {
+      return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/";
     }
   }
 
   List<Versioned> read(Address address, long after);
+
+  Page<String> names(Cell.Kind kind, long job, @Nullable String after, int limit);
 
   /** A task's write carries its lease, and is refused if that is stale. */
   Cell.Receipt write(Address address, Cell.Write write, @Nullable LeaseId lease);

@@ -1,16 +1,25 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.api.Allocation;
 import dev.tenon.api.Block;
 import dev.tenon.api.ClusterView;
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
+import dev.tenon.api.JobFilter;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Limits;
 import dev.tenon.api.Page;
 import dev.tenon.api.TaskView;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.dataset.BlockFilter;
+import dev.tenon.tracker.state.Job;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Serves users and operators. */
@@ -20,6 +29,7 @@ final class Desk implements Tracker {
   private final Roster roster;
   private final BlockIndex blocks;
   private final Views views;
+  private final TaskViews tasks;
 
   Desk(Ledger ledger, Jobs jobs, Roster roster, BlockIndex blocks) {
     this.ledger = ledger;
@@ -27,6 +37,7 @@ final class Desk implements Tracker {
     this.roster = roster;
     this.blocks = blocks;
     views = new Views(jobs, roster);
+    tasks = new TaskViews(jobs, roster);
   }
 
   @Override
@@ -41,20 +52,69 @@ final class Desk implements Tracker {
 
   @Override
   public Page<JobView> jobs(@Nullable String after, int limit) {
-    List<String> keys =
-        ledger.entries.keys(
-            Key.JOBS,
-            after == null ? null : Key.job(Paging.number(after, 0)),
-            Paging.limit(limit) + 1,
-            true);
+    Page<Long> ids = ledger.newest(Key.JOBS, after, limit);
+    return new Page<>(
+        ids.items().stream().flatMap(id -> jobs.find(id).stream()).map(views::job).toList(),
+        ids.next());
+  }
+
+  @Override
+  public Page<JobView> findJobs(JobFilter filter, @Nullable String after, int limit) {
+    if (filter.equals(JobFilter.ALL)) {
+      return jobs(after, limit);
+    }
+    long before = Page.number(after, Long.MAX_VALUE);
     Page<Long> ids =
-        Paging.of(
-            keys.stream().map(key -> Long.valueOf(key.substring(Key.JOBS.length()))).toList(),
+        Page.of(
+            jobs
+                .lines(filter.state() != JobView.State.RUNNING)
+                .headMap(before, false)
+                .descendingMap()
+                .entrySet()
+                .stream()
+                .filter(
+                    job ->
+                        (filter.state() == null || filter.state() == job.getValue().state())
+                            && (filter.type() == null
+                                || filter.type().equals(job.getValue().type())))
+                .map(Map.Entry::getKey)
+                .limit(Page.limit(limit) + 1L)
+                .toList(),
             limit,
             id -> id);
     return new Page<>(
         ids.items().stream().flatMap(id -> jobs.find(id).stream()).map(views::job).toList(),
         ids.next());
+  }
+
+  @Override
+  public Map<JobView.State, Long> jobCounts() {
+    Map<JobView.State, Long> counts = new EnumMap<>(JobView.State.class);
+    Stream.of(JobView.State.values()).forEach(state -> counts.put(state, 0L));
+    jobs.lines(true).values().forEach(line -> counts.merge(line.state(), 1L, Long::sum));
+    return counts;
+  }
+
+  @Override
+  public Page<TaskView> stageTasks(long id, int stage, @Nullable String after, int limit) {
+    Job job = jobs.get(id);
+    if (stage < 0 || stage >= job.stages().size()) {
+      throw new TenonException(ErrorCode.NOT_FOUND, "Job " + id + " has no stage " + stage + ".");
+    }
+    return tasks.list(job, stage, after, limit);
+  }
+
+  @Override
+  public List<TaskView.Attempt> planning(long job) {
+    return tasks.planning(jobs.get(job));
+  }
+
+  @Override
+  public List<Allocation> allocations() {
+    return jobs.admissions().open().stream()
+        .flatMap(ticket -> jobs.find(ticket.id()).stream())
+        .flatMap(tasks::allocations)
+        .toList();
   }
 
   @Override
@@ -79,12 +139,13 @@ final class Desk implements Tracker {
 
   @Override
   public Page<TaskView> tasks(long job, @Nullable String after, int limit) {
-    return views.tasks(jobs.get(job), after, limit);
+    Job found = jobs.get(job);
+    return tasks.list(found, found.stages().size() - 1, after, limit);
   }
 
   @Override
   public Page<Block> blocks(long job, @Nullable String after, int limit) {
-    return blocks.list(jobs.get(job).id(), after, limit);
+    return blocks.list(jobs.get(job).id(), BlockFilter.ALL, after, limit);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Exchange;
@@ -36,10 +37,13 @@ final class Dispatcher implements Dispatch {
   private final Jobs jobs;
   private final Roster roster;
   private final BlockIndex blocks;
+  private final StoredDatasets datasets;
 
   private record PageId(long job, long submittedAt, int round, int step, int number) {}
 
-  Dispatcher(Entries entries, Jobs jobs, Roster roster, BlockIndex blocks) {
+  Dispatcher(
+      Entries entries, Jobs jobs, Roster roster, BlockIndex blocks, StoredDatasets datasets) {
+    this.datasets = datasets;
     this.entries = entries;
     this.jobs = jobs;
     this.roster = roster;
@@ -167,14 +171,21 @@ final class Dispatcher implements Dispatch {
     confirm(lease);
     Job job = jobs.get(lease.job());
     int pages = job.stages().isEmpty() ? 0 : job.lastStage().pages();
-    int from = (int) Paging.number(after, 0);
+    int from = (int) Page.number(after, 0);
     int to = Math.min(pages, from + RESULT_PAGES);
     return new Page<>(
         IntStream.range(from, to)
             .boxed()
-            .flatMap(number -> jobs.stagePage(job, number).results().stream())
+            .flatMap(
+                number -> jobs.stagePage(job, job.stages().size() - 1, number).results().stream())
             .toList(),
         to < pages ? Integer.toString(to) : null);
+  }
+
+  @Override
+  public void declare(LeaseId lease, Dataset dataset) {
+    confirm(lease);
+    datasets.declare(lease.job(), dataset);
   }
 
   @Override

@@ -10,15 +10,21 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.dataset.Dataset;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.state.Admissions;
+import dev.tenon.tracker.state.CatalogPage;
 import dev.tenon.tracker.state.Change;
 import dev.tenon.tracker.state.Job;
+import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.tracker.state.Wait;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -28,10 +34,12 @@ import org.jspecify.annotations.Nullable;
 final class Jobs {
   private final Ledger ledger;
   private final Entries entries;
+  private final Catalog catalog;
 
   Jobs(Ledger ledger) {
     this.ledger = ledger;
     this.entries = ledger.entries;
+    catalog = new Catalog(ledger);
   }
 
   static String endSignal(long id) {
@@ -118,6 +126,7 @@ final class Jobs {
             .map(job -> advance(job, same -> same.retry(ticket.round())))
             .filter(job -> job.end() == null);
     if (running.isEmpty()) {
+      find(ticket.id()).filter(job -> job.end() != null).ifPresent(catalog::note);
       updateAdmissions(admissions -> admissions.close(ticket.id(), ticket.round()));
     }
     return running;
@@ -136,6 +145,7 @@ final class Jobs {
     Job job = ledger.update(Key.job(seen.id()), Job.class, () -> get(seen.id()), transition);
     if (job.end() != null) {
       entries.signal(endSignal(job.id()));
+      catalog.note(job);
       updateAdmissions(admissions -> admissions.close(job.id(), job.round()));
     } else if (job.step() != seen.step() || job.round() != seen.round()) {
       entries.signal(Dispatch.WORK);
@@ -156,9 +166,16 @@ final class Jobs {
         if (job.submittedAt() >= endedBefore) {
           return;
         }
-        if (ledger
-            .update(key, Job.class, () -> get(job.id()), current -> current.expire(endedBefore))
-            .expired()) {
+        Job after =
+            ledger.update(
+                key, Job.class, () -> get(job.id()), current -> current.expire(endedBefore));
+        if (after.expired()) {
+          catalog.note(after);
+          ledger.find(Key.dataset(job.id()), Dataset.class).stream()
+              .flatMap(dataset -> Key.datasetPaths(dataset).stream())
+              .filter(path -> ledger.find(path, Long.class).equals(Optional.of(job.id())))
+              .forEach(entries::delete);
+          entries.delete(Key.dataset(job.id()));
           ledger.deleteAll(Key.ownedBy(job.id()));
           if (ledger.find(Key.request(job.key()), Long.class).equals(Optional.of(job.id()))) {
             entries.delete(Key.request(job.key()));
@@ -191,9 +208,61 @@ final class Jobs {
     return ledger.find(pageKey(job, number), TaskPage.class).orElseGet(() -> unwritten(job));
   }
 
-  /** A page of the job's latest stage, also while it plans the next. */
-  TaskPage stagePage(Job job, int number) {
-    return ledger.find(stageKey(job, number), TaskPage.class).orElseThrow(() -> expired(job));
+  /**
+   * The open pages of the step that the job is in, up to the first that no worker has claimed from.
+   */
+  List<TaskPage> touchedPages(Job job) {
+    List<TaskPage> pages = new ArrayList<>();
+    for (int number : job.openPages()) {
+      pages.add(page(job, number));
+      if (pages.get(pages.size() - 1).untouched()) {
+        break;
+      }
+    }
+    return pages;
+  }
+
+  Task latestPlanner(Job job) {
+    return ledger
+        .find(Key.tasks(job.id(), job.step() / 2 * 2, 0, 0), TaskPage.class)
+        .orElse(TaskPage.PLAN)
+        .tasks()
+        .get(0);
+  }
+
+  /** The state and type of each open job and, if asked for, of all others. */
+  NavigableMap<Long, CatalogPage.Line> lines(boolean ended) {
+    Admissions admissions = admissions();
+    NavigableMap<Long, CatalogPage.Line> lines =
+        ended ? catalog.ended(admissions) : new TreeMap<>();
+    admissions.open().stream()
+        .flatMap(ticket -> find(ticket.id()).stream())
+        .forEach(
+            job ->
+                lines.put(
+                    job.id(),
+                    new CatalogPage.Line(
+                        job.request().type(),
+                        job.end() == null ? JobView.State.RUNNING : job.end().state(),
+                        job.round())));
+    return lines;
+  }
+
+  /** Enters the jobs of a store from before there was a catalog. */
+  void catalogOnce() {
+    if (entries.get(Key.CATALOGUED) == null) {
+      ledger.keys(Key.JOBS).stream()
+          .flatMap(key -> ledger.find(key, Job.class).stream())
+          .filter(job -> job.end() != null)
+          .forEach(catalog::note);
+      entries.createAll(Map.of(Key.CATALOGUED, "true"));
+    }
+  }
+
+  TaskPage stagePage(Job job, int stage, int number) {
+    return ledger
+        .find(stageKey(job, stage, number), TaskPage.class)
+        .orElseThrow(() -> expired(job));
   }
 
   <R> R applyToPage(Job job, int number, Function<TaskPage, Change<TaskPage, R>> transition) {
@@ -212,10 +281,12 @@ final class Jobs {
   }
 
   private static String pageKey(Job job, int number) {
-    return job.planning() ? Key.tasks(job.id(), job.step(), 0, 0) : stageKey(job, number);
+    return job.planning()
+        ? Key.tasks(job.id(), job.step(), 0, 0)
+        : stageKey(job, job.stages().size() - 1, number);
   }
 
-  private static String stageKey(Job job, int number) {
-    return Key.tasks(job.id(), job.stages().size() * 2 - 1, job.lastStage().planToken(), number);
+  private static String stageKey(Job job, int stage, int number) {
+    return Key.tasks(job.id(), stage * 2 + 1, job.stages().get(stage).planToken(), number);
   }
 }

@@ -1,13 +1,22 @@
 package dev.tenon.tracker.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.api.dataset.Dataset;
+import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Where each thing is stored. Numbers are padded, so that byte order is their order. */
 final class Key {
   static final String ADMISSIONS = "admissions";
   static final String MODES = "modes";
+  static final String CATALOGUED = "catalogued";
   static final String JOBS = "job/";
+  static final String DATASETS = "dataset/";
 
   private static final Pattern OWNED_EVENT = Pattern.compile("job:([0-9]{1,12}):(.*)");
 
@@ -39,7 +48,11 @@ final class Key {
   }
 
   static String blocks(long job, int partition, int page) {
-    return blocks(job) + padded(partition, 10) + "/" + padded(page, 10);
+    return blocks(job, partition) + padded(page, 10);
+  }
+
+  static String blocks(long job, int partition) {
+    return blocks(job) + padded(partition, 10) + "/";
   }
 
   /**
@@ -54,7 +67,31 @@ final class Key {
     return name.contains("/") ? name : "event/" + name;
   }
 
-  private static String padded(long number, int width) {
+  static String extents(long job) {
+    return ownedBy(job) + "extents/";
+  }
+
+  static String dataset(long job) {
+    return DATASETS + padded(job, 12);
+  }
+
+  static String datasetPath(String path) {
+    return "dataset-at/" + UUID.nameUUIDFromBytes(path.getBytes(UTF_8));
+  }
+
+  /**
+   * A dataset is found by its own folder, and by each side's with or without {@code data_block}.
+   */
+  static Set<String> datasetPaths(Dataset dataset) {
+    return Stream.concat(
+            Stream.of(dataset.path()),
+            dataset.folders().stream()
+                .flatMap(folder -> Stream.of(folder, folder.replaceFirst("/data_block$", ""))))
+        .map(Key::datasetPath)
+        .collect(Collectors.toSet());
+  }
+
+  static String padded(long number, int width) {
     String digits = Long.toString(number);
     return "0".repeat(Math.max(0, width - digits.length())) + digits;
   }

@@ -2,9 +2,11 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
+import dev.tenon.api.Limits;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.state.Change;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +15,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs transitions: reads an entry, applies the function, and stores the result if nobody was
  * faster.
  */
 final class Ledger {
-  private static final int PARSED_ENTRIES = 256;
+  private static final int PARSED_ENTRIES = 1024;
   private static final int MAX_RACES = 200;
 
   final Entries entries;
@@ -71,12 +74,46 @@ final class Ledger {
     return apply(key, type, initial, state -> Change.to(transition.apply(state)));
   }
 
-  void deleteAll(String prefix) {
-    for (List<String> keys = entries.keys(prefix, null, Page.MAX_ITEMS, false);
-        !keys.isEmpty();
-        keys = entries.keys(prefix, null, Page.MAX_ITEMS, false)) {
-      keys.forEach(entries::delete);
+  List<String> keys(String prefix) {
+    List<String> all = new ArrayList<>();
+    for (int read = Page.MAX_ITEMS; read == Page.MAX_ITEMS; ) {
+      List<String> page =
+          entries.keys(
+              prefix, all.isEmpty() ? null : all.get(all.size() - 1), Page.MAX_ITEMS, false);
+      all.addAll(page);
+      read = page.size();
     }
+    return all;
+  }
+
+  /** A page of the job numbers under a prefix, newest first. */
+  Page<Long> newest(String prefix, @Nullable String after, int limit) {
+    List<String> keys =
+        entries.keys(
+            prefix,
+            after == null ? null : prefix + Key.padded(Page.number(after, 0), 12),
+            Page.limit(limit) + 1,
+            true);
+    return Page.of(
+        keys.stream().map(key -> Long.valueOf(key.substring(prefix.length()))).toList(),
+        limit,
+        id -> id);
+  }
+
+  /** A page of the names under a prefix. */
+  Page<String> names(String prefix, @Nullable String after, int limit) {
+    List<String> keys =
+        entries.keys(
+            prefix,
+            after == null ? null : prefix + Limits.name("name", after),
+            Page.limit(limit) + 1,
+            false);
+    return Page.of(
+        keys.stream().map(key -> key.substring(prefix.length())).toList(), limit, name -> name);
+  }
+
+  void deleteAll(String prefix) {
+    keys(prefix).forEach(entries::delete);
   }
 
   private <S> S parse(String key, Entries.Entry entry, Class<S> type) {

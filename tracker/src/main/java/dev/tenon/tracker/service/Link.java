@@ -1,6 +1,7 @@
 package dev.tenon.tracker.service;
 
 import dev.tenon.api.Tracker;
+import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 
@@ -13,6 +14,8 @@ public interface Link extends Signals, AutoCloseable {
   Cells cells();
 
   Sources sources();
+
+  Datasets datasets();
 
   @Override
   void close();

@@ -87,6 +87,6 @@ public final class MemoryEntries implements Entries {
 
   @Override
   public ClusterView cluster() {
-    return new ClusterView("in-process", List.of(), 0, "memory", null);
+    return new ClusterView("in-process", List.of(), 0, "memory", null, List.of());
   }
 }

@@ -98,7 +98,17 @@ final class Roster {
                         beat.held().size(),
                         beat.worker().labels(),
                         beat.worker().jobTypes(),
-                        age)));
+                        age,
+                        beat.usage(),
+                        beat.held().stream()
+                            .map(
+                                held ->
+                                    new WorkerView.Task(
+                                        held.lease().job(),
+                                        held.lease().plans() ? -1 : held.lease().step() / 2,
+                                        held.lease().task(),
+                                        held.fraction()))
+                            .toList())));
     return views;
   }
 
@@ -131,6 +141,8 @@ final class Roster {
         found.running(),
         found.labels(),
         found.jobTypes(),
-        found.heartbeatAgeMillis());
+        found.heartbeatAgeMillis(),
+        found.usage(),
+        found.tasks());
   }
 }

@@ -3,6 +3,7 @@ package dev.tenon.tracker.service;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import java.time.Duration;
@@ -25,6 +26,7 @@ public final class Services implements Link {
   private final Sweeper sweeper;
   private final Cells cells;
   private final Sources sources;
+  private final StoredDatasets datasets;
   private final Thread thread = new Thread(this::sweepUntilClosed, "tenon-sweeper");
 
   /**
@@ -37,7 +39,8 @@ public final class Services implements Link {
     Roster roster = new Roster(ledger);
     BlockIndex blocks = new BlockIndex(ledger);
     desk = new Desk(ledger, jobs, roster, blocks);
-    dispatcher = new Dispatcher(entries, jobs, roster, blocks);
+    datasets = new StoredDatasets(ledger, jobs, blocks);
+    dispatcher = new Dispatcher(entries, jobs, roster, blocks, datasets);
     cells = new StoredCells(ledger, jobs, dispatcher);
     sources = new StoredSources(ledger, jobs, roster);
     sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
@@ -102,6 +105,11 @@ public final class Services implements Link {
   @Override
   public Cells cells() {
     return cells;
+  }
+
+  @Override
+  public Datasets datasets() {
+    return datasets;
   }
 
   @Override

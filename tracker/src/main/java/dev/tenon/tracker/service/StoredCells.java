@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.api.Page;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
@@ -38,6 +39,11 @@ final class StoredCells implements Cells {
             cell -> cell.write(address.kind(), write, now));
     ledger.entries.signal(address.key());
     return receipt;
+  }
+
+  @Override
+  public Page<String> names(Cell.Kind kind, long job, @Nullable String after, int limit) {
+    return ledger.names(Address.prefix(kind, job == 0 ? 0 : jobs.get(job).id()), after, limit);
   }
 
   private String keyOf(Address address) {

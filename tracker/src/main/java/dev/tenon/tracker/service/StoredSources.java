@@ -70,20 +70,7 @@ final class StoredSources implements Sources {
 
   @Override
   public Page<SourceView> list(@Nullable String after, int limit) {
-    Page<String> names =
-        Paging.of(
-            ledger
-                .entries
-                .keys(
-                    PREFIX,
-                    after == null ? null : PREFIX + Limits.name("source name", after),
-                    Paging.limit(limit) + 1,
-                    false)
-                .stream()
-                .map(key -> key.substring(PREFIX.length()))
-                .toList(),
-            limit,
-            name -> name);
+    Page<String> names = ledger.names(PREFIX, after, limit);
     return new Page<>(
         names.items().stream().flatMap(name -> find(name).stream()).map(this::view).toList(),
         names.next());

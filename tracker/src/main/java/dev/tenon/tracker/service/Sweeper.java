@@ -76,6 +76,7 @@ final class Sweeper {
     roster.forgetOld(seen, now);
     if (now >= nextExpiry) {
       nextExpiry = now + Math.min(EXPIRY_EVERY_MILLIS, keep.toMillis());
+      jobs.catalogOnce();
       jobs.expire(now - keep.toMillis());
     }
     lastSweep = entries.now();

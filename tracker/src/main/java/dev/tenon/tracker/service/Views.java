@@ -2,8 +2,6 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
-import dev.tenon.api.Page;
-import dev.tenon.api.TaskView;
 import dev.tenon.api.WorkerView;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.WorkerInfo;
@@ -13,13 +11,9 @@ import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.tracker.state.Wait;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Jobs and tasks as users see them, with live progress and the reason for any wait. */
 final class Views {
@@ -37,15 +31,7 @@ final class Views {
       stages.add(new JobView.Stage(stage.name(), stage.tasks(), stage.done(), 0, 1, stage.rows()));
     }
     Job.End end = job.end();
-    List<TaskPage> pages = new ArrayList<>();
-    if (end == null || !job.planning()) {
-      for (int number : job.openPages()) {
-        pages.add(jobs.page(job, number));
-        if (pages.get(pages.size() - 1).untouched()) {
-          break;
-        }
-      }
-    }
+    List<TaskPage> pages = end == null || !job.planning() ? jobs.touchedPages(job) : List.of();
     Set<Heartbeat> workers = end == null ? roster.living().keySet() : Set.of();
     if (!job.planning()) {
       stages.set(stages.size() - 1, current(job, pages, workers));
@@ -162,51 +148,5 @@ final class Views {
 
   private static <T extends Task.Status> Stream<T> statuses(List<TaskPage> pages, Class<T> kind) {
     return pages.stream().flatMap(page -> page.statuses(kind));
-  }
-
-  Page<TaskView> tasks(Job job, @Nullable String after, int limit) {
-    long from = Paging.number(after, -1) + 1;
-    long to =
-        Math.min(
-            job.stages().isEmpty() ? 0 : job.lastStage().tasks(), from + Paging.limit(limit) + 1);
-    Map<Integer, TaskPage> pages = new HashMap<>();
-    return Paging.of(
-        LongStream.range(from, to)
-            .mapToObj(
-                index -> {
-                  TaskPage page =
-                      pages.computeIfAbsent(
-                          (int) index / TaskPage.SIZE, number -> jobs.stagePage(job, number));
-                  return task(job, (int) index, page.tasks().get((int) index - page.first()));
-                })
-            .toList(),
-        limit,
-        TaskView::index);
-  }
-
-  private static TaskView task(Job job, int index, Task task) {
-    TaskView.State state = TaskView.State.QUEUED;
-    String worker = null;
-    String waitingFor = null;
-    if (task.status() instanceof Task.Done done) {
-      state = TaskView.State.DONE;
-      worker = done.worker();
-    } else if (task.status() instanceof Task.Failed failed && failed.round() >= job.round()) {
-      state = TaskView.State.FAILED;
-    } else if (task.status() instanceof Task.Running running && job.end() == null) {
-      state = TaskView.State.RUNNING;
-      worker = WorkerInfo.nameOf(running.session());
-    } else if (task.status() instanceof Task.Parked parked) {
-      state = TaskView.State.PARKED;
-      waitingFor = parked.waitingFor();
-    }
-    return new TaskView(
-        index,
-        task.partition(),
-        state,
-        worker,
-        task.token(),
-        waitingFor,
-        task.setbacks() == null ? null : task.setbacks().last());
   }
 }

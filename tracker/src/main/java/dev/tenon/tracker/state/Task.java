@@ -5,10 +5,13 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
+import dev.tenon.api.TaskView;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.tracker.lease.WorkerInfo;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One task and its attempts. Times are the store's. */
@@ -18,7 +21,15 @@ public record Task(
     int token,
     Status status,
     Json checkpoint,
-    @Nullable Setbacks setbacks) {
+    @Nullable Setbacks setbacks,
+    List<TaskView.Attempt> ended) {
+  /** How many ended attempts are remembered. */
+  private static final int HISTORY = 6;
+
+  public Task {
+    ended = ended == null ? List.of() : ended;
+  }
+
   /**
    * A machine that dies says little about the task, so this is higher than the limit on failures.
    */
@@ -52,7 +63,8 @@ public record Task(
   public record Setbacks(int round, int failures, int losses, Failure last) {}
 
   static Task of(Plan.Task planned) {
-    return new Task(planned.payload(), planned.partition(), 0, new Queued(0), Json.NULL, null);
+    return new Task(
+        planned.payload(), planned.partition(), 0, new Queued(0), Json.NULL, null, List.of());
   }
 
   public boolean claimable(int round, long now) {
@@ -65,15 +77,55 @@ public record Task(
   }
 
   Task claim(Running holder) {
-    return new Task(payload, partition, token + 1, holder, checkpoint, setbacks);
+    return new Task(payload, partition, token + 1, holder, checkpoint, setbacks, ended);
   }
 
-  Task queue() {
-    return in(new Queued(0));
+  Task wake() {
+    return in(new Queued(0), ended);
   }
 
-  Task finish(Json result, long rows) {
-    return in(new Done(WorkerInfo.nameOf(((Running) status).session()), result, rows));
+  Task handBack(long now) {
+    return in(new Queued(0), end(TaskView.Ending.HANDED_BACK, now, null, null));
+  }
+
+  Task finish(Json result, long rows, long now) {
+    return in(
+        new Done(WorkerInfo.nameOf(((Running) status).session()), result, rows),
+        end(TaskView.Ending.DONE, now, null, null));
+  }
+
+  /**
+   * The history with the running attempt in it. Only the latest log is kept, since a page holds
+   * many tasks.
+   */
+  private List<TaskView.Attempt> end(
+      TaskView.Ending ending, long now, @Nullable Failure failure, @Nullable String log) {
+    Running running = (Running) status;
+    return Stream.concat(
+            ended.stream()
+                .skip(Math.max(0, ended.size() + 1 - HISTORY))
+                .map(
+                    old ->
+                        log == null
+                            ? old
+                            : new TaskView.Attempt(
+                                old.token(),
+                                old.worker(),
+                                old.startedAt(),
+                                old.endedAt(),
+                                old.ending(),
+                                old.failure(),
+                                null)),
+            Stream.of(
+                new TaskView.Attempt(
+                    token,
+                    WorkerInfo.nameOf(running.session()),
+                    running.since(),
+                    now,
+                    ending,
+                    failure,
+                    log)))
+        .toList();
   }
 
   /** Parking shows progress, so a task that lives for months does not run out of attempts. */
@@ -88,10 +140,11 @@ public record Task(
         token,
         new Parked(parked.waitingFor(), parked.events(), until, now),
         parked.checkpoint(),
-        null);
+        null,
+        end(TaskView.Ending.PARKED, now, null, null));
   }
 
-  Task fail(Failure failure, Job job, long now) {
+  Task fail(Failure failure, @Nullable String log, Job job, long now) {
     Setbacks next = add(job.round(), 1, 0, failure);
     boolean again = failure.code().retryable() && next.failures() < job.request().maxAttempts();
     long backoff =
@@ -102,10 +155,11 @@ public record Task(
         token,
         again ? new Queued(now + backoff) : new Failed(job.round(), failure),
         checkpoint,
-        next);
+        next,
+        end(TaskView.Ending.FAILED, now, failure, log));
   }
 
-  Task lose(int round) {
+  Task lose(int round, long now) {
     String worker = WorkerInfo.nameOf(((Running) status).session());
     Setbacks next =
         add(
@@ -125,7 +179,14 @@ public record Task(
                         + " times, last "
                         + worker
                         + "; see whether it runs out of memory."));
-    return new Task(payload, partition, token, after, checkpoint, next);
+    return new Task(
+        payload,
+        partition,
+        token,
+        after,
+        checkpoint,
+        next,
+        end(TaskView.Ending.LOST, now, next.last(), null));
   }
 
   private Setbacks add(int round, int failures, int losses, Failure failure) {
@@ -135,7 +196,7 @@ public record Task(
             setbacks.round(), setbacks.failures() + failures, setbacks.losses() + losses, failure);
   }
 
-  private Task in(Status next) {
-    return new Task(payload, partition, token, next, checkpoint, setbacks);
+  private Task in(Status next, List<TaskView.Attempt> history) {
+    return new Task(payload, partition, token, next, checkpoint, setbacks, history);
   }
 }

@@ -103,20 +103,22 @@ public record TaskPage(int first, List<Task> tasks) {
     if (report instanceof Report.Done done) {
       return task.finish(
           done.lease().plans() ? Json.of(new Job.Decision(null, 0, done.result())) : done.result(),
-          done.rows());
+          done.rows(),
+          now);
     }
     if (report instanceof Report.Planned planned) {
       return task.finish(
           Json.of(
               new Job.Decision(planned.stage().name(), planned.stage().tasks().size(), Json.NULL)),
-          0);
+          0,
+          now);
     }
     if (report instanceof Report.Parked parked) {
       return task.park(parked.parked(), now);
     }
     return report instanceof Report.Failed failed
-        ? task.fail(failed.failure(), job, now)
-        : task.queue();
+        ? task.fail(failed.failure(), failed.log(), job, now)
+        : task.handBack(now);
   }
 
   /** Takes back leases that are lost or overdue, and wakes parked tasks. */
@@ -132,20 +134,21 @@ public record TaskPage(int first, List<Task> tasks) {
           parked.until() <= now
               || parked.events().entrySet().stream()
                   .anyMatch(seen -> facts.count(seen.getKey()) != seen.getValue());
-      return due ? task.queue() : task;
+      return due ? task.wake() : task;
     }
     if (!(task.status() instanceof Task.Running running)) {
       return task;
     }
     long limit = job.request().timeLimitMillis();
     return switch (facts.holder(running, lease(job, at, task))) {
-      case GONE -> task.lose(job.round());
-      case UNAWARE -> task.queue();
+      case GONE -> task.lose(job.round(), now);
+      case UNAWARE -> task.handBack(now);
       case HOLDS ->
           limit > 0 && now - running.since() > limit
               ? task.fail(
                   new Failure(
                       ErrorCode.TIME_LIMIT, "A task ran past its time limit of " + limit + " ms."),
+                  null,
                   job,
                   now)
               : task;

@@ -72,7 +72,11 @@ class StoredFormatTest {
                   .dispatch()
                   .heartbeat(
                       new Heartbeat(
-                          new WorkerInfo("w#2", 1, List.of(), List.of()), false, 0, List.of()))
+                          WorkerView.Usage.NONE,
+                          new WorkerInfo("w#2", 1, List.of(), List.of()),
+                          false,
+                          0,
+                          List.of()))
                   .mode())
           .isEqualTo(WorkerView.Mode.DISABLED);
     }

@@ -10,6 +10,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.WorkerView;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.state.Versioned;
@@ -201,6 +202,7 @@ final class Simulation {
     void beat() {
       Heartbeat beat =
           new Heartbeat(
+              WorkerView.Usage.NONE,
               info,
               false,
               lastClaim,
@@ -252,7 +254,7 @@ final class Simulation {
         // A careless task takes no notice of its loss.
         return failure.code() == ErrorCode.LEASE_LOST && !id.plans()
             ? new Report.Done(id, Json.of(id.token()), 0)
-            : new Report.Failed(id, failure);
+            : new Report.Failed(id, "", failure);
       }
     }
   }

@@ -87,6 +87,7 @@ public abstract class TrackerContract {
     Heartbeat.Reply beat() {
       return dispatch.heartbeat(
           new Heartbeat(
+              WorkerView.Usage.NONE,
               info,
               false,
               claims,
@@ -274,13 +275,13 @@ public abstract class TrackerContract {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     for (long backoff : List.of(500L, 1000L)) {
-      a.report(new Report.Failed(a.one(), BROKEN));
+      a.report(new Report.Failed(a.one(), "", BROKEN));
       pass(backoff - 1);
       assertThat(a.claim(1)).isEmpty();
       assertThat(tracker.job(id).waitingFor()).isEqualTo("the next attempt, after: broken");
       pass(1);
     }
-    a.report(new Report.Failed(a.one(), BROKEN));
+    a.report(new Report.Failed(a.one(), "", BROKEN));
     assertThat(tracker.cancel(id))
         .extracting(JobView::state, JobView::failure)
         .containsExactly(JobView.State.FAILED, BROKEN);
@@ -291,7 +292,7 @@ public abstract class TrackerContract {
     Hand a = new Hand("a");
     long id = staged(a, 2);
     a.finish(a.one(), "kept");
-    a.report(new Report.Failed(a.one(), new Failure(ErrorCode.BAD_INPUT, "bad")));
+    a.report(new Report.Failed(a.one(), "", new Failure(ErrorCode.BAD_INPUT, "bad")));
     assertThat(tracker.job(id).state()).isEqualTo(JobView.State.FAILED);
     assertThat(a.claim(5)).isEmpty();
     assertThat(tracker.retry(id).state()).isEqualTo(JobView.State.RUNNING);

@@ -1,0 +1,22 @@
+package dev.tenon.api.dataset;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.Page;
+import org.jspecify.annotations.Nullable;
+
+/** The datasets of a cluster. Tenon implements this interface and adds to it. */
+public interface Datasets {
+  /** Newest first. */
+  Page<DatasetView> list(@Nullable String after, int limit);
+
+  DatasetView show(long job);
+
+  /** The newest that has this path, or one side of which lies there; null if none does. */
+  @Nullable DatasetView at(String path);
+
+  /**
+   * By partition and number. One call searches only so far, so a page may be short or empty and
+   * still have a next.
+   */
+  Page<Block> blocks(long job, BlockFilter filter, @Nullable String after, int limit);
+}

@@ -1,0 +1,143 @@
+package dev.tenon.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.WorkerView;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.source.SourceSpec;
+import dev.tenon.rest.RestServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+@Tag("heavy")
+class DashboardTest {
+  private static Browser browser;
+  @TempDir Path dir;
+  private LocalCluster cluster;
+
+  @BeforeAll
+  static void openBrowser() {
+    browser = new Browser();
+  }
+
+  @AfterAll
+  static void closeBrowser() {
+    browser.close();
+  }
+
+  @BeforeEach
+  void startCluster() {
+    cluster = new LocalCluster(dir, 64 << 20);
+    browser.console();
+  }
+
+  @AfterEach
+  void consoleIsClean() {
+    List<String> console = browser.console();
+    browser.driver.get("about:blank");
+    cluster.close();
+    assertThat(console).isEmpty();
+  }
+
+  private void open(String page) {
+    browser.driver.get(cluster.server().get(1) + "/#/" + page);
+  }
+
+  @Test
+  void submitsAJoinWatchesItEndAndSteersAWorker() throws IOException {
+    open("workers");
+    browser.press("Disable");
+    browser.sees("disabled");
+    assertThat(cluster.services.tracker().workers().get(0).mode())
+        .isEqualTo(WorkerView.Mode.DISABLED);
+    browser.press("Overview");
+    browser.sees("No jobs yet", "tenon join --leader");
+    browser.press("New join");
+    browser.type("leader", Cli.writeLog(dir.resolve("a.csv"), 1000, 1));
+    browser.type("follower", Cli.writeLog(dir.resolve("b.csv"), 300, 4));
+    browser.type("out", dir.resolve("out"));
+    browser.type("partitions", -3);
+    browser.press("Submit");
+    browser.sees("--partitions lies between");
+    assertThat(browser.console()).singleElement().asString().contains("400");
+    browser.type("partitions", 3);
+    browser.press("Submit");
+    browser.sees("Job 1", "a worker that is enabled");
+    cluster.services.tracker().setMode("w", WorkerView.Mode.ENABLED);
+    browser.sees("succeeded", "250 of 1,000 rows", "83.3%", "unmatched 750", "Attempts by worker");
+    assertThat(browser.count(".cell.done")).isEqualTo(3);
+    browser.press("Blocks");
+    browser.sees("Blocks along event time", "joined.partition_0002.00000000");
+  }
+
+  @Test
+  void showsMarkupInAnErrorAsText() throws IOException {
+    String markup = "<img src=x onerror=alert(1)><b>bold</b>";
+    Path log =
+        Cli.write(
+            dir.resolve("<i>a.csv"), "example_id,event_time\nk1,1700000000\nk2," + markup + "\n");
+    cluster.submit(
+        JoinSpec.of(log.toString(), log.toString(), dir.resolve("out").toString())
+            .with("joiner", "STREAM"));
+    for (String page : List.of("jobs?state=failed", "jobs/1")) {
+      open(page);
+      browser.sees(page.equals("jobs/1") ? "Failed attempts" : "Newest first", markup, "<i>a.csv");
+      assertThat(browser.count("main img, main b, main i")).isZero();
+    }
+  }
+
+  @Test
+  void signsInWithEitherToken() {
+    try (RestServer guarded =
+        new RestServer(
+            new RestServer.Settings(
+                "127.0.0.1", 0, "admin-secret", "read-secret", null, "", List.of(dir)),
+            cluster.services)) {
+      browser.driver.get(guarded.url() + "/#/workers");
+      browser.type("token", "guess");
+      browser.press("Sign in");
+      browser.sees("does not know that token");
+      for (String token : List.of("read-secret", "admin-secret")) {
+        browser.type("token", token);
+        browser.press("Sign in");
+        browser.sees("enabled", "Sign out");
+        assertThat(browser.control("Disable").isEnabled()).isEqualTo(token.startsWith("admin"));
+        assertThat(browser.driver.getPageSource() + browser.driver.getCurrentUrl())
+            .doesNotContain("secret");
+        browser.press("Sign out");
+      }
+      browser.sees("This master needs a token");
+      assertThat(browser.console()).isEmpty();
+      browser.driver.get("about:blank");
+    }
+  }
+
+  @Test
+  void showsALostConnectionAndRecovers() {
+    RestServer.Settings settings =
+        new RestServer.Settings("127.0.0.1", Processes.freePort(), null, List.of(dir));
+    try (RestServer first = new RestServer(settings, cluster.services)) {
+      browser.driver.get(first.url() + "/#/sources");
+      browser.sees("tenon source create");
+    }
+    browser.sees("connection to the master is lost");
+    cluster.sources.create(SourceSpec.of("clicks", 2));
+    try (RestServer unused = new RestServer(settings, cluster.services)) {
+      browser.sees("Live", "Published");
+      assertThat(browser.console())
+          .isNotEmpty()
+          .allMatch(line -> line.contains("Failed to load resource"));
+      browser.press("clicks");
+      browser.sees("Manifests", "unsynced");
+      browser.driver.get("about:blank");
+    }
+  }
+}

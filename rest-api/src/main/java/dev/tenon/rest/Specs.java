@@ -1,0 +1,24 @@
+package dev.tenon.rest;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.Json;
+import dev.tenon.api.join.JoinSpec;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The master's early look at the specs of Tenon's own job types. Any other type's is checked by its
+ * planner.
+ */
+final class Specs {
+  private Specs() {}
+
+  /** Checks a job request's spec, and returns the paths in it. */
+  static List<String> paths(JsonNode request) {
+    Json spec = request.has("spec") ? Json.of(request.get("spec")) : Json.of(Map.of());
+    return switch (request.path("type").asText()) {
+      case JoinSpec.TYPE -> JoinSpec.from(spec).paths();
+      default -> List.of();
+    };
+  }
+}

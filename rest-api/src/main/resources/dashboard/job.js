@@ -1,0 +1,93 @@
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { count, moment, span, word } from "./format.js";
+import { stateOf, subject, took, waiting } from "./jobs.js";
+import { matchCards } from "./match.js";
+import { failures, grid, timeline } from "./tasks.js";
+import { action, callout, card, facts, heading, meter, note, table } from "./widgets.js";
+
+const SHOWN_STAGES = 6;
+const SHOWN_TASKS = 1000;
+
+export async function jobPage(_query, id) {
+  const job = await get(`jobs/${id}`);
+  const shown = job.stages.map((stage, index) => ({ ...stage, index })).slice(-SHOWN_STAGES);
+  const [planning, ...stages] = await Promise.all([
+    get(`jobs/${id}/planning`),
+    ...shown.map(async (stage) => ({
+      ...stage,
+      items: (await get(`jobs/${id}/tasks`, { stage: stage.index, limit: SHOWN_TASKS })).items,
+    })),
+  ]);
+  const partitioned = stages.findLast((stage) => stage.items[0]?.partition >= 0) ?? stages.at(-1);
+  const retryable = job.state === "FAILED" || job.state === "CANCELLED";
+  return [
+    heading(
+      [`Job ${id}`, stateOf(job)],
+      job.type === "join" && stages.length > 0 && h("a.button", { href: `#/datasets/${id}` }, "Blocks"),
+      job.state === "RUNNING" && action("Cancel", "POST", `jobs/${id}/cancel`, `Cancel job ${id}?`),
+      retryable && action("Retry", "POST", `jobs/${id}/retry`),
+    ),
+    h(
+      "p.lead",
+      [
+        job.type,
+        subject(job),
+        `submitted ${moment(job.submittedAt)}`,
+        job.endedAt ? `took ${took(job)}` : `${word(job.phase)}, ${took(job)} so far`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
+    ),
+    job.failure && callout("bad", `Failed: ${word(job.failure.code)}`, h("p", job.failure.message)),
+    job.waitingFor && callout("warn", "Waits for", ` ${waiting(job)}`),
+    result(job),
+    stages.length > 0 &&
+      card(
+        "Stages",
+        stageTable(job, stages),
+        job.stages.length > SHOWN_STAGES &&
+          note(`The latest ${SHOWN_STAGES} of ${count(job.stages.length)}.`),
+      ),
+    partitioned?.items.length > 0 && grid(partitioned),
+    timeline(stages),
+    failures([{ name: "planning", items: [{ attempts: planning.items }] }, ...stages]),
+    card("Settings", listed(job.spec)),
+  ];
+}
+
+function result(job) {
+  if (job.result == null) return null;
+  return job.type === "join" ? matchCards(job) : card("Result", listed(job.result));
+}
+
+function listed(value) {
+  const entries = value?.constructor === Object ? Object.entries(value) : [["value", value]];
+  return facts(
+    entries.map(([name, field]) => [name, typeof field === "string" ? field : JSON.stringify(field)]),
+  );
+}
+
+function time(job, stage) {
+  const attempts = stage.items.flatMap((task) => task.attempts);
+  if (attempts.length === 0) return "";
+  const start = Math.min(...attempts.map((attempt) => attempt.startedAt));
+  if (job.endedAt || stage.done === stage.tasks)
+    return span(Math.max(...attempts.map((attempt) => attempt.endedAt)) - start);
+  return stage.running > 0 && stage.progress > 0
+    ? `${span(((Date.now() - start) * (1 - stage.progress)) / stage.progress)} left`
+    : "";
+}
+
+function stageTable(job, stages) {
+  return table(
+    [
+      ["Stage", (stage) => stage.name],
+      ["Progress", (stage) => meter(stage.progress)],
+      ["Tasks", (stage) => `${count(stage.done)} of ${count(stage.tasks)}`, "number"],
+      ["Rows", (stage) => count(stage.rows), "number.wide"],
+      ["Time", (stage) => time(job, stage), "number"],
+    ],
+    stages,
+  );
+}

@@ -1,0 +1,75 @@
+// How well a join's data matched.
+
+import { h } from "./dom.js";
+import { count, percent, plural } from "./format.js";
+import { callout, card, meter, note, stack, table, tiles } from "./widgets.js";
+
+const FATES = ["matched", "unmatched", "duplicate", "late", "invalid", "censored"];
+
+export function matchCards({ spec, result: report }) {
+  // A leader learns nothing of the other party's rows.
+  const sides = spec.follower.startsWith("peer:") ? ["leader"] : ["leader", "follower"];
+  const rate = (side) => [
+    `Match rate, ${side}`,
+    percent(report[side].matched, report[side].rows),
+    `${count(report[side].matched)} of ${plural(report[side].rows, "row")}`,
+  ];
+  return [
+    tiles(["Pairs", count(report.pairs), plural(report.negatives, "negative")], ...sides.map(rate), [
+      "Blocks",
+      count(report.blocks),
+      `in ${plural(report.partitions, "partition")}`,
+    ]),
+    report.warnings.map((warning) => callout("warn", "Warning", ` ${warning}`)),
+    h(
+      "div.columns.even",
+      card(
+        "What became of the rows",
+        sides.map((side) => fates(side, report[side])),
+      ),
+      report.windows.length > 0 && windows(report),
+    ),
+    Object.entries(report.stats).map(([column, values]) =>
+      card(
+        `By ${column}`,
+        table(
+          [
+            ["Value", ([value]) => value],
+            ["Match rate", ([, split]) => meter(split.matched / (split.matched + split.unmatched))],
+            ["Matched", ([, split]) => count(split.matched), "number"],
+            ["Unmatched", ([, split]) => count(split.unmatched), "number"],
+          ],
+          Object.entries(values),
+        ),
+      ),
+    ),
+  ];
+}
+
+function fates(side, counts) {
+  return h(
+    "div.fates",
+    h("h3", side),
+    stack(FATES.map((fate) => [fate, counts[fate]])),
+    h(
+      "ul.legend",
+      FATES.filter((fate) => counts[fate] > 0).map((fate) =>
+        h("li", h(`span.swatch.${fate}`), `${fate} `, h("strong", count(counts[fate]))),
+      ),
+    ),
+  );
+}
+
+function windows(report) {
+  return card(
+    "Matches by window",
+    h(
+      "div.bars",
+      report.windows.map(({ window, matched }) => [
+        h("span", window),
+        meter(matched / (report.follower.rows || 1), count(matched)),
+      ]),
+    ),
+    note("Follower rows that would have a partner with each window."),
+  );
+}

@@ -1,0 +1,97 @@
+import { get } from "./api.js";
+import { lines } from "./charts.js";
+import { h } from "./dom.js";
+import { clock, count, plural, short, word } from "./format.js";
+import { jobTable, newJoin, noJobs } from "./jobs.js";
+import { badge, callout, card, empty, facts, heading, link, stack, tiles } from "./widgets.js";
+
+export async function overviewPage() {
+  const cluster = await get("cluster");
+  if (cluster.notReady)
+    return [
+      heading("Overview"),
+      callout("bad", "This master is not ready.", ` ${cluster.notReady}`),
+      members(cluster),
+    ];
+  const [workers, samples, counts, running, latest] = await Promise.all([
+    get("workers"),
+    get("cluster/throughput"),
+    get("jobs/counts"),
+    get("jobs", { state: "running", limit: 20 }),
+    get("jobs", { limit: 8 }),
+  ]);
+  const sum = (field) => workers.items.reduce((total, worker) => total + worker[field], 0);
+  const recent = samples.items.slice(-3);
+  const whole = cluster.masters.length >= cluster.expectedMasters;
+  const ended = latest.items.filter((job) => job.state !== "RUNNING");
+  return [
+    heading("Overview", newJoin()),
+    tiles(
+      [
+        "Health",
+        whole ? "Ready" : "Degraded",
+        `${cluster.masters.length} of ${plural(cluster.expectedMasters, "master")}`,
+      ],
+      [
+        "Workers",
+        count(workers.items.length),
+        `${sum("running")} of ${plural(sum("slots"), "slot")} busy`,
+        "#/workers",
+      ],
+      [
+        "Running jobs",
+        count(counts.RUNNING),
+        `${running.items.filter((job) => job.waitingFor).length} waiting`,
+        "#/jobs?state=running",
+      ],
+      [
+        "Rows per second",
+        short(recent.reduce((total, sample) => total + sample.rowsPerSecond, 0) / (recent.length || 1)),
+        "all workers",
+      ],
+    ),
+    workers.items.length === 0 &&
+      card(
+        "Workers",
+        empty(
+          "No worker is connected, so no job can run.",
+          `tenon worker --join ${cluster.masters[0] ?? "HOST:PORT"}`,
+        ),
+      ),
+    h(
+      "div.columns",
+      card(
+        "Rows per second",
+        samples.items.length > 0 &&
+          lines(
+            "Rows per second",
+            [["first", samples.items.map((sample) => [sample.at, sample.rowsPerSecond])]],
+            { x: clock, y: short, fromZero: true },
+          ),
+      ),
+      card(
+        "Jobs by state",
+        stack(Object.entries(counts).map(([state, jobs]) => [word(state), jobs])),
+        h(
+          "div.counts",
+          Object.entries(counts).map(([state, jobs]) =>
+            h("a", { href: link("jobs", { state: word(state) }) }, badge(state), h("strong", count(jobs))),
+          ),
+        ),
+      ),
+    ),
+    card("Latest jobs", latest.items.length === 0 ? noJobs() : jobTable([...running.items, ...ended])),
+    members(cluster),
+  ];
+}
+
+function members(cluster) {
+  return card(
+    "Cluster",
+    facts([
+      ["Name", cluster.name],
+      ["Masters", cluster.masters.join(", ") || "in process"],
+      ["Store", cluster.store],
+    ]),
+  );
+}

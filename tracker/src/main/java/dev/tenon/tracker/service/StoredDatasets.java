@@ -1,0 +1,82 @@
+package dev.tenon.tracker.service;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobView;
+import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.dataset.BlockFilter;
+import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.dataset.DatasetView;
+import dev.tenon.api.dataset.Datasets;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Datasets on the ledger. */
+final class StoredDatasets implements Datasets {
+  private final Ledger ledger;
+  private final Jobs jobs;
+  private final BlockIndex index;
+
+  StoredDatasets(Ledger ledger, Jobs jobs, BlockIndex index) {
+    this.ledger = ledger;
+    this.jobs = jobs;
+    this.index = index;
+  }
+
+  void declare(long job, Dataset dataset) {
+    ledger.update(
+        Key.dataset(job), Dataset.class, () -> new Dataset("", List.of()), old -> dataset);
+    Key.datasetPaths(dataset)
+        .forEach(
+            key ->
+                ledger.update(
+                    key, Long.class, () -> 0L, old -> old < job ? Long.valueOf(job) : old));
+  }
+
+  @Override
+  public Page<DatasetView> list(@Nullable String after, int limit) {
+    Page<Long> ids = ledger.newest(Key.DATASETS, after, limit);
+    return new Page<>(ids.items().stream().flatMap(job -> find(job).stream()).toList(), ids.next());
+  }
+
+  @Override
+  public DatasetView show(long job) {
+    return find(job)
+        .orElseThrow(
+            () ->
+                new TenonException(ErrorCode.NOT_FOUND, "There is no dataset of job " + job + "."));
+  }
+
+  @Override
+  public @Nullable DatasetView at(String path) {
+    return ledger.find(Key.datasetPath(path), Long.class).flatMap(this::find).orElse(null);
+  }
+
+  @Override
+  public Page<Block> blocks(long job, BlockFilter filter, @Nullable String after, int limit) {
+    return index.list(jobs.get(job).id(), filter, after, limit);
+  }
+
+  private Optional<DatasetView> find(long id) {
+    return ledger
+        .find(Key.dataset(id), Dataset.class)
+        .flatMap(
+            dataset ->
+                jobs.find(id)
+                    .map(
+                        job -> {
+                          Collection<DatasetView.Extent> extents = index.extents(id).values();
+                          return new DatasetView(
+                              id,
+                              dataset.path(),
+                              dataset.folders(),
+                              job.end() == null ? JobView.State.RUNNING : job.end().state(),
+                              extents.size(),
+                              extents.stream()
+                                  .reduce(DatasetView.Extent.NONE, DatasetView.Extent::plus));
+                        }));
+  }
+}

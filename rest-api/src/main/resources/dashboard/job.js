@@ -24,7 +24,9 @@ export async function jobPage(_query, id) {
   return [
     heading(
       [`Job ${id}`, stateOf(job)],
-      job.type === "join" && stages.length > 0 && h("a.button", { href: `#/datasets/${id}` }, "Blocks"),
+      job.type === "join" &&
+        stages.some((stage) => stage.name === "join") &&
+        h("a.button", { href: `#/datasets/${id}` }, "Blocks"),
       job.state === "RUNNING" && action("Cancel", "POST", `jobs/${id}/cancel`, `Cancel job ${id}?`),
       retryable && action("Retry", "POST", `jobs/${id}/retry`),
     ),
@@ -52,7 +54,10 @@ export async function jobPage(_query, id) {
     partitioned?.items.length > 0 && grid(partitioned),
     timeline(stages),
     failures([{ name: "planning", items: [{ attempts: planning.items }] }, ...stages]),
-    card("Settings", listed(job.spec)),
+    card(
+      "Settings",
+      listed(job.spec, (field) => !["0", "false", "[]"].includes(JSON.stringify(field))),
+    ),
   ];
 }
 
@@ -61,10 +66,12 @@ function result(job) {
   return job.type === "join" ? matchCards(job) : card("Result", listed(job.result));
 }
 
-function listed(value) {
+function listed(value, wanted = () => true) {
   const entries = value?.constructor === Object ? Object.entries(value) : [["value", value]];
   return facts(
-    entries.map(([name, field]) => [name, typeof field === "string" ? field : JSON.stringify(field)]),
+    entries
+      .filter(([, field]) => wanted(field))
+      .map(([name, field]) => [name, typeof field === "string" ? field : JSON.stringify(field)]),
   );
 }
 

@@ -14,7 +14,7 @@ function track({ step, holder }, verb) {
   return [
     `${verb}ing, `,
     holder.startsWith("job:")
-      ? h("a", { href: `#/jobs/${holder.slice(4)}` }, `job ${holder.slice(4)}`)
+      ? h("a", { href: `#/jobs/${holder.slice(4)}` }, `job\u00a0${holder.slice(4)}`)
       : holder,
   ];
 }

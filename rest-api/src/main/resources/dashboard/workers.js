@@ -50,7 +50,7 @@ export async function workersPage() {
                 "Worker",
                 (worker) => [
                   h("strong.line", worker.name),
-                  h("span.note.line", [address(worker), ...worker.labels].filter(Boolean).join(" · ")),
+                  h("span.note.line.wide", [address(worker), ...worker.labels].filter(Boolean).join(" · ")),
                 ],
               ],
               ["Mode", (worker) => badge(worker.mode)],

@@ -23,5 +23,10 @@
       <artifactId>tenon-tracker</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>dev.tenon</groupId>
+      <artifactId>tenon-records</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 </project>

@@ -3,6 +3,7 @@
 import { follow, get, hasToken, session, signOut } from "./api.js";
 import { datasetPage, datasetsPage } from "./datasets.js";
 import { h, update } from "./dom.js";
+import { feedPage, feedsPage } from "./feeds.js";
 import { clock } from "./format.js";
 import { signInPage, submitPage } from "./forms.js";
 import { jobPage } from "./job.js";
@@ -19,6 +20,7 @@ const SECTIONS = new Map([
   ["workers", ["Workers", workersPage]],
   ["sources", ["Sources", sourcesPage, sourcePage]],
   ["datasets", ["Datasets", datasetsPage, datasetPage]],
+  ["feeds", ["Feeds", feedsPage, feedPage]],
   ["submit", [null, submitPage]],
 ]);
 /** Ages and progress move with no event. */

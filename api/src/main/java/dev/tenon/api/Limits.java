@@ -2,6 +2,7 @@ package dev.tenon.api;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import java.nio.file.Path;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,10 @@ public final class Limits {
       throw badInput("'%.140s' is no %s: use 1 to 128 letters, digits and _ . : -", name, what);
     }
     return name;
+  }
+
+  public static boolean isAbsolute(String path) {
+    return Path.of(path).isAbsolute();
   }
 
   /** Returns the value, or refuses it. */

@@ -1,6 +1,7 @@
 package dev.tenon.api;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A worker that has sent a heartbeat lately. */
 public record WorkerView(
@@ -12,7 +13,8 @@ public record WorkerView(
     List<String> jobTypes,
     long heartbeatAgeMillis,
     Usage usage,
-    List<Task> tasks) {
+    List<Task> tasks,
+    @Nullable String url) {
   public enum Mode {
     ENABLED,
     /** Takes no new task. */

@@ -2,6 +2,8 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.Endpoint;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.block.Output;
@@ -12,6 +14,7 @@ import dev.tenon.tracker.cluster.Network;
 import dev.tenon.tracker.cluster.RemoteLink;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Services;
+import dev.tenon.worker.BlockServer;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
 import java.io.IOException;
@@ -61,9 +64,7 @@ final class DemoCommand extends Subcommand {
                   Services.DEFAULT_KEEP));
       RestServer rest =
           resources.add(
-              new RestServer(
-                  new RestServer.Settings(Network.LOOPBACK, 0, null, List.of(folder)),
-                  master.link()));
+              new RestServer(Endpoint.loopback(0, Tokens.NONE, List.of(folder)), master.link()));
       for (String name : List.of("worker-1", "worker-2")) {
         WorkerSettings settings =
             new WorkerSettings(
@@ -78,7 +79,10 @@ final class DemoCommand extends Subcommand {
                     RemoteLink.worker(
                         Network.loopback(0, List.of(master.address())), settings.session())),
                 settings,
-                Worker.installedTypes()));
+                Worker.installedTypes(),
+                resources
+                    .add(new BlockServer(Endpoint.loopback(0, Tokens.NONE, List.of(folder))))
+                    .url()));
       }
       Path impressions = folder.resolve("impressions.csv");
       Path clicks = folder.resolve("clicks.csv");

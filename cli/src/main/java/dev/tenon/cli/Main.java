@@ -37,6 +37,7 @@ public final class Main {
           ExplainCommand.class,
           PartitionCommand.class,
           SourceCommand.class,
+          FeedCommand.class,
           MasterCommand.class,
           WorkerCommand.class,
           StatusCommand.class,

@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.Endpoint;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
@@ -49,42 +50,7 @@ final class MasterCommand implements Callable<Integer> {
       description = "How many masters there are; a majority must be up (default: 1).")
   private int masters = 1;
 
-  @Option(
-      names = "--http-port",
-      paramLabel = "PORT",
-      description = "The REST port (default: 8080).")
-  private int httpPort = 8080;
-
-  @Option(
-      names = "--http-host",
-      paramLabel = "ADDRESS",
-      description =
-          "Where REST listens; beyond loopback it needs TENON_TOKEN (default: 127.0.0.1).")
-  private String httpHost = Network.LOOPBACK;
-
-  @Option(
-      names = "--token",
-      paramLabel = "TOKEN",
-      description = "The admin token; keep it in --config (default: TENON_TOKEN).")
-  private @Nullable String token;
-
-  @Option(
-      names = "--read-token",
-      paramLabel = "TOKEN",
-      description = "A token that can only look (default: TENON_READ_TOKEN).")
-  private @Nullable String readToken = System.getenv("TENON_READ_TOKEN");
-
-  @Option(
-      names = "--https-keystore",
-      paramLabel = "FILE",
-      description = "Serve HTTPS with this PKCS#12 key and certificate.")
-  private @Nullable Path keyStore;
-
-  @Option(
-      names = "--https-password",
-      paramLabel = "PASSWORD",
-      description = "That file's password; keep it in --config.")
-  private String keyStorePassword = "";
+  @Mixin private HttpOptions httpOptions = new HttpOptions();
 
   @Option(
       names = "--keep-jobs",
@@ -125,15 +91,7 @@ final class MasterCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Logging.serve();
     Network network = network();
-    RestServer.Settings http =
-        new RestServer.Settings(
-            httpHost,
-            httpPort,
-            token != null ? token : Servers.token(),
-            readToken == null || readToken.isEmpty() ? null : readToken,
-            keyStore,
-            keyStorePassword,
-            options.roots());
+    Endpoint http = httpOptions.endpoint(8080, options.roots());
     PeerSettings peers = peerListen == null ? null : security.settings(peerListen);
     try (Resources resources = new Resources()) {
       resources.closeOnExit();

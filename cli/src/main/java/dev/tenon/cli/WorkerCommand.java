@@ -1,14 +1,18 @@
 package dev.tenon.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.tracker.cluster.Network;
 import dev.tenon.tracker.cluster.RemoteLink;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.worker.BlockServer;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -58,6 +62,15 @@ final class WorkerCommand implements Callable<Integer> {
       description = "How long tasks get after SIGTERM, before they are handed back (default: 20s).")
   private long grace = 20_000;
 
+  @Option(
+      names = "--http-url",
+      paramLabel = "URL",
+      description =
+          "Where readers reach this worker's blocks, if not at --http-host and --http-port.")
+  private @Nullable String url;
+
+  @Mixin private HttpOptions http = new HttpOptions();
+
   @Mixin private NetworkOptions options = new NetworkOptions();
 
   Network network() {
@@ -71,12 +84,14 @@ final class WorkerCommand implements Callable<Integer> {
         new WorkerSettings(WorkerInfo.newSession(name), slots, labels, options.roots(), memory);
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
+      BlockServer blocks = resources.add(new BlockServer(http.endpoint(0, settings.roots())));
       Worker worker =
           resources.add(
               Worker.start(
                   resources.add(RemoteLink.worker(network(), settings.session())),
                   settings,
-                  Worker.installedTypes()));
+                  Worker.installedTypes(),
+                  requireNonNullElse(url, blocks.url())));
       resources.add(() -> worker.drain(Duration.ofMillis(grace)));
       worker.awaitDrained();
     }

@@ -2,7 +2,11 @@ package dev.tenon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.Endpoint;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.feed.FeedSpec;
+import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.rest.RestServer;
@@ -76,6 +80,14 @@ class DashboardTest {
     assertThat(browser.count(".cell.done")).isEqualTo(3);
     browser.press("Blocks");
     browser.sees("Blocks along event time", "joined.partition_0002.00000000");
+    Feeds feeds = cluster.services.feeds();
+    feeds.create(FeedSpec.of("train", dir.resolve("out").toString()));
+    Feeds.Seat seat = feeds.open("train", Feeds.Opening.of("trainer-1"));
+    feeds.exchange("train", new Feeds.Turn(seat, List.of(), 1, 3, null, false, null, null));
+    feeds.exchange("train", new Feeds.Turn(seat, List.of(0L), 2, 1, null, false, null, null));
+    browser.press("Feeds");
+    browser.press("train");
+    browser.sees("Coverage by epoch", "33.3%", "trainer-1", "1 waiting for data");
   }
 
   @Test
@@ -98,8 +110,8 @@ class DashboardTest {
   void signsInWithEitherToken() {
     try (RestServer guarded =
         new RestServer(
-            new RestServer.Settings(
-                "127.0.0.1", 0, "admin-secret", "read-secret", null, "", List.of(dir)),
+            new Endpoint(
+                "127.0.0.1", 0, new Tokens("admin-secret", "read-secret"), null, "", List.of(dir)),
             cluster.services)) {
       browser.driver.get(guarded.url() + "/#/workers");
       browser.type("token", "guess");
@@ -122,8 +134,7 @@ class DashboardTest {
 
   @Test
   void showsALostConnectionAndRecovers() {
-    RestServer.Settings settings =
-        new RestServer.Settings("127.0.0.1", Processes.freePort(), null, List.of(dir));
+    Endpoint settings = Endpoint.loopback(Processes.freePort(), Tokens.NONE, List.of(dir));
     try (RestServer first = new RestServer(settings, cluster.services)) {
       browser.driver.get(first.url() + "/#/sources");
       browser.sees("tenon source create");

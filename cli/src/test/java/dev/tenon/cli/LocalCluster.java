@@ -3,7 +3,9 @@ package dev.tenon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tenon.api.Endpoint;
 import dev.tenon.api.JobView;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Sources;
@@ -49,7 +51,7 @@ final class LocalCluster implements AutoCloseable {
   List<String> server() {
     rest =
         rest == null
-            ? new RestServer(new RestServer.Settings("127.0.0.1", 0, null, List.of(root)), services)
+            ? new RestServer(Endpoint.loopback(0, Tokens.NONE, List.of(root)), services)
             : rest;
     return List.of("--server", rest.url());
   }

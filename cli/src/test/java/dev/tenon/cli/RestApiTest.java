@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.api.Endpoint;
+import dev.tenon.api.Tokens;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.service.Services;
 import java.io.IOException;
@@ -28,7 +30,7 @@ class RestApiTest {
   @BeforeAll
   static void start() {
     services = Services.inProcess();
-    server = new RestServer(new RestServer.Settings("127.0.0.1", 0, null, List.of(dir)), services);
+    server = new RestServer(Endpoint.loopback(0, Tokens.NONE, List.of(dir)), services);
   }
 
   @AfterAll
@@ -104,11 +106,11 @@ class RestApiTest {
 
   @Test
   void aTokenGuardsAllButHealthAndIsNeededBeyondLoopback() throws IOException {
-    assertThatThrownBy(() -> new RestServer.Settings("0.0.0.0", 0, null, List.of()))
+    assertThatThrownBy(() -> new Endpoint("0.0.0.0", 0, Tokens.NONE, null, "", List.of()))
         .hasMessageContaining("TENON_TOKEN");
     try (RestServer guarded =
         new RestServer(
-            new RestServer.Settings("127.0.0.1", 0, "s3cret", "look", null, "", List.of()),
+            new Endpoint("127.0.0.1", 0, new Tokens("s3cret", "look"), null, "", List.of()),
             services)) {
       assertThat(
               send(guarded, "GET /api/v1/cluster", "", "Host: any", "Authorization: Bearer wrong"))

@@ -3,8 +3,10 @@ package dev.tenon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.Endpoint;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.rest.DashboardResource;
@@ -332,8 +334,13 @@ class RestRoutesTest {
     Path store = Certificates.of(dir, "master");
     try (RestServer secure =
             new RestServer(
-                new RestServer.Settings(
-                    "127.0.0.1", 0, "admin", null, store, Certificates.PASSWORD, List.of()),
+                new Endpoint(
+                    "127.0.0.1",
+                    0,
+                    new Tokens("admin", null),
+                    store,
+                    Certificates.PASSWORD,
+                    List.of()),
                 cluster.services);
         Processes processes = new Processes(dir)) {
       assertThat(Cli.tenon("status", "--server", secure.url()).err())

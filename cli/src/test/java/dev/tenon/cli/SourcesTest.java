@@ -107,7 +107,7 @@ class SourcesTest {
           .heartbeat(
               new Heartbeat(
                   WorkerView.Usage.NONE,
-                  new WorkerInfo(name + "#1", 1, List.of(), List.of()),
+                  new WorkerInfo(null, name + "#1", 1, List.of(), List.of()),
                   false,
                   0,
                   List.of()));

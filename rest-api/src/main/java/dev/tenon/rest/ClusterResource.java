@@ -3,6 +3,7 @@ package dev.tenon.rest;
 import dev.tenon.api.Allocation;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.Page;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
 import io.swagger.v3.oas.annotations.Operation;
@@ -25,7 +26,7 @@ public final class ClusterResource {
   private final Tracker tracker;
   private final Pulse pulse;
 
-  record Caller(Access.Role role) {}
+  record Caller(Tokens.Role role) {}
 
   ClusterResource(Tracker tracker, Pulse pulse) {
     this.tracker = tracker;
@@ -36,7 +37,7 @@ public final class ClusterResource {
   @Path("access")
   @Operation(summary = "Say what the caller's token allows. It needs none.")
   public Caller access(@jakarta.ws.rs.core.Context ContainerRequestContext request) {
-    return new Caller((Access.Role) request.getProperty(Access.ROLE));
+    return new Caller((Tokens.Role) request.getProperty(Access.ROLE));
   }
 
   @GET

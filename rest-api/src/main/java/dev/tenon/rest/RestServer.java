@@ -1,10 +1,8 @@
 package dev.tenon.rest;
 
-import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNullElse;
-
 import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.health.HealthCheckRegistry;
+import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tracker;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.SharedState;
@@ -17,74 +15,22 @@ import io.dropwizard.jersey.validation.Validators;
 import io.dropwizard.jetty.HttpConnectorFactory;
 import io.dropwizard.request.logging.ExternalRequestLogFactory;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
-import org.jspecify.annotations.Nullable;
 
 /** One HTTP port, with no admin port beside it. */
 public final class RestServer implements AutoCloseable {
   private final Server server;
-  private final Settings settings;
+  private final Endpoint settings;
   private final Pulse pulse;
   private final Watches watches;
 
-  /**
-   * Where to listen, and for whom.
-   *
-   * @param port 0 for any free one
-   * @param token what an admin must present; null only on loopback
-   * @param readToken what lets a caller look and change nothing
-   * @param keyStore PKCS#12, for HTTPS
-   * @param roots the folders that a job's paths must lie in
-   */
-  public record Settings(
-      String host,
-      int port,
-      @Nullable String token,
-      @Nullable String readToken,
-      @Nullable Path keyStore,
-      String keyStorePassword,
-      List<Path> roots) {
-    public Settings(String host, int port, @Nullable String token, List<Path> roots) {
-      this(host, port, token, null, null, "", roots);
-    }
-
-    String scheme() {
-      return keyStore == null ? "http" : "https";
-    }
-
-    public Settings {
-      if (readToken != null && (token == null || token.equals(readToken))) {
-        throw badInput("A read-only token needs an admin token that differs from it.");
-      }
-      if (Stream.of(token, readToken)
-          .anyMatch(given -> given != null && !given.matches("[!-~]+"))) {
-        throw badInput("A token may hold only visible ASCII characters, with no spaces.");
-      }
-      if (port < 0 || port > 65_535) {
-        throw badInput("A port lies between 0 and 65535.");
-      }
-      if (token == null && !Access.isLoopback(host)) {
-        throw badInput(
-            "Serving HTTP on %s needs a token; set TENON_TOKEN, here and for the commands that call"
-                + " it.",
-            host);
-      }
-    }
-
-    @Override
-    public String toString() {
-      return host + ":" + port;
-    }
-  }
-
   /** Listens at once. */
-  public RestServer(Settings settings, Link link) {
+  public RestServer(Endpoint settings, Link link) {
     Tracker tracker = link.tracker();
     this.settings = settings;
     pulse = new Pulse(tracker);
@@ -105,6 +51,7 @@ public final class RestServer implements AutoCloseable {
             new ClusterResource(tracker, pulse),
             new SourcesResource(link.sources(), roots),
             new DatasetsResource(link.datasets()),
+            new FeedsResource(link.feeds(), roots),
             new StateResource(link.cells(), new SharedState(link.cells(), watches)));
     Set<Class<?>> described =
         Stream.concat(api.stream().map(Object::getClass), Stream.of(ProbesResource.class))
@@ -114,7 +61,7 @@ public final class RestServer implements AutoCloseable {
             Stream.of(
                 new ProbesResource(tracker, described),
                 new DashboardResource(),
-                new Access(settings),
+                new Access(settings.tokens()),
                 new Headers(),
                 new Queries(),
                 new Bodies(),
@@ -134,17 +81,13 @@ public final class RestServer implements AutoCloseable {
     } catch (Exception e) {
       close();
       if (e instanceof IOException || settings.keyStore() != null) {
-        throw badInput(
-            "Cannot listen on %s (%s); if that port is taken, choose another with --http-port%s.",
-            settings,
-            requireNonNullElse(e.getCause(), e).getMessage(),
-            settings.keyStore() == null ? "" : ", or check --https-keystore and its password");
+        throw settings.cannotListen(e);
       }
       throw new IllegalStateException(e);
     }
   }
 
-  private static DefaultServerFactory factory(Settings settings) {
+  private static DefaultServerFactory factory(Endpoint settings) {
     HttpConnectorFactory connector = new HttpConnectorFactory();
     if (settings.keyStore() != null) {
       io.dropwizard.jetty.HttpsConnectorFactory secure =
@@ -169,12 +112,7 @@ public final class RestServer implements AutoCloseable {
   }
 
   public String url() {
-    String host = settings.host();
-    return settings.scheme()
-        + "://"
-        + (host.contains(":") ? "[" + host + "]" : host)
-        + ":"
-        + ((ServerConnector) server.getConnectors()[0]).getLocalPort();
+    return settings.url(((ServerConnector) server.getConnectors()[0]).getLocalPort());
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.tenon.rest;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
+import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,8 @@ final class Specs {
     Json spec = request.has("spec") ? Json.of(request.get("spec")) : Json.of(Map.of());
     return switch (request.path("type").asText()) {
       case JoinSpec.TYPE -> JoinSpec.from(spec).paths();
+      case FeedSpec.INDEX ->
+          List.of(String.valueOf(Checks.read(spec, FeedSpec.Index.class).input()));
       default -> List.of();
     };
   }

@@ -6,6 +6,8 @@ import com.hazelcast.cp.IAtomicReference;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
+import dev.tenon.api.feed.FeedReader;
+import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.state.State;
@@ -87,6 +89,17 @@ public final class Tenon implements AutoCloseable {
 
   public Datasets datasets() {
     return Patience.USUAL.around(Datasets.class, link.datasets());
+  }
+
+  public Feeds feeds() {
+    return Patience.USUAL.around(Feeds.class, link.feeds());
+  }
+
+  /**
+   * Opens a reader of a feed that exists. Workers are asked with the token in {@code TENON_TOKEN}.
+   */
+  public FeedReader read(String feed, Feeds.Opening opening, FeedReader.Acknowledge acknowledge) {
+    return new LeasingReader(feeds(), feed, opening, acknowledge);
   }
 
   public State state() {

@@ -34,6 +34,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -68,7 +69,7 @@ public final class Worker implements AutoCloseable {
   private boolean workLikely = true;
   private boolean draining;
 
-  private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes) {
+  private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes, @Nullable String url) {
     this.link = link;
     this.dispatch = link.dispatch();
     this.settings = settings;
@@ -81,7 +82,11 @@ public final class Worker implements AutoCloseable {
     }
     info =
         new WorkerInfo(
-            settings.session(), settings.slots(), settings.labels(), List.copyOf(types.keySet()));
+            url,
+            settings.session(),
+            settings.slots(),
+            settings.labels(),
+            List.copyOf(types.keySet()));
     stopListening =
         link.listen(
             signal -> {
@@ -92,7 +97,13 @@ public final class Worker implements AutoCloseable {
   }
 
   public static Worker start(Link link, WorkerSettings settings, List<JobType> types) {
-    Worker worker = new Worker(link, settings, types);
+    return start(link, settings, types, null);
+  }
+
+  /** The URL is where it serves blocks, if it does. */
+  public static Worker start(
+      Link link, WorkerSettings settings, List<JobType> types, @Nullable String url) {
+    Worker worker = new Worker(link, settings, types, url);
     worker.threads.execute(worker::beatUntilClosed);
     worker.threads.execute(worker::tradeUntilClosed);
     return worker;

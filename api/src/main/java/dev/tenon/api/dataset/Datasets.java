@@ -11,7 +11,10 @@ public interface Datasets {
 
   DatasetView show(long job);
 
-  /** The newest that has this path, or one side of which lies there; null if none does. */
+  /**
+   * The newest that a job has written at this path, or one side of which lies there; null if there
+   * is none.
+   */
   @Nullable DatasetView at(String path);
 
   /**

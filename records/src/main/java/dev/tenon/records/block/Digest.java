@@ -26,7 +26,9 @@ public final class Digest {
 
   public static Block.Data measure(Storage storage, Path file) throws IOException {
     try (CheckedInputStream in = new CheckedInputStream(storage.read(file), new CRC32())) {
-      long length = in.transferTo(OutputStream.nullOutputStream());
+      long length =
+          org.apache.commons.io.IOUtils.copyLarge(
+              in, OutputStream.nullOutputStream(), new byte[128 << 10]);
       return new Block.Data(length, in.getChecksum().getValue());
     }
   }

@@ -74,6 +74,11 @@ public final class Storage {
     return real;
   }
 
+  /** Whether a path lies inside the roots. */
+  public boolean reaches(Path path) {
+    return unbounded || roots.stream().anyMatch(real(path)::startsWith);
+  }
+
   public boolean exists(Path path) {
     return Files.exists(inside(path));
   }
@@ -129,7 +134,11 @@ public final class Storage {
   }
 
   public InputStream read(Path file) throws IOException {
-    return Channels.newInputStream(open(file));
+    return read(file, 0);
+  }
+
+  public InputStream read(Path file, long from) throws IOException {
+    return Channels.newInputStream(open(file).position(from));
   }
 
   public byte[] readAll(Path file) throws IOException {

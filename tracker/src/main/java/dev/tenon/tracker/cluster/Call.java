@@ -14,6 +14,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
+import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.service.Cells;
@@ -51,6 +52,8 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
           Link::cells,
           Sources.class,
           Link::sources,
+          Feeds.class,
+          Link::feeds,
           Datasets.class,
           Link::datasets);
 

@@ -11,6 +11,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
+import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.service.Cells;
@@ -84,6 +85,11 @@ public final class RemoteLink implements Link {
   @Override
   public Datasets datasets() {
     return proxy(Datasets.class);
+  }
+
+  @Override
+  public Feeds feeds() {
+    return proxy(Feeds.class);
   }
 
   @Override

@@ -4,13 +4,16 @@ import dev.tenon.api.JobRequest;
 import dev.tenon.api.Limits;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A worker process.
  *
+ * @param url where it serves blocks, if it does
  * @param session its name and a random part, so that a restarted worker is another holder
  */
-public record WorkerInfo(String session, int slots, List<String> labels, List<String> jobTypes) {
+public record WorkerInfo(
+    @Nullable String url, String session, int slots, List<String> labels, List<String> jobTypes) {
   private static final char SEPARATOR = '#';
 
   public static String newSession(String name) {

@@ -16,6 +16,8 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Each job's committed blocks, in pages by partition. */
@@ -79,6 +81,16 @@ final class BlockIndex {
         .forEach(
             key -> all.putAll(ledger.find(key, Extents.class).orElse(Extents.EMPTY).partitions()));
     return all;
+  }
+
+  Stream<Block> range(long job, int partition, long from, long until) {
+    return from >= until
+        ? Stream.of()
+        : LongStream.rangeClosed(from / BlockPage.SIZE, (until - 1) / BlockPage.SIZE)
+            .boxed()
+            .flatMap(
+                number -> page(Key.blocks(job, partition, number.intValue())).blocks().stream())
+            .filter(block -> block.number() >= from && block.number() < until);
   }
 
   Page<Block> list(long job, BlockFilter filter, @Nullable String after, int limit) {

@@ -2,6 +2,7 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
+import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 
@@ -14,6 +15,8 @@ public interface Link extends Signals, AutoCloseable {
   Cells cells();
 
   Sources sources();
+
+  Feeds feeds();
 
   Datasets datasets();
 

@@ -46,7 +46,12 @@ final class Roster {
     ledger
         .entries
         .heartbeats()
-        .forEach((session, json) -> seen.put(session, Json.parse(json, Seen.class)));
+        .forEach(
+            (session, json) -> {
+              if (!session.startsWith(ReaderRoll.PREFIX)) {
+                seen.put(session, Json.parse(json, Seen.class));
+              }
+            });
     return seen;
   }
 
@@ -108,7 +113,8 @@ final class Roster {
                                         held.lease().plans() ? -1 : held.lease().step() / 2,
                                         held.lease().task(),
                                         held.fraction()))
-                            .toList())));
+                            .toList(),
+                        beat.worker().url())));
     return views;
   }
 
@@ -143,6 +149,7 @@ final class Roster {
         found.jobTypes(),
         found.heartbeatAgeMillis(),
         found.usage(),
-        found.tasks());
+        found.tasks(),
+        found.url());
   }
 }

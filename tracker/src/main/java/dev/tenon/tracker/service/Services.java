@@ -4,6 +4,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
+import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import java.time.Duration;
@@ -26,6 +27,7 @@ public final class Services implements Link {
   private final Sweeper sweeper;
   private final Cells cells;
   private final Sources sources;
+  private final Feeds feeds;
   private final StoredDatasets datasets;
   private final Thread thread = new Thread(this::sweepUntilClosed, "tenon-sweeper");
 
@@ -41,6 +43,7 @@ public final class Services implements Link {
     desk = new Desk(ledger, jobs, roster, blocks);
     datasets = new StoredDatasets(ledger, jobs, blocks);
     dispatcher = new Dispatcher(entries, jobs, roster, blocks, datasets);
+    feeds = new StoredFeeds(ledger, jobs, roster, datasets, blocks);
     cells = new StoredCells(ledger, jobs, dispatcher);
     sources = new StoredSources(ledger, jobs, roster);
     sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
@@ -110,6 +113,11 @@ public final class Services implements Link {
   @Override
   public Datasets datasets() {
     return datasets;
+  }
+
+  @Override
+  public Feeds feeds() {
+    return feeds;
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.tenon.api.dataset.BlockFilter;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.dataset.Datasets;
+import dev.tenon.api.feed.FeedSpec;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +30,10 @@ final class StoredDatasets implements Datasets {
   void declare(long job, Dataset dataset) {
     ledger.update(
         Key.dataset(job), Dataset.class, () -> new Dataset("", List.of()), old -> dataset);
+    // An index is of its moment, and must not hide a join that still writes there.
+    if (jobs.get(job).request().type().equals(FeedSpec.INDEX)) {
+      return;
+    }
     Key.datasetPaths(dataset)
         .forEach(
             key ->

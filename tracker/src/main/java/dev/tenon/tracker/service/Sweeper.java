@@ -77,6 +77,7 @@ final class Sweeper {
     if (now >= nextExpiry) {
       nextExpiry = now + Math.min(EXPIRY_EVERY_MILLIS, keep.toMillis());
       jobs.catalogOnce();
+      ReaderRoll.forgetOld(entries, now);
       jobs.expire(now - keep.toMillis());
     }
     lastSweep = entries.now();

@@ -73,7 +73,7 @@ class StoredFormatTest {
                   .heartbeat(
                       new Heartbeat(
                           WorkerView.Usage.NONE,
-                          new WorkerInfo("w#2", 1, List.of(), List.of()),
+                          new WorkerInfo(null, "w#2", 1, List.of(), List.of()),
                           false,
                           0,
                           List.of()))

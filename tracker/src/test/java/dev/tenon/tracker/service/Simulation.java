@@ -166,7 +166,7 @@ final class Simulation {
   }
 
   private final class Actor {
-    final WorkerInfo info = new WorkerInfo("w#" + ++born, 3, List.of(), List.of("sim"));
+    final WorkerInfo info = new WorkerInfo(null, "w#" + ++born, 3, List.of(), List.of("sim"));
     final List<Lease> working = new ArrayList<>();
     Exchange unanswered;
     long lastClaim;

@@ -60,7 +60,7 @@ public abstract class TrackerContract {
     long claims;
 
     Hand(String name, String... labels) {
-      info = new WorkerInfo(WorkerInfo.newSession(name), 4, List.of(labels), List.of("test"));
+      info = new WorkerInfo(null, WorkerInfo.newSession(name), 4, List.of(labels), List.of("test"));
       alive.add(this);
       beat();
     }

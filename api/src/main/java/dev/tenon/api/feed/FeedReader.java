@@ -1,0 +1,39 @@
+package dev.tenon.api.feed;
+
+import java.util.List;
+
+/**
+ * One reader of a feed, for one thread. It keeps its leases alive in the background. Closing it
+ * gives back what is not acknowledged.
+ */
+public interface FeedReader extends Iterable<FeedReader.Delivered>, AutoCloseable {
+  /** When the blocks that the loop has passed are acknowledged. */
+  enum Acknowledge {
+    ON_NEXT,
+    ON_COMMIT
+  }
+
+  /** A block, whose bytes are checked against the index when they are fetched. */
+  interface Delivered {
+    Feeds.Leased block();
+
+    /**
+     * Of one of its files, from 0: each serialized {@code tf.Example}, or each CSV row after the
+     * header.
+     */
+    List<byte[]> records(int file);
+
+    default List<byte[]> records() {
+      return records(0);
+    }
+
+    /** A data file as it is stored. */
+    byte[] bytes(int file);
+  }
+
+  /** Acknowledges all blocks that the loop has been given, the current one too. */
+  void commit();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,200 @@
+package dev.tenon.jobs.index;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.Json;
+import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.feed.FeedSpec;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.api.state.Reference;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.Digest;
+import dev.tenon.records.block.MetaFile;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Reads each block's meta and measures its data files. When it follows, one task looks again now
+ * and then, until the folder has a report.
+ */
+public final class IndexJob implements JobType {
+  private static final long LOOK_MILLIS = 2000;
+  private static final int COMMIT_BLOCKS = 128;
+  private static final int EVERY_PARTITION = -1;
+
+  /** Where the look for new blocks goes on, by partition. */
+  private record Indexed(Map<Integer, Integer> next) {}
+
+  @Override
+  public String name() {
+    return FeedSpec.INDEX;
+  }
+
+  @Override
+  public Plan plan(PlanContext context) throws IOException {
+    if (!context.stages().isEmpty()) {
+      return new Plan.Done(Json.NULL);
+    }
+    FeedSpec.Index spec = context.spec().as(FeedSpec.Index.class);
+    Storage storage = new Storage(context.roots());
+    List<Path> folders = folders(storage, Path.of(spec.input()));
+    context.declare(new Dataset(spec.input(), folders.stream().map(Path::toString).toList()));
+    List<Integer> partitions =
+        spec.follow() ? List.of(EVERY_PARTITION) : partitions(storage, folders);
+    return partitions.isEmpty()
+        ? new Plan.Done(Json.NULL)
+        : new Plan.Stage(
+            "index",
+            partitions.stream()
+                .map(partition -> new Plan.Task(Json.of(partition), partition))
+                .toList());
+  }
+
+  /** The folders that hold partition folders: one, or both sides of a join. */
+  private static List<Path> folders(Storage storage, Path input) throws IOException {
+    Output output = new Output(input);
+    List<Path> sides = Output.SIDES.stream().map(output::blocks).filter(storage::isFolder).toList();
+    if (sides.isEmpty()
+        && !storage.isFolder(input)
+        && !(Output.SIDES.contains(String.valueOf(input.getFileName()))
+            && storage.exists(input.resolveSibling(Output.REPORT)))) {
+      throw badInput("%s is no folder; name a join's --out, or a folder of blocks.", input);
+    }
+    boolean bare = input.endsWith(BlockName.FOLDER) || !Output.partitions(storage, input).isEmpty();
+    List<Path> folders =
+        sides.isEmpty() ? List.of(bare ? input : input.resolve(BlockName.FOLDER)) : sides;
+    if (sides.isEmpty()
+        && !bare
+        && !storage.exists(folders.get(0))
+        && !storage.exists(output.state())
+        && !storage.list(input).isEmpty()) {
+      throw badInput(
+          "%s holds no data_block or partition folders; name a join's --out, or a folder of"
+              + " blocks.",
+          input);
+    }
+    for (Path blocks : folders) {
+      Path side = blocks.getParent();
+      if (side != null
+          && side.endsWith("follower")
+          && storage.exists(side.resolve(Output.STATE))
+          && !storage.exists(side.resolve(Output.REPORT))) {
+        throw badInput(
+            "%s may have blocks that the leader has not written; finish that join first.", side);
+      }
+    }
+    return folders;
+  }
+
+  private static List<Integer> partitions(Storage storage, List<Path> folders) throws IOException {
+    return Output.partitions(storage, folders.get(0)).stream()
+        .map(folder -> BlockName.partitionOf(folder.getFileName().toString()))
+        .toList();
+  }
+
+  @Override
+  public Outcome run(TaskContext context) throws IOException {
+    Storage storage = new Storage(context.roots());
+    Path input = Path.of(context.spec().as(FeedSpec.Index.class).input());
+    List<Path> folders = folders(storage, input);
+    int only = context.payload().as(Integer.class);
+    if (only != EVERY_PARTITION) {
+      return Outcome.done(index(context, storage, folders, only, 0));
+    }
+    Path side = requireNonNull(folders.get(0).getParent());
+    boolean finished =
+        Stream.of(
+                side.resolve(Output.REPORT),
+                side.resolveSibling(Output.REPORT),
+                input.resolve(Output.REPORT))
+            .filter(storage::reaches)
+            .anyMatch(storage::exists);
+    Reference cursor = context.state().ofJob(context.job()).reference("indexed");
+    Indexed before =
+        requireNonNullElse(cursor.get().value().as(Indexed.class), new Indexed(Map.of()));
+    Map<Integer, Integer> next = new TreeMap<>();
+    for (int partition : partitions(storage, folders)) {
+      next.put(
+          partition,
+          index(context, storage, folders, partition, before.next().getOrDefault(partition, 0)));
+    }
+    if (!next.equals(before.next())) {
+      cursor.set(new Indexed(next));
+    }
+    return finished
+        ? Outcome.done(null)
+        : new Outcome.Parked(Json.NULL, "new blocks in " + input, Map.of(), LOOK_MILLIS);
+  }
+
+  /** Returns the number of the next block. One that not every side has yet is left for later. */
+  private static int index(
+      TaskContext context, Storage storage, List<Path> sides, int partition, int from)
+      throws IOException {
+    List<Path> folders =
+        sides.stream().map(side -> side.resolve(BlockName.partitionFolder(partition))).toList();
+    List<BlockName> names =
+        storage.list(folders.get(0)).stream()
+            .map(file -> file.getFileName().toString())
+            .filter(BlockName::isMeta)
+            .map(file -> BlockName.of(file).orElseThrow())
+            .filter(name -> name.number() >= from)
+            .toList();
+    List<Block> batch = new ArrayList<>();
+    int next = from;
+    long rows = 0;
+    for (BlockName name : names) {
+      if (name.number() != next || name.partition() != partition) {
+        throw badInput(
+            "%s has %s where block %d should be; 'tenon verify' lists what is wrong.",
+            folders.get(0), name.meta(), next);
+      }
+      if (!folders.stream().allMatch(folder -> storage.exists(folder.resolve(name.meta())))) {
+        break;
+      }
+      batch.add(measure(storage, folders, name));
+      rows += batch.get(batch.size() - 1).rows();
+      context.progress((double) (++next - from) / names.size(), rows);
+      if (batch.size() == COMMIT_BLOCKS) {
+        context.commit(List.copyOf(batch));
+        batch.clear();
+      }
+    }
+    if (!batch.isEmpty()) {
+      context.commit(batch);
+    }
+    return next;
+  }
+
+  private static Block measure(Storage storage, List<Path> folders, BlockName name)
+      throws IOException {
+    DataBlockMeta meta = MetaFile.read(storage, folders.get(0).resolve(name.meta()));
+    String id = name.id(meta.getStartTime(), meta.getEndTime());
+    List<Block.Data> files = new ArrayList<>();
+    for (Path folder : folders) {
+      files.add(Digest.measure(storage, storage.describe(folder.resolve(id + ".data")).toPath()));
+    }
+    return new Block(
+        name.partition(),
+        name.number(),
+        id,
+        meta.getExampleIdsCount(),
+        meta.getStartTime(),
+        meta.getEndTime(),
+        files);
+  }
+}

@@ -1,0 +1,141 @@
+import { get } from "./api.js";
+import { h } from "./dom.js";
+import { count, percent, plural, span, word } from "./format.js";
+import {
+  action,
+  badge,
+  callout,
+  card,
+  empty,
+  heading,
+  legend,
+  meter,
+  note,
+  pager,
+  stack,
+  table,
+  tiles,
+} from "./widgets.js";
+
+const live = (feed) => feed.readers.filter((reader) => reader.alive);
+const starved = (feed) => live(feed).filter((reader) => reader.waitingMillis > 0);
+
+function currentEpoch(feed) {
+  const epoch = feed.epochs.find((each) => each.acknowledged < each.blocks) ?? feed.epochs.at(-1);
+  return meter(
+    epoch.acknowledged / (epoch.blocks || 1),
+    `epoch ${epoch.epoch + 1} of ${count(feed.spec.epochs)}`,
+  );
+}
+
+export async function feedsPage(query) {
+  const feeds = await get("feeds", { after: query.after, limit: 50 });
+  return [
+    heading("Feeds"),
+    card(
+      "Passes over datasets",
+      feeds.items.length === 0
+        ? empty(
+            "No feeds. A feed hands a dataset's blocks to trainers:",
+            `tenon feed create train --dataset out/merged --epochs 3 --server ${location.origin}`,
+          )
+        : table(
+            [
+              [
+                "Feed",
+                ({ spec }) => [
+                  h("a", { href: `#/feeds/${spec.name}` }, spec.name),
+                  h("span.note.clamp", spec.dataset),
+                ],
+              ],
+              ["State", (feed) => badge(feed.state)],
+              ["Mode", ({ spec }) => word(spec.mode), "wide"],
+              ["Progress", currentEpoch],
+              [
+                "Readers",
+                (feed) =>
+                  `${live(feed).length}${starved(feed).length > 0 ? `, ${starved(feed).length} waiting` : ""}`,
+                "number.wide",
+              ],
+            ],
+            feeds.items,
+            ({ id }) => id,
+          ),
+      pager("feeds", query, feeds.next),
+    ),
+  ];
+}
+
+export async function feedPage(_query, name) {
+  const feed = await get(`feeds/${name}`);
+  const { spec } = feed;
+  const evened =
+    spec.mode === "LOCKSTEP"
+      ? [
+          ["Padded", (reader) => count(reader.padded), "number.wide"],
+          ["Dropped", (reader) => count(reader.dropped), "number.wide"],
+        ]
+      : [];
+  return [
+    heading(
+      [name, badge(feed.state)],
+      feed.growing &&
+        action("Stop following", "POST", `feeds/${name}/close`, `Add no more blocks to ${name}?`),
+      action("Delete", "DELETE", `feeds/${name}`, `Delete ${name} and end its readers?`),
+    ),
+    h(
+      "p.lead",
+      [
+        spec.dataset,
+        word(spec.mode),
+        plural(spec.epochs, "epoch"),
+        spec.seed === 0 ? "not shuffled" : `seed ${spec.seed}`,
+      ].join(" · "),
+    ),
+    feed.waitingFor &&
+      (feed.state === "FAILED"
+        ? callout("bad", feed.waitingFor)
+        : callout("warn", "Waits for", ` ${feed.waitingFor}`)),
+    tiles(
+      ["Blocks", count(feed.blocks), plural(feed.rows, "row")],
+      ["Readers", count(live(feed).length), `${starved(feed).length} waiting for data`],
+    ),
+    card(
+      "Coverage by epoch",
+      h(
+        "div.bars.coverage",
+        feed.epochs.map(({ epoch, blocks, acknowledged, leased }) => [
+          h("span", `Epoch ${epoch + 1}`),
+          stack([
+            ["acknowledged", acknowledged],
+            ["leased", leased],
+            ["left", blocks - acknowledged - leased],
+          ]),
+          h("span.number", percent(acknowledged, blocks)),
+        ]),
+      ),
+      legend(["acknowledged", "leased", "left"]),
+    ),
+    card(
+      "Readers",
+      feed.readers.length > 0
+        ? table(
+            [
+              ["Reader", (reader) => reader.name],
+              [
+                "State",
+                (reader) => [
+                  badge(!reader.alive ? "GONE" : reader.waitingMillis > 0 ? "WAITING" : "READING"),
+                  reader.waitingMillis > 0 && ` ${span(reader.waitingMillis)}`,
+                ],
+              ],
+              ["Holds", (reader) => count(reader.leased), "number"],
+              ["Done", (reader) => count(reader.acknowledged), "number"],
+              ...evened,
+            ],
+            feed.readers,
+          )
+        : note("No reader is open."),
+    ),
+  ];
+}

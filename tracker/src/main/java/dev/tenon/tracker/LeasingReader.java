@@ -1,0 +1,171 @@
+package dev.tenon.tracker;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.feed.FeedReader;
+import dev.tenon.api.feed.Feeds;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A feed's reader in Java. It fetches the next block while the loop works on one. */
+final class LeasingReader implements FeedReader {
+  private static final Logger LOG = LoggerFactory.getLogger(LeasingReader.class);
+  private static final long POLL_MILLIS = 100;
+
+  private final Feeds feeds;
+  private final String name;
+  private final Feeds.Seat seat;
+  private final Acknowledge acknowledge;
+  private final BlockBytes bytes;
+  private final ScheduledExecutorService threads =
+      Executors.newScheduledThreadPool(
+          2,
+          work -> {
+            Thread daemon = new Thread(work, "tenon-feed");
+            daemon.setDaemon(true);
+            return daemon;
+          });
+  private final Deque<Delivered> ahead = new ArrayDeque<>();
+  private final List<Long> given = new ArrayList<>();
+  private long claim;
+
+  private record Fetched(Feeds.Leased block, Future<List<byte[]>> files) implements Delivered {
+    @Override
+    public byte[] bytes(int file) {
+      try {
+        return files.get().get(file);
+      } catch (ExecutionException e) {
+        throw Failure.of(requireNonNull(e.getCause())).toException();
+      } catch (InterruptedException e) {
+        throw interrupted();
+      }
+    }
+
+    @Override
+    public List<byte[]> records(int file) {
+      return BlockRecords.of(bytes(file));
+    }
+  }
+
+  LeasingReader(Feeds feeds, String name, Feeds.Opening opening, Acknowledge acknowledge) {
+    this.feeds = feeds;
+    this.name = name;
+    this.acknowledge = acknowledge;
+    seat = feeds.open(name, opening);
+    bytes = new BlockBytes(() -> exchange(List.of(), 0, false).workers());
+    Future<?> unused =
+        threads.scheduleWithFixedDelay(
+            this::beat, seat.leaseMillis() / 5, seat.leaseMillis() / 5, TimeUnit.MILLISECONDS);
+  }
+
+  private void beat() {
+    try {
+      exchange(List.of(), 0, false);
+    } catch (TenonException e) {
+      LOG.debug("A heartbeat failed; the reader's next call meets the cause.", e);
+    }
+  }
+
+  private Feeds.Reply exchange(List<Long> done, int wanted, boolean leave) {
+    Feeds.Reply reply =
+        feeds.exchange(
+            name,
+            new Feeds.Turn(
+                seat,
+                List.copyOf(done),
+                wanted > 0 ? ++claim : 0,
+                wanted,
+                null,
+                leave,
+                null,
+                null));
+    if (!reply.lost().isEmpty()) {
+      LOG.warn(
+          "This reader was silent for too long, so {} of its blocks are read again.",
+          reply.lost().size());
+    }
+    return reply;
+  }
+
+  /** Says whether there is a next block. */
+  private boolean advance() {
+    while (true) {
+      List<Long> done = acknowledge == Acknowledge.ON_NEXT ? given : new ArrayList<>();
+      Feeds.Reply reply = exchange(done, 2 - ahead.size(), false);
+      done.clear();
+      for (Feeds.Leased block : reply.blocks()) {
+        ahead.add(
+            new Fetched(
+                block, threads.submit(() -> block.files().stream().map(bytes::fetch).toList())));
+      }
+      if (reply.status() == Feeds.Status.DELETED) {
+        LOG.warn("The feed {} was deleted, so its reader ends.", name);
+        return false;
+      }
+      // Two readers that each wait for the other to commit would wait for ever.
+      if (!ahead.isEmpty()
+          || reply.status() == Feeds.Status.DONE
+          || (reply.status() == Feeds.Status.HELD && !given.isEmpty())) {
+        return !ahead.isEmpty();
+      }
+      try {
+        Thread.sleep(POLL_MILLIS);
+      } catch (InterruptedException e) {
+        throw interrupted();
+      }
+    }
+  }
+
+  private static TenonException interrupted() {
+    Thread.currentThread().interrupt();
+    return new TenonException(ErrorCode.FAILED, "The feed's reader was interrupted.");
+  }
+
+  @Override
+  public Iterator<Delivered> iterator() {
+    return Stream.iterate(Optional.<Delivered>empty(), last -> next())
+        .skip(1)
+        .takeWhile(Optional::isPresent)
+        .map(Optional::orElseThrow)
+        .iterator();
+  }
+
+  private Optional<Delivered> next() {
+    if (!advance()) {
+      return Optional.empty();
+    }
+    given.add(ahead.element().block().position());
+    return Optional.of(ahead.remove());
+  }
+
+  @Override
+  public void commit() {
+    exchange(given, 0, false);
+    given.clear();
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+    try {
+      exchange(List.of(), 0, true);
+    } catch (TenonException e) {
+      LOG.debug("No master heard this reader leave; its leases will run out.", e);
+    }
+  }
+}

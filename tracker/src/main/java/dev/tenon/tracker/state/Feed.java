@@ -1,0 +1,80 @@
+package dev.tenon.tracker.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.feed.FeedSpec;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/**
+ * A feed's settings and its list of blocks, which lies in pages that never change.
+ *
+ * @param folders those of the dataset's that it reads, by their place among a block's files; empty
+ *     until the list is begun
+ * @param pages each page's name; all but the last are full
+ * @param seen how many of each partition's blocks have been looked at
+ * @param skipped by partition, the numbers that earlier feeds have had
+ * @param deleted the entry stays, so that its version never starts again
+ */
+public record Feed(
+    FeedSpec spec,
+    String id,
+    long job,
+    Map<Integer, String> folders,
+    List<String> pages,
+    int blocks,
+    long rows,
+    Map<Integer, Long> seen,
+    Map<Integer, Positions> skipped,
+    boolean closed,
+    boolean deleted) {
+  public static final int PAGE = 128;
+
+  public static Feed of(FeedSpec spec, String id, long job, Map<Integer, Positions> skipped) {
+    return new Feed(spec, id, job, Map.of(), List.of(), 0, 0, Map.of(), skipped, false, false);
+  }
+
+  public Feed delete() {
+    return deleted
+        ? this
+        : new Feed(spec, id, job, Map.of(), List.of(), 0, 0, Map.of(), Map.of(), true, true);
+  }
+
+  /**
+   * The positions that can be handed out, up to an epoch's end. Later epochs start only once the
+   * list is fixed.
+   */
+  public long end(int lastEpoch) {
+    return (long) blocks * (closed ? Math.min(spec.epochCount() - 1, lastEpoch) + 1 : 1);
+  }
+
+  /**
+   * The list's indices in an epoch's order. {@link Random}'s algorithm is fixed by its
+   * specification.
+   */
+  public int[] order(int epoch) {
+    int[] order = IntStream.range(0, blocks).toArray();
+    if (spec.seed() != 0 && !(spec.follow() && epoch == 0)) {
+      Random random =
+          new Random(
+              UUID.nameUUIDFromBytes((spec.seed() + "/" + epoch).getBytes(UTF_8))
+                  .getLeastSignificantBits());
+      for (int at = blocks - 1; at > 0; at--) {
+        int other = random.nextInt(at + 1);
+        int moved = order[at];
+        order[at] = order[other];
+        order[other] = moved;
+      }
+    }
+    return order;
+  }
+
+  public TenonException conflict(String phrase) {
+    return new TenonException(ErrorCode.CONFLICT, "The feed " + spec.name() + " " + phrase + ".");
+  }
+}

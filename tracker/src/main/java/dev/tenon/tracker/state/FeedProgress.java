@@ -40,19 +40,30 @@ public record FeedProgress(
       new FeedProgress(0, Map.of(), Map.of(), 0, Positions.NONE);
   private static final String ONE_PASS = "all";
 
-  /** A reader, with its latest claim and what that got. */
+  /**
+   * A reader. Its latest claim and acknowledgement are kept, so that a repeat gets the same answer.
+   */
   public record Holder(
       String name,
       @Nullable Integer rank,
       Positions held,
       long claim,
       List<Long> claimed,
+      Positions lastDone,
       long acknowledged,
       long padded,
       long dropped) {
     Holder holding(LongStream positions, long newClaim, List<Long> got) {
       return new Holder(
-          name, rank, Positions.loose(positions), newClaim, got, acknowledged, padded, dropped);
+          name,
+          rank,
+          Positions.loose(positions),
+          newClaim,
+          got,
+          lastDone,
+          acknowledged,
+          padded,
+          dropped);
     }
   }
 
@@ -147,6 +158,7 @@ public record FeedProgress(
               Positions.NONE,
               -1,
               List.of(),
+              Positions.NONE,
               before == null ? 0 : before.acknowledged(),
               0,
               0));
@@ -218,7 +230,7 @@ public record FeedProgress(
     Holder own =
         requireNonNullElse(
             present.remove(seat.session()),
-            new Holder(seat.name(), null, Positions.NONE, -1, List.of(), 0, 0, 0));
+            new Holder(seat.name(), null, Positions.NONE, -1, List.of(), Positions.NONE, 0, 0, 0));
     Map<Long, String> others = new HashMap<>();
     present.forEach(
         (session, other) -> {
@@ -230,7 +242,8 @@ public record FeedProgress(
     LongPredicate held = own.held().test();
     Set<Long> taken = turn.acknowledge().stream().filter(held::test).collect(Collectors.toSet());
     Positions done = acknowledged(feed, seat.name()).with(taken);
-    List<Long> lost = turn.acknowledge().stream().filter(done.test().negate()::test).toList();
+    LongPredicate counted = turn.leave() ? done.test() : held.or(own.lastDone().test());
+    List<Long> lost = turn.acknowledge().stream().filter(counted.negate()::test).toList();
     own =
         new Holder(
             own.name(),
@@ -238,6 +251,10 @@ public record FeedProgress(
             own.held(),
             own.claim(),
             own.claimed(),
+            taken.isEmpty()
+                ? own.lastDone()
+                : Positions.loose(
+                    turn.acknowledge().stream().mapToLong(position -> position).filter(counted)),
             own.acknowledged() + taken.size(),
             requireNonNullElse(turn.padded(), own.padded()),
             requireNonNullElse(turn.dropped(), own.dropped()));

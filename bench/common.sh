@@ -45,3 +45,20 @@ timed_join() {
     --leader "$folder/leader" --follower "$folder/follower" --out "$out/result" "$@"
   grep -q "\"pairs\":$(cat "$folder/_matches")," "$out/stdout" || { echo "$name: wrong count of pairs" >&2; exit 1; }
 }
+
+# cluster: starts a master and two one-slot workers on ports 25701 and 25080, at $server.
+server=http://127.0.0.1:25080
+cluster() {
+  "$tenon" master --data-dir "$out/tracker" --port 25701 --http-port 25080 --root "$out" --root "$(dirname "$data")" 2>>"$out/log" &
+  started+=($!)
+  for name in one two; do
+    JAVA_OPTS="-Xmx1g ${JAVA_OPTS:-}" "$tenon" worker --join 127.0.0.1:25701 --name $name --slots 1 --root "$out" --root "$(dirname "$data")" 2>>"$out/log" &
+    started+=($!)
+  done
+  for _ in $(seq 120); do
+    if curl -s $server/api/v1/workers | grep -q '"one".*"two"'; then return; fi
+    sleep 0.5
+  done
+  cat "$out/log" >&2
+  exit 1
+}

@@ -14,5 +14,10 @@
       <artifactId>tenon-join</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.hipparchus</groupId>
+      <artifactId>hipparchus-core</artifactId>
+      <version>4.0.3</version>
+    </dependency>
   </dependencies>
 </project>

@@ -3,6 +3,7 @@ import { h } from "./dom.js";
 import { count, moment, span, word } from "./format.js";
 import { stateOf, subject, took, waiting } from "./jobs.js";
 import { matchCards } from "./match.js";
+import { inRounds, roundActions, roundCards } from "./rounds.js";
 import { failures, grid, timeline } from "./tasks.js";
 import { action, callout, card, facts, heading, meter, note, table } from "./widgets.js";
 
@@ -27,6 +28,7 @@ export async function jobPage(_query, id) {
       job.type === "join" &&
         stages.some((stage) => stage.name === "join") &&
         h("a.button", { href: `#/datasets/${id}` }, "Blocks"),
+      inRounds(job) && roundActions(job),
       job.state === "RUNNING" && action("Cancel", "POST", `jobs/${id}/cancel`, `Cancel job ${id}?`),
       retryable && action("Retry", "POST", `jobs/${id}/retry`),
     ),
@@ -43,6 +45,7 @@ export async function jobPage(_query, id) {
     ),
     job.failure && callout("bad", `Failed: ${word(job.failure.code)}`, h("p", job.failure.message)),
     job.waitingFor && callout("warn", "Waits for", ` ${waiting(job)}`),
+    inRounds(job) && (await roundCards(job)),
     result(job),
     stages.length > 0 &&
       card(

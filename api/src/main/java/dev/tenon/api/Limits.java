@@ -31,6 +31,10 @@ public final class Limits {
     return name;
   }
 
+  public static boolean isPath(@Nullable String path) {
+    return path != null && !path.isEmpty() && path.indexOf(0) < 0;
+  }
+
   public static boolean isAbsolute(String path) {
     return Path.of(path).isAbsolute();
   }

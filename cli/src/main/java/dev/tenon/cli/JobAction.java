@@ -31,6 +31,12 @@ abstract class JobAction extends Subcommand {
   static final class Cancel extends JobAction {}
 
   @Command(
+      name = "finish",
+      description = "End a training after this round, and keep its best model.",
+      footer = {"", "Example:", "  tenon finish 7"})
+  static final class Finish extends JobAction {}
+
+  @Command(
       name = "retry",
       description = "Take up a failed or cancelled job where it stopped.",
       footer = {"", "Example:", "  tenon retry 7"})

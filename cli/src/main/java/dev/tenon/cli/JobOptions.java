@@ -40,12 +40,12 @@ final class JobOptions {
   private boolean detach;
 
   @Option(
-      names = "--label",
+      names = "--worker-label",
       order = 902,
       split = ",",
       paramLabel = "LABEL",
       description = "With --server: run only on workers with these labels.")
-  private List<String> labels = List.of();
+  List<String> labels = List.of();
 
   @Option(
       names = "--time-limit",
@@ -64,7 +64,7 @@ final class JobOptions {
   int run(Subcommand command, JobRequest given, long memory, Function<Json, String> readable)
       throws InterruptedException {
     if (servers.isEmpty() && (detach || !labels.isEmpty() || !given.labels().isEmpty())) {
-      throw badInput("--detach and --label need --server.");
+      throw badInput("--detach and --worker-label need --server.");
     }
     JobRequest request =
         given

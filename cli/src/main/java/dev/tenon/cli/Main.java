@@ -36,6 +36,8 @@ public final class Main {
           CatCommand.class,
           ExplainCommand.class,
           PartitionCommand.class,
+          TrainCommand.class,
+          ScoreCommand.class,
           SourceCommand.class,
           FeedCommand.class,
           MasterCommand.class,
@@ -44,6 +46,7 @@ public final class Main {
           JobsCommand.class,
           JobAction.Cancel.class,
           JobAction.Retry.class,
+          JobAction.Finish.class,
           WorkersCommand.class,
           SubmitCommand.class,
           CompletionCommand.class);

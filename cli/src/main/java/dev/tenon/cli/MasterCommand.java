@@ -13,6 +13,7 @@ import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -101,7 +102,7 @@ final class MasterCommand implements Callable<Integer> {
               : resources.add(new SqlStore(store));
       Master master =
           resources.add(new Master(network, database, masters, Duration.ofMillis(keep)));
-      RestServer rest = resources.add(new RestServer(http, master.link()));
+      RestServer rest = resources.add(new RestServer(http, master.link(), models(http.roots())));
       if (peers != null) {
         PeerOptions.open(peers, master.link(), options.roots(), master::leads, resources);
       }
@@ -112,6 +113,16 @@ final class MasterCommand implements Callable<Integer> {
       master.serve();
     }
     return 0;
+  }
+
+  /** The path comes from a job's state, which an admin can write, so it must be a model's. */
+  static RestServer.Downloads models(List<Path> roots) {
+    return path -> {
+      if (!path.matches(".*/model(-[0-9a-f-]+)?\\.json")) {
+        throw new NoSuchFileException(path);
+      }
+      return new Storage(roots).read(Path.of(path));
+    };
   }
 
   /** Locks the folder, since two masters on one file would not know of each other. */

@@ -8,6 +8,8 @@ import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.train.ScoreSpec;
+import dev.tenon.api.train.TrainSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,13 @@ import picocli.CommandLine.Parameters;
 final class SubmitCommand extends Subcommand {
   /** The fields that hold a path in the specs of Tenon's own job types. */
   private static final Map<String, List<String>> PATHS =
-      Map.of(JoinSpec.TYPE, List.of("leader", "follower", "out"));
+      Map.of(
+          JoinSpec.TYPE,
+          List.of("leader", "follower", "out"),
+          TrainSpec.TYPE,
+          List.of("input", "out", "init"),
+          ScoreSpec.TYPE,
+          List.of("input", "model", "out"));
 
   @Parameters(
       paramLabel = "FILE",

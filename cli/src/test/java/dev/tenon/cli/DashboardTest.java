@@ -107,6 +107,25 @@ class DashboardTest {
   }
 
   @Test
+  void plotsATraining() throws IOException {
+    Path log = Cli.write(dir.resolve("a.csv"), "example_id,x,y\na,1,0\nb,2,1\nc,3,0\nd,4,1\n");
+    Cli.tenon(
+            "train",
+            "--input",
+            log,
+            "--label",
+            "y",
+            "--out",
+            dir.resolve("m"),
+            "--rounds",
+            3,
+            cluster.server())
+        .ok();
+    open("jobs/1");
+    browser.sees("Loss by round", "AUC by round", "round 5", "Best loss");
+  }
+
+  @Test
   void signsInWithEitherToken() {
     try (RestServer guarded =
         new RestServer(

@@ -88,6 +88,7 @@ class FeedReadingTest {
           tenon.read("f", Feeds.Opening.of(null), FeedReader.Acknowledge.ON_COMMIT)) {
         Iterator<FeedReader.Delivered> blocks = reader.iterator();
         blocks.next();
+        assertThat(blocks.hasNext()).isTrue();
         reader.commit();
         second = blocks.next().block();
         blocks.next();
@@ -142,6 +143,7 @@ class FeedReadingTest {
           List.of(
               outside,
               link,
+              out.resolve("leader/missing/..").resolve(link.getFileName()),
               out.resolve("leader/..").resolve(out.relativize(outside)),
               Cli.write(out.resolve("leader/secret.txt"), "x"))) {
         assertThat(get(server, refused, "admin", "all")).startsWith("403");

@@ -51,7 +51,10 @@ final class LocalCluster implements AutoCloseable {
   List<String> server() {
     rest =
         rest == null
-            ? new RestServer(Endpoint.loopback(0, Tokens.NONE, List.of(root)), services)
+            ? new RestServer(
+                Endpoint.loopback(0, Tokens.NONE, List.of(root)),
+                services,
+                MasterCommand.models(List.of(root)))
             : rest;
     return List.of("--server", rest.url());
   }

@@ -1,8 +1,15 @@
 package dev.tenon.records;
 
+import java.util.List;
+
 /** The standard form of CSV: commas, CRLF, and quotes only where they are needed. */
-final class Csv {
+public final class Csv {
   private Csv() {}
+
+  public static void putRow(List<String> cells, Bytes out) {
+    cells.forEach(cell -> putCell(cell, out));
+    endRow(out);
+  }
 
   /**
    * Appends a cell and a comma.

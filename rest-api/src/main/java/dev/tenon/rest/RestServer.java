@@ -15,6 +15,8 @@ import io.dropwizard.jersey.validation.Validators;
 import io.dropwizard.jetty.HttpConnectorFactory;
 import io.dropwizard.request.logging.ExternalRequestLogFactory;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -29,8 +31,22 @@ public final class RestServer implements AutoCloseable {
   private final Pulse pulse;
   private final Watches watches;
 
-  /** Listens at once. */
+  /** Opens a file inside the roots, for the one route that sends a file: a large model. */
+  public interface Downloads {
+    InputStream open(String path) throws IOException;
+  }
+
   public RestServer(Endpoint settings, Link link) {
+    this(
+        settings,
+        link,
+        path -> {
+          throw new NoSuchFileException(path);
+        });
+  }
+
+  /** Listens at once. */
+  public RestServer(Endpoint settings, Link link, Downloads downloads) {
     Tracker tracker = link.tracker();
     this.settings = settings;
     pulse = new Pulse(tracker);
@@ -51,6 +67,7 @@ public final class RestServer implements AutoCloseable {
             new ClusterResource(tracker, pulse),
             new SourcesResource(link.sources(), roots),
             new DatasetsResource(link.datasets()),
+            new RoundsResource(tracker, new SharedState(link.cells(), watches), downloads),
             new FeedsResource(link.feeds(), roots),
             new StateResource(link.cells(), new SharedState(link.cells(), watches)));
     Set<Class<?>> described =

@@ -1,6 +1,7 @@
 package dev.tenon.rest;
 
 import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Limits;
 import dev.tenon.api.TenonException;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,7 +12,8 @@ import java.util.List;
  */
 record Roots(List<Path> folders) {
   void check(String path) {
-    if (!Path.of(path).isAbsolute()
+    if (!Limits.isPath(path)
+        || !Limits.isAbsolute(path)
         || folders.stream().noneMatch(Path.of(path).normalize()::startsWith)) {
       throw new TenonException(
           ErrorCode.FORBIDDEN,

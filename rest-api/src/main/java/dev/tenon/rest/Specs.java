@@ -5,6 +5,8 @@ import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.train.ScoreSpec;
+import dev.tenon.api.train.TrainSpec;
 import java.util.List;
 import java.util.Map;
 
@@ -22,6 +24,8 @@ final class Specs {
       case JoinSpec.TYPE -> JoinSpec.from(spec).paths();
       case FeedSpec.INDEX ->
           List.of(String.valueOf(Checks.read(spec, FeedSpec.Index.class).input()));
+      case TrainSpec.TYPE -> TrainSpec.from(spec).paths();
+      case ScoreSpec.TYPE -> Checks.read(spec, ScoreSpec.class).paths();
       default -> List.of();
     };
   }

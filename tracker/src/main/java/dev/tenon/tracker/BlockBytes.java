@@ -54,9 +54,11 @@ final class BlockBytes {
   private byte[] fromWorkers(Feeds.Part file) {
     List<String> urls = new ArrayList<>(workers.get());
     Collections.shuffle(urls);
-    TenonException failure =
+    TenonException unserved =
         new TenonException(
             ErrorCode.UNAVAILABLE, file.path() + " cannot be read here, and no worker serves it.");
+    TenonException failure = unserved;
+    boolean away = false;
     for (String url : urls) {
       try {
         HttpURLConnection http =
@@ -86,10 +88,11 @@ final class BlockBytes {
           }
         }
       } catch (IOException e) {
-        // It may be restarting, and another may have the file.
+        // It may be restarting, and be the only one with the file.
+        away = true;
       }
     }
-    throw failure;
+    throw away ? unserved : failure;
   }
 
   private static TenonException changed(Feeds.Part file) {

@@ -12,13 +12,11 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +24,7 @@ import org.slf4j.LoggerFactory;
 final class LeasingReader implements FeedReader {
   private static final Logger LOG = LoggerFactory.getLogger(LeasingReader.class);
   private static final long POLL_MILLIS = 100;
+  private static final int AHEAD = 2;
 
   private final Feeds feeds;
   private final String name;
@@ -33,8 +32,9 @@ final class LeasingReader implements FeedReader {
   private final Acknowledge acknowledge;
   private final BlockBytes bytes;
   private final ScheduledExecutorService threads =
+      // One more than the blocks that are fetched at once, so that a heartbeat always has a thread.
       Executors.newScheduledThreadPool(
-          2,
+          AHEAD + 2,
           work -> {
             Thread daemon = new Thread(work, "tenon-feed");
             daemon.setDaemon(true);
@@ -106,7 +106,7 @@ final class LeasingReader implements FeedReader {
   private boolean advance() {
     while (true) {
       List<Long> done = acknowledge == Acknowledge.ON_NEXT ? given : new ArrayList<>();
-      Feeds.Reply reply = exchange(done, 2 - ahead.size(), false);
+      Feeds.Reply reply = exchange(done, AHEAD - ahead.size(), false);
       done.clear();
       for (Feeds.Leased block : reply.blocks()) {
         ahead.add(
@@ -120,7 +120,7 @@ final class LeasingReader implements FeedReader {
       // Two readers that each wait for the other to commit would wait for ever.
       if (!ahead.isEmpty()
           || reply.status() == Feeds.Status.DONE
-          || (reply.status() == Feeds.Status.HELD && !given.isEmpty())) {
+          || (reply.status() == Feeds.Status.HELD && acknowledge == Acknowledge.ON_COMMIT)) {
         return !ahead.isEmpty();
       }
       try {
@@ -138,19 +138,25 @@ final class LeasingReader implements FeedReader {
 
   @Override
   public Iterator<Delivered> iterator() {
-    return Stream.iterate(Optional.<Delivered>empty(), last -> next())
-        .skip(1)
-        .takeWhile(Optional::isPresent)
-        .map(Optional::orElseThrow)
-        .iterator();
-  }
+    return new Iterator<>() {
+      private boolean found;
 
-  private Optional<Delivered> next() {
-    if (!advance()) {
-      return Optional.empty();
-    }
-    given.add(ahead.element().block().position());
-    return Optional.of(ahead.remove());
+      @Override
+      public boolean hasNext() {
+        found = found || advance();
+        return found;
+      }
+
+      @Override
+      public Delivered next() {
+        if (!hasNext()) {
+          throw new java.util.NoSuchElementException();
+        }
+        found = false;
+        given.add(ahead.element().block().position());
+        return ahead.remove();
+      }
+    };
   }
 
   @Override

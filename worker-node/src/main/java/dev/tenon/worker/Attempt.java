@@ -10,17 +10,21 @@ import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.source.Sources;
+import dev.tenon.api.spi.Blobs;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.state.State;
+import dev.tenon.records.storage.Storage;
+import dev.tenon.records.storage.StoredBlobs;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
+import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
 import dev.tenon.tracker.service.SharedState;
@@ -142,6 +146,16 @@ final class Attempt implements PlanContext, TaskContext {
   @Override
   public long memory() {
     return settings.memory() / settings.slots();
+  }
+
+  @Override
+  public String worker() {
+    return WorkerInfo.nameOf(settings.session());
+  }
+
+  @Override
+  public Blobs blobs(String folder) {
+    return new StoredBlobs(new Storage(roots()), Path.of(folder));
   }
 
   @Override

@@ -9,7 +9,12 @@ import java.util.List;
 public interface FeedReader extends Iterable<FeedReader.Delivered>, AutoCloseable {
   /** When the blocks that the loop has passed are acknowledged. */
   enum Acknowledge {
+    /**
+     * When the loop asks whether there is another. It ends once every reader's blocks are
+     * acknowledged.
+     */
     ON_NEXT,
+    /** The loop ends once no block is free, without waiting for other readers to commit. */
     ON_COMMIT
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
+import dev.tenon.api.Limits;
 import java.nio.charset.Charset;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -107,9 +108,9 @@ public record JoinSpec(
   public JoinSpec {
     Checks checks =
         new Checks()
-            .need("leader", isPath(leader), "A join needs the path leader.")
-            .need("follower", isPath(follower), "A join needs the path follower.")
-            .need("out", isPath(out), "A join needs the path out.");
+            .need("leader", Limits.isPath(leader), "A join needs the path leader.")
+            .need("follower", Limits.isPath(follower), "A join needs the path follower.")
+            .need("out", Limits.isPath(out), "A join needs the path out.");
     if (Stream.of(
             name,
             key,
@@ -266,9 +267,5 @@ public record JoinSpec(
     return Stream.of(leader, follower, out)
         .filter(path -> !path.startsWith(SOURCE) && !path.startsWith(PEER))
         .toList();
-  }
-
-  private static boolean isPath(@Nullable String path) {
-    return path != null && !path.isEmpty() && path.indexOf(0) < 0;
   }
 }

@@ -24,6 +24,12 @@ public interface Context {
   /** This attempt's share of its process's memory budget, in bytes. */
   long memory();
 
+  /** This worker's name. */
+  String worker();
+
+  /** Files under a folder inside the roots. */
+  Blobs blobs(String folder);
+
   /** How many tasks this worker runs at once. */
   int slots();
 

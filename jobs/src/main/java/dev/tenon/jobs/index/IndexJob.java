@@ -53,6 +53,13 @@ public final class IndexJob implements JobType {
     FeedSpec.Index spec = context.spec().as(FeedSpec.Index.class);
     Storage storage = new Storage(context.roots());
     List<Path> folders = folders(storage, Path.of(spec.input()));
+    if (spec.follow()
+        && !storage.exists(folders.get(0))
+        && !Output.SIDES.contains(String.valueOf(Path.of(spec.input()).getFileName()))) {
+      throw badInput(
+          "%s has no blocks yet, so its sides are not known; name one, such as %s/merged.",
+          spec.input(), spec.input());
+    }
     context.declare(new Dataset(spec.input(), folders.stream().map(Path::toString).toList()));
     List<Integer> partitions =
         spec.follow() ? List.of(EVERY_PARTITION) : partitions(storage, folders);
@@ -120,7 +127,9 @@ public final class IndexJob implements JobType {
     boolean finished =
         Stream.of(
                 side.resolve(Output.REPORT),
-                side.resolveSibling(Output.REPORT),
+                Output.SIDES.contains(String.valueOf(side.getFileName()))
+                    ? side.resolveSibling(Output.REPORT)
+                    : side.resolve(Output.REPORT),
                 input.resolve(Output.REPORT))
             .filter(storage::reaches)
             .anyMatch(storage::exists);

@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
@@ -54,7 +55,10 @@ public final class Storage {
       return absolute.toRealPath();
     } catch (IOException e) {
       Path parent = absolute.getParent();
-      return parent == null ? absolute : real(parent).resolve(absolute.getFileName()).normalize();
+      Path next =
+          parent == null ? absolute : real(parent).resolve(absolute.getFileName()).normalize();
+      // After a ".." over a name that does not exist, this one may exist, and be a link.
+      return next.equals(absolute) || !Files.exists(next) ? next : real(next);
     }
   }
 
@@ -223,6 +227,14 @@ public final class Storage {
     } finally {
       delete(staged);
     }
+  }
+
+  /** Puts a small file in another's place, in one step. */
+  public void replace(String text, Path staging, Path target) throws IOException {
+    Path staged = staging.resolve(UUID.randomUUID() + ".new");
+    publish(text, staging, staged);
+    Files.move(inside(staged), inside(target), StandardCopyOption.ATOMIC_MOVE);
+    force(requireNonNull(target.getParent()));
   }
 
   /** Deletes a file, a link itself, or a folder that is empty. Anything else stays. */

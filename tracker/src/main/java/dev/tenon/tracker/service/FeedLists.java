@@ -14,6 +14,7 @@ import dev.tenon.tracker.state.Feed;
 import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Positions;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -51,11 +52,11 @@ final class FeedLists {
    * them yet.
    */
   Feed extended(Feed feed, boolean close) {
-    Job job = feed.closed() ? null : jobs.find(feed.job()).orElse(null);
+    Job job = feed.closed() || feed.failure() != null ? null : jobs.find(feed.job()).orElse(null);
     Dataset dataset =
         job == null ? null : ledger.find(Key.dataset(feed.job()), Dataset.class).orElse(null);
     if (job == null || dataset == null) {
-      return feed;
+      return close && feed.spec().follow() ? feed.stop(null) : feed;
     }
     boolean whole = job.end() != null && job.end().state() == JobView.State.SUCCEEDED;
     if (!whole && !feed.spec().follow() && job.request().type().equals(FeedSpec.INDEX)) {
@@ -67,9 +68,22 @@ final class FeedLists {
     if (!closed && seen.equals(feed.seen()) && !feed.folders().isEmpty()) {
       return feed;
     }
+    if (feed.witnesses().stream()
+        .anyMatch(
+            old ->
+                old.number() < seen.getOrDefault(old.partition(), 0L)
+                    ? index
+                        .range(feed.job(), old.partition(), old.number(), old.number() + 1L)
+                        .noneMatch(now -> same(old, now))
+                    : whole)) {
+      return feed.stop(
+          "The dataset has been written anew since the feed "
+              + feed.spec().after()
+              + " read it; leave --after out.");
+    }
     List<Block> added = newBlocks(feed, seen);
     if (feed.blocks() + added.size() > MAX_BLOCKS) {
-      throw feed.conflict("would have more than 1,000,000 blocks; give it a time range");
+      return feed.stop("A feed has at most 1,000,000 blocks; give it a time range.");
     }
     return new Feed(
         feed.spec(),
@@ -81,8 +95,15 @@ final class FeedLists {
         feed.rows() + added.stream().mapToLong(Block::rows).sum(),
         seen,
         feed.skipped(),
+        feed.witnesses(),
+        null,
         closed,
         false);
+  }
+
+  /** One index may have both sides' files where the other has one. */
+  private static boolean same(Block old, Block now) {
+    return old.id().equals(now.id()) && !Collections.disjoint(old.files(), now.files());
   }
 
   private static Map<Integer, String> foldersOf(Feed feed, Dataset dataset) {

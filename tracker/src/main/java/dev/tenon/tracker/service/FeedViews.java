@@ -19,6 +19,9 @@ record FeedViews(Entries entries, Jobs jobs, Views views) {
 
   /** Why a feed whose list is open will get no more blocks, or null. */
   @Nullable String failure(Feed feed) {
+    if (feed.failure() != null) {
+      return feed.failure();
+    }
     Job job = feed.closed() ? null : jobs.find(feed.job()).orElse(null);
     if (feed.closed()
         || (job != null && (job.end() == null || job.end().state() == JobView.State.SUCCEEDED))) {
@@ -56,7 +59,8 @@ record FeedViews(Entries entries, Jobs jobs, Views views) {
                   return new FeedView.Reader(
                       reader.name(),
                       reader.rank(),
-                      roll.life(entry.getKey()) != FeedProgress.Life.DEAD,
+                      reader.claim() != FeedProgress.LEFT
+                          && roll.life(entry.getKey()) != FeedProgress.Life.DEAD,
                       reader.held().above().count(),
                       reader.acknowledged(),
                       roll.waitingMillis(entry.getKey()),

@@ -72,7 +72,13 @@ final class StoredFeeds implements Feeds {
       String id =
           UUID.nameUUIDFromBytes((Json.of(spec) + (old == null ? "" : old.id())).getBytes(UTF_8))
               .toString();
-      Feed fresh = Feed.of(spec, id, jobFor(spec, id), skipped);
+      Feed fresh =
+          Feed.of(
+              spec,
+              id,
+              jobFor(spec, id),
+              skipped,
+              spec.after() == null ? List.of() : witnesses(get(spec.after())));
       if (old == null) {
         ledger.entries.replace(PREFIX + spec.name(), null, Json.of(fresh).toString());
       } else {
@@ -104,6 +110,12 @@ final class StoredFeeds implements Feeds {
                 JobRequest.of(FeedSpec.INDEX, new FeedSpec.Index(spec.dataset(), spec.follow()))
                     .withKey("index-" + id))
             .id();
+  }
+
+  private List<Block> witnesses(Feed earlier) {
+    return earlier.blocks() == 0
+        ? earlier.witnesses()
+        : lists.page(earlier, 0).stream().limit(8).toList();
   }
 
   private Map<Integer, Positions> acknowledgedBy(Feed earlier, FeedSpec spec) {
@@ -219,7 +231,9 @@ final class StoredFeeds implements Feeds {
   @Override
   public Seat open(String name, Opening opening) {
     Feed feed = get(name);
-    refuseIfFailed(feed);
+    if (feed.blocks() == 0) {
+      refuseIfFailed(feed);
+    }
     ReaderRoll roll = new ReaderRoll(ledger.entries, feed);
     roll.hear(opening.session());
     return change(feed, progress -> progress.seat(feed, opening, roll::life));
@@ -271,8 +285,8 @@ final class StoredFeeds implements Feeds {
 
   private void refuseIfFailed(Feed feed) {
     String failure = views.failure(feed);
-    if (failure != null && feed.blocks() == 0) {
-      throw badInput("The feed %s has no blocks: %s", feed.spec().name(), failure);
+    if (failure != null) {
+      throw badInput("The feed %s gets no more blocks: %s", feed.spec().name(), failure);
     }
   }
 
@@ -330,7 +344,9 @@ final class StoredFeeds implements Feeds {
 
   private Feed listed(String name) {
     Feed feed = get(name);
-    refuseIfFailed(feed);
+    if (feed.blocks() == 0) {
+      refuseIfFailed(feed);
+    }
     if (!feed.closed() && !feed.spec().follow()) {
       throw new TenonException(
           ErrorCode.UNAVAILABLE,

@@ -2,6 +2,7 @@ package dev.tenon.tracker.state;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.FeedSpec;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A feed's settings and its list of blocks, which lies in pages that never change.
@@ -19,6 +21,7 @@ import java.util.stream.IntStream;
  * @param pages each page's name; all but the last are full
  * @param seen how many of each partition's blocks have been looked at
  * @param skipped by partition, the numbers that earlier feeds have had
+ * @param witnesses some of those blocks, by which a rewritten dataset is known
  * @param deleted the entry stays, so that its version never starts again
  */
 public record Feed(
@@ -31,18 +34,42 @@ public record Feed(
     long rows,
     Map<Integer, Long> seen,
     Map<Integer, Positions> skipped,
+    List<Block> witnesses,
+    @Nullable String failure,
     boolean closed,
     boolean deleted) {
   public static final int PAGE = 128;
 
-  public static Feed of(FeedSpec spec, String id, long job, Map<Integer, Positions> skipped) {
-    return new Feed(spec, id, job, Map.of(), List.of(), 0, 0, Map.of(), skipped, false, false);
+  public static Feed of(
+      FeedSpec spec, String id, long job, Map<Integer, Positions> skipped, List<Block> witnesses) {
+    return new Feed(
+        spec, id, job, Map.of(), List.of(), 0, 0, Map.of(), skipped, witnesses, null, false, false);
+  }
+
+  /** With no more blocks to come: as its user wants or, with a reason, against that. */
+  public Feed stop(@Nullable String reason) {
+    return new Feed(
+        spec,
+        id,
+        job,
+        folders,
+        pages,
+        blocks,
+        rows,
+        seen,
+        skipped,
+        witnesses,
+        reason,
+        reason == null,
+        false);
   }
 
   public Feed delete() {
     return deleted
         ? this
-        : new Feed(spec, id, job, Map.of(), List.of(), 0, 0, Map.of(), Map.of(), true, true);
+        : new Feed(
+            spec, id, job, Map.of(), List.of(), 0, 0, Map.of(), Map.of(), List.of(), null, true,
+            true);
   }
 
   /**

@@ -40,6 +40,9 @@ public record FeedProgress(
       new FeedProgress(0, Map.of(), Map.of(), 0, Positions.NONE);
   private static final String ONE_PASS = "all";
 
+  /** In place of the latest claim of a rank that has left, so that none can follow. */
+  public static final long LEFT = Long.MAX_VALUE;
+
   /**
    * A reader. Its latest claim and acknowledgement are kept, so that a repeat gets the same answer.
    */
@@ -190,7 +193,16 @@ public record FeedProgress(
     if (count == ranks) {
       return this;
     }
-    if (readers.keySet().stream().anyMatch(session -> life.apply(session) != Life.DEAD)) {
+    // Ranks that have acknowledged nothing since a restore may be those of a start that has
+    // crashed.
+    boolean untouched =
+        generation > 0 && readers.values().stream().allMatch(reader -> reader.acknowledged() == 0);
+    if (!untouched
+        && readers.entrySet().stream()
+            .anyMatch(
+                reader ->
+                    reader.getValue().claim() != LEFT
+                        && life.apply(reader.getKey()) != Life.DEAD)) {
       throw feed.conflict(
           "is being read by "
               + ranks
@@ -283,7 +295,7 @@ public record FeedProgress(
           seat.session(),
           fresh && !got.isEmpty()
               ? own.holding(kept, turn.claim(), got)
-              : own.holding(kept, own.claim(), own.claimed()));
+              : own.holding(kept, turn.leave() ? LEFT : own.claim(), own.claimed()));
     }
     FeedProgress next = new FeedProgress(generation, after, present, ranks, beforeDeal);
     boolean doubtful =

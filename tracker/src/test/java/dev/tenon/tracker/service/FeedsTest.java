@@ -275,6 +275,39 @@ class FeedsTest {
   }
 
   @Test
+  void aFeedThatFollowsACancelledJobSaysSoAndCanBeClosed() {
+    write(1);
+    feeds.create(spec("f").with("follow", true));
+    services.tracker().cancel(1);
+    Reader reader = new Reader("f");
+    assertThatThrownBy(reader::rest).hasMessageContaining("was cancelled");
+    assertThat(feeds.close("f").state()).isEqualTo(FeedView.State.USED_UP);
+  }
+
+  @Test
+  void aFeedCannotStartAfterOneWhoseDatasetWasWrittenAnew() {
+    write(2);
+    feeds.create(spec("f"));
+    new Reader("f").rest();
+    services.tracker().cancel(1);
+    services.tracker().submit(JobRequest.of("join", 2));
+    writer = services.dispatch().exchange(new Exchange(worker, List.of(), 2, 1)).get(0).id();
+    services
+        .dispatch()
+        .declare(
+            writer,
+            new Dataset("/out", List.of("/out/leader/data_block", "/out/follower/data_block")));
+    services
+        .dispatch()
+        .commit(
+            writer,
+            List.of(
+                new Block(
+                    0, 0, "b0", 1, 0, 0, List.of(new Block.Data(7, 7), new Block.Data(8, 8)))));
+    assertThat(feeds.create(spec("next").with("after", "f")).waitingFor()).contains("written anew");
+  }
+
+  @Test
   void anEmptyOrDeletedFeedEndsItsReadersAndOtherSettingsAreRefused() {
     assertThat(feeds.create(spec("empty")).id()).isEqualTo(feeds.create(spec("empty")).id());
     assertThatThrownBy(() -> feeds.create(spec("empty").with("epochs", 2)))

@@ -1,0 +1,155 @@
+package dev.tenon.jobs.train;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.train.TrainSpec;
+import dev.tenon.records.Composer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the survey decides: the model's features and where it starts, and which rows are held out.
+ */
+record Design(
+    Model start,
+    Map<String, Model.Type> entityFeatures,
+    Map<String, String> leftOut,
+    long rows,
+    long heldOutFrom) {
+  private static final int MAX_WEIGHTS = 1_000_000;
+
+  static Design of(Setup setup, RowSurvey survey, @Nullable Model earlier) {
+    TrainSpec spec = setup.spec();
+    if (survey.positives() == 0 || survey.positives() == survey.rows()) {
+      throw survey.rows() == 0
+          ? badInput("%s holds no rows.", spec.input())
+          : badInput(
+              "The label '%s' is %d in every row, so there is nothing to learn%s.",
+              spec.label(),
+              survey.positives() == 0 ? 0 : 1,
+              spec.label().equals(Composer.JOINED) ? "; join with --negative-rate" : "");
+    }
+    setup.named().stream()
+        .filter(column -> !Setup.among(survey.present(), column))
+        .findFirst()
+        .ifPresent(
+            column -> {
+              throw badInput(
+                  "No row has '%s', only %.400s.", column, String.join(", ", survey.present()));
+            });
+    Map<String, Model.Feature> known = new TreeMap<>();
+    Stream.ofNullable(earlier)
+        .flatMap(model -> model.features().stream())
+        .forEach(feature -> known.put(feature.column(), feature));
+    List<Model.Feature> features = new ArrayList<>();
+    Map<String, String> leftOut = new TreeMap<>();
+    Map<String, Model.Type> entityFeatures = new TreeMap<>();
+    for (String column : survey.present()) {
+      ColumnFacts facts = survey.columns().get(column);
+      String reason = setup.leftOut(column);
+      if (facts != null && Setup.among(spec.entityFeatures(), column)) {
+        Model.Type before =
+            earlier == null || earlier.entities() == null
+                ? null
+                : earlier.entities().features().get(column);
+        entityFeatures.put(column, before != null ? before : typeOf(spec, column, facts));
+      }
+      if (reason != null
+          || facts == null
+          || (facts.names().isEmpty() && !known.containsKey(column))) {
+        leftOut.put(column, requireNonNullElse(reason, "always blank"));
+      } else {
+        features.add(feature(spec, column, facts, known.get(column)));
+      }
+    }
+    if (features.isEmpty() && spec.perEntity() == null) {
+      throw badInput("No column is left as a feature: %.600s; name some with --features.", leftOut);
+    }
+    Model start =
+        new Model(
+            Model.VERSION,
+            spec.label(),
+            setup.key(),
+            spec.offset(),
+            spec.noIntercept()
+                ? null
+                : earlier == null
+                    ? Double.valueOf(0)
+                    : requireNonNullElse(earlier.intercept(), 0.0),
+            features,
+            null);
+    if (start.vector().length > MAX_WEIGHTS) {
+      throw badInput(
+          "The model would have more than %,d weights; --exclude a column with many values.",
+          MAX_WEIGHTS);
+    }
+    return new Design(
+        start, entityFeatures, leftOut, survey.rows(), survey.lastShareFrom(spec.holdout()));
+  }
+
+  private static Model.Type typeOf(TrainSpec spec, String column, ColumnFacts facts) {
+    if (facts.lists() || Setup.among(spec.categorical(), column)) {
+      return facts.lists() ? Model.Type.SPARSE : Model.Type.CATEGORICAL;
+    }
+    // As categories, numbers with a flaw would train without a word, and badly.
+    if (facts.texts() > 0
+        && facts.numbers() + facts.numberLike() > 4 * (facts.texts() - facts.numberLike())) {
+      throw badInput(
+          "%s in '%s', which otherwise holds numbers; write them plainly with a decimal point, or"
+              + " pass --categorical %s.",
+          facts.firstText(), column, column);
+    }
+    return facts.texts() > 0 ? Model.Type.CATEGORICAL : Model.Type.NUMERIC;
+  }
+
+  /** An earlier model's feature keeps its type, its scaling and its weights. */
+  private static Model.Feature feature(
+      TrainSpec spec, String column, ColumnFacts facts, Model.@Nullable Feature earlier) {
+    Model.Type type = earlier != null ? earlier.type() : typeOf(spec, column, facts);
+    if (type == Model.Type.NUMERIC) {
+      // Centring would be an intercept by another name.
+      double center = spec.noIntercept() ? 0 : facts.mean();
+      double scale =
+          Math.sqrt(
+              facts.squares() / Math.max(1, facts.numbers())
+                  + (facts.mean() - center) * (facts.mean() - center));
+      return earlier != null
+          ? earlier
+          : new Model.Feature(
+              column,
+              type,
+              new Model.Numeric(facts.mean(), center, scale > 0 ? scale : 1, 0),
+              null);
+    }
+    if (facts.names().size() > ColumnFacts.MAX_NAMES) {
+      throw badInput(
+          "'%s' has more than %,d different values; pass --exclude %s, or --per-entity %s.",
+          column, ColumnFacts.MAX_NAMES, column, column);
+    }
+    SortedMap<String, Double> weights = new TreeMap<>();
+    facts.names().forEach(name -> weights.put(name, 0.0));
+    weights.putAll(earlier == null ? Map.of() : requireNonNull(earlier.weights()));
+    return new Model.Feature(column, type, null, weights);
+  }
+
+  Map<String, String> features() {
+    return start.features().stream()
+        .collect(
+            Collectors.toMap(
+                Model.Feature::column,
+                feature ->
+                    feature.type().name().toLowerCase(Locale.ROOT)
+                        + (feature.weights() == null
+                            ? ""
+                            : ", " + feature.weights().size() + " values")));
+  }
+}

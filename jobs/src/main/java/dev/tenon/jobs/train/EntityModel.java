@@ -1,0 +1,52 @@
+package dev.tenon.jobs.train;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.api.Json;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+
+/**
+ * One line of an entities' file. A weight is named for its column and, after {@code =}, its
+ * category or sparse name. Values are not scaled.
+ */
+record EntityModel(String entity, double intercept, SortedMap<String, Double> weights) {
+  /** Goes through the entities of the model that lies at a file. */
+  static void each(Storage storage, Path modelFile, Model model, Consumer<EntityModel> visitor)
+      throws IOException {
+    for (String name : model.entities() == null ? List.<String>of() : model.entities().files()) {
+      try (java.io.BufferedReader lines =
+          new java.io.BufferedReader(
+              new InputStreamReader(
+                  storage.read(storage.describe(modelFile.resolveSibling(name)).toPath()),
+                  UTF_8))) {
+        lines.lines().forEach(line -> visitor.accept(Json.parse(line, EntityModel.class)));
+      }
+    }
+  }
+
+  static void features(
+      Row row, Map<String, Model.Type> columns, java.util.function.ObjDoubleConsumer<String> sink) {
+    columns.forEach(
+        (column, type) ->
+            Encoder.values(
+                row,
+                column,
+                type,
+                (name, value) ->
+                    sink.accept(type == Model.Type.NUMERIC ? column : column + "=" + name, value)));
+  }
+
+  /** What it adds to the global model's log-odds. */
+  double margin(Row row, Map<String, Model.Type> columns) {
+    double[] sum = {intercept};
+    features(row, columns, (name, value) -> sum[0] += weights.getOrDefault(name, 0.0) * value);
+    return sum[0];
+  }
+}

@@ -1,0 +1,172 @@
+package dev.tenon.jobs.train;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.api.spi.Context;
+import dev.tenon.records.Column;
+import dev.tenon.records.Examples;
+import dev.tenon.records.Reading;
+import dev.tenon.records.RowFiles;
+import dev.tenon.records.Rows;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One input row by column, and what its cells mean as numbers, categories and sparse values. */
+final class Row {
+  private static final Set<String> BLANKS =
+      Set.of("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None");
+  private static final Pattern BETWEEN_TOKENS = Pattern.compile("[\\s,\\[\\]\"]+");
+
+  private final Rows rows;
+  private final Map<String, String> spellings = new HashMap<>();
+  Map<String, Object> fields = Map.of();
+
+  interface Visitor {
+    void visit(Row row) throws IOException;
+  }
+
+  private Row(Rows rows) {
+    this.rows = rows;
+  }
+
+  /**
+   * Goes through the rows of some files, and reports progress. A CSV file must have the named
+   * columns.
+   */
+  static void each(Context context, List<InputFile> files, List<String> needed, Visitor visitor)
+      throws IOException {
+    Storage storage = new Storage(context.roots());
+    long count = 0;
+    for (int at = 0; at < files.size(); at++) {
+      storage.checkUnchanged(files.get(at));
+      try (Rows rows =
+          RowFiles.open(
+              storage,
+              files.get(at).toPath(),
+              new Reading(null, "UTF-8", needed, needed.size(), List.of()))) {
+        for (String column : rows.format() == Format.CSV ? needed : List.<String>of()) {
+          if (Column.find(Format.CSV, rows.names(), column) < 0) {
+            throw badInput(
+                "%s has no column '%s', only %.400s.",
+                files.get(at).path(), column, String.join(", ", rows.names()));
+          }
+        }
+        for (Row row = new Row(rows); rows.next(); visitor.visit(row)) {
+          if (rows.flaw() != null) {
+            throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
+          }
+          row.fields = rows.fields();
+          if (++count % 4096 == 0) {
+            context.progress((double) at / files.size(), count);
+          }
+        }
+      }
+    }
+    context.progress(1, count);
+  }
+
+  String where() {
+    return rows.where();
+  }
+
+  /** Null for a blank, or a column that the row lacks. */
+  @Nullable Object get(String column) {
+    Object value = fields.get(column);
+    if (value == null && rows.format() == Format.CSV) {
+      value =
+          fields.get(
+              spellings.computeIfAbsent(
+                  column,
+                  name ->
+                      rows.names().stream()
+                          .filter(own -> Column.same(Format.CSV, own, name))
+                          .findFirst()
+                          .orElse(name)));
+    }
+    return present(value);
+  }
+
+  static @Nullable Object present(@Nullable Object value) {
+    if (value instanceof String text) {
+      return text.length() < 16 && BLANKS.contains(text.strip()) ? null : text.strip();
+    }
+    return (value instanceof List<?> list && list.isEmpty())
+            || (value instanceof Float number && number.isNaN())
+        ? null
+        : value;
+  }
+
+  /** A key as it stands, even where it reads like a blank. */
+  String text(String column) {
+    Object value = get(column);
+    return Examples.cell(value != null ? value : fields.get(spellings.getOrDefault(column, column)))
+        .strip();
+  }
+
+  /** NaN for anything but a finite number in plain or scientific notation. */
+  static double numberOf(Object value) {
+    if (value instanceof Number number) {
+      return Double.isFinite(number.doubleValue()) ? number.doubleValue() : Double.NaN;
+    }
+    if (!(value instanceof String text) || text.length() > 40) {
+      return Double.NaN;
+    }
+    for (int at = 0; at < text.length(); at++) {
+      char found = text.charAt(at);
+      if ((found < '0' || found > '9')
+          && found != '.'
+          && found != '-'
+          && found != '+'
+          && (at == 0 || (found != 'e' && found != 'E'))) {
+        return Double.NaN;
+      }
+    }
+    try {
+      double number = Double.parseDouble(text);
+      return Math.abs(number) < Float.MAX_VALUE ? number : Double.NaN;
+    } catch (NumberFormatException e) {
+      return Double.NaN;
+    }
+  }
+
+  double number(String column, double blank) {
+    Object value = get(column);
+    double number = value == null ? blank : numberOf(value);
+    if (value != null && Double.isNaN(number)) {
+      throw badInput(
+          "%s has '%.60s' in '%s', which must be a number with a decimal point.",
+          where(), value, column);
+    }
+    return number;
+  }
+
+  /**
+   * A list of floats is a vector, named by place. Anything else is a set of names, which in a text
+   * can be NAME:VALUE.
+   */
+  static void tokens(Object value, java.util.function.ObjDoubleConsumer<String> sink) {
+    List<?> items =
+        value instanceof List<?> list
+            ? list
+            : value instanceof String text ? List.of(BETWEEN_TOKENS.split(text)) : List.of(value);
+    for (int at = 0; at < items.size(); at++) {
+      String name = Examples.cell(items.get(at));
+      int colon = value instanceof String ? name.lastIndexOf(':') : -1;
+      double given = colon > 0 ? numberOf(name.substring(colon + 1)) : Double.NaN;
+      if (items.get(at) instanceof Float number) {
+        sink.accept(Integer.toString(at), Float.isFinite(number) ? number : 0);
+      } else if (!name.isEmpty()) {
+        sink.accept(
+            Double.isNaN(given) ? name : name.substring(0, colon), Double.isNaN(given) ? 1 : given);
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.tenon.jobs.train;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Checks;
+import dev.tenon.api.Json;
+import dev.tenon.api.join.Compression;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.api.train.ScoreSpec;
+import dev.tenon.records.Csv;
+import dev.tenon.records.block.DataFile;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Applies a model, and writes each row's key and probability as CSV, in the input's order. */
+public final class ScoreJob implements JobType {
+  private static final String MODEL = "model";
+
+  @Override
+  public String name() {
+    return ScoreSpec.TYPE;
+  }
+
+  @Override
+  public Plan plan(PlanContext context) throws IOException {
+    ScoreSpec spec = Checks.read(context.spec(), ScoreSpec.class);
+    Work work = Work.of(context, spec.out());
+    Storage storage = work.storage();
+    if (!context.stages().isEmpty()) {
+      work.end();
+      return new Plan.Done(
+          Json.of(
+              Map.of(
+                  "rows",
+                  context.results().stream().mapToLong(rows -> rows.as(Long.class)).sum(),
+                  "files",
+                  context.results().size())));
+    }
+    Model model = Model.read(storage, Model.fileAt(storage, spec.model()));
+    List<List<InputFile>> shares = Shares.of(storage, Shares.side(storage, spec.input()));
+    if (storage.exists(work.out())
+        && (!storage.isFolder(work.out())
+            || storage.list(work.out()).stream().anyMatch(entry -> !entry.endsWith("_work")))) {
+      throw badInput("%s is not an empty folder; choose another --out.", spec.out());
+    }
+    work.begin();
+    work.put(MODEL, model);
+    work.putShares(shares);
+    return Work.stage("score", shares.size());
+  }
+
+  @Override
+  public Outcome run(TaskContext context) throws IOException {
+    ScoreSpec spec = Checks.read(context.spec(), ScoreSpec.class);
+    Work work = Work.of(context, spec.out());
+    Storage storage = work.storage();
+    Model model = work.get(MODEL, Model.class);
+    Map<String, EntityModel> entities = new HashMap<>();
+    EntityModel.each(
+        storage,
+        Model.fileAt(storage, spec.model()),
+        model,
+        entity -> entities.put(entity.entity(), entity));
+    Encoder encoder = new Encoder(model);
+    List<String> key = spec.key().isEmpty() ? model.key() : spec.key();
+    int share = context.payload().as(Integer.class);
+    Path staged = work.folder().resolve(UUID.randomUUID() + ".csv");
+    long[] rows = {0};
+    try (DataFile file = new DataFile(storage, Compression.NONE)) {
+      file.open(staged);
+      Csv.putRow(Stream.concat(key.stream(), Stream.of("score")).toList(), file.buffer);
+      Row.each(
+          context,
+          work.share(share),
+          Stream.concat(key.stream(), model.columns().stream()).toList(),
+          row -> {
+            Model.Entities per = model.entities();
+            EntityModel own = per == null ? null : entities.get(row.text(per.column()));
+            double margin =
+                encoder.margin(row)
+                    + (per == null || own == null ? 0 : own.margin(row, per.features()));
+            List<String> cells =
+                Stream.concat(
+                        key.stream().map(row::text),
+                        Stream.of(BigDecimal.valueOf(Logistic.probability(margin)).toString()))
+                    .toList();
+            if (cells.subList(0, key.size()).stream().allMatch(String::isEmpty)) {
+              throw badInput(
+                  "%s has no value for its key %s; name the key with --key.", row.where(), key);
+            }
+            Csv.putRow(cells, file.buffer);
+            file.rowAdded();
+            rows[0]++;
+          });
+      file.finish();
+    }
+    storage.force(staged);
+    storage.publish(staged, work.out().resolve(String.format(Locale.ROOT, "part-%05d.csv", share)));
+    storage.force(work.out());
+    return Outcome.done(rows[0]);
+  }
+}

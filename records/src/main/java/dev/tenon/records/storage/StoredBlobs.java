@@ -1,0 +1,35 @@
+package dev.tenon.records.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.spi.Blobs;
+import dev.tenon.records.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** Blobs as files under a folder. */
+public record StoredBlobs(Storage storage, Path folder) implements Blobs {
+  @Override
+  public void put(String name, byte[] bytes) throws IOException {
+    Path file = folder.resolve(name);
+    Slice content = new Slice();
+    content.set(bytes, 0, bytes.length);
+    storage.createFolders(requireNonNull(file.getParent()));
+    storage.publish(content, folder, file);
+  }
+
+  @Override
+  public byte[] get(String name) throws IOException {
+    return storage.readAll(folder.resolve(name));
+  }
+
+  @Override
+  public void delete(String name) throws IOException {
+    storage.deleteTree(folder.resolve(name));
+  }
+
+  @Override
+  public String pathOf(String name) {
+    return folder.resolve(name).toString();
+  }
+}

@@ -3,22 +3,28 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.exec.ExecReport;
+import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.spi.JobType;
+import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Where a job runs, and the running of it. */
@@ -55,8 +61,25 @@ final class JobOptions {
       description = "How long one attempt at a task may take (default: no limit).")
   private long timeLimit;
 
+  @Option(
+      names = "--worker",
+      order = 904,
+      paramLabel = "NAME",
+      description = "With --server: run only on the worker of this name.")
+  private @Nullable String pinned;
+
+  /** The commands that a job in this process may run, which come from the user's own flags. */
+  @Nullable ExecJob exec;
+
   /** Starts what a job in this process needs beside its worker. */
   BiConsumer<Link, Resources> beside = (link, resources) -> {};
+
+  /** For a job that keeps the limit itself, in place of the tracker, which would try again. */
+  long takeTimeLimit() {
+    long taken = timeLimit;
+    timeLimit = 0;
+    return taken;
+  }
 
   /**
    * Runs the job, and prints its result. The memory is for a job in this process; 0 is the default.
@@ -66,11 +89,12 @@ final class JobOptions {
     if (servers.isEmpty() && (detach || !labels.isEmpty() || !given.labels().isEmpty())) {
       throw badInput("--detach and --worker-label need --server.");
     }
-    JobRequest request =
+    JobRequest asked =
         given
             .withKey(requireNonNullElse(given.key(), UUID.randomUUID().toString()))
             .withLabels(labels.isEmpty() ? given.labels() : labels)
             .withTimeLimit(Duration.ofMillis(timeLimit == 0 ? given.timeLimitMillis() : timeLimit));
+    JobRequest request = ExecSpec.complete(pin(asked));
     JobWatch watch = new JobWatch(command.err());
     Json result;
     if (servers.isEmpty()) {
@@ -86,25 +110,51 @@ final class JobOptions {
       command.err().println("Submitted as job " + job.id() + ".");
       result = watch.onCluster(cluster, job.id());
     }
-    return command.print(result, () -> readable.apply(result));
+    int status = command.print(result, () -> readable.apply(result));
+    return request.type().equals(ExecSpec.TYPE) && result.as(ExecReport.class).failed() > 0
+        ? ErrorCode.FAILED.exitStatus()
+        : status;
+  }
+
+  private JobRequest pin(JobRequest request) {
+    if (pinned == null) {
+      return request;
+    }
+    if (servers.isEmpty()) {
+      throw badInput("--worker needs --server.");
+    }
+    List<String> all = new ArrayList<>(request.labels());
+    all.add(WorkerSettings.labelOf(pinned));
+    return request.withLabels(all);
   }
 
   private Json inProcess(JobRequest request, long memory, JobWatch watch)
       throws InterruptedException {
     WorkerSettings settings =
         WorkerSettings.local(memory == 0 ? WorkerSettings.defaultMemory() : memory);
+    List<JobType> types = new ArrayList<>(Worker.installedTypes());
+    if (exec != null) {
+      types.add(exec);
+      settings = settings.withLabels(exec.labels());
+    } else if (request.type().equals(ExecSpec.TYPE)) {
+      throw badInput("Only workers have named commands; add --server, or use 'tenon exec'.");
+    }
     try (Services services = Services.inProcess();
         Resources resources = new Resources()) {
       Semaphore changed = new Semaphore(0);
       services.listen(signal -> changed.release());
       long id = services.tracker().submit(request).id();
-      List<JobType> types = Worker.installedTypes();
       if (types.stream().noneMatch(type -> type.name().equals(request.type()))) {
         throw badInput(
             "There is no job type %s here; name its jar in TENON_CLASSPATH.", request.type());
       }
       Worker worker = Worker.start(services, settings, types);
       try (worker) {
+        if (exec != null) {
+          // Unlike any other task, a command would outlive this process.
+          resources.add(worker);
+          resources.closeOnExit();
+        }
         beside.accept(services, resources);
         return watch.untilEnded(
             () -> services.tracker().job(id),

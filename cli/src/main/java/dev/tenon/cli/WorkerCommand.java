@@ -2,6 +2,9 @@ package dev.tenon.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.spi.JobType;
+import dev.tenon.jobs.exec.ExecJob;
+import dev.tenon.jobs.exec.Program;
 import dev.tenon.tracker.cluster.Network;
 import dev.tenon.tracker.cluster.RemoteLink;
 import dev.tenon.tracker.lease.WorkerInfo;
@@ -9,6 +12,7 @@ import dev.tenon.worker.BlockServer;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -49,6 +53,21 @@ final class WorkerCommand implements Callable<Integer> {
   private List<String> labels = List.of();
 
   @Option(
+      names = "--command",
+      paramLabel = "NAME=PROGRAM",
+      description =
+          "What 'tenon exec NAME' may run here, such as 'check=gzip -t {}'; repeatable (default:"
+              + " nothing).")
+  private List<String> commands = List.of();
+
+  @Option(
+      names = "--devices",
+      split = ",",
+      paramLabel = "ID",
+      description = "What it lends to commands, each to one at a time, in CUDA_VISIBLE_DEVICES.")
+  private List<String> devices = List.of();
+
+  @Option(
       names = "--memory",
       converter = Units.Size.class,
       paramLabel = "SIZE",
@@ -80,8 +99,13 @@ final class WorkerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     Logging.serve();
+    ExecJob exec = new ExecJob(Program.named(commands), devices);
+    List<JobType> types = new ArrayList<>(Worker.installedTypes());
+    types.add(exec);
     WorkerSettings settings =
-        new WorkerSettings(WorkerInfo.newSession(name), slots, labels, options.roots(), memory);
+        new WorkerSettings(WorkerInfo.newSession(name), slots, labels, options.roots(), memory)
+            .withLabels(exec.labels())
+            .withLabels(List.of(WorkerSettings.labelOf(name)));
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
       BlockServer blocks = resources.add(new BlockServer(http.endpoint(0, settings.roots())));
@@ -90,7 +114,7 @@ final class WorkerCommand implements Callable<Integer> {
               Worker.start(
                   resources.add(RemoteLink.worker(network(), settings.session())),
                   settings,
-                  Worker.installedTypes(),
+                  types,
                   requireNonNullElse(url, blocks.url())));
       resources.add(() -> worker.drain(Duration.ofMillis(grace)));
       worker.awaitDrained();

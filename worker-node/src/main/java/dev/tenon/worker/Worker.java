@@ -68,6 +68,7 @@ public final class Worker implements AutoCloseable {
   private long lastClaim;
   private boolean workLikely = true;
   private boolean draining;
+  private boolean closing;
 
   private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes, @Nullable String url) {
     this.link = link;
@@ -174,6 +175,10 @@ public final class Worker implements AutoCloseable {
     for (Lease lease : leases) {
       Attempt attempt = new Attempt(lease, link, state, settings, rows);
       held.put(lease.id(), attempt);
+      if (closing) {
+        // This claim was under way, and nobody would be left to stop what it starts.
+        attempt.stop();
+      }
       threads.execute(() -> finished(attempt.run(requireNonNull(types.get(lease.type())))));
     }
     notifyAll();
@@ -260,6 +265,7 @@ public final class Worker implements AutoCloseable {
   public void close() {
     try {
       synchronized (this) {
+        closing = true;
         stop(held.keySet());
         drain(HAND_BACK);
       }

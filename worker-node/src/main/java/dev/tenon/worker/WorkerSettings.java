@@ -37,6 +37,21 @@ public record WorkerSettings(
         memory);
   }
 
+  /** The label that pins a job to the worker of this name. */
+  public static String labelOf(String name) {
+    return "worker:" + Limits.name("worker name", name);
+  }
+
+  /** With these labels too. */
+  public WorkerSettings withLabels(List<String> more) {
+    return new WorkerSettings(
+        session,
+        slots,
+        Stream.concat(labels.stream(), more.stream()).distinct().toList(),
+        roots,
+        memory);
+  }
+
   public static int defaultSlots() {
     return Math.min(MAX_SLOTS, Runtime.getRuntime().availableProcessors());
   }

@@ -40,6 +40,7 @@ public final class Main {
           ScoreCommand.class,
           SourceCommand.class,
           FeedCommand.class,
+          ExecCommand.class,
           MasterCommand.class,
           WorkerCommand.class,
           StatusCommand.class,

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
+import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.api.train.TrainSpec;
@@ -34,6 +35,8 @@ final class SubmitCommand extends Subcommand {
       Map.of(
           JoinSpec.TYPE,
           List.of("leader", "follower", "out"),
+          ExecSpec.TYPE,
+          List.of("input", "argumentsFile"),
           TrainSpec.TYPE,
           List.of("input", "out", "init"),
           ScoreSpec.TYPE,

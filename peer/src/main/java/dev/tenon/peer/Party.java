@@ -156,7 +156,7 @@ final class Party {
     Optional<Inbox> open = inbox();
     Terms peer = open.isEmpty() ? null : open.get().mailbox.peer().orElse(null);
     boolean lately = runs() || System.nanoTime() - lastSeenRunning < AFTERLIFE.toNanos();
-    return peer != null && peer.fromTenon()
+    return (peer != null && peer.fromTenon())
         ? (runs() || peer.run().equals(run))
         : (lately && (runs() || peer == null || run.isEmpty()));
   }

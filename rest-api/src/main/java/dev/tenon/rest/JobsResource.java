@@ -13,6 +13,7 @@ import dev.tenon.api.Page;
 import dev.tenon.api.TaskView;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.exec.ExecSpec;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -46,7 +47,7 @@ public final class JobsResource {
     if (key != null && request.key() != null && !key.equals(request.key())) {
       throw badInput("The header and the body give different keys.");
     }
-    return tracker.submit(key == null ? request : request.withKey(key));
+    return tracker.submit(ExecSpec.complete(key == null ? request : request.withKey(key)));
   }
 
   @GET

@@ -3,6 +3,7 @@ package dev.tenon.rest;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
+import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;
@@ -26,6 +27,7 @@ final class Specs {
           List.of(String.valueOf(Checks.read(spec, FeedSpec.Index.class).input()));
       case TrainSpec.TYPE -> TrainSpec.from(spec).paths();
       case ScoreSpec.TYPE -> Checks.read(spec, ScoreSpec.class).paths();
+      case ExecSpec.TYPE -> ExecSpec.from(spec).paths();
       default -> List.of();
     };
   }

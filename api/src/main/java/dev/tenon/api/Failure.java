@@ -19,6 +19,15 @@ public record Failure(ErrorCode code, String message) {
     }
     Throwable cause =
         error instanceof UncheckedIOException ? requireNonNullElse(error.getCause(), error) : error;
+    if (String.valueOf(cause.getMessage())
+        .matches("(?s).*(No space left on device|Disk quota exceeded).*")) {
+      return new Failure(
+          ErrorCode.FAILED,
+          "The disk is full ("
+              + cause.getMessage()
+              + "); free some space, and run the same command again. A join goes on where it"
+              + " stopped.");
+    }
     return new Failure(
         ErrorCode.FAILED, cause.getClass().getSimpleName() + ": " + cause.getMessage());
   }

@@ -36,7 +36,7 @@ public final class Limits {
   }
 
   public static boolean isAbsolute(String path) {
-    return Path.of(path).isAbsolute();
+    return path.startsWith("s3:/") || Path.of(path).isAbsolute();
   }
 
   /** Returns the value, or refuses it. */

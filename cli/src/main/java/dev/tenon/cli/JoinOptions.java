@@ -75,6 +75,13 @@ final class JoinOptions {
       description = "Which follower rows of a key pair: all (default), first, last or error.")
   JoinSpec.@Nullable Duplicates duplicates;
 
+  @Option(
+      names = "--max-key-pairs",
+      paramLabel = "N",
+      description =
+          "Refuse a key that repeats on both sides and gives more pairs (default: 10000000).")
+  @Nullable Long maxKeyPairs;
+
   @Option(names = "--merge", description = "Write one record per pair, not two aligned sides.")
   boolean merge;
 

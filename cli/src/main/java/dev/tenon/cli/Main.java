@@ -8,6 +8,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.records.storage.Storage;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The {@code tenon} command. */
@@ -58,6 +60,8 @@ public final class Main {
       description = "Log more, with stack traces.")
   boolean verbose;
 
+  @Mixin private S3Options s3 = new S3Options();
+
   private Main() {}
 
   public static void main(String[] arguments) {
@@ -98,6 +102,7 @@ public final class Main {
           CommandLine.ParseResult complete;
           try {
             complete = ConfigFile.apply(line, parsed);
+            Storage.useS3(main.s3.settings());
           } catch (TenonException e) {
             throw new CommandLine.ExecutionException(line, "", e);
           }

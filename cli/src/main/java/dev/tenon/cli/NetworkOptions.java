@@ -136,7 +136,7 @@ final class NetworkOptions {
 
   List<Path> roots() {
     roots.stream()
-        .filter(root -> !Files.isDirectory(root))
+        .filter(root -> !Storage.isS3(root) && !Files.isDirectory(root))
         .findAny()
         .ifPresent(
             root -> {

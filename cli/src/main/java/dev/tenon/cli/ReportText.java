@@ -77,9 +77,13 @@ final class ReportText {
     if (report.blocks() > 0) {
       output
           .sides(merged)
-          .forEach(side -> text.append("Blocks: ").append(output.blocks(side)).append('\n'));
+          .forEach(
+              side ->
+                  text.append("Blocks: ")
+                      .append(Terminal.safe(output.blocks(side).toString()))
+                      .append('\n'));
     }
-    return text.append("Report: ").append(output.report()).toString();
+    return text.append("Report: ").append(Terminal.safe(output.report().toString())).toString();
   }
 
   private static List<String> row(String side, JoinReport.Counts counts) {

@@ -11,7 +11,6 @@ import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -107,7 +106,7 @@ final class SourceCommand {
 
     @Override
     public Integer call() {
-      if (watch != null && !Files.isDirectory(Path.of(watch))) {
+      if (watch != null && !Storage.anywhere().isFolder(Path.of(watch))) {
         throw badInput("%s is no folder; create it first.", watch);
       }
       return print(

@@ -40,6 +40,9 @@ abstract class Subcommand implements Callable<Integer> {
     if (path.isEmpty()) {
       throw badInput("A path is empty; check the command's arguments.");
     }
+    if (Storage.isS3(Path.of(path))) {
+      return path;
+    }
     Path given = Path.of(path).toAbsolutePath();
     Path parent = given.getParent();
     return (parent == null ? given : Storage.real(parent).resolve(given.getFileName()).normalize())

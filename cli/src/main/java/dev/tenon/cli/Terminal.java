@@ -9,10 +9,13 @@ import java.util.stream.Collectors;
 final class Terminal {
   private Terminal() {}
 
-  /** Users' text can hold line breaks and escape sequences, which are shown and not obeyed. */
+  /**
+   * Users' text can hold line breaks and escape sequences, which are shown and not obeyed. An S3
+   * path gets back the slash that {@link Path} has dropped.
+   */
   static String safe(String text) {
     return Pattern.compile("\\p{Cc}")
-        .matcher(text)
+        .matcher(text.replaceAll("\\bs3:/(?!/)", "s3://"))
         .replaceAll(found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));
   }
 

@@ -81,9 +81,13 @@ final class Wiretap implements AutoCloseable {
   @Override
   public void close() throws IOException {
     server.close();
+    hangUp();
+    threads.shutdownNow();
+  }
+
+  void hangUp() throws IOException {
     for (java.net.Socket socket : sockets) {
       socket.close();
     }
-    threads.shutdownNow();
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
+import java.nio.file.Path;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +76,7 @@ public record FeedSpec(
             leaseMillis >= 1000 && leaseMillis <= 3_600_000,
             "A lease lasts from 1 s to 1 h.")
         .end();
-    dataset = dataset.replaceFirst("(?<=[^/])/+$", "");
+    dataset = Path.of(dataset).toString();
   }
 
   public static FeedSpec of(String name, String dataset) {

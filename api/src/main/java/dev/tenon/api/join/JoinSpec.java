@@ -63,7 +63,8 @@ public record JoinSpec(
     @Nullable String timeFormat,
     List<String> peerWorkers,
     long startTime,
-    long endTime) {
+    long endTime,
+    long maxKeyPairs) {
 
   /** What {@code leader} or {@code follower} starts with to name a source. */
   public static final String SOURCE = "source:";
@@ -82,7 +83,7 @@ public record JoinSpec(
       {"name": "joined", "key": ["example_id"], "followerKey": [], "joiner": "EXACT",
        "duplicates": "ALL", "compression": "NONE", "blockRows": 4096, "blockBytes": 67108864,
        "lateness": 3600000, "orKeys": [], "stats": [], "encoding": "UTF-8", "zone": "UTC",
-       "peerWorkers": []}\
+       "peerWorkers": [], "maxKeyPairs": 10000000}\
       """;
 
   public enum Joiner {
@@ -232,6 +233,7 @@ public record JoinSpec(
         "stats",
         stats.isEmpty() || follower == null || !follower.startsWith(PEER),
         "Between two parties, --stats is the follower's.");
+    checks.need("maxKeyPairs", maxKeyPairs >= 1, "--max-key-pairs must be positive.");
     checks.end();
     peerWorkers = List.copyOf(peerWorkers);
     orKeys = orKeys.stream().map(List::copyOf).toList();

@@ -30,7 +30,7 @@ public record Publication(
     request = request == null ? UUID.randomUUID().toString() : Limits.name("request", request);
     if (path == null
         ? completeThrough == null
-        : path.length() > 4096 || path.indexOf(0) >= 0 || !Path.of(path).isAbsolute()) {
+        : path.length() > 4096 || path.indexOf(0) >= 0 || !Limits.isAbsolute(path)) {
       throw badInput(
           "A publication needs a file's absolute path, a completeThrough time, or both.");
     }

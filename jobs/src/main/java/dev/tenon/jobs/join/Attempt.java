@@ -160,7 +160,7 @@ final class Attempt implements Closeable {
     for (Path blocks : folders) {
       storage.createFolders(blocks);
     }
-    return new BlockPublisher(storage, folders, published.andThen(this::commit));
+    return new BlockPublisher(storage, run.folder(), folders, published.andThen(this::commit));
   }
 
   /** A follower's blocks go to the peer first. */

@@ -71,7 +71,7 @@ record Manifest(
     Map<?, ?> mine = Json.of(options()).as(TreeMap.class);
     Map<?, ?> theirs = Json.of(other.options()).as(TreeMap.class);
     Set<String> harmless =
-        Set.of("leader", "follower", "out", "memory", "overwrite", "peerWorkers");
+        Set.of("leader", "follower", "out", "memory", "overwrite", "peerWorkers", "maxKeyPairs");
     return Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
         .map(String::valueOf)
         .filter(

@@ -3,7 +3,6 @@ package dev.tenon.join.keys;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.zip.CRC32C;
 
@@ -81,16 +80,12 @@ public final class KeyCursor {
     }
     position = 0;
     limit = next.length() - Integer.BYTES;
-    try (FileChannel channel = storage.open(from.file())) {
-      int stored =
-          Segment.fill(channel, next.offset(), ByteBuffer.wrap(bytes, 0, next.length()))
-              .getInt(limit);
-      CRC32C crc = new CRC32C();
-      crc.update(bytes, 0, limit);
-      if (stored != (int) crc.getValue()) {
-        throw new IOException(
-            from.file() + " has a bad checksum; run the join again with --overwrite.");
-      }
+    storage.read(from.file(), next.offset(), bytes, next.length());
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, limit);
+    if (ByteBuffer.wrap(bytes).getInt(limit) != (int) crc.getValue()) {
+      throw new IOException(
+          from.file() + " has a bad checksum; run the join again with --overwrite.");
     }
     row.copyNumbers(new KeyRow());
     row.index = from.base();

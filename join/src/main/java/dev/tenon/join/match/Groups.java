@@ -56,6 +56,14 @@ final class Groups {
     }
   }
 
+  int largest() {
+    int largest = 0;
+    for (int group = 0; members.length > keys.size() && group < keys.size(); group++) {
+      largest = Math.max(largest, starts[group + 1] - starts[group]);
+    }
+    return largest;
+  }
+
   /** The place of a group's first member that is no earlier than a time, or the group's end. */
   int firstFrom(int group, long[] times, long time) {
     int low = starts[group];

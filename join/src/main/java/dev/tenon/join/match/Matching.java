@@ -7,6 +7,7 @@ import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.keys.RowSet;
+import dev.tenon.records.Bytes;
 import dev.tenon.records.BytesTable;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -22,12 +23,14 @@ import java.util.UUID;
  */
 public final class Matching {
   private static final int MAX_BUCKETS = 1024;
+  private static final int MERGED_ROWS = 5000;
   private static final int RUN_BUFFER = 32 << 10;
 
   /** Complete once the partners have finished. */
   public final Gaps gaps = new Gaps();
 
   private final Rule rule;
+  private final KeyLimit limit;
   private final long memory;
   private final Path scratch;
   private final Runnable pulse;
@@ -35,18 +38,23 @@ public final class Matching {
   /** The pulse is called now and then, and may throw to stop the work. */
   public Matching(Rule rule, long memory, Path scratch, Runnable pulse) {
     this.rule = rule;
+    limit = new KeyLimit(rule);
     this.memory = memory;
     this.scratch = scratch;
     this.pulse = pulse;
   }
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
-    if (rule.joiner() == JoinSpec.Joiner.SORT_RUN) {
+    // A key with many rows is left to the tables, which spill, and give the same pairs.
+    if (rule.joiner() == JoinSpec.Joiner.SORT_RUN && mergeable(leader, follower)) {
       return new SortedKeys(follower, rule);
     }
     int capacity = RowTable.capacity(rule, follower, memory);
     if (follower.rows() <= capacity) {
-      return inMemory(new RowTable(rule, follower, follower.open(), (int) follower.rows()), leader);
+      return inMemory(
+          new RowTable(rule, follower, follower.open(), (int) follower.rows()),
+          leader,
+          follower.rows());
     }
     // A quarter more than the least, since buckets are not even. A row with several keys has no one
     // bucket.
@@ -64,7 +72,9 @@ public final class Matching {
       for (long left = followers.rows(); left > 0; left -= capacity) {
         Partners partners =
             inMemory(
-                new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)), leaders);
+                new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)),
+                leaders,
+                followers.rows());
         runs.add(writeRun(leaders, partners).open());
         partners.finish(eligible::add);
       }
@@ -74,7 +84,26 @@ public final class Matching {
     return new MergedRuns(runs, rule, eligible);
   }
 
-  private Partners inMemory(RowTable table, Keys leaders) throws IOException {
+  private boolean mergeable(Keys leader, Keys follower) throws IOException {
+    long longest = rule.picksOne() ? 1 : longestRun(follower);
+    return longest <= MERGED_ROWS
+        && (!limit.threatens(longest, leader)
+            || longest * longestRun(leader) <= rule.maxKeyPairs());
+  }
+
+  private static long longestRun(Keys sorted) throws IOException {
+    Bytes last = new Bytes();
+    long longest = 0;
+    long run = 0;
+    for (KeyCursor cursor = sorted.open(); cursor.next(); last.clear().put(cursor.row.key)) {
+      run = cursor.row.key.order(last) == 0 ? run + 1 : 1;
+      longest = Math.max(longest, run);
+    }
+    return longest;
+  }
+
+  private Partners inMemory(RowTable table, Keys leaders, long followers) throws IOException {
+    limit.check(table, leaders, followers);
     return switch (rule.joiner()) {
       case STREAM -> new WithinWindow(table, rule, gaps);
       case ATTRIBUTION -> new LatestBefore(table, rule, leaders, gaps, pulse);

@@ -14,10 +14,15 @@ import java.time.Duration;
  * @param keys how many keys a row has to try in turn
  */
 public record Rule(
-    JoinSpec.Joiner joiner, JoinSpec.Duplicates duplicates, long before, long after, int keys) {
+    JoinSpec.Joiner joiner,
+    JoinSpec.Duplicates duplicates,
+    long before,
+    long after,
+    int keys,
+    long maxKeyPairs) {
   /** Each row with the first row of its key. */
   public static final Rule FIRST_OF_KEY =
-      new Rule(JoinSpec.Joiner.EXACT, JoinSpec.Duplicates.FIRST, 0, 0, 1);
+      new Rule(JoinSpec.Joiner.EXACT, JoinSpec.Duplicates.FIRST, 0, 0, 1, Long.MAX_VALUE);
 
   public static Rule of(JoinSpec spec) {
     boolean attribution = spec.joiner() == JoinSpec.Joiner.ATTRIBUTION;
@@ -29,7 +34,8 @@ public record Rule(
         attribution ? JoinSpec.Duplicates.ALL : spec.duplicates(),
         attribution ? spec.early() * 1000 : window,
         window,
-        1 + spec.orKeys().size());
+        1 + spec.orKeys().size(),
+        spec.maxKeyPairs());
   }
 
   public boolean timed() {

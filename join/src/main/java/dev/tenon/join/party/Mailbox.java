@@ -123,10 +123,16 @@ public record Mailbox(Storage storage, Path folder) {
   /** Writes a key file that no parcel names yet, and returns its name for one. */
   public String store(KeyFile content) throws IOException {
     Path file = mail().resolve(UUID.randomUUID() + ".keys");
-    try (KeyWriter keys = new KeyWriter(storage.create(file), 1, 1 << 20)) {
-      content.write(keys);
+    Path staged = mail().resolve(UUID.randomUUID() + ".tmp");
+    try {
+      try (KeyWriter keys = new KeyWriter(storage.create(staged), 1, 1 << 20)) {
+        content.write(keys);
+      }
+      storage.force(staged);
+      storage.publish(staged, file);
+    } finally {
+      storage.delete(staged);
     }
-    storage.force(file);
     return name(file);
   }
 

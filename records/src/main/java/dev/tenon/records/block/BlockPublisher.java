@@ -27,6 +27,7 @@ public final class BlockPublisher implements Closeable {
   private static final long BATCH_BYTES = 64 << 20;
 
   private final Storage storage;
+  private final Path run;
   private final List<Path> folders;
   private final Consumer<List<Block>> committed;
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
@@ -38,7 +39,9 @@ public final class BlockPublisher implements Closeable {
   record Staged(Block block, List<Path> data, Path meta) {}
 
   /** Publishes into one partition's folder on each side, and then tells the listener. */
-  public BlockPublisher(Storage storage, List<Path> folders, Consumer<List<Block>> committed) {
+  public BlockPublisher(
+      Storage storage, Path run, List<Path> folders, Consumer<List<Block>> committed) {
+    this.run = run;
     this.storage = storage;
     this.folders = folders;
     this.committed = committed;
@@ -90,6 +93,11 @@ public final class BlockPublisher implements Closeable {
   }
 
   private void publish(List<Staged> ready) throws IOException {
+    // On S3 an overwrite cannot delete this attempt's staged files, which lie on its own machine.
+    if (!storage.isFolder(run)) {
+      throw new TenonException(
+          ErrorCode.CONFLICT, run + " is gone: the join has been overwritten.");
+    }
     for (Staged staged : ready) {
       for (Path data : staged.data()) {
         storage.force(data);

@@ -11,7 +11,9 @@ import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -100,7 +102,9 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
       if (matched && partition >= 0) {
         partitions.putIfAbsent(partition, new ArrayList<>());
       }
-      for (Path entry : content(folder)) {
+      for (Map.Entry<Path, Storage.Entry> listed : content(folder).entrySet()) {
+        Path entry = listed.getKey();
+        InputFile known = listed.getValue().file();
         String name = entry.getFileName().toString();
         boolean wanted =
             matched || (glob != null && glob.matcher().matches(base.relativize(entry)));
@@ -111,12 +115,14 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
             || !(wanted || leadsOn)) {
           continue;
         }
-        if (storage.isFolder(entry)) {
+        if (listed.getValue().folder() || (known == null && storage.isFolder(entry))) {
           visit(entry, Math.max(BlockName.partitionOf(name), partition), wanted, depth + 1);
         } else if (wanted) {
           // In a watched folder, files come and go.
           Optional<InputFile> found =
-              changing ? storage.find(entry) : Optional.of(storage.describe(entry));
+              known != null
+                  ? Optional.of(known)
+                  : changing ? storage.find(entry) : Optional.of(storage.describe(entry));
           if (found.isEmpty()) {
             continue;
           }
@@ -130,13 +136,15 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     }
 
     /** In a join's output only the blocks are rows. */
-    private List<Path> content(Path folder) throws IOException {
-      List<Path> entries = storage.list(folder);
-      if (entries.contains(folder.resolve(BlockName.FOLDER))) {
-        return List.of(folder.resolve(BlockName.FOLDER));
+    private Map<Path, Storage.Entry> content(Path folder) throws IOException {
+      Map<Path, Storage.Entry> entries = storage.entries(folder);
+      if (entries.containsKey(folder.resolve(BlockName.FOLDER))) {
+        entries.keySet().retainAll(Set.of(folder.resolve(BlockName.FOLDER)));
       }
-      boolean output = entries.contains(folder.resolve(Output.STATE));
-      return entries.stream().filter(entry -> !(output && entry.endsWith(Output.REPORT))).toList();
+      if (entries.containsKey(folder.resolve(Output.STATE))) {
+        entries.remove(folder.resolve(Output.REPORT));
+      }
+      return entries;
     }
   }
 }

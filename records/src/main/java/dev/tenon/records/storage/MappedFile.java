@@ -18,7 +18,8 @@ public final class MappedFile {
   /** A segment runs on into the next, so that no row lies in two. */
   private static final long SEGMENT_BYTES = (1L << SEGMENT_BITS) + 2L * Rows.MAX_ROW_BYTES + 1024;
 
-  private static final Map<Key, WeakReference<MappedFile>> OPEN = new java.util.WeakHashMap<>();
+  private static final Map<Key, java.lang.ref.Reference<MappedFile>> OPEN =
+      new java.util.WeakHashMap<>();
 
   /** Keeps this mapping's entry in {@link #OPEN} for as long as it lives. */
   private final Key key;
@@ -31,7 +32,7 @@ public final class MappedFile {
     this.key = key;
     InputFile file = key.file();
     segments = new MappedByteBuffer[(int) (file.size() >>> SEGMENT_BITS) + 1];
-    try (FileChannel channel = storage.open(file.toPath())) {
+    try (FileChannel channel = storage.openLocally(file.toPath())) {
       for (int at = 0; at < segments.length; at++) {
         long start = (long) at << SEGMENT_BITS;
         segments[at] =
@@ -48,12 +49,17 @@ public final class MappedFile {
     storage.checkUnchanged(file);
     Key key = new Key(file, scope);
     synchronized (OPEN) {
-      WeakReference<MappedFile> known = OPEN.get(key);
+      java.lang.ref.Reference<MappedFile> known = OPEN.get(key);
       MappedFile mapped = known == null ? null : known.get();
       if (mapped == null) {
         mapped = new MappedFile(storage, key);
         OPEN.remove(key);
-        OPEN.put(key, new WeakReference<>(mapped));
+        // A download is dear, so it is kept for the next task.
+        OPEN.put(
+            key,
+            Storage.isS3(file.toPath())
+                ? new java.lang.ref.SoftReference<>(mapped)
+                : new WeakReference<>(mapped));
       }
       return mapped;
     }

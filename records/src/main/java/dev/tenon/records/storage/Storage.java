@@ -13,30 +13,36 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
+import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryNotEmptyException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The storage port, on a file system. Every path is checked against the roots, through links too,
- * at the moment that it is used.
+ * The storage port, over file systems and S3. Every path is checked against the roots, through
+ * links too, at the moment that it is used. A {@link Path} whose first name is {@code s3:} stands
+ * for a bucket and a key.
  */
 public final class Storage {
+  private static final Volume DISK = new Disk();
+  private static S3Settings s3Settings = S3Settings.USUAL;
+  private static @Nullable Volume s3;
+
   private final List<Path> roots;
   private final boolean unbounded;
+
+  /** What a listing tells of an entry: that it is a folder, a file's description, or neither. */
+  record Entry(boolean folder, @Nullable InputFile file) {
+    static final Entry UNKNOWN = new Entry(false, null);
+  }
 
   public Storage(List<Path> roots) {
     this.roots = roots.stream().map(Storage::real).toList();
@@ -48,8 +54,33 @@ public final class Storage {
     return new Storage(Stream.of(File.listRoots()).map(File::toPath).toList());
   }
 
+  /** For the whole process. Nothing connects before the first S3 path is used. */
+  public static synchronized void useS3(S3Settings settings) {
+    s3 = settings.equals(s3Settings) ? s3 : null;
+    s3Settings = settings;
+  }
+
+  private static synchronized Volume s3() {
+    s3 = s3 == null ? new Buckets(s3Settings) : s3;
+    return s3;
+  }
+
+  private static Volume volumeOf(Path path) {
+    return isS3(path) ? s3() : DISK;
+  }
+
+  public static boolean isS3(Path path) {
+    return !path.isAbsolute() && path.startsWith("s3:");
+  }
+
   /** Where a path leads, as far as it exists. */
   public static Path real(Path path) {
+    if (isS3(path)) {
+      if (!path.equals(path.normalize())) {
+        throw badInput("%s has . or .. in it, which S3 does not follow; write it out.", path);
+      }
+      return path;
+    }
     Path absolute = path.toAbsolutePath();
     try {
       return absolute.toRealPath();
@@ -78,17 +109,30 @@ public final class Storage {
     return real;
   }
 
+  /** The entry itself, where it may be a link. */
+  private Path entryInside(Path path) {
+    return inside(requireNonNull(path.getParent())).resolve(path.getFileName());
+  }
+
   /** Whether a path lies inside the roots. */
   public boolean reaches(Path path) {
     return unbounded || roots.stream().anyMatch(real(path)::startsWith);
   }
 
   public boolean exists(Path path) {
-    return Files.exists(inside(path));
+    try {
+      return volumeOf(path).exists(inside(path));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public boolean isFolder(Path path) {
-    return Files.isDirectory(inside(path));
+    try {
+      return volumeOf(path).isFolder(inside(path));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public InputFile describe(Path file) throws IOException {
@@ -96,45 +140,36 @@ public final class Storage {
   }
 
   Optional<InputFile> find(Path file) throws IOException {
-    try {
-      BasicFileAttributes found = Files.readAttributes(inside(file), BasicFileAttributes.class);
-      if (!found.isRegularFile()) {
-        throw badInput(
-            "%s is no regular file; Tenon reads its input twice, so save it to a file first.",
-            file);
-      }
-      return Optional.of(
-          new InputFile(file.toString(), found.size(), found.lastModifiedTime().toMillis()));
-    } catch (NoSuchFileException e) {
-      return Optional.empty();
-    }
+    return volumeOf(file)
+        .find(inside(file))
+        .map(found -> new InputFile(file.toString(), found.size(), found.modified()));
   }
 
   /** Refuses a file that is not as it was listed. */
   public void checkUnchanged(InputFile file) throws IOException {
     if (!describe(file.toPath()).equals(file)) {
       throw badInput(
-          "%s has changed since it was first read; run the join again with --overwrite once the"
-              + " file is complete.",
+          "%s has changed since it was first read; run the job again with --overwrite once the file"
+              + " is complete.",
           file.path());
     }
   }
 
   /** A folder's entries by name; none if it does not exist. */
   public List<Path> list(Path folder) throws IOException {
-    try (Stream<Path> entries = Files.list(inside(folder))) {
-      return entries.map(entry -> folder.resolve(entry.getFileName())).sorted().toList();
-    } catch (NoSuchFileException e) {
-      return List.of();
-    }
+    return List.copyOf(entries(folder).keySet());
   }
 
-  public FileChannel open(Path file) throws IOException {
-    try {
-      return FileChannel.open(inside(file));
-    } catch (AccessDeniedException e) {
-      throw badInput("%s may not be read by this user; change its permissions.", file);
-    }
+  SortedMap<Path, Entry> entries(Path folder) throws IOException {
+    SortedMap<Path, Entry> entries = new TreeMap<>();
+    volumeOf(folder)
+        .list(inside(folder))
+        .forEach((name, entry) -> entries.put(folder.resolve(name), entry));
+    return entries;
+  }
+
+  FileChannel openLocally(Path file) throws IOException {
+    return volumeOf(file).openLocally(inside(file));
   }
 
   public InputStream read(Path file) throws IOException {
@@ -142,11 +177,25 @@ public final class Storage {
   }
 
   public InputStream read(Path file, long from) throws IOException {
-    return Channels.newInputStream(open(file).position(from));
+    return volumeOf(file).read(inside(file), from, Long.MAX_VALUE);
+  }
+
+  /** Fills the start of an array from an offset in a file. */
+  public void read(Path file, long from, byte[] into, int length) throws IOException {
+    if (length > 0) {
+      try (InputStream in = volumeOf(file).read(inside(file), from, from + length)) {
+        org.apache.commons.io.IOUtils.readFully(in, into, 0, length);
+      }
+    }
   }
 
   public byte[] readAll(Path file) throws IOException {
-    return Files.readAllBytes(inside(file));
+    if (!isS3(file)) {
+      return Files.readAllBytes(inside(file));
+    }
+    try (InputStream in = read(file)) {
+      return in.readAllBytes();
+    }
   }
 
   public <T> Optional<T> readJson(Path file, Class<T> type) throws IOException {
@@ -157,56 +206,36 @@ public final class Storage {
     }
   }
 
-  /** Makes a file in a folder that exists. Deleting that folder therefore fences its writers. */
+  /**
+   * Makes a staged file, which only this process is sure to see until it is published. On a file
+   * system its folder must exist, so deleting that fences its writers.
+   */
   public OutputStream create(Path file) throws IOException {
-    return Files.newOutputStream(inside(file), StandardOpenOption.CREATE_NEW);
+    return volumeOf(file).create(inside(file));
   }
 
-  /** Makes a folder, if it is absent, in one that exists. */
+  /**
+   * Makes a folder, if it is absent, in one that exists. On S3 it shows only once something is
+   * published in it.
+   */
   public Path createFolder(Path folder) throws IOException {
-    try {
-      Files.createDirectory(inside(folder));
-    } catch (FileAlreadyExistsException e) {
-      if (!isFolder(folder)) {
-        throw badInput("%s is a file where Tenon needs a folder; choose another --out.", folder);
-      }
-    }
+    volumeOf(folder).createFolder(inside(folder));
     return folder;
   }
 
   /** Makes a folder and its parents, so that they outlast a power cut. */
   public void createFolders(Path folder) throws IOException {
-    Path parent = folder.toAbsolutePath().getParent();
-    if (parent != null && !Files.isDirectory(folder)) {
-      createFolders(parent);
-      try {
-        createFolder(folder);
-      } catch (AccessDeniedException e) {
-        throw badInput("%s may not be written by this user; choose another --out.", parent);
-      }
-      forceUnchecked(parent);
-    }
+    volumeOf(folder).createFolders(inside(folder));
   }
 
   /** Forces a file's content, or a folder's entries, to disk. */
   public void force(Path path) throws IOException {
-    forceUnchecked(inside(path));
+    volumeOf(path).force(inside(path));
   }
 
-  private static void forceUnchecked(Path path) throws IOException {
-    try (FileChannel channel = FileChannel.open(path)) {
-      channel.force(true);
-    }
-  }
-
-  /** Gives a staged file a second name, whole or not at all. False if that name is taken. */
+  /** Gives a file a second name, whole or not at all. False if that name is taken. */
   public boolean publish(Path staged, Path target) throws IOException {
-    try {
-      Files.createLink(inside(target), inside(staged));
-      return true;
-    } catch (FileAlreadyExistsException e) {
-      return false;
-    }
+    return volumeOf(target).publish(inside(staged), inside(target));
   }
 
   /** Publishes a small file durably, through a staging folder. False if the name is taken. */
@@ -215,13 +244,26 @@ public final class Storage {
   }
 
   public boolean publish(Slice content, Path staging, Path target) throws IOException {
+    return put(content, staging, target, false);
+  }
+
+  /** Puts a small file in another's place, in one step. */
+  public void replace(String text, Path staging, Path target) throws IOException {
+    put(Bytes.of(text), staging, target, true);
+  }
+
+  private boolean put(Slice content, Path staging, Path target, boolean replace)
+      throws IOException {
     Path staged = staging.resolve(UUID.randomUUID() + ".tmp");
     try {
       try (OutputStream out = create(staged)) {
         out.write(content.array, content.offset, content.length);
       }
       force(staged);
-      boolean first = publish(staged, target);
+      if (replace) {
+        volumeOf(target).replace(inside(staged), entryInside(target));
+      }
+      boolean first = replace || publish(staged, target);
       force(requireNonNull(target.getParent()));
       return first;
     } finally {
@@ -229,29 +271,12 @@ public final class Storage {
     }
   }
 
-  /** Puts a small file in another's place, in one step. */
-  public void replace(String text, Path staging, Path target) throws IOException {
-    Path staged = staging.resolve(UUID.randomUUID() + ".new");
-    publish(text, staging, staged);
-    Files.move(inside(staged), inside(target), StandardCopyOption.ATOMIC_MOVE);
-    force(requireNonNull(target.getParent()));
-  }
-
   /** Deletes a file, a link itself, or a folder that is empty. Anything else stays. */
   public void delete(Path path) throws IOException {
-    try {
-      Files.deleteIfExists(inside(requireNonNull(path.getParent())).resolve(path.getFileName()));
-    } catch (DirectoryNotEmptyException e) {
-      // What is still in it belongs to someone else.
-    }
+    volumeOf(path).delete(entryInside(path));
   }
 
   public void deleteTree(Path path) throws IOException {
-    if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
-      for (Path entry : list(path)) {
-        deleteTree(entry);
-      }
-    }
-    delete(path);
+    volumeOf(path).deleteTree(entryInside(path));
   }
 }

@@ -1,0 +1,134 @@
+package dev.tenon.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SizeTest {
+  @TempDir Path dir;
+
+  private Path repeated(String name, int rows) throws IOException {
+    return Cli.write(
+        dir.resolve(name),
+        "example_id,event_time\na,1700000000\n"
+            + IntStream.range(0, rows)
+                .mapToObj(row -> "hot," + (1_700_000_000 + row) + "\n")
+                .collect(Collectors.joining()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"exact,1g", "exact,1m", "sort-run,1g", "stream,1g"})
+  void aKeyThatWouldExplodeIsRefusedBeforeAnyBlock(String joiner, String memory)
+      throws IOException {
+    Cli.join(
+            repeated("a.csv", 2000),
+            repeated("b.csv", 20_000),
+            dir.resolve("out"),
+            "--joiner",
+            joiner,
+            "--memory",
+            memory,
+            joiner.equals("stream") ? List.of("--window", "1d") : List.of())
+        .refused("'hot'", "10,000,000", "--max-key-pairs");
+    assertThat(Cli.files(dir.resolve("out"))).isEmpty();
+  }
+
+  @Test
+  void theLimitCountsTruePairsAndCanBeRaised() throws IOException {
+    Path log = repeated("a.csv", 100);
+    Cli.join(log, log, dir.resolve("out"), "--max-key-pairs", 9999).refused("10,000 pairs");
+    assertThat(Cli.join(log, log, dir.resolve("out"), "--max-key-pairs", 10_000).report().pairs())
+        .isEqualTo(10_001);
+    assertThat(
+            Cli.join(
+                    log,
+                    log,
+                    dir.resolve("near"),
+                    "--max-key-pairs",
+                    300,
+                    "--joiner",
+                    "stream",
+                    "--window",
+                    "1s")
+                .report()
+                .pairs())
+        .isEqualTo(299);
+    assertThat(
+            Cli.join(repeated("one.csv", 1), log, dir.resolve("one"), "--max-key-pairs", 5)
+                .report()
+                .pairs())
+        .isEqualTo(101);
+  }
+
+  @Tag("heavy")
+  @ParameterizedTest
+  @ValueSource(strings = {"exact", "sort-run", "stream", "attribution"})
+  void oneKeyWithMillionsOfRowsFitsASmallHeap(String joiner) throws Exception {
+    try (Processes processes = new Processes(dir)) {
+      processes.environment.put("_JAVA_OPTIONS", "-Xmx96m");
+      Process join =
+          processes.start(
+              "join",
+              "--leader",
+              repeated("a.csv", 1),
+              "--follower",
+              repeated("b.csv", 3_000_000),
+              "--out",
+              "out",
+              "--joiner",
+              joiner,
+              JoinOptions.joiner(joiner).timed() ? List.of("--window", "90d") : List.of());
+      assertThat(processes.exit(join)).as(processes.log(join)).isZero();
+      assertThat(processes.log(join)).contains("3,000,001 pairs");
+    }
+  }
+
+  @Tag("heavy")
+  @Test
+  void aFullDiskLeavesWholeBlocksAndNoLitterAndTheSameCommandResumes() throws Exception {
+    Path log =
+        Cli.write(
+            dir.resolve("a.csv"),
+            IntStream.range(0, 40_000)
+                .mapToObj(row -> "k" + row + "," + "x".repeat(200) + "\n")
+                .collect(Collectors.joining("", "example_id,text\n", "")));
+    List<Object> options = List.of("--partitions", 8, "--block-rows", 500);
+    Path small = Files.createDirectory(dir.resolve("small"));
+    run("mount", "-t", "tmpfs", "-o", "size=12m", "tmpfs", small);
+    try {
+      Cli full = Cli.join(log, log, small.resolve("out"), options);
+      assertThat(full.status()).isEqualTo(1);
+      assertThat(full.err()).contains("The disk is full", "same command");
+      Cli.join(log, log, dir.resolve("out"), options).ok();
+      assertThat(Cli.files(small.resolve("out")))
+          .isNotEmpty()
+          .allSatisfy(
+              file -> assertThat(file).hasSameBinaryContentAs(dir.resolve(small.relativize(file))));
+      try (Stream<Path> all = Files.walk(small)) {
+        assertThat(all.map(Path::toString))
+            .noneMatch(name -> name.contains("attempt-") || name.endsWith(".tmp"));
+      }
+      run("mount", "-o", "remount,size=64m", small);
+      Cli.join(log, log, small.resolve("out"), options).ok();
+      Cli.assertSameBytes(small.resolve("out"), dir.resolve("out"));
+    } finally {
+      run("umount", "-l", small);
+    }
+  }
+
+  private static void run(Object... command) throws Exception {
+    assertThat(new ProcessBuilder(Cli.flat(command)).start().waitFor()).isZero();
+  }
+}

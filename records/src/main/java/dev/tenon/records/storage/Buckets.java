@@ -1,0 +1,144 @@
+package dev.tenon.records.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * S3 as a volume. A staged file lies in this machine's temporary folder, and publishing it is a
+ * conditional upload.
+ */
+final class Buckets implements Volume {
+  private final ObjectCalls objects;
+  private final Disk disk = new Disk();
+  private final Path staging =
+      Path.of(System.getProperty("java.io.tmpdir"), "tenon-s3-" + UUID.randomUUID());
+
+  Buckets(S3Settings settings) {
+    objects = new ObjectCalls(settings);
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(() -> org.apache.commons.io.FileUtils.deleteQuietly(staging.toFile())));
+  }
+
+  private Path local(Path path) {
+    return staging.resolve(Storage.real(path));
+  }
+
+  private boolean staged(Path path) {
+    return Files.isRegularFile(local(path));
+  }
+
+  @Override
+  public boolean exists(Path path) throws IOException {
+    return find(path).isPresent() || isFolder(path);
+  }
+
+  @Override
+  public boolean isFolder(Path path) throws IOException {
+    return path.getNameCount() > 1 && objects.anyUnder(path);
+  }
+
+  @Override
+  public Optional<InputFile> find(Path file) throws IOException {
+    return staged(file) ? disk.find(local(file)) : objects.head(file);
+  }
+
+  @Override
+  public Map<String, Storage.Entry> list(Path folder) throws IOException {
+    return objects.list(folder);
+  }
+
+  @Override
+  public InputStream read(Path file, long from, long until) throws IOException {
+    return staged(file) ? disk.read(local(file), from, until) : objects.get(file, from, until);
+  }
+
+  /** The copy has no name, so its space is freed with its last mapping. */
+  @Override
+  public FileChannel openLocally(Path file) throws IOException {
+    if (staged(file)) {
+      return disk.openLocally(local(file));
+    }
+    Path copy = staging.resolve(UUID.randomUUID().toString());
+    createPrivately();
+    try (InputStream in = read(file, 0, Long.MAX_VALUE)) {
+      Files.copy(in, copy);
+      return disk.openLocally(copy);
+    } finally {
+      disk.delete(copy);
+    }
+  }
+
+  private void createPrivately() throws IOException {
+    Files.createDirectories(
+        staging,
+        java.nio.file.attribute.PosixFilePermissions.asFileAttribute(
+            java.nio.file.attribute.PosixFilePermissions.fromString("rwx------")));
+  }
+
+  @Override
+  public OutputStream create(Path file) throws IOException {
+    createPrivately();
+    Files.createDirectories(local(file).getParent());
+    return disk.create(local(file));
+  }
+
+  @Override
+  public void createFolder(Path folder) {}
+
+  @Override
+  public void createFolders(Path folder) throws IOException {
+    if (!isFolder(folder)) {
+      objects.mark(folder);
+    }
+  }
+
+  /** An upload is durable once it is answered. */
+  @Override
+  public void force(Path path) {}
+
+  @Override
+  public boolean publish(Path staged, Path target) throws IOException {
+    try (FileChannel content = openLocally(staged)) {
+      return objects.put(content, target, true);
+    }
+  }
+
+  @Override
+  public void replace(Path staged, Path target) throws IOException {
+    try (FileChannel content = openLocally(staged)) {
+      objects.put(content, target, false);
+    }
+  }
+
+  @Override
+  public void delete(Path path) throws IOException {
+    if (staged(path)) {
+      disk.delete(local(path));
+    } else if (objects.head(path).isPresent()) {
+      objects.delete(path, false);
+    } else if (list(path).isEmpty()) {
+      objects.delete(path, true);
+    }
+  }
+
+  @Override
+  public void deleteTree(Path path) throws IOException {
+    disk.deleteTree(local(path));
+    for (Map.Entry<String, Storage.Entry> entry : list(path).entrySet()) {
+      if (entry.getValue().folder()) {
+        deleteTree(path.resolve(entry.getKey()));
+      } else {
+        objects.delete(path.resolve(entry.getKey()), false);
+      }
+    }
+    delete(path);
+  }
+}

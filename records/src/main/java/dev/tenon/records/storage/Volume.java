@@ -1,0 +1,48 @@
+package dev.tenon.records.storage;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** One kind of storage behind the port. Paths have been checked against the roots. */
+interface Volume {
+  boolean exists(Path path) throws IOException;
+
+  boolean isFolder(Path path) throws IOException;
+
+  /** A file's size and time, under the path as given. */
+  Optional<InputFile> find(Path file) throws IOException;
+
+  /**
+   * A folder's entries by name, with a file's description where listing tells it; none if it does
+   * not exist.
+   */
+  Map<String, Storage.Entry> list(Path folder) throws IOException;
+
+  /** At least the bytes from one offset up to another, or to the file's end. */
+  InputStream read(Path file, long from, long until) throws IOException;
+
+  /** The file on this machine's disk, for mapping. */
+  FileChannel openLocally(Path file) throws IOException;
+
+  /** Makes a staged file, which other machines may not see until it is published. */
+  OutputStream create(Path file) throws IOException;
+
+  void createFolder(Path folder) throws IOException;
+
+  void createFolders(Path folder) throws IOException;
+
+  void force(Path path) throws IOException;
+
+  boolean publish(Path staged, Path target) throws IOException;
+
+  void replace(Path staged, Path target) throws IOException;
+
+  void delete(Path path) throws IOException;
+
+  void deleteTree(Path path) throws IOException;
+}

@@ -1,0 +1,90 @@
+"""Turns records of either format into typed columns."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ._example import features
+from ._formats import Record
+from .errors import TenonError
+
+# A type, or a type and a width for a column that holds lists.
+ColumnType = type | tuple[type, int]
+Columns = Sequence[str] | Mapping[str, ColumnType]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: type
+    width: int | None
+
+    @staticmethod
+    def of(name: str, declared: ColumnType) -> "Column":
+        kind, width = declared if isinstance(declared, tuple) else (declared, None)
+        if kind not in (float, int, str, bytes) or (width is not None and width < 1):
+            raise ValueError(
+                f"The column {name} needs float, int, str or bytes, or one of them and a width."
+            )
+        return Column(name, kind, width)
+
+    def read(self, row: Mapping[str, Any]) -> Any:
+        if self.name not in row:
+            raise ValueError(f"there is no column {self.name}")
+        try:
+            return self._typed(row[self.name])
+        except (ValueError, TypeError, OverflowError) as error:
+            raise ValueError(
+                f"the column {self.name} holds {row[self.name]!r:.80},"
+                f" which is not {self.width or 'one'} {self.type.__name__}"
+            ) from error
+
+    def _typed(self, stored: Any) -> Any:
+        if isinstance(stored, str):
+            # A list stands in CSV as JSON, unless it has one value.
+            is_list = self.width is not None and stored.startswith("[")
+            stored = json.loads(stored) if is_list else [stored] if stored else []
+        if not stored and self.type is not int:
+            stored = [math.nan if self.type is float else ""] * (self.width or 1)
+        if len(stored) != (self.width or 1):
+            raise ValueError(stored)
+        values = [self._cast(value) for value in stored]
+        return values if self.width else values[0]
+
+    def _cast(self, value: Any) -> Any:
+        if self.type is float:
+            return float(value)
+        if self.type is int:
+            if isinstance(value, float) and not value.is_integer():
+                raise ValueError(value)
+            return int(value)
+        data = value if isinstance(value, bytes) else str(value).encode()
+        return data if self.type is bytes else data.decode()
+
+
+class Batching:
+    """Which columns a trainer wants, and how many rows at a time. The label is the last column."""
+
+    def __init__(self, label: str, label_type: ColumnType, columns: Columns, size: int) -> None:
+        if isinstance(columns, str) or not columns:
+            raise ValueError("columns is a list of names, or a dict from names to types.")
+        if size < 1:
+            raise ValueError("A batch has at least one row.")
+        types = columns if isinstance(columns, Mapping) else dict.fromkeys(columns, float)
+        self.columns = [Column.of(*each) for each in (*types.items(), (label, label_type))]
+        self.size = size
+        self._names = {column.name for column in self.columns}
+
+    def row(self, record: Record, block: str, number: int) -> list[Any]:
+        try:
+            row = features(record, self._names) if isinstance(record, bytes) else record
+            return [column.read(row) for column in self.columns]
+        except ValueError as error:
+            raise TenonError(f"In row {number} of block {block}, {error}.", "BAD_INPUT") from error
+
+    def pair(self, values: Sequence[Any]) -> tuple[dict[str, Any], Any]:
+        """One value for each column, as `(features, label)`."""
+        names = (column.name for column in self.columns[:-1])
+        return dict(zip(names, values[:-1], strict=True)), values[-1]

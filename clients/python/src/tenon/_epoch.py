@@ -1,0 +1,224 @@
+"""One iteration of a framework's dataset: one loader's share of one epoch."""
+
+import time
+import uuid
+import warnings
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Literal
+
+from ._columns import Batching
+from ._fetch import Via, fetch
+from ._formats import Record
+from ._http import Json, pauses
+from ._journal import Journal
+from ._session import Routes, Session
+from ._supply import Supply
+from .block import Block
+from .errors import TenonError, TenonWarning
+
+Uneven = Literal["pad", "drop"]
+
+# A loader claims about this much work at once: enough to hide the exchange, and too little to
+# starve the others at an epoch's end.
+_CLAIM_SECONDS = 0.2
+_MAX_CLAIM = 64
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a loader needs, in whichever process it runs."""
+
+    routes: Routes
+    journal: Journal
+    epochs: int
+    reader: str | None
+    rank: int | None
+    ranks: int | None
+    uneven: Uneven
+    batching: Batching | None
+    prefetch: int
+    via: Via
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+# A framework may keep an abandoned iterator, whose blocks the next iteration needs.
+_open: "weakref.WeakValueDictionary[tuple[str, int], Epoch]" = weakref.WeakValueDictionary()
+
+
+class Epoch:
+    def __init__(self, plan: Plan, loader: int = 0, loaders: int = 1, key: str = "") -> None:
+        """`key` is the same for the `loaders` of one iteration, which all open at once."""
+        if abandoned := _open.get((plan.id, loader)):
+            abandoned.close()
+        self._plan = plan
+        self._loader = loader
+        self._iteration = plan.journal.enter(plan.id + key, loader, loaders)
+        self._session: Session | None = None
+        self._positions: list[int] = []
+        self._rows = 0
+        proposed = None
+        try:
+            self._session = self._open_session(loaders)
+            if self._session is not None:
+                weakref.finalize(self, self._session.leave)
+                proposed = max(self._session.seat["epoch"], self._next_epoch(self._session.seat))
+        finally:
+            agreed = self._iteration.agree(loader, proposed, plan.routes.link.patience)
+        # Past the last epoch, a reader without a rank may still find a dead one's blocks.
+        self._epoch = min(agreed or 0, plan.epochs - (plan.rank is None))
+        if self._session is not None:
+            size = plan.batching.size if plan.batching else 1
+            self._note(seat=self._session.seat, rank=plan.rank, epoch=self._epoch, batch=size)
+            plan.journal.make_latest(self._iteration, loader)
+        _open[plan.id, loader] = self
+
+    def _open_session(self, loaders: int) -> Session | None:
+        plan = self._plan
+        rank = None if plan.rank is None else plan.rank * loaders + self._loader
+        ranks = None if plan.ranks is None else plan.ranks * loaders
+        try:
+            return Session(plan.routes, plan.reader, rank, ranks, lenient=True)
+        except TenonError as error:
+            if error.code != "NOT_FOUND":
+                raise
+        plan.routes.warn_deleted()
+        return None
+
+    def _next_epoch(self, seat: Json) -> int:
+        """The feed calls an epoch unfinished while others read, though this trainer is through."""
+        latest = self._plan.journal.latest()
+        notes = latest.notes() if latest else []
+        if not notes or not all("seat" in each for each in notes):
+            return 0
+        same = ["feed", "generation"] + (["name"] if self._plan.reader else [])
+        if notes[0]["rank"] != self._plan.rank or any(notes[0]["seat"][x] != seat[x] for x in same):
+            return 0
+        return int(notes[0]["epoch"]) + all("finished" in each for each in notes)
+
+    def _note(self, **facts: Any) -> None:
+        self._iteration.note(self._loader, **facts)
+
+    def pieces(self) -> Iterator[tuple[Block, int]]:
+        """Blocks, each with how many of its first rows to use. `finish` acknowledges them."""
+        session = self._session
+        if session is None:
+            return
+        quota, padding = self._even_out(session) if self._plan.rank is not None else (None, None)
+        supply = Supply(session, self._plan.prefetch, self._plan.via)
+        for _ in self._stocked(session, supply):
+            if self._rows == quota:
+                self._positions.append(supply.skip())
+                continue
+            block = supply.take()
+            self._positions.append(block.position)
+            rows = block.rows if quota is None else min(block.rows, quota - self._rows)
+            yield self._piece(block, rows, block=[block.position, self._rows + rows])
+        if quota is not None and padding and self._rows < quota and not session.ended.is_set():
+            block = fetch(session, padding, self._plan.via)
+            if not block.rows:
+                raise TenonError(f"The block {block.id} has no rows to pad with.", "BAD_INPUT")
+            while self._rows < quota:
+                yield self._piece(block, min(block.rows, quota - self._rows))
+
+    def _piece(self, source: Block, rows: int, **facts: Any) -> tuple[Block, int]:
+        if len(source.files) > 1:
+            raise TenonError(
+                f"The feed {self._plan.routes.name} has two sides. For a framework's dataset, make"
+                " one over OUT/leader, OUT/follower, or OUT/merged of a join with --merge.",
+                "BAD_INPUT",
+            )
+        # Rows that do not fill a batch are still here.
+        size = self._plan.batching.size if self._plan.batching else 1
+        self._note(handed=self._rows // size * size, rows=self._rows + rows, **facts)
+        self._rows += rows
+        return source, rows
+
+    def _stocked(self, session: Session, supply: Supply) -> Iterator[None]:
+        """Yields whenever the supply has a block, until the share is used up."""
+        wanted, claimed_at = 1, None
+        waits = pauses()
+        while not session.ended.is_set():
+            if len(supply) <= self._plan.prefetch:
+                now = time.monotonic()
+                if claimed_at is not None:
+                    fast = now - claimed_at < _CLAIM_SECONDS and len(supply) > 0
+                    wanted = min(2 * wanted, _MAX_CLAIM) if fast else max(1, wanted // 2)
+                claimed_at = now
+                missing = 1 + self._plan.prefetch - len(supply)
+                status = supply.claim(max(wanted, missing), epoch=self._epoch)
+                if status == "DELETED":
+                    self.close()
+                # HELD is the end too: a DataLoader asks its workers in turn, so one that waited
+                # for another's blocks would keep that other from finishing them.
+                if not len(supply) and status != "WAIT":
+                    return
+            if len(supply):
+                waits = pauses()
+                yield
+            else:
+                time.sleep(next(waits))
+
+    def _even_out(self, session: Session) -> tuple[int, Json | None]:
+        """How many rows to give, and the block to pad from."""
+        request = {"seat": session.seat, "epoch": self._epoch}
+        try:
+            share = session.routes.call("POST", "/share", request)
+        except TenonError as error:
+            if error.code != "NOT_FOUND":
+                raise
+            # The first claim then learns that the feed has been deleted.
+            return 0, None
+        even = share["most" if self._plan.uneven == "pad" else "least"]
+        quota = max(0, even - share["acknowledged"])
+        left = share["rows"] - share["acknowledged"]
+        padded, dropped = max(0, quota - left), max(0, left - quota)
+        self._note(padded=padded, dropped=dropped)
+        session.report(padded, dropped)
+        if share["acknowledged"] and session.seat["ranks"] > 1:
+            warnings.warn(
+                f"This rank resumes epoch {self._epoch} with its old share, so the ranks may have"
+                " different numbers of batches left. Restoring a position deals the rest evenly.",
+                TenonWarning,
+                stacklevel=2,
+            )
+        return quota, share.get("padding")
+
+    def records(self) -> Iterator[Record]:
+        try:
+            for block, rows in self.pieces():
+                yield from islice(block.records(), rows)
+            self.finish()
+        finally:
+            self.close()
+
+    def batches(self, batching: Batching) -> Iterator[list[tuple[Any, ...]]]:
+        """Each batch as its columns. Only the last can be short."""
+        batch = []
+        try:
+            for block, rows in self.pieces():
+                for number, record in enumerate(islice(block.records(), rows), 1):
+                    batch.append(batching.row(record, block.id, number))
+                    if len(batch) == batching.size:
+                        yield list(zip(*batch, strict=True))
+                        batch = []
+            if batch:
+                yield list(zip(*batch, strict=True))
+            self.finish()
+        finally:
+            self.close()
+
+    def finish(self) -> None:
+        if self._session is not None and not self._session.ended.is_set():
+            self._note(left=True)
+            self._session.leave(self._positions)
+            self._note(finished=True, rows=self._rows)
+
+    def close(self) -> None:
+        if self._session is not None and not self._session.ended.is_set():
+            self._session.leave()
+            # At the program's exit the journal can go first.
+            if self._iteration.folder.exists():
+                self._note(left=True)

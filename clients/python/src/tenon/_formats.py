@@ -1,0 +1,102 @@
+"""Tells a file's format by its content, and splits it into records."""
+
+import csv
+import gzip
+import io
+import struct
+import zlib
+from collections.abc import Iterator
+
+from .errors import TenonError
+
+Record = bytes | dict[str, str]
+
+_HEADER = struct.Struct("<QI")
+_FOOTER_BYTES = 4
+# Enough of a compressed file to hold its first bytes.
+_HEAD_BYTES = 1 << 16
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+
+
+def _masked_crc32c(data: bytes) -> int:
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = (crc >> 1) ^ (0x82F63B78 if crc & 1 else 0)
+    crc ^= 0xFFFFFFFF
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
+
+
+def _is_tfrecord(data: bytes) -> bool:
+    return len(data) >= _HEADER.size and _HEADER.unpack_from(data)[1] == _masked_crc32c(data[:8])
+
+
+def _compression(data: bytes) -> str:
+    # A record's length can begin with either magic number, so its checksum is asked first.
+    if len(data) < 2 or _is_tfrecord(data):
+        return ""
+    if data.startswith(b"\x1f\x8b"):
+        return "GZIP"
+    return "ZLIB" if data[0] & 0x8F == 8 and (data[0] << 8 | data[1]) % 31 == 0 else ""
+
+
+def tfrecord_compression(data: bytes) -> str | None:
+    """TensorFlow's name for this TFRecord file's compression, or None for any other file."""
+    compression = _compression(data)
+    try:
+        if compression:
+            data = zlib.decompressobj(_GZIP_OR_ZLIB).decompress(data[:_HEAD_BYTES], _HEADER.size)
+    except zlib.error:
+        return None
+    return compression if _is_tfrecord(data) else None
+
+
+def records(data: bytes, path: str) -> Iterator[Record]:
+    """Records' own checksums are not read, since the whole file's has been."""
+    try:
+        data = _inflated(data)
+        yield from _tfrecords(data) if _is_tfrecord(data) else _csv_rows(data)
+    except (ValueError, EOFError, OSError, csv.Error, struct.error, zlib.error) as error:
+        raise TenonError(f"{path} is neither TFRecord nor CSV: {error}.", "BAD_INPUT") from error
+
+
+def _inflated(data: bytes) -> bytes:
+    compression = _compression(data)
+    if compression == "GZIP":
+        return gzip.decompress(data)
+    try:
+        return zlib.decompress(data) if compression else data
+    except zlib.error:
+        # A column's name, such as "x^2", can begin as ZLIB does.
+        return data
+
+
+def _tfrecords(data: bytes) -> Iterator[bytes]:
+    at = 0
+    while at < len(data):
+        start = at + _HEADER.size
+        end = start + _HEADER.unpack_from(data, at)[0]
+        at = end + _FOOTER_BYTES
+        if at > len(data):
+            raise ValueError("its last record is cut short")
+        yield data[start:end]
+
+
+def _csv_rows(data: bytes) -> Iterator[dict[str, str]]:
+    # The module's limit is global, and lower than what a block's field may hold.
+    csv.field_size_limit(max(csv.field_size_limit(), len(data)))
+    rows = csv.reader(io.StringIO(data.decode("utf-8-sig"), newline=""))
+    header = next(rows, [])
+    for row in rows:
+        if row or len(header) == 1:
+            yield dict(zip(header, row or [""], strict=True))
+
+
+def as_bytes(record: Record) -> bytes:
+    """An Example as it is, or a row as a line of CSV with no line end."""
+    if isinstance(record, bytes):
+        return record
+    line = io.StringIO()
+    csv.writer(line).writerow(record.values())
+    return line.getvalue().removesuffix("\r\n").encode()

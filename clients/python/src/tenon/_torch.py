@@ -1,0 +1,40 @@
+"""A feed as a PyTorch `IterableDataset`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import torch
+from torch.utils.data import IterableDataset, get_worker_info
+
+from ._columns import Batching
+from ._epoch import Epoch, Plan
+
+_TENSORS = {float: torch.float32, int: torch.int64}
+
+
+class FeedDataset(IterableDataset):
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    def __iter__(self) -> Iterator[Any]:
+        # No generator: a worker must open as it starts, or the others would wait for it.
+        worker = get_worker_info()
+        epoch = (
+            Epoch(self._plan)
+            if worker is None
+            else Epoch(self._plan, worker.id, worker.num_workers, f"-{worker.seed - worker.id}")
+        )
+        batching = self._plan.batching
+        return epoch.records() if batching is None else _tensors(epoch, batching)
+
+
+def _tensors(epoch: Epoch, batching: Batching) -> Iterator[Any]:
+    for batch in epoch.batches(batching):
+        yield batching.pair(
+            [
+                torch.tensor(rows, dtype=_TENSORS[each.type])
+                if each.type in _TENSORS
+                else list(rows)
+                for each, rows in zip(batching.columns, batch, strict=True)
+            ]
+        )

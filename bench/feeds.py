@@ -32,4 +32,6 @@ print(f"{rows:,} rows in {len(files)} blocks, median of {rounds} rounds")
 for name, each in zip(datasets, zip(*rates, strict=True), strict=True):
     print(f"  {name:16}{statistics.median(each):10,.0f} rows/s")
 shares = [fed / plain for plain, fed in rates]
-print(f"  feed / plain    {statistics.median(shares):10.0%} ({min(shares):.0%} to {max(shares):.0%})")
+print(
+    f"  feed / plain    {statistics.median(shares):10.0%} ({min(shares):.0%} to {max(shares):.0%})"
+)

@@ -69,8 +69,12 @@ def test_keras_finishes_each_epoch_when_the_last_batch_is_full(new_feed):
     model = tf.keras.Model({"x": x}, tf.keras.layers.Dense(1)(x))
     model.compile(loss="mse")
     dataset = feed.as_tf_dataset("y", {"x": (float, 1)}, 5)
-    model.fit(dataset, epochs=3, verbose=0, shuffle=False)
-    assert int(model.optimizer.iterations) == 3 * ROWS // 5
+    reports = []
+    noting = tf.keras.callbacks.LambdaCallback(
+        on_epoch_end=lambda *_: reports.append(feed.last_epoch())
+    )
+    model.fit(dataset, epochs=3, verbose=0, shuffle=False, callbacks=[noting])
+    assert [(each.epoch, each.rows) for each in reports] == [(n, ROWS) for n in range(3)]
     until(lambda: feed.status()["state"] == "USED_UP")
 
 

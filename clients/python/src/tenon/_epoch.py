@@ -23,7 +23,7 @@ Uneven = Literal["pad", "drop"]
 
 # A loader claims about this much work at once: enough to hide the exchange, and too little to
 # starve the others at an epoch's end.
-_CLAIM_SECONDS = 0.2
+_CLAIM_SECONDS = 0.5
 _MAX_CLAIM = 64
 
 

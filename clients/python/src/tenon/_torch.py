@@ -29,12 +29,16 @@ class FeedDataset(IterableDataset):
 
 
 def _tensors(epoch: Epoch, batching: Batching) -> Iterator[Any]:
+    # A worker sends each storage through shared memory of its own, which is slow. So columns of
+    # one type and width are rows of one tensor.
+    alike: dict[tuple[type, int | None], list[int]] = {}
+    for at, column in enumerate(batching.columns):
+        if column.type in _TENSORS:
+            alike.setdefault((column.type, column.width), []).append(at)
     for batch in epoch.batches(batching):
-        yield batching.pair(
-            [
-                torch.tensor(rows, dtype=_TENSORS[each.type])
-                if each.type in _TENSORS
-                else list(rows)
-                for each, rows in zip(batching.columns, batch, strict=True)
-            ]
-        )
+        values: list[Any] = [list(rows) for rows in batch]
+        for (kind, _), places in alike.items():
+            stacked = torch.tensor([batch[at] for at in places], dtype=_TENSORS[kind])
+            for at, tensor in zip(places, stacked, strict=True):
+                values[at] = tensor
+        yield batching.pair(values)

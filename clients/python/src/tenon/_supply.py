@@ -1,10 +1,12 @@
 """The blocks that a session holds and has not handed on, the first of them loading."""
 
 import threading
+import weakref
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
 from itertools import islice
+from queue import SimpleQueue
 
 from ._fetch import Via, fetch
 from ._http import Json
@@ -12,6 +14,10 @@ from ._session import Session
 from .block import Block
 
 MAX_PREFETCH = 64
+_MAX_THREADS = 4
+
+# None ends a thread.
+_Orders = SimpleQueue[tuple[Json, Future[Block]] | None]
 
 
 def check_reading(prefetch: int, via: Via) -> None:
@@ -25,9 +31,15 @@ class Supply:
     def __init__(self, session: Session, prefetch: int, via: Via) -> None:
         self._session = session
         self._prefetch = prefetch
-        self._via = via
         self._leased: deque[Json] = deque()
         self._loading: dict[int, Future[Block]] = {}
+        self._orders: _Orders = SimpleQueue()
+        # An executor's threads would hold up the program's exit while workers are away.
+        for _ in range(min(1 + prefetch, _MAX_THREADS)):
+            threading.Thread(
+                target=_load, args=(self._orders, session, via), name="tenon-fetch", daemon=True
+            ).start()
+            weakref.finalize(self, self._orders.put, None)
 
     def __len__(self) -> int:
         return len(self._leased)
@@ -48,10 +60,7 @@ class Supply:
             if leased["position"] not in self._loading:
                 future: Future[Block] = Future()
                 self._loading[leased["position"]] = future
-                # An executor's threads would hold up the program's exit while workers are away.
-                threading.Thread(
-                    target=self._load, args=(leased, future), name="tenon-fetch", daemon=True
-                ).start()
+                self._orders.put((leased, future))
         return self._loading.pop(self._leased.popleft()["position"]).result()
 
     def skip(self) -> int:
@@ -60,8 +69,11 @@ class Supply:
         self._loading.pop(position, None)
         return position
 
-    def _load(self, leased: Json, future: Future[Block]) -> None:
+
+def _load(orders: _Orders, session: Session, via: Via) -> None:
+    while order := orders.get():
+        leased, future = order
         try:
-            future.set_result(fetch(self._session, leased, self._via))
+            future.set_result(fetch(session, leased, via))
         except Exception as error:
             future.set_exception(error)

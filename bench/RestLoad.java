@@ -27,10 +27,10 @@ public final class RestLoad {
           tenon.await(id, Duration.ofMinutes(2));
         }
       }
-      while (tenon.tracker().jobCounts().get(JobView.State.RUNNING) > 0) {
+      while (tenon.tracker().jobCounts().getOrDefault(JobView.State.RUNNING, 0L) > 0) {
         Thread.sleep(100);
       }
-      if (tenon.tracker().jobCounts().get(JobView.State.SUCCEEDED) != JOBS
+      if (tenon.tracker().jobCounts().getOrDefault(JobView.State.SUCCEEDED, 0L) != JOBS
           || tenon.datasets().show(1).extent().blocks() != 100_000) {
         throw new IllegalStateException("The cluster is not filled as planned.");
       }

@@ -115,15 +115,17 @@ class TrainTest {
     List<Double> found =
         margins(
             "m",
-            "example_id,X,colour,tags,base\n"
-                + "a,500,red,t0:0.5,0\n"
-                + "b,550,red,t0:0.5,0\n"
-                + "c,500,green,t0:0.5,0\n"
-                + "d,500,rare,t0:0.5,0\n"
-                + "e,500,red,t0:0.5 hot,3\n"
-                + "f,NA,red,t0:0.5 new,\n"
-                + "g,500,,,0\n"
-                + "h,500,blue,,0\n");
+            """
+            example_id,X,colour,tags,base
+            a,500,red,t0:0.5,0
+            b,550,red,t0:0.5,0
+            c,500,green,t0:0.5,0
+            d,500,rare,t0:0.5,0
+            e,500,red,t0:0.5 hot,3
+            f,NA,red,t0:0.5 new,
+            g,500,,,0
+            h,500,blue,,0
+            """);
     List<Double> truth = List.of(0.0, 1.0, -1.0, 2.0, 4.0, 0.0);
     IntStream.range(0, truth.size())
         .forEach(

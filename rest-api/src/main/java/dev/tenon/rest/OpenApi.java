@@ -1,5 +1,7 @@
 package dev.tenon.rest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
@@ -61,7 +63,9 @@ final class OpenApi {
               route
                   .getResponses()
                   .addApiResponse(
-                      "200", route.getResponses().remove("default").description("Success."));
+                      "200",
+                      requireNonNull(route.getResponses().remove("default"))
+                          .description("Success."));
               route.getResponses().addApiResponse("default", problem);
             });
     return io.swagger.v3.core.util.Json.pretty(api)

@@ -12,6 +12,7 @@ import java.util.Map;
  */
 public interface Reduction {
   /** One task's answer to a model. */
+  @SuppressWarnings("ArrayRecordComponent") // Large, and never compared.
   record Update(byte[] bytes, long rows, long batches) {}
 
   /**

@@ -174,7 +174,12 @@ public record FeedProgress(
     int epoch =
         feed.blocks() == 0 ? 0 : (int) (next.orElse(feed.closed() ? end : 0) / feed.blocks());
     // In an epoch that gives a rank no blocks, it still pads while the others read.
-    int current = feed.blocks() == 0 ? 0 : (int) (acknowledged(feed, name).floor() / feed.blocks());
+    boolean first =
+        dealt.readers.values().stream().noneMatch(other -> Objects.equals(other.rank(), rank));
+    int current =
+        feed.blocks() == 0
+            ? 0
+            : (int) ((first ? dealt.beforeDeal : acknowledged(feed, name)).floor() / feed.blocks());
     epoch = rank != null && dealt.dealt(feed, rank, current).findAny().isEmpty() ? current : epoch;
     return new Change<>(
         new FeedProgress(generation, begun, present, dealt.ranks, dealt.beforeDeal),

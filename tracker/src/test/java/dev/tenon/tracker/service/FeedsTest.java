@@ -220,6 +220,16 @@ class FeedsTest {
   }
 
   @Test
+  void aRankWithNoBlocksThatOpensLateStillPadsTheFirstEpoch() {
+    write(1);
+    feeds.create(spec("f").with("mode", "LOCKSTEP").with("epochs", 2));
+    Reader zero = new Reader("f", Feeds.Opening.ofRank(0, 2));
+    zero.take(1);
+    zero.commit();
+    assertThat(new Reader("f", Feeds.Opening.ofRank(1, 2)).seat.epoch()).isZero();
+  }
+
+  @Test
   void aPositionResumesWithOtherRanksAndOnlyOnTheSameList() {
     write(6);
     feeds.create(spec("f").with("mode", "LOCKSTEP"));

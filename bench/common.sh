@@ -8,8 +8,12 @@ rounds=${BENCH_ROUNDS:-5}
 data=${BENCH_DIR:-$bench/target/data}
 out=$(mktemp -d "${BENCH_OUT:-/dev/shm}/tenon-bench.XXXXXX")
 started=()
-finish() {
+stop() {
   for pid in ${started[@]+"${started[@]}"}; do { kill -9 "$pid" && wait "$pid"; } 2>/dev/null || true; done
+  started=()
+}
+finish() {
+  stop
   rm -rf "$out"
 }
 trap finish EXIT
@@ -49,10 +53,11 @@ timed_join() {
 # cluster: starts a master and two one-slot workers on ports 25701 and 25080, at $server.
 server=http://127.0.0.1:25080
 cluster() {
-  "$tenon" master --data-dir "$out/tracker" --port 25701 --http-port 25080 --root "$out" --root "$(dirname "$data")" 2>>"$out/log" &
+  mkdir -p "$data"
+  "$tenon" master --data-dir "$out/tracker" --port 25701 --http-port 25080 --root "$out" --root "$data" 2>>"$out/log" &
   started+=($!)
   for name in one two; do
-    JAVA_OPTS="-Xmx1g ${JAVA_OPTS:-}" "$tenon" worker --join 127.0.0.1:25701 --name $name --slots 1 --root "$out" --root "$(dirname "$data")" 2>>"$out/log" &
+    JAVA_OPTS="-Xmx1g ${JAVA_OPTS:-}" "$tenon" worker --join 127.0.0.1:25701 --name $name --slots 1 --root "$out" --root "$data" 2>>"$out/log" &
     started+=($!)
   done
   for _ in $(seq 120); do

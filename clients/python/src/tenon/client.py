@@ -84,7 +84,7 @@ class Client:
     ) -> Json:
         """Runs a join to its end. `options` are those of its REST spec, in snake case."""
         spec = {_camel_case(name): value for name, value in options.items()}
-        spec.update(leader=_input(leader), follower=_input(follower), out=os.path.realpath(out))
+        spec.update(leader=_place(leader), follower=_place(follower), out=_place(out))
         if key is not None:
             spec["key"] = [key] if isinstance(key, str) else list(key)
         return self.wait(self.submit("join", spec)["id"])
@@ -118,7 +118,7 @@ class Client:
         }
         if dataset is None:
             return Feed(self._link, self._link.call("GET", f"feeds/{quote(name, safe='')}"))
-        spec = {"name": name, "dataset": os.path.realpath(dataset), **settings}
+        spec = {"name": name, "dataset": _place(dataset), **settings}
         return Feed(self._link, self._link.call("POST", "feeds", spec))
 
 
@@ -127,6 +127,6 @@ def _camel_case(name: str) -> str:
     return first + "".join(word.capitalize() for word in rest)
 
 
-def _input(path: PathLike) -> str:
+def _place(path: PathLike) -> str:
     text = os.fspath(path)
-    return text if text.startswith(("source:", "peer:")) else os.path.realpath(text)
+    return text if text.startswith(("source:", "peer:", "s3:/")) else os.path.realpath(text)

@@ -46,9 +46,11 @@ class RestRoutesTest {
     Cli.writeLog(dir.resolve("a.csv"), 400, 1);
     Cli.write(
         dir.resolve("job.yaml"),
-        "type: join\n"
-            + "key: nightly\n"
-            + "spec: {leader: a.csv, follower: a.csv, out: out, partitions: 30, blockRows: 5}\n");
+        """
+        type: join
+        key: nightly
+        spec: {leader: a.csv, follower: a.csv, out: out, partitions: 30, blockRows: 5}
+        """);
     report = Cli.tenon("submit", dir.resolve("job.yaml"), "--json", cluster.server()).report();
   }
 

@@ -61,7 +61,7 @@ cluster() {
     started+=($!)
   done
   for _ in $(seq 120); do
-    if curl -s $server/api/v1/workers | grep -q '"one".*"two"'; then return; fi
+    if curl -s "$server/api/v1/workers" | grep -q '"one".*"two"'; then return; fi
     sleep 0.5
   done
   cat "$out/log" >&2

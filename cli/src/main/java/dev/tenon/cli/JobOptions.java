@@ -24,6 +24,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -86,6 +87,13 @@ final class JobOptions {
    */
   int run(Subcommand command, JobRequest given, long memory, Function<Json, String> readable)
       throws InterruptedException {
+    return runThen(
+        command, given, memory, result -> command.print(result, () -> readable.apply(result)));
+  }
+
+  /** The same for a command that prints the result itself, and gives the exit status. */
+  int runThen(Subcommand command, JobRequest given, long memory, ToIntFunction<Json> print)
+      throws InterruptedException {
     if (servers.isEmpty() && (detach || !labels.isEmpty() || !given.labels().isEmpty())) {
       throw badInput("--detach and --worker-label need --server.");
     }
@@ -110,7 +118,7 @@ final class JobOptions {
       command.err().println("Submitted as job " + job.id() + ".");
       result = watch.onCluster(cluster, job.id());
     }
-    int status = command.print(result, () -> readable.apply(result));
+    int status = print.applyAsInt(result);
     return request.type().equals(ExecSpec.TYPE) && result.as(ExecReport.class).failed() > 0
         ? ErrorCode.FAILED.exitStatus()
         : status;

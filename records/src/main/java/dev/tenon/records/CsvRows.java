@@ -20,8 +20,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows under a CSV file's header, brought into standard form and one column order. */
-final class CsvRows implements Rows {
+final class CsvRows implements Resumable {
   private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+
+  /** How many rows of the right width make a line start a likely row start. */
+  private static final int LIKELY_ROWS = 4;
+
+  private static final int TRIED_LINES = 1000;
 
   private final Window in;
   private final Path file;
@@ -99,7 +104,7 @@ final class CsvRows implements Rows {
     int width = cellOf.length;
     if (scanner.strayText) {
       flaw = "has text after a closing quote";
-    } else if (scanner.cells() < width || (scanner.cells() > width && scanner.filled() > width)) {
+    } else if (!hasWidth(scanner, width)) {
       flaw = "has " + scanner.cells() + " cells where the header has " + width;
     } else {
       flaw = null;
@@ -107,6 +112,62 @@ final class CsvRows implements Rows {
           (inOrder && scanner.plain() && scanner.cells() == width) || rewriteChangesNothing();
     }
     return true;
+  }
+
+  private static boolean hasWidth(CsvScanner row, int width) {
+    return row.cells() == width || (row.cells() > width && row.filled() <= width);
+  }
+
+  @Override
+  public Window window() {
+    return in;
+  }
+
+  @Override
+  public boolean direct() {
+    return direct;
+  }
+
+  @Override
+  public void countFrom(long number) {
+    scanner.number = number;
+  }
+
+  /** A line may start inside quotes, but then the rows that follow rarely fit the header. */
+  @Override
+  public int likelyStart(Slice sample) throws IOException {
+    Window ahead = Window.detached();
+    ahead.load(sample);
+    CsvScanner trial = new CsvScanner(ahead, scanner.delimiter());
+    int first = -1;
+    for (int at = 1, tried = 0; at <= ahead.limit && tried < TRIED_LINES; at++) {
+      byte before = ahead.bytes[at - 1];
+      if (before == '\n' || (before == '\r' && ahead.bytes[at] != '\n')) {
+        first = tried++ == 0 ? at : first;
+        ahead.position = at;
+        if (fitsHeader(trial)) {
+          return at;
+        }
+      }
+    }
+    return first < 0 ? sample.length : first;
+  }
+
+  private boolean fitsHeader(CsvScanner trial) throws IOException {
+    try {
+      for (int row = 0; row < LIKELY_ROWS && trial.next(); row++) {
+        if (trial.strayText || (trial.filled() > 0 && !hasWidth(trial, cellOf.length))) {
+          return false;
+        }
+      }
+      return true;
+    } catch (CsvScanner.Broken e) {
+      return false;
+    }
+  }
+
+  char delimiter() {
+    return scanner.delimiter();
   }
 
   private boolean nextFilled() throws IOException {
@@ -185,6 +246,11 @@ final class CsvRows implements Rows {
   @Override
   public long integer(int column) {
     return NO_INTEGER;
+  }
+
+  @Override
+  public @Nullable Float real(int column) {
+    return null;
   }
 
   @Override

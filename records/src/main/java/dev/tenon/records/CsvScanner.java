@@ -44,7 +44,7 @@ final class CsvScanner {
   }
 
   boolean next() throws IOException {
-    if (!in.ensure(1)) {
+    if (in.offset() >= in.stop || !in.ensure(1)) {
       return false;
     }
     offset = in.offset();
@@ -184,6 +184,10 @@ final class CsvScanner {
     starts[cells] = start;
     quoted[cells] = inQuotes;
     ends[cells++] = end;
+  }
+
+  char delimiter() {
+    return (char) delimiter;
   }
 
   int cells() {

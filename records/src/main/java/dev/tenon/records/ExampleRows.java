@@ -17,7 +17,7 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a TFRecord file of {@code tf.Example}, with both checksums checked. */
-final class ExampleRows implements Rows {
+final class ExampleRows implements Resumable {
   private static final String NO_EXAMPLE = "is no tf.Example";
 
   private final Window in;
@@ -51,6 +51,9 @@ final class ExampleRows implements Rows {
   @Override
   public boolean next() throws IOException {
     offset = in.offset();
+    if (offset >= in.stop) {
+      return false;
+    }
     number++;
     if (!in.ensure(TfRecord.HEADER)) {
       if (in.available() == 0) {
@@ -136,6 +139,36 @@ final class ExampleRows implements Rows {
   @Override
   public long integer(int column) {
     return values[column].integer();
+  }
+
+  @Override
+  public @Nullable Float real(int column) {
+    return values[column].real();
+  }
+
+  @Override
+  public Window window() {
+    return in;
+  }
+
+  @Override
+  public boolean direct() {
+    return direct;
+  }
+
+  @Override
+  public void countFrom(long number) {
+    this.number = number;
+  }
+
+  @Override
+  public int likelyStart(Slice sample) {
+    for (int at = 1; at + TfRecord.HEADER <= sample.length; at++) {
+      if (TfRecord.headerHolds(sample.array, sample.offset + at, crc)) {
+        return at;
+      }
+    }
+    return sample.length;
   }
 
   @Override

@@ -12,6 +12,7 @@ final class FeatureValue {
   private Column.Type type = Column.Type.NONE;
   private int count;
   private long integer;
+  private int floatBits;
 
   void clear() {
     type = Column.Type.NONE;
@@ -74,7 +75,11 @@ final class FeatureValue {
         integer = packed.varint();
       }
     } else if (type == Column.Type.FLOAT && list.tag >>> 3 == 1) {
-      count += (list.position - list.from) / Float.BYTES;
+      int floats = (list.position - list.from) / Float.BYTES;
+      count += floats;
+      if (floats > 0) {
+        floatBits = (int) Bytes.INT.get(list.bytes, list.position - Float.BYTES);
+      }
     }
   }
 
@@ -84,6 +89,10 @@ final class FeatureValue {
 
   long integer() {
     return type == Column.Type.INT64 && count == 1 ? integer : Rows.NO_INTEGER;
+  }
+
+  @Nullable Float real() {
+    return type == Column.Type.FLOAT && count == 1 ? Float.intBitsToFloat(floatBits) : null;
   }
 
   @Nullable Slice text() {

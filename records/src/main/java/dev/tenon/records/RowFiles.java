@@ -23,6 +23,10 @@ public final class RowFiles {
   private RowFiles() {}
 
   public static Rows open(Storage storage, Path file, Reading reading) throws IOException {
+    return resumable(storage, file, reading);
+  }
+
+  static Resumable resumable(Storage storage, Path file, Reading reading) throws IOException {
     int capacity = (int) Math.min(BUFFER, Math.max(storage.describe(file).size() * 8, 8192));
     InputStream in = new BufferedInputStream(storage.read(file), 8192);
     try {

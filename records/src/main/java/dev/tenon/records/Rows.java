@@ -43,6 +43,9 @@ public interface Rows extends Closeable {
   /** A wanted column's value if it is stored as an integer, else {@link #NO_INTEGER}. */
   long integer(int column);
 
+  /** A wanted column's value if it is stored as one float. */
+  @Nullable Float real(int column);
+
   /** The CSV columns, or this record's features. */
   List<String> names();
 

@@ -9,12 +9,15 @@ final class Window implements Closeable {
   /** Bytes past {@link #limit} that exist, so that a scanner may read eight at a time. */
   static final int SLACK = 8;
 
-  private final InputStream in;
+  private InputStream in;
   byte[] bytes;
   int position;
   int limit;
   boolean ended;
   private long dropped;
+
+  /** A row that starts here or later belongs to another reader. */
+  long stop = Long.MAX_VALUE;
 
   Window(InputStream in, int capacity) {
     this.in = in;
@@ -34,6 +37,17 @@ final class Window implements Closeable {
     position = 0;
     limit = content.length;
     ended = true;
+  }
+
+  /** Goes on with another stream, which starts at this offset of the same file. */
+  void jump(InputStream rest, long offset) throws IOException {
+    InputStream old = in;
+    in = rest;
+    dropped = offset;
+    position = 0;
+    limit = 0;
+    ended = false;
+    old.close();
   }
 
   int available() {

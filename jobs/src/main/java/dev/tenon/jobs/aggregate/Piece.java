@@ -1,0 +1,68 @@
+package dev.tenon.jobs.aggregate;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.Limits;
+import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.records.RowRange;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Listing;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One task's input: a range of one file's bytes, or some files whole. */
+record Piece(String folder, List<InputFile> files, long from, long to) {
+  static final long END = Long.MAX_VALUE;
+
+  /** Bounds what the planner and the merge hold in memory. */
+  private static final int MAX_RANGES = 20_000;
+
+  /** A task's result repeats its piece, and has more to say. */
+  private static final int FILE_CHARS = Limits.TASK_CHARS / 4;
+
+  long bytes() {
+    return Math.min(to, files.stream().mapToLong(InputFile::size).sum()) - from;
+  }
+
+  /** The pieces in the order of the input. */
+  static List<Piece> cut(Storage storage, AggregateSpec spec, Listing input, String folder)
+      throws IOException {
+    long size = Math.max(spec.rangeBytes(), input.bytes() / MAX_RANGES);
+    List<Piece> pieces = new ArrayList<>();
+    List<InputFile> batch = new ArrayList<>();
+    long bytes = 0;
+    long chars = 0;
+    for (InputFile file : input.files()) {
+      int length = Json.of(file).toString().length();
+      if (!batch.isEmpty() && (bytes + file.size() > size || chars + length > FILE_CHARS)) {
+        pieces.add(new Piece(folder, List.copyOf(batch), 0, END));
+        batch.clear();
+        bytes = 0;
+        chars = 0;
+      }
+      if (file.size() > size && canBeCut(storage, spec, file)) {
+        for (long from = 0; from < file.size(); from += size) {
+          pieces.add(
+              new Piece(
+                  folder, List.of(file), from, from + size < file.size() ? from + size : END));
+        }
+      } else {
+        batch.add(file);
+        bytes += file.size();
+        chars += length;
+      }
+    }
+    if (!batch.isEmpty()) {
+      pieces.add(new Piece(folder, batch, 0, END));
+    }
+    return pieces;
+  }
+
+  private static boolean canBeCut(Storage storage, AggregateSpec spec, InputFile file)
+      throws IOException {
+    try (RowRange range = Query.open(storage, spec, file)) {
+      return range.canBeCut();
+    }
+  }
+}

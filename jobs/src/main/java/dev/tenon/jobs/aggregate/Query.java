@@ -1,0 +1,246 @@
+package dev.tenon.jobs.aggregate;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.aggregate.Condition;
+import dev.tenon.api.aggregate.Measure;
+import dev.tenon.api.join.Format;
+import dev.tenon.records.Bytes;
+import dev.tenon.records.Column;
+import dev.tenon.records.Reading;
+import dev.tenon.records.RowRange;
+import dev.tenon.records.Rows;
+import dev.tenon.records.Slice;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the rows of one file into their groups. */
+final class Query {
+  private static final int SHOWN_CHARS = 40;
+
+  private final Rows rows;
+  private final List<String> columns;
+  private final Numerals numerals;
+  private final boolean records;
+  private final Filter[] filters;
+  private final int[] keys;
+  private final int[] measured;
+  private final Exact[] numbers;
+  private final boolean[] present;
+  private final Exact compared = new Exact();
+  private final Bytes key = new Bytes();
+  private final BitSet unseen;
+
+  /** A row that cannot be used. The message is a phrase to follow its place. */
+  static final class Invalid extends Exception {
+    private static final long serialVersionUID = 1;
+
+    /** Skipping numbers with the other decimal mark would leave a wrong sum of the rest. */
+    final boolean doubtful;
+
+    Invalid(String phrase) {
+      this(phrase, false);
+    }
+
+    Invalid(String phrase, boolean doubtful) {
+      super(phrase, null, false, false);
+      this.doubtful = doubtful;
+    }
+  }
+
+  private record Filter(Condition condition, int column, Slice text, @Nullable Exact number) {}
+
+  /**
+   * @param unseen the places of the columns that no row has had so far, which this clears
+   */
+  Query(AggregateSpec spec, RowRange range, BitSet unseen) {
+    this.unseen = unseen;
+    rows = range.rows();
+    columns = columns(spec);
+    numerals = new Numerals(spec.decimal(), range.hasSemicolons());
+    records = rows.format() == Format.TFRECORD;
+    filters = spec.conditions().stream().map(this::filter).toArray(Filter[]::new);
+    keys = spec.groupBy().stream().mapToInt(columns::indexOf).toArray();
+    measured = spec.measures().stream().map(Measure::column).mapToInt(columns::indexOf).toArray();
+    numbers = Stream.generate(Exact::new).limit(measured.length).toArray(Exact[]::new);
+    present = new boolean[measured.length];
+    if (rows.format() == Format.CSV) {
+      unseen.clear();
+    }
+  }
+
+  private Filter filter(Condition condition) {
+    BigDecimal value = condition.number();
+    Exact number = null;
+    if (value != null) {
+      number = new Exact();
+      number.set(value);
+    }
+    return new Filter(
+        condition, columns.indexOf(condition.column()), Bytes.of(condition.value()), number);
+  }
+
+  /** The columns that a spec reads. */
+  static List<String> columns(AggregateSpec spec) {
+    return Stream.of(
+            spec.groupBy().stream(),
+            spec.measures().stream().map(Measure::column),
+            spec.conditions().stream().map(Condition::column))
+        .flatMap(Function.identity())
+        .distinct()
+        .toList();
+  }
+
+  /** Opens a file that is as it was listed and, if it has a header, has the columns. */
+  static RowRange open(Storage storage, AggregateSpec spec, InputFile file) throws IOException {
+    if (!storage.describe(file.toPath()).equals(file)) {
+      throw badInput(
+          "%s has changed since the job began; run it again once the file is complete.",
+          file.path());
+    }
+    List<String> wanted = columns(spec);
+    RowRange range =
+        new RowRange(
+            storage,
+            file.toPath(),
+            new Reading(spec.format(), spec.encoding(), wanted, wanted.size(), List.of()));
+    for (String column : wanted) {
+      if (range.rows().format() == Format.CSV
+          && Column.find(Format.CSV, range.rows().names(), column) < 0) {
+        try (range) {
+          throw badInput(
+              "%s has no column '%s'; choose among %.600s.",
+              range.rows().where(), column, String.join(", ", range.rows().names()));
+        }
+      }
+    }
+    return range;
+  }
+
+  /** Adds the current row, whole or not at all. */
+  void addRow(GroupTable table) throws IOException, Invalid {
+    String flaw = rows.flaw();
+    if (flaw != null) {
+      throw new Invalid(flaw + "; mend it");
+    }
+    for (int column = unseen.nextSetBit(0); column >= 0; column = unseen.nextSetBit(column + 1)) {
+      Slice value = rows.value(column);
+      unseen.set(column, value != null && value.length == 0);
+    }
+    for (Filter filter : filters) {
+      if (!passes(filter)) {
+        return;
+      }
+    }
+    for (int at = 0; at < measured.length; at++) {
+      present[at] = readNumber(measured[at], numbers[at]);
+    }
+    key.clear();
+    for (int column : keys) {
+      Keys.put(keyCell(column), key);
+    }
+    Group group = table.of(key);
+    group.rows++;
+    for (int at = 0; at < measured.length; at++) {
+      if (present[at]) {
+        group.add(at, numbers[at], 1);
+      }
+    }
+  }
+
+  private boolean passes(Filter filter) throws Invalid {
+    Condition condition = filter.condition();
+    Exact number = filter.number();
+    if (number == null) {
+      Slice cell = text(filter.column());
+      return (cell.length > 0 || !condition.orders())
+          && condition.accepts(cell.order(filter.text()));
+    }
+    boolean found;
+    try {
+      found = readNumber(filter.column(), compared);
+    } catch (Invalid e) {
+      // A word differs from any number, but a number with the other decimal mark may not.
+      if (condition.orders() || e.doubtful) {
+        throw e;
+      }
+      found = false;
+    }
+    return found
+        ? condition.accepts(compared.order(number))
+        : !condition.orders() && condition.accepts(1);
+  }
+
+  /** False for a blank. */
+  private boolean readNumber(int column, Exact into) throws Invalid {
+    long integer = rows.integer(column);
+    if (integer != Rows.NO_INTEGER) {
+      into.set(integer, 0);
+      return true;
+    }
+    Float real = rows.real(column);
+    if (real != null && Float.isFinite(real)) {
+      // The digits that were written, such as 0.1, rather than the binary fraction nearest to them.
+      into.set(new BigDecimal(real.toString()));
+      return true;
+    }
+    Slice cell = text(column);
+    if (cell.length == 0) {
+      return false;
+    }
+    String refusal = numerals.read(cell, into);
+    if (refusal == null) {
+      return true;
+    }
+    String text = cell.toString();
+    if (text.isBlank()) {
+      return false;
+    }
+    String shown = text.length() > SHOWN_CHARS ? text.substring(0, SHOWN_CHARS) + "..." : text;
+    throw new Invalid(
+        "has '" + shown + "' in " + columns.get(column) + ", which " + refusal,
+        Numerals.resembles(cell));
+  }
+
+  private Slice text(int column) throws Invalid {
+    Slice cell = rows.value(column);
+    if (cell != null) {
+      return cell;
+    }
+    Float real = rows.real(column);
+    if (real == null) {
+      throw new Invalid(
+          "has a list in " + columns.get(column) + "; choose a feature with one value");
+    }
+    return Bytes.of(real.toString());
+  }
+
+  /** Two keys that are no text would be printed alike. CSV was checked when it was read. */
+  private Slice keyCell(int column) throws Invalid {
+    Slice cell = text(column);
+    if (records && !isText(cell)) {
+      throw new Invalid(
+          "has bytes that are no UTF-8 text in "
+              + columns.get(column)
+              + "; group by another feature");
+    }
+    return cell;
+  }
+
+  private static boolean isText(Slice cell) {
+    for (int at = 0; at < cell.length; at++) {
+      if (cell.array[cell.offset + at] < 0) {
+        return Bytes.of(cell.toString()).order(cell) == 0;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,2 @@
+type: trip-report
+spec: {input: examples/trip-report/trips.txt, rangeBytes: 64}

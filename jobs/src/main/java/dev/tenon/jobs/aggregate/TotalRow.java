@@ -23,9 +23,8 @@ final class TotalRow {
 
   private static final Pattern LAST_ROW =
       Pattern.compile(
-          "(?iu)[\r\n"
-              + "][ \t\",;|]*((grand |sub)?totals?|sum|summe|gesamt|合计)[: \"]*[\t,;|][^\r\n"
-              + "]*[\\s,;|]*\\z");
+          "(?iu)\\v[\\h\",;|]*((grand |sub)?totals?|sum|summe|gesamt|合计)[: \"]*[\\t,;|]"
+              + "\\V*[\\s,;|]*\\z");
 
   private TotalRow() {}
 

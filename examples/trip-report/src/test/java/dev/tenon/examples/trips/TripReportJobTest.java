@@ -72,14 +72,14 @@ class TripReportJobTest {
   @Test
   void everyCutGivesTheSameReport() throws Exception {
     String trips =
-        String.join(
-            "\n",
-            "\ufeffTrip Zoë 23:30 0:30 40\r",
-            "",
-            "Driver 李",
-            "Trip Al 1:00 2:00 9",
-            "Trip 李 24:00 1:00 9",
-            "Driver Zoë");
+        """
+        \ufeffTrip Zoë 23:30 0:30 40\r
+
+        Driver 李
+        Trip Al 1:00 2:00 9
+        Trip 李 24:00 1:00 9
+        Driver Zoë\
+        """;
     TripReport whole = report(trips, 1000);
     assertThat(drivers(whole)).containsExactly("Zoë 40 40.0", "李 0 null");
     assertThat(whole.badLines()).isEqualTo(2);

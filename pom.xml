@@ -17,6 +17,7 @@
     <module>worker-node</module>
     <module>rest-api</module>
     <module>cli</module>
+    <module>examples/trip-report</module>
   </modules>
 
   <properties>

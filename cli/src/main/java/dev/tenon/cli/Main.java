@@ -38,6 +38,7 @@ public final class Main {
           CatCommand.class,
           ExplainCommand.class,
           PartitionCommand.class,
+          AggregateCommand.class,
           TrainCommand.class,
           ScoreCommand.class,
           SourceCommand.class,

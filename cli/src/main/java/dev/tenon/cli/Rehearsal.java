@@ -23,6 +23,17 @@ final class Rehearsal {
     Path dir = Path.of(arguments[0]);
     int status = run("demo", "--dir", dir.toString());
     String clicks = dir.resolve("clicks.csv").toString();
+    status |=
+        run(
+            "aggregate",
+            "--csv",
+            "--input",
+            clicks,
+            "--group-by",
+            "event_time",
+            "--sum",
+            "event_time",
+            "--skip-invalid");
     String[] ports = {freeAddress(), freeAddress()};
     IntFunction<Integer> party =
         own ->

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
+import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;
@@ -33,6 +34,8 @@ final class SubmitCommand extends Subcommand {
   /** The fields that hold a path in the specs of Tenon's own job types. */
   private static final Map<String, List<String>> PATHS =
       Map.of(
+          AggregateSpec.TYPE,
+          List.of("input", "scratch"),
           JoinSpec.TYPE,
           List.of("leader", "follower", "out"),
           ExecSpec.TYPE,

@@ -1,7 +1,5 @@
 package dev.tenon.tracker.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
@@ -9,7 +7,6 @@ import dev.tenon.api.feed.FeedSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -87,10 +84,7 @@ public record Feed(
   public int[] order(int epoch) {
     int[] order = IntStream.range(0, blocks).toArray();
     if (spec.seed() != 0 && !(spec.follow() && epoch == 0)) {
-      Random random =
-          new Random(
-              UUID.nameUUIDFromBytes((spec.seed() + "/" + epoch).getBytes(UTF_8))
-                  .getLeastSignificantBits());
+      Random random = new Random(new Random(spec.seed()).nextLong() + epoch * 0x9e3779b97f4a7c15L);
       for (int at = blocks - 1; at > 0; at--) {
         int other = random.nextInt(at + 1);
         int moved = order[at];

@@ -28,6 +28,7 @@
     <lint.strict>true</lint.strict>
     <aws.version>2.59.7</aws.version>
     <skipped.tags>heavy</skipped.tags>
+    <test.forks>2</test.forks>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 
@@ -129,6 +130,7 @@
           <version>3.5.4</version>
           <configuration>
             <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+            <forkCount>${test.forks}</forkCount>
             <excludedGroups>${skipped.tags}</excludedGroups>
             <environmentVariables>
               <!-- Selenium is given its driver, and must neither fetch one nor report usage. -->
@@ -138,6 +140,7 @@
             <systemPropertyVariables>
               <!-- So that no test can reach the real metadata address, whatever it forgets. -->
               <aws.ec2MetadataServiceEndpoint>http://127.0.0.1:1</aws.ec2MetadataServiceEndpoint>
+              <tenon.fork>$${surefire.forkNumber}</tenon.fork>
               <tenon.home>${maven.multiModuleProjectDirectory}</tenon.home>
             </systemPropertyVariables>
           </configuration>
@@ -175,6 +178,8 @@
       <id>heavy</id>
       <properties>
         <skipped.tags>none</skipped.tags>
+        <!-- A drill that starves of CPU looks like a frozen member. -->
+        <test.forks>1</test.forks>
       </properties>
     </profile>
     <profile>

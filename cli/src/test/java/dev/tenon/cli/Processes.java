@@ -113,7 +113,10 @@ final class Processes implements AutoCloseable {
   }
 
   private static final AtomicInteger NEXT_PORT =
-      new AtomicInteger(10_000 + Integer.getInteger("tenon.fork", 0) % 2 * 10_000 + (int) (ProcessHandle.current().pid() % 80) * 100);
+      new AtomicInteger(
+          10_000
+              + Integer.getInteger("tenon.fork", 0) % 2 * 10_000
+              + (int) (ProcessHandle.current().pid() % 80) * 100);
 
   @Override
   public void close() {

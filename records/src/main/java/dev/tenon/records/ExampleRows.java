@@ -29,6 +29,7 @@ final class ExampleRows implements Resumable {
   private final FeatureCursor features = new FeatureCursor();
   private final CRC32C crc = new CRC32C();
   private final Slice row = new Slice();
+  private final Slice entryName = new Slice();
   private final boolean empty;
   private @Nullable String flaw;
   private long number;
@@ -88,6 +89,9 @@ final class ExampleRows implements Resumable {
       value.clear();
     }
     try {
+      if (findValuesAsUsual()) {
+        return null;
+      }
       for (features.reset(row); features.next(); ) {
         for (int column = 0; column < wanted.length; column++) {
           if (features.name.sameAs(wanted[column], 0, wanted[column].length)) {
@@ -99,6 +103,64 @@ final class ExampleRows implements Resumable {
     } catch (Wire.Malformed e) {
       return NO_EXAMPLE;
     }
+  }
+
+  /**
+   * The short way, for a record as TensorFlow writes it: one list of entries, each a short name and
+   * a value under 16 KiB, in which the wanted ones are single. False leaves all of it to the
+   * general walk.
+   */
+  private boolean findValuesAsUsual() {
+    byte[] bytes = row.array;
+    int at = row.offset + TfRecord.HEADER;
+    int end = row.offset + row.length - TfRecord.FOOTER;
+    if (bytes[at] != Wire.FIELD_1 || fieldEnd(bytes, at) != end) {
+      return false;
+    }
+    for (at = contentOf(bytes, at); at < end; ) {
+      int next = fieldEnd(bytes, at);
+      int name = contentOf(bytes, at) + 2;
+      if (bytes[at] != Wire.FIELD_1
+          || next > end
+          || name > next
+          || bytes[name - 2] != Wire.FIELD_1) {
+        return false;
+      }
+      int length = bytes[name - 1];
+      int value = name + length;
+      if (length < 0
+          || value >= next
+          || bytes[value] != Wire.FIELD_2
+          || fieldEnd(bytes, value) != next) {
+        return false;
+      }
+      for (int column = 0; column < wanted.length; column++) {
+        if (wanted[column].length == length) {
+          entryName.set(bytes, name, length);
+          if (entryName.sameAs(wanted[column], 0, length)
+              && !values[column].setIfSingle(bytes, contentOf(bytes, value), next)) {
+            return false;
+          }
+        }
+      }
+      at = next;
+    }
+    return true;
+  }
+
+  /**
+   * Past any record's end if the length takes more than two bytes. The frame's footer makes these
+   * reads safe.
+   */
+  private static int fieldEnd(byte[] bytes, int tag) {
+    int low = bytes[tag + 1];
+    return low >= 0
+        ? tag + 2 + low
+        : bytes[tag + 2] < 0 ? Integer.MAX_VALUE : tag + 3 + ((low & 0x7f) | bytes[tag + 2] << 7);
+  }
+
+  private static int contentOf(byte[] bytes, int tag) {
+    return tag + (bytes[tag + 1] >= 0 ? 2 : 3);
   }
 
   private TenonException damaged(String how) {

@@ -7,9 +7,6 @@ final class FeatureCursor {
   private final Wire entry = new Wire();
   final Slice name = new Slice();
 
-  /** Where the value starts in an entry of the usual form, or -1. */
-  private int usualValue;
-
   void reset(Slice frame) {
     example.reset(
         frame.array, frame.offset + TfRecord.HEADER, frame.offset + frame.length - TfRecord.FOOTER);
@@ -50,7 +47,7 @@ final class FeatureCursor {
     if (usual) {
       name.set(bytes, from + 2, length);
     }
-    usualValue = usual ? value + 2 : -1;
+
     return usual;
   }
 
@@ -64,9 +61,7 @@ final class FeatureCursor {
   }
 
   void decode(FeatureValue into) {
-    if (usualValue >= 0 && into.setIfSingle(features.bytes, usualValue, features.position)) {
-      return;
-    }
+
     entry.enter(features);
     into.clear();
     while (entry.next()) {

@@ -29,7 +29,7 @@ public final class Projection {
   private final Window window = Window.detached();
   private final CsvScanner cells = new CsvScanner(window, ',');
   private final FeatureCursor features = new FeatureCursor();
-  private final boolean whole;
+  private final int lastDropped;
 
   /**
    * The function gives a column's name in the output, which ends with its own, or null to drop it.
@@ -48,7 +48,7 @@ public final class Projection {
         names.add(renamed);
       }
     }
-    whole = names.size() == prefixes.size();
+    lastDropped = prefixes.lastIndexOf(null);
   }
 
   /** The names in the output. */
@@ -63,9 +63,7 @@ public final class Projection {
       } else {
         featuresToCells(row, out);
       }
-    } else if (target == Format.CSV && whole) {
-      out.put(row).put(',');
-    } else {
+    } else if (target != Format.CSV || !cutCells(row, out)) {
       window.load(row);
       cells.next();
       if (target == Format.CSV) {
@@ -74,6 +72,34 @@ public final class Projection {
         cellsToFeatures(out);
       }
     }
+  }
+
+  /**
+   * Copies a row without its dropped cells, looking no further than the last of those, which is
+   * mostly the key in front. False, with nothing written, if a quote lies on the way.
+   */
+  private boolean cutCells(Slice row, Bytes out) {
+    int before = out.length;
+    int end = row.offset + row.length;
+    int start = row.offset;
+    for (int column = 0; column <= lastDropped; column++) {
+      int comma = start;
+      while (comma < end && row.array[comma] != ',') {
+        comma++;
+      }
+      if (comma > start && row.array[start] == '"') {
+        out.length = before;
+        return false;
+      }
+      if (prefixes.get(column) != null) {
+        out.put(row.array, start, comma - start).put(',');
+      }
+      start = comma + 1;
+    }
+    if (start <= end) {
+      out.put(row.array, start, end - start).put(',');
+    }
+    return true;
   }
 
   void appendBlank(Bytes out) {

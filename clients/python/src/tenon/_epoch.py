@@ -145,7 +145,7 @@ class Epoch:
                 now = time.monotonic()
                 if claimed_at is not None:
                     fast = now - claimed_at < _CLAIM_SECONDS and len(supply) > 0
-                    wanted = min(2 * wanted, _MAX_CLAIM) if fast else max(1, wanted // 2)
+                    wanted = min(4 * wanted, _MAX_CLAIM) if fast else max(1, wanted // 2)
                 claimed_at = now
                 missing = 1 + self._plan.prefetch - len(supply)
                 status = supply.claim(max(wanted, missing), epoch=self._epoch)

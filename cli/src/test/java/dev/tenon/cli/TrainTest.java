@@ -69,6 +69,15 @@ class TrainTest {
         "train", "--json", "--input", input, "--out", dir.resolve(out), List.of(options));
   }
 
+  private List<String> allFiles(String out) throws IOException {
+    try (Stream<Path> all = Files.walk(dir.resolve(out))) {
+      return all.filter(Files::isRegularFile)
+          .map(file -> file.getFileName().toString())
+          .sorted()
+          .toList();
+    }
+  }
+
   private static TrainReport report(Cli run) {
     return Json.parse(run.ok().out(), TrainReport.class);
   }
@@ -134,8 +143,7 @@ class TrainTest {
                     .as("row %d", row)
                     .isCloseTo(truth.get(row), within(0.2)));
     assertThat(found.get(6)).isEqualTo(found.get(7));
-    assertThat(Cli.files(dir.resolve("m")).stream().map(file -> file.getFileName().toString()))
-        .containsExactly("model.json", "report.json");
+    assertThat(allFiles("m")).containsExactly("model.json", "report.json");
   }
 
   @Test
@@ -185,7 +193,18 @@ class TrainTest {
             "--out-format",
             "tfrecord")
         .ok();
-    TrainReport report = report(train(dir.resolve("out/merged"), "m", "--label", "joined"));
+    Path link = Files.createSymbolicLink(dir.resolve("latest"), dir.resolve("out/merged"));
+    train(link, "m", "--label", "joined", "--weight", "ODD").refused("another case");
+    TrainReport report = report(train(link, "m", "--label", "joined"));
+    Cli.tenon(
+            "score",
+            "--input",
+            Cli.writeExamples(dir.resolve("other"), List.of(Map.of("example_id", "a", "even", 1))),
+            "--model",
+            dir.resolve("m"),
+            "--out",
+            dir.resolve("s"))
+        .refused("any of the model's features");
     assertThat(report.features()).containsOnlyKeys("odd");
     assertThat(report.leftOut().get("n")).contains("follower");
     assertThat(margins("m", "example_id,odd\na,0\nb,1\n"))
@@ -224,6 +243,10 @@ class TrainTest {
                     0)))
         .extracting(TrainReport::loss, TrainReport::rounds)
         .containsExactly(first.loss(), 0);
+    List<Object> plain =
+        List.of("--label", "y", "--features", "x,base", "--init", dir.resolve("m"));
+    assertThat(report(train(blocks, "shrunk", plain, "--l2", 1e5)).loss())
+        .isGreaterThan(report(train(blocks, "free", plain)).loss() + 0.05);
   }
 
   @ParameterizedTest
@@ -386,9 +409,7 @@ class TrainTest {
       assertThat(before.at("/holders/w").asInt()).isPositive();
       assertThat(rest.get("jobs/1/model", JsonNode.class).at("/features/0/weights").size())
           .isEqualTo(3000);
-      assertThat(
-              Cli.files(dir.resolve("m")).stream()
-                  .filter(file -> file.toString().contains("model-")))
+      assertThat(allFiles("m").stream().filter(name -> name.startsWith("model-")))
           .hasSizeBetween(1, 2);
       rest.call("PUT", "jobs/1/batch-size", Json.of(Map.of("batchSize", 1000)));
       assertThat(rest.get("jobs/1/batch-size", JsonNode.class).get("batchSize").asInt())
@@ -406,7 +427,7 @@ class TrainTest {
           .allMatch(told -> told.get("version").equals(told.at("/value/version")));
       assertThat(rest.get("jobs/1/model", JsonNode.class))
           .isEqualTo(Json.parse(Files.readString(dir.resolve("m/model.json")), JsonNode.class));
-      assertThat(Cli.files(dir.resolve("m"))).hasSize(2);
+      assertThat(allFiles("m")).hasSize(2);
     }
   }
 

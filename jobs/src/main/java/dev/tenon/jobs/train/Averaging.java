@@ -1,7 +1,6 @@
 package dev.tenon.jobs.train;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.rounds.Reduction;
@@ -112,7 +111,13 @@ record Averaging(TrainSpec spec, Work work) implements Reduction {
         rows == 0
             ? given
             : Json.of(model.with(Arrays.stream(sum).map(weight -> weight / all).toArray())),
-        requireNonNullElse(held, trained).loss(),
+        held != null
+            ? held.loss()
+            : trained.loss()
+                + spec.l2()
+                    / 2
+                    * Arrays.stream(model.vector()).skip(1).map(weight -> weight * weight).sum()
+                    / training.weight(),
         metrics);
   }
 

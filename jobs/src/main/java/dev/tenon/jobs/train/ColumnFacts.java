@@ -27,6 +27,11 @@ record ColumnFacts(
     @Nullable String firstText) {
   static final int MAX_NAMES = 200_000;
 
+  /**
+   * A column of numbers may turn out to be one of categories, so this many of its values are kept.
+   */
+  static final int NUMBER_NAMES = 1000;
+
   ColumnFacts plus(ColumnFacts more) {
     long all = numbers + more.numbers;
     double gap = more.mean - mean;
@@ -52,9 +57,6 @@ record ColumnFacts(
     private static final Pattern NUMBER_LIKE =
         Pattern.compile("[-+\u2212(]?[$€£¥]?\\h?\\d[\\d.,'\\h]*[%$€£)]?|[-+]?Infinity");
 
-    /** A column of numbers may turn out to be one of categories, so its first values are kept. */
-    private static final int NUMBER_NAMES = 1000;
-
     private final boolean sparse;
     private final boolean categorical;
     private final Set<String> names = new HashSet<>();
@@ -74,7 +76,7 @@ record ColumnFacts(
     void add(Row row, Object value) {
       if (sparse || value instanceof List) {
         lists = true;
-        Row.tokens(value, (name, amount) -> name(name));
+        row.tokens(value, (name, amount) -> name(name));
         return;
       }
       double number = Row.numberOf(value);

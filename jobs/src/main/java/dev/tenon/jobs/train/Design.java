@@ -71,6 +71,13 @@ record Design(
         features.add(feature(spec, column, facts, known.get(column)));
       }
     }
+    known.values().stream()
+        .filter(
+            feature ->
+                !survey.present().contains(feature.column())
+                    && !Setup.among(survey.present(), feature.column())
+                    && setup.leftOut(feature.column()) == null)
+        .forEach(features::add);
     if (features.isEmpty() && spec.perEntity() == null) {
       throw badInput("No column is left as a feature: %.600s; name some with --features.", leftOut);
     }
@@ -102,7 +109,9 @@ record Design(
     }
     // As categories, numbers with a flaw would train without a word, and badly.
     if (facts.texts() > 0
-        && facts.numbers() + facts.numberLike() > 4 * (facts.texts() - facts.numberLike())) {
+        && (facts.numbers() + facts.numberLike() > 4 * (facts.texts() - facts.numberLike())
+            || (facts.numbers() >= ColumnFacts.NUMBER_NAMES
+                && facts.names().size() >= ColumnFacts.NUMBER_NAMES))) {
       throw badInput(
           "%s in '%s', which otherwise holds numbers; write them plainly with a decimal point, or"
               + " pass --categorical %s.",

@@ -70,7 +70,7 @@ final class Encoder {
     switch (type) {
       case NUMERIC -> sink.accept("", row.number(column, 0));
       case CATEGORICAL -> sink.accept(Examples.cell(value), 1);
-      case SPARSE -> Row.tokens(value, sink);
+      case SPARSE -> row.tokens(value, sink);
     }
   }
 

@@ -25,6 +25,8 @@ final class Row {
       Set.of("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None");
   private static final Pattern BETWEEN_TOKENS = Pattern.compile("[\\s,\\[\\]\"]+");
 
+  private static final int SPELLED_ROWS = 100;
+
   private final Rows rows;
   private final Map<String, String> spellings = new HashMap<>();
   Map<String, Object> fields = Map.of();
@@ -64,6 +66,9 @@ final class Row {
             throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
           }
           row.fields = rows.fields();
+          if (rows.format() == Format.TFRECORD && rows.number() <= SPELLED_ROWS) {
+            needed.forEach(row::checkSpelling);
+          }
           if (++count % 4096 == 0) {
             context.progress((double) at / files.size(), count);
           }
@@ -71,6 +76,13 @@ final class Row {
       }
     }
     context.progress(1, count);
+  }
+
+  /** Unlike a header, a feature's name has its case, and one that a record lacks is just blank. */
+  private void checkSpelling(String column) {
+    if (!fields.containsKey(column) && Setup.among(fields.keySet(), column)) {
+      throw badInput("%s spells '%s' in another case; write it as it does.", where(), column);
+    }
   }
 
   String where() {
@@ -149,17 +161,19 @@ final class Row {
   }
 
   /**
-   * A list of floats is a vector, named by place. Anything else is a set of names, which in a text
-   * can be NAME:VALUE.
+   * A list of floats is a vector, named by place. Anything else is a set of names, which in a CSV
+   * cell can be NAME:VALUE.
    */
-  static void tokens(Object value, java.util.function.ObjDoubleConsumer<String> sink) {
+  void tokens(Object value, java.util.function.ObjDoubleConsumer<String> sink) {
     List<?> items =
         value instanceof List<?> list
             ? list
-            : value instanceof String text ? List.of(BETWEEN_TOKENS.split(text)) : List.of(value);
+            : value instanceof String text && rows.format() == Format.CSV
+                ? List.of(BETWEEN_TOKENS.split(text))
+                : List.of(value);
     for (int at = 0; at < items.size(); at++) {
       String name = Examples.cell(items.get(at));
-      int colon = value instanceof String ? name.lastIndexOf(':') : -1;
+      int colon = rows.format() == Format.CSV ? name.lastIndexOf(':') : -1;
       double given = colon > 0 ? numberOf(name.substring(colon + 1)) : Double.NaN;
       if (items.get(at) instanceof Float number) {
         sink.accept(Integer.toString(at), Float.isFinite(number) ? number : 0);

@@ -53,7 +53,7 @@ public final class ScoreJob implements JobType {
     List<List<InputFile>> shares = Shares.of(storage, Shares.side(storage, spec.input()));
     if (storage.exists(work.out())
         && (!storage.isFolder(work.out())
-            || storage.list(work.out()).stream().anyMatch(entry -> !entry.endsWith("_work")))) {
+            || storage.list(work.out()).stream().anyMatch(entry -> !entry.endsWith(Work.FOLDER)))) {
       throw badInput("%s is not an empty folder; choose another --out.", spec.out());
     }
     work.begin();
@@ -78,7 +78,8 @@ public final class ScoreJob implements JobType {
     List<String> key = spec.key().isEmpty() ? model.key() : spec.key();
     int share = context.payload().as(Integer.class);
     Path staged = work.folder().resolve(UUID.randomUUID() + ".csv");
-    long[] rows = {0};
+    // All rows, and whether any has had a feature.
+    long[] rows = {0, 0};
     try (DataFile file = new DataFile(storage, Compression.NONE)) {
       file.open(staged);
       Csv.putRow(Stream.concat(key.stream(), Stream.of("score")).toList(), file.buffer);
@@ -104,7 +105,18 @@ public final class ScoreJob implements JobType {
             Csv.putRow(cells, file.buffer);
             file.rowAdded();
             rows[0]++;
+            rows[1] +=
+                rows[1] > 0
+                        || model.features().stream()
+                            .anyMatch(feature -> row.get(feature.column()) != null)
+                    ? 1
+                    : 0;
           });
+      if (rows[0] > 0 && rows[1] == 0 && !model.features().isEmpty()) {
+        throw badInput(
+            "No row of %s has any of the model's features, such as '%s'; check --input.",
+            work.share(share).get(0).path(), model.features().get(0).column());
+      }
       file.finish();
     }
     storage.force(staged);

@@ -3,6 +3,7 @@ package dev.tenon.jobs.train;
 import dev.tenon.api.train.TrainReport;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,10 @@ final class Scores {
     for (int at = in.getShort(); at >= 0; at = in.getShort()) {
       weights[at] += in.getDouble();
     }
+  }
+
+  double weight() {
+    return Arrays.stream(weights).sum();
   }
 
   /** Null with no rows. */

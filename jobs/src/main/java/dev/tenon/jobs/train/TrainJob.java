@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,7 +101,7 @@ public final class TrainJob implements JobType {
     Setup setup =
         new Setup(
             spec,
-            JoinFacts.of(storage, input),
+            JoinFacts.of(storage, Storage.real(shares.get(0).get(0).toPath())),
             shares.size(),
             shares.stream().flatMap(List::stream).mapToLong(InputFile::size).sum());
     Model earlier = earlier(spec, storage);
@@ -110,6 +111,22 @@ public final class TrainJob implements JobType {
       throw badInput(
           "The model at --init has models per '%s', which would be lost; pass --per-entity %s.",
           earlier.entities().column(), earlier.entities().column());
+    }
+    List<String> lost =
+        earlier == null
+            ? List.of()
+            : Stream.concat(
+                    Stream.ofNullable(earlier.offset())
+                        .filter(column -> !column.equalsIgnoreCase(spec.offset())),
+                    Stream.ofNullable(earlier.entities())
+                        .flatMap(entities -> entities.features().keySet().stream())
+                        .filter(column -> !Setup.among(spec.entityFeatures(), column)))
+                .toList();
+    if (!lost.isEmpty()) {
+      throw badInput(
+          "The model at --init uses %s, which would be lost; repeat its --offset and"
+              + " --entity-features.",
+          lost);
     }
     TrainOutput.claim(spec, work);
     work.putShares(shares);

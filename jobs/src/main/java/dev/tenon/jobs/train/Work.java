@@ -17,6 +17,8 @@ import java.util.stream.IntStream;
 
 /** A job's folder of work files, which goes when the job ends. */
 record Work(Storage storage, Path out, String run) {
+  static final String FOLDER = "_tenon-work";
+
   static Work of(Context context, String out) {
     return new Work(
         new Storage(context.roots()),
@@ -27,7 +29,7 @@ record Work(Storage storage, Path out, String run) {
   /** Clears what earlier jobs have left here. */
   void begin() throws IOException {
     storage.createFolders(folder());
-    for (Path other : storage.list(out.resolve("_work"))) {
+    for (Path other : storage.list(out.resolve(FOLDER))) {
       if (!other.equals(folder())) {
         storage.deleteTree(other);
       }
@@ -35,11 +37,12 @@ record Work(Storage storage, Path out, String run) {
   }
 
   void end() throws IOException {
-    storage.deleteTree(out.resolve("_work"));
+    storage.deleteTree(folder());
+    storage.delete(out.resolve(FOLDER));
   }
 
   Path folder() {
-    return out.resolve("_work").resolve(run);
+    return out.resolve(FOLDER).resolve(run);
   }
 
   Blobs blobs() {

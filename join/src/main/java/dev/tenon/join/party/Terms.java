@@ -15,7 +15,7 @@ import java.util.TreeSet;
  * @param options by flag; each that both parties give must be equal
  */
 public record Terms(String run, boolean grows, Map<String, String> options) {
-  public static final Terms FEDLEARNER = new Terms("", false, Map.of());
+
   public static final String PARTITIONS = "--partitions";
 
   public boolean fromTenon() {

@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { count, moment, span, word } from "./format.js";
 import { stateOf, subject, took, waiting } from "./jobs.js";
 import { matchCards } from "./match.js";
-import { inRounds, roundActions, roundCards } from "./rounds.js";
+import { inRounds, roundActions, roundCards, trainedCards } from "./rounds.js";
 import { failures, grid, timeline } from "./tasks.js";
 import { action, callout, card, facts, heading, meter, note, table } from "./widgets.js";
 
@@ -66,6 +66,7 @@ export async function jobPage(_query, id) {
 
 function result(job) {
   if (job.result == null) return null;
+  if (job.type === "train") return trainedCards(job.result);
   return job.type === "join" ? matchCards(job) : card("Result", listed(job.result));
 }
 

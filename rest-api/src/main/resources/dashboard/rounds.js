@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { lines } from "./charts.js";
 import { h } from "./dom.js";
 import { count, word } from "./format.js";
-import { action, card, facts, legend, tiles } from "./widgets.js";
+import { action, card, facts, legend, table, tiles } from "./widgets.js";
 
 export const inRounds = (job) => job.stages.some((stage) => stage.name.startsWith("round-"));
 
@@ -41,6 +41,34 @@ function plot(title, history, metric, fallback = () => null) {
       holdout.length > 0 && legend(["training", "holdout"]),
     )
   );
+}
+
+export function trainedCards(report) {
+  const measured = [
+    ["training", report],
+    ["held out", report.holdout],
+    ["training, with entities", report.entities?.training],
+    ["held out, with entities", report.entities?.holdout],
+  ];
+  return [
+    card(
+      "The best model",
+      table(
+        [
+          ["Rows", ([name]) => name],
+          ["Count", ([, quality]) => count(quality.rows), "number"],
+          ["Log loss", ([, quality]) => quality.loss.toFixed(4), "number"],
+          ["AUC", ([, quality]) => quality.auc?.toFixed(4), "number"],
+        ],
+        measured.filter(([, quality]) => quality),
+      ),
+    ),
+    h(
+      "div.columns.even",
+      card("Features", facts(Object.entries(report.features))),
+      card("Left out", facts(Object.entries(report.leftOut))),
+    ),
+  ];
 }
 
 export async function roundCards(job) {

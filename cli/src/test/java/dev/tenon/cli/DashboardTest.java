@@ -122,7 +122,8 @@ class DashboardTest {
             cluster.server())
         .ok();
     open("jobs/1");
-    browser.sees("Loss by round", "AUC by round", "round 5", "Best loss");
+    browser.sees(
+        "Loss by round", "AUC by round", "round 5", "Best loss", "The best model", "numeric");
   }
 
   @Test

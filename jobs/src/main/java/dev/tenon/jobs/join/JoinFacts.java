@@ -31,8 +31,6 @@ public record JoinFacts(
     double negativeRate) {
   private static final int DEPTH = 4;
 
-  private record Columns(int version, List<String> leader, List<String> follower) {}
-
   /** For a file or folder at or under one side of a join's output. Elsewhere, the defaults. */
   public static JoinFacts of(Storage storage, Path input) throws IOException {
     Path side = input;
@@ -77,7 +75,7 @@ public record JoinFacts(
             .collect(Collectors.toSet()),
         side == Side.FOLLOWER
             ? null
-            : spec.merge() ? run.read(run.columnsFile(), Columns.class).follower() : List.of(),
+            : spec.merge() ? run.read(run.columnsFile(), Run.Columns.class).follower() : List.of(),
         spec.negativeRate());
   }
 }

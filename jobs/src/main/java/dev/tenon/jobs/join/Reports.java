@@ -27,13 +27,10 @@ final class Reports {
       if (spec.merge()) {
         Layout layout = run.read(run.layoutFile(), Layout.class);
         run.publish(
-            Map.of(
-                "version",
-                Manifest.VERSION,
-                "leader",
+            new Run.Columns(
+                layout.projection(spec, Side.FOLLOWER).names(),
                 layout.projection(spec, Side.LEADER).names(),
-                "follower",
-                layout.projection(spec, Side.FOLLOWER).names()),
+                Manifest.VERSION),
             run.columnsFile());
       }
       run.publish(sumUp(run, spec), run.output().report());

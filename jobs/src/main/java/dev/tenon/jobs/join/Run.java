@@ -34,6 +34,9 @@ record Run(Storage storage, Output output, Manifest manifest) {
   /** The result of one partition, its part of the block index and, over sources, what it read. */
   record Joined(Tally tally, List<Block> blocks, Map<Side, Indexer.Summary> read) {}
 
+  /** Which side each merged column came from. */
+  record Columns(List<String> follower, List<String> leader, int version) {}
+
   static Path manifestFile(Output output) {
     return output.state().resolve("join.json");
   }
@@ -109,7 +112,6 @@ record Run(Storage storage, Output output, Manifest manifest) {
     return folder().resolve(BlockName.partitionFolder(partition) + ".json");
   }
 
-  /** Which side each merged column came from. */
   Path columnsFile() {
     return output.blocks("merged").resolveSibling("columns.json");
   }

@@ -172,7 +172,9 @@ public final class WatchJob implements JobType {
         RowFiles.open(
             storage, file.toPath(), new Reading(null, "ISO-8859-1", List.of(), 0, List.of()))) {
       while (rows.next()) {}
-      return true;
+      // What was read may be newer than what was listed, and would then be published under the old
+      // size.
+      return storage.describe(file.toPath()).equals(file);
     } catch (TenonException e) {
       // Any other fault is for the join to report, which knows how the file is to be read.
       return Stream.of("is cut off", "is never closed", "does not exist")

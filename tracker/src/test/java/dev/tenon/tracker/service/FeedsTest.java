@@ -1,8 +1,10 @@
 package dev.tenon.tracker.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Block;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
@@ -14,6 +16,8 @@ import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -315,6 +319,28 @@ class FeedsTest {
                 new Block(
                     0, 0, "b0", 1, 0, 0, List.of(new Block.Data(7, 7), new Block.Data(8, 8)))));
     assertThat(feeds.create(spec("next").with("after", "f")).waitingFor()).contains("written anew");
+  }
+
+  /**
+   * The sample's rank 0 has acknowledged two blocks. What follows depends on the shuffle, which
+   * must never change.
+   */
+  @Test
+  void aFeedAndAPositionOfVersion1GoOn() throws IOException {
+    JsonNode sample;
+    try (InputStream in = getClass().getResourceAsStream("/feed-v1.json")) {
+      sample = Json.parse(new String(in.readAllBytes(), UTF_8), JsonNode.class);
+    }
+    sample
+        .get("entries")
+        .properties()
+        .forEach(entry -> entries.replace(entry.getKey(), null, entry.getValue().toString()));
+    assertThat(new Reader("f", Feeds.Opening.ofRank(0, 2)).rest())
+        .containsExactly("0:b2", "1:b1", "1:b2", "1:b4");
+    assertThat(
+            feeds.restore("f", Json.of(sample.get("position")).as(Feeds.Position.class)).epochs())
+        .extracting(FeedView.Epoch::acknowledged)
+        .containsExactly(2L, 0L);
   }
 
   @Test

@@ -25,8 +25,8 @@ def test_a_failed_job_raises_its_reason(cluster):
 
 
 def test_a_job_that_never_ends_times_out_and_can_be_cancelled(cluster):
-    folder = cluster.root / "never"
-    folder.mkdir()
+    folder = cluster.root / "never" / "merged"
+    folder.mkdir(parents=True)
     job = cluster.client.submit("index", {"input": str(folder), "follow": True})
     with pytest.raises(TimeoutError):
         cluster.client.wait(job["id"], timeout=0)

@@ -387,11 +387,14 @@ class TrainTest {
                 .collect(Collectors.joining("", "example_id,c,y\n", "")));
     try (LocalCluster cluster = new LocalCluster(dir, 64 << 20)) {
       Servers rest = new Servers(cluster.server().subList(1, 2));
+      train(log, "m", "--label", "y").refused("'c' has another value in every row");
       train(
               log,
               "m",
               "--label",
               "y",
+              "--categorical",
+              "c",
               "--rounds",
               2000,
               "--patience",

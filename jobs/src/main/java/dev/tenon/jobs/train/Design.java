@@ -26,6 +26,7 @@ record Design(
     long rows,
     long heldOutFrom) {
   private static final int MAX_WEIGHTS = 1_000_000;
+  private static final int LEAST_ROWS_FOR_KEY = 20;
 
   static Design of(Setup setup, RowSurvey survey, @Nullable Model earlier) {
     TrainSpec spec = setup.spec();
@@ -69,6 +70,7 @@ record Design(
         leftOut.put(column, requireNonNullElse(reason, "always blank"));
       } else {
         features.add(feature(spec, column, facts, known.get(column)));
+        refuseIfKey(spec, features.get(features.size() - 1), facts, survey.rows());
       }
     }
     known.values().stream()
@@ -101,6 +103,20 @@ record Design(
     }
     return new Design(
         start, entityFeatures, leftOut, survey.rows(), survey.lastShareFrom(spec.holdout()));
+  }
+
+  /** A model would learn such a column by heart, and look perfect. */
+  private static void refuseIfKey(
+      TrainSpec spec, Model.Feature feature, ColumnFacts facts, long rows) {
+    if (feature.type() == Model.Type.CATEGORICAL
+        && rows >= LEAST_ROWS_FOR_KEY
+        && facts.names().size() == rows
+        && !Setup.among(spec.categorical(), feature.column())) {
+      throw badInput(
+          "'%s' has another value in every row; name it with --key, --time or --exclude, or pass"
+              + " --categorical to use it.",
+          feature.column());
+    }
   }
 
   private static Model.Type typeOf(TrainSpec spec, String column, ColumnFacts facts) {

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.api.Json;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.FeedView;
@@ -128,7 +130,11 @@ final class FeedCommand {
       if (feed.state() == FeedView.State.INDEXING && !follow) {
         new JobWatch(err()).onCluster(servers, feed.job());
       }
-      return print(servers.get(path(), FeedView.class));
+      FeedView listed = servers.get(path(), FeedView.class);
+      if (listed.state() == FeedView.State.FAILED) {
+        throw badInput("%s", listed.waitingFor());
+      }
+      return print(listed);
     }
   }
 

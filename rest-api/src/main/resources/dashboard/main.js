@@ -32,6 +32,7 @@ let lostAt = null;
 let shown = null;
 let stream = null;
 let due = true;
+let leaving = false;
 let wake = () => {};
 
 function route() {
@@ -41,6 +42,12 @@ function route() {
 }
 
 async function content({ section, item, query }) {
+  // Only between two refreshes, or one that is under way would go on without its token.
+  if (leaving) {
+    leaving = false;
+    signOut();
+    stream?.abort();
+  }
   session.role = (await get("access")).role;
   if (session.role === "NONE") return signInPage();
   listen();
@@ -125,8 +132,7 @@ function renderFrame() {
 }
 
 function leave() {
-  signOut();
-  stream?.abort();
+  leaving = true;
   refresh();
 }
 

@@ -1,5 +1,6 @@
 package dev.tenon.api;
 
+import dev.tenon.api.state.State;
 import org.jspecify.annotations.Nullable;
 
 /** Which jobs to list. A null asks for any. */

@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import dev.tenon.api.state.State;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.JobView;

@@ -1,6 +1,5 @@
 package dev.tenon.api;
 
-import dev.tenon.api.state.State;
 import org.jspecify.annotations.Nullable;
 
 /** Which jobs to list. A null asks for any. */

@@ -1,6 +1,5 @@
 package dev.tenon.cli;
 
-import dev.tenon.api.state.State;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.JobView;

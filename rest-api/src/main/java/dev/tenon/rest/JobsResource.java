@@ -1,6 +1,5 @@
 package dev.tenon.rest;
 
-import dev.tenon.api.state.State;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.databind.JsonNode;

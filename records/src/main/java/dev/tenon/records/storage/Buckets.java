@@ -6,25 +6,31 @@ import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.commons.io.FileUtils;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /**
  * S3 as a volume. A staged file lies in this machine's temporary folder, and publishing it is a
  * conditional upload.
  */
 final class Buckets implements Volume {
-  private final ObjectCalls objects;
+  private final S3Client s3;
+  private final ObjectNames objects;
+  private final Uploads uploads;
   private final Disk disk = new Disk();
   private final Path staging =
       Path.of(System.getProperty("java.io.tmpdir"), "tenon-s3-" + UUID.randomUUID());
 
   Buckets(S3Settings settings) {
-    objects = new ObjectCalls(settings);
+    s3 = S3.connect(settings);
+    objects = new ObjectNames(s3);
+    uploads = new Uploads(s3);
     Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(() -> org.apache.commons.io.FileUtils.deleteQuietly(staging.toFile())));
+        .addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(staging.toFile())));
   }
 
   private Path local(Path path) {
@@ -57,7 +63,7 @@ final class Buckets implements Volume {
 
   @Override
   public InputStream read(Path file, long from, long until) throws IOException {
-    return staged(file) ? disk.read(local(file), from, until) : objects.get(file, from, until);
+    return staged(file) ? disk.read(local(file), from, until) : new Download(s3, file, from, until);
   }
 
   /** The copy has no name, so its space is freed with its last mapping. */
@@ -79,8 +85,7 @@ final class Buckets implements Volume {
   private void createPrivately() throws IOException {
     Files.createDirectories(
         staging,
-        java.nio.file.attribute.PosixFilePermissions.asFileAttribute(
-            java.nio.file.attribute.PosixFilePermissions.fromString("rwx------")));
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
   @Override
@@ -107,14 +112,14 @@ final class Buckets implements Volume {
   @Override
   public boolean publish(Path staged, Path target) throws IOException {
     try (FileChannel content = openLocally(staged)) {
-      return objects.put(content, target, true);
+      return uploads.put(content, target, true);
     }
   }
 
   @Override
   public void replace(Path staged, Path target) throws IOException {
     try (FileChannel content = openLocally(staged)) {
-      objects.put(content, target, false);
+      uploads.put(content, target, false);
     }
   }
 

@@ -3,10 +3,13 @@ package dev.tenon.records.storage;
 import dev.tenon.records.Bytes;
 import dev.tenon.records.Rows;
 import java.io.IOException;
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Map;
+import java.util.WeakHashMap;
 
 /**
  * Random access to the rows of a file that does not change. Tasks of one process share a mapping,
@@ -18,8 +21,7 @@ public final class MappedFile {
   /** A segment runs on into the next, so that no row lies in two. */
   private static final long SEGMENT_BYTES = (1L << SEGMENT_BITS) + 2L * Rows.MAX_ROW_BYTES + 1024;
 
-  private static final Map<Key, java.lang.ref.Reference<MappedFile>> OPEN =
-      new java.util.WeakHashMap<>();
+  private static final Map<Key, Reference<MappedFile>> OPEN = new WeakHashMap<>();
 
   /** Keeps this mapping's entry in {@link #OPEN} for as long as it lives. */
   private final Key key;
@@ -49,7 +51,7 @@ public final class MappedFile {
     storage.checkUnchanged(file);
     Key key = new Key(file, scope);
     synchronized (OPEN) {
-      java.lang.ref.Reference<MappedFile> known = OPEN.get(key);
+      Reference<MappedFile> known = OPEN.get(key);
       MappedFile mapped = known == null ? null : known.get();
       if (mapped == null) {
         mapped = new MappedFile(storage, key);
@@ -58,7 +60,7 @@ public final class MappedFile {
         OPEN.put(
             key,
             Storage.isS3(file.toPath())
-                ? new java.lang.ref.SoftReference<>(mapped)
+                ? new SoftReference<>(mapped)
                 : new WeakReference<>(mapped));
       }
       return mapped;

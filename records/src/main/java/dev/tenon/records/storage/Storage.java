@@ -24,6 +24,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -184,7 +185,7 @@ public final class Storage {
   public void read(Path file, long from, byte[] into, int length) throws IOException {
     if (length > 0) {
       try (InputStream in = volumeOf(file).read(inside(file), from, from + length)) {
-        org.apache.commons.io.IOUtils.readFully(in, into, 0, length);
+        IOUtils.readFully(in, into, 0, length);
       }
     }
   }

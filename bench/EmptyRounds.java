@@ -11,6 +11,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import java.io.IOException;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * 200 rounds of four tasks that compute nothing. The result is the milliseconds that a round took.
@@ -30,7 +31,7 @@ public final class EmptyRounds implements JobType, Reduction {
     if (context.stages().isEmpty()) {
       return rounds.start(context, Json.of(context.now()), 4, 1);
     }
-    java.util.Optional<Plan> next = rounds.next(context);
+    Optional<Plan> next = rounds.next(context);
     return next.isPresent()
         ? next.get()
         : new Plan.Done(

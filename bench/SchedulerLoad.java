@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** The same empty tasks on two db-schedulers with lock-and-fetch. Inserting them is not timed. */
 public final class SchedulerLoad {
@@ -36,7 +37,7 @@ public final class SchedulerLoad {
 
   /** The arguments are the JDBC URL, and each scheduler's threads. */
   public static void main(String[] arguments) throws Exception {
-    ((ch.qos.logback.classic.Logger) org.slf4j.LoggerFactory.getLogger("ROOT"))
+    ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger("ROOT"))
         .setLevel(ch.qos.logback.classic.Level.ERROR);
     try (HikariDataSource pool = new HikariDataSource()) {
       pool.setJdbcUrl(arguments[0]);

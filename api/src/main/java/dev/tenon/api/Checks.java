@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -64,12 +65,12 @@ public final class Checks {
       if (!type.isRecord() || !(given.as(JsonNode.class) instanceof ObjectNode fields)) {
         throw first;
       }
-      Map<String, java.lang.reflect.Type> known = new TreeMap<>();
+      Map<String, Type> known = new TreeMap<>();
       Stream.of(type.getRecordComponents())
           .forEach(part -> known.put(part.getName(), part.getGenericType()));
       Checks checks = new Checks();
       for (Map.Entry<String, JsonNode> field : fields.properties()) {
-        java.lang.reflect.Type wanted = known.get(field.getKey());
+        Type wanted = known.get(field.getKey());
         checks.need(
             field.getKey(),
             wanted != null,
@@ -89,7 +90,7 @@ public final class Checks {
     }
   }
 
-  private static String describe(java.lang.reflect.Type type, TenonException error) {
+  private static String describe(Type type, TenonException error) {
     if (!(type instanceof Class<?> plain)) {
       return type.getTypeName().startsWith(Map.class.getName()) ? "an object" : "a list";
     }

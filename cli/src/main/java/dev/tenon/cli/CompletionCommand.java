@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -18,6 +19,6 @@ final class CompletionCommand implements Runnable {
     requireNonNull(command)
         .commandLine()
         .getOut()
-        .print(picocli.AutoComplete.bash("tenon", Main.commandLine()));
+        .print(AutoComplete.bash("tenon", Main.commandLine()));
   }
 }

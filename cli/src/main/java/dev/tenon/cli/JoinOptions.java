@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Option;
 /** Each field is the spec's field of that name, and is left out of it where no flag is given. */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 final class JoinOptions {
-  @Mixin @com.fasterxml.jackson.annotation.JsonUnwrapped InputOptions input = new InputOptions();
+  @Mixin @JsonUnwrapped InputOptions input = new InputOptions();
 
   @Option(
       names = "--follower-key",

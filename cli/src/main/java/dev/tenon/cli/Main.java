@@ -10,6 +10,8 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.storage.Storage;
 import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.List;
@@ -70,8 +72,7 @@ public final class Main {
         run(
             new PrintWriter(
                 new BufferedWriter(
-                    new OutputStreamWriter(
-                        new java.io.FileOutputStream(java.io.FileDescriptor.out), UTF_8))),
+                    new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8))),
             new PrintWriter(new OutputStreamWriter(System.err, UTF_8), true),
             arguments));
   }

@@ -1,13 +1,13 @@
 package dev.tenon.cli;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import dev.tenon.api.train.TrainSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** As in {@link JoinOptions}, each field is the spec's. */
-@com.fasterxml.jackson.annotation.JsonAutoDetect(
-    fieldVisibility = com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility.ANY)
+@JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 final class TrainOptions {
   @Option(
       names = "--label",

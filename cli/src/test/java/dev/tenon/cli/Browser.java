@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import java.io.File;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebDriverException;
@@ -45,7 +46,7 @@ final class Browser implements AutoCloseable {
             options);
   }
 
-  private static void patiently(org.awaitility.core.ThrowingRunnable step) {
+  private static void patiently(ThrowingRunnable step) {
     await()
         .atMost(Processes.PATIENCE)
         .ignoreExceptionsInstanceOf(WebDriverException.class)

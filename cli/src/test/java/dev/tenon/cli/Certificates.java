@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.Base64;
 
 /** Self-signed identities for 127.0.0.1. */
@@ -37,8 +38,7 @@ final class Certificates {
                   .start()
                   .waitFor())
           .isZero();
-      java.security.KeyStore keys =
-          java.security.KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
+      KeyStore keys = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
       pem(dir.resolve(name + ".crt"), "CERTIFICATE", keys.getCertificate(name).getEncoded());
       pem(
           dir.resolve(name + ".key"),

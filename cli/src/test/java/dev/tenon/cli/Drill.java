@@ -24,6 +24,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
@@ -69,7 +70,7 @@ final class Drill implements AutoCloseable {
               while (counting.get()) {
                 assertThat(client.state().counter("sum").add(1))
                     .isEqualTo(BigDecimal.valueOf(acknowledged.incrementAndGet()));
-                java.util.concurrent.locks.LockSupport.parkNanos(5_000_000);
+                LockSupport.parkNanos(5_000_000);
               }
             },
             work -> new Thread(work).start());

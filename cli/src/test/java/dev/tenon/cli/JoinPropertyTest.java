@@ -25,6 +25,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -123,7 +124,7 @@ class JoinPropertyTest {
         } else {
           cluster.sources.publish(name, Publication.of(files.get(name).poll(), null), false);
         }
-        java.util.concurrent.locks.LockSupport.parkNanos(random.nextInt(15_000_000));
+        LockSupport.parkNanos(random.nextInt(15_000_000));
         switch (random.nextInt(6)) {
           case 0 -> cluster.replaceWorker();
           case 1 -> {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.awaitility.core.ThrowingRunnable;
 
 /** Real {@code tenon} processes, each with a log, all killed when the test ends. */
 final class Processes implements AutoCloseable {
@@ -87,7 +88,7 @@ final class Processes implements AutoCloseable {
         .isZero();
   }
 
-  static void until(org.awaitility.core.ThrowingRunnable assertion) {
+  static void until(ThrowingRunnable assertion) {
     await()
         .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)

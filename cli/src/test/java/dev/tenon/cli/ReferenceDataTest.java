@@ -9,6 +9,7 @@ import static dev.tenon.cli.Cli.tenon;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.join.JoinReport;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -149,8 +150,7 @@ class ReferenceDataTest {
         .isEqualTo(pairs);
     for (String side : List.of("leader", "follower")) {
       List<JsonNode> theirs = rows(sample.resolve("out").resolve(side));
-      theirs.forEach(
-          row -> ((com.fasterxml.jackson.databind.node.ObjectNode) row).remove("joined"));
+      theirs.forEach(row -> ((ObjectNode) row).remove("joined"));
       assertThat(rows(dir.resolve(side))).isEqualTo(theirs);
     }
   }

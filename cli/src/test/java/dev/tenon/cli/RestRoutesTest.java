@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
@@ -11,6 +12,7 @@ import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.rest.DashboardResource;
 import dev.tenon.rest.RestServer;
+import jakarta.ws.rs.HttpMethod;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.net.URI;
@@ -273,9 +275,7 @@ class RestRoutesTest {
   void noRouteIsMissingFromTheOpenApiDocument() throws Exception {
     JsonNode document = get("/openapi.json");
     List<String> routes = new ArrayList<>();
-    for (var type :
-        new com.tngtech.archunit.core.importer.ClassFileImporter()
-            .importPackages("dev.tenon.rest")) {
+    for (var type : new ClassFileImporter().importPackages("dev.tenon.rest")) {
       jakarta.ws.rs.Path base = type.reflect().getAnnotation(jakarta.ws.rs.Path.class);
       for (Method method :
           base == null || type.isEquivalentTo(DashboardResource.class)
@@ -284,7 +284,7 @@ class RestRoutesTest {
         jakarta.ws.rs.Path own = method.getAnnotation(jakarta.ws.rs.Path.class);
         String path = (base.value() + (own == null ? "" : "/" + own.value())).replace("//", "/");
         Stream.of(method.getAnnotations())
-            .map(found -> found.annotationType().getAnnotation(jakarta.ws.rs.HttpMethod.class))
+            .map(found -> found.annotationType().getAnnotation(HttpMethod.class))
             .filter(Objects::nonNull)
             .forEach(
                 verb -> {

@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
+import java.util.stream.StreamSupport;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -226,7 +227,7 @@ class S3Test {
         try (FeedReader reader =
             tenon.read("f", Feeds.Opening.of(null), FeedReader.Acknowledge.ON_NEXT)) {
           assertThat(
-                  java.util.stream.StreamSupport.stream(reader.spliterator(), false)
+                  StreamSupport.stream(reader.spliterator(), false)
                       .mapToLong(block -> block.records().size())
                       .sum())
               .isEqualTo(alone.pairs());

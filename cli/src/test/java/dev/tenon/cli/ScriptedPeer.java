@@ -29,6 +29,7 @@ import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.records.proto.DataBlockMeta;
 import io.grpc.ManagedChannel;
+import io.grpc.Server;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
@@ -68,7 +69,7 @@ final class ScriptedPeer implements AutoCloseable {
   /** The role is Tenon's. */
   ScriptedPeer(Side role, Path input, Path out, Map<String, ?> options) throws IOException {
     state = role.pick(DataSourceState.INIT, DataSourceState.PROCESSING);
-    io.grpc.Server server =
+    Server server =
         NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
             .addService(
                 new DataJoinMasterServiceGrpc.DataJoinMasterServiceImplBase() {

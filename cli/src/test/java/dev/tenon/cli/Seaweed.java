@@ -15,6 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** A real S3 server on loopback, with fixed credentials and the bucket {@code bucket}. */
 final class Seaweed implements AutoCloseable {
@@ -74,13 +77,12 @@ final class Seaweed implements AutoCloseable {
             .start();
     System.setProperty("aws.accessKeyId", "tenon");
     System.setProperty("aws.secretAccessKey", "tenon-secret");
-    try (software.amazon.awssdk.services.s3.S3Client s3 =
-        software.amazon.awssdk.services.s3.S3Client.builder()
+    try (S3Client s3 =
+        S3Client.builder()
             .endpointOverride(endpoint(port))
             .forcePathStyle(true)
-            .region(software.amazon.awssdk.regions.Region.US_EAST_1)
-            .credentialsProvider(
-                software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider.create())
+            .region(Region.US_EAST_1)
+            .credentialsProvider(SystemPropertyCredentialsProvider.create())
             .build()) {
       await()
           .atMost(Processes.PATIENCE)

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
@@ -14,7 +15,7 @@ import java.util.concurrent.Executors;
 /** A link between two parties on loopback, which keeps what crosses it and can be cut. */
 final class Wiretap implements AutoCloseable {
   private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-  private final List<java.net.Socket> sockets = new CopyOnWriteArrayList<>();
+  private final List<Socket> sockets = new CopyOnWriteArrayList<>();
   private final ByteArrayOutputStream seen = new ByteArrayOutputStream();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private volatile long cutAt = Long.MAX_VALUE;
@@ -24,11 +25,10 @@ final class Wiretap implements AutoCloseable {
         () -> {
           while (!server.isClosed()) {
             try {
-              java.net.Socket caller = server.accept();
+              Socket caller = server.accept();
               sockets.add(caller);
               try {
-                java.net.Socket callee =
-                    new java.net.Socket(InetAddress.getLoopbackAddress(), target);
+                Socket callee = new Socket(InetAddress.getLoopbackAddress(), target);
                 sockets.add(callee);
                 threads.execute(() -> relay(caller, callee));
                 threads.execute(() -> relay(callee, caller));
@@ -42,7 +42,7 @@ final class Wiretap implements AutoCloseable {
         });
   }
 
-  private void relay(java.net.Socket from, java.net.Socket to) {
+  private void relay(Socket from, Socket to) {
     try (from;
         to) {
       byte[] bytes = new byte[4096];
@@ -86,7 +86,7 @@ final class Wiretap implements AutoCloseable {
   }
 
   void hangUp() throws IOException {
-    for (java.net.Socket socket : sockets) {
+    for (Socket socket : sockets) {
       socket.close();
     }
   }

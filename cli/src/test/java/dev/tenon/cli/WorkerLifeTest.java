@@ -14,6 +14,7 @@ import dev.tenon.tracker.Tenon;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -93,8 +94,7 @@ class WorkerLifeTest {
                 TaskView::worker,
                 TaskView::token,
                 TaskView::failure)
-            .containsExactly(
-                org.assertj.core.api.Assertions.tuple(0, -1, TaskView.State.QUEUED, null, 1, null));
+            .containsExactly(Assertions.tuple(0, -1, TaskView.State.QUEUED, null, 1, null));
         until(
             () ->
                 assertThat(tenon("workers", server).out())
@@ -113,9 +113,7 @@ class WorkerLifeTest {
                 TaskView::worker,
                 TaskView::token,
                 TaskView::failure)
-            .containsExactly(
-                org.assertj.core.api.Assertions.tuple(
-                    0, -1, TaskView.State.DONE, "patient", 1, null));
+            .containsExactly(Assertions.tuple(0, -1, TaskView.State.DONE, "patient", 1, null));
 
         Process last =
             processes.start(

@@ -11,6 +11,7 @@ import dev.tenon.api.state.Subscription;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.join.party.Notices;
 import dev.tenon.records.storage.Storage;
+import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +47,7 @@ public final class PeerPort implements AutoCloseable {
   private final Storage storage;
   private final BooleanSupplier leads;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-  private final io.grpc.Server server;
+  private final Server server;
   private final Thread supervisor = new Thread(this::superviseUntilClosed, "tenon-peer");
   private final Semaphore changed = new Semaphore(0);
   private final Map<Long, Party> parties = new HashMap<>();

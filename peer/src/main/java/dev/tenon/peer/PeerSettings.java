@@ -4,6 +4,10 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.JoinSpec;
+import io.grpc.ChannelCredentials;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.InsecureServerCredentials;
+import io.grpc.ServerCredentials;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.TlsServerCredentials;
 import java.io.IOException;
@@ -69,9 +73,9 @@ public record PeerSettings(
         listen.substring(0, colon), Integer.parseInt(listen.substring(colon + 1)));
   }
 
-  io.grpc.ServerCredentials asServer() throws IOException {
+  ServerCredentials asServer() throws IOException {
     return certificate == null
-        ? io.grpc.InsecureServerCredentials.create()
+        ? InsecureServerCredentials.create()
         : TlsServerCredentials.newBuilder()
             .keyManager(certificate.toFile(), requireNonNull(key).toFile())
             .trustManager(requireNonNull(authority).toFile())
@@ -79,9 +83,9 @@ public record PeerSettings(
             .build();
   }
 
-  io.grpc.ChannelCredentials asClient() throws IOException {
+  ChannelCredentials asClient() throws IOException {
     return certificate == null
-        ? io.grpc.InsecureChannelCredentials.create()
+        ? InsecureChannelCredentials.create()
         : TlsChannelCredentials.newBuilder()
             .keyManager(certificate.toFile(), requireNonNull(key).toFile())
             .trustManager(requireNonNull(authority).toFile())

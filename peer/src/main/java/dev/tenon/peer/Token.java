@@ -2,11 +2,13 @@ package dev.tenon.peer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.grpc.ClientInterceptor;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import io.grpc.stub.MetadataUtils;
 import java.security.MessageDigest;
 import org.jspecify.annotations.Nullable;
 
@@ -15,12 +17,12 @@ record Token(@Nullable String secret) implements ServerInterceptor {
   private static final Metadata.Key<String> HEADER =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
-  io.grpc.ClientInterceptor presenter() {
+  ClientInterceptor presenter() {
     Metadata headers = new Metadata();
     if (secret != null) {
       headers.put(HEADER, "Bearer " + secret);
     }
-    return io.grpc.stub.MetadataUtils.newAttachHeadersInterceptor(headers);
+    return MetadataUtils.newAttachHeadersInterceptor(headers);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.tenon.records;
 
 import dev.tenon.api.join.Format;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -27,9 +28,7 @@ public record Column(String name, Type type) {
       return Type.NONE;
     }
     if (INTEGER.matcher(text).matches()) {
-      return text.length() < 21 && new java.math.BigInteger(text).bitLength() < 64
-          ? Type.INT64
-          : Type.BYTES;
+      return text.length() < 21 && new BigInteger(text).bitLength() < 64 ? Type.INT64 : Type.BYTES;
     }
     return DECIMAL.matcher(text).matches() ? Type.FLOAT : Type.BYTES;
   }

@@ -1,5 +1,7 @@
 package dev.tenon.records;
 
+import com.google.protobuf.CodedOutputStream;
+
 /** Walks the features of a framed {@code tf.Example} in its wire bytes. */
 final class FeatureCursor {
   private final Wire example = new Wire();
@@ -98,6 +100,6 @@ final class FeatureCursor {
   }
 
   private static int fieldSize(int length) {
-    return 1 + com.google.protobuf.CodedOutputStream.computeUInt32SizeNoTag(length) + length;
+    return 1 + CodedOutputStream.computeUInt32SizeNoTag(length) + length;
   }
 }

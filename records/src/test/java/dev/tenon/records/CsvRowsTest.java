@@ -13,6 +13,7 @@ import dev.tenon.records.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,6 +23,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.InfiniteCircularInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -136,9 +138,9 @@ class CsvRowsTest {
   @Test
   void anEndlessRowIsRefusedAtTheLimit() {
     InputStream endless =
-        new java.io.SequenceInputStream(
+        new SequenceInputStream(
             new ByteArrayInputStream("id,x\na,\"".getBytes(UTF_8)),
-            new org.apache.commons.io.input.InfiniteCircularInputStream("text\n".getBytes(UTF_8)));
+            new InfiniteCircularInputStream("text\n".getBytes(UTF_8)));
     assertThatThrownBy(
             () ->
                 new CsvRows(

@@ -15,14 +15,17 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
+import jakarta.ws.rs.Consumes;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.MultivaluedMap;
 import jakarta.ws.rs.ext.MessageBodyReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Type;
 
 /** Reads a request's body as JSON, whatever type it declares, within the limits. */
-@jakarta.ws.rs.Consumes("*/*")
+@Consumes("*/*")
 final class Bodies implements MessageBodyReader<Object> {
   private static final int MAX_BYTES = 1 << 20;
   private static final int MAX_DEPTH = 32;
@@ -38,18 +41,15 @@ final class Bodies implements MessageBodyReader<Object> {
 
   @Override
   public boolean isReadable(
-      Class<?> type,
-      java.lang.reflect.Type generic,
-      java.lang.annotation.Annotation[] annotations,
-      MediaType media) {
+      Class<?> type, Type generic, Annotation[] annotations, MediaType media) {
     return type.isRecord();
   }
 
   @Override
   public Object readFrom(
       Class<Object> type,
-      java.lang.reflect.Type generic,
-      java.lang.annotation.Annotation[] annotations,
+      Type generic,
+      Annotation[] annotations,
       MediaType media,
       MultivaluedMap<String, String> headers,
       InputStream body)

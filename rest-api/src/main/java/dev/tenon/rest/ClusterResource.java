@@ -16,6 +16,7 @@ import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.StreamingOutput;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ public final class ClusterResource {
   @GET
   @Path("access")
   @Operation(summary = "Say what the caller's token allows. It needs none.")
-  public Caller access(@jakarta.ws.rs.core.Context ContainerRequestContext request) {
+  public Caller access(@Context ContainerRequestContext request) {
     return new Caller((Tokens.Role) request.getProperty(Access.ROLE));
   }
 

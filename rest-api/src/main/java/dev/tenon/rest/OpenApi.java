@@ -6,11 +6,13 @@ import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import io.swagger.v3.core.converter.ModelConverters;
+import io.swagger.v3.core.jackson.TypeNameResolver;
 import io.swagger.v3.jaxrs2.Reader;
 import io.swagger.v3.oas.models.Components;
 import io.swagger.v3.oas.models.OpenAPI;
 import io.swagger.v3.oas.models.info.Info;
 import io.swagger.v3.oas.models.media.Content;
+import io.swagger.v3.oas.models.media.MediaType;
 import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
@@ -33,7 +35,7 @@ final class OpenApi {
                         "token",
                         new SecurityScheme().type(SecurityScheme.Type.HTTP).scheme("bearer")));
     // Several records share a simple name.
-    io.swagger.v3.core.jackson.TypeNameResolver.std.setUseFqn(true);
+    TypeNameResolver.std.setUseFqn(true);
     OpenAPI api = new Reader(base).read(resources);
     Stream.of(Problems.Problem.class, JoinSpec.class, JoinReport.class)
         .forEach(
@@ -50,7 +52,7 @@ final class OpenApi {
                 new Content()
                     .addMediaType(
                         Problems.TYPE,
-                        new io.swagger.v3.oas.models.media.MediaType()
+                        new MediaType()
                             .schema(
                                 new Schema<>()
                                     .$ref(

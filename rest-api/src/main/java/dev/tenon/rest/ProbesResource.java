@@ -2,6 +2,7 @@ package dev.tenon.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
@@ -25,7 +26,7 @@ public final class ProbesResource {
 
   ProbesResource(Tracker tracker, Set<Class<?>> resources) {
     this.tracker = tracker;
-    document = com.google.common.base.Suppliers.memoize(() -> OpenApi.of(resources));
+    document = Suppliers.memoize(() -> OpenApi.of(resources));
   }
 
   @GET

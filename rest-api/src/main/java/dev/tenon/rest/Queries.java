@@ -6,6 +6,7 @@ import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.DynamicFeature;
 import jakarta.ws.rs.container.ResourceInfo;
 import jakarta.ws.rs.core.FeatureContext;
+import java.lang.reflect.Parameter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ final class Queries implements DynamicFeature {
   @Override
   public void configure(ResourceInfo route, FeatureContext context) {
     Map<String, Class<?>> known = new TreeMap<>();
-    for (java.lang.reflect.Parameter parameter : route.getResourceMethod().getParameters()) {
+    for (Parameter parameter : route.getResourceMethod().getParameters()) {
       QueryParam name = parameter.getAnnotation(QueryParam.class);
       if (name != null) {
         known.put(name.value(), parameter.getType());

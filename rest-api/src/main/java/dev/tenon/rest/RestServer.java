@@ -13,7 +13,9 @@ import io.dropwizard.core.setup.Environment;
 import io.dropwizard.jackson.Jackson;
 import io.dropwizard.jersey.validation.Validators;
 import io.dropwizard.jetty.HttpConnectorFactory;
+import io.dropwizard.jetty.HttpsConnectorFactory;
 import io.dropwizard.request.logging.ExternalRequestLogFactory;
+import io.dropwizard.util.Duration;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -23,6 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
+import org.glassfish.jersey.server.ServerProperties;
 
 /** One HTTP port, with no admin port beside it. */
 public final class RestServer implements AutoCloseable {
@@ -85,12 +88,8 @@ public final class RestServer implements AutoCloseable {
                 new Problems()))
         .forEach(environment.jersey()::register);
     // Or events would wait for a buffer to fill.
-    environment
-        .jersey()
-        .property(org.glassfish.jersey.server.ServerProperties.OUTBOUND_CONTENT_LENGTH_BUFFER, 0);
-    environment
-        .jersey()
-        .property(org.glassfish.jersey.server.ServerProperties.WADL_FEATURE_DISABLE, true);
+    environment.jersey().property(ServerProperties.OUTBOUND_CONTENT_LENGTH_BUFFER, 0);
+    environment.jersey().property(ServerProperties.WADL_FEATURE_DISABLE, true);
     server = factory(settings).build(environment);
     server.setStopAtShutdown(false);
     try {
@@ -107,8 +106,7 @@ public final class RestServer implements AutoCloseable {
   private static DefaultServerFactory factory(Endpoint settings) {
     HttpConnectorFactory connector = new HttpConnectorFactory();
     if (settings.keyStore() != null) {
-      io.dropwizard.jetty.HttpsConnectorFactory secure =
-          new io.dropwizard.jetty.HttpsConnectorFactory();
+      HttpsConnectorFactory secure = new HttpsConnectorFactory();
       secure.setKeyStorePath(settings.keyStore().toString());
       secure.setKeyStoreType("PKCS12");
       secure.setKeyStorePassword(settings.keyStorePassword());
@@ -124,7 +122,7 @@ public final class RestServer implements AutoCloseable {
     factory.setRequestLogFactory(noRequestLog);
     factory.setRegisterDefaultExceptionMappers(false);
     factory.getGzipFilterFactory().setEnabled(false);
-    factory.setShutdownGracePeriod(io.dropwizard.util.Duration.milliseconds(0));
+    factory.setShutdownGracePeriod(Duration.milliseconds(0));
     return factory;
   }
 

@@ -28,6 +28,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import org.apache.commons.io.IOUtils;
 
 /**
  * Serves {@code GET /blocks?path=FILE} to readers that cannot reach the storage: blocks' data files
@@ -152,8 +153,7 @@ public final class BlockServer implements AutoCloseable {
     try (InputStream in = storage.read(file, first)) {
       http.getResponseHeaders().add("Content-Type", "application/octet-stream");
       http.sendResponseHeaders(part ? 206 : 200, end - first);
-      org.apache.commons.io.IOUtils.copyLarge(
-          in, http.getResponseBody(), 0, end - first, new byte[BUFFER_BYTES]);
+      IOUtils.copyLarge(in, http.getResponseBody(), 0, end - first, new byte[BUFFER_BYTES]);
     }
   }
 

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -157,8 +158,7 @@ class WorkerTest {
             TaskView::state,
             TaskView::token,
             TaskView::failure)
-        .containsExactly(
-            org.assertj.core.api.Assertions.tuple(0, -1, TaskView.State.QUEUED, 1, null));
+        .containsExactly(Assertions.tuple(0, -1, TaskView.State.QUEUED, 1, null));
     assertThat(tracker.workers()).isEmpty();
   }
 

@@ -11,6 +11,7 @@ import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -189,7 +190,7 @@ final class KeyFates {
         .map(
             gap ->
                 "outside the window by "
-                    + Duration.of(gap, java.time.temporal.ChronoUnit.MICROS)
+                    + Duration.of(gap, ChronoUnit.MICROS)
                         .toString()
                         .substring(2)
                         .toLowerCase(Locale.ROOT))

@@ -1,5 +1,8 @@
 package dev.tenon.jobs.train;
 
+import org.hipparchus.random.Well512a;
+import org.hipparchus.util.MathArrays;
+
 /**
  * One task's mini-batch steps through its training rows. Each weight's step is scaled by how often
  * its feature occurs, so that rare categories learn as fast as common ones.
@@ -18,7 +21,7 @@ final class Descent {
   Descent(Matrix matrix, int size, long seed) {
     this.matrix = matrix;
     order = matrix.trainingRows();
-    org.hipparchus.util.MathArrays.shuffle(order, new org.hipparchus.random.Well512a(seed));
+    MathArrays.shuffle(order, new Well512a(seed));
     occurrences = new double[size];
     squares = new double[size];
     for (int row = 0; row < matrix.rows; row++) {

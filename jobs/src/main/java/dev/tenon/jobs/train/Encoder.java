@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ObjDoubleConsumer;
 
 /** Turns rows into places and values in a model's vector. */
 final class Encoder {
@@ -61,8 +62,7 @@ final class Encoder {
   }
 
   /** A column's named values, as they are. A number has the empty name, and a blank has none. */
-  static void values(
-      Row row, String column, Model.Type type, java.util.function.ObjDoubleConsumer<String> sink) {
+  static void values(Row row, String column, Model.Type type, ObjDoubleConsumer<String> sink) {
     Object value = row.get(column);
     if (value == null) {
       return;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.Json;
 import dev.tenon.records.storage.Storage;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.Consumer;
+import java.util.function.ObjDoubleConsumer;
 
 /**
  * One line of an entities' file. A weight is named for its column and, after {@code =}, its
@@ -21,8 +23,8 @@ record EntityModel(String entity, double intercept, SortedMap<String, Double> we
   static void each(Storage storage, Path modelFile, Model model, Consumer<EntityModel> visitor)
       throws IOException {
     for (String name : model.entities() == null ? List.<String>of() : model.entities().files()) {
-      try (java.io.BufferedReader lines =
-          new java.io.BufferedReader(
+      try (BufferedReader lines =
+          new BufferedReader(
               new InputStreamReader(
                   storage.read(storage.describe(modelFile.resolveSibling(name)).toPath()),
                   UTF_8))) {
@@ -31,8 +33,7 @@ record EntityModel(String entity, double intercept, SortedMap<String, Double> we
     }
   }
 
-  static void features(
-      Row row, Map<String, Model.Type> columns, java.util.function.ObjDoubleConsumer<String> sink) {
+  static void features(Row row, Map<String, Model.Type> columns, ObjDoubleConsumer<String> sink) {
     columns.forEach(
         (column, type) ->
             Encoder.values(

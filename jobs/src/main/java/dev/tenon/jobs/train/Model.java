@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,8 +83,8 @@ record Model(
 
   /** The intercept, and then each feature's weights in order. */
   double[] vector() {
-    return java.util.stream.DoubleStream.concat(
-            java.util.stream.DoubleStream.of(requireNonNullElse(intercept, 0.0)),
+    return DoubleStream.concat(
+            DoubleStream.of(requireNonNullElse(intercept, 0.0)),
             features.stream()
                 .flatMap(
                     feature ->

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ObjDoubleConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -164,7 +165,7 @@ final class Row {
    * A list of floats is a vector, named by place. Anything else is a set of names, which in a CSV
    * cell can be NAME:VALUE.
    */
-  void tokens(Object value, java.util.function.ObjDoubleConsumer<String> sink) {
+  void tokens(Object value, ObjDoubleConsumer<String> sink) {
     List<?> items =
         value instanceof List<?> list
             ? list

@@ -1,6 +1,7 @@
 package dev.tenon.jobs.train;
 
 import dev.tenon.api.train.TrainReport;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ final class Scores {
     rows++;
   }
 
-  void write(java.io.DataOutput out) throws IOException {
+  void write(DataOutput out) throws IOException {
     out.writeLong(rows);
     out.writeDouble(loss);
     for (int at = 0; at < weights.length; at++) {

@@ -11,6 +11,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
+import org.apache.commons.io.IOUtils;
 
 /** SHA-256 over each data file's length (8 bytes) and CRC-32 (4 bytes), big-endian, in order. */
 public final class Digest {
@@ -26,9 +27,7 @@ public final class Digest {
 
   public static Block.Data measure(Storage storage, Path file) throws IOException {
     try (CheckedInputStream in = new CheckedInputStream(storage.read(file), new CRC32())) {
-      long length =
-          org.apache.commons.io.IOUtils.copyLarge(
-              in, OutputStream.nullOutputStream(), new byte[128 << 10]);
+      long length = IOUtils.copyLarge(in, OutputStream.nullOutputStream(), new byte[128 << 10]);
       return new Block.Data(length, in.getChecksum().getValue());
     }
   }

@@ -22,6 +22,7 @@ import dev.tenon.tracker.service.Link;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
@@ -60,7 +61,7 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
   private static final Map<String, Method> METHODS =
       TARGETS.keySet().stream()
           .flatMap(type -> Stream.of(type.getMethods()))
-          .filter(method -> !java.lang.reflect.Modifier.isStatic(method.getModifiers()))
+          .filter(method -> !Modifier.isStatic(method.getModifiers()))
           .collect(Collectors.toMap(Call::nameOf, method -> method));
 
   private String method = "";

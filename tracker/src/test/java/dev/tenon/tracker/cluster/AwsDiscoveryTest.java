@@ -17,6 +17,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
+import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
@@ -58,8 +59,7 @@ class AwsDiscoveryTest {
 
   /** The only master is on the second page. */
   private void answer(HttpExchange http) throws IOException {
-    String body =
-        java.net.URLDecoder.decode(new String(http.getRequestBody().readAllBytes(), UTF_8), UTF_8);
+    String body = URLDecoder.decode(new String(http.getRequestBody().readAllBytes(), UTF_8), UTF_8);
     String path = http.getRequestURI().getPath();
     String action = String.valueOf(http.getRequestHeaders().getFirst("X-Amz-Target"));
     requests.add(path + " " + body + " " + http.getRequestHeaders().getFirst("Authorization"));

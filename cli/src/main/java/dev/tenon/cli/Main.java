@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
@@ -16,6 +17,8 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -97,10 +100,12 @@ public final class Main {
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {
+    CompletableFuture<Void> libraries = CompletableFuture.runAsync(Main::loadLibraries);
     CommandLine line = commandLine(arguments).setOut(out).setErr(err);
     Main main = line.getCommand();
     line.setExecutionStrategy(
         parsed -> {
+          libraries.join();
           CommandLine.ParseResult complete;
           try {
             complete = ConfigFile.apply(line, parsed);
@@ -137,6 +142,12 @@ public final class Main {
     int status = line.execute(arguments);
     out.flush();
     return status;
+  }
+
+  /** Logging and JSON take as long to load as the options do, so another core does it meanwhile. */
+  private static void loadLibraries() {
+    LoggerFactory.getILoggerFactory();
+    Json.of(JobRequest.of("any", Map.of("any", List.of(1)))).as(JobRequest.class);
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -33,8 +33,9 @@ public final class BytesTable {
   }
 
   /**
-   * Reads the slots of keys that are about to be looked up. In this tight loop the processor waits
-   * for all their cache misses at once, where the look-ups would wait for each in turn.
+   * Reads the slots of keys that are about to be added or looked up. In this tight loop the
+   * processor waits for all their cache misses at once, where the look-ups would wait for each in
+   * turn.
    */
   public void prefetch(int[] hashes, int count) {
     long sum = 0;
@@ -42,6 +43,32 @@ public final class BytesTable {
       sum += slots[home(hashes[at])];
     }
     fetched += sum;
+  }
+
+  /**
+   * Goes on from {@link #prefetch} to the bytes that the slots point to. Each hash gives way to the
+   * id that it is likely to have, or else to 0.
+   */
+  public void prefetchEntries(int[] hashes, int count) {
+    for (int at = 0; at < count; at++) {
+      int slot = home(hashes[at]);
+      long second = slots[Math.min(slot + 1, slots.length - 1)];
+      hashes[at] = Math.max(idIf(hashes[at], slots[slot]), idIf(hashes[at], second));
+    }
+    long sum = 0;
+    for (int at = 0; pool.length > 0 && at < count; at++) {
+      sum += pool.array[Math.min(starts[hashes[at]], pool.length - 1)];
+    }
+    fetched += sum;
+  }
+
+  /**
+   * An entry's id if it has this hash, else 0; by a mask, since a branch would often go the wrong
+   * way.
+   */
+  private static int idIf(int hash, long entry) {
+    int equal = (int) ((((entry >>> 32) ^ Integer.toUnsignedLong(hash)) - 1) >> 63);
+    return Math.max(0, ((int) entry & equal) - 1);
   }
 
   /** The id of these bytes, or {@link #ABSENT}. */

@@ -39,14 +39,14 @@ final class EqualKeys implements Partners {
     }
     next =
         rule.duplicates() == JoinSpec.Duplicates.LAST
-            ? groups.starts[group + 1] - 1
-            : groups.starts[group];
-    end = rule.picksOne() ? next + 1 : groups.starts[group + 1];
+            ? groups.start(group + 1) - 1
+            : groups.start(group);
+    end = rule.picksOne() ? next + 1 : groups.start(group + 1);
   }
 
   @Override
   public @Nullable KeyRow next() {
-    return next < end ? table.row(groups.members[next++]) : null;
+    return next < end ? table.row(groups.member(next++)) : null;
   }
 
   @Override
@@ -54,8 +54,8 @@ final class EqualKeys implements Partners {
     groupsHit.stream()
         .forEach(
             group -> {
-              for (int at = groups.starts[group]; at < groups.starts[group + 1]; at++) {
-                eligible.accept(table.index(groups.members[at]));
+              for (int at = groups.start(group); at < groups.start(group + 1); at++) {
+                eligible.accept(table.index(groups.member(at)));
               }
             });
   }

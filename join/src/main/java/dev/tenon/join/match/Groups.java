@@ -4,29 +4,55 @@ import dev.tenon.records.BytesTable;
 import dev.tenon.records.Slice;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's rows by one key. Group g is {@code members[starts[g]]} up to {@code members[starts[g +
- * 1]]}.
+ * A table's rows by one key. Group g has the members from {@code start(g)} up to {@code start(g +
+ * 1)}.
  */
 final class Groups {
   final BytesTable keys;
-  int[] starts = {};
-  int[] members = {};
-  private int[] groupOf;
+  private final int rows;
+
+  /** Every row is the group of its own number, as is common, and the arrays are left empty. */
+  private boolean distinct = true;
+
+  private int[] starts = {};
+  private int[] members = {};
+  private int[] groupOf = {};
 
   Groups(int rows, int keyBytes) {
+    this.rows = rows;
     keys = new BytesTable(rows, keyBytes);
-    groupOf = new int[rows];
   }
 
+  /** Rows come in order. */
   void add(int row, Slice key) {
-    groupOf[row] = key.length == 0 ? BytesTable.ABSENT : keys.add(key);
+    int group = key.length == 0 ? BytesTable.ABSENT : keys.add(key);
+    if (distinct && group != row) {
+      distinct = false;
+      groupOf = IntStream.range(0, rows).toArray();
+    }
+    if (!distinct) {
+      groupOf[row] = group;
+    }
+  }
+
+  int start(int group) {
+    return distinct ? group : starts[group];
+  }
+
+  /** The table's row at a place among the members. */
+  int member(int at) {
+    return distinct ? at : members[at];
   }
 
   /** Orders each group by row or, given the rows' times, by time and then row. */
   void seal(long @Nullable [] times) {
+    if (distinct) {
+      return;
+    }
     starts = new int[keys.size() + 1];
     for (int group : groupOf) {
       if (group != BytesTable.ABSENT) {
@@ -66,10 +92,10 @@ final class Groups {
 
   /** The place of a group's first member that is no earlier than a time, or the group's end. */
   int firstFrom(int group, long[] times, long time) {
-    int low = starts[group];
-    for (int high = starts[group + 1]; low < high; ) {
+    int low = start(group);
+    for (int high = start(group + 1); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (times[members[middle]] < time) {
+      if (times[member(middle)] < time) {
         low = middle + 1;
       } else {
         high = middle;

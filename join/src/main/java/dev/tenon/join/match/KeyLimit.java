@@ -49,12 +49,12 @@ final class KeyLimit {
             rule.timed()
                 ? groups.firstFrom(group, table.times, cursor.row.micros + rule.after() + 1)
                     - groups.firstFrom(group, table.times, cursor.row.micros - rule.before())
-                : groups.starts[group + 1] - groups.starts[group];
+                : groups.start(group + 1) - groups.start(group);
         pairs[group] = pairs[group] == 0 ? -found : Math.abs(pairs[group]) + found;
       }
     }
     for (int group = 0; group < pairs.length; group++) {
-      if (groups.starts[group + 1] - groups.starts[group] > 1
+      if (groups.start(group + 1) - groups.start(group) > 1
           && pairs[group] > Math.min(CARRIED, rule.maxKeyPairs())
           && carried.merge(groups.keys.text(group), pairs[group], Long::sum) > rule.maxKeyPairs()) {
         throw badInput(

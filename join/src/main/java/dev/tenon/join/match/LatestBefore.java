@@ -53,7 +53,7 @@ final class LatestBefore implements Partners {
       throws IOException {
     Groups groups = table.groups[key];
     // A time and an index for each member.
-    long[] latest = new long[groups.members.length * 2];
+    long[] latest = new long[groups.start(groups.keys.size()) * 2];
     Arrays.fill(latest, NOBODY);
     KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leaders.open();
@@ -65,11 +65,11 @@ final class LatestBefore implements Partners {
       pulse.run();
     }
     for (int group = 0; group < groups.keys.size(); group++) {
-      for (int member = groups.starts[group], best = -1;
-          member < groups.starts[group + 1];
+      for (int member = groups.start(group), best = -1;
+          member < groups.start(group + 1);
           member++) {
         best = latest[member * 2 + 1] == NOBODY ? best : member;
-        int row = groups.members[member];
+        int row = groups.member(member);
         // An earlier key has settled the row if its gap is within the window.
         if (best >= 0) {
           long gap = table.times[row] - latest[best * 2];
@@ -88,7 +88,7 @@ final class LatestBefore implements Partners {
       return;
     }
     int member = table.groups[key].firstFrom(group, table.times, row.micros - rule.before());
-    if (member < table.groups[key].starts[group + 1]
+    if (member < table.groups[key].start(group + 1)
         && (latest[member * 2 + 1] == NOBODY || row.micros >= latest[member * 2])) {
       latest[member * 2] = row.micros;
       latest[member * 2 + 1] = row.index;

@@ -38,6 +38,10 @@ final class RowTable {
   private final Slice keyView = new Slice();
   private final int[] hashes = new int[KeyRow.BATCH];
 
+  /** Takes what {@link #prefetch} reads, so that the reads are not compiled away. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
+
   /** Loads the next rows of a cursor over these keys. */
   RowTable(Rule rule, Keys all, KeyCursor cursor, int rows) throws IOException {
     this.rule = rule;
@@ -63,7 +67,7 @@ final class RowTable {
   }
 
   private void add(KeyRow[] batch, int count, int first) {
-    prefetch(batch, count, 0);
+    prefetchSlots(batch, count, 0);
     for (int at = 0, row = first; at < count; at++, row++) {
       for (int key = 0; key < groups.length; key++) {
         groups[key].add(row, rule.key(batch[at].key, key, keyView));
@@ -78,7 +82,19 @@ final class RowTable {
     }
   }
 
+  /** Brings what these leader rows are likely to find into the cache. */
   void prefetch(KeyRow[] batch, int count, int key) {
+    prefetchSlots(batch, count, key);
+    Groups byKey = groups[key];
+    byKey.keys.prefetchEntries(hashes, count);
+    long sum = 0;
+    for (int at = 0; byKey.keys.size() > 0 && at < count; at++) {
+      sum += index(byKey.member(byKey.start(hashes[at])));
+    }
+    fetched += sum;
+  }
+
+  private void prefetchSlots(KeyRow[] batch, int count, int key) {
     for (int at = 0; at < count; at++) {
       hashes[at] = BytesTable.hash(rule.key(batch[at].key, key, keyView));
     }

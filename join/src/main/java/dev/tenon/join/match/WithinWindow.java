@@ -53,10 +53,10 @@ final class WithinWindow implements Partners {
       return;
     }
     int after = groups.firstFrom(group, table.times, leader.micros);
-    if (after < groups.starts[group + 1]) {
+    if (after < groups.start(group + 1)) {
       toEarlier[after] = Math.min(toEarlier[after], time(after) - leader.micros);
     }
-    if (after > groups.starts[group]) {
+    if (after > groups.start(group)) {
       toLater[after - 1] = Math.min(toLater[after - 1], leader.micros - time(after - 1));
     }
     int from = groups.firstFrom(group, table.times, leader.micros - rule.before());
@@ -64,7 +64,9 @@ final class WithinWindow implements Partners {
     if (found.length < end) {
       found = new int[end * 2];
     }
-    System.arraycopy(groups.members, from, found, 0, end);
+    for (int at = 0; at < end; at++) {
+      found[at] = groups.member(from + at);
+    }
     if (end > 1) {
       Arrays.sort(found, 0, end);
     }
@@ -76,7 +78,7 @@ final class WithinWindow implements Partners {
   }
 
   private long time(int member) {
-    return table.times[groups.members[member]];
+    return table.times[groups.member(member)];
   }
 
   @Override
@@ -86,12 +88,12 @@ final class WithinWindow implements Partners {
 
   @Override
   public void finish(LongConsumer index) {
-    eligible.stream().forEach(member -> index.accept(table.index(groups.members[member])));
+    eligible.stream().forEach(member -> index.accept(table.index(groups.member(member))));
     for (int group = 0; group < groups.keys.size(); group++) {
-      for (int at = groups.starts[group] + 1; at < groups.starts[group + 1]; at++) {
+      for (int at = groups.start(group) + 1; at < groups.start(group + 1); at++) {
         carry(toEarlier, at - 1, at);
       }
-      for (int at = groups.starts[group + 1] - 2; at >= groups.starts[group]; at--) {
+      for (int at = groups.start(group + 1) - 2; at >= groups.start(group); at--) {
         carry(toLater, at + 1, at);
       }
     }

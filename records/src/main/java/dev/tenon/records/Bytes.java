@@ -12,6 +12,8 @@ import java.util.Arrays;
 
 /** A buffer that grows and is reused, so that hot loops allocate nothing. Its offset is 0. */
 public final class Bytes extends Slice {
+  public static final int MAX_VARINT = 10;
+
   static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   static final VarHandle LONG =
@@ -37,8 +39,12 @@ public final class Bytes extends Slice {
   /** Makes room for this many more bytes. */
   public void reserve(int more) {
     if (array.length - length < more) {
-      array = Arrays.copyOf(array, Math.max(Math.addExact(length, more), length + length / 2));
+      grow(more);
     }
+  }
+
+  private void grow(int more) {
+    array = Arrays.copyOf(array, Math.max(Math.addExact(length, more), length + length / 2));
   }
 
   public Bytes put(int oneByte) {
@@ -70,15 +76,19 @@ public final class Bytes extends Slice {
   }
 
   public Bytes putVarint(long value) {
-    reserve(10);
-    byte[] to = array;
-    int at = length;
+    reserve(MAX_VARINT);
+    length = putVarint(array, length, value);
+    return this;
+  }
+
+  /** Writes where room has been reserved, and returns the place that follows. */
+  public static int putVarint(byte[] to, int from, long value) {
+    int at = from;
     for (; (value & ~0x7fL) != 0; value >>>= 7) {
       to[at++] = (byte) (value | 0x80);
     }
     to[at] = (byte) value;
-    length = at + 1;
-    return this;
+    return at + 1;
   }
 
   public Bytes putDecimal(long value) {

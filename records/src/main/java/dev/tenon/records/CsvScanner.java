@@ -81,10 +81,10 @@ final class CsvScanner {
     for (int word = start; word < limit; word += 8) {
       long eight = (long) Bytes.LONG.get(bytes, word);
       seen |= eight;
-      // These tests may flag a byte too many, never one too few.
+      // Flipping one bit puts the quote below the space, with the line ends, so that one
+      // subtraction finds all three. This may flag a byte too many, never one too few.
       long suspects =
-          (zeros(eight ^ delimiters) | zeros(eight ^ (ONES * '"')) | ((eight - ONES * 14) & ~eight))
-              & HIGH;
+          (((eight ^ delimiters) - ONES) | ((eight ^ (ONES * 2)) - ONES * 0x21)) & ~eight & HIGH;
       for (; suspects != 0; suspects &= suspects - 1) {
         int at = word + (Long.numberOfTrailingZeros(suspects) >>> 3);
         if (at >= limit) {
@@ -106,10 +106,6 @@ final class CsvScanner {
     addCell(start, limit, false);
     allBits = seen;
     return in.ended ? limit : NEED_MORE;
-  }
-
-  private static long zeros(long eight) {
-    return (eight - ONES) & ~eight;
   }
 
   private int splitQuoted() throws Broken {

@@ -24,6 +24,10 @@ final class ExampleRows implements Resumable {
   private final Path file;
   private final boolean direct;
   private final byte[][] wanted;
+
+  /** A bit for the length of each wanted name, modulo 64, which rules most features out at once. */
+  private final long wantedLengths;
+
   private final FeatureValue[] values;
   private final FeatureValue surveyed = new FeatureValue();
   private final FeatureCursor features = new FeatureCursor();
@@ -40,6 +44,8 @@ final class ExampleRows implements Resumable {
     this.file = file;
     this.direct = direct;
     wanted = reading.wanted().stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
+    wantedLengths =
+        Stream.of(wanted).mapToLong(name -> 1L << name.length).reduce(0, (a, b) -> a | b);
     values = Stream.generate(FeatureValue::new).limit(wanted.length).toArray(FeatureValue[]::new);
     empty = !in.ensure(1);
   }
@@ -131,19 +137,23 @@ final class ExampleRows implements Resumable {
       if (length < 0
           || value >= next
           || bytes[value] != Wire.FIELD_2
-          || fieldEnd(bytes, value) != next) {
+          || fieldEnd(bytes, value) != next
+          || ((wantedLengths >>> length & 1) != 0 && !takeIfWanted(bytes, name, value, next))) {
         return false;
       }
-      for (int column = 0; column < wanted.length; column++) {
-        if (wanted[column].length == length) {
-          entryName.set(bytes, name, length);
-          if (entryName.sameAs(wanted[column], 0, length)
-              && !values[column].setIfSingle(bytes, contentOf(bytes, value), next)) {
-            return false;
-          }
-        }
-      }
       at = next;
+    }
+    return true;
+  }
+
+  /** False if the entry is wanted, but is no single value. */
+  private boolean takeIfWanted(byte[] bytes, int name, int value, int end) {
+    entryName.set(bytes, name, value - name);
+    for (int column = 0; column < wanted.length; column++) {
+      if (entryName.sameAs(wanted[column], 0, wanted[column].length)
+          && !values[column].setIfSingle(bytes, contentOf(bytes, value), end)) {
+        return false;
+      }
     }
     return true;
   }

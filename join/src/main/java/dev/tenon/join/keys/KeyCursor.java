@@ -27,32 +27,39 @@ public final class KeyCursor {
     if (position == limit && !nextChunk()) {
       return false;
     }
-    int keyLength = (int) varint();
-    row.key.set(bytes, position, keyLength);
-    position += keyLength;
-    int tagsLength = (int) varint();
-    row.tags.set(bytes, position, tagsLength);
-    position += tagsLength;
-    row.length = (int) varint();
-    row.index += difference();
-    row.origin += difference();
-    row.location += difference();
-    row.stamp += difference();
-    row.micros += difference();
-    row.partner += difference();
+    read(row, row);
     return true;
   }
 
-  /** Moves on by up to as many rows as fit, copies them, and returns how many; 0 at the end. */
+  /** Moves on by up to as many rows as fit, and returns how many; 0 at the end. */
   public int next(KeyRow[] batch) throws IOException {
-    int count = 0;
-    // Keys are views into the chunk, so a batch ends with it.
-    while (count < batch.length && (count == 0 || position < limit) && next()) {
-      batch[count].copyNumbers(row);
-      batch[count].tags.set(bytes, row.tags.offset, row.tags.length);
-      batch[count++].key.set(bytes, row.key.offset, row.key.length);
+    if (position == limit && !nextChunk()) {
+      return 0;
     }
+    int count = 0;
+    KeyRow last = row;
+    // Keys are views into the chunk, so a batch ends with it.
+    for (; count < batch.length && position < limit; last = batch[count++]) {
+      read(last, batch[count]);
+    }
+    row.copyNumbers(last);
     return count;
+  }
+
+  private void read(KeyRow last, KeyRow into) {
+    int keyLength = (int) varint();
+    into.key.set(bytes, position, keyLength);
+    position += keyLength;
+    int tagsLength = (int) varint();
+    into.tags.set(bytes, position, tagsLength);
+    position += tagsLength;
+    into.length = (int) varint();
+    into.index = last.index + difference();
+    into.origin = last.origin + difference();
+    into.location = last.location + difference();
+    into.stamp = last.stamp + difference();
+    into.micros = last.micros + difference();
+    into.partner = last.partner + difference();
   }
 
   /** Passes over the segments that end before an index, without reading them. */

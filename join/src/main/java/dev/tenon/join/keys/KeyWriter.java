@@ -1,6 +1,7 @@
 package dev.tenon.join.keys;
 
 import dev.tenon.records.Bytes;
+import dev.tenon.records.Slice;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.util.zip.CRC32C;
  */
 public final class KeyWriter implements Closeable {
   static final int ENTRY_BYTES = 5 * Long.BYTES;
+  private static final int ROW_VARINTS = 9;
   private static final int MAX_CHUNK = 256 << 10;
   private static final int MIN_CHUNK = 4 << 10;
 
@@ -56,18 +58,18 @@ public final class KeyWriter implements Closeable {
   public void add(int number, KeyRow row) throws IOException {
     Part part = parts[number];
     KeyRow last = part.last;
-    part.chunk
-        .putVarint(row.key.length)
-        .put(row.key)
-        .putVarint(row.tags.length)
-        .put(row.tags)
-        .putVarint(row.length)
-        .putVarint(zigzag(row.index - last.index))
-        .putVarint(zigzag(row.origin - last.origin))
-        .putVarint(zigzag(row.location - last.location))
-        .putVarint(zigzag(row.stamp - last.stamp))
-        .putVarint(zigzag(row.micros - last.micros))
-        .putVarint(zigzag(row.partner - last.partner));
+    Bytes chunk = part.chunk;
+    chunk.reserve(row.key.length + row.tags.length + ROW_VARINTS * Bytes.MAX_VARINT);
+    byte[] to = chunk.array;
+    int at = putSized(to, chunk.length, row.key);
+    at = putSized(to, at, row.tags);
+    at = Bytes.putVarint(to, at, row.length);
+    at = putDifference(to, at, row.index - last.index);
+    at = putDifference(to, at, row.origin - last.origin);
+    at = putDifference(to, at, row.location - last.location);
+    at = putDifference(to, at, row.stamp - last.stamp);
+    at = putDifference(to, at, row.micros - last.micros);
+    chunk.length = putDifference(to, at, row.partner - last.partner);
     last.copyNumbers(row);
     part.rows++;
     part.span = row.index + 1;
@@ -77,8 +79,16 @@ public final class KeyWriter implements Closeable {
     }
   }
 
-  private static long zigzag(long difference) {
-    return difference << 1 ^ difference >> 63;
+  private static int putSized(byte[] to, int from, Slice bytes) {
+    int at = Bytes.putVarint(to, from, bytes.length);
+    if (bytes.length > 0) {
+      System.arraycopy(bytes.array, bytes.offset, to, at, bytes.length);
+    }
+    return at + bytes.length;
+  }
+
+  private static int putDifference(byte[] to, int at, long difference) {
+    return Bytes.putVarint(to, at, difference << 1 ^ difference >> 63);
   }
 
   private void flush(Part part) throws IOException {

@@ -2,6 +2,11 @@
 
 import { h } from "./dom.js";
 
+/**
+ * @param {number} from
+ * @param {number} to
+ * @param {Label} label
+ */
 function axis(from, to, label) {
   return h(
     "div.axis",
@@ -9,12 +14,18 @@ function axis(from, to, label) {
   );
 }
 
-/** Each series is a class and its points as [x, y]. With `fromZero` the first one is filled. */
+/**
+ * Each series is a class and its points as [x, y]. With `fromZero` the first one is filled.
+ * @param {string} title
+ * @param {[string, Point[]][]} series
+ * @param {{x: Label, y: Label, fromZero?: boolean}} options
+ */
 export function lines(title, series, { x, y, fromZero }) {
   const points = series.flatMap(([, some]) => some);
   const [xs, ys] = [0, 1].map((side) => points.map((point) => point[side]));
   const [left, right, low] = [Math.min(...xs), Math.max(...xs), fromZero ? 0 : Math.min(...ys)];
   const high = Math.max(...ys) > low ? Math.max(...ys) : low + (fromZero ? 10 : 0.01);
+  /** @param {Point[]} some */
   const path = (some) =>
     some
       .map(
@@ -40,11 +51,17 @@ export function lines(title, series, { x, y, fromZero }) {
   );
 }
 
-/** Rows of bars along one axis. A lane is a name and bars of `from`, `to`, `kind` and `title`; bars that overlap get rows of their own if asked. */
+/**
+ * Rows of bars along one axis. Bars that overlap get rows of their own if asked.
+ * @param {[name: string, bars: Bar[]][]} all
+ * @param {Label} label
+ * @param {{apart: boolean}} options
+ */
 export function lanes(all, label, { apart }) {
   const bars = all.flatMap(([, some]) => some);
   const from = bars.reduce((least, bar) => Math.min(least, bar.from), Infinity);
   const to = bars.reduce((most, bar) => Math.max(most, bar.to), -Infinity);
+  /** @param {number} length */
   const share = (length) => (length / (to - from || 1)) * 100;
   return h(
     "div.lanes",
@@ -69,10 +86,12 @@ export function lanes(all, label, { apart }) {
   );
 }
 
+/** @param {Bar[]} bars */
 function spread(bars) {
+  /** @type {Bar[][]} */
   const rows = [];
   for (const bar of bars.toSorted((one, other) => one.from - other.from)) {
-    const free = rows.find((row) => row.at(-1).to <= bar.from);
+    const free = rows.find((row) => row[row.length - 1].to <= bar.from);
     if (free) free.push(bar);
     else rows.push([bar]);
   }

@@ -7,10 +7,13 @@ import { badge, card, facts, heading, note, pager, table, tiles } from "./widget
 
 const CHARTED_PAGES = 3;
 
+/** @param {Timed} timed */
 const untimed = ({ startTime, endTime }) => startTime === 0 && endTime === 0;
+/** @param {Timed} timed */
 const range = (timed) =>
   untimed(timed) ? "–" : `${utc(eventMillis(timed.startTime))} to ${utc(eventMillis(timed.endTime))}`;
 
+/** @param {Query} query */
 export async function datasetsPage(query) {
   const datasets = await get("datasets", { after: query.after, limit: 50 });
   return [
@@ -44,11 +47,15 @@ export async function datasetsPage(query) {
   ];
 }
 
+/**
+ * @param {Query} query
+ * @param {string} id
+ */
 export async function datasetPage(query, id) {
-  const path = `datasets/${id}`;
+  const path = /** @type {const} */ (`datasets/${id}`);
   const [dataset, charted, listed] = await Promise.all([
     get(path),
-    getAll(`${path}/blocks`, {}, CHARTED_PAGES),
+    getAll((page) => get(`${path}/blocks`, page), CHARTED_PAGES),
     get(`${path}/blocks`, { after: query.after, limit: 25 }),
   ]);
   const { extent } = dataset;
@@ -89,8 +96,10 @@ export async function datasetPage(query, id) {
   ];
 }
 
+/** @param {Block[]} blocks */
 function alongTime(blocks) {
   if (blocks.length === 0) return note("These blocks carry no times.");
+  /** @param {Block} block */
   const bar = (block) => ({
     from: eventMillis(block.startTime),
     to: eventMillis(block.endTime),

@@ -2,41 +2,81 @@
 
 const SVG = new Set(["svg", "path", "rect", "line", "text", "circle", "g", "title"]);
 
-/** `h("a.button", {href}, "Open")`. Attributes are optional; null and false children are left out. */
+/**
+ * `h("a.button", {href}, "Open")`. Attributes are optional; null and false children are left out.
+ * @param {string} selector
+ * @param {[Attributes, ...Child[]] | Child[]} rest
+ */
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const node = SVG.has(tag)
     ? document.createElementNS("http://www.w3.org/2000/svg", tag)
     : document.createElement(tag);
-  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
+  const attributes = isObject(rest[0]) ? rest[0] : {};
+  const children = /** @type {Child[]} */ (rest.slice(attributes === rest[0] ? 1 : 0));
   if (classes.length > 0) node.setAttribute("class", classes.join(" "));
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) node[name] = value;
-    else if (name === "style") node.style.cssText = value;
-    else if (value != null && value !== false) node.setAttribute(name, value === true ? "" : value);
+    if (name.startsWith("on")) Object.assign(node, { [name]: value });
+    else if (name === "style") node.style.cssText = String(value);
+    else if (value != null && value !== false) node.setAttribute(name, value === true ? "" : String(value));
   }
-  node.append(...rest.flat(Infinity).filter((child) => child != null && child !== false));
+  node.append(...flatten(children));
   return node;
 }
 
-/** Changes only what differs, so that focus, selection and scrolling outlast a refresh. */
+/**
+ * @param {unknown} value
+ * @returns {value is Record<string, unknown>}
+ */
+export function isObject(value) {
+  return value != null && Object.getPrototypeOf(value) === Object.prototype;
+}
+
+/**
+ * @param {Child} child
+ * @returns {(Node | string)[]}
+ */
+function flatten(child) {
+  if (Array.isArray(child)) return child.flatMap(flatten);
+  if (child == null || child === false) return [];
+  return [child instanceof Node ? child : String(child)];
+}
+
+/** @param {Node} node */
+const isElement = (node) => node instanceof HTMLElement || node instanceof SVGElement;
+/** @param {Node} node */
+const keyOf = (node) => (isElement(node) ? node.dataset.key : undefined);
+
+/**
+ * Changes only what differs, so that focus, selection and scrolling outlast a refresh.
+ * @param {Element} parent
+ * @param {...Child} children
+ */
 export function update(parent, ...children) {
   patchChildren(parent, h("div", children));
 }
 
+/**
+ * @param {Element} old
+ * @param {Element} fresh
+ */
 function patchChildren(old, fresh) {
   const wanted = [...fresh.childNodes];
   wanted.forEach((child, at) => {
     const present = old.childNodes[at];
     if (!present) old.append(child);
-    else if (present.nodeName !== child.nodeName || present.dataset?.key !== child.dataset?.key)
+    else if (present.nodeName !== child.nodeName || keyOf(present) !== keyOf(child))
       present.replaceWith(child);
-    else if (child.nodeType !== Node.TEXT_NODE) patch(present, child);
-    else if (present.data !== child.data) present.data = child.data;
+    else if (isElement(present) && isElement(child)) patch(present, child);
+    else if (present.nodeValue !== child.nodeValue) present.nodeValue = child.nodeValue;
   });
-  while (old.childNodes.length > wanted.length) old.lastChild.remove();
+  while (old.childNodes.length > wanted.length) old.childNodes[wanted.length].remove();
 }
 
+/**
+ * @param {HTMLElement | SVGElement} old
+ * @param {HTMLElement | SVGElement} fresh
+ */
 function patch(old, fresh) {
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);

@@ -17,17 +17,22 @@ import {
   tiles,
 } from "./widgets.js";
 
+/** @param {FeedView} feed */
 const live = (feed) => feed.readers.filter((reader) => reader.alive);
+/** @param {FeedView} feed */
 const starved = (feed) => live(feed).filter((reader) => reader.waitingMillis > 0);
 
+/** @param {FeedView} feed */
 function currentEpoch(feed) {
   const epoch = feed.epochs.find((each) => each.acknowledged < each.blocks) ?? feed.epochs.at(-1);
+  if (!epoch) return "–";
   return meter(
     epoch.acknowledged / (epoch.blocks || 1),
     `epoch ${epoch.epoch + 1} of ${count(feed.spec.epochs)}`,
   );
 }
 
+/** @param {Query} query */
 export async function feedsPage(query) {
   const feeds = await get("feeds", { after: query.after, limit: 50 });
   return [
@@ -66,9 +71,14 @@ export async function feedsPage(query) {
   ];
 }
 
+/**
+ * @param {Query} _query
+ * @param {string} name
+ */
 export async function feedPage(_query, name) {
   const feed = await get(`feeds/${name}`);
   const { spec } = feed;
+  /** @type {Column<Reader>[]} */
   const evened =
     spec.mode === "LOCKSTEP"
       ? [

@@ -3,24 +3,40 @@
 const WHOLE = new Intl.NumberFormat("en");
 const SHORT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
+/** @param {number} number */
 export const count = (number) => WHOLE.format(number);
+/** @param {number} number */
 export const short = (number) => SHORT.format(number);
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** @param {string} constant */
 export const word = (constant) => constant.toLowerCase().replaceAll("_", " ");
+/** @param {number} millis */
 export const clock = (millis) => new Date(millis).toLocaleTimeString("en-GB");
+/** @param {number} millis */
 export const moment = (millis) => new Date(millis).toLocaleString("sv");
+/** @param {unknown} path */
 export const fileName = (path) => String(path).split("/").at(-1);
 
-/** Rounded down, so that 100% means all. */
+/**
+ * Rounded down, so that 100% means all.
+ * @param {number} part
+ * @param {number} whole
+ */
 export function percent(part, whole) {
   return whole === 0 ? "–" : `${Math.floor((part * 1000) / whole) / 10}%`;
 }
 
+/** @param {number} number */
 export function bytes(number) {
   const step = Math.min(4, Math.floor(Math.log2(Math.max(1, number)) / 10));
   return `${(number / 1024 ** step).toFixed(step < 3 ? 0 : 1)} ${["B", "KiB", "MiB", "GiB", "TiB"][step]}`;
 }
 
+/** @param {number} millis */
 export function span(millis) {
   const seconds = Math.max(0, millis) / 1000;
   if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
@@ -31,14 +47,21 @@ export function span(millis) {
     : `${Math.floor(minutes / 1440)} d`;
 }
 
-/** A block's time is a number as the input wrote it. This reads it as Tenon does, in epoch milliseconds. */
+/**
+ * A block's time is a number as the input wrote it. This reads it as Tenon does, in epoch milliseconds.
+ * @param {number} stamp
+ */
 export function eventMillis(stamp) {
   const date = /^((?:19|20|21)\d\d)(\d\d)(\d\d)(?:(\d\d)(\d\d)(\d\d))?$/.exec(String(stamp));
-  if (date) return Date.UTC(date[1], date[2] - 1, date[3], date[4] ?? 0, date[5] ?? 0, date[6] ?? 0);
+  if (date) {
+    const [year, month, ...rest] = date.slice(1).map((part) => Number(part ?? 0));
+    return Date.UTC(year, month - 1, ...rest);
+  }
   const size = Math.abs(stamp);
   return size < 1e11 ? stamp * 1000 : size < 1e14 ? stamp : stamp / (size < 1e17 ? 1e3 : 1e6);
 }
 
+/** @param {number} millis */
 export function utc(millis) {
   return new Date(millis).toLocaleString("sv", { timeZone: "UTC" }).slice(0, -3);
 }

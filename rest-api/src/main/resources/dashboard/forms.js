@@ -1,17 +1,31 @@
-import { call, get, session, signIn, signOut } from "./api.js";
+import { call, get, messageOf, Refusal, session, signIn, signOut } from "./api.js";
 import { h } from "./dom.js";
 import { callout, card, heading } from "./widgets.js";
 
+/** @type {Record<string, number>} */
 const UNITS = { s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
-/** What was wrong at the last try, by field; the empty name is for the whole form. */
+/**
+ * What was wrong at the last try, by field; the empty name is for the whole form.
+ * @type {Record<string, string>}
+ */
 let wrong = {};
-/** Stays the same until an answer comes, so that a second click makes no second job. */
+/**
+ * Stays the same until an answer comes, so that a second click makes no second job.
+ * @type {{spec: string, text: string} | null}
+ */
 let key = null;
 
 addEventListener("hashchange", () => {
   wrong = {};
 });
 
+/**
+ * @param {string} name
+ * @param {string} label
+ * @param {string} hint
+ * @param {Attributes} attributes
+ * @param {string[] | null} choices
+ */
 function field(name, label, hint, attributes = {}, choices = null) {
   const shared = {
     name,
@@ -34,21 +48,29 @@ function field(name, label, hint, attributes = {}, choices = null) {
   );
 }
 
+/**
+ * @param {(values: Record<string, string>) => Promise<void>} send
+ * @param {string} button
+ * @param {...Child} fields
+ */
 function form(send, button, ...fields) {
+  /** @param {SubmitEvent & {target: HTMLFormElement}} event */
   const onsubmit = async (event) => {
     event.preventDefault();
     wrong = {};
     try {
-      await send(Object.fromEntries(new FormData(event.target)));
+      await send(
+        Object.fromEntries([...new FormData(event.target)].map(([name, value]) => [name, String(value)])),
+      );
     } catch (error) {
-      const named = (error.cause?.errors ?? []).map(({ field: name, detail }) => [
+      const named = (error instanceof Refusal ? error.problem.errors : []).map(({ field: name, detail }) => [
         name.replace("spec.", ""),
         detail,
       ]);
       wrong =
         named.length > 0 && named.every(([name]) => name in event.target.elements)
           ? Object.fromEntries(named)
-          : { "": error.message };
+          : { "": messageOf(error) };
     }
     session.changed();
   };
@@ -65,6 +87,7 @@ function form(send, button, ...fields) {
 }
 
 export function signInPage() {
+  /** @param {Record<string, string>} values */
   const send = async ({ token }) => {
     signIn(token);
     if ((await get("access")).role !== "NONE") return;
@@ -92,19 +115,22 @@ export function signInPage() {
   ];
 }
 
+/** @param {Record<string, string>} values */
 async function submitJoin(values) {
+  /** @type {Query} */
   const given = Object.fromEntries(
     Object.entries(values)
       .map(([name, value]) => [name, value.trim()])
       .filter(([, value]) => value !== ""),
   );
+  /** @param {string | undefined} text */
   const columns = (text) => text?.split(",").map((column) => column.trim());
   const spec = {
     ...given,
     key: columns(given.key),
     followerKey: columns(given.followerKey),
-    joiner: given.joiner.toUpperCase().replace("-", "_"),
-    window: given.window && Math.round(Number.parseFloat(given.window) * UNITS[given.window.at(-1)]),
+    joiner: values.joiner.toUpperCase().replace("-", "_"),
+    window: given.window && Math.round(Number.parseFloat(given.window) * UNITS[given.window.slice(-1)]),
     partitions: given.partitions && Number(given.partitions),
     negativeRate: given.negativeRate && Number(given.negativeRate),
     ...Object.fromEntries(["merge", "skipInvalid", "overwrite"].map((flag) => [flag, flag in given])),
@@ -113,12 +139,16 @@ async function submitJoin(values) {
     key?.spec === JSON.stringify(spec)
       ? key
       : { spec: JSON.stringify(spec), text: `form-${crypto.getRandomValues(new Uint32Array(3)).join("-")}` };
-  const job = await call("POST", "jobs", { type: "join", key: key.text, spec });
+  const job = /** @type {JobView} */ (await call("POST", "jobs", { type: "join", key: key.text, spec }));
   key = null;
   location.hash = `#/jobs/${job.id}`;
 }
 
 export function submitPage() {
+  /**
+   * @param {string} name
+   * @param {string} label
+   */
   const check = (name, label) => h("label.check", h("input", { type: "checkbox", name }), label);
   return [
     heading("New join"),

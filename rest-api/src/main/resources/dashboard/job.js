@@ -1,15 +1,19 @@
 import { get } from "./api.js";
-import { h } from "./dom.js";
+import { h, isObject } from "./dom.js";
 import { count, moment, span, word } from "./format.js";
-import { stateOf, subject, took, waiting } from "./jobs.js";
+import { isJoin, stateOf, subject, took, waiting } from "./jobs.js";
 import { matchCards } from "./match.js";
-import { inRounds, roundActions, roundCards, trainedCards } from "./rounds.js";
+import { inRounds, isTraining, roundActions, roundCards, trainedCards } from "./rounds.js";
 import { failures, grid, timeline } from "./tasks.js";
 import { action, callout, card, facts, heading, meter, note, table } from "./widgets.js";
 
 const SHOWN_STAGES = 6;
 const SHOWN_TASKS = 1000;
 
+/**
+ * @param {Query} _query
+ * @param {string} id
+ */
 export async function jobPage(_query, id) {
   const job = await get(`jobs/${id}`);
   const shown = job.stages.map((stage, index) => ({ ...stage, index })).slice(-SHOWN_STAGES);
@@ -54,7 +58,7 @@ export async function jobPage(_query, id) {
         job.stages.length > SHOWN_STAGES &&
           note(`The latest ${SHOWN_STAGES} of ${count(job.stages.length)}.`),
       ),
-    partitioned?.items.length > 0 && grid(partitioned),
+    partitioned && partitioned.items.length > 0 && grid(partitioned),
     timeline(stages),
     failures([{ name: "planning", items: [{ attempts: planning.items }] }, ...stages]),
     card(
@@ -64,14 +68,19 @@ export async function jobPage(_query, id) {
   ];
 }
 
+/** @param {JobView} job */
 function result(job) {
-  if (job.result == null) return null;
-  if (job.type === "train") return trainedCards(job.result);
-  return job.type === "join" ? matchCards(job) : card("Result", listed(job.result));
+  if (isTraining(job)) return job.result && trainedCards(job.result);
+  if (isJoin(job)) return job.result && matchCards(job.spec, job.result);
+  return job.result != null && card("Result", listed(job.result));
 }
 
+/**
+ * @param {unknown} value
+ * @param {(field: unknown) => boolean} wanted
+ */
 function listed(value, wanted = () => true) {
-  const entries = value?.constructor === Object ? Object.entries(value) : [["value", value]];
+  const entries = Object.entries(isObject(value) ? value : { value });
   return facts(
     entries
       .filter(([, field]) => wanted(field))
@@ -79,6 +88,10 @@ function listed(value, wanted = () => true) {
   );
 }
 
+/**
+ * @param {JobView} job
+ * @param {ShownStage} stage
+ */
 function time(job, stage) {
   const attempts = stage.items.flatMap((task) => task.attempts);
   if (attempts.length === 0) return "";
@@ -90,6 +103,10 @@ function time(job, stage) {
     : "";
 }
 
+/**
+ * @param {JobView} job
+ * @param {ShownStage[]} stages
+ */
 function stageTable(job, stages) {
   return table(
     [

@@ -1,12 +1,20 @@
 import { get, session } from "./api.js";
-import { h } from "./dom.js";
+import { h, isObject } from "./dom.js";
 import { fileName, moment, percent, plural, span } from "./format.js";
 import { badge, card, empty, heading, link, meter, note, pager, table } from "./widgets.js";
 
 export const newJoin = () =>
   session.role === "ADMIN" && h("a.button.primary", { href: "#/submit" }, "New join");
+/** @param {JobView} job */
 export const took = (job) => span((job.endedAt || Date.now()) - job.submittedAt);
+/** @param {JobView} job */
 export const stateOf = (job) => badge(job.waitingFor ? "WAITING" : job.state);
+
+/**
+ * @param {JobView} job
+ * @returns {job is JoinJob}
+ */
+export const isJoin = (job) => job.type === "join";
 
 export function noJobs() {
   return empty(
@@ -15,25 +23,30 @@ export function noJobs() {
   );
 }
 
+/** @param {JobView} job */
 export function waiting(job) {
   return `${job.waitingFor}${job.waitingSince ? ` (for ${span(Date.now() - job.waitingSince)})` : ""}`;
 }
 
-export function subject({ type, spec }) {
-  if (type === "join") return `${fileName(spec.leader)} + ${fileName(spec.follower)}`;
-  return typeof spec === "string" ? spec : fileName(spec?.input ?? spec?.command ?? "");
+/** @param {JobView} job */
+export function subject(job) {
+  if (isJoin(job)) return `${fileName(job.spec.leader)} + ${fileName(job.spec.follower)}`;
+  if (isObject(job.spec)) return fileName(job.spec.input ?? job.spec.command ?? "");
+  return typeof job.spec === "string" ? job.spec : "";
 }
 
+/** @param {JobView} job */
 function detail(job) {
   const stage = job.stages.at(-1);
   if (job.failure) return h("span.error.clamp", job.failure.message);
   if (job.waitingFor) return h("span.clamp", `Waits for ${waiting(job)}`);
   if (job.state === "RUNNING")
     return stage ? meter(stage.progress, `${stage.name} ${percent(stage.progress, 1)}`) : "Planning";
-  if (job.type !== "join" || !job.result) return "";
+  if (!isJoin(job) || !job.result) return "";
   return `${plural(job.result.pairs, "pair")}, ${percent(job.result.leader.matched, job.result.leader.rows)} of the leader`;
 }
 
+/** @param {JobView[]} jobs */
 export function jobTable(jobs) {
   return table(
     [
@@ -54,6 +67,7 @@ export function jobTable(jobs) {
   );
 }
 
+/** @param {Query} query */
 export async function jobsPage(query) {
   const jobs = await get("jobs", { state: query.state, type: query.type, after: query.after, limit: 50 });
   const filtered = query.state || query.type || query.after;

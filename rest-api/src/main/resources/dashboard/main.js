@@ -1,6 +1,6 @@
 // The frame around the pages: routes, refreshing, and the state of the connection.
 
-import { follow, get, hasToken, session, signOut } from "./api.js";
+import { follow, get, hasToken, Refusal, session, signOut } from "./api.js";
 import { datasetPage, datasetsPage } from "./datasets.js";
 import { h, update } from "./dom.js";
 import { feedPage, feedsPage } from "./feeds.js";
@@ -13,7 +13,10 @@ import { sourcePage, sourcesPage } from "./sources.js";
 import { callout, heading } from "./widgets.js";
 import { workersPage } from "./workers.js";
 
-/** By the route's first part: its name in the menu, its page, and the page of one of its items. */
+/**
+ * By the route's first part: its name in the menu, its page, and the page of one of its items.
+ * @type {Map<string, [string | null, Draw, Draw?]>}
+ */
 const SECTIONS = new Map([
   ["", ["Overview", overviewPage]],
   ["jobs", ["Jobs", jobsPage, jobPage]],
@@ -27,9 +30,14 @@ const SECTIONS = new Map([
 const BEAT = 2000;
 const LEAST_PAUSE = 300;
 
-const [bar, notices, page] = ["bar", "notices", "page"].map((id) => document.getElementById(id));
+const [bar, notices, page] = ["bar", "notices", "page"].map(
+  (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
+);
+/** @type {number | null} */
 let lostAt = null;
+/** @type {string | null} */
 let shown = null;
+/** @type {AbortController | null} */
 let stream = null;
 let due = true;
 let leaving = false;
@@ -37,10 +45,11 @@ let wake = () => {};
 
 function route() {
   const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
-  const [section, item] = path.split("/");
+  const [section, item = ""] = path.split("/");
   return { section, item, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
+/** @param {ReturnType<typeof route>} route */
 async function content({ section, item, query }) {
   // Only between two refreshes, or one that is under way would go on without its token.
   if (leaving) {
@@ -52,7 +61,7 @@ async function content({ section, item, query }) {
   if (session.role === "NONE") return signInPage();
   listen();
   const draw = SECTIONS.get(section)?.[item ? 2 : 1];
-  if (!draw || !/^\w?[\w.:-]*$/.test(item ?? "") || item?.startsWith(".")) return [heading("No such page")];
+  if (!draw || !/^\w?[\w.:-]*$/.test(item) || item.startsWith(".")) return [heading("No such page")];
   return draw(query, item);
 }
 
@@ -74,13 +83,13 @@ async function render() {
     nodes = await content(route());
     lostAt = null;
   } catch (error) {
-    lostAt = error.cause?.code ? null : (lostAt ?? Date.now());
-    nodes = lostAt
-      ? null
-      : [
-          heading(error.cause.code === "NOT_FOUND" ? "Not found" : "No answer"),
-          callout("bad", error.message),
-        ];
+    if (error instanceof Refusal) {
+      lostAt = null;
+      nodes = [
+        heading(error.problem.code === "NOT_FOUND" ? "Not found" : "No answer"),
+        callout("bad", error.message),
+      ];
+    } else lostAt ??= Date.now();
   }
   if (nodes && hash === location.hash) {
     if (shown !== hash) page.replaceChildren();
@@ -162,7 +171,7 @@ for (;;) {
   due = false;
   if (!document.hidden || shown === null) await render();
   await new Promise((resolve) => {
-    wake = resolve;
+    wake = () => resolve(null);
     setTimeout(resolve, due ? LEAST_PAUSE : BEAT);
   });
 }

@@ -4,11 +4,18 @@ import { h } from "./dom.js";
 import { count, percent, plural } from "./format.js";
 import { callout, card, meter, note, stack, table, tiles } from "./widgets.js";
 
+/** @type {Fate[]} */
 const FATES = ["matched", "unmatched", "duplicate", "late", "invalid", "censored"];
 
-export function matchCards({ spec, result: report }) {
+/**
+ * @param {JoinSpec} spec
+ * @param {JoinReport} report
+ */
+export function matchCards(spec, report) {
   // A leader learns nothing of the other party's rows.
+  /** @type {Side[]} */
   const sides = spec.follower.startsWith("peer:") ? ["leader"] : ["leader", "follower"];
+  /** @type {(side: Side) => Tile} */
   const rate = (side) => [
     `Match rate, ${side}`,
     percent(report[side].matched, report[side].rows),
@@ -46,6 +53,10 @@ export function matchCards({ spec, result: report }) {
   ];
 }
 
+/**
+ * @param {Side} side
+ * @param {Counts} counts
+ */
 function fates(side, counts) {
   return h(
     "div.fates",
@@ -60,6 +71,7 @@ function fates(side, counts) {
   );
 }
 
+/** @param {JoinReport} report */
 function windows(report) {
   return card(
     "Matches by window",

@@ -20,6 +20,7 @@ export async function overviewPage() {
     get("jobs", { state: "running", limit: 20 }),
     get("jobs", { limit: 8 }),
   ]);
+  /** @param {"running" | "slots"} field */
   const sum = (field) => workers.items.reduce((total, worker) => total + worker[field], 0);
   const recent = samples.items.slice(-3);
   const whole = cluster.masters.length >= cluster.expectedMasters;
@@ -85,6 +86,7 @@ export async function overviewPage() {
   ];
 }
 
+/** @param {ClusterView} cluster */
 function members(cluster) {
   return card(
     "Cluster",

@@ -6,12 +6,20 @@ import { h } from "./dom.js";
 import { count, word } from "./format.js";
 import { action, card, facts, legend, table, tiles } from "./widgets.js";
 
+/** @param {JobView} job */
 export const inRounds = (job) => job.stages.some((stage) => stage.name.startsWith("round-"));
 
+/**
+ * @param {JobView} job
+ * @returns {job is TrainJob}
+ */
+export const isTraining = (job) => job.type === "train";
+
+/** @param {JobView} job */
 export function roundActions(job) {
   const download = async () => {
     const url = URL.createObjectURL(new Blob([JSON.stringify(await get(`jobs/${job.id}/model`), null, 2)]));
-    h("a", { href: url, download: "model.json" }).click();
+    Object.assign(document.createElement("a"), { href: url, download: "model.json" }).click();
     URL.revokeObjectURL(url);
   };
   return [
@@ -21,9 +29,19 @@ export function roundActions(job) {
   ];
 }
 
+/**
+ * @param {string} title
+ * @param {Measured[]} history
+ * @param {string} metric
+ * @param {(measured: Measured) => number | null} fallback
+ */
 function plot(title, history, metric, fallback = () => null) {
+  /** @type {(value: (measured: Measured) => number | null | undefined) => Point[]} */
   const points = (value) =>
-    history.map((measured) => [measured.version, value(measured)]).filter(([, y]) => y != null);
+    history.flatMap((measured) => {
+      const y = value(measured);
+      return y == null ? [] : [[measured.version, y]];
+    });
   const training = points((measured) => measured.metrics[metric] ?? fallback(measured));
   const holdout = points((measured) => measured.metrics[`holdout.${metric}`]);
   return (
@@ -43,24 +61,25 @@ function plot(title, history, metric, fallback = () => null) {
   );
 }
 
+/** @param {TrainReport} report */
 export function trainedCards(report) {
-  const measured = [
-    ["training", report],
-    ["held out", report.holdout],
-    ["training, with entities", report.entities?.training],
-    ["held out, with entities", report.entities?.holdout],
-  ];
+  const measured = Object.entries({
+    training: report,
+    "held out": report.holdout,
+    "training, with entities": report.entities?.training,
+    "held out, with entities": report.entities?.holdout,
+  }).flatMap(([name, quality]) => (quality ? [{ ...quality, name }] : []));
   return [
     card(
       "The best model",
       table(
         [
-          ["Rows", ([name]) => name],
-          ["Count", ([, quality]) => count(quality.rows), "number"],
-          ["Log loss", ([, quality]) => quality.loss.toFixed(4), "number"],
-          ["AUC", ([, quality]) => quality.auc?.toFixed(4), "number"],
+          ["Rows", (quality) => quality.name],
+          ["Count", (quality) => count(quality.rows), "number"],
+          ["Log loss", (quality) => quality.loss.toFixed(4), "number"],
+          ["AUC", (quality) => quality.auc?.toFixed(4), "number"],
         ],
-        measured.filter(([, quality]) => quality),
+        measured,
       ),
     ),
     h(
@@ -71,6 +90,7 @@ export function trainedCards(report) {
   ];
 }
 
+/** @param {JobView} job */
 export async function roundCards(job) {
   const rounds = await get(`jobs/${job.id}/rounds`);
   return [

@@ -5,20 +5,28 @@ import { action, badge, card, empty, heading, pager, table, tiles } from "./widg
 
 const SHOWN_FILES = 20;
 
+/** @param {SourceView} source */
 const finished = (source) => source.partitions.every((partition) => partition.finished);
+/** @param {SourceView} source */
 const stateOf = (source) => badge(finished(source) ? "FINISHED" : source.closing ? "CLOSING" : "OPEN");
+/** @param {number | null} micros */
 const watermark = (micros) => (micros == null ? "–" : utc(micros / 1000));
 
+/**
+ * @param {Track} track
+ * @param {string} verb
+ */
 function track({ step, holder }, verb) {
   if (step !== "HELD") return step === "DONE" ? `${verb}ed` : `un${verb}ed`;
   return [
     `${verb}ing, `,
-    holder.startsWith("job:")
+    holder?.startsWith("job:")
       ? h("a", { href: `#/jobs/${holder.slice(4)}` }, `job\u00a0${holder.slice(4)}`)
       : holder,
   ];
 }
 
+/** @param {Query} query */
 export async function sourcesPage(query) {
   const sources = await get("sources", { after: query.after, limit: 50 });
   return [
@@ -46,6 +54,10 @@ export async function sourcesPage(query) {
   ];
 }
 
+/**
+ * @param {Query} _query
+ * @param {string} name
+ */
 export async function sourcePage(_query, name) {
   const source = await get(`sources/${name}`);
   const latest = await get(`sources/${name}/publications`, {

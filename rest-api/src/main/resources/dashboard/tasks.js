@@ -8,12 +8,15 @@ import { card, legend, note } from "./widgets.js";
 const LABELLED_CELLS = 64;
 const SHOWN_FAILURES = 20;
 
+/** @param {ShownStage} stage */
 export function grid(stage) {
   const noun = stage.items[0].partition < 0 ? "Task" : "Partition";
+  /** @param {TaskView} task */
   const number = (task) => (task.partition < 0 ? task.index : task.partition);
   const sizes = stage.items.map((task) => task.rows).toSorted((one, other) => one - other);
-  const [median, most] = [sizes[Math.floor((sizes.length - 1) / 2)], sizes.at(-1)];
+  const [median, most] = [sizes[Math.floor((sizes.length - 1) / 2)], sizes[sizes.length - 1]];
   const labelled = stage.items.length <= LABELLED_CELLS;
+  /** @param {TaskView} task */
   const cell = (task) =>
     h(
       `div.cell.${task.state.toLowerCase()}`,
@@ -49,6 +52,7 @@ export function grid(stage) {
   );
 }
 
+/** @param {Attempted[]} stages */
 function attemptsOf(stages) {
   return stages.flatMap((stage) =>
     stage.items.flatMap((task) =>
@@ -60,9 +64,11 @@ function attemptsOf(stages) {
   );
 }
 
+/** @param {Attempted[]} stages */
 export function timeline(stages) {
   const attempts = attemptsOf(stages);
   if (attempts.length === 0) return null;
+  /** @param {Attempt & {of: string}} attempt */
   const bar = (attempt) => {
     const to = attempt.endedAt || Math.max(attempt.startedAt, Date.now());
     return {
@@ -86,6 +92,7 @@ export function timeline(stages) {
   );
 }
 
+/** @param {Attempted[]} stages */
 export function failures(stages) {
   const failed = attemptsOf(stages)
     .filter((attempt) => attempt.failure)
@@ -102,7 +109,7 @@ export function failures(stages) {
             note(
               `${attempt.of}, attempt ${attempt.token}, on ${attempt.worker} at ${clock(attempt.endedAt)}`,
             ),
-            h("p.error", attempt.failure.message),
+            h("p.error", attempt.failure?.message),
             attempt.log && h("details", h("summary", "Log"), h("pre", { tabindex: 0 }, attempt.log)),
           ),
         ),

@@ -4,45 +4,70 @@ import { act, session } from "./api.js";
 import { h } from "./dom.js";
 import { percent, word } from "./format.js";
 
+/** @param {string} state */
 export const badge = (state) => h(`span.badge.${state.toLowerCase()}`, word(state));
+/** @param {...Child} text */
 export const note = (...text) => h("p.note", text);
 
+/**
+ * @param {string | [string, ...Child[]]} title
+ * @param {...Child} aside
+ */
 export function heading(title, ...aside) {
-  document.title = `${[title].flat()[0]} · Tenon`;
+  document.title = `${typeof title === "string" ? title : title[0]} · Tenon`;
   return h("div.heading", h("h1", title), h("div.actions", aside));
 }
 
+/**
+ * @param {string} title
+ * @param {...Child} content
+ */
 export function card(title, ...content) {
   return h("section.card", { "data-key": title }, h("h2", title), content);
 }
 
+/** @param {...Tile} all */
 export function tiles(...all) {
   return h(
     "div.tiles",
-    all
-      .filter(Boolean)
-      .map(([label, value, detail, href]) =>
-        h(
-          href ? "a.tile" : "div.tile",
-          { href },
-          h("span.label", label),
-          h("strong", value),
-          h("span.note", detail),
-        ),
+    all.map(([label, value, detail, href]) =>
+      h(
+        href ? "a.tile" : "div.tile",
+        { href },
+        h("span.label", label),
+        h("strong", value),
+        h("span.note", detail),
       ),
+    ),
   );
 }
 
+/**
+ * @param {"bad" | "warn"} kind
+ * @param {string} title
+ * @param {...Child} content
+ */
 export function callout(kind, title, ...content) {
   return h(`div.callout.${kind}`, h("strong", title), content);
 }
 
+/**
+ * @param {string} sentence
+ * @param {string} command
+ */
 export function empty(sentence, command) {
   return h("div.empty", h("p", sentence), h("pre", { tabindex: 0 }, command));
 }
 
-/** A column is its heading, a function of the row, and classes: `number` aligns right, `wide` hides at phone width. */
+/**
+ * Of a column's classes, `number` aligns right, and `wide` hides at phone width.
+ * @template Row
+ * @param {Column<Row>[]} columns
+ * @param {Row[]} rows
+ * @param {(row: Row) => string | number | null} keyOf
+ */
 export function table(columns, rows, keyOf = () => null) {
+  /** @type {(tag: string, kind?: string) => string} */
   const cell = (tag, kind) => (kind ? `${tag}.${kind}` : tag);
   return h(
     "div.scroll",
@@ -69,6 +94,10 @@ export function table(columns, rows, keyOf = () => null) {
   );
 }
 
+/**
+ * @param {number} fraction
+ * @param {string} label
+ */
 export function meter(fraction, label = percent(fraction, 1)) {
   return h(
     "span.meter",
@@ -77,7 +106,10 @@ export function meter(fraction, label = percent(fraction, 1)) {
   );
 }
 
-/** Parts of a whole, each a name that is also its class, and an amount. */
+/**
+ * Parts of a whole, each a name that is also its class, and an amount.
+ * @param {[string, number][]} parts
+ */
 export function stack(parts) {
   return h(
     "div.stack",
@@ -88,6 +120,7 @@ export function stack(parts) {
   );
 }
 
+/** @param {string[]} names */
 export function legend(names) {
   return h(
     "ul.legend",
@@ -95,6 +128,7 @@ export function legend(names) {
   );
 }
 
+/** @param {[Child, Child][]} entries */
 export function facts(entries) {
   return h(
     "dl",
@@ -102,7 +136,13 @@ export function facts(entries) {
   );
 }
 
-/** With a question, it asks first. */
+/**
+ * With a question, it asks first.
+ * @param {string} label
+ * @param {string} method
+ * @param {string} path
+ * @param {string} [question]
+ */
 export function action(label, method, path, question) {
   const allowed = session.role === "ADMIN";
   const onclick = () => (!question || confirm(question)) && act(method, path);
@@ -113,18 +153,29 @@ export function action(label, method, path, question) {
   );
 }
 
+/**
+ * @param {string} path
+ * @param {Query} query
+ */
 export function link(path, query = {}) {
-  const given = new URLSearchParams(Object.entries(query).filter(([, value]) => value));
+  const given = new URLSearchParams(
+    Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : [])),
+  );
   return `#/${path}${given.size > 0 ? `?${given}` : ""}`;
 }
 
+/**
+ * @param {string} path
+ * @param {Query} query
+ * @param {string | null} next
+ */
 export function pager(path, query, next) {
   return (
     (query.after || next) &&
     h(
       "nav.pager",
       { "aria-label": "Pages" },
-      query.after && h("a.button", { href: link(path, { ...query, after: null }) }, "First page"),
+      query.after && h("a.button", { href: link(path, { ...query, after: undefined }) }, "First page"),
       next && h("a.button", { href: link(path, { ...query, after: next }) }, "Next page"),
     )
   );

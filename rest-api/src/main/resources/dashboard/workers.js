@@ -5,7 +5,9 @@ import { action, badge, card, empty, heading, meter, table } from "./widgets.js"
 
 const SHOWN_TASKS = 4;
 
+/** @param {WorkerView} worker */
 function actions({ name, mode }) {
+  /** @type {(label: string, question?: string) => Child} */
   const post = (label, question) => action(label, "POST", `workers/${name}/${label.toLowerCase()}`, question);
   return (
     mode !== "DRAINING" &&
@@ -17,6 +19,7 @@ function actions({ name, mode }) {
   );
 }
 
+/** @param {WorkerView} worker */
 function tasks(worker) {
   return [
     worker.tasks
@@ -34,6 +37,7 @@ function tasks(worker) {
 
 export async function workersPage() {
   const [workers, cluster] = await Promise.all([get("workers"), get("cluster")]);
+  /** @param {WorkerView} worker */
   const address = (worker) => cluster.members.find((member) => member.worker === worker.name)?.address;
   return [
     heading("Workers"),

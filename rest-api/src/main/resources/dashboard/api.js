@@ -5,6 +5,11 @@ const PATIENCE = 10_000;
 /** @type {{role: Role, problem: string | null, changed: () => void}} */
 export const session = { role: "NONE", problem: null, changed: () => {} };
 
+let answeredAt = 0;
+
+/** The master's time at its latest answer, rounded down to the second. The browser's clock may be far off. */
+export const masterTime = () => answeredAt;
+
 /** An answer that is a problem document. Any other error means that no answer came. */
 export class Refusal extends Error {
   /** @param {Problem} problem */
@@ -48,6 +53,7 @@ export async function call(method, path, body) {
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(PATIENCE),
   });
+  answeredAt = Date.parse(answer.headers.get("Date") ?? "") || answeredAt;
   const json = await answer.json();
   if (answer.ok) return json;
   throw json?.code ? new Refusal(json) : new Error(`HTTP ${answer.status}`);

@@ -1,4 +1,4 @@
-import { get } from "./api.js";
+import { get, masterTime } from "./api.js";
 import { h, isObject } from "./dom.js";
 import { count, moment, span, word } from "./format.js";
 import { isJoin, stateOf, subject, took, waiting } from "./jobs.js";
@@ -99,7 +99,7 @@ function time(job, stage) {
   if (job.endedAt || stage.done === stage.tasks)
     return span(Math.max(...attempts.map((attempt) => attempt.endedAt)) - start);
   return stage.running > 0 && stage.progress > 0
-    ? `${span(((Date.now() - start) * (1 - stage.progress)) / stage.progress)} left`
+    ? `${span(((masterTime() - start) * (1 - stage.progress)) / stage.progress)} left`
     : "";
 }
 

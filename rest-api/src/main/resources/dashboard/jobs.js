@@ -1,4 +1,4 @@
-import { get, session } from "./api.js";
+import { get, masterTime, session } from "./api.js";
 import { h, isObject } from "./dom.js";
 import { fileName, moment, percent, plural, span } from "./format.js";
 import { badge, card, empty, heading, link, meter, note, pager, table } from "./widgets.js";
@@ -6,7 +6,7 @@ import { badge, card, empty, heading, link, meter, note, pager, table } from "./
 export const newJoin = () =>
   session.role === "ADMIN" && h("a.button.primary", { href: "#/submit" }, "New join");
 /** @param {JobView} job */
-export const took = (job) => span((job.endedAt || Date.now()) - job.submittedAt);
+export const took = (job) => span((job.endedAt || masterTime()) - job.submittedAt);
 /** @param {JobView} job */
 export const stateOf = (job) => badge(job.waitingFor ? "WAITING" : job.state);
 
@@ -25,7 +25,7 @@ export function noJobs() {
 
 /** @param {JobView} job */
 export function waiting(job) {
-  return `${job.waitingFor}${job.waitingSince ? ` (for ${span(Date.now() - job.waitingSince)})` : ""}`;
+  return `${job.waitingFor}${job.waitingSince ? ` (for ${span(masterTime() - job.waitingSince)})` : ""}`;
 }
 
 /** @param {JobView} job */

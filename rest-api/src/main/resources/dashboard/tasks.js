@@ -1,5 +1,6 @@
 // A job's tasks: by partition, along time, and where they failed.
 
+import { masterTime } from "./api.js";
 import { lanes } from "./charts.js";
 import { h } from "./dom.js";
 import { clock, count, plural, short, span, word } from "./format.js";
@@ -70,7 +71,7 @@ export function timeline(stages) {
   if (attempts.length === 0) return null;
   /** @param {Attempt & {of: string}} attempt */
   const bar = (attempt) => {
-    const to = attempt.endedAt || Math.max(attempt.startedAt, Date.now());
+    const to = attempt.endedAt || Math.max(attempt.startedAt, masterTime());
     return {
       from: attempt.startedAt,
       to,

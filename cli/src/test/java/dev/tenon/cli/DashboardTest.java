@@ -107,6 +107,21 @@ class DashboardTest {
   }
 
   @Test
+  void countsAgesByTheMastersClock() throws IOException {
+    cluster.services.tracker().setMode("w", WorkerView.Mode.DISABLED);
+    String log = Cli.writeLog(dir.resolve("a.csv"), 10, 1).toString();
+    cluster
+        .services
+        .tracker()
+        .submit(JoinSpec.of(log, log, dir.resolve("out").toString()).request());
+    open("jobs");
+    browser.sees("Newest first");
+    browser.driver.executeScript("const now = Date.now; Date.now = () => now() + 3 * 86400000;");
+    open("jobs/1");
+    browser.sees("Job 1", " s so far");
+  }
+
+  @Test
   void plotsATraining() throws IOException {
     Path log = Cli.write(dir.resolve("a.csv"), "example_id,x,y\na,1,0\nb,2,1\nc,3,0\nd,4,1\n");
     Cli.tenon(

@@ -154,6 +154,7 @@ interface RoundsView {
   phase: "WARM_UP" | "MAIN" | "CLOSING" | "DONE";
   tasks: number;
   reported: Record<string, string>;
+  version: number;
   holders: Record<string, number>;
   batchSize: number;
   batches: number;

@@ -61,6 +61,12 @@ function plot(title, history, metric, fallback = () => null) {
   );
 }
 
+/** @param {Record<string, string>} columns each with its type, or the reason to leave it out */
+function grouped(columns) {
+  const names = Object.keys(columns).toSorted(new Intl.Collator("en", { numeric: true }).compare);
+  return facts([...Map.groupBy(names, (name) => columns[name])].map(([kind, own]) => [kind, own.join(", ")]));
+}
+
 /** @param {TrainReport} report */
 export function trainedCards(report) {
   const measured = Object.entries({
@@ -84,8 +90,8 @@ export function trainedCards(report) {
     ),
     h(
       "div.columns.even",
-      card("Features", facts(Object.entries(report.features))),
-      card("Left out", facts(Object.entries(report.leftOut))),
+      card("Features", grouped(report.features)),
+      card("Left out", grouped(report.leftOut)),
     ),
   ];
 }
@@ -95,15 +101,18 @@ export async function roundCards(job) {
   const rounds = await get(`jobs/${job.id}/rounds`);
   return [
     tiles(
-      [
-        "Round",
-        count(rounds.round),
-        `${word(rounds.phase)}, ${Object.keys(rounds.reported).length} of ${rounds.tasks} reported`,
-      ],
+      // The closing round only measures, so it does not count in the end.
+      rounds.phase === "DONE"
+        ? ["Rounds", count(rounds.version), "done"]
+        : [
+            "Round",
+            count(rounds.round),
+            `${word(rounds.phase)}, ${Object.keys(rounds.reported).length} of ${rounds.tasks} reported`,
+          ],
       [
         "Best loss",
         rounds.bestLoss?.toFixed(4) ?? "–",
-        rounds.bestVersion != null && `version ${rounds.bestVersion}`,
+        rounds.bestVersion != null && `after round ${rounds.bestVersion}`,
       ],
       ["Batches", count(rounds.batches), `of ${count(rounds.batchSize)} rows`],
     ),

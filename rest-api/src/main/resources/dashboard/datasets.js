@@ -64,10 +64,10 @@ export async function datasetPage(query, id) {
     h("p.lead", dataset.path),
     tiles(
       ["Rows", count(extent.rows)],
-      ["Blocks", count(extent.blocks), `in ${plural(dataset.partitions, "partition")}`],
+      ["Blocks", count(extent.blocks), extent.blocks > 0 && `in ${plural(dataset.partitions, "partition")}`],
       ["Size", bytes(extent.bytes)],
     ),
-    extent.blocks > 0 &&
+    !untimed(extent) &&
       card(
         "Blocks along event time (UTC)",
         alongTime(charted.items.filter((block) => !untimed(block))),

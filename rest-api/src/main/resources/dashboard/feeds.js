@@ -25,11 +25,8 @@ const starved = (feed) => live(feed).filter((reader) => reader.waitingMillis > 0
 /** @param {FeedView} feed */
 function currentEpoch(feed) {
   const epoch = feed.epochs.find((each) => each.acknowledged < each.blocks) ?? feed.epochs.at(-1);
-  if (!epoch) return "–";
-  return meter(
-    epoch.acknowledged / (epoch.blocks || 1),
-    `epoch ${epoch.epoch + 1} of ${count(feed.spec.epochs)}`,
-  );
+  if (!epoch || feed.blocks === 0) return h("span.note", "no blocks");
+  return meter(epoch.acknowledged / epoch.blocks, `epoch ${epoch.epoch + 1} of ${count(feed.spec.epochs)}`);
 }
 
 /** @param {Query} query */
@@ -99,7 +96,7 @@ export async function feedPage(_query, name) {
         spec.dataset,
         word(spec.mode),
         plural(spec.epochs, "epoch"),
-        spec.seed === 0 ? "not shuffled" : `seed ${spec.seed}`,
+        spec.seed === 0 ? "not shuffled" : `seed\u00a0${spec.seed}`,
       ].join(" · "),
     ),
     feed.waitingFor &&
@@ -110,22 +107,23 @@ export async function feedPage(_query, name) {
       ["Blocks", count(feed.blocks), plural(feed.rows, "row")],
       ["Readers", count(live(feed).length), `${starved(feed).length} waiting for data`],
     ),
-    card(
-      "Coverage by epoch",
-      h(
-        "div.bars.coverage",
-        feed.epochs.map(({ epoch, blocks, acknowledged, leased }) => [
-          h("span", `Epoch ${epoch + 1}`),
-          stack([
-            ["acknowledged", acknowledged],
-            ["leased", leased],
-            ["left", blocks - acknowledged - leased],
+    feed.blocks > 0 &&
+      card(
+        "Coverage by epoch",
+        h(
+          "div.bars.coverage",
+          feed.epochs.map(({ epoch, blocks, acknowledged, leased }) => [
+            h("span", `Epoch ${epoch + 1}`),
+            stack([
+              ["acknowledged", acknowledged],
+              ["leased", leased],
+              ["left", blocks - acknowledged - leased],
+            ]),
+            h("span.number", percent(acknowledged, blocks)),
           ]),
-          h("span.number", percent(acknowledged, blocks)),
-        ]),
+        ),
+        legend(["acknowledged", "leased", "left"]),
       ),
-      legend(["acknowledged", "leased", "left"]),
-    ),
     card(
       "Readers",
       feed.readers.length > 0

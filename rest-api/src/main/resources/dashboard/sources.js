@@ -99,7 +99,7 @@ export async function sourcePage(_query, name) {
         ? empty("Nothing is published yet.", `tenon source publish ${name} FILE --server ${location.origin}`)
         : table(
             [
-              ["File", (file) => file.path ?? `complete through ${watermark(file.completeThrough)}`],
+              ["File", (file) => file.path ?? `complete through ${watermark(file.completeThrough)} UTC`],
               ["Partition", (file) => file.partition ?? "all", "number"],
             ],
             latest.items.toReversed(),

@@ -17,6 +17,8 @@ export const word = (constant) => constant.toLowerCase().replaceAll("_", " ");
 /** @param {number} millis */
 export const clock = (millis) => new Date(millis).toLocaleTimeString("en-GB");
 /** @param {number} millis */
+export const fineClock = (millis) => `${clock(millis)}.${Math.floor((millis % 1000) / 100)}`;
+/** @param {number} millis */
 export const moment = (millis) => new Date(millis).toLocaleString("sv");
 /** @param {unknown} path */
 export const fileName = (path) => String(path).split("/").at(-1);

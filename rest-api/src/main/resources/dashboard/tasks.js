@@ -3,11 +3,13 @@
 import { masterTime } from "./api.js";
 import { lanes } from "./charts.js";
 import { h } from "./dom.js";
-import { clock, count, plural, short, span, word } from "./format.js";
+import { clock, count, fineClock, plural, short, span, word } from "./format.js";
 import { card, legend, note } from "./widgets.js";
 
 const LABELLED_CELLS = 64;
 const SHOWN_FAILURES = 20;
+/** On a shorter axis, whole seconds would repeat. */
+const BRIEF_MILLIS = 5000;
 
 /** @param {ShownStage} stage */
 export function grid(stage) {
@@ -79,6 +81,7 @@ export function timeline(stages) {
       title: `${attempt.of}, attempt ${attempt.token}: ${word(attempt.ending)}, ${span(to - attempt.startedAt)}`,
     };
   };
+  const brief = attempts.every((attempt) => Math.abs(bar(attempt).to - attempts[0].startedAt) < BRIEF_MILLIS);
   const byWorker = [...Map.groupBy(attempts, (attempt) => attempt.worker)].toSorted(([one], [other]) =>
     one.localeCompare(other),
   );
@@ -86,7 +89,7 @@ export function timeline(stages) {
     "Attempts by worker",
     lanes(
       byWorker.map(([worker, own]) => [worker, own.map(bar)]),
-      clock,
+      brief ? fineClock : clock,
       { apart: true },
     ),
     legend([...new Set(attempts.map((attempt) => attempt.ending.toLowerCase()))]),

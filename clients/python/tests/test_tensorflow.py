@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -61,6 +62,51 @@ def test_commit_ignores_what_was_only_read_ahead(joined, new_feed):
     del batches
     until(lambda: leased(feed) == 0)
     assert acknowledged(feed) == 2
+
+
+def test_the_file_that_is_opened_ahead_does_not_count_as_given(joined, new_feed):
+    feed = new_feed(joined("tfrecord") / "leader")
+    options = tf.data.Options()
+    options.experimental_optimization.inject_prefetch = False
+    records = iter(feed.as_tf_dataset().with_options(options))
+    for _ in range(15):
+        next(records)
+    until(lambda: feed.last_epoch().rows == 30)
+    feed.commit()
+    assert acknowledged(feed) == 1
+    for _ in range(ROWS - 16):
+        next(records)
+    feed.commit()
+    assert acknowledged(feed) < BLOCKS
+    assert (len(list(records)), acknowledged(feed)) == (1, BLOCKS)
+
+
+@pytest.mark.parametrize(("batching", "steps"), [((), ROWS), (("y", ["x"], 5), ROWS // 5)])
+def test_a_loop_can_be_left_while_the_feed_waits(cluster, joined, new_feed, batching, steps):
+    folder = shutil.copytree(joined("tfrecord") / "leader", cluster.root / f"open-{steps}")
+    feed = new_feed(folder, follow=True)
+    elements = iter(feed.as_tf_dataset(*batching))
+    for _ in range(steps):
+        next(elements)
+    until(lambda: any(reader["waitingMillis"] for reader in feed.status()["readers"]))
+    del elements
+    until(lambda: leased(feed) == 0)
+    feed.delete()
+
+
+def test_a_program_can_end_while_the_feed_waits(cluster, joined, new_feed):
+    folder = shutil.copytree(joined("tfrecord") / "leader", cluster.root / "open-at-exit")
+    feed = new_feed(folder, follow=True)
+    script = f"""
+import sys, tenon
+feed = tenon.Client(sys.argv[1]).feed(*sys.argv[2:], follow=True)
+records = iter(feed.as_tf_dataset())
+print(len([next(records) for _ in range({ROWS})]))
+"""
+    command = [sys.executable, "-c", script, cluster.url, feed.name, folder]
+    assert int(subprocess.check_output(command, env=ENVIRONMENT, timeout=LIMIT)) == ROWS
+    until(lambda: leased(feed) == 0)
+    feed.delete()
 
 
 def test_keras_finishes_each_epoch_when_the_last_batch_is_full(new_feed):

@@ -48,6 +48,14 @@ class Plan:
 _open: "weakref.WeakValueDictionary[tuple[str, int], Epoch]" = weakref.WeakValueDictionary()
 
 
+def close_all() -> bool:
+    """Ends this process's iterations, and says whether there were any."""
+    epochs = list(_open.values())
+    for epoch in epochs:
+        epoch.close()
+    return bool(epochs)
+
+
 class Epoch:
     def __init__(self, plan: Plan, loader: int = 0, loaders: int = 1, key: str = "") -> None:
         """`key` is the same for the `loaders` of one iteration, which all open at once."""
@@ -59,6 +67,7 @@ class Epoch:
         self._session: Session | None = None
         self._positions: list[int] = []
         self._rows = 0
+        self._latest_rows = 0
         proposed = None
         try:
             self._session = self._open_session(loaders)
@@ -101,29 +110,36 @@ class Epoch:
     def _note(self, **facts: Any) -> None:
         self._iteration.note(self._loader, **facts)
 
-    def pieces(self) -> Iterator[tuple[Block, int]]:
-        """Blocks, each with how many of its first rows to use. `finish` acknowledges them."""
+    def pieces(self, ahead: bool = False) -> Iterator[tuple[Block, int] | None]:
+        """Blocks, each with how many of its first rows to use. `finish` acknowledges them.
+
+        None comes now and then while the feed waits, so that a framework can stop its thread.
+        With `ahead`, a piece may be asked for while the one before it is still being read.
+        """
         session = self._session
         if session is None:
             return
         quota, padding = self._even_out(session) if self._plan.rank is not None else (None, None)
         supply = Supply(session, self._plan.prefetch, self._plan.via)
-        for _ in self._stocked(session, supply):
+        for stocked in self._stocked(session, supply):
+            if not stocked:
+                yield None
+                continue
             if self._rows == quota:
                 self._positions.append(supply.skip())
                 continue
             block = supply.take()
             self._positions.append(block.position)
             rows = block.rows if quota is None else min(block.rows, quota - self._rows)
-            yield self._piece(block, rows, block=[block.position, self._rows + rows])
+            yield self._piece(block, rows, ahead, block=[block.position, self._rows + rows])
         if quota is not None and padding and self._rows < quota and not session.ended.is_set():
             block = fetch(session, padding, self._plan.via)
             if not block.rows:
                 raise TenonError(f"The block {block.id} has no rows to pad with.", "BAD_INPUT")
             while self._rows < quota:
-                yield self._piece(block, min(block.rows, quota - self._rows))
+                yield self._piece(block, min(block.rows, quota - self._rows), ahead)
 
-    def _piece(self, source: Block, rows: int, **facts: Any) -> tuple[Block, int]:
+    def _piece(self, source: Block, rows: int, ahead: bool, **facts: Any) -> tuple[Block, int]:
         if len(source.files) > 1:
             raise TenonError(
                 f"The feed {self._plan.routes.name} has two sides. For a framework's dataset, make"
@@ -132,12 +148,14 @@ class Epoch:
             )
         # Rows that do not fill a batch are still here.
         size = self._plan.batching.size if self._plan.batching else 1
-        self._note(handed=self._rows // size * size, rows=self._rows + rows, **facts)
+        handed = self._rows - self._latest_rows if ahead else self._rows
+        self._note(handed=handed // size * size, rows=self._rows + rows, **facts)
+        self._latest_rows = rows
         self._rows += rows
         return source, rows
 
-    def _stocked(self, session: Session, supply: Supply) -> Iterator[None]:
-        """Yields whenever the supply has a block, until the share is used up."""
+    def _stocked(self, session: Session, supply: Supply) -> Iterator[bool]:
+        """Says whether the supply has a block, after a pause if not, until the share is used up."""
         wanted, claimed_at = 1, None
         waits = pauses()
         while not session.ended.is_set():
@@ -157,9 +175,9 @@ class Epoch:
                     return
             if len(supply):
                 waits = pauses()
-                yield
             else:
-                time.sleep(next(waits))
+                session.ended.wait(next(waits))
+            yield len(supply) > 0
 
     def _even_out(self, session: Session) -> tuple[int, Json | None]:
         """How many rows to give, and the block to pad from."""
@@ -188,17 +206,21 @@ class Epoch:
 
     def records(self) -> Iterator[Record]:
         try:
-            for block, rows in self.pieces():
+            for block, rows in filter(None, self.pieces()):
                 yield from islice(block.records(), rows)
             self.finish()
         finally:
             self.close()
 
     def batches(self, batching: Batching) -> Iterator[list[tuple[Any, ...]]]:
-        """Each batch as its columns. Only the last can be short."""
+        """Each batch as its columns. Only the last can be short; `[]` stands for a wait."""
         batch = []
         try:
-            for block, rows in self.pieces():
+            for piece in self.pieces():
+                if piece is None:
+                    yield []
+                    continue
+                block, rows = piece
                 for number, record in enumerate(islice(block.records(), rows), 1):
                     batch.append(batching.row(record, block.id, number))
                     if len(batch) == batching.size:

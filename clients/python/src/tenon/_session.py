@@ -66,7 +66,13 @@ class Session:
         if wanted:
             self._claim += 1
             turn.update(claim=self._claim, wanted=wanted, epoch=epoch)
-        return self._send(turn)
+        reply = self._send(turn)
+        if self.ended.is_set() and reply["blocks"]:
+            # Another thread's leave has overtaken this claim, which seated the reader again.
+            with contextlib.suppress(TenonError):
+                self._send({"leave": True}, _LEAVING_SECONDS)
+            reply["blocks"] = []
+        return reply
 
     def report(self, padded: int, dropped: int) -> None:
         self._send({"padded": padded, "dropped": dropped})

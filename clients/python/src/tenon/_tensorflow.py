@@ -1,8 +1,12 @@
 """A feed as a `tf.data.Dataset`."""
 
+import atexit
+import os
 import tempfile
-from collections.abc import Iterator
-from itertools import islice
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,43 +14,85 @@ import numpy
 import tensorflow as tf
 
 from ._columns import Batching
-from ._epoch import Epoch, Plan
+from ._epoch import Epoch, Plan, close_all
 from ._formats import as_bytes, tfrecord_compression
 from .block import Block
 
 _ARRAYS = {float: numpy.float32, int: numpy.int64, str: object, bytes: object}
 _TENSORS = {float: tf.float32, int: tf.int64, str: tf.string, bytes: tf.string}
 _BUFFER_BYTES = 256 << 10
+_NOTHING = (os.devnull, "")
+_SETTLING_SECONDS = 5.0
+_RETURNING_SECONDS = 0.2
+
+_generators: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
 def dataset(plan: Plan) -> Any:
+    # Anew, so that it runs before the finalizers that stop the threads which fetch.
+    atexit.unregister(_settle)
+    atexit.register(_settle)
     return _records(plan) if plan.batching is None else _batches(plan, plan.batching)
+
+
+def _from_generator(generate: Callable[[], Iterator[Any]], signature: Any) -> Any:
+    """Reads one element ahead, on a thread of TensorFlow's."""
+
+    def tracked() -> Iterator[Any]:
+        _generators.add(generator := generate())
+        return generator
+
+    return tf.data.Dataset.from_generator(tracked, output_signature=signature).prefetch(1)
+
+
+def _settle() -> None:
+    """TensorFlow would wait for ever for a thread that is in Python when that shuts down."""
+    if close_all():
+        deadline = time.monotonic() + _SETTLING_SECONDS
+        while any(each.gi_running for each in list(_generators)) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        time.sleep(_RETURNING_SECONDS)
 
 
 def _batches(plan: Plan, batching: Batching) -> Any:
     def generate() -> Iterator[Any]:
         for batch in Epoch(plan).batches(batching):
             columns = zip(batching.columns, batch, strict=True)
-            yield batching.pair([numpy.array(rows, _ARRAYS[each.type]) for each, rows in columns])
+            arrays = (
+                [numpy.array(rows, _ARRAYS[each.type]) for each, rows in columns] if batch else idle
+            )
+            yield batching.pair(arrays)
 
+    idle = [
+        numpy.empty((0, each.width) if each.width else 0, _ARRAYS[each.type])
+        for each in batching.columns
+    ]
     specs = [
         tf.TensorSpec([None, each.width] if each.width else [None], _TENSORS[each.type])
         for each in batching.columns
     ]
-    batches = tf.data.Dataset.from_generator(generate, output_signature=batching.pair(specs))
+
+    def has_rows(*batch: Any) -> Any:
+        return tf.shape(tf.nest.flatten(batch)[0])[0] > 0
+
     # Keras stops after as many batches as it saw before; reading one ahead still finds the end.
-    return batches.prefetch(1)
+    batches = _from_generator(generate, batching.pair(specs))
+    return batches.filter(tf.autograph.experimental.do_not_convert(has_rows))
 
 
 def _records(plan: Plan) -> Any:
-    """Python only names files. TensorFlow reads them, and asks for one when the last is through."""
+    """Python only names files. TensorFlow reads them, and asks for the next as it opens one."""
 
     def generate() -> Iterator[tuple[str, str]]:
         epoch = Epoch(plan)
         try:
             with tempfile.TemporaryDirectory(prefix="tenon-") as scratch:
-                for block, rows in epoch.pieces():
-                    yield _file(block, rows, Path(scratch, "block"))
+                # One copy is being read while the next is written.
+                copies = cycle([Path(scratch, "even"), Path(scratch, "odd")])
+                for piece in epoch.pieces(ahead=True):
+                    yield _NOTHING if piece is None else _file(*piece, next(copies))
+                # TensorFlow opens this one when the last block is through.
+                yield _NOTHING
             epoch.finish()
         finally:
             epoch.close()
@@ -60,7 +106,7 @@ def _records(plan: Plan) -> Any:
         )
         return tf.data.experimental.from_variant(file, text)
 
-    files = tf.data.Dataset.from_generator(generate, output_signature=(text, text))
+    files = _from_generator(generate, (text, text))
     return files.flat_map(tf.autograph.experimental.do_not_convert(read))
 
 

@@ -35,7 +35,7 @@ def _tensors(epoch: Epoch, batching: Batching) -> Iterator[Any]:
     for at, column in enumerate(batching.columns):
         if column.type in _TENSORS:
             alike.setdefault((column.type, column.width), []).append(at)
-    for batch in epoch.batches(batching):
+    for batch in filter(None, epoch.batches(batching)):
         values: list[Any] = [list(rows) for rows in batch]
         for (kind, _), places in alike.items():
             stacked = torch.tensor([batch[at] for at in places], dtype=_TENSORS[kind])

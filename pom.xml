@@ -107,6 +107,7 @@
           <version>3.14.1</version>
           <configuration>
             <parameters>true</parameters>
+            <!-- The default makes a class at the first run of each concatenation, which slows every start. -->
             <compilerArgument>-XDstringConcat=inline</compilerArgument>
           </configuration>
         </plugin>

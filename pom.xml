@@ -26,6 +26,8 @@
     <protobuf.version>4.36.2</protobuf.version>
     <grpc.version>1.85.1</grpc.version>
     <lint.strict>true</lint.strict>
+    <jackson.version>2.21.9</jackson.version>
+    <jetty.version>12.1.15</jetty.version>
     <aws.version>2.59.7</aws.version>
     <skipped.tags>heavy</skipped.tags>
     <test.forks>2</test.forks>
@@ -59,6 +61,28 @@
         <groupId>com.google.code.gson</groupId>
         <artifactId>gson</artifactId>
         <version>2.14.0</version>
+      </dependency>
+      <!-- Ahead of Dropwizard's own versions of these, which have published advisories. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>${jackson.version}</version>
+        <scope>import</scope>
+        <type>pom</type>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty</groupId>
+        <artifactId>jetty-bom</artifactId>
+        <version>${jetty.version}</version>
+        <scope>import</scope>
+        <type>pom</type>
+      </dependency>
+      <dependency>
+        <groupId>org.eclipse.jetty.ee10</groupId>
+        <artifactId>jetty-ee10-bom</artifactId>
+        <version>${jetty.version}</version>
+        <scope>import</scope>
+        <type>pom</type>
       </dependency>
       <dependency>
         <groupId>io.dropwizard</groupId>

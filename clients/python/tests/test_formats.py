@@ -31,6 +31,15 @@ def test_csv_keeps_line_ends_long_fields_and_a_header_that_looks_like_zlib(compr
     assert tfrecord_compression(data) is None
 
 
+@pytest.mark.parametrize("compression", ["GZIP", "ZLIB"])
+def test_every_member_is_read_and_nothing_may_follow_them(compression):
+    data = b"".join(PACKERS[compression](part) for part in (b"id\na\n", b"b\n", b"c\n"))
+    assert list(records(data, "file")) == [{"id": "a"}, {"id": "b"}, {"id": "c"}]
+    for broken in (data[:-3], data + b"junk"):
+        with pytest.raises(TenonError, match="file is neither"):
+            list(records(broken, "file"))
+
+
 def test_a_row_becomes_one_line_of_csv():
     assert as_bytes({"a": "1,2", "b": "x\ny", "c": ""}) == b'"1,2","x\ny",'
 

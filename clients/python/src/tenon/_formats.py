@@ -65,11 +65,23 @@ def _inflated(data: bytes) -> bytes:
     compression = _compression(data)
     if compression == "GZIP":
         return gzip.decompress(data)
+    if not compression:
+        return data
+    member = zlib.decompressobj()
     try:
-        return zlib.decompress(data) if compression else data
+        parts = [member.decompress(data)]
     except zlib.error:
         # A column's name, such as "x^2", can begin as ZLIB does.
         return data
+    if not member.eof:
+        return data
+    # ZLIB's own reader ends after the first member, whatever follows it.
+    while rest := member.unused_data:
+        member = zlib.decompressobj()
+        parts.append(member.decompress(rest))
+        if not member.eof:
+            raise EOFError("it is cut short")
+    return b"".join(parts)
 
 
 def _tfrecords(data: bytes) -> Iterator[bytes]:

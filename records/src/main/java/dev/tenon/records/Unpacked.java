@@ -8,26 +8,35 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.InflaterInputStream;
-import java.util.zip.ZipException;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.io.input.TaggedInputStream;
 
-/** A decompressing stream that reports damage as bad input, so that it is not tried again. */
+/**
+ * The content of a compressed file: all its members, with nothing after them. Damage is reported as
+ * bad input, so that it is not tried again.
+ */
 final class Unpacked extends InputStream {
+  /** Tells a failure of the storage, which another attempt may not meet, from damage. */
+  private final TaggedInputStream packed;
+
   private final InputStream in;
   private final Compression compression;
   private final Path file;
   private long offset;
 
-  Unpacked(InputStream packed, Compression compression, Path file) throws IOException {
+  Unpacked(InputStream stored, Compression compression, Path file) throws IOException {
     this.compression = compression;
     this.file = file;
+    packed = new TaggedInputStream(stored);
     try {
       in =
           compression == Compression.GZIP
-              ? new GZIPInputStream(packed, 1 << 16)
-              : new InflaterInputStream(packed);
-    } catch (ZipException | EOFException e) {
+              ? GzipCompressorInputStream.builder()
+                  .setInputStream(packed)
+                  .setDecompressConcatenated(true)
+                  .get()
+              : new ZlibMembers(packed);
+    } catch (IOException e) {
       throw damaged(e);
     }
   }
@@ -38,7 +47,7 @@ final class Unpacked extends InputStream {
       int read = in.read(to, from, count);
       offset += Math.max(read, 0);
       return read;
-    } catch (ZipException | EOFException e) {
+    } catch (IOException e) {
       throw damaged(e);
     }
   }
@@ -54,7 +63,8 @@ final class Unpacked extends InputStream {
     in.close();
   }
 
-  private TenonException damaged(IOException cause) {
+  private TenonException damaged(IOException cause) throws IOException {
+    packed.throwIfCauseOf(cause);
     return badInput(
         "%s: its %s data is %s at unpacked offset %d; fetch or write the file again.",
         file, compression, cause instanceof EOFException ? "cut off" : "damaged", offset);

@@ -1,5 +1,6 @@
 package dev.tenon.tracker;
 
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
@@ -59,7 +60,13 @@ final class LeasingReader implements FeedReader {
 
     @Override
     public List<byte[]> records(int file) {
-      return BlockRecords.of(bytes(file));
+      List<byte[]> records = BlockRecords.of(bytes(file));
+      if (records.size() != block.rows()) {
+        throw badInput(
+            "%s gives %,d records where its meta has %,d; check it with 'tenon verify'.",
+            block.files().get(file).path(), records.size(), block.rows());
+      }
+      return records;
     }
   }
 

@@ -159,6 +159,8 @@
             <forkCount>${test.forks}</forkCount>
             <excludedGroups>${skipped.tags}</excludedGroups>
             <environmentVariables>
+              <!-- As the launcher sets it. -->
+              <LC_ALL>C.UTF-8</LC_ALL>
               <!-- Selenium is given its driver, and must neither fetch one nor report usage. -->
               <SE_OFFLINE>true</SE_OFFLINE>
               <SE_AVOID_STATS>true</SE_AVOID_STATS>

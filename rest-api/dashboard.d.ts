@@ -64,6 +64,7 @@ interface JobView {
   failure: Failure | null;
   submittedAt: number;
   endedAt: number;
+  replacedBy?: number;
 }
 
 interface JoinJob extends JobView {
@@ -183,6 +184,7 @@ interface DatasetView {
   state: JobState;
   partitions: number;
   extent: Timed & { blocks: number; rows: number; bytes: number };
+  replacedBy?: number;
 }
 
 interface Track {

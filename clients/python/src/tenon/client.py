@@ -54,6 +54,8 @@ class Client:
         seen = None
         while True:
             job = self.job(id)
+            if seen and job["submittedAt"] != seen["submittedAt"]:
+                raise TenonError(f"The tracker's store has lost job {id}; submit it again.")
             if watch and job != seen:
                 watch(job)
             seen = job

@@ -3,7 +3,7 @@ import { lanes } from "./charts.js";
 import { h } from "./dom.js";
 import { bytes, count, eventMillis, plural, utc } from "./format.js";
 import { noJobs } from "./jobs.js";
-import { badge, card, facts, heading, note, pager, table, tiles } from "./widgets.js";
+import { badge, card, facts, heading, note, pager, replaced, table, tiles } from "./widgets.js";
 
 const CHARTED_PAGES = 3;
 
@@ -30,7 +30,7 @@ export async function datasetsPage(query) {
                 (dataset) => [
                   h("a", { href: `#/jobs/${dataset.job}` }, dataset.job),
                   " ",
-                  badge(dataset.state),
+                  badge(dataset.replacedBy ? "REPLACED" : dataset.state),
                 ],
                 "wide",
               ],
@@ -62,6 +62,7 @@ export async function datasetPage(query, id) {
   return [
     heading([`Dataset ${id}`, badge(dataset.state)], h("a.button", { href: `#/jobs/${id}` }, "Job")),
     h("p.lead", dataset.path),
+    replaced(dataset),
     tiles(
       ["Rows", count(extent.rows)],
       ["Blocks", count(extent.blocks), extent.blocks > 0 && `in ${plural(dataset.partitions, "partition")}`],

@@ -5,7 +5,7 @@ import { isJoin, stateOf, subject, took, waiting } from "./jobs.js";
 import { matchCards } from "./match.js";
 import { inRounds, isTraining, roundActions, roundCards, trainedCards } from "./rounds.js";
 import { failures, grid, timeline } from "./tasks.js";
-import { action, callout, card, facts, heading, meter, note, table } from "./widgets.js";
+import { action, callout, card, facts, heading, meter, note, replaced, table } from "./widgets.js";
 
 const SHOWN_STAGES = 6;
 const SHOWN_TASKS = 1000;
@@ -25,7 +25,7 @@ export async function jobPage(_query, id) {
     })),
   ]);
   const partitioned = stages.findLast((stage) => stage.items[0]?.partition >= 0) ?? stages.at(-1);
-  const retryable = job.state === "FAILED" || job.state === "CANCELLED";
+  const retryable = (job.state === "FAILED" || job.state === "CANCELLED") && !job.replacedBy;
   return [
     heading(
       [`Job ${id}`, stateOf(job)],
@@ -47,6 +47,7 @@ export async function jobPage(_query, id) {
         .filter(Boolean)
         .join(" · "),
     ),
+    replaced(job),
     job.failure && callout("bad", `Failed: ${word(job.failure.code)}`, h("p", job.failure.message)),
     job.waitingFor && callout("warn", "Waits for", ` ${waiting(job)}`),
     inRounds(job) && (await roundCards(job)),

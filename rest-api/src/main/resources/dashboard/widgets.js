@@ -180,3 +180,13 @@ export function pager(path, query, next) {
     )
   );
 }
+
+/**
+ * Says of a job or a dataset that its files are no longer there, if so.
+ * @param {{ replacedBy?: number }} view
+ */
+export function replaced({ replacedBy }) {
+  if (!replacedBy) return null;
+  const job = h("a", { href: `#/jobs/${replacedBy}` }, `job ${replacedBy}`);
+  return callout("warn", "Replaced", h("p", "Its files have been written over by ", job, "."));
+}

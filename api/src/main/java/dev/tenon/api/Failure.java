@@ -3,6 +3,9 @@ package dev.tenon.api;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.InvalidPathException;
 
 /** An error as it is stored and sent. A message is cut at 2,000 characters. */
 public record Failure(ErrorCode code, String message) {
@@ -19,17 +22,37 @@ public record Failure(ErrorCode code, String message) {
     }
     Throwable cause =
         error instanceof UncheckedIOException ? requireNonNullElse(error.getCause(), error) : error;
-    if (String.valueOf(cause.getMessage())
-        .matches("(?s).*(No space left on device|Disk quota exceeded).*")) {
-      return new Failure(
-          ErrorCode.FAILED,
-          "The disk is full ("
-              + cause.getMessage()
-              + "); free some space, and run the same command again. A join goes on where it"
-              + " stopped.");
+    return new Failure(ErrorCode.FAILED, sentence(cause));
+  }
+
+  /** The JDK gives most errors of a file system no type, so the system's own words tell them. */
+  private static String sentence(Throwable cause) {
+    String said = String.valueOf(cause.getMessage());
+    if (cause instanceof OutOfMemoryError) {
+      return "Tenon ran out of memory ("
+          + said
+          + "); raise the heap with JAVA_OPTS=-Xmx, as in -Xmx4g, or lower --memory or --slots.";
     }
-    return new Failure(
-        ErrorCode.FAILED, cause.getClass().getSimpleName() + ": " + cause.getMessage());
+    if (said.contains("No space left on device") || said.contains("Disk quota exceeded")) {
+      return "The disk is full ("
+          + said
+          + "); free some space, and run the same command again. A join goes on where it stopped.";
+    }
+    if (cause instanceof AccessDeniedException denied) {
+      return "This user may not use "
+          + denied.getFile()
+          + "; change the permissions of it or its folder, or choose another place.";
+    }
+    if (cause instanceof FileSystemException refused
+        && "Read-only file system".equals(refused.getReason())) {
+      return refused.getFile() + " lies on a read-only file system; choose another place.";
+    }
+    if (cause instanceof InvalidPathException name) {
+      return "The name "
+          + name.getInput()
+          + " cannot be used here; run Tenon in a UTF-8 locale, as with LC_ALL=C.UTF-8.";
+    }
+    return cause.getClass().getSimpleName() + ": " + said;
   }
 
   public TenonException toException() {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingFor why a running job has no task at work, or null
  * @param waitingSince when that wait began, or 0 if that is not known
  * @param endedAt 0 while it runs
+ * @param replacedBy the job that has since written over its output, or null
  */
 public record JobView(
     long id,
@@ -22,7 +23,37 @@ public record JobView(
     Json result,
     @Nullable Failure failure,
     long submittedAt,
-    long endedAt) {
+    long endedAt,
+    @Nullable Long replacedBy) {
+  /** A job whose output has not been replaced. */
+  public JobView(
+      long id,
+      String type,
+      Json spec,
+      State state,
+      Phase phase,
+      @Nullable String waitingFor,
+      long waitingSince,
+      List<Stage> stages,
+      Json result,
+      @Nullable Failure failure,
+      long submittedAt,
+      long endedAt) {
+    this(
+        id,
+        type,
+        spec,
+        state,
+        phase,
+        waitingFor,
+        waitingSince,
+        stages,
+        result,
+        failure,
+        submittedAt,
+        endedAt,
+        null);
+  }
 
   public enum State {
     RUNNING,

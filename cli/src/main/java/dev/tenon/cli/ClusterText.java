@@ -150,6 +150,9 @@ final class ClusterText {
   }
 
   private static String detail(JobView job) {
+    if (job.replacedBy() != null) {
+      return "job " + job.replacedBy() + " has replaced its output";
+    }
     if (job.failure() != null) {
       return job.failure().message();
     }

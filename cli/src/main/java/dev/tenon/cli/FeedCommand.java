@@ -128,7 +128,7 @@ final class FeedCommand {
                   reindex),
               FeedView.class);
       if (feed.state() == FeedView.State.INDEXING && !follow) {
-        new JobWatch(err()).onCluster(servers, feed.job());
+        new JobWatch(err()).onCluster(servers, feed.job(), 0);
       }
       FeedView listed = servers.get(path(), FeedView.class);
       if (listed.state() == FeedView.State.FAILED) {

@@ -116,7 +116,7 @@ final class JobOptions {
         return command.print(job, () -> "Job " + job.id() + " is submitted.");
       }
       command.err().println("Submitted as job " + job.id() + ".");
-      result = watch.onCluster(cluster, job.id());
+      result = watch.onCluster(cluster, job.id(), job.submittedAt());
     }
     int status = print.applyAsInt(result);
     return request.type().equals(ExecSpec.TYPE) && result.as(ExecReport.class).failed() > 0

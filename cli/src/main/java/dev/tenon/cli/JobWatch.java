@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /**
@@ -42,10 +43,22 @@ final class JobWatch {
     this.err = err;
   }
 
-  /** Waits through a master's restart too. */
-  Json onCluster(Servers cluster, long id) throws InterruptedException {
+  /** Waits through a master's restart too. The time of submission is 0 if it is not known yet. */
+  Json onCluster(Servers cluster, long id, long submittedAt) throws InterruptedException {
+    AtomicLong first = new AtomicLong(submittedAt);
     return untilEnded(
-        () -> cluster.get("jobs/" + id, JobView.class),
+        () -> {
+          JobView now = cluster.get("jobs/" + id, JobView.class);
+          first.compareAndSet(0, now.submittedAt());
+          if (now.submittedAt() != first.get()) {
+            throw new TenonException(
+                ErrorCode.FAILED,
+                "The tracker's store has lost job "
+                    + id
+                    + ", and has another under its number; submit it again.");
+          }
+          return now;
+        },
         () -> {
           Thread.sleep(REMOTE_POLL_MILLIS);
           return true;

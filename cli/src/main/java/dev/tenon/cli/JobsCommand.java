@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.JobView;
@@ -50,7 +51,7 @@ final class JobsCommand extends Subcommand {
       return print(Map.of("items", jobs), () -> ClusterText.jobs(jobs));
     }
     if (wait) {
-      new JobWatch(err()).onCluster(servers, id);
+      new JobWatch(err()).onCluster(servers, id, 0);
     }
     JobView job = servers.get("jobs/" + id, JobView.class);
     return print(

@@ -71,6 +71,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
+    Thread.setDefaultUncaughtExceptionHandler(new FatalErrors());
     System.exit(
         run(
             new PrintWriter(

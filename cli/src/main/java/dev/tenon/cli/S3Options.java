@@ -23,15 +23,22 @@ final class S3Options {
       order = 951,
       scope = CommandLine.ScopeType.INHERIT,
       paramLabel = "REGION",
-      description = "Default: AWS_REGION, or us-east-1.")
+      description = "Default: AWS_REGION, the profile's, or us-east-1.")
   private @Nullable String region;
 
   @Option(
       names = "--s3-iam-role",
       order = 952,
       scope = CommandLine.ScopeType.INHERIT,
-      description = "Use the instance's or task's role, and not AWS_ACCESS_KEY_ID.")
+      description = "Use the instance's or task's role, from its metadata address.")
   private boolean iamRole;
+
+  @Option(
+      names = "--s3-bucket-in-host",
+      order = 953,
+      scope = CommandLine.ScopeType.INHERIT,
+      description = "With an endpoint: call BUCKET.HOST, and not HOST/BUCKET.")
+  private boolean bucketInHost;
 
   S3Settings settings() {
     if (endpoint != null
@@ -39,6 +46,6 @@ final class S3Options {
             || !String.valueOf(endpoint.getScheme()).matches("https?"))) {
       throw badInput("--s3-endpoint takes a URL such as http://127.0.0.1:8333.");
     }
-    return new S3Settings(endpoint, region, iamRole);
+    return new S3Settings(endpoint, region, iamRole, bucketInHost);
   }
 }

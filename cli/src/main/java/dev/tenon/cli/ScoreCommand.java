@@ -27,7 +27,11 @@ final class ScoreCommand extends Subcommand {
       description = "A training's --out, or a model.json.")
   private String model = "";
 
-  @Option(names = "--out", required = true, paramLabel = "DIR", description = "A new folder.")
+  @Option(
+      names = "--out",
+      required = true,
+      paramLabel = "DIR",
+      description = "Where the scores go.")
   private String out = "";
 
   @Option(
@@ -37,6 +41,11 @@ final class ScoreCommand extends Subcommand {
       description = "The columns to keep (default: the model's key).")
   private List<String> key = List.of();
 
+  @Option(
+      names = "--overwrite",
+      description = "Replace the scores in --out, once every row is scored.")
+  private boolean overwrite;
+
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
@@ -44,7 +53,8 @@ final class ScoreCommand extends Subcommand {
     return job.run(
         this,
         JobRequest.of(
-            ScoreSpec.TYPE, new ScoreSpec(absolute(input), absolute(model), absolute(out), key)),
+            ScoreSpec.TYPE,
+            new ScoreSpec(absolute(input), absolute(model), absolute(out), key, overwrite)),
         0,
         result ->
             "Scored "

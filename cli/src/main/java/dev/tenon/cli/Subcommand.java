@@ -43,6 +43,7 @@ abstract class Subcommand implements Callable<Integer> {
     if (Storage.isS3(Path.of(path))) {
       return path;
     }
+    Storage.anywhere().checkName(Path.of(path));
     Path given = Path.of(path).toAbsolutePath();
     Path parent = given.getParent();
     return (parent == null ? given : Storage.real(parent).resolve(given.getFileName()).normalize())

@@ -71,7 +71,7 @@ class S3Test {
     Path log = Cli.writeLog(dir.resolve("a.csv"), 100_000, 1);
     Path file = Path.of(s3.upload(log, "cut/a.csv"));
     try (Wiretap link = new Wiretap(s3.port)) {
-      Storage.useS3(new S3Settings(Seaweed.endpoint(link.port()), null, false));
+      Storage.useS3(new S3Settings(Seaweed.endpoint(link.port()), null, false, false));
       link.cutAfter(500_000);
       try (InputStream in = Storage.anywhere().read(file)) {
         await().until(link::isCut);

@@ -103,7 +103,7 @@ final class Seaweed implements AutoCloseable {
   }
 
   Storage storage() {
-    Storage.useS3(new S3Settings(endpoint(port), null, false));
+    Storage.useS3(new S3Settings(endpoint(port), null, false, false));
     return Storage.anywhere();
   }
 

@@ -72,6 +72,7 @@ class TrainTest {
   private List<String> allFiles(String out) throws IOException {
     try (Stream<Path> all = Files.walk(dir.resolve(out))) {
       return all.filter(Files::isRegularFile)
+          .filter(file -> !file.getParent().endsWith("_tenon-state"))
           .map(file -> file.getFileName().toString())
           .sorted()
           .toList();
@@ -229,7 +230,10 @@ class TrainTest {
     TrainReport first = report(train(blocks, "m", options));
     assertThat(first.holdout().rows()).isEqualTo(500);
     assertThat(margins("m", "example_id,x,base\na,0,0\n")).containsExactly(0.0);
-    train(blocks, "m", options).refused("--overwrite");
+    assertThat(report(train(blocks, "m", options)))
+        .as("the same command finds itself done")
+        .isEqualTo(first);
+    train(blocks, "m", options, "--l2", 2).refused("other options or input", "--overwrite");
     assertThat(
             report(
                 train(

@@ -2,7 +2,6 @@ package dev.tenon.join;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
@@ -20,6 +19,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +45,7 @@ public final class Indexer {
 
   private final Survey survey = new Survey();
   private final Bytes copies = new Bytes(BUFFER_BYTES);
+  private final CRC32C crc = new CRC32C();
   private long copied;
   private long rowCount;
   private long taken;
@@ -125,14 +126,11 @@ public final class Indexer {
         OutputStream copiesOut = storage.create(rowsFile)) {
       for (int at = 0; at < batch.files().size(); at++) {
         InputFile file = batch.files().get(at);
-        try (Rows rows =
-            reader.open(
-                storage, file.toPath(), shape.format() == Format.CSV ? shape.names() : List.of())) {
-          if (rows.format() != null && rows.format() != shape.format()) {
-            throw badInput(
-                "%s is %s, but the %s's first file is %s; keep one format on a side.",
-                file.path(), rows.format(), side.word(), shape.format());
-          }
+        if (file.size() > KeyRow.MAX_WITHIN) {
+          throw badInput(
+              "%s has 1 TiB or more, which is the limit for one file; split it.", file.path());
+        }
+        try (Rows rows = reader.open(storage, file, shape)) {
           while (rows.next()) {
             add(rows, batch, at, keys);
             if (copies.length >= BUFFER_BYTES) {
@@ -191,6 +189,7 @@ public final class Indexer {
     row.index = keys.span(part);
     row.origin = KeyRow.place(batch.first() + at, rows.number());
     row.length = bytes.length;
+    row.checksum = KeyRow.checksum(bytes.array, bytes.offset, bytes.length, crc);
     if (rows.offset() >= 0 && batch.files().get(at).size() >= LEAST_MAPPED_BYTES) {
       row.location = KeyRow.place(Payloads.original(batch.first() + at), rows.offset());
     } else {

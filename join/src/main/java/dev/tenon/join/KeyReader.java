@@ -71,6 +71,19 @@ public final class KeyReader {
     times = new Times(spec.zone(), spec.timeFormat());
   }
 
+  /** Opens a file that must have the shape of its side's first. */
+  public Rows open(Storage storage, InputFile file, Shape shape) throws IOException {
+    Rows rows =
+        open(storage, file.toPath(), shape.format() == Format.CSV ? shape.names() : List.of());
+    if (rows.format() != null && rows.format() != shape.format()) {
+      rows.close();
+      throw badInput(
+          "%s is %s, but the %s's first file is %s; keep one format on a side.",
+          file.path(), rows.format(), side.word(), shape.format());
+    }
+    return rows;
+  }
+
   /** Opens a file of this side, with CSV columns in the given order. */
   public Rows open(Storage storage, Path file, List<String> order) throws IOException {
     return open(
@@ -105,10 +118,7 @@ public final class KeyReader {
     return rows;
   }
 
-  /**
-   * The shape of the first file with content. A first row that is invalid is refused, before an
-   * overwrite deletes anything.
-   */
+  /** The shape of the first file with content. A first row that is invalid is refused at once. */
   public Optional<Shape> firstShape(Storage storage, List<InputFile> files) throws IOException {
     for (InputFile file : files) {
       try (Rows rows = open(storage, file.toPath(), List.of())) {

@@ -119,6 +119,8 @@ public final class Partitioner {
             out.resolve(BlockName.partitionFolder(partition)).resolve("_SUCCESS.00000000"));
       }
       return new Result(rows, read.invalid());
+    } catch (InternalError e) {
+      throw storage.blame(e, files);
     } finally {
       storage.deleteTree(scratch);
     }

@@ -14,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches the bytes of one side's rows, from its input files or from the copies made of them. */
@@ -26,6 +27,7 @@ public final class Payloads {
   private final int first;
   private final IntFunction<Path> copiesOf;
   private final String scope;
+  private final CRC32C crc = new CRC32C();
   private final @Nullable MappedFile[] mapped;
 
   /** The function names the rows file of the batch that starts with a given input. */
@@ -59,8 +61,17 @@ public final class Payloads {
     return firstInput * 2 + 1;
   }
 
+  /**
+   * Appends a row, if it still has the bytes that were checked. A file's time need not show a
+   * change.
+   */
   public void copy(KeyRow row, Bytes out) throws IOException {
-    fileOf(row).copy(KeyRow.within(row.location), row.length, out);
+    MappedFile file = fileOf(row);
+    file.copy(KeyRow.within(row.location), row.length, out);
+    if (row.checksum != 0
+        && row.checksum != KeyRow.checksum(out.array, out.length - row.length, row.length, crc)) {
+      throw file.file().changed();
+    }
   }
 
   int prefetch(KeyRow row) throws IOException {

@@ -2,6 +2,7 @@ package dev.tenon.peer;
 
 import com.google.common.base.Throwables;
 import dev.tenon.api.Failure;
+import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.state.Subscription;
 import dev.tenon.join.Side;
@@ -102,7 +103,16 @@ final class Courier {
     } catch (InterruptedException e) {
       LOG.debug("Closed.", e);
     } catch (IOException | RuntimeException e) {
-      LOG.debug("The courier of job {} has stopped; another takes its place.", party.job, e);
+      String cause = Failure.of(e).message();
+      // The next courier starts within a second, and may well meet the same.
+      if (!Thread.currentThread().isInterrupted() && !cause.equals(party.courierFault)) {
+        LOG.warn(
+            "The calls to the peer of job {} have stopped, and start again: {}",
+            party.job,
+            Json.of(cause),
+            e);
+      }
+      party.courierFault = cause;
     } finally {
       if (delivery != null) {
         delivery.close();

@@ -30,6 +30,9 @@ final class Inbox {
   private final Party party;
   private final Map<Integer, Tail> tails = new HashMap<>();
 
+  /** Whether the output is known to hold no blocks of an earlier run. */
+  private volatile boolean replaced;
+
   private static final class Tail {
     Parcel parcel = Parcel.NONE;
     int parcels;
@@ -50,9 +53,14 @@ final class Inbox {
         .resolve(new BlockName(party.spec.name(), partition, block).meta());
   }
 
+  private boolean hasBlock(int partition, int block) {
+    replaced = replaced || !mailbox.awaitsReplacement();
+    return replaced && mailbox.storage().exists(metaFile(partition, block));
+  }
+
   int blocksFrom(int partition, int known) {
     int blocks = known;
-    while (mailbox.storage().exists(metaFile(partition, blocks))) {
+    while (hasBlock(partition, blocks)) {
       blocks++;
     }
     return blocks;
@@ -66,8 +74,7 @@ final class Inbox {
     }
     if (party.side == Side.LEADER) {
       // In this order, since a received meta is deleted once its block is written.
-      while (mailbox.hasMeta(partition, tail.metas)
-          || mailbox.storage().exists(metaFile(partition, tail.metas))) {
+      while (mailbox.hasMeta(partition, tail.metas) || hasBlock(partition, tail.metas)) {
         tail.metas++;
       }
       tail.blocks = blocksFrom(partition, tail.blocks);

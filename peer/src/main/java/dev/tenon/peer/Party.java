@@ -52,6 +52,9 @@ final class Party {
 
   volatile boolean peerReady;
 
+  /** What ended the latest courier that crashed. */
+  volatile @Nullable String courierFault;
+
   /** The end of the job that the peer has been told of, or that a courier has given up on. */
   volatile long toldEnd;
 

@@ -105,6 +105,8 @@ public final class PeerPort implements AutoCloseable {
           supervise();
         } catch (TenonException e) {
           LOG.debug("The tracker does not answer; the peer port goes on asking it.", e);
+        } catch (RuntimeException e) {
+          LOG.warn("A look at the joins with peers failed, and is made again: {}", e.toString(), e);
         }
         if (changed.tryAcquire(1, TimeUnit.SECONDS)) {
           changed.drainPermits();
@@ -131,9 +133,10 @@ public final class PeerPort implements AutoCloseable {
         party.refresh();
         claimName(party, named);
       } catch (TenonException e) {
-        if (e.code() != ErrorCode.NOT_FOUND) {
+        if (e.code() == ErrorCode.UNAVAILABLE) {
           throw e;
         }
+        LOG.debug("Job {} has expired or cannot be read, so its peer is not served.", id, e);
       }
     }
     byName = named;

@@ -1,6 +1,7 @@
 package dev.tenon.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
@@ -9,8 +10,14 @@ import dev.tenon.api.TenonException;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,11 +36,7 @@ final class Problems implements ExceptionMapper<Throwable> {
     if (error instanceof WebApplicationException routing) {
       int status = routing.getResponse().getStatus();
       return problem(
-          status,
-          new Failure(
-              status == 404 ? ErrorCode.NOT_FOUND : ErrorCode.BAD_INPUT,
-              String.valueOf(routing.getMessage())),
-          Map.of());
+          status, new Failure(codeOf(status), String.valueOf(routing.getMessage())), Map.of());
     }
     if (!(error instanceof TenonException)) {
       LOG.error("A request failed: {}", Json.of(error.toString()), error);
@@ -45,10 +48,48 @@ final class Problems implements ExceptionMapper<Throwable> {
         error instanceof TenonException coded ? coded.fields() : Map.of());
   }
 
+  /**
+   * Answers what Jetty refuses before any resource sees it, such as a path that cannot be decoded.
+   */
+  static boolean answerForJetty(
+      Request request, org.eclipse.jetty.server.Response response, Callback done) {
+    int status = response.getStatus();
+    Object reason =
+        requireNonNullElse(
+            request.getAttribute(ErrorHandler.ERROR_MESSAGE), HttpStatus.getMessage(status));
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, TYPE);
+    response.getHeaders().put("X-Content-Type-Options", "nosniff");
+    response.write(
+        true,
+        ByteBuffer.wrap(
+            document(
+                status,
+                new Failure(codeOf(status), "The request was not served: " + reason + "."),
+                Map.of())),
+        done);
+    return true;
+  }
+
+  private static ErrorCode codeOf(int status) {
+    return status == 404
+        ? ErrorCode.NOT_FOUND
+        : status == 503
+            ? ErrorCode.UNAVAILABLE
+            : status == 500 ? ErrorCode.FAILED : ErrorCode.BAD_INPUT;
+  }
+
   private static Response problem(int status, Failure failure, Map<String, String> fields) {
+    return Response.status(status)
+        .type(TYPE)
+        .header("WWW-Authenticate", failure.code() == ErrorCode.UNAUTHORIZED ? "Bearer" : null)
+        .entity(document(status, failure, fields))
+        .build();
+  }
+
+  private static byte[] document(int status, Failure failure, Map<String, String> fields) {
     Problem problem =
         new Problem(
-            String.valueOf(Response.Status.fromStatusCode(status)),
+            HttpStatus.getMessage(status),
             status,
             failure.code(),
             failure.message(),
@@ -56,10 +97,6 @@ final class Problems implements ExceptionMapper<Throwable> {
                 .limit(MAX_FIELDS)
                 .map(field -> new BadField(field.getKey(), field.getValue()))
                 .toList());
-    return Response.status(status)
-        .type(TYPE)
-        .header("WWW-Authenticate", failure.code() == ErrorCode.UNAUTHORIZED ? "Bearer" : null)
-        .entity(Json.of(problem).toString().getBytes(UTF_8))
-        .build();
+    return Json.of(problem).toString().getBytes(UTF_8);
   }
 }

@@ -92,6 +92,8 @@ public final class RestServer implements AutoCloseable {
     environment.jersey().property(ServerProperties.WADL_FEATURE_DISABLE, true);
     server = factory(settings).build(environment);
     server.setStopAtShutdown(false);
+    server.setErrorHandler(Problems::answerForJetty);
+    environment.getApplicationContext().setErrorHandler(Problems::answerForJetty);
     try {
       server.start();
     } catch (Exception e) {

@@ -134,6 +134,11 @@ public final class RoundsResource {
         best || now.phase() == RoundState.Phase.DONE
             ? requireNonNullElse(now.best(), now.model())
             : now.model();
+    Long replacedBy = tracker.job(id).replacedBy();
+    if (model.path() != null && replacedBy != null) {
+      throw new TenonException(
+          ErrorCode.CONFLICT, "Job " + replacedBy + " has replaced the model of job " + id + ".");
+    }
     try {
       return Response.ok(
               model.path() == null

@@ -155,7 +155,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public Blobs blobs(String folder) {
-    return new StoredBlobs(new Storage(roots()), Path.of(folder));
+    return new StoredBlobs(new Storage(roots()), Path.of(folder), this::confirmLease);
   }
 
   @Override
@@ -186,6 +186,20 @@ final class Attempt implements PlanContext, TaskContext {
   }
 
   @Override
+  public void claimOutput(List<String> paths, boolean anew) {
+    patiently(
+        () -> {
+          dispatch.claimOutput(lease.id(), paths, anew);
+          return true;
+        });
+  }
+
+  @Override
+  public long submittedAt() {
+    return lease.id().submittedAt();
+  }
+
+  @Override
   public void confirmLease() {
     patiently(
         () -> {
@@ -201,7 +215,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public Sources sources() {
-    return Patience.ENDLESS.around(Sources.class, link.sources());
+    return Patience.ENDLESS.around(Sources.class, link.sources(lease.id()));
   }
 
   @Override

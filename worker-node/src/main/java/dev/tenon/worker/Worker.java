@@ -57,7 +57,7 @@ public final class Worker implements AutoCloseable {
   private final WorkerSettings settings;
   private final WorkerInfo info;
   private final Map<String, JobType> types = new TreeMap<>();
-  private final ExecutorService threads = Executors.newCachedThreadPool(Worker::daemon);
+  private final ExecutorService threads = Executors.newCachedThreadPool(this::vitalThread);
   private final Runnable stopListening;
   private final AtomicLong rows = new AtomicLong();
   private final CountDownLatch dismissed = new CountDownLatch(1);
@@ -115,9 +115,27 @@ public final class Worker implements AutoCloseable {
     return ServiceLoader.load(JobType.class).stream().map(ServiceLoader.Provider::get).toList();
   }
 
-  private static Thread daemon(Runnable work) {
+  /**
+   * If one dies, the heartbeats end too, so that the tasks go to other workers. The process hears
+   * of an {@link Error}.
+   */
+  private Thread vitalThread(Runnable work) {
     Thread thread = new Thread(work, "tenon-worker");
     thread.setDaemon(true);
+    thread.setUncaughtExceptionHandler(
+        (dead, cause) -> {
+          try {
+            threads.shutdownNow();
+          } finally {
+            Thread.currentThread()
+                .getThreadGroup()
+                .uncaughtException(
+                    dead,
+                    cause instanceof Error
+                        ? cause
+                        : new Error("A worker's thread has died of " + cause + ".", cause));
+          }
+        });
     return thread;
   }
 
@@ -194,7 +212,7 @@ public final class Worker implements AutoCloseable {
   private void beatUntilClosed() {
     String said = "";
     try {
-      while (true) {
+      while (!threads.isShutdown()) {
         String news = beat();
         if (!news.equals(said) && !threads.isShutdown()) {
           LOG.info("Worker {} {}", info.name(), news);

@@ -3,15 +3,32 @@ package dev.tenon.api.dataset;
 import dev.tenon.api.Block;
 import dev.tenon.api.JobView;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** A dataset as it stands. It has its job's number, and is forgotten with that job. */
+/**
+ * A dataset as it stands. It has its job's number, and is forgotten with that job.
+ *
+ * @param replacedBy the job that has since written over its files, or null
+ */
 public record DatasetView(
     long job,
     String path,
     List<String> folders,
     JobView.State state,
     int partitions,
-    Extent extent) {
+    Extent extent,
+    @Nullable Long replacedBy) {
+  /** A dataset whose files have not been replaced. */
+  public DatasetView(
+      long job,
+      String path,
+      List<String> folders,
+      JobView.State state,
+      int partitions,
+      Extent extent) {
+    this(job, path, folders, state, partitions, extent, null);
+  }
+
   /** Some blocks together. The times are those of block names, and 0 with no block. */
   public record Extent(long blocks, long rows, long bytes, long startTime, long endTime) {
     public static final Extent NONE = new Extent(0, 0, 0, 0, 0);

@@ -50,6 +50,11 @@ public interface Context {
   /** The store's clock in epoch milliseconds, which is the same on every worker. */
   long now();
 
+  /** When the job was submitted, by the same clock. */
+  default long submittedAt() {
+    return now();
+  }
+
   /** Asks the tracker whether the lease still holds, and throws if not. */
   void confirmLease();
 }

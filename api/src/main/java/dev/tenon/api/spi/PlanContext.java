@@ -14,4 +14,12 @@ public interface PlanContext extends Context {
 
   /** Makes the blocks that this job commits a dataset. */
   void declare(Dataset dataset);
+
+  /**
+   * Tells the tracker at which paths this job's result lies.
+   *
+   * @param anew whether the job is about to write them afresh, so that the other jobs and the feeds
+   *     there are shown as replaced by it
+   */
+  default void claimOutput(List<String> paths, boolean anew) {}
 }

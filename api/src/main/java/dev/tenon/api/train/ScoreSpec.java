@@ -12,8 +12,10 @@ import java.util.Objects;
  *
  * @param model a training's output folder, or its {@code model.json}
  * @param key empty for the model's
+ * @param overwrite whether to replace the scores that {@code out} holds
  */
-public record ScoreSpec(String input, String model, String out, List<String> key) {
+public record ScoreSpec(
+    String input, String model, String out, List<String> key, boolean overwrite) {
   public static final String TYPE = "score";
 
   public ScoreSpec {
@@ -24,6 +26,10 @@ public record ScoreSpec(String input, String model, String out, List<String> key
         .need("out", Limits.isPath(out), "Scoring needs the path out.")
         .need("key", key.stream().allMatch(Objects::nonNull), "--key needs the name of a column.")
         .end();
+  }
+
+  public ScoreSpec(String input, String model, String out, List<String> key) {
+    this(input, model, out, key, false);
   }
 
   public List<String> paths() {

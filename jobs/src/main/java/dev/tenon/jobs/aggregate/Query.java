@@ -99,13 +99,17 @@ final class Query {
         .toList();
   }
 
-  /** Opens a file that is as it was listed and, if it has a header, has the columns. */
-  static RowRange open(Storage storage, AggregateSpec spec, InputFile file) throws IOException {
+  static void checkUnchanged(Storage storage, InputFile file) throws IOException {
     if (!storage.describe(file.toPath()).equals(file)) {
       throw badInput(
           "%s has changed since the job began; run it again once the file is complete.",
           file.path());
     }
+  }
+
+  /** Opens a file that is as it was listed and, if it has a header, has the columns. */
+  static RowRange open(Storage storage, AggregateSpec spec, InputFile file) throws IOException {
+    checkUnchanged(storage, file);
     List<String> wanted = columns(spec);
     RowRange range =
         new RowRange(

@@ -92,6 +92,7 @@ final class Scan {
         read(range, file.size(), done);
         end = new Place(range.position(), range.rows().number());
       }
+      Query.checkUnchanged(storage, file);
       done += file.size();
     }
     List<Runs.Run> written = runs.reduce(table.finish(), MAX_RUNS, () -> progress.report(1, valid));

@@ -80,6 +80,9 @@ final class Scratch {
   }
 
   void delete(boolean keptToo) throws IOException {
-    storage.deleteTree(keptToo ? folder : work);
+    storage.revoke(work);
+    if (keptToo) {
+      storage.deleteTree(folder);
+    }
   }
 }

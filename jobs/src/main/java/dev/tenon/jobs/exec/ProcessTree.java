@@ -29,6 +29,7 @@ final class ProcessTree implements AutoCloseable {
   private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
   private final Process root;
+  private final Guard guard;
 
   private record Status(boolean zombie, long session) {}
 
@@ -39,8 +40,20 @@ final class ProcessTree implements AutoCloseable {
             .redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().putAll(environment);
-    root = builder.start();
-    root.getOutputStream().close();
+    guard = new Guard(NEW_SESSION, folder);
+    try {
+      root = builder.start();
+    } catch (IOException e) {
+      guard.close();
+      throw e;
+    }
+    try {
+      guard.watch(root);
+      root.getOutputStream().close();
+    } catch (IOException e) {
+      close();
+      throw e;
+    }
   }
 
   InputStream output() {
@@ -54,9 +67,15 @@ final class ProcessTree implements AutoCloseable {
         : Optional.empty();
   }
 
-  /** Kills whatever is left, and looks again, since one may have forked meanwhile. */
   @Override
   public void close() {
+    try (guard) {
+      kill();
+    }
+  }
+
+  /** Kills whatever is left, and looks again, since one may have forked meanwhile. */
+  private void kill() {
     // Parents come first, so that a script does not go on to its next line.
     Set<ProcessHandle> doomed = new LinkedHashSet<>(List.of(root.toHandle()));
     long start = System.nanoTime();

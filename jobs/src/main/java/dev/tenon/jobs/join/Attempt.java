@@ -77,6 +77,18 @@ final class Attempt implements Closeable {
         check(side, partition);
       }
     }
+    if (mayPassPairLimit(spec) && run.isWaiting()) {
+      // Setting up the search is what finds such a key.
+      new Matching(Rule.of(spec), memory(), newFolder(), this::pulse)
+          .partners(run.keys(Side.LEADER, partition), run.keys(Side.FOLLOWER, partition));
+    }
+  }
+
+  /** Whether {@code --max-key-pairs} can refuse this join, with both sides' keys at hand. */
+  static boolean mayPassPairLimit(JoinSpec spec) {
+    return spec.role() == null
+        && spec.duplicates() == JoinSpec.Duplicates.ALL
+        && spec.joiner() != JoinSpec.Joiner.ATTRIBUTION;
   }
 
   void check(Side side, int partition) throws IOException {

@@ -7,6 +7,7 @@ import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.spi.Context;
+import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.join.KeyReader;
 import dev.tenon.join.Layout;
 import dev.tenon.join.Side;
@@ -87,7 +88,7 @@ final class InputPlan {
         shareOut(Side.FOLLOWER, follower, byFolder.test(follower), scans);
     return new Manifest(
         Manifest.VERSION,
-        "run-" + UUID.randomUUID(),
+        Manifest.RUN_PREFIX + UUID.randomUUID(),
         context.jobKey(),
         Json.of(spec),
         leaderFiles,
@@ -113,6 +114,7 @@ final class InputPlan {
           "The blocks under %s would be mixed with the %s's input %s; choose another --out.",
           spec.out(), side.word(), input);
     }
+    OwnInput.refuse(storage, listing.files(), Output.of(spec).places(storage), Path.of(spec.out()));
     return listing;
   }
 

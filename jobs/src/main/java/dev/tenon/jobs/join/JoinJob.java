@@ -26,11 +26,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The join. Its first stage reads and checks all input and keeps the keys, so that bad input is
- * refused before any block exists. Its last stage joins and writes one partition per task.
+ * refused before any block is written or deleted. Its last stage joins and writes one partition per
+ * task.
  */
 public final class JoinJob implements JobType {
   /**
@@ -69,48 +71,72 @@ public final class JoinJob implements JobType {
       // A bad time in the options is refused now, and not after the scan.
       TimeSpan.observed(spec);
       Run run =
-          OutputClaim.take(
-              storage,
-              Output.of(spec),
-              InputPlan.of(storage, spec, context),
-              context::confirmLease);
+          OutputClaim.take(storage, Output.of(spec), InputPlan.of(storage, spec, context), context);
       context.declare(
           new Dataset(
               requireNonNull(run.output().report().getParent()).toString(),
               run.output().sides(spec.merge()).stream()
                   .map(side -> run.output().blocks(side).toString())
                   .toList()));
+      return run.isWaiting() ? next(run, context) : begin(run, context);
+    }
+    Run run = run(context, context.results().get(0).as(Piece.class));
+    if (!context.stages().contains(JOIN)) {
+      return next(run, context);
+    }
+    return run.output().party() != null && !context.stages().contains(READY)
+        ? single(READY, run)
+        : new Plan.Done(Json.of(Reports.publish(run)));
+  }
+
+  /** The next stage up to the join itself. */
+  private static Plan next(Run run, PlanContext context) throws IOException {
+    List<String> done = context.stages();
+    JoinSpec spec = run.manifest().options();
+    boolean waiting = run.isWaiting();
+    boolean starts = (run.manifest().grows() || spec.role() != null) && !done.contains(INIT);
+    // A party that overwrites checks its input first, so that its peer deletes nothing in vain.
+    boolean scansFirst = waiting && !run.manifest().grows();
+    if (!run.grows() && (!starts || scansFirst)) {
+      if (!done.contains(SCAN) && !run.manifest().scans().isEmpty()) {
+        return scans(run);
+      }
+      refuseIfAllInvalid(run);
+      if (!done.contains(CHECK)
+          && (KeyChecks.needed(spec) || (waiting && Attempt.mayPassPairLimit(spec)))) {
+        return perPartition(CHECK, run);
+      }
+    }
+    if (starts) {
       if (spec.role() != null) {
         PartyPlan.open(run, context);
       }
-      return begin(run);
+      return single(INIT, run);
     }
-    Run run = run(context, context.results().get(0).as(Piece.class));
-    String stage = context.stages().get(context.stages().size() - 1);
-    if (stage.equals(JOIN) && run.output().party() != null) {
-      return single(READY, run);
+    if (!run.grows()) {
+      run.publish(
+          run.manifest()
+              .layout()
+              .surveyed(spec, run.summaries(Side.LEADER), run.summaries(Side.FOLLOWER)),
+          run.layoutFile());
     }
-    return switch (stage) {
-      case INIT -> run.grows() ? perPartition(JOIN, run) : scans(run);
-      case SCAN -> afterScans(run);
-      case CHECK -> perPartition(JOIN, run);
-      default -> new Plan.Done(Json.of(Reports.publish(run)));
-    };
+    OutputClaim.install(run, context);
+    return perPartition(JOIN, run);
   }
 
   private static Plan single(String stage, Run run) {
     return new Plan.Stage(stage, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0))));
   }
 
-  private static Plan scans(Run run) throws IOException {
-    List<Plan.Task> scans =
+  private static Plan scans(Run run) {
+    return new Plan.Stage(
+        SCAN,
         IntStream.range(0, run.manifest().scans().size())
             .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
-            .toList();
-    return scans.isEmpty() ? afterScans(run) : new Plan.Stage(SCAN, scans);
+            .toList());
   }
 
-  private static Plan begin(Run run) throws IOException {
+  private static Plan begin(Run run, PlanContext context) throws IOException {
     for (int partition : run.manifest().partitions()) {
       if (run.joined(partition).isEmpty()) {
         if (run.mailbox().has(Mailbox.Mark.WRITTEN)) {
@@ -122,17 +148,17 @@ public final class JoinJob implements JobType {
                   + " with --overwrite.");
         }
         run.storage().delete(run.output().report());
-        return run.manifest().grows() || run.output().party() != null
-            ? single(INIT, run)
-            : scans(run);
+        return next(run, context);
       }
+    }
+    if (run.output().party() != null) {
+      PartyPlan.open(run, context);
     }
     // Every partition is there: the tasks only enter its blocks in this job's index.
     return perPartition(JOIN, run);
   }
 
-  private static Plan afterScans(Run run) throws IOException {
-    JoinSpec spec = run.manifest().options();
+  private static void refuseIfAllInvalid(Run run) throws IOException {
     for (Side side : Side.values()) {
       Indexer.Summary read =
           run.summaries(side).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
@@ -141,12 +167,6 @@ public final class JoinJob implements JobType {
         throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
       }
     }
-    run.publish(
-        run.manifest()
-            .layout()
-            .surveyed(spec, run.summaries(Side.LEADER), run.summaries(Side.FOLLOWER)),
-        run.layoutFile());
-    return perPartition(KeyChecks.needed(spec) ? CHECK : JOIN, run);
   }
 
   private static Plan perPartition(String stage, Run run) {
@@ -168,11 +188,7 @@ public final class JoinJob implements JobType {
       switch (context.stage()) {
         case SCAN -> attempt.scan(run.manifest().scans().get(piece.number()));
         case CHECK -> attempt.check(piece.number());
-        case INIT -> {
-          waiting = run.output().party() == null ? waiting : PartyPlan.awaitStart(run, context);
-          waiting =
-              waiting.isEmpty() && run.grows() ? SourceLayout.fix(run, context, attempt) : waiting;
-        }
+        case INIT -> waiting = init(run, context, attempt);
         case READY -> waiting = PartyPlan.awaitEnd(run, context);
         default -> waiting = attempt.join(piece.number());
       }
@@ -181,8 +197,27 @@ public final class JoinJob implements JobType {
         run.refuse();
       }
       throw e;
+    } catch (InternalError e) {
+      throw run.storage()
+          .blame(
+              e,
+              Stream.of(Side.values())
+                  .flatMap(side -> run.manifest().files(side).stream())
+                  .toList());
     }
     return waiting.orElse(Outcome.done(piece));
+  }
+
+  private static Optional<Outcome> init(Run run, TaskContext context, Attempt attempt)
+      throws IOException {
+    boolean checks = run.manifest().grows() && run.isWaiting();
+    Optional<Outcome> waiting =
+        run.output().party() == null ? Optional.empty() : PartyPlan.awaitStart(run, context);
+    waiting = waiting.isEmpty() && run.grows() ? SourceLayout.fix(run, context, attempt) : waiting;
+    if (waiting.isEmpty() && checks) {
+      SourceCheck.run(run, context);
+    }
+    return waiting;
   }
 
   private Run run(Context context, Piece piece) throws IOException {
@@ -190,15 +225,17 @@ public final class JoinJob implements JobType {
     Output output = Output.of(JoinSpec.from(context.spec()));
     Run known = latest;
     Run run =
-        known != null && known.manifest().run().equals(piece.run())
+        known != null
+                && known.manifest().run().equals(piece.run())
+                && storage.exists(known.folder())
             ? new Run(storage, output, known.manifest())
-            : Run.find(storage, output).orElse(null);
-    if (run == null || !run.manifest().run().equals(piece.run()) || !storage.exists(run.folder())) {
+            : Run.find(storage, output, piece.run()).orElse(null);
+    if (run == null) {
       throw new TenonException(
           ErrorCode.CONFLICT,
           output.folder()
-              + " was overwritten while this job ran, or not every worker sees the same folder"
-              + " there.");
+              + " was overwritten or taken over by a later job, or not every worker sees the same"
+              + " folder there.");
     }
     latest = run;
     return run;

@@ -38,6 +38,8 @@ record Manifest(
   /** Of everything under {@code _tenon}, and of the report. */
   static final int VERSION = 1;
 
+  static final String RUN_PREFIX = "run-";
+
   /**
    * Files that one task reads.
    *

@@ -5,6 +5,9 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.jobs.output.Claims;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
@@ -14,83 +17,162 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 
-/** Decides whether a join starts, resumes or replaces what an output folder holds. */
+/**
+ * Decides whether a join starts, resumes or replaces what an output folder holds. A run that is to
+ * replace another waits beside it, with its manifest in a folder of its own, until its input has
+ * been checked. That folder is its permit to delete, and a newer job revokes it.
+ */
 final class OutputClaim {
   private OutputClaim() {}
 
-  /** The check is made just before anything is deleted. */
-  static Run take(Storage storage, Output output, Manifest wanted, Runnable check)
+  static Run take(Storage storage, Output output, Manifest wanted, PlanContext context)
       throws IOException {
     if (storage.exists(output.folder()) && !storage.isFolder(output.folder())) {
       throw badInput("%s is a file; --out needs a folder.", output.folder());
     }
-    Optional<Run> found = Run.find(storage, output);
-    if (found.isEmpty()) {
-      if (storage.exists(output.report()) || !output.blockFiles(storage).isEmpty()) {
-        throw badInput(
-            "%s holds blocks or a report.json that Tenon has no record of; choose another --out.",
-            output.folder());
-      }
-    } else if (mustGo(found.get(), wanted)) {
-      check.run();
-      erase(found.get());
+    Run old = Run.find(storage, output).orElse(null);
+    if (old == null && (storage.exists(output.report()) || !output.blockFiles(storage).isEmpty())) {
+      throw badInput(
+          "%s holds blocks or a report.json that Tenon has no record of; choose another --out.",
+          output.folder());
     }
-    storage.createFolders(output.state());
+    boolean other = old != null && !old.manifest().jobKey().equals(wanted.jobKey());
+    boolean worthless = old != null && other && isWorthless(old, wanted);
+    boolean replaces = worthless || (other && wanted.options().overwrite());
+    if (old != null && !replaces) {
+      refuseDifference(old, wanted);
+    }
+    // Listed first, so that no run of a job that claims the folder later is among them.
+    List<Path> earlier = runFolders(storage, output);
+    if (Claims.isNewest(storage, output.state(), context)) {
+      context.confirmLease();
+      revokeWaiting(storage, output, earlier, wanted.jobKey());
+    } else if (replaces) {
+      throw Claims.overtaken(output.folder());
+    }
+    if (!replaces) {
+      return startOrResume(storage, output, wanted, context);
+    }
+    Run run = new Run(storage, output, wanted);
+    Path manifest = Run.waitingManifest(run.folder());
+    storage.createFolders(run.scratch());
+    storage.createFolders(permit(run.folder()));
+    storage.publish(Json.of(wanted) + "\n", run.folder(), manifest);
+    if (worthless) {
+      install(run, context);
+    }
+    return run;
+  }
+
+  /** A run that was refused before its first block has nothing to protect. */
+  private static boolean isWorthless(Run old, Manifest wanted) throws IOException {
+    boolean unstarted = old.output().party() != null && old.manifest().difference(wanted) != null;
+    return (unstarted || old.mailbox().has(Mailbox.Mark.REFUSED))
+        && old.output().blockFiles(old.storage()).isEmpty();
+  }
+
+  private static Run startOrResume(
+      Storage storage, Output output, Manifest wanted, PlanContext context) throws IOException {
     storage.publish(Json.of(wanted) + "\n", output.state(), Run.manifestFile(output));
     Run run = Run.find(storage, output).orElseThrow();
-    String difference = run.manifest().difference(wanted);
+    refuseDifference(run, wanted);
+    storage.createFolders(run.scratch());
+    context.claimOutput(
+        Claims.spellings(output.blockFolders()), run.manifest().jobKey().equals(wanted.jobKey()));
+    return run;
+  }
+
+  private static void refuseDifference(Run held, Manifest wanted) {
+    String difference = held.manifest().difference(wanted);
     if (difference != null) {
       throw new TenonException(
           ErrorCode.CONFLICT,
-          output.folder()
+          held.output().folder()
               + " holds a join with "
               + difference
               + "; pass --overwrite to replace it, or choose another --out.");
     }
-    storage.createFolders(run.scratch());
-    return run;
   }
 
-  private static boolean mustGo(Run old, Manifest wanted) throws IOException {
-    if (old.manifest().jobKey().equals(wanted.jobKey())) {
-      return false;
+  private static List<Path> runFolders(Storage storage, Output output) throws IOException {
+    return storage.list(output.state()).stream()
+        .filter(entry -> entry.getFileName().toString().startsWith(Manifest.RUN_PREFIX))
+        .toList();
+  }
+
+  private static Path permit(Path runFolder) {
+    return runFolder.resolve(Output.REPLACING);
+  }
+
+  /** Ends other jobs' runs that have not replaced anything yet. */
+  private static void revokeWaiting(Storage storage, Output output, List<Path> runs, String jobKey)
+      throws IOException {
+    for (Path folder : runs) {
+      if (storage
+          .readJson(Run.waitingManifest(folder), Manifest.class)
+          .filter(waiting -> waiting.jobKey().equals(jobKey))
+          .isEmpty()) {
+        storage.revoke(permit(folder));
+        // With no permit it cannot become the output's run, so this look is final.
+        if (Run.find(storage, output).filter(held -> !held.folder().equals(folder)).isPresent()) {
+          storage.revoke(folder);
+        }
+      }
     }
-    // A run that bad input stopped before its first block has nothing to protect.
-    boolean unstarted = old.output().party() != null && old.manifest().difference(wanted) != null;
-    return wanted.options().overwrite()
-        || ((unstarted || old.mailbox().has(Mailbox.Mark.REFUSED))
-            && old.output().blockFiles(old.storage()).isEmpty());
+  }
+
+  /**
+   * Makes sure that the output holds this run, by deleting the earlier one if this one still waits.
+   */
+  static void install(Run run, PlanContext context) throws IOException {
+    Storage storage = run.storage();
+    Path permit = permit(run.folder());
+    Run old = Run.find(storage, run.output()).orElse(null);
+    if (old == null || !old.folder().equals(run.folder())) {
+      if (!run.isWaiting()) {
+        throw Claims.overtaken(run.output().folder());
+      }
+      context.claimOutput(Claims.spellings(run.output().blockFolders()), true);
+      if (old != null) {
+        erase(old, permit);
+      }
+      storage.replace(Json.of(run.manifest()) + "\n", permit, Run.manifestFile(run.output()));
+    }
+    storage.revoke(permit);
   }
 
   /**
    * The run's folder goes before its blocks, so that an attempt still at work can publish no more.
    */
-  private static void erase(Run old) throws IOException {
+  private static void erase(Run old, Path permit) throws IOException {
     Storage storage = old.storage();
     Output output = old.output();
-    storage.delete(output.report());
-    storage.deleteTree(old.folder());
-    String name = old.manifest().options().name();
+    JoinSpec options = old.manifest().options();
+    storage.deleteWhile(output.report(), permit);
+    storage.revoke(old.folder());
+    // Its last planner may have published one in between.
+    storage.deleteWhile(output.report(), permit);
     List<Path> files = new ArrayList<>(output.blockFiles(storage));
     // Backwards, so that each meta goes before its data and no gap opens.
     Collections.reverse(files);
     for (Path file : files) {
-      if (BlockName.of(file.getFileName().toString()).orElseThrow().dataset().equals(name)) {
-        storage.delete(file);
+      if (BlockName.of(file.getFileName().toString())
+          .orElseThrow()
+          .dataset()
+          .equals(options.name())) {
+        storage.deleteWhile(file, permit);
       }
     }
-    if (old.manifest().options().merge()) {
-      storage.delete(old.columnsFile());
+    if (options.merge()) {
+      storage.deleteWhile(old.columnsFile(), permit);
     }
-    for (String side : output.sides(old.manifest().options().merge())) {
+    for (String side : output.sides(options.merge())) {
       for (int partition : old.manifest().partitions()) {
         storage.delete(output.partition(side, partition));
       }
       storage.delete(output.blocks(side));
       storage.delete(output.folder().resolve(side));
     }
-    storage.delete(Run.manifestFile(output));
   }
 }

@@ -62,7 +62,7 @@ final class PartitionFiles implements BlockWriter.Cuts {
         : run.read(steps.get(steps.size() - 1), Checkpoint.class);
   }
 
-  /** False if another attempt has stored this step first. */
+  /** False if another attempt has stored this step first, or a later one. */
   boolean save(Checkpoint checkpoint) throws IOException {
     Path file =
         scratch
@@ -71,12 +71,12 @@ final class PartitionFiles implements BlockWriter.Cuts {
     if (!run.publish(checkpoint, file)) {
       return false;
     }
-    for (Path older : storage.list(scratch.resolve("steps"))) {
-      if (older.compareTo(file) < 0) {
-        storage.delete(older);
-      }
+    // Earlier steps are deleted, so the name was also free if others have gone further since.
+    List<Path> steps = storage.list(scratch.resolve("steps"));
+    for (Path older : steps.subList(0, steps.size() - 1)) {
+      storage.delete(older);
     }
-    return true;
+    return steps.get(steps.size() - 1).equals(file);
   }
 
   Path keyFile(Side side, int number) {

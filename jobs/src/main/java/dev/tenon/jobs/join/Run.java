@@ -43,10 +43,26 @@ record Run(Storage storage, Output output, Manifest manifest) {
 
   /** The run that an output folder holds. */
   static Optional<Run> find(Storage storage, Output output) throws IOException {
-    Optional<Json> stored =
-        storage.isFolder(output.state())
-            ? storage.readJson(manifestFile(output), Json.class)
-            : Optional.empty();
+    return storage.isFolder(output.state())
+        ? at(storage, output, manifestFile(output))
+        : Optional.empty();
+  }
+
+  /** The run of this name, if the folder holds it or it is still to replace the one there. */
+  static Optional<Run> find(Storage storage, Output output, String name) throws IOException {
+    // In this order, since a replacement moves the manifest from the one place to the other.
+    Optional<Run> waiting =
+        at(storage, output, waitingManifest(output.state().resolve(Limits.name("run", name))));
+    return (waiting.isPresent() ? waiting : find(storage, output))
+        .filter(run -> run.manifest.run().equals(name) && storage.exists(run.folder()));
+  }
+
+  static Path waitingManifest(Path runFolder) {
+    return runFolder.resolve(Output.REPLACING).resolve("join.json");
+  }
+
+  private static Optional<Run> at(Storage storage, Output output, Path file) throws IOException {
+    Optional<Json> stored = storage.readJson(file, Json.class);
     if (stored.isPresent()
         && !Objects.equals(stored.get().as(Map.class).get("version"), Manifest.VERSION)) {
       throw badInput(
@@ -61,6 +77,11 @@ record Run(Storage storage, Output output, Manifest manifest) {
 
   Path scratch() {
     return folder().resolve(Output.SCRATCH);
+  }
+
+  /** Whether the output's blocks are still those of an earlier run. */
+  boolean isWaiting() {
+    return storage.exists(waitingManifest(folder()));
   }
 
   Mailbox mailbox() {

@@ -75,6 +75,7 @@ final class Row {
           }
         }
       }
+      storage.checkUnchanged(files.get(at));
     }
     context.progress(1, count);
   }

@@ -18,16 +18,22 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Applies a model, and writes each row's key and probability as CSV, in the input's order. */
 public final class ScoreJob implements JobType {
   private static final String MODEL = "model";
+  private static final String PUBLISH = "publish";
+
+  private record Part(int share, long rows) {}
 
   @Override
   public String name() {
@@ -38,28 +44,60 @@ public final class ScoreJob implements JobType {
   public Plan plan(PlanContext context) throws IOException {
     ScoreSpec spec = Checks.read(context.spec(), ScoreSpec.class);
     Work work = Work.of(context, spec.out());
-    Storage storage = work.storage();
-    if (!context.stages().isEmpty()) {
-      work.end();
-      return new Plan.Done(
-          Json.of(
-              Map.of(
-                  "rows",
-                  context.results().stream().mapToLong(rows -> rows.as(Long.class)).sum(),
-                  "files",
-                  context.results().size())));
+    ScoreOutput output = new ScoreOutput(spec, work);
+    if (context.stages().isEmpty()) {
+      return begin(context, output);
     }
+    if (!context.stages().contains(PUBLISH)) {
+      List<Json> scored = context.results();
+      List<List<InputFile>> shares = new ArrayList<>();
+      while (shares.size() < scored.size()) {
+        shares.add(work.share(shares.size()));
+      }
+      output.clear(context, inputs(spec, work.get(MODEL, Model.class), shares), scored.size());
+      return new Plan.Stage(
+          PUBLISH,
+          IntStream.range(0, scored.size())
+              .mapToObj(share -> Plan.Task.of(new Part(share, scored.get(share).as(Long.class))))
+              .toList());
+    }
+    int files = context.results().size();
+    Json result =
+        Json.of(
+            new TreeMap<>(
+                Map.of(
+                    "rows",
+                    context.results().stream().mapToLong(rows -> rows.as(Long.class)).sum(),
+                    "files",
+                    files)));
+    Receipt receipt = Receipt.of(work).orElseThrow();
+    // Otherwise an earlier attempt at this planning has got further.
+    if (!receipt.finished()) {
+      new Receipt(Model.VERSION, receipt.inputs(), files, result).store(work);
+    }
+    work.end();
+    return new Plan.Done(result);
+  }
+
+  private static Plan begin(PlanContext context, ScoreOutput output) throws IOException {
+    ScoreSpec spec = output.spec();
+    Work work = output.work();
+    Storage storage = work.storage();
     Model model = Model.read(storage, Model.fileAt(storage, spec.model()));
     List<List<InputFile>> shares = Shares.of(storage, Shares.side(storage, spec.input()));
-    if (storage.exists(work.out())
-        && (!storage.isFolder(work.out())
-            || storage.list(work.out()).stream().anyMatch(entry -> !entry.endsWith(Work.FOLDER)))) {
-      throw badInput("%s is not an empty folder; choose another --out.", spec.out());
+    Optional<Receipt> done = output.inspect(inputs(spec, model, shares), shares);
+    if (done.isPresent()) {
+      return work.findDone(context, done.get());
     }
-    work.begin();
+    work.begin(context);
+    storage.createFolders(output.permit());
     work.put(MODEL, model);
     work.putShares(shares);
     return Work.stage("score", shares.size());
+  }
+
+  private static String inputs(ScoreSpec spec, Model model, List<List<InputFile>> shares) {
+    return Receipt.hash(ScoreSpec.TYPE, spec.key(), model, shares);
   }
 
   @Override
@@ -68,6 +106,11 @@ public final class ScoreJob implements JobType {
     Work work = Work.of(context, spec.out());
     Storage storage = work.storage();
     Model model = work.get(MODEL, Model.class);
+    if (context.stage().equals(PUBLISH)) {
+      Part part = context.payload().as(Part.class);
+      new ScoreOutput(spec, work).publish(part.share());
+      return Outcome.done(part.rows());
+    }
     Map<String, EntityModel> entities = new HashMap<>();
     EntityModel.each(
         storage,
@@ -120,8 +163,9 @@ public final class ScoreJob implements JobType {
       file.finish();
     }
     storage.force(staged);
-    storage.publish(staged, work.out().resolve(String.format(Locale.ROOT, "part-%05d.csv", share)));
-    storage.force(work.out());
+    storage.publish(staged, work.folder().resolve(ScoreOutput.part(share)));
+    storage.delete(staged);
+    storage.force(work.folder());
     return Outcome.done(rows[0]);
   }
 }

@@ -55,7 +55,7 @@ public final class TrainJob implements JobType {
     Work work = Work.of(context, spec.out());
     Rounds rounds = rounds(spec, work);
     if (context.stages().isEmpty()) {
-      return begin(spec, work);
+      return begin(context, spec, work);
     }
     Optional<TrainReport> published = TrainOutput.reportOf(work, context.jobKey());
     if (published.isPresent()) {
@@ -94,7 +94,7 @@ public final class TrainJob implements JobType {
             rounds.best(context).as(Model.class)));
   }
 
-  private static Plan begin(TrainSpec spec, Work work) throws IOException {
+  private static Plan begin(PlanContext context, TrainSpec spec, Work work) throws IOException {
     Storage storage = work.storage();
     Path input = Shares.side(storage, spec.input());
     List<List<InputFile>> shares = Shares.of(storage, input);
@@ -128,7 +128,13 @@ public final class TrainJob implements JobType {
               + " --entity-features.",
           lost);
     }
-    TrainOutput.claim(spec, work);
+    String inputs = TrainOutput.inputs(setup, shares, earlier);
+    Optional<Receipt> done = TrainOutput.inspect(spec, work, inputs);
+    if (done.isPresent()) {
+      return work.findDone(context, done.get());
+    }
+    work.begin(context);
+    work.put(TrainOutput.INPUTS, inputs);
     work.putShares(shares);
     work.put(SETUP, setup);
     return Work.stage(SURVEY, shares.size());

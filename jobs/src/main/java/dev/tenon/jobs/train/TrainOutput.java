@@ -14,6 +14,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,29 +24,54 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A training's output folder. An earlier model stays whole until the new one is ready, and the
  * report comes last.
  */
 final class TrainOutput {
+  static final String INPUTS = "inputs";
   private static final int LISTED_COLUMNS = 1000;
 
   private TrainOutput() {}
 
-  static void claim(TrainSpec spec, Work work) throws IOException {
+  /**
+   * Refuses a folder that this training may not write, or returns the receipt of one that holds its
+   * result already.
+   */
+  static Optional<Receipt> inspect(TrainSpec spec, Work work, String inputs) throws IOException {
     Storage storage = work.storage();
+    if (storage.exists(work.out()) && !storage.isFolder(work.out())) {
+      throw badInput("%s is a file; --out needs a folder.", spec.out());
+    }
+    boolean model = storage.exists(work.out().resolve(Model.FILE));
+    boolean report = storage.exists(work.out().resolve(Output.REPORT));
+    Optional<Receipt> receipt = Receipt.of(work);
     if (storage.exists(work.out().resolve(Output.STATE))
-        || (storage.exists(work.out().resolve(Output.REPORT))
-            && !storage.exists(work.out().resolve(Model.FILE)))) {
+        || (report && !model)
+        || receipt.filter(found -> found.files() > 0).isPresent()) {
       throw badInput("%s holds another job's output; choose another --out.", spec.out());
     }
-    if (storage.exists(work.out().resolve(Model.FILE)) && !spec.overwrite()) {
+    Optional<Receipt> same =
+        receipt.filter(found -> found.inputs().equals(inputs) && !spec.overwrite());
+    if (model && same.isEmpty() && !spec.overwrite()) {
       throw new TenonException(
           ErrorCode.CONFLICT,
-          spec.out() + " holds a model; pass --overwrite to replace it, or choose another --out.");
+          spec.out()
+              + " holds a model"
+              + (receipt.isPresent() ? " from other options or input" : "")
+              + "; pass --overwrite to replace it, or choose another --out.");
     }
-    work.begin();
+    return same.filter(found -> found.finished() && model && report);
+  }
+
+  /** All that the model follows from. */
+  static String inputs(Setup setup, List<List<InputFile>> shares, @Nullable Model earlier) {
+    Json options =
+        Json.of(setup.spec())
+            .with(Json.of(Map.of("input", "", "out", "", "init", "", "overwrite", false)));
+    return Receipt.hash(TrainSpec.TYPE, options, shares, earlier);
   }
 
   /** This job's, if an earlier attempt has published it. */
@@ -82,12 +108,16 @@ final class TrainOutput {
             column == null ? null : entities.sumUp(context.results()),
             first(design.features()),
             first(design.leftOut()));
-    context.confirmLease();
+    // A job that an earlier Tenon planned has noted none.
+    String inputs =
+        storage.readJson(work.folder().resolve(INPUTS + ".json"), String.class).orElse("");
+    work.announce(context, true);
     for (String file : files) {
       storage.createFolders(work.out().resolve("entities"));
       storage.publish(work.folder().resolve(file), work.out().resolve(file));
     }
-    storage.delete(work.out().resolve(Output.REPORT));
+    storage.deleteWhile(work.out().resolve(Output.REPORT), work.folder());
+    new Receipt(Model.VERSION, inputs, 0, Json.of(report)).store(work);
     storage.replace(
         Json.of(
                     column == null
@@ -101,7 +131,7 @@ final class TrainOutput {
     for (Path old : storage.list(work.out().resolve("entities"))) {
       if (old.toString().matches(".*/[0-9a-f-]{13}-\\d{5}\\.jsonl")
           && !files.contains("entities/" + old.getFileName())) {
-        storage.delete(old);
+        storage.deleteWhile(old, work.folder());
       }
     }
     storage.publish(Json.of(report) + "\n", work.folder(), work.out().resolve(Output.REPORT));

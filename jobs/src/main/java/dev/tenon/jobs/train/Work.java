@@ -2,10 +2,14 @@ package dev.tenon.jobs.train;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.Blobs;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.jobs.output.Claims;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.records.storage.StoredBlobs;
@@ -16,28 +20,55 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** A job's folder of work files, which goes when the job ends. */
-record Work(Storage storage, Path out, String run) {
+record Work(Storage storage, Path out, String run, Runnable confirmLease) {
   static final String FOLDER = "_tenon-work";
 
   static Work of(Context context, String out) {
     return new Work(
         new Storage(context.roots()),
         Path.of(out),
-        UUID.nameUUIDFromBytes(context.jobKey().getBytes(UTF_8)).toString().substring(0, 13));
+        UUID.nameUUIDFromBytes(context.jobKey().getBytes(UTF_8)).toString().substring(0, 13),
+        context::confirmLease);
   }
 
-  /** Clears what earlier jobs have left here. */
-  void begin() throws IOException {
-    storage.createFolders(folder());
-    for (Path other : storage.list(out.resolve(FOLDER))) {
+  /**
+   * Claims the output, and ends the earlier jobs that work towards it. False if a later job has
+   * claimed it.
+   */
+  boolean claim(Context context) throws IOException {
+    List<Path> earlier = storage.list(out.resolve(FOLDER));
+    if (!Claims.isNewest(storage, out.resolve(Receipt.FOLDER), context)) {
+      return false;
+    }
+    for (Path other : earlier) {
       if (!other.equals(folder())) {
-        storage.deleteTree(other);
+        storage.revoke(other);
       }
     }
+    return true;
+  }
+
+  void begin(Context context) throws IOException {
+    if (!claim(context)) {
+      throw Claims.overtaken(out);
+    }
+    storage.createFolders(folder());
+  }
+
+  /** Ends a job whose result the output holds already. */
+  Plan findDone(PlanContext context, Receipt receipt) throws IOException {
+    claim(context);
+    end();
+    announce(context, false);
+    return new Plan.Done(receipt.result());
+  }
+
+  void announce(PlanContext context, boolean anew) {
+    context.claimOutput(Claims.spellings(List.of(out)), anew);
   }
 
   void end() throws IOException {
-    storage.deleteTree(folder());
+    storage.revoke(folder());
     storage.delete(out.resolve(FOLDER));
   }
 
@@ -46,7 +77,7 @@ record Work(Storage storage, Path out, String run) {
   }
 
   Blobs blobs() {
-    return new StoredBlobs(storage, folder());
+    return new StoredBlobs(storage, folder(), confirmLease);
   }
 
   void put(String name, Object value) throws IOException {
@@ -54,7 +85,15 @@ record Work(Storage storage, Path out, String run) {
   }
 
   <T> T get(String name, Class<T> type) throws IOException {
-    return Json.parse(new String(blobs().get(name + ".json"), UTF_8), type);
+    return storage
+        .readJson(folder().resolve(name + ".json"), type)
+        .orElseThrow(
+            () ->
+                new TenonException(
+                    ErrorCode.CONFLICT,
+                    out
+                        + " was taken over by a later job, or not every worker sees the same folder"
+                        + " there."));
   }
 
   void putShares(List<List<InputFile>> shares) throws IOException {

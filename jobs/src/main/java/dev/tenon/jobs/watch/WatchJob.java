@@ -138,7 +138,7 @@ public final class WatchJob implements JobType {
   private static @Nullable String publish(
       TaskContext context, SourceSpec spec, Path folder, InputFile file) {
     int partition = BlockName.partitionOf(folder.relativize(file.toPath()).getName(0).toString());
-    context.confirmLease();
+
     try {
       context
           .sources()

@@ -53,7 +53,7 @@ public final class KeyCursor {
     int tagsLength = (int) varint();
     into.tags.set(bytes, position, tagsLength);
     position += tagsLength;
-    into.length = (int) varint();
+    into.setExtent(varint());
     into.index = last.index + difference();
     into.origin = last.origin + difference();
     into.location = last.location + difference();

@@ -1,8 +1,11 @@
 package dev.tenon.join.keys;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.records.Slice;
 import dev.tenon.records.Times;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 
 /** What a joiner knows of a row. It is a view, overwritten when its cursor moves. */
 public final class KeyRow {
@@ -10,6 +13,11 @@ public final class KeyRow {
   public static final int BATCH = 128;
 
   private static final int FILE_SHIFT = 40;
+
+  /** How far into a file a place can point: 1 TiB. */
+  public static final long MAX_WITHIN = (1L << FILE_SHIFT) - 1;
+
+  private static final int MAX_FILE = (1 << (Long.SIZE - FILE_SHIFT)) - 1;
 
   public final Slice key = new Slice();
 
@@ -26,6 +34,13 @@ public final class KeyRow {
   public long location;
 
   public int length;
+
+  /**
+   * Of the row's bytes when they were checked, by {@link #checksum}; 0 in key files from before
+   * there was one.
+   */
+  public int checksum;
+
   public long stamp = Times.NONE;
   public long micros = Times.NONE;
 
@@ -37,7 +52,30 @@ public final class KeyRow {
   }
 
   public static long place(int file, long within) {
+    if (within > MAX_WITHIN || file > MAX_FILE) {
+      throw badInput(
+          "A side may have up to 8,388,607 files, each of less than 1 TiB unpacked; split or"
+              + " combine the files.");
+    }
     return (long) file << FILE_SHIFT | within;
+  }
+
+  /** Never 0. */
+  public static int checksum(byte[] bytes, int from, int count, CRC32C crc) {
+    crc.reset();
+    crc.update(bytes, from, count);
+    int value = (int) crc.getValue();
+    return value == 0 ? 1 : value;
+  }
+
+  /** The length and the checksum as one number, as key files and tables hold them. */
+  public long extent() {
+    return (long) checksum << Integer.SIZE | length;
+  }
+
+  public void setExtent(long extent) {
+    length = (int) extent;
+    checksum = (int) (extent >>> Integer.SIZE);
   }
 
   public static int file(long place) {
@@ -45,7 +83,7 @@ public final class KeyRow {
   }
 
   public static long within(long place) {
-    return place & ((1L << FILE_SHIFT) - 1);
+    return place & MAX_WITHIN;
   }
 
   /** Takes over everything but the key and the tags. */
@@ -54,6 +92,7 @@ public final class KeyRow {
     origin = other.origin;
     location = other.location;
     length = other.length;
+    checksum = other.checksum;
     stamp = other.stamp;
     micros = other.micros;
     partner = other.partner;

@@ -63,7 +63,7 @@ public final class KeyWriter implements Closeable {
     byte[] to = chunk.array;
     int at = putSized(to, chunk.length, row.key);
     at = putSized(to, at, row.tags);
-    at = Bytes.putVarint(to, at, row.length);
+    at = Bytes.putVarint(to, at, row.extent());
     at = putDifference(to, at, row.index - last.index);
     at = putDifference(to, at, row.origin - last.origin);
     at = putDifference(to, at, row.location - last.location);

@@ -31,7 +31,7 @@ final class RowTable {
 
   private final Rule rule;
 
-  /** Index, location, stamp and length of each row, side by side for one cache miss. */
+  /** Index, location, stamp and extent of each row, side by side for one cache miss. */
   private final long[] numbers;
 
   private final KeyRow view = new KeyRow();
@@ -75,7 +75,7 @@ final class RowTable {
       numbers[row * 4] = batch[at].index;
       numbers[row * 4 + 1] = batch[at].location;
       numbers[row * 4 + 2] = batch[at].stamp;
-      numbers[row * 4 + 3] = batch[at].length;
+      numbers[row * 4 + 3] = batch[at].extent();
       if (times.length > 0) {
         times[row] = batch[at].micros;
       }
@@ -122,7 +122,7 @@ final class RowTable {
     view.index = numbers[row * 4];
     view.location = numbers[row * 4 + 1];
     view.stamp = numbers[row * 4 + 2];
-    view.length = (int) numbers[row * 4 + 3];
+    view.setExtent(numbers[row * 4 + 3]);
     return view;
   }
 }

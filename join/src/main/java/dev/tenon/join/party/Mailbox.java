@@ -53,6 +53,11 @@ public record Mailbox(Storage storage, Path folder) {
     storage.createFolders(mail());
   }
 
+  /** Whether the blocks in the output are still those of an earlier run. */
+  public boolean awaitsReplacement() {
+    return storage.exists(folder.resolve(Output.REPLACING));
+  }
+
   public boolean has(Mark mark) {
     return storage.exists(file(mark));
   }

@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 public record Output(Path folder, @Nullable String party) {
   public static final String STATE = "_tenon";
   public static final String SCRATCH = "scratch";
+
+  /** In the folder of a run that has yet to replace the output's earlier one. */
+  public static final String REPLACING = "replacing";
+
   public static final String REPORT = "report.json";
   public static final List<String> SIDES = List.of("leader", "follower", "merged");
 
@@ -53,11 +57,26 @@ public record Output(Path folder, @Nullable String party) {
     return blocks(side).resolve(BlockName.partitionFolder(partition));
   }
 
+  /** The {@code data_block} folders that a join here may write or delete in. */
+  public List<Path> blockFolders() {
+    return (party == null ? SIDES : List.of(party)).stream().map(this::blocks).toList();
+  }
+
+  /** All that an overwrite deletes in. A partition's folder may be a link to elsewhere. */
+  public List<Path> places(Storage storage) throws IOException {
+    List<Path> places = new ArrayList<>(List.of(state(), report()));
+    for (Path blocks : blockFolders()) {
+      places.add(blocks);
+      places.addAll(partitions(storage, blocks));
+    }
+    return places;
+  }
+
   /** Every data and meta file, whoever wrote it. */
   public List<Path> blockFiles(Storage storage) throws IOException {
     List<Path> files = new ArrayList<>();
-    for (String side : party == null ? SIDES : List.of(party)) {
-      for (Path partition : partitions(storage, blocks(side))) {
+    for (Path blocks : blockFolders()) {
+      for (Path partition : partitions(storage, blocks)) {
         storage.list(partition).stream()
             .filter(file -> BlockName.of(file.getFileName().toString()).isPresent())
             .forEach(files::add);

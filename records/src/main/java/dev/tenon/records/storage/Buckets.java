@@ -28,7 +28,7 @@ final class Buckets implements Volume {
   Buckets(S3Settings settings) {
     s3 = S3.connect(settings);
     objects = new ObjectNames(s3);
-    uploads = new Uploads(s3);
+    uploads = new Uploads(s3, objects);
     Runtime.getRuntime()
         .addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(staging.toFile())));
   }
@@ -112,14 +112,15 @@ final class Buckets implements Volume {
   @Override
   public boolean publish(Path staged, Path target) throws IOException {
     try (FileChannel content = openLocally(staged)) {
-      return uploads.put(content, target, true);
+      return uploads.putIfAbsent(
+          content, target, staged.resolveSibling(UUID.randomUUID() + ".tmp"));
     }
   }
 
   @Override
   public void replace(Path staged, Path target) throws IOException {
     try (FileChannel content = openLocally(staged)) {
-      uploads.put(content, target, false);
+      uploads.put(content, target);
     }
   }
 
@@ -140,10 +141,25 @@ final class Buckets implements Volume {
     for (Map.Entry<String, Storage.Entry> entry : list(path).entrySet()) {
       if (entry.getValue().folder()) {
         deleteTree(path.resolve(entry.getKey()));
-      } else {
+      }
+      if (entry.getValue().file() != null) {
         objects.delete(path.resolve(entry.getKey()), false);
       }
     }
     delete(path);
+  }
+
+  /** Writers look for the folder before they publish. */
+  @Override
+  public void revoke(Path folder) throws IOException {
+    deleteTree(folder);
+  }
+
+  @Override
+  public void deleteWhile(Path file, Path permit) throws IOException {
+    if (!isFolder(permit)) {
+      throw Volume.revoked(permit);
+    }
+    objects.delete(file, false);
   }
 }

@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -19,11 +20,21 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A file system with hard links. */
 final class Disk implements Volume {
+  /** How FAT, SMB, FUSE mounts of buckets, and a folder of several mounts refuse a link. */
+  private static final Set<String> NO_LINKS =
+      Set.of(
+          "Operation not permitted",
+          "Operation not supported",
+          "Function not implemented",
+          "Invalid cross-device link");
+
   @Override
   public boolean exists(Path path) {
     return Files.exists(path);
@@ -90,6 +101,10 @@ final class Disk implements Volume {
       if (!isFolder(folder)) {
         throw badInput("%s is a file where Tenon needs a folder; choose another --out.", folder);
       }
+    } catch (AccessDeniedException e) {
+      throw badInput(
+          "%s may not be written by this user; choose another --out.",
+          folder.toAbsolutePath().getParent());
     }
   }
 
@@ -98,11 +113,7 @@ final class Disk implements Volume {
     Path parent = folder.toAbsolutePath().getParent();
     if (parent != null && !isFolder(folder)) {
       createFolders(parent);
-      try {
-        createFolder(folder);
-      } catch (AccessDeniedException e) {
-        throw badInput("%s may not be written by this user; choose another --out.", parent);
-      }
+      createFolder(folder);
       force(parent);
     }
   }
@@ -121,6 +132,16 @@ final class Disk implements Volume {
       return true;
     } catch (FileAlreadyExistsException e) {
       return false;
+    } catch (AccessDeniedException | NoSuchFileException e) {
+      throw e;
+    } catch (FileSystemException e) {
+      if (!NO_LINKS.contains(String.valueOf(e.getReason()))) {
+        throw e;
+      }
+      throw badInput(
+          "%s lies on a file system that cannot make a hard link to it (%s), which is how Tenon"
+              + " publishes a file whole; choose a local disk, NFS or an s3:// path.",
+          target, e.getReason());
     }
   }
 
@@ -146,5 +167,32 @@ final class Disk implements Volume {
       }
     }
     delete(path);
+  }
+
+  /** One rename takes all its paths away. Deleting entry by entry would lose to a busy writer. */
+  @Override
+  public void revoke(Path folder) throws IOException {
+    Path moved = folder.resolveSibling(folder.getFileName() + ".revoked");
+    deleteTree(moved);
+    try {
+      Files.move(folder, moved, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException e) {
+      return;
+    }
+    deleteTree(moved);
+  }
+
+  /** The file leaves through the permit, so the check and the deletion are one rename. */
+  @Override
+  public void deleteWhile(Path file, Path permit) throws IOException {
+    Path moved = permit.resolve(UUID.randomUUID() + ".tmp");
+    try {
+      Files.move(file, moved, StandardCopyOption.ATOMIC_MOVE);
+    } catch (NoSuchFileException e) {
+      if (!isFolder(permit)) {
+        throw Volume.revoked(permit);
+      }
+    }
+    delete(moved);
   }
 }

@@ -1,9 +1,9 @@
 package dev.tenon.records.storage;
 
 import static dev.tenon.records.storage.S3.ATTEMPTS;
-import static dev.tenon.records.storage.S3.bucket;
 import static dev.tenon.records.storage.S3.call;
-import static dev.tenon.records.storage.S3.key;
+import static dev.tenon.records.storage.S3Paths.bucket;
+import static dev.tenon.records.storage.S3Paths.key;
 
 import java.io.IOException;
 import java.io.InputStream;

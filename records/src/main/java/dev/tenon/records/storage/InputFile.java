@@ -1,5 +1,8 @@
 package dev.tenon.records.storage;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.TenonException;
 import java.nio.file.Path;
 
 /**
@@ -10,5 +13,13 @@ import java.nio.file.Path;
 public record InputFile(String path, long size, long modified) {
   public Path toPath() {
     return Path.of(path);
+  }
+
+  /** The refusal of a file that is no longer what was read. */
+  public TenonException changed() {
+    return badInput(
+        "%s has changed since it was first read; run the job again with --overwrite once the file"
+            + " is complete.",
+        path);
   }
 }

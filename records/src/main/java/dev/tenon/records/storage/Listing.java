@@ -30,7 +30,7 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
   private static final int MAX_DEPTH = 32;
 
   public static Listing of(Storage storage, String input) throws IOException {
-    Path path = Path.of(input);
+    Path path = pathOf(storage, input);
     Path base = path;
     while (base.getParent() != null
         && GLOB.matcher(base.toString()).find()
@@ -44,6 +44,10 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     if (storage.isFolder(base)) {
       walk.visit(base, -1, base.equals(path), 0);
     }
+    if (Storage.isS3(path) && walk.glob == null && !input.endsWith("/")) {
+      // An object may have the name of a folder. An empty one only marks that folder.
+      storage.find(path).filter(file -> file.size() > 0).ifPresent(file -> walk.add(file, -1));
+    }
     if (walk.files.isEmpty() && (walk.partitions.isEmpty() || walk.glob != null)) {
       throw badInput(
           "%s holds no files; check the path (names that start with . or _ are skipped).", input);
@@ -54,6 +58,27 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     boolean partitioned =
         walk.partitions.values().stream().mapToInt(List::size).sum() == walk.files.size();
     return new Listing(walk.files, partitioned ? walk.partitions : new TreeMap<>());
+  }
+
+  /**
+   * A doubled slash in an S3 key counts where the bucket has such a folder. Elsewhere it is the
+   * slip of a script that joins paths, as on a disk.
+   */
+  private static Path pathOf(Storage storage, String input) {
+    Path plain = Path.of(input);
+    if (!Storage.isS3(plain)) {
+      return plain;
+    }
+    Path exact = S3Paths.ofUrl(input);
+    Path fixed = exact;
+    while (fixed.getParent() != null && GLOB.matcher(fixed.toString()).find()) {
+      fixed = fixed.getParent();
+    }
+    return !exact.equals(plain)
+            && fixed.toString().contains(S3Paths.ESCAPE)
+            && storage.exists(fixed)
+        ? exact
+        : plain;
   }
 
   /** The files in a folder, of which there may be none. */
@@ -115,23 +140,25 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
             || !(wanted || leadsOn)) {
           continue;
         }
-        if (listed.getValue().folder() || (known == null && storage.isFolder(entry))) {
+        storage.checkName(entry);
+        boolean isFolder = listed.getValue().folder() || (known == null && storage.isFolder(entry));
+        if (isFolder) {
           visit(entry, Math.max(BlockName.partitionOf(name), partition), wanted, depth + 1);
-        } else if (wanted) {
-          // In a watched folder, files come and go.
-          Optional<InputFile> found =
-              known != null
-                  ? Optional.of(known)
-                  : changing ? storage.find(entry) : Optional.of(storage.describe(entry));
-          if (found.isEmpty()) {
-            continue;
-          }
-          InputFile file = found.get();
-          files.add(file);
-          if (partition >= 0) {
-            partitions.computeIfAbsent(partition, number -> new ArrayList<>()).add(file);
-          }
         }
+        if (wanted && known != null) {
+          add(known, partition);
+        } else if (wanted && !isFolder) {
+          // In a watched folder, files come and go.
+          (changing ? storage.find(entry) : Optional.of(storage.describe(entry)))
+              .ifPresent(file -> add(file, partition));
+        }
+      }
+    }
+
+    void add(InputFile file, int partition) {
+      files.add(file);
+      if (partition >= 0) {
+        partitions.computeIfAbsent(partition, number -> new ArrayList<>()).add(file);
       }
     }
 

@@ -1,10 +1,11 @@
 package dev.tenon.records.storage;
 
-import static dev.tenon.records.storage.S3.bucket;
 import static dev.tenon.records.storage.S3.call;
-import static dev.tenon.records.storage.S3.key;
-import static dev.tenon.records.storage.S3.prefix;
+import static dev.tenon.records.storage.S3Paths.bucket;
+import static dev.tenon.records.storage.S3Paths.key;
+import static dev.tenon.records.storage.S3Paths.prefix;
 
+import dev.tenon.api.TenonException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -12,10 +13,12 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** Which objects there are: looks them up, lists them as folders, and deletes them. */
 final class ObjectNames {
@@ -36,6 +39,12 @@ final class ObjectNames {
               .map(head -> described(file, head.contentLength(), head.lastModified()));
     } catch (NoSuchFileException e) {
       return Optional.empty();
+    } catch (TenonException e) {
+      if (e.getCause() instanceof S3Exception) {
+        // The answer to HEAD has no body, so the store's reason takes another request.
+        new Download(s3, file, 0, 1).close();
+      }
+      throw e;
     }
   }
 
@@ -70,27 +79,27 @@ final class ObjectNames {
                             request.bucket(bucket(folder)).prefix(prefix(folder)).delimiter("/"))
                     .stream()
                     .toList())) {
-      page.commonPrefixes()
-          .forEach(
-              inner ->
-                  entries.put(
-                      inner.prefix().substring(skip, inner.prefix().length() - 1),
-                      new Storage.Entry(true, null)));
-      page.contents()
-          .forEach(
-              object ->
-                  entries.put(
-                      object.key().substring(skip),
-                      new Storage.Entry(
-                          false,
-                          described(
-                              folder.resolve(object.key().substring(skip)),
-                              object.size(),
-                              object.lastModified()))));
+      for (CommonPrefix inner : page.commonPrefixes()) {
+        String name = S3Paths.name(inner.prefix().substring(skip, inner.prefix().length() - 1));
+        entries.merge(name, new Storage.Entry(true, null), ObjectNames::both);
+      }
+      for (S3Object object : page.contents()) {
+        // The folder's own marker has no name.
+        if (object.key().length() > skip) {
+          String name = S3Paths.name(object.key().substring(skip));
+          entries.merge(
+              name,
+              new Storage.Entry(
+                  false, described(folder.resolve(name), object.size(), object.lastModified())),
+              ObjectNames::both);
+        }
+      }
     }
-    // The folder's own marker, and names that a path cannot hold.
-    entries.keySet().removeAll(Set.of("", ".", ".."));
     return entries;
+  }
+
+  private static Storage.Entry both(Storage.Entry one, Storage.Entry other) {
+    return new Storage.Entry(true, one.file() == null ? other.file() : one.file());
   }
 
   /** An empty object that makes a folder exist, as S3's own console does. */

@@ -40,7 +40,10 @@ public final class Storage {
   private final List<Path> roots;
   private final boolean unbounded;
 
-  /** What a listing tells of an entry: that it is a folder, a file's description, or neither. */
+  /**
+   * What a listing tells of a name: that it is a folder, a file's description, or neither. On S3 it
+   * can be both.
+   */
   record Entry(boolean folder, @Nullable InputFile file) {
     static final Entry UNKNOWN = new Entry(false, null);
   }
@@ -137,10 +140,21 @@ public final class Storage {
   }
 
   public InputFile describe(Path file) throws IOException {
-    return find(file).orElseThrow(() -> badInput("%s does not exist; check the path.", file));
+    Optional<InputFile> found = find(file);
+    if (found.isEmpty()) {
+      checkName(file);
+    }
+    return found.orElseThrow(() -> badInput("%s does not exist; check the path.", file));
   }
 
-  Optional<InputFile> find(Path file) throws IOException {
+  /** Java reads bytes that are no UTF-8 as U+FFFD, and the name then leads elsewhere. */
+  public void checkName(Path path) {
+    if (path.toString().indexOf('\uFFFD') >= 0 && !exists(path)) {
+      throw badInput("%s has a name that is not UTF-8; rename it.", path);
+    }
+  }
+
+  public Optional<InputFile> find(Path file) throws IOException {
     return volumeOf(file)
         .find(inside(file))
         .map(found -> new InputFile(file.toString(), found.size(), found.modified()));
@@ -149,11 +163,19 @@ public final class Storage {
   /** Refuses a file that is not as it was listed. */
   public void checkUnchanged(InputFile file) throws IOException {
     if (!describe(file.toPath()).equals(file)) {
-      throw badInput(
-          "%s has changed since it was first read; run the job again with --overwrite once the file"
-              + " is complete.",
-          file.path());
+      throw file.changed();
     }
+  }
+
+  /**
+   * The JVM's error for reading a mapped file past its end names no file. This finds the one that
+   * has shrunk, and else returns the error.
+   */
+  public InternalError blame(InternalError fault, List<InputFile> mapped) throws IOException {
+    for (InputFile file : mapped) {
+      checkUnchanged(file);
+    }
+    return fault;
   }
 
   /** A folder's entries by name; none if it does not exist. */
@@ -279,5 +301,22 @@ public final class Storage {
 
   public void deleteTree(Path path) throws IOException {
     volumeOf(path).deleteTree(entryInside(path));
+  }
+
+  /**
+   * Deletes a folder of Tenon's own, in which attempts that have lost their lease may still work.
+   * On a file system none of their writes succeeds after this has begun.
+   */
+  public void revoke(Path folder) throws IOException {
+    volumeOf(folder).revoke(entryInside(folder));
+  }
+
+  /**
+   * Deletes a file unless the permit, a folder, has been {@link #revoke revoked}. So an attempt
+   * that wakes from a long pause cannot delete what has since taken the name. On S3 the check comes
+   * just before the deletion.
+   */
+  public void deleteWhile(Path file, Path permit) throws IOException {
+    volumeOf(file).deleteWhile(entryInside(file), inside(permit));
   }
 }

@@ -7,13 +7,19 @@ import dev.tenon.records.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 
-/** Blobs as files under a folder. */
-public record StoredBlobs(Storage storage, Path folder) implements Blobs {
+/**
+ * Blobs as files under a folder.
+ *
+ * @param mayWrite throws once the writer has lost its right. Storage knows no tokens, so it is
+ *     asked just before each change.
+ */
+public record StoredBlobs(Storage storage, Path folder, Runnable mayWrite) implements Blobs {
   @Override
   public void put(String name, byte[] bytes) throws IOException {
     Path file = folder.resolve(name);
     Slice content = new Slice();
     content.set(bytes, 0, bytes.length);
+    mayWrite.run();
     storage.createFolders(requireNonNull(file.getParent()));
     storage.publish(content, folder, file);
   }
@@ -25,6 +31,7 @@ public record StoredBlobs(Storage storage, Path folder) implements Blobs {
 
   @Override
   public void delete(String name) throws IOException {
+    mayWrite.run();
     storage.deleteTree(folder.resolve(name));
   }
 

@@ -1,16 +1,20 @@
 package dev.tenon.records.storage;
 
+import static dev.tenon.api.TenonException.badInput;
 import static dev.tenon.records.storage.S3.ATTEMPTS;
-import static dev.tenon.records.storage.S3.bucket;
 import static dev.tenon.records.storage.S3.call;
-import static dev.tenon.records.storage.S3.key;
+import static dev.tenon.records.storage.S3Paths.bucket;
+import static dev.tenon.records.storage.S3Paths.key;
 
+import dev.tenon.api.TenonException;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
@@ -26,21 +30,65 @@ final class Uploads {
   private static final int TAKEN = 412;
   private static final int RACED = 409;
 
-  private final S3Client s3;
+  private static final int NOT_IMPLEMENTED = 501;
 
-  Uploads(S3Client s3) {
+  private final S3Client s3;
+  private final ObjectNames objects;
+
+  /** The ways of uploading in which a bucket has been seen to keep a first upload. */
+  private final Set<Way> proven = ConcurrentHashMap.newKeySet();
+
+  private record Way(String bucket, boolean inParts) {}
+
+  Uploads(S3Client s3, ObjectNames objects) {
     this.s3 = s3;
+    this.objects = objects;
   }
 
-  /** False if the object must be new, and is not. */
-  boolean put(FileChannel content, Path target, boolean mustBeNew) throws IOException {
-    String condition = mustBeNew ? "*" : null;
+  void put(FileChannel content, Path target) throws IOException {
+    put(content, content.size(), target, null, content.size() > PART_BYTES);
+  }
+
+  /** False if the object exists. The spare name is free for a trial of the store. */
+  boolean putIfAbsent(FileChannel content, Path target, Path spare) throws IOException {
+    Way way = new Way(bucket(target), content.size() > PART_BYTES);
+    if (!proven.contains(way)) {
+      prove(way, content, spare);
+      proven.add(way);
+    }
+    return put(content, content.size(), target, "*", way.inParts());
+  }
+
+  /**
+   * Some stores accept the condition and ignore it, and a second upload would then replace a block.
+   */
+  private void prove(Way way, FileChannel content, Path spare) throws IOException {
+    long size = Math.min(1, content.size());
+    put(content, size, spare, "*", way.inParts());
+    boolean replaced = put(content, size, spare, "*", way.inParts());
+    objects.delete(spare, false);
+    if (replaced) {
+      throw unconditional(spare);
+    }
+  }
+
+  private static TenonException unconditional(Path target) {
+    return badInput(
+        "The store of the bucket %s does not honour If-None-Match on uploads, without which a"
+            + " published block could be replaced; upgrade it, or write to another store or a"
+            + " disk.",
+        bucket(target));
+  }
+
+  private boolean put(
+      FileChannel content, long length, Path target, @Nullable String condition, boolean inParts)
+      throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
-        if (content.size() > PART_BYTES) {
-          putInParts(content, target, condition);
+        if (inParts) {
+          putInParts(content, length, target, condition);
         } else {
-          byte[] body = part(content, 0, content.size());
+          byte[] body = part(content, 0, length);
           call(
               target,
               () ->
@@ -59,6 +107,9 @@ final class Uploads {
         if (status == TAKEN) {
           return false;
         }
+        if (status == NOT_IMPLEMENTED && condition != null) {
+          throw unconditional(target);
+        }
         if (status != RACED || attempt == ATTEMPTS) {
           throw e;
         }
@@ -66,7 +117,7 @@ final class Uploads {
     }
   }
 
-  private void putInParts(FileChannel content, Path target, @Nullable String condition)
+  private void putInParts(FileChannel content, long length, Path target, @Nullable String condition)
       throws IOException {
     String upload =
         call(
@@ -76,11 +127,11 @@ final class Uploads {
                         request -> request.bucket(bucket(target)).key(key(target))))
             .uploadId();
     try {
-      long size = Math.max(PART_BYTES, content.size() / MAX_PARTS + 1);
+      long size = Math.max(PART_BYTES, length / MAX_PARTS + 1);
       List<CompletedPart> parts = new ArrayList<>();
-      for (long from = 0; from < content.size(); from += size) {
+      for (long from = 0; from < length; from += size) {
         int number = parts.size() + 1;
-        byte[] body = part(content, from, Math.min(size, content.size() - from));
+        byte[] body = part(content, from, Math.min(size, length - from));
         parts.add(
             CompletedPart.builder()
                 .partNumber(number)

@@ -1,5 +1,7 @@
 package dev.tenon.records.storage;
 
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -45,4 +47,16 @@ interface Volume {
   void delete(Path path) throws IOException;
 
   void deleteTree(Path path) throws IOException;
+
+  /** Deletes a folder so that its writers fail from one moment on, as far as the volume can. */
+  void revoke(Path folder) throws IOException;
+
+  /** Deletes a file only while another folder exists, and throws if that is gone. */
+  void deleteWhile(Path file, Path permit) throws IOException;
+
+  static TenonException revoked(Path permit) {
+    return new TenonException(
+        ErrorCode.CONFLICT,
+        permit + " is gone: another job or attempt has taken over this output.");
+  }
 }

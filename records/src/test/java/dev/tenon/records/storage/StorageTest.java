@@ -3,17 +3,26 @@ package dev.tenon.records.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tenon.records.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StorageTest {
   @TempDir Path folder;
@@ -87,5 +96,72 @@ class StorageTest {
     return Listing.of(Storage.anywhere(), input).files().stream()
         .map(file -> file.toPath().getFileName().toString())
         .toList();
+  }
+
+  @Test
+  void aRevokedFolderTakesNoMoreWritesHoweverBusyItsWriterIs() throws Exception {
+    Storage storage = Storage.anywhere();
+    Path run = Files.createDirectory(folder.resolve("run"));
+    CountDownLatch busy = new CountDownLatch(200);
+    CompletableFuture<IOException> writer =
+        CompletableFuture.supplyAsync(
+            () -> {
+              try {
+                for (int file = 0; file < 100_000; file++) {
+                  storage.create(run.resolve("f" + file)).close();
+                  busy.countDown();
+                }
+                return null;
+              } catch (IOException e) {
+                return e;
+              }
+            });
+    busy.await();
+    storage.revoke(run);
+    assertThat(run).doesNotExist();
+    assertThat(writer.get()).isInstanceOf(NoSuchFileException.class);
+  }
+
+  @Test
+  void nothingIsDeletedWithAPermitThatIsRevoked() throws IOException {
+    Storage storage = Storage.anywhere();
+    Path permit = Files.createDirectory(folder.resolve("permit"));
+    Path block = Files.writeString(folder.resolve("block"), "old");
+    storage.deleteWhile(block, permit);
+    storage.deleteWhile(block, permit);
+    assertThat(permit).isEmptyDirectory();
+    storage.revoke(permit);
+    Files.writeString(block, "new", StandardOpenOption.CREATE_NEW);
+    assertThatThrownBy(() -> storage.deleteWhile(block, permit))
+        .hasMessageContaining("has taken over");
+    assertThat(block).hasContent("new");
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFolderWhoseNameIsNotUtf8IsNotPassedOver() throws Exception {
+    assumeTrue("UTF-8".equals(System.getProperty("sun.jnu.encoding")));
+    assertThat(
+            new ProcessBuilder(
+                    "sh",
+                    "-c",
+                    "for d in good $(printf 'caf\\351'); do mkdir $d; echo id > $d/a.csv; done")
+                .directory(folder.toFile())
+                .start()
+                .waitFor())
+        .isZero();
+    for (String input : List.of(folder.toString(), folder + "/*/*.csv")) {
+      assertThatThrownBy(() -> names(input))
+          .hasMessageContaining("has a name that is not UTF-8; rename it");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a/b.csv", "a//b.csv", "/a", "a/./../b", "∅/∅./x", "a/.../∅x"})
+  void everyS3KeyHasAPathOfItsOwn(String key) {
+    Path path =
+        Path.of(
+            "s3://bucket", Stream.of(key.split("/", -1)).map(S3Paths::name).toArray(String[]::new));
+    assertThat(S3Paths.key(path.normalize())).isEqualTo(key);
   }
 }

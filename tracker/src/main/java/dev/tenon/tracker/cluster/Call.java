@@ -17,6 +17,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.service.Cells;
 import dev.tenon.tracker.service.Link;
 import java.io.IOException;
@@ -36,6 +37,8 @@ import org.slf4j.LoggerFactory;
 /** A call of one of the tracker's methods, sent to a master as its name and JSON arguments. */
 final class Call implements Callable<String>, IdentifiedDataSerializable, HazelcastInstanceAware {
   static final int FACTORY = 7401;
+  private static final int PLAIN = 1;
+  private static final int WITH_LEASE = 2;
 
   /** Names the executor, and the master's {@link Link} in its user context. */
   static final String SERVICE = "tenon.calls";
@@ -68,9 +71,16 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
   private String[] arguments = {};
   private @Nullable Link master;
 
-  Call() {}
+  /** Of an attempt's call on the sources, as JSON. Other calls have none, on the wire too. */
+  private @Nullable String lease;
 
-  Call(Method method, Object[] arguments) {
+  /** A call that is about to be read. */
+  Call(int classId) {
+    lease = classId == WITH_LEASE ? "" : null;
+  }
+
+  Call(Method method, Object[] arguments, @Nullable LeaseId lease) {
+    this.lease = lease == null ? null : Json.of(lease).toString();
     this.method = nameOf(method);
     this.arguments =
         Stream.of(arguments).map(argument -> Json.of(argument).toString()).toArray(String[]::new);
@@ -107,7 +117,10 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
             .mapToObj(at -> Json.parse(arguments[at], target.getGenericParameterTypes()[at]))
             .toArray();
     return target.invoke(
-        requireNonNull(TARGETS.get(target.getDeclaringClass())).apply(master), values);
+        lease != null
+            ? master.sources(Json.parse(lease, LeaseId.class))
+            : requireNonNull(TARGETS.get(target.getDeclaringClass())).apply(master),
+        values);
   }
 
   static @Nullable Object result(String answer, Method method) {
@@ -131,18 +144,22 @@ final class Call implements Callable<String>, IdentifiedDataSerializable, Hazelc
 
   @Override
   public int getClassId() {
-    return 1;
+    return lease == null ? PLAIN : WITH_LEASE;
   }
 
   @Override
   public void writeData(ObjectDataOutput out) throws IOException {
     out.writeString(method);
     out.writeStringArray(arguments);
+    if (lease != null) {
+      out.writeString(lease);
+    }
   }
 
   @Override
   public void readData(ObjectDataInput in) throws IOException {
     method = in.readString();
     arguments = in.readStringArray();
+    lease = lease == null ? null : in.readString();
   }
 }

@@ -1,7 +1,5 @@
 package dev.tenon.tracker.cluster;
 
-import static dev.tenon.api.TenonException.badInput;
-
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.client.config.ClientConnectionStrategyConfig;
 import com.hazelcast.config.ClassFilter;
@@ -11,12 +9,7 @@ import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.NetworkConfig;
 import com.hazelcast.config.SerializationConfig;
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +49,15 @@ final class Configs {
   private Configs() {}
 
   static Config member(Network network) {
+    return config(network, network.port() == 0 ? Network.MASTER_PORT : network.port());
+  }
+
+  static Config liteMember(Network network) {
+    return config(network, Network.MASTER_PORT).setLiteMember(true);
+  }
+
+  /** The port is that of a master whose address names none. */
+  private static Config config(Network network, int masterPort) {
     Config config = new Config().setClusterName(network.cluster());
     PROPERTIES.forEach(config::setProperty);
     config.getMetricsConfig().setEnabled(false);
@@ -77,10 +79,8 @@ final class Configs {
     join.getAutoDetectionConfig().setEnabled(false);
     join.getMulticastConfig().setEnabled(false);
     if (network.discovery() instanceof Discovery.Tcp tcp) {
-      join.getTcpIpConfig()
-          .setEnabled(true)
-          .setMembers(tcp.masters())
-          .setConnectionTimeoutSeconds(2);
+      join.getTcpIpConfig().setConnectionTimeoutSeconds(2);
+      use(MasterFinder.at(tcp.masters(), masterPort), config);
     } else if (network.discovery() instanceof Discovery.Multicast multicast) {
       join.getMulticastConfig()
           .setEnabled(true)
@@ -90,13 +90,19 @@ final class Configs {
           .setTrustedInterfaces(Set.copyOf(multicast.trusted()));
     } else if (network.discovery() instanceof Discovery.Aws aws) {
       AwsDiscovery discovery = new AwsDiscovery(aws);
-      config
-          .setProperty("hazelcast.discovery.enabled", "true")
-          .getUserContext()
-          .put(AWS, discovery);
-      join.getDiscoveryConfig().addDiscoveryStrategyConfig(new DiscoveryStrategyConfig(discovery));
+      config.getUserContext().put(AWS, discovery);
+      use(new MasterFinder(discovery::addresses), config);
     }
     return config;
+  }
+
+  private static void use(MasterFinder finder, Config config) {
+    config
+        .setProperty("hazelcast.discovery.enabled", "true")
+        .getNetworkConfig()
+        .getJoin()
+        .getDiscoveryConfig()
+        .addDiscoveryStrategyConfig(new DiscoveryStrategyConfig(finder));
   }
 
   /** Why this node's discovery has never worked, or null. */
@@ -135,7 +141,7 @@ final class Configs {
    * enums, or it cannot merge.
    */
   private static void restrict(SerializationConfig serialization) {
-    serialization.addDataSerializableFactory(Call.FACTORY, type -> new Call());
+    serialization.addDataSerializableFactory(Call.FACTORY, Call::new);
     ClassFilter own =
         new ClassFilter()
             .addPrefixes("com.hazelcast.", "[Lcom.hazelcast.")
@@ -150,17 +156,5 @@ final class Configs {
             new JavaSerializationFilterConfig()
                 .setDefaultsDisabled(true)
                 .setWhitelist(new ClassFilter().addClasses("none")));
-  }
-
-  /** Starts a member. A port or an address that cannot be had is the user's to change. */
-  static HazelcastInstance start(Config config, Network network) {
-    try (ServerSocket probe = new ServerSocket()) {
-      probe.bind(new InetSocketAddress(InetAddress.getByName(network.host()), network.port()));
-    } catch (IOException e) {
-      throw badInput(
-          "Cannot listen on %s:%d (%s); if that port is taken, choose another with --port.",
-          network.host(), network.port(), e.getMessage());
-    }
-    return Hazelcast.newHazelcastInstance(config);
   }
 }

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -43,11 +44,13 @@ final class MapEntries implements Entries {
   private static final String HEARTBEATS = "tenon.heartbeats";
   private static final String SIGNALS = "tenon.signals";
   private static final int CACHED_ENTRIES = 10_000;
+  private static final long REFRESH_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   private final HazelcastInstance member;
   private final SqlStore store;
   private final Quorum quorum;
   private volatile List<UUID> knownMasters = List.of();
+  private volatile long refreshedAt = System.nanoTime();
 
   MapEntries(HazelcastInstance member, SqlStore store, Quorum quorum) {
     this.member = member;
@@ -79,7 +82,7 @@ final class MapEntries implements Entries {
 
   /**
    * Refuses without a majority. When the masters have changed, a write may have missed the map, so
-   * it is emptied.
+   * it is emptied. It is also emptied when another database server answers.
    */
   private IMap<String, byte[]> map() {
     List<UUID> masters = quorum.serving().stream().map(Member::getUuid).toList();
@@ -88,6 +91,7 @@ final class MapEntries implements Entries {
       map.evictAll();
       knownMasters = masters;
     }
+    store.onNewServer(map::evictAll);
     return map;
   }
 
@@ -97,8 +101,13 @@ final class MapEntries implements Entries {
   }
 
   @Override
-  public boolean replace(String key, @Nullable Entry old, String json) {
-    byte[] next = WriteThrough.encode(new Entry(old == null ? 1 : old.version() + 1, json));
+  public boolean replace(
+      String key, @Nullable Entry old, String json, Map<String, Long> unchanged) {
+    Entry entry = new Entry(old == null ? 1 : old.version() + 1, json);
+    if (!unchanged.isEmpty()) {
+      return guard(() -> replaceInStore(key, entry, unchanged));
+    }
+    byte[] next = WriteThrough.encode(entry);
     return guard(
         () -> {
           IMap<String, byte[]> map = map();
@@ -115,6 +124,31 @@ final class MapEntries implements Entries {
             throw e;
           }
         });
+  }
+
+  /**
+   * Only the database can check several entries in one step, so the map is left to load the result.
+   */
+  private boolean replaceInStore(String key, Entry entry, Map<String, Long> unchanged) {
+    IMap<String, byte[]> map = map();
+    try {
+      if (store.store(key, entry, unchanged)) {
+        return true;
+      }
+      unchanged.keySet().forEach(map::evict);
+      return false;
+    } finally {
+      map.evict(key);
+    }
+  }
+
+  @Override
+  public void refresh() {
+    if (System.nanoTime() - refreshedAt > REFRESH_NANOS) {
+      store.checkServer();
+      guard(this::map);
+      refreshedAt = System.nanoTime();
+    }
   }
 
   /** Straight to the database: the map does not remember that a key is absent. */

@@ -32,7 +32,7 @@ public final class Master implements AutoCloseable {
     Config config = Configs.member(network);
     MapEntries.configure(config, store);
     Quorum.configure(config, store, masters);
-    member = Configs.start(config, network);
+    member = Members.start(config, network);
     quorum = new Quorum(member, store);
     checkBelonging();
     services = new Services(new MapEntries(member, store, quorum), keep).start();

@@ -14,6 +14,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.service.Cells;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Patience;
@@ -24,12 +25,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The tracker from a node that is no master. Calls go to the oldest master that it sees. */
 public final class RemoteLink implements Link {
   /** The member attribute by which a master knows whose tasks to take back when a member leaves. */
   static final String SESSION = "tenon.session";
 
+  private static final Logger LOG = LoggerFactory.getLogger(RemoteLink.class);
   private static final long CALL_SECONDS = 30;
 
   private final HazelcastInstance node;
@@ -62,9 +67,10 @@ public final class RemoteLink implements Link {
 
   /** Starts a lite member, which joins the masters whenever they can be reached. */
   public static RemoteLink worker(Network network, String session) {
-    Config config = Configs.member(network).setLiteMember(true);
+    LOG.info("Looking for the cluster '{}' {}.", network.cluster(), network.discovery().where());
+    Config config = Configs.liteMember(network);
     config.getMemberAttributeConfig().setAttribute(SESSION, session);
-    return new RemoteLink(Configs.start(config, network), network.cluster(), network.discovery());
+    return new RemoteLink(Members.start(config, network), network.cluster(), network.discovery());
   }
 
   @Override
@@ -97,7 +103,16 @@ public final class RemoteLink implements Link {
     return proxy(Sources.class);
   }
 
+  @Override
+  public Sources sources(LeaseId lease) {
+    return proxy(Sources.class, lease);
+  }
+
   private <T> T proxy(Class<T> service) {
+    return proxy(service, null);
+  }
+
+  private <T> T proxy(Class<T> service, @Nullable LeaseId lease) {
     return service.cast(
         Proxy.newProxyInstance(
             service.getClassLoader(),
@@ -106,7 +121,7 @@ public final class RemoteLink implements Link {
                 method.getDeclaringClass() == Object.class
                     ? method.invoke(this, arguments)
                     : Call.result(
-                        send(new Call(method, requireNonNullElse(arguments, new Object[0]))),
+                        send(new Call(method, requireNonNullElse(arguments, new Object[0]), lease)),
                         method)));
   }
 

@@ -27,6 +27,9 @@ public interface Dispatch {
 
   void declare(LeaseId lease, Dataset dataset);
 
+  /** As {@link dev.tenon.api.spi.PlanContext#claimOutput}. */
+  void claimOutput(LeaseId lease, List<String> paths, boolean anew);
+
   long count(String event);
 
   long now();

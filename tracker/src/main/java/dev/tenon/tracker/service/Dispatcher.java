@@ -1,10 +1,8 @@
 package dev.tenon.tracker.service;
 
 import dev.tenon.api.Block;
-import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
-import dev.tenon.api.TenonException;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
@@ -25,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,18 +35,13 @@ final class Dispatcher implements Dispatch {
   private final Entries entries;
   private final Jobs jobs;
   private final Roster roster;
-  private final BlockIndex blocks;
-  private final StoredDatasets datasets;
 
   private record PageId(long job, long submittedAt, int round, int step, int number) {}
 
-  Dispatcher(
-      Entries entries, Jobs jobs, Roster roster, BlockIndex blocks, StoredDatasets datasets) {
-    this.datasets = datasets;
+  Dispatcher(Entries entries, Jobs jobs, Roster roster) {
     this.entries = entries;
     this.jobs = jobs;
     this.roster = roster;
-    this.blocks = blocks;
   }
 
   @Override
@@ -70,7 +64,7 @@ final class Dispatcher implements Dispatch {
         .collect(
             Collectors.groupingBy(
                 report -> pageOf(report.lease()), LinkedHashMap::new, Collectors.toList()))
-        .forEach(this::take);
+        .forEach((page, own) -> jobs.isolate(page.job(), () -> take(page, own)));
     if (reports.stream()
         .anyMatch(
             report -> report instanceof Report.Parked || report instanceof Report.HandedBack)) {
@@ -85,7 +79,7 @@ final class Dispatcher implements Dispatch {
         }
         jobs.find(ticket.id())
             .filter(job -> job.end() == null && worker.canRun(job.request()))
-            .ifPresent(job -> claim(job, holder, wanted, leases));
+            .ifPresent(job -> jobs.isolate(job.id(), () -> claim(job, holder, wanted, leases)));
       }
     }
     return leases;
@@ -146,24 +140,20 @@ final class Dispatcher implements Dispatch {
   }
 
   private boolean holds(LeaseId lease) {
-    return jobs.find(lease.job())
-        .filter(job -> job.runs(lease) && jobs.page(job, pageOf(lease).number()).holds(lease))
-        .isPresent();
+    AtomicBoolean holds = new AtomicBoolean();
+    jobs.isolate(lease.job(), () -> holds.set(jobs.holds(lease)));
+    return holds.get();
   }
 
   @Override
   public void confirm(LeaseId lease) {
-    if (!holds(lease)) {
-      throw new TenonException(
-          ErrorCode.LEASE_LOST,
-          "This attempt no longer holds its task in job " + lease.job() + ".");
-    }
+    jobs.fence(lease);
   }
 
   @Override
   public void commit(LeaseId lease, List<Block> committed) {
     confirm(lease);
-    blocks.append(lease.job(), committed);
+    new BlockIndex(jobs.fencedBy(lease)).append(lease.job(), committed);
   }
 
   @Override
@@ -184,8 +174,18 @@ final class Dispatcher implements Dispatch {
 
   @Override
   public void declare(LeaseId lease, Dataset dataset) {
-    confirm(lease);
-    datasets.declare(lease.job(), dataset);
+    Ledger fenced = jobs.fencedBy(lease);
+    new StoredDatasets(fenced, jobs, new BlockIndex(fenced)).declare(lease.job(), dataset);
+  }
+
+  @Override
+  public void claimOutput(LeaseId lease, List<String> paths, boolean anew) {
+    OutputClaims claims = new OutputClaims(jobs.fencedBy(lease), jobs);
+    if (anew) {
+      claims.replace(lease.job(), paths);
+    } else {
+      claims.add(lease.job(), paths);
+    }
   }
 
   @Override

@@ -18,7 +18,15 @@ public interface Entries extends Signals {
   /**
    * Stores the next version, if the entry is still the one given. True means that it is durable.
    */
-  boolean replace(String key, @Nullable Entry old, String json);
+  default boolean replace(String key, @Nullable Entry old, String json) {
+    return replace(key, old, json, Map.of());
+  }
+
+  /**
+   * The same, if other entries also still have these versions. The check and the write are one
+   * step.
+   */
+  boolean replace(String key, @Nullable Entry old, String json, Map<String, Long> unchanged);
 
   /** Stores those of the entries that do not exist, all in one write. */
   void createAll(Map<String, String> entries);
@@ -37,6 +45,12 @@ public interface Entries extends Signals {
   Map<String, String> heartbeats();
 
   void signal(String name);
+
+  /**
+   * Notices a store that has lost writes, and forgets what was read from it. Every master calls it
+   * often.
+   */
+  default void refresh() {}
 
   /** Whether this master should do the periodic work. Two that both think so do no harm. */
   boolean leads();

@@ -87,6 +87,7 @@ final class FeedCreation {
     DatasetView known = spec.reindex() ? null : datasets.at(spec.dataset());
     boolean usable =
         known != null
+            && known.replacedBy() == null
             && (known.state() == JobView.State.RUNNING || known.state() == JobView.State.SUCCEEDED);
     return known != null && usable
         ? known.job()

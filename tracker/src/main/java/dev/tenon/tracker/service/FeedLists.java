@@ -56,7 +56,12 @@ final class FeedLists {
     Dataset dataset =
         job == null ? null : ledger.find(Key.dataset(feed.job()), Dataset.class).orElse(null);
     if (job == null || dataset == null) {
-      return close && feed.spec().follow() ? feed.stop(null) : feed;
+      return close && feed.spec().follow() && !feed.replaced() ? feed.stop(null) : feed;
+    }
+    Long replacedBy = jobs.output(job.id()).replacedBy();
+    if (replacedBy != null) {
+      return feed.stop(
+          "Job " + replacedBy + " has replaced its files; delete the feed, and create it again.");
     }
     boolean whole = job.end() != null && job.end().state() == JobView.State.SUCCEEDED;
     if (!whole && !feed.spec().follow() && job.request().type().equals(FeedSpec.INDEX)) {

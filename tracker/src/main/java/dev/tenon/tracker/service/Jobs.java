@@ -12,10 +12,12 @@ import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.state.Admissions;
 import dev.tenon.tracker.state.CatalogPage;
 import dev.tenon.tracker.state.Change;
 import dev.tenon.tracker.state.Job;
+import dev.tenon.tracker.state.Output;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.tracker.state.Wait;
@@ -28,10 +30,16 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The life of a job across its entries. Whoever finds a series of steps half done completes it. */
 final class Jobs {
+  private static final Logger LOG = LoggerFactory.getLogger(Jobs.class);
+
   private final Ledger ledger;
   private final Entries entries;
   private final Catalog catalog;
@@ -100,6 +108,18 @@ final class Jobs {
           ErrorCode.CONFLICT,
           "Job " + id + " has succeeded; only a failed or cancelled job can be retried.");
     }
+    Long replacedBy = output(id).replacedBy();
+    if (replacedBy != null || ledger.version(Key.unreadable(id)) > 0) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "Job "
+              + id
+              + " cannot be retried, since "
+              + (replacedBy != null
+                  ? "job " + replacedBy + " has replaced its output"
+                  : "its entry could not be read")
+              + "; submit it anew.");
+    }
     long now = entries.now();
     if (job.end() != null) {
       updateAdmissions(admissions -> admissions.reopen(job, now))
@@ -159,7 +179,7 @@ final class Jobs {
         !keys.isEmpty();
         keys = entries.keys(Key.JOBS, keys.get(keys.size() - 1), Page.MAX_ITEMS, false)) {
       for (String key : keys) {
-        Job job = ledger.find(key, Job.class).orElse(null);
+        Job job = read(idOf(key)).orElse(null);
         if (job == null) {
           continue;
         }
@@ -176,6 +196,7 @@ final class Jobs {
               .filter(path -> ledger.find(path, Long.class).equals(Optional.of(job.id())))
               .forEach(entries::delete);
           entries.delete(Key.dataset(job.id()));
+          output(job.id()).paths().forEach(path -> entries.delete(Key.claims(path) + job.id()));
           ledger.deleteAll(Key.ownedBy(job.id()));
           if (ledger.find(Key.request(job.key()), Long.class).equals(Optional.of(job.id()))) {
             entries.delete(Key.request(job.key()));
@@ -184,6 +205,10 @@ final class Jobs {
         }
       }
     }
+  }
+
+  private static long idOf(String key) {
+    return Long.parseLong(key.substring(Key.JOBS.length()));
   }
 
   Admissions admissions() {
@@ -195,7 +220,81 @@ final class Jobs {
   }
 
   Optional<Job> find(long id) {
-    return ledger.find(Key.job(id), Job.class).filter(job -> !job.expired());
+    return read(id).filter(job -> !job.expired());
+  }
+
+  /** An entry that cannot be read is kept aside, and a job that has failed takes its place. */
+  private Optional<Job> read(long id) {
+    Entries.Entry entry = entries.get(Key.job(id));
+    try {
+      return Optional.ofNullable(entry).map(found -> ledger.parse(Key.job(id), found, Job.class));
+    } catch (TenonException e) {
+      long now = entries.now();
+      Admissions.Ticket ticket =
+          admissions().ticket(id).orElse(new Admissions.Ticket(id, "unreadable-" + id, 0, null, 0));
+      JobRequest request = JobRequest.of("unreadable", Map.of()).withKey(ticket.key());
+      Job failed =
+          new Job(id, request, ticket.at(), ticket.round(), List.of(), true, null)
+              .fail(Failure.of(e), now);
+      entries.createAll(
+          Map.of(Key.unreadable(id), Json.of(requireNonNull(entry).json()).toString()));
+      if (entries.replace(Key.job(id), entry, Json.of(failed).toString())) {
+        LOG.warn(
+            "Job {} has failed; its entry is kept as {}. {}",
+            id,
+            Key.unreadable(id),
+            e.getMessage());
+      }
+      return read(id);
+    }
+  }
+
+  /** Does some work on one job. A fault in it fails that job, and is no concern of the caller's. */
+  void isolate(long id, Runnable work) {
+    try {
+      work.run();
+    } catch (RuntimeException e) {
+      Failure failure = Failure.of(e);
+      if (failure.code() == ErrorCode.UNAVAILABLE) {
+        throw e;
+      }
+      if (find(id).filter(job -> job.end() == null).isPresent()) {
+        LOG.warn("Job {} fails, and the others go on: {}", id, failure.message(), e);
+        fail(id, new Failure(ErrorCode.FAILED, failure.message()));
+      }
+    }
+  }
+
+  boolean holds(LeaseId lease) {
+    return find(lease.job())
+        .filter(job -> job.runs(lease) && page(job, lease.task() / TaskPage.SIZE).holds(lease))
+        .isPresent();
+  }
+
+  /**
+   * Throws unless the lease holds. It then holds for as long as these entries have these versions.
+   */
+  Map<String, Long> fence(LeaseId lease) {
+    Map<String, Long> versions =
+        find(lease.job()).filter(job -> job.runs(lease)).stream()
+            .flatMap(
+                job -> Stream.of(Key.job(job.id()), pageKey(job, lease.task() / TaskPage.SIZE)))
+            .collect(Collectors.toMap(key -> key, ledger::version));
+    if (versions.isEmpty() || !holds(lease)) {
+      throw new TenonException(
+          ErrorCode.LEASE_LOST,
+          "This attempt no longer holds its task in job " + lease.job() + ".");
+    }
+    return versions;
+  }
+
+  /** The ledger for an attempt, whose writes are refused in the store once its lease is lost. */
+  Ledger fencedBy(LeaseId lease) {
+    return ledger.fencedBy(() -> fence(lease));
+  }
+
+  Output output(long id) {
+    return ledger.find(Key.output(id), Output.class).orElse(Output.NONE);
   }
 
   Job get(long id) {
@@ -213,12 +312,16 @@ final class Jobs {
    */
   List<TaskPage> touchedPages(Job job) {
     List<TaskPage> pages = new ArrayList<>();
-    for (int number : job.openPages()) {
-      pages.add(page(job, number));
-      if (pages.get(pages.size() - 1).untouched()) {
-        break;
-      }
-    }
+    isolate(
+        job.id(),
+        () -> {
+          for (int number : job.openPages()) {
+            pages.add(page(job, number));
+            if (pages.get(pages.size() - 1).untouched()) {
+              break;
+            }
+          }
+        });
     return pages;
   }
 
@@ -252,7 +355,7 @@ final class Jobs {
   void catalogOnce() {
     if (entries.get(Key.CATALOGUED) == null) {
       ledger.keys(Key.JOBS).stream()
-          .flatMap(key -> ledger.find(key, Job.class).stream())
+          .flatMap(key -> read(idOf(key)).stream())
           .filter(job -> job.end() != null)
           .forEach(catalog::note);
       entries.createAll(Map.of(Key.CATALOGUED, "true"));

@@ -26,6 +26,21 @@ final class Key {
     return ownedBy(job) + "obstacle";
   }
 
+  /** What a job's entry held when it could not be read. */
+  static String unreadable(long job) {
+    return ownedBy(job) + "unreadable";
+  }
+
+  /** Where a job's result lies. */
+  static String output(long job) {
+    return ownedBy(job) + "output";
+  }
+
+  /** The prefix of one key for each job whose result lies at a path. */
+  static String claims(String path) {
+    return "claims/" + UUID.nameUUIDFromBytes(path.getBytes(UTF_8)) + "/";
+  }
+
   static String job(long id) {
     return JOBS + padded(id, 12);
   }

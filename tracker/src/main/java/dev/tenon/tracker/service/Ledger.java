@@ -1,5 +1,7 @@
 package dev.tenon.tracker.service;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
@@ -28,20 +30,45 @@ final class Ledger {
   final Entries entries;
 
   /** Spares this master's own threads from racing each other. Safety does not rest on it. */
-  private final Object[] locks = Stream.generate(Object::new).limit(256).toArray();
+  private final Object[] locks;
 
-  private final Map<String, Parsed> parsed =
-      new LinkedHashMap<>(16, 0.75f, true) {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<String, Parsed> eldest) {
-          return size() > PARSED_ENTRIES;
-        }
-      };
+  private final Map<String, Parsed> parsed;
+  private final Supplier<Map<String, Long>> fence;
 
   private record Parsed(String json, Object value) {}
 
   Ledger(Entries entries) {
     this.entries = entries;
+    locks = Stream.generate(Object::new).limit(256).toArray();
+    parsed =
+        new LinkedHashMap<>(16, 0.75f, true) {
+          @Override
+          protected boolean removeEldestEntry(Map.Entry<String, Parsed> eldest) {
+            return size() > PARSED_ENTRIES;
+          }
+        };
+    fence = Map::of;
+  }
+
+  private Ledger(Ledger shared, Supplier<Map<String, Long>> fence) {
+    entries = shared.entries;
+    locks = shared.locks;
+    parsed = shared.parsed;
+    this.fence = fence;
+  }
+
+  /**
+   * The same ledger for a writer that may lose its right. The fence throws if it has, and else
+   * gives the versions of the entries that say so. A transition is stored only while they stand.
+   */
+  Ledger fencedBy(Supplier<Map<String, Long>> fence) {
+    return new Ledger(this, fence);
+  }
+
+  /** 0 for an entry that is absent. */
+  long version(String key) {
+    Entries.Entry entry = entries.get(key);
+    return entry == null ? 0 : entry.version();
   }
 
   <S> Optional<S> find(String key, Class<S> type) {
@@ -53,6 +80,7 @@ final class Ledger {
       String key, Class<S> type, Supplier<S> initial, Function<S, Change<S, R>> transition) {
     synchronized (locks[Math.floorMod(key.hashCode(), locks.length)]) {
       for (int race = 0; race < MAX_RACES; race++) {
+        Map<String, Long> unchanged = fence.get();
         Entries.Entry old = entries.get(key);
         S state = old == null ? initial.get() : parse(key, old, type);
         Change<S, R> change = transition.apply(state);
@@ -60,7 +88,7 @@ final class Ledger {
           return change.reply();
         }
         String json = Json.of(change.state()).toString();
-        if (entries.replace(key, old, json)) {
+        if (entries.replace(key, old, json, unchanged)) {
           remember(key, new Parsed(json, change.state()));
           return change.reply();
         }
@@ -116,16 +144,25 @@ final class Ledger {
     keys(prefix).forEach(entries::delete);
   }
 
-  private <S> S parse(String key, Entries.Entry entry, Class<S> type) {
+  <S> S parse(String key, Entries.Entry entry, Class<S> type) {
     Parsed known;
     synchronized (parsed) {
       known = parsed.get(key);
     }
     if (known == null || !known.json().equals(entry.json())) {
-      known = new Parsed(entry.json(), Json.parse(entry.json(), type));
+      known = new Parsed(entry.json(), read(key, entry, type));
       remember(key, known);
     }
     return type.cast(known.value());
+  }
+
+  private static <S> S read(String key, Entries.Entry entry, Class<S> type) {
+    try {
+      return requireNonNull(Json.parse(entry.json(), type), "It is null.");
+    } catch (RuntimeException e) {
+      throw new TenonException(
+          ErrorCode.FAILED, "The tracker's entry " + key + " cannot be read. " + e.getMessage(), e);
+    }
   }
 
   private void remember(String key, Parsed value) {

@@ -5,6 +5,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.LeaseId;
 
 /** A tracker from wherever it is used: in a master, in a worker, in a client, or in process. */
 public interface Link extends Signals, AutoCloseable {
@@ -15,6 +16,9 @@ public interface Link extends Signals, AutoCloseable {
   Cells cells();
 
   Sources sources();
+
+  /** For an attempt, whose changes are refused once its lease is lost. */
+  Sources sources(LeaseId lease);
 
   Feeds feeds();
 

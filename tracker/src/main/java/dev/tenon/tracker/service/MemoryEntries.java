@@ -28,7 +28,14 @@ public final class MemoryEntries implements Entries {
   }
 
   @Override
-  public boolean replace(String key, @Nullable Entry old, String json) {
+  public synchronized boolean replace(
+      String key, @Nullable Entry old, String json, Map<String, Long> unchanged) {
+    for (Map.Entry<String, Long> wanted : unchanged.entrySet()) {
+      Entry other = entries.get(wanted.getKey());
+      if (other == null || other.version() != wanted.getValue()) {
+        return false;
+      }
+    }
     return old == null
         ? entries.putIfAbsent(key, new Entry(1, json)) == null
         : entries.replace(key, old, new Entry(old.version() + 1, json));
@@ -40,7 +47,7 @@ public final class MemoryEntries implements Entries {
   }
 
   @Override
-  public void delete(String key) {
+  public synchronized void delete(String key) {
     entries.remove(key);
   }
 

@@ -7,6 +7,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
+import dev.tenon.tracker.lease.LeaseId;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +23,8 @@ public final class Services implements Link {
   private static final long SWEEP_MILLIS = 500;
 
   private final Entries entries;
+  private final Jobs jobs;
+  private final Roster roster;
   private final Desk desk;
   private final Dispatcher dispatcher;
   private final Sweeper sweeper;
@@ -37,14 +40,14 @@ public final class Services implements Link {
   public Services(Entries entries, Duration keep) {
     this.entries = entries;
     Ledger ledger = new Ledger(entries);
-    Jobs jobs = new Jobs(ledger);
-    Roster roster = new Roster(ledger);
+    jobs = new Jobs(ledger);
+    roster = new Roster(ledger);
     BlockIndex blocks = new BlockIndex(ledger);
     desk = new Desk(ledger, jobs, roster, blocks);
     datasets = new StoredDatasets(ledger, jobs, blocks);
-    dispatcher = new Dispatcher(entries, jobs, roster, blocks, datasets);
+    dispatcher = new Dispatcher(entries, jobs, roster);
     feeds = new StoredFeeds(ledger, jobs, roster, datasets, blocks);
-    cells = new StoredCells(ledger, jobs, dispatcher);
+    cells = new StoredCells(ledger, jobs);
     sources = new StoredSources(ledger, jobs, roster);
     sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
   }
@@ -123,6 +126,11 @@ public final class Services implements Link {
   @Override
   public Sources sources() {
     return sources;
+  }
+
+  @Override
+  public Sources sources(LeaseId lease) {
+    return new StoredSources(jobs.fencedBy(lease), jobs, roster);
   }
 
   @Override

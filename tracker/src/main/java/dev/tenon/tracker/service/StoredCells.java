@@ -2,7 +2,6 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.Page;
 import dev.tenon.api.state.Versioned;
-import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.state.Cell;
 import java.util.List;
@@ -12,12 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class StoredCells implements Cells {
   private final Ledger ledger;
   private final Jobs jobs;
-  private final Dispatch dispatch;
 
-  StoredCells(Ledger ledger, Jobs jobs, Dispatch dispatch) {
+  StoredCells(Ledger ledger, Jobs jobs) {
     this.ledger = ledger;
     this.jobs = jobs;
-    this.dispatch = dispatch;
   }
 
   @Override
@@ -27,12 +24,10 @@ final class StoredCells implements Cells {
 
   @Override
   public Cell.Receipt write(Address address, Cell.Write write, @Nullable LeaseId lease) {
-    if (lease != null) {
-      dispatch.confirm(lease);
-    }
+    Ledger writer = lease == null ? ledger : jobs.fencedBy(lease);
     long now = ledger.entries.now();
     Cell.Receipt receipt =
-        ledger.apply(
+        writer.apply(
             keyOf(address),
             Cell.class,
             () -> Cell.EMPTY,

@@ -10,6 +10,7 @@ import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
+import dev.tenon.tracker.state.Output;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -30,15 +31,23 @@ final class StoredDatasets implements Datasets {
   void declare(long job, Dataset dataset) {
     ledger.update(
         Key.dataset(job), Dataset.class, () -> new Dataset("", List.of()), old -> dataset);
+    OutputClaims claims = new OutputClaims(ledger, jobs);
     // An index is of its moment, and must not hide a join that still writes there.
     if (jobs.get(job).request().type().equals(FeedSpec.INDEX)) {
+      claims.add(job, dataset.folders());
       return;
     }
-    Key.datasetPaths(dataset)
-        .forEach(
-            key ->
-                ledger.update(
-                    key, Long.class, () -> 0L, old -> old < job ? Long.valueOf(job) : old));
+    for (String key : Key.datasetPaths(dataset)) {
+      // A job that has blocks here and made no claim is known by this entry alone, which is about
+      // to change.
+      ledger
+          .find(key, Long.class)
+          .filter(other -> other < job && jobs.output(other).equals(Output.NONE))
+          .flatMap(this::find)
+          .filter(other -> other.extent().blocks() > 0)
+          .ifPresent(other -> claims.add(other.job(), other.folders()));
+      ledger.update(key, Long.class, () -> 0L, old -> old < job ? Long.valueOf(job) : old);
+    }
   }
 
   @Override
@@ -81,7 +90,8 @@ final class StoredDatasets implements Datasets {
                               job.end() == null ? JobView.State.RUNNING : job.end().state(),
                               extents.size(),
                               extents.stream()
-                                  .reduce(DatasetView.Extent.NONE, DatasetView.Extent::plus));
+                                  .reduce(DatasetView.Extent.NONE, DatasetView.Extent::plus),
+                              jobs.output(id).replacedBy());
                         }));
   }
 }

@@ -108,7 +108,7 @@ final class StoredFeeds implements Feeds {
   @Override
   public Seat open(String name, Opening opening) {
     Feed feed = entries.get(name);
-    if (feed.blocks() == 0) {
+    if (feed.blocks() == 0 || feed.replaced()) {
       entries.refuseIfFailed(feed);
     }
     ReaderRoll roll = new ReaderRoll(ledger.entries, feed);
@@ -125,6 +125,9 @@ final class StoredFeeds implements Feeds {
             .orElse(null);
     if (feed == null) {
       return new Reply(Status.DELETED, List.of(), List.of(), List.of(), null);
+    }
+    if (feed.replaced() && turn.wanted() > 0) {
+      entries.refuseIfFailed(feed);
     }
     String session = turn.seat().session();
     ReaderRoll roll = new ReaderRoll(ledger.entries, feed);

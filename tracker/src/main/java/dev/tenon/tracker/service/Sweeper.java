@@ -11,6 +11,7 @@ import dev.tenon.tracker.state.TaskPage;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,7 @@ final class Sweeper {
   }
 
   void sweep() {
+    entries.refresh();
     if (!entries.leads()) {
       return;
     }
@@ -65,12 +67,17 @@ final class Sweeper {
             return counts.computeIfAbsent(event, dispatch::count);
           }
         };
-    boolean work = false;
+    AtomicBoolean work = new AtomicBoolean();
     for (Admissions.Ticket ticket : jobs.admissions().open()) {
-      work |= jobs.settle(ticket).map(job -> review(job, facts, now)).orElse(false);
+      jobs.isolate(
+          ticket.id(),
+          () ->
+              jobs.settle(ticket)
+                  .filter(job -> review(job, facts, now))
+                  .ifPresent(job -> work.set(true)));
     }
     // This also makes up for a signal that was lost, and ends a back-off.
-    if (work) {
+    if (work.get()) {
       entries.signal(Dispatch.WORK);
     }
     roster.forgetOld(seen, now);

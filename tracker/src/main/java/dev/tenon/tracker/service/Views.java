@@ -49,7 +49,8 @@ final class Views {
         end == null ? Json.NULL : end.result(),
         end == null ? null : end.failure(),
         job.submittedAt(),
-        end == null ? 0 : end.at());
+        end == null ? 0 : end.at(),
+        end == null ? null : jobs.output(job.id()).replacedBy());
   }
 
   private static JobView.Phase phase(Job job) {

@@ -51,6 +51,11 @@ public final class Watches implements AutoCloseable {
             if (!passing) {
               LOG.warn("A listener of {} failed, and will hear of the next change.", signal, e);
             }
+          } catch (Error e) {
+            // The executor would keep it to itself, and never look again.
+            Thread.currentThread()
+                .getUncaughtExceptionHandler()
+                .uncaughtException(Thread.currentThread(), e);
           }
         };
     Runnable stopListening =

@@ -4,7 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.service.Entries;
@@ -13,6 +12,7 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,10 @@ import org.jspecify.annotations.Nullable;
 public final class SqlStore implements AutoCloseable {
   private static final long CLOCK_LIFE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  private final HikariDataSource pool;
+  /** The SQLSTATE with which a replica refuses a write. */
+  private static final String READ_ONLY = "25006";
+
+  private final Connections pool;
   private final boolean postgres;
   private final String name;
   private final String id;
@@ -68,8 +71,8 @@ public final class SqlStore implements AutoCloseable {
               + " cannot be opened: "
               + String.valueOf(e.getMessage()).replace(url, name));
     }
-    pool = new HikariDataSource(config);
-    writes = new GroupCommit(pool);
+    pool = new Connections(config, postgres, name);
+    writes = new GroupCommit(pool, postgres);
     clock = sample();
   }
 
@@ -95,7 +98,12 @@ public final class SqlStore implements AutoCloseable {
 
   /** Stores an entry if the database holds the version before it, and says whether it did. */
   public boolean store(String key, Entries.Entry entry) {
-    return write(List.of(new GroupCommit.Write(key, entry)));
+    return store(key, entry, Map.of());
+  }
+
+  /** The same, if it also holds these versions of other entries. */
+  public boolean store(String key, Entries.Entry entry, Map<String, Long> unchanged) {
+    return write(List.of(new GroupCommit.Write(key, entry, unchanged)));
   }
 
   public void createAll(Map<String, String> entries) {
@@ -103,12 +111,13 @@ public final class SqlStore implements AutoCloseable {
         entries.entrySet().stream()
             .map(
                 entry ->
-                    new GroupCommit.Write(entry.getKey(), new Entries.Entry(1, entry.getValue())))
+                    new GroupCommit.Write(
+                        entry.getKey(), new Entries.Entry(1, entry.getValue()), Map.of()))
             .toList());
   }
 
   public void delete(String key) {
-    write(List.of(new GroupCommit.Write(key, null)));
+    write(List.of(new GroupCommit.Write(key, null, Map.of())));
   }
 
   private boolean write(List<GroupCommit.Write> batch) {
@@ -153,9 +162,31 @@ public final class SqlStore implements AutoCloseable {
     return now;
   }
 
-  /** Throws if the database does not answer. */
+  /** Throws if the database does not answer, or takes no writes. */
   public void ping() {
-    sample();
+    try (Connection connection = pool.forReading();
+        Statement sql = connection.createStatement()) {
+      sql.executeUpdate("UPDATE tenon_store SET version = version WHERE 1 = 0");
+    } catch (SQLException e) {
+      throw away(e);
+    }
+  }
+
+  /** Finds out whether another server has taken the database's place. */
+  public void checkServer() {
+    try {
+      pool.check();
+    } catch (SQLException e) {
+      throw away(e);
+    }
+  }
+
+  /**
+   * Once another server has been met, no write is made until this has had the caller forget what it
+   * read.
+   */
+  public void onNewServer(Runnable forget) {
+    pool.onChange(forget);
   }
 
   private Sample sample() {
@@ -168,7 +199,7 @@ public final class SqlStore implements AutoCloseable {
   }
 
   private <T> T query(String sql, Query<T> query, String... values) {
-    try (Connection connection = pool.getConnection();
+    try (Connection connection = pool.forReading();
         PreparedStatement statement = connection.prepareStatement(sql)) {
       for (int at = 0; at < values.length; at++) {
         statement.setString(at + 1, values[at]);
@@ -182,6 +213,9 @@ public final class SqlStore implements AutoCloseable {
   }
 
   private TenonException away(SQLException e) {
+    if (READ_ONLY.equals(e.getSQLState())) {
+      pool.renew();
+    }
     return new TenonException(
         ErrorCode.UNAVAILABLE,
         "The store "

@@ -4,6 +4,7 @@ import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.FeedSpec;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -59,6 +60,33 @@ public record Feed(
         reason,
         reason == null,
         false);
+  }
+
+  /**
+   * Ends a feed that has blocks at one of the paths, which another job is about to write afresh.
+   */
+  public Feed replace(long by, List<String> paths) {
+    return by == job || replaced() || Collections.disjoint(folders.values(), paths)
+        ? this
+        : new Feed(
+            spec,
+            id,
+            job,
+            folders,
+            pages,
+            blocks,
+            rows,
+            seen,
+            skipped,
+            witnesses,
+            "Job " + by + " has replaced its files; delete the feed, and create it again.",
+            true,
+            false);
+  }
+
+  /** Nothing else fails a feed whose list is fixed. */
+  public boolean replaced() {
+    return closed && failure != null;
   }
 
   public Feed delete() {

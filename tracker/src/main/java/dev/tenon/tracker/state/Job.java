@@ -82,6 +82,11 @@ public record Job(
   /** What a plan task leaves as its result: a stage's name and size, or the job's result. */
   public record Decision(@Nullable String stage, int tasks, Json result) {}
 
+  public Job {
+    requireNonNull(request, "A job has a request");
+    requireNonNull(stages, "A job has stages");
+  }
+
   public static Job of(long id, JobRequest request, long now) {
     return new Job(id, request, now, 0, List.of(), true, null);
   }

@@ -1,5 +1,7 @@
 package dev.tenon.tracker.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
@@ -20,6 +22,10 @@ public record TaskPage(int first, List<Task> tasks) {
 
   /** A planning step before its first claim. It needs no write to exist. */
   public static final TaskPage PLAN = of(0, List.of(new Plan.Task(Json.NULL, -1)));
+
+  public TaskPage {
+    requireNonNull(tasks, "A page has tasks");
+  }
 
   /** What is known of a running task's worker. */
   public enum Holder {

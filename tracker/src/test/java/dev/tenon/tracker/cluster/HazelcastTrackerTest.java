@@ -30,7 +30,7 @@ class HazelcastTrackerTest extends TrackerContract {
     Config config = Configs.member(network);
     MapEntries.configure(config, store);
     Quorum.configure(config, store, 1);
-    member = Configs.start(config, network);
+    member = Members.start(config, network);
     entries = new MapEntries(member, store, new Quorum(member, store));
     return entries;
   }

@@ -17,14 +17,33 @@ class SimulationTest {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void thePromisesHoldUnderFaults(long seed) {
-    System.out.println("Simulation seed " + seed);
-    new Simulation(seed, true).run();
+
+    new JobSimulation(seed, true).run();
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void aSourceKeepsEachFileOnce(long seed) {
+    new SourceSimulation(seed, true).run();
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void aFeedHasEachBlockAcknowledgedOnce(long seed) {
+    new FeedSimulation(seed).run();
+  }
+
+  @Test
+  void aLeaseThatIsCheckedOnlyBeforeTheWriteIsNotEnough() {
+    assertThatThrownBy(
+            () -> LongStream.range(1, 20).forEach(seed -> new SourceSimulation(seed, false).run()))
+        .hasMessage("Broken: only the current attempt publishes");
   }
 
   @Test
   void withoutTheTokenCheckTheyDoNot() {
     assertThatThrownBy(
-            () -> LongStream.range(1, 20).forEach(seed -> new Simulation(seed, false).run()))
+            () -> LongStream.range(1, 20).forEach(seed -> new JobSimulation(seed, false).run()))
         .hasMessage("Broken: only the current attempt's result is accepted");
   }
 }

@@ -11,8 +11,18 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TaskView;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.dataset.DatasetView;
+import dev.tenon.api.feed.FeedSpec;
+import dev.tenon.api.feed.FeedView;
+import dev.tenon.api.feed.Feeds;
+import dev.tenon.api.source.Publication;
+import dev.tenon.api.source.SourceSpec;
+import dev.tenon.api.source.SourceView;
+import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.tracker.lease.Dispatch;
@@ -22,8 +32,10 @@ import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.state.Cell;
 import dev.tenon.tracker.state.Task;
 import java.lang.reflect.Proxy;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -38,6 +50,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the tracker promises on any adapter of its port. Tests move the clock and sweep by hand. */
 public abstract class TrackerContract {
@@ -48,6 +63,7 @@ public abstract class TrackerContract {
   private Services services;
   private Tracker tracker;
   private Dispatch dispatch;
+  private Runnable beforeNextWrite;
   private final List<Hand> alive = new ArrayList<>();
 
   /** An empty store. */
@@ -103,10 +119,16 @@ public abstract class TrackerContract {
             Proxy.newProxyInstance(
                 getClass().getClassLoader(),
                 new Class<?>[] {Entries.class},
-                (proxy, method, arguments) ->
-                    method.getName().equals("now")
-                        ? clock.get()
-                        : method.invoke(adapter, arguments));
+                (proxy, method, arguments) -> {
+                  if (method.getName().equals("replace") && beforeNextWrite != null) {
+                    Runnable step = beforeNextWrite;
+                    beforeNextWrite = null;
+                    step.run();
+                  }
+                  return method.getName().equals("now")
+                      ? clock.get()
+                      : method.invoke(adapter, arguments);
+                });
     restartMaster();
   }
 
@@ -467,5 +489,126 @@ public abstract class TrackerContract {
 
   private static Block block(int partition, int number, long crc) {
     return new Block(partition, number, "b" + number, 1, 0, 0, List.of(new Block.Data(1, crc)));
+  }
+
+  @Test
+  void aWriteCanDependOnOtherEntries() {
+    entries.replace("other", null, "1");
+    assertThat(entries.replace("k", null, "1", Map.of("other", 2L))).isFalse();
+    assertThat(entries.replace("k", null, "1", Map.of("other", 1L, "absent", 1L))).isFalse();
+    assertThat(entries.replace("k", null, "1", Map.of("other", 1L))).isTrue();
+    Entries.Entry first = entries.get("k");
+    entries.replace("other", entries.get("other"), "2");
+    assertThat(entries.replace("k", first, "2", Map.of("other", 1L))).isFalse();
+    assertThat(entries.replace("k", first, "3", Map.of("other", 2L))).isTrue();
+    assertThat(entries.replace("k", first, "4", Map.of("other", 2L))).isFalse();
+    assertThat(entries.get("k")).isEqualTo(new Entries.Entry(2, "3"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"cell", "blocks", "dataset", "publish", "finish", "track"})
+  void aLeaseThatIsLostJustBeforeItsWriteChangesNothing(String kind) {
+    Hand a = new Hand("a");
+    long id = staged(a, 1);
+    LeaseId lease = a.one();
+    services.sources().create(SourceSpec.of("s", 1));
+    Sources fenced = services.sources(lease);
+    Cells.Address cell = new Cells.Address(Cell.Kind.COUNTER, 0, "c");
+    SourceView source = services.sources().show("s");
+    beforeNextWrite = () -> a.report(new Report.HandedBack(lease));
+    assertThatThrownBy(
+            () -> {
+              switch (kind) {
+                case "cell" ->
+                    services.cells().write(cell, new Cell.Write("a", 1, -1, Json.of(1)), lease);
+                case "blocks" ->
+                    dispatch.commit(lease, List.of(new Block(0, 0, "b", 1, 0, 0, List.of())));
+                case "dataset" -> dispatch.declare(lease, new Dataset("/out", List.of()));
+                case "publish" -> fenced.publish("s", Publication.of(Path.of("/a"), 0), false);
+                case "finish" -> fenced.finish("s", 0);
+                default -> fenced.allocate("s", Sources.Track.SYNC, Sources.holder(id), 0);
+              }
+            })
+        .isInstanceOfSatisfying(
+            TenonException.class,
+            error -> assertThat(error.code()).isEqualTo(ErrorCode.LEASE_LOST));
+    assertThat(services.cells().read(cell, 0)).isEmpty();
+    assertThat(tracker.blocks(id, null, 10).items()).isEmpty();
+    assertThat(services.datasets().list(null, 10).items()).isEmpty();
+    assertThat(services.sources().show("s")).isEqualTo(source);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "job/000000000001,not JSON",
+    "job/000000000001,{}",
+    "job/000000000001,null",
+    "of/000000000001/tasks/1/1/0,not JSON",
+    "of/000000000001/tasks/1/1/0,{}"
+  })
+  void anEntryThatCannotBeReadFailsItsJobAlone(String key, String damage) {
+    Hand a = new Hand("a");
+    long broken = staged(a, 1);
+    LeaseId held = a.one();
+    long sound = staged(a, 2);
+    Hand doomed = new Hand("doomed");
+    doomed.one();
+    entries.replace(key, entries.get(key), damage);
+
+    alive.remove(doomed);
+    pass(Roster.LEASE_MILLIS + 1000);
+    assertThat(a.beat().revoked()).containsExactly(held);
+    assertThat(a.claim(4)).extracting(lease -> lease.id().job()).containsExactly(sound, sound);
+    assertThat(tracker.jobs(null, 10).items())
+        .extracting(JobView::state)
+        .containsExactly(JobView.State.RUNNING, JobView.State.FAILED);
+    assertThat(tracker.job(broken).failure().message()).contains(key, "cannot be read");
+    clock.addAndGet(Duration.ofDays(2).toMillis());
+    services.sweep();
+    assertThat(tracker.jobs(null, 10).items()).extracting(JobView::id).containsExactly(sound);
+  }
+
+  @Test
+  void aJobThatWritesAfreshIsNamedByTheJobsDatasetsAndFeedsThatItReplaces() {
+    Hand a = new Hand("a");
+    Dataset dataset = new Dataset("/out", List.of("/out/merged/data_block"));
+    List<LeaseId> planners = new ArrayList<>();
+    // The first makes no claim, as a job of an earlier Tenon; the second finds its work done.
+    for (int job = 1; job <= 3; job++) {
+      tracker.submit(JobRequest.of("test", job));
+      planners.add(a.one());
+    }
+    dispatch.declare(planners.get(0), dataset);
+    dispatch.commit(
+        planners.get(0), List.of(new Block(0, 0, "b", 1, 0, 0, List.of(new Block.Data(1, 1)))));
+    a.finish(planners.get(0), "done");
+    services.feeds().create(FeedSpec.of("old", "/out"));
+    Feeds.Seat seat = services.feeds().open("old", Feeds.Opening.of(null));
+    dispatch.claimOutput(planners.get(1), dataset.folders(), false);
+    dispatch.declare(planners.get(1), dataset);
+    dispatch.declare(planners.get(2), dataset);
+    services.feeds().create(FeedSpec.of("new", "/out").with("follow", true));
+    assertThat(tracker.jobs(null, 10).items()).extracting(JobView::replacedBy).containsOnlyNulls();
+
+    dispatch.claimOutput(planners.get(2), dataset.folders(), true);
+    assertThat(tracker.jobs(null, 10).items())
+        .extracting(JobView::replacedBy)
+        .containsExactly(null, 3L, 3L);
+    assertThat(services.datasets().list(null, 10).items())
+        .extracting(DatasetView::replacedBy)
+        .containsExactly(null, 3L, 3L);
+    assertThat(tracker.job(1).state()).isEqualTo(JobView.State.SUCCEEDED);
+    assertThat(tracker.job(2).failure().message()).contains("Job 3 has replaced");
+    assertThatThrownBy(() -> tracker.retry(2))
+        .hasMessageContaining("job 3 has replaced its output");
+    assertThat(services.feeds().close("old").waitingFor()).contains("Job 3 has replaced its files");
+    assertThatThrownBy(
+            () ->
+                services
+                    .feeds()
+                    .exchange(
+                        "old", new Feeds.Turn(seat, List.of(), 1, 1, null, false, null, null)))
+        .hasMessageContaining("Job 3 has replaced its files");
+    assertThat(services.feeds().show("new").state()).isEqualTo(FeedView.State.OPEN);
   }
 }

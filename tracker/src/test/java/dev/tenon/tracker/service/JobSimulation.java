@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import static dev.tenon.tracker.service.FaultyMasters.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Block;
@@ -8,7 +9,6 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
-import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.spi.Outcome;
@@ -23,58 +23,43 @@ import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.state.Cell;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * Two masters and three workers on one thread, with one seed. Calls are repeated, delayed and lose
- * their replies; masters crash before or after any write, and act in the middle of each other's
- * commands; workers pause and die. Then the faults stop, and every job must end.
- */
-final class Simulation {
+/** Jobs on three workers that pause and die. Then the faults stop, and every job must end. */
+final class JobSimulation {
   private static final int JOBS = 4;
   private static final int TASKS = 70;
   private static final int BLOCKS = 3;
   private static final Cells.Address SUM = new Cells.Address(Cell.Kind.COUNTER, 0, "sum");
 
+  private final FaultyMasters masters;
   private final Random random;
   private final boolean checkTokens;
-  private final MemoryEntries store = new MemoryEntries(this::now);
-  private final List<Services> masters = new ArrayList<>();
   private final List<Actor> workers = new ArrayList<>();
-  private final List<Function<Services, ?>> delayed = new ArrayList<>();
   private final Map<Integer, Long> submitted = new HashMap<>();
-  private long clock = 1;
   private long added;
   private int born;
-  private boolean chaos = true;
-  private boolean nested;
 
-  Simulation(long seed, boolean checkTokens) {
-    this.random = new Random(seed);
+  JobSimulation(long seed, boolean checkTokens) {
+    masters = new FaultyMasters(seed);
+    masters.check = JobSimulation::checkWrite;
+    random = masters.random;
     this.checkTokens = checkTokens;
   }
 
-  private long now() {
-    return clock;
-  }
-
   void run() {
-    Stream.generate(this::newMaster).limit(2).forEach(masters::add);
     Stream.generate(Actor::new).limit(3).forEach(workers::add);
     for (int step = 0; step < 1500; step++) {
       step();
     }
-    chaos = false;
-    Tracker tracker = masters.get(0).tracker();
+    masters.chaos = false;
+    Tracker tracker = masters.sound.tracker();
     for (int step = 0;
         submitted.size() < JOBS
             || !submitted.values().stream()
@@ -84,7 +69,7 @@ final class Simulation {
       step();
     }
     add();
-    assertThat(masters.get(0).cells().read(SUM, 0))
+    assertThat(masters.sound.cells().read(SUM, 0))
         .containsExactly(new Versioned(added, Json.of(added)));
     assertThat(tracker.jobs(null, 100).items())
         .hasSize(JOBS)
@@ -99,70 +84,43 @@ final class Simulation {
   }
 
   private void step() {
-    try {
-      switch (random.nextInt(12)) {
-        case 0 -> {
-          clock += random.nextInt(1500);
-          pick(masters).sweep();
-        }
-        case 1 -> operate();
-        case 2 -> add();
-        case 3 -> {
-          if (!delayed.isEmpty()) {
-            deliver(random.nextInt(delayed.size()));
+    masters.step(
+        () -> {
+          switch (random.nextInt(9)) {
+            case 0 -> operate();
+            case 1 -> add();
+            case 2 -> {
+              if (masters.fault(30)) {
+                workers.set(random.nextInt(workers.size()), new Actor());
+              }
+            }
+            default -> masters.pick(workers).act();
           }
-        }
-        case 4 -> {
-          if (fault(30)) {
-            workers.set(random.nextInt(workers.size()), new Actor());
-          }
-        }
-        case 5 -> {
-          if (fault(20)) {
-            masters.set(random.nextInt(masters.size()), newMaster());
-          }
-        }
-        default -> pick(workers).act();
-      }
-    } catch (TenonException e) {
-      assertThat(e.code()).as(e.getMessage()).isIn(ErrorCode.UNAVAILABLE, ErrorCode.LEASE_LOST);
-    }
-  }
-
-  /** A late copy of a call, whose reply nobody waits for. */
-  private void deliver(int number) {
-    Object unused = delayed.remove(number).apply(pick(masters));
+        });
   }
 
   private void operate() {
     int number = random.nextInt(JOBS);
     long id =
-        call(master ->
-                master.tracker().submit(JobRequest.of("sim", number).withKey("job" + number)))
+        masters
+            .call(
+                master ->
+                    master.tracker().submit(JobRequest.of("sim", number).withKey("job" + number)))
             .id();
     assertThat(submitted.computeIfAbsent(number, key -> id)).as("one job per key").isEqualTo(id);
-    JobView job = pick(masters).tracker().job(id);
-    if (fault(15)) {
-      pick(masters).tracker().cancel(id);
+    JobView job = masters.any().tracker().job(id);
+    if (masters.fault(15)) {
+      masters.any().tracker().cancel(id);
     } else if (job.ended() && job.state() != JobView.State.SUCCEEDED) {
-      pick(masters).tracker().retry(id);
+      masters.any().tracker().retry(id);
     }
   }
 
   /** A caller repeats its write until it is answered. */
   private void add() {
     Cell.Write write = new Cell.Write("adder", added + 1, -1, Json.of(1));
-    added = call(master -> master.cells().write(SUM, write, null)).sum().as(Long.class);
+    added = masters.call(master -> master.cells().write(SUM, write, null)).sum().as(Long.class);
     assertThat(added).as("an addition counts once").isEqualTo(write.sequence());
-  }
-
-  private <T> T call(Function<Services, T> command) {
-    if (fault(10)) {
-      delayed.add(command);
-    }
-    T reply = command.apply(pick(masters));
-    crashSometimes();
-    return reply;
   }
 
   private final class Actor {
@@ -173,8 +131,8 @@ final class Simulation {
     long pausedUntil;
 
     void act() {
-      pausedUntil = fault(60) ? clock + 2 * Roster.LEASE_MILLIS : pausedUntil;
-      if (clock < pausedUntil) {
+      pausedUntil = masters.fault(60) ? masters.clock + 2 * Roster.LEASE_MILLIS : pausedUntil;
+      if (masters.clock < pausedUntil) {
         return;
       }
       if (random.nextInt(3) == 0) {
@@ -190,7 +148,7 @@ final class Simulation {
       }
       Exchange exchange = unanswered;
       working.addAll(
-          call(
+          masters.call(
               master ->
                   master
                       .dispatch()
@@ -213,16 +171,16 @@ final class Simulation {
                           : unanswered.reports().stream().map(Report::lease))
                   .map(lease -> new Heartbeat.Held(lease, 0, 0))
                   .toList());
-      List<LeaseId> revoked = call(master -> master.dispatch().heartbeat(beat)).revoked();
+      List<LeaseId> revoked = masters.call(master -> master.dispatch().heartbeat(beat)).revoked();
       // A task may be slow to stop.
-      working.removeIf(lease -> revoked.contains(lease.id()) && !fault(2));
+      working.removeIf(lease -> revoked.contains(lease.id()) && !masters.fault(2));
     }
 
     /** A task's result is its token, which shows whose result was accepted. */
     Report work(Lease lease) {
       LeaseId id = lease.id();
       try {
-        if (fault(25)) {
+        if (masters.fault(25)) {
           throw new IllegalStateException("a fault in the task");
         }
         if (id.plans()) {
@@ -233,15 +191,16 @@ final class Simulation {
                       "work", IntStream.range(0, TASKS).mapToObj(Plan.Task::of).toList()))
               : new Report.Done(
                   id,
-                  Json.of(call(master -> master.dispatch().results(id, null)).items().size()),
+                  Json.of(
+                      masters.call(master -> master.dispatch().results(id, null)).items().size()),
                   0);
         }
-        if (fault(20)) {
+        if (masters.fault(20)) {
           return new Report.Parked(id, new Outcome.Parked(Json.NULL, "a timer", Map.of(), 500));
         }
         for (int number = 0; number < BLOCKS; number++) {
           List<Block> block = List.of(new Block(id.task(), number, "b", 1, 0, 0, List.of()));
-          call(
+          masters.call(
               master -> {
                 master.dispatch().commit(id, block);
                 return true;
@@ -261,7 +220,7 @@ final class Simulation {
 
   /** Takes the token check out: every result passes for the current attempt's. */
   private Exchange withCurrentTokens(Exchange exchange) {
-    Tracker tracker = new Services(store, Services.DEFAULT_KEEP).tracker();
+    Tracker tracker = masters.sound.tracker();
     return new Exchange(
         exchange.worker(),
         exchange.reports().stream()
@@ -286,46 +245,6 @@ final class Simulation {
         exchange.wanted());
   }
 
-  private Services newMaster() {
-    return new Services(
-        (Entries)
-            Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {Entries.class},
-                (proxy, method, arguments) -> {
-                  if (!Set.of("replace", "createAll").contains(method.getName())) {
-                    return method.invoke(store, arguments);
-                  }
-                  interleave();
-                  crashSometimes();
-                  Object result = method.invoke(store, arguments);
-                  if (result instanceof Boolean stored && stored) {
-                    checkWrite(
-                        (String) arguments[0], (Entries.Entry) arguments[1], (String) arguments[2]);
-                  }
-                  crashSometimes();
-                  return result;
-                }),
-        Services.DEFAULT_KEEP);
-  }
-
-  /** Between a master's read and its write, the others go on. */
-  private void interleave() {
-    if (!nested && fault(6)) {
-      nested = true;
-      try {
-        pick(masters).sweep();
-        if (!delayed.isEmpty()) {
-          deliver(delayed.size() - 1);
-        }
-      } catch (TenonException e) {
-        assertThat(e.code()).isIn(ErrorCode.UNAVAILABLE, ErrorCode.LEASE_LOST);
-      } finally {
-        nested = false;
-      }
-    }
-  }
-
   private static void checkWrite(String key, Entries.Entry old, String json) {
     if (old == null || !key.contains("/tasks/")) {
       return;
@@ -343,25 +262,5 @@ final class Simulation {
               || done.result().equals(Json.of(task.token())),
           "only the current attempt's result is accepted");
     }
-  }
-
-  private static void check(boolean holds, String promise) {
-    if (!holds) {
-      throw new AssertionError("Broken: " + promise);
-    }
-  }
-
-  private void crashSometimes() {
-    if (fault(30)) {
-      throw new TenonException(ErrorCode.UNAVAILABLE, "crashed");
-    }
-  }
-
-  private boolean fault(int oneIn) {
-    return chaos && random.nextInt(oneIn) == 0;
-  }
-
-  private <T> T pick(List<T> all) {
-    return all.get(random.nextInt(all.size()));
   }
 }

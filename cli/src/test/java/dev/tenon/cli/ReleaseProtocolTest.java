@@ -21,22 +21,25 @@ import org.junit.jupiter.api.Test;
 class ReleaseProtocolTest {
   @Test
   void thePeerProtocolOnlyGrows() throws Exception {
-    assertThat(facts(Verdict.getDescriptor().getFile()))
-        .containsAll(released("dev.tenon.peer.proto.Verdict"));
+    assertOnlyGrown("dev.tenon.peer.proto.Verdict", Verdict.getDescriptor());
   }
 
   /** A meta crosses to the peer as bytes, and is stored as text with its fields' names. */
   @Test
   void aBlockMetaOnlyGrows() throws Exception {
-    assertThat(facts(DataBlockMeta.getDescriptor().getFile()))
-        .containsAll(released("dev.tenon.records.proto.DataBlockMeta"));
+    assertOnlyGrown("dev.tenon.records.proto.DataBlockMeta", DataBlockMeta.getDescriptor());
   }
 
-  /** All of the file that defines this message. */
-  private static List<String> released(String message) throws Exception {
+  /** Compares the whole files that define a message. */
+  private static void assertOnlyGrown(String releasedClass, Descriptor message) throws Exception {
+    List<String> now = facts(message.getFile());
     try (URLClassLoader release = Release.classes()) {
-      Object descriptor = release.loadClass(message).getMethod("getDescriptor").invoke(null);
-      return facts(((Descriptor) descriptor).getFile());
+      Object old = release.loadClass(releasedClass).getMethod("getDescriptor").invoke(null);
+      assertThat(facts(((Descriptor) old).getFile()))
+          .isNotEmpty()
+          .filteredOn(fact -> !now.contains(fact))
+          .as("what is gone")
+          .isEmpty();
     }
   }
 

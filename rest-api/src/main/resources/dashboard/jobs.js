@@ -8,7 +8,7 @@ export const newJoin = () =>
 /** @param {JobView} job */
 export const took = (job) => span((job.endedAt || masterTime()) - job.submittedAt);
 /** @param {JobView} job */
-export const stateOf = (job) => badge(job.waitingFor ? "WAITING" : job.state);
+export const stateOf = (job) => badge(job.replacedBy ? "REPLACED" : job.waitingFor ? "WAITING" : job.state);
 
 /**
  * @param {JobView} job

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
+import org.jspecify.annotations.Nullable;
 
 /** An error as it is stored and sent. A message is cut at 2,000 characters. */
 public record Failure(ErrorCode code, String message) {
@@ -22,7 +23,10 @@ public record Failure(ErrorCode code, String message) {
     }
     Throwable cause =
         error instanceof UncheckedIOException ? requireNonNullElse(error.getCause(), error) : error;
-    return new Failure(ErrorCode.FAILED, sentence(cause));
+    String misplaced = misplaced(cause);
+    return misplaced != null
+        ? new Failure(ErrorCode.BAD_INPUT, misplaced)
+        : new Failure(ErrorCode.FAILED, sentence(cause));
   }
 
   /** The JDK gives most errors of a file system no type, so the system's own words tell them. */
@@ -38,6 +42,11 @@ public record Failure(ErrorCode code, String message) {
           + said
           + "); free some space, and run the same command again. A join goes on where it stopped.";
     }
+    return cause.getClass().getSimpleName() + ": " + said;
+  }
+
+  /** What is wrong with a path that no further attempt could use, or null. */
+  private static @Nullable String misplaced(Throwable cause) {
     if (cause instanceof AccessDeniedException denied) {
       return "This user may not use "
           + denied.getFile()
@@ -47,12 +56,12 @@ public record Failure(ErrorCode code, String message) {
         && "Read-only file system".equals(refused.getReason())) {
       return refused.getFile() + " lies on a read-only file system; choose another place.";
     }
-    if (cause instanceof InvalidPathException name) {
+    if (cause instanceof InvalidPathException name && name.getReason().contains("unmappable")) {
       return "The name "
           + name.getInput()
           + " cannot be used here; run Tenon in a UTF-8 locale, as with LC_ALL=C.UTF-8.";
     }
-    return cause.getClass().getSimpleName() + ": " + said;
+    return null;
   }
 
   public TenonException toException() {

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -143,5 +144,25 @@ class BadInputTest {
     refusedWithNoOutput(join(good, good, out, "--memory", "lots"), "512m or 2g");
     refusedWithNoOutput(join(dir, good, out), "would be mixed with the leader's input");
     refusedWithNoOutput(join(good, good, write(dir.resolve("file"), "")), "--out needs a folder");
+  }
+
+  @Test
+  @Tag("heavy")
+  void aPlaceThatCannotBeWrittenGetsASentence() throws Exception {
+    Path mount = Files.createDirectory(dir.resolve("mount"));
+    Namespace.sh("mount -t tmpfs -o ro tmpfs " + mount);
+    try {
+      join(good, good, mount.resolve("out")).refused("lies on a read-only file system");
+    } finally {
+      Namespace.sh("umount -l " + mount);
+    }
+    // No link crosses from one mount to another.
+    Path blocks = Files.createDirectories(out.resolve("leader"));
+    Namespace.sh("mount -t tmpfs tmpfs " + blocks);
+    try {
+      join(good, good, out).refused("cannot make a hard link");
+    } finally {
+      Namespace.sh("umount -l " + blocks);
+    }
   }
 }

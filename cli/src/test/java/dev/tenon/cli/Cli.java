@@ -74,6 +74,12 @@ record Cli(int status, String out, String err) {
     assertThat(status).isEqualTo(2);
   }
 
+  /** The same from a job on a cluster, which first says its number. */
+  void failedOnCluster(String... parts) {
+    assertThat(err).contains(parts).hasLineCount(2);
+    assertThat(status).isEqualTo(2);
+  }
+
   static List<JsonNode> rows(Path path) {
     return files(path).isEmpty()
         ? List.of()

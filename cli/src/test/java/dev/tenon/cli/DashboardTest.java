@@ -91,6 +91,18 @@ class DashboardTest {
   }
 
   @Test
+  void namesTheJobThatHasReplacedAnOutput() throws IOException {
+    String log = Cli.writeLog(dir.resolve("a.csv"), 10, 1).toString();
+    JoinSpec spec = JoinSpec.of(log, log, dir.resolve("out").toString()).with("overwrite", true);
+    cluster.report(cluster.submit(spec));
+    cluster.report(cluster.submit(spec));
+    for (String page : List.of("jobs/1", "datasets/1")) {
+      open(page);
+      browser.sees(page.equals("jobs/1") ? "Job 1" : "Dataset 1", "written over by job 2");
+    }
+  }
+
+  @Test
   void showsMarkupInAnErrorAsText() throws IOException {
     String markup = "<img src=x onerror=alert(1)><b>bold</b>";
     Path log =

@@ -7,9 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.api.ClusterView;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.service.Patience;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("heavy")
 class DrillsTest {
   @ParameterizedTest
-  @ValueSource(strings = {"oneMaster", "threeMasters", "multicast"})
+  @ValueSource(strings = {"oneMaster", "threeMasters", "multicast", "failover"})
   void nothingIsLost(String drill, @TempDir Path dir) throws Exception {
     Namespace.run(DrillsTest.class, drill, dir);
   }
@@ -89,21 +93,8 @@ class DrillsTest {
   }
 
   static void threeMasters(Path dir) throws Exception {
-    String control =
-        "runuser -u postgres -- $(ls -d /usr/lib/postgresql/*/bin | tail -n 1)/pg_ctl -s -D "
-            + dir
-            + "/pg/data ";
-    String startPostgres = "cd /; " + control + "-o '-k \"\"' -l " + dir + "/pg/log start";
-    sh(
-        "cd /; chmod 755 "
-            + dir
-            + "; install -d -o postgres "
-            + dir
-            + "/pg; "
-            + control
-            + "-o '-A trust' init >/dev/null; "
-            + startPostgres
-            + "; for n in 2 3 4 5; do ip addr add 127.0.0.$n/8 dev lo; done");
+    Postgres database = Postgres.create(dir);
+    sh("for n in 2 3 4 5; do ip addr add 127.0.0.$n/8 dev lo; done");
     List<String> addresses = List.of("127.0.0.2:5701", "127.0.0.3:5701", "127.0.0.4:5701");
     List<String> urls = List.of("127.0.0.1:8080", "127.0.0.1:8081", "127.0.0.1:8082");
     String join = String.join(",", addresses);
@@ -115,7 +106,7 @@ class DrillsTest {
               processes,
               "master",
               "--store",
-              "jdbc:postgresql://127.0.0.1/postgres?user=postgres",
+              Postgres.URL,
               "--masters",
               3,
               "--interface",
@@ -146,12 +137,12 @@ class DrillsTest {
       drill.run(
           "PostgreSQL is restarted",
           () -> {
-            sh("cd /; " + control + "-m immediate stop");
+            database.crash("data");
             assertThatThrownBy(() -> drill.api.post("workers/a/enable", null, Json.class))
                 .isInstanceOfSatisfying(
                     TenonException.class, error -> assertThat(error.code().retryable()).isTrue())
                 .hasMessageContaining("is not available");
-            sh(startPostgres);
+            database.start("data");
           });
       drill.run(
           "the masters are cut 2 + 1",
@@ -220,5 +211,45 @@ class DrillsTest {
     Process workers = processes.start("workers");
     assertThat(processes.exit(workers)).isZero();
     assertThat(processes.log(workers)).contains("near").doesNotContain("stranger");
+  }
+
+  static void failover(Path dir) throws Exception {
+    Postgres database = Postgres.create(dir);
+    Processes processes = new Processes(dir);
+    Process master = processes.start("master", "--store", Postgres.URL);
+    processes.awaitLog(master, "Ready");
+    Servers api = new Servers(List.of("127.0.0.1:8080"));
+    api.post("jobs", JobRequest.of("kept", 1), JobView.class);
+    database.run("pg_basebackup -h 127.0.0.1 -c fast -R -D replica");
+    JobView lost = api.post("jobs", JobRequest.of("lost", 2), JobView.class);
+    Process waiting = processes.start("jobs", lost.id(), "--wait");
+    processes.awaitLog(waiting, "Waiting for a worker");
+    signal(waiting, "STOP");
+
+    database.crash("data");
+    // Or the replica would take itself for its primary.
+    sh("cd " + database.folder() + "; : > replica/postgresql.auto.conf");
+    database.start("replica");
+    until(() -> assertThat(api.get("cluster", ClusterView.class).notReady()).contains("read-only"));
+    database.run("pg_ctl -s -D replica promote");
+
+    JobRequest next = JobRequest.of("next", 3).withKey("next");
+    assertThat(Patience.USUAL.call(() -> api.post("jobs", next, JobView.class)).type())
+        .isEqualTo("next");
+    assertThat(api.list("jobs", JobView.class))
+        .extracting(JobView::type)
+        .containsExactly("next", "kept");
+    assertThat(processes.log(master)).contains("has gone back");
+    signal(waiting, "CONT");
+    assertThat(processes.exit(waiting)).isOne();
+    assertThat(processes.log(waiting)).contains("has lost job 2");
+
+    database.sql("ALTER SYSTEM SET default_transaction_read_only = on");
+    database.run("pg_ctl -s -D replica reload");
+    HttpURLConnection ready =
+        (HttpURLConnection) URI.create("http://127.0.0.1:8080/readyz").toURL().openConnection();
+
+    until(() -> assertThat(api.get("cluster", ClusterView.class).notReady()).contains("read-only"));
+    assertThat(ready.getResponseCode()).isEqualTo(503);
   }
 }

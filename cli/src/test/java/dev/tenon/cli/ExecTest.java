@@ -292,4 +292,15 @@ class ExecTest {
     tenon("exec", "true", "a", "--worker", "w").refused("--server");
     tenon("exec", "true", "a".repeat(5000)).refused("file's path");
   }
+
+  @Test
+  void aKilledWorkerTakesItsCommandsAndTheirChildrenAlong() throws Exception {
+    Path ids = dir.resolve("ids");
+    try (Processes processes = new Processes(dir)) {
+      Process tenon = processes.start("exec", script(FAMILY), ids);
+      awaitFamily(ids);
+      tenon.destroyForcibly().waitFor();
+      until(() -> assertEnded(ids));
+    }
+  }
 }

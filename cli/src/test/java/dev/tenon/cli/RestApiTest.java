@@ -137,4 +137,13 @@ class RestApiTest {
       assertThat(send(guarded, "GET /healthz", "")).contains(" 200 ");
     }
   }
+
+  @ParameterizedTest
+  @CsvSource({"GET /%zz,400", "GET //x,400", "GET /a/../../b,400", "TRACE /,405"})
+  void whatTheServerItselfRefusesIsAProblemDocumentToo(String request, int status)
+      throws IOException {
+    assertThat(send(server, request, ""))
+        .contains("application/problem+json", "\"status\":" + status, "\"code\":\"BAD_INPUT\"")
+        .doesNotContain("<html");
+  }
 }

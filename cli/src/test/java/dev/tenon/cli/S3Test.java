@@ -17,13 +17,17 @@ import dev.tenon.records.storage.Storage;
 import dev.tenon.tracker.Tenon;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.stream.StreamSupport;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -105,6 +109,14 @@ class S3Test {
     Cli.join(s3.upload(a, "all/a.csv"), s3.upload(b, "all/b.csv"), out, s3.flags()).ok();
     Cli.join("s3://bucket/all/a.csv", b, out, options)
         .refused("s3://bucket/all/out", "--overwrite");
+    Cli.join(
+            a,
+            Cli.write(dir.resolve("bad.csv"), "example_id,x\na,1\nb\n"),
+            out,
+            "--overwrite",
+            s3.flags())
+        .refused("bad.csv, row 3");
+    Cli.tenon("verify", out, s3.flags()).ok();
     assertThat(
             Cli.join("s3://bucket/all/a.csv", "s3://bucket/all/b*", out, options, "--overwrite")
                 .report())
@@ -233,6 +245,37 @@ class S3Test {
               .isEqualTo(alone.pairs());
         }
       }
+    }
+  }
+
+  @Test
+  void everyMemberOfACompressedObjectIsRead() throws IOException {
+    Path packed = dir.resolve("a.csv.gz");
+    List<String> lines = Files.readAllLines(Cli.writeLog(dir.resolve("a.csv"), 200_000, 1));
+    for (int first = 0; first < lines.size(); first += 50) {
+      try (OutputStream out =
+          new GZIPOutputStream(
+              Files.newOutputStream(
+                  packed, StandardOpenOption.CREATE, StandardOpenOption.APPEND))) {
+        out.write(
+            (String.join("\n", lines.subList(first, Math.min(lines.size(), first + 50))) + "\n")
+                .getBytes(UTF_8));
+      }
+    }
+    assertThat(
+            Cli.tenon("cat", s3.upload(packed, "members/a.csv.gz"), s3.flags()).ok().out().lines())
+        .hasSize(200_000);
+  }
+
+  @Test
+  void aRefusalShowsTheStoresReason() throws Exception {
+    String input = s3.upload(Cli.writeLog(dir.resolve("a.csv"), 3, 1), "refused/a.csv");
+    try (Processes processes = new Processes(dir)) {
+      processes.environment.putAll(
+          Map.of("AWS_ACCESS_KEY_ID", "tenon", "AWS_SECRET_ACCESS_KEY", "wrong"));
+      Process cat = processes.start("cat", input, s3.flags());
+      assertThat(processes.exit(cat)).isEqualTo(2);
+      assertThat(processes.log(cat)).contains("SignatureDoesNotMatch").hasLineCount(1);
     }
   }
 }

@@ -15,12 +15,17 @@ import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
+import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Services;
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.assertj.core.api.Assertions;
 import org.junit.jupiter.api.AfterEach;
@@ -197,6 +202,43 @@ class WorkerTest {
       started.acquire(16);
       tracker.raise("go");
       assertThat(ended(id).state()).isEqualTo(JobView.State.SUCCEEDED);
+    }
+  }
+
+  /** As a pull loop that meets an error, while nothing is wrong with the heartbeats. */
+  @Test
+  void aWorkerThatLosesAThreadStopsItsHeartbeatsAndTellsItsProcess() throws Exception {
+    AtomicReference<Thread> beating = new AtomicReference<>();
+    CompletableFuture<Boolean> beat = new CompletableFuture<>();
+    Dispatch broken =
+        (Dispatch)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Dispatch.class},
+                (proxy, method, arguments) -> {
+                  if (method.getName().equals("exchange") && beat.join()) {
+                    throw new OutOfMemoryError("in the pull loop");
+                  }
+                  beating.compareAndSet(null, Thread.currentThread());
+                  beat.complete(true);
+                  return method.invoke(services.dispatch(), arguments);
+                });
+    Link link =
+        (Link)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Link.class},
+                (proxy, method, arguments) ->
+                    method.getName().equals("dispatch")
+                        ? broken
+                        : method.invoke(services, arguments));
+    CompletableFuture<Throwable> told = new CompletableFuture<>();
+    Thread.setDefaultUncaughtExceptionHandler((thread, error) -> told.complete(error));
+    try (Worker unused = Worker.start(link, WorkerSettings.local(1 << 20), List.of())) {
+      assertThat(told.get()).hasMessage("in the pull loop");
+      beating.get().join();
+    } finally {
+      Thread.setDefaultUncaughtExceptionHandler(null);
     }
   }
 }

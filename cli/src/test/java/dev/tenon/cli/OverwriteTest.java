@@ -90,6 +90,8 @@ class OverwriteTest {
       }
       join("source:bad", log, out, "--overwrite", cluster.server())
           .failedOnCluster("bad.csv, row 102");
+      join("source:good", log, out, "--overwrite", "--duplicates", "error", cluster.server())
+          .failedOnCluster("repeats the key");
       assertHolds(first);
       assertThat(join("source:good", log, out, "--overwrite", cluster.server()).report().pairs())
           .isEqualTo(105);
@@ -203,6 +205,7 @@ class OverwriteTest {
       join(log, log, out, server).ok();
       tenon("feed", "create", "f", "--dataset", out.resolve("leader"), server).ok();
       join(log, bad, out, "--overwrite", server).failedOnCluster("bad.csv");
+      assertThat(cluster.services.datasets().at(out.toString()).job()).isOne();
       assertThat(tenon("jobs", server).ok().out() + tenon("feed", "show", "f", server).ok().out())
           .doesNotContain("replaced");
       join(log, log, out, "--overwrite", "--merge", server).ok();

@@ -1,6 +1,5 @@
 package dev.tenon.cli;
 
-
 import static dev.tenon.cli.Namespace.sh;
 
 import java.nio.file.Path;

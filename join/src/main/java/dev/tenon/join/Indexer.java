@@ -35,7 +35,6 @@ public final class Indexer {
 
   private final Storage storage;
 
-  private final Side side;
   private final Shape shape;
   private final boolean surveyed;
   private final KeyReader reader;
@@ -111,7 +110,6 @@ public final class Indexer {
   public Indexer(Storage storage, JoinSpec spec, Side side, Shape shape, boolean surveyed) {
     this.storage = storage;
 
-    this.side = side;
     this.shape = shape;
     this.surveyed = surveyed;
     this.reader = new KeyReader(spec, side);

@@ -173,7 +173,7 @@ final class Party {
       if (open.mailbox.has(Mailbox.Mark.RECEIVED)) {
         news.setPeerRun(open.mailbox.peer().map(Terms::run).orElse(""));
       }
-      state = Steps.stateOf(open.mailbox);
+      state = open.mailbox.awaitsCheck() ? state : Steps.stateOf(open.mailbox);
     }
     JobView now = view;
     if (now.ended() && now.state() != JobView.State.SUCCEEDED) {
@@ -230,6 +230,9 @@ final class Party {
         end(mailbox, peer.hasNews() ? news.getReason() : "Fedlearner has failed or was aborted.");
         mailbox.setHeard(news.getFailure());
       }
+      return;
+    }
+    if (mailbox.awaitsCheck()) {
       return;
     }
     String difference = difference(peer, open, known);

@@ -2,6 +2,7 @@ package dev.tenon.api.train;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Limits;
 import java.util.List;
@@ -15,7 +16,11 @@ import java.util.Objects;
  * @param overwrite whether to replace the scores that {@code out} holds
  */
 public record ScoreSpec(
-    String input, String model, String out, List<String> key, boolean overwrite) {
+    String input,
+    String model,
+    String out,
+    List<String> key,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrite) {
   public static final String TYPE = "score";
 
   public ScoreSpec {

@@ -71,16 +71,26 @@ final class Attempt implements Closeable {
     run.publish(summary, run.summaryFile(scan));
   }
 
-  void check(int partition) throws IOException {
+  /** Returns how to wait, unless the check is done. */
+  Optional<Outcome> check(int partition) throws IOException {
+    if (run.manifest().grows()) {
+      return new SourceCheck(run, context, partition, this).advance();
+    }
     for (Side side : Side.values()) {
       if (!side.remote(spec)) {
         check(side, partition);
       }
     }
-    if (mayPassPairLimit(spec) && run.isWaiting()) {
+    if (spec.role() == null && run.isWaiting()) {
+      checkPairLimit(run.keys(Side.LEADER, partition), run.keys(Side.FOLLOWER, partition));
+    }
+    return Optional.empty();
+  }
+
+  void checkPairLimit(Keys leader, Keys follower) throws IOException {
+    if (mayPassPairLimit(spec)) {
       // Setting up the search is what finds such a key.
-      new Matching(Rule.of(spec), memory(), newFolder(), this::pulse)
-          .partners(run.keys(Side.LEADER, partition), run.keys(Side.FOLLOWER, partition));
+      new Matching(Rule.of(spec), memory(), newFolder(), this::pulse).partners(leader, follower);
     }
   }
 

@@ -78,6 +78,9 @@ public final class JoinJob implements JobType {
               run.output().sides(spec.merge()).stream()
                   .map(side -> run.output().blocks(side).toString())
                   .toList()));
+      if (spec.role() != null) {
+        PartyPlan.open(run, context);
+      }
       return run.isWaiting() ? next(run, context) : begin(run, context);
     }
     Run run = run(context, context.results().get(0).as(Piece.class));
@@ -95,9 +98,11 @@ public final class JoinJob implements JobType {
     JoinSpec spec = run.manifest().options();
     boolean waiting = run.isWaiting();
     boolean starts = (run.manifest().grows() || spec.role() != null) && !done.contains(INIT);
-    // A party that overwrites checks its input first, so that its peer deletes nothing in vain.
-    boolean scansFirst = waiting && !run.manifest().grows();
-    if (!run.grows() && (!starts || scansFirst)) {
+    // A run that overwrites checks its input first of all, so that a peer deletes nothing in vain.
+    if (waiting && run.manifest().grows() && !done.contains(CHECK) && !done.contains(INIT)) {
+      return perPartition(CHECK, run);
+    }
+    if (starts ? waiting && !run.manifest().grows() : !run.grows()) {
       if (!done.contains(SCAN) && !run.manifest().scans().isEmpty()) {
         return scans(run);
       }
@@ -108,8 +113,8 @@ public final class JoinJob implements JobType {
       }
     }
     if (starts) {
-      if (spec.role() != null) {
-        PartyPlan.open(run, context);
+      if (waiting && spec.role() != null) {
+        PartyPlan.checked(run, context);
       }
       return single(INIT, run);
     }
@@ -151,9 +156,7 @@ public final class JoinJob implements JobType {
         return next(run, context);
       }
     }
-    if (run.output().party() != null) {
-      PartyPlan.open(run, context);
-    }
+
     // Every partition is there: the tasks only enter its blocks in this job's index.
     return perPartition(JOIN, run);
   }
@@ -187,7 +190,7 @@ public final class JoinJob implements JobType {
     try (Attempt attempt = new Attempt(run, context)) {
       switch (context.stage()) {
         case SCAN -> attempt.scan(run.manifest().scans().get(piece.number()));
-        case CHECK -> attempt.check(piece.number());
+        case CHECK -> waiting = attempt.check(piece.number());
         case INIT -> waiting = init(run, context, attempt);
         case READY -> waiting = PartyPlan.awaitEnd(run, context);
         default -> waiting = attempt.join(piece.number());
@@ -210,14 +213,10 @@ public final class JoinJob implements JobType {
 
   private static Optional<Outcome> init(Run run, TaskContext context, Attempt attempt)
       throws IOException {
-    boolean checks = run.manifest().grows() && run.isWaiting();
+
     Optional<Outcome> waiting =
         run.output().party() == null ? Optional.empty() : PartyPlan.awaitStart(run, context);
-    waiting = waiting.isEmpty() && run.grows() ? SourceLayout.fix(run, context, attempt) : waiting;
-    if (waiting.isEmpty() && checks) {
-      SourceCheck.run(run, context);
-    }
-    return waiting;
+    return waiting.isEmpty() && run.grows() ? SourceLayout.fix(run, context, attempt) : waiting;
   }
 
   private Run run(Context context, Piece piece) throws IOException {

@@ -46,8 +46,7 @@ final class OutputClaim {
     // Listed first, so that no run of a job that claims the folder later is among them.
     List<Path> earlier = runFolders(storage, output);
     if (Claims.isNewest(storage, output.state(), context)) {
-      context.confirmLease();
-      revokeWaiting(storage, output, earlier, wanted.jobKey());
+      revokeWaiting(storage, output, earlier);
     } else if (replaces) {
       throw Claims.overtaken(output.folder());
     }
@@ -105,19 +104,16 @@ final class OutputClaim {
     return runFolder.resolve(Output.REPLACING);
   }
 
-  /** Ends other jobs' runs that have not replaced anything yet. */
-  private static void revokeWaiting(Storage storage, Output output, List<Path> runs, String jobKey)
+  /**
+   * Ends the runs that have not replaced anything yet, those of this job's earlier attempts too.
+   */
+  private static void revokeWaiting(Storage storage, Output output, List<Path> runs)
       throws IOException {
     for (Path folder : runs) {
-      if (storage
-          .readJson(Run.waitingManifest(folder), Manifest.class)
-          .filter(waiting -> waiting.jobKey().equals(jobKey))
-          .isEmpty()) {
-        storage.revoke(permit(folder));
-        // With no permit it cannot become the output's run, so this look is final.
-        if (Run.find(storage, output).filter(held -> !held.folder().equals(folder)).isPresent()) {
-          storage.revoke(folder);
-        }
+      storage.revoke(permit(folder));
+      // With no permit it cannot become the output's run, so this look is final.
+      if (Run.find(storage, output).filter(held -> !held.folder().equals(folder)).isPresent()) {
+        storage.revoke(folder);
       }
     }
   }

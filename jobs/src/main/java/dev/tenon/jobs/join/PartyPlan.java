@@ -57,6 +57,12 @@ final class PartyPlan {
     notices.posted().add(1);
   }
 
+  /** Lets the peer port begin, for a run that has held it back. */
+  static void checked(Run run, Context context) throws IOException {
+    run.mailbox().mark(Mailbox.Mark.CHECKED);
+    new Notices(context.state(), context.job()).posted().add(1);
+  }
+
   private static Map<String, String> options(Run run, Context context) throws IOException {
     JoinSpec spec = run.manifest().options();
     Map<String, String> options = new TreeMap<>();

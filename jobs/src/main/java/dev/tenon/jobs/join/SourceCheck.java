@@ -1,49 +1,63 @@
 package dev.tenon.jobs.join;
 
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.api.source.Publication;
+import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.output.OwnInput;
-import dev.tenon.join.KeyReader;
+import dev.tenon.join.KeyChecks;
 import dev.tenon.join.Layout;
 import dev.tenon.join.Side;
-import dev.tenon.records.Rows;
-import dev.tenon.records.storage.InputFile;
+import dev.tenon.join.keys.Keys;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
- * Reads all that a join over sources has been given so far, before that join replaces an earlier
- * output.
+ * Holds all that a partition has been given so far to the join's demands, before that join replaces
+ * an earlier output.
  */
-final class SourceCheck {
-  private SourceCheck() {}
-
-  static void run(Run run, TaskContext context) throws IOException {
+record SourceCheck(Run run, TaskContext context, int partition, Attempt attempt) {
+  /** Returns how to wait for the first rows, unless the check is done. */
+  Optional<Outcome> advance() throws IOException {
+    Optional<Outcome> waiting = SourceLayout.fix(run, context, attempt);
+    if (waiting.isPresent()) {
+      return waiting;
+    }
     JoinSpec spec = run.manifest().options();
-    Layout layout = run.read(run.layoutFile(), Layout.class);
-    List<Path> places = run.output().places(run.storage());
-    long count = 0;
+    PartitionFiles files = new PartitionFiles(run, partition);
+    files.createFolders();
+    SourceReader reader =
+        new SourceReader(
+            run,
+            files,
+            run.read(run.layoutFile(), Layout.class),
+            partition,
+            attempt.newFolder(),
+            context::progress);
+    List<Keys> sides = new ArrayList<>();
     for (Side side : Side.values()) {
       Supply supply = new Supply(context, run.manifest(), side);
-      KeyReader reader = new KeyReader(spec, side);
-      for (int number = 0; number < supply.size(); ) {
-        for (Publication publication : supply.from(number)) {
-          number++;
-          if (publication.path() == null) {
-            continue;
-          }
-          InputFile file = supply.file(run.storage(), publication);
-          OwnInput.refuse(run.storage(), List.of(file), places, run.output().folder());
-          try (Rows rows = reader.open(run.storage(), file, layout.shape(side))) {
-            while (rows.next()) {
-              reader.accept(rows);
-              context.progress((double) number / supply.size(), ++count);
-            }
-          }
-        }
+      Intake read = Intake.START;
+      while (read.next() < supply.size()) {
+        read = reader.readOn(side, supply, read);
       }
+      OwnInput.refuse(
+          run.storage(),
+          read.live().stream().map(file -> file.taken().file()).toList(),
+          run.output().places(run.storage()),
+          run.output().folder());
+      Keys keys = files.keys(side, read.live());
+      KeyChecks.check(
+          spec,
+          keys,
+          files.payloads(side, read.live()),
+          attempt.memory(),
+          reader.staging(),
+          attempt::pulse);
+      sides.add(keys);
     }
+    attempt.checkPairLimit(sides.get(0), sides.get(1));
+    return Optional.empty();
   }
 }

@@ -43,6 +43,8 @@ public final class Claims {
     storage.createFolders(state);
     Claim claim = new Claim(1, context.now() - context.submittedAt());
     storage.replace(Json.of(claim) + "\n", state, own);
+    // An attempt that paused before this write would look younger than its job is.
+    context.confirmLease();
     long now = storage.describe(own).modified();
     long submitted = now - claim.jobAgeMillis();
     for (Path other : storage.list(state)) {

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a training's or a scoring's folder was made from, so that the same command finds itself
@@ -22,7 +23,7 @@ import java.util.Optional;
 record Receipt(int version, String inputs, int files, Json result) {
   static final String FOLDER = "_tenon-state";
 
-  static String hash(Object... inputs) {
+  static String hash(@Nullable Object... inputs) {
     return HexFormat.of()
         .formatHex(Digest.sha256().digest(Json.of(inputs).toString().getBytes(UTF_8)));
   }

@@ -72,6 +72,13 @@ record ScoreOutput(ScoreSpec spec, Work work) {
     Path permit = permit();
     Receipt old = Receipt.of(work).orElse(null);
     boolean resumes = old != null && old.inputs().equals(inputs) && !spec.overwrite();
+    boolean foreign =
+        old != null
+            && !old.inputs().equals(inputs)
+            && !(old.inputs().isEmpty() && spec.overwrite());
+    if (foreign && !(spec.overwrite() && storage.isFolder(permit))) {
+      throw work.takenOver();
+    }
     work.announce(context, !resumes);
     if (old != null && !resumes && storage.isFolder(permit)) {
       new Receipt(Model.VERSION, "", old.files(), Json.NULL).store(work);

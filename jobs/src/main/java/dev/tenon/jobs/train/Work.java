@@ -49,10 +49,12 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
   }
 
   void begin(Context context) throws IOException {
+    // First, so that of two jobs that start together at least one sees the other.
+    storage.createFolders(folder());
     if (!claim(context)) {
+      end();
       throw Claims.overtaken(out);
     }
-    storage.createFolders(folder());
   }
 
   /** Ends a job whose result the output holds already. */
@@ -77,7 +79,21 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
   }
 
   Blobs blobs() {
-    return new StoredBlobs(storage, folder(), confirmLease);
+    return new StoredBlobs(
+        storage,
+        folder(),
+        () -> {
+          confirmLease.run();
+          if (!storage.isFolder(folder())) {
+            throw takenOver();
+          }
+        });
+  }
+
+  TenonException takenOver() {
+    return new TenonException(
+        ErrorCode.CONFLICT,
+        out + " was taken over by a later job, or not every worker sees the same folder there.");
   }
 
   void put(String name, Object value) throws IOException {
@@ -85,15 +101,7 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
   }
 
   <T> T get(String name, Class<T> type) throws IOException {
-    return storage
-        .readJson(folder().resolve(name + ".json"), type)
-        .orElseThrow(
-            () ->
-                new TenonException(
-                    ErrorCode.CONFLICT,
-                    out
-                        + " was taken over by a later job, or not every worker sees the same folder"
-                        + " there."));
+    return storage.readJson(folder().resolve(name + ".json"), type).orElseThrow(this::takenOver);
   }
 
   void putShares(List<List<InputFile>> shares) throws IOException {

@@ -28,6 +28,8 @@ import java.util.UUID;
 public record Mailbox(Storage storage, Path folder) {
   /** What has happened, and stays so. */
   public enum Mark {
+    /** The input of a run that is to replace another has passed its checks. */
+    CHECKED,
     PROCESSING,
     /** Something of the peer's run is stored here. */
     RECEIVED,
@@ -56,6 +58,11 @@ public record Mailbox(Storage storage, Path folder) {
   /** Whether the blocks in the output are still those of an earlier run. */
   public boolean awaitsReplacement() {
     return storage.exists(folder.resolve(Output.REPLACING));
+  }
+
+  /** Until then the peer hears nothing of this run, and so keeps its own earlier output. */
+  public boolean awaitsCheck() {
+    return !has(Mark.CHECKED) && awaitsReplacement();
   }
 
   public boolean has(Mark mark) {

@@ -1,5 +1,7 @@
 package dev.tenon.records.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -119,6 +121,10 @@ final class Buckets implements Volume {
 
   @Override
   public void replace(Path staged, Path target) throws IOException {
+    Path permit = requireNonNull(staged.getParent());
+    if (!isFolder(permit)) {
+      throw Volume.revoked(permit);
+    }
     try (FileChannel content = openLocally(staged)) {
       uploads.put(content, target);
     }

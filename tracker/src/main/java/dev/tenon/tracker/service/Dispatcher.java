@@ -180,6 +180,7 @@ final class Dispatcher implements Dispatch {
 
   @Override
   public void claimOutput(LeaseId lease, List<String> paths, boolean anew) {
+    confirm(lease);
     OutputClaims claims = new OutputClaims(jobs.fencedBy(lease), jobs);
     if (anew) {
       claims.replace(lease.job(), paths);

@@ -2,10 +2,13 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
+import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.tracker.state.Feed;
+import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Output;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -29,11 +32,25 @@ record OutputClaims(Ledger ledger, Jobs jobs) {
       return;
     }
     for (String path : paths) {
-      for (String claim : ledger.keys(Key.claims(path))) {
-        long other = Long.parseLong(claim.substring(Key.claims(path).length()));
-        if (other != job) {
-          mark(other, job, path);
-          ledger.entries.delete(claim);
+      for (Job other : writers(path)) {
+        if (other.id() > job
+            && other.end() != null
+            && other.end().state() == JobView.State.SUCCEEDED) {
+          throw new TenonException(
+              ErrorCode.CONFLICT,
+              "Job "
+                  + other.id()
+                  + ", which was submitted after this one, has written to "
+                  + path
+                  + "; submit this one anew if it is to replace that.");
+        }
+      }
+    }
+    for (String path : paths) {
+      for (Job other : claimants(path)) {
+        // A later job that still runs may be sharing this one's work.
+        if (other.id() < job || (other.id() > job && (other.end() != null || isIndex(other)))) {
+          mark(other.id(), job, path);
         }
       }
     }
@@ -41,16 +58,30 @@ record OutputClaims(Ledger ledger, Jobs jobs) {
     add(job, paths);
   }
 
+  /** The jobs that have written at a path, or found their result there. */
+  List<Job> writers(String path) {
+    return claimants(path).stream().filter(job -> !isIndex(job)).toList();
+  }
+
+  private List<Job> claimants(String path) {
+    return ledger.keys(Key.claims(path)).stream()
+        .flatMap(
+            claim -> jobs.find(Long.parseLong(claim.substring(Key.claims(path).length()))).stream())
+        .toList();
+  }
+
+  private static boolean isIndex(Job job) {
+    return job.request().type().equals(FeedSpec.INDEX);
+  }
+
   private void mark(long replaced, long by, String path) {
-    if (jobs.find(replaced).isPresent()) {
-      ledger.update(
-          Key.output(replaced), Output.class, () -> Output.NONE, output -> output.replace(by));
-      // One that waits for files would never find out by itself.
-      jobs.fail(
-          replaced,
-          new Failure(
-              ErrorCode.CONFLICT, "Job " + by + " has replaced the files in " + path + "."));
-    }
+    ledger.update(
+        Key.output(replaced), Output.class, () -> Output.NONE, output -> output.replace(by));
+    // One that waits for files would never find out by itself.
+    jobs.fail(
+        replaced,
+        new Failure(ErrorCode.CONFLICT, "Job " + by + " has replaced the files in " + path + "."));
+    ledger.entries.delete(Key.claims(path) + replaced);
   }
 
   private void stopFeed(String key, long job, List<String> paths) {

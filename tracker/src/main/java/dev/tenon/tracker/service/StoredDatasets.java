@@ -12,6 +12,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.tracker.state.Output;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +67,24 @@ final class StoredDatasets implements Datasets {
 
   @Override
   public @Nullable DatasetView at(String path) {
-    return ledger.find(Key.datasetPath(path), Long.class).flatMap(this::find).orElse(null);
+    DatasetView latest =
+        ledger.find(Key.datasetPath(path), Long.class).flatMap(this::find).orElse(null);
+    if (latest == null
+        || latest.state() == JobView.State.RUNNING
+        || latest.state() == JobView.State.SUCCEEDED
+        || !jobs.output(latest.job()).equals(Output.NONE)) {
+      return latest;
+    }
+    // It ended before it had replaced anything, so what it found is still there.
+    return latest.folders().stream()
+        .flatMap(folder -> new OutputClaims(ledger, jobs).writers(folder).stream())
+        .flatMap(job -> find(job.id()).stream())
+        .filter(
+            dataset ->
+                Key.datasetPaths(new Dataset(dataset.path(), dataset.folders()))
+                    .contains(Key.datasetPath(path)))
+        .max(Comparator.comparingLong(DatasetView::job))
+        .orElse(latest);
   }
 
   @Override

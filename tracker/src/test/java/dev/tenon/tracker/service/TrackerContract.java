@@ -611,4 +611,21 @@ public abstract class TrackerContract {
         .hasMessageContaining("Job 3 has replaced its files");
     assertThat(services.feeds().show("new").state()).isEqualTo(FeedView.State.OPEN);
   }
+
+  @Test
+  void aJobNeverReplacesTheResultOfALaterOneNorClaimsWithALostLease() {
+    Hand a = new Hand("a");
+    List<String> out = List.of("/out");
+    tracker.submit(JobRequest.of("test", 1));
+    tracker.submit(JobRequest.of("test", 2));
+    LeaseId older = a.one();
+    LeaseId newer = a.one();
+    dispatch.claimOutput(newer, out, true);
+    a.finish(newer, "done");
+    assertThatThrownBy(() -> dispatch.claimOutput(older, out, true))
+        .hasMessageContaining("Job 2, which was submitted after this one");
+    assertThatThrownBy(() -> dispatch.claimOutput(newer, out, true))
+        .hasMessageContaining("no longer holds");
+    assertThat(tracker.job(2).replacedBy()).isNull();
+  }
 }

@@ -126,8 +126,10 @@ class ReleaseDigestsTest {
     }
     Files.writeString(
         write(side.resolve("invalid.csv"), small),
-        "k1,1700000100,u1,1,c1,1,1.5,too,many,cells\n"
-            + "k2,1700000100,u1,1,c1,1,1.5,\"quoted\"tail\n",
+        """
+        k1,1700000100,u1,1,c1,1,1.5,too,many,cells
+        k2,1700000100,u1,1,c1,1,1.5,"quoted"tail
+        """,
         StandardOpenOption.APPEND);
     byte[] damaged = Files.readAllBytes(side.resolve("small.tfrecord"));
     // The last record's payload checksum.

@@ -11,7 +11,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tenon</groupId>
-      <artifactId>tenon-api</artifactId>
+      <artifactId>tenon-records</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

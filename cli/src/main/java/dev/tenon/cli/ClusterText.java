@@ -8,7 +8,7 @@ import dev.tenon.api.TaskView;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
-import dev.tenon.records.Times;
+import dev.tenon.records.rows.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

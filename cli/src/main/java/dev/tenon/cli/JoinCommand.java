@@ -5,7 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.records.block.Output;
 import dev.tenon.worker.WorkerSettings;

@@ -4,7 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Partitioner;
+import dev.tenon.jobs.join.Plans;
+import dev.tenon.jobs.partition.Partitioner;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.worker.WorkerSettings;
 import java.io.IOException;
@@ -75,7 +76,8 @@ final class PartitionCommand extends Subcommand {
         WorkerSettings.local(spec.memory() == 0 ? WorkerSettings.defaultMemory() : spec.memory())
             .memory();
     Partitioner.Result result =
-        new Partitioner(Storage.anywhere(), spec).run(order, memory, (fraction, rows) -> {});
+        new Partitioner(Storage.anywhere(), Plans.of(spec))
+            .run(order, memory, (fraction, rows) -> {});
     return print(
         result,
         () ->

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -23,7 +24,7 @@ class ArchitectureTest {
           "jobs",
           List.of("api", "records", "join"),
           "tracker",
-          List.of("api"),
+          List.of("api", "records"),
           "peer",
           List.of("api", "records", "join"),
           "worker",
@@ -37,6 +38,13 @@ class ArchitectureTest {
         new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.tenon");
+    for (String module : List.of("records", "join", "jobs", "peer", "worker", "rest")) {
+      slices()
+          .matching("dev.tenon.(**)")
+          .should()
+          .beFreeOfCycles()
+          .check(classes.that(JavaClass.Predicates.resideInAPackage("dev.tenon." + module + "..")));
+    }
     MAY_USE.forEach(
         (module, allowed) ->
             noClasses()

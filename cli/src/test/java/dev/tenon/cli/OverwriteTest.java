@@ -15,7 +15,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package dev.tenon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

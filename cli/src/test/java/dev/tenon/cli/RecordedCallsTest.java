@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncPartitionRequest;

@@ -5,7 +5,7 @@ import static dev.tenon.cli.Release.OLD;
 import static dev.tenon.cli.ReleaseLogs.START;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;

@@ -9,7 +9,7 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerPort;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.peer.proto.DataJoinMasterServiceGrpc;

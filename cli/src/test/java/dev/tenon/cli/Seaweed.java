@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.awaitility.Awaitility.await;
 
 import dev.tenon.api.Json;
-import dev.tenon.records.Bytes;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.storage.S3Settings;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
-import static dev.tenon.join.Side.FOLLOWER;
-import static dev.tenon.join.Side.LEADER;
+import static dev.tenon.join.plan.Side.FOLLOWER;
+import static dev.tenon.join.plan.Side.LEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,7 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerSettings;
 import java.io.IOException;
 import java.nio.file.Files;

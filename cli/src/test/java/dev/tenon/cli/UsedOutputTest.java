@@ -104,7 +104,7 @@ class UsedOutputTest {
   void outputOfANewerFormatIsRefused() throws IOException {
     Path manifest = out.resolve("_tenon/join.json");
     Files.writeString(
-        manifest, Files.readString(manifest).replace("\"version\":1", "\"version\":2"));
+        manifest, Files.readString(manifest).replace("\"version\":2", "\"version\":3"));
     again().refused("newer Tenon");
   }
 

@@ -9,8 +9,8 @@ import static dev.tenon.cli.Cli.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.CityHash32;
-import dev.tenon.records.Bytes;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.records.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;

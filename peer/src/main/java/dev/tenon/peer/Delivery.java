@@ -3,8 +3,8 @@ package dev.tenon.peer;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.Side;
 import dev.tenon.join.party.Terms;
+import dev.tenon.join.plan.Side;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;

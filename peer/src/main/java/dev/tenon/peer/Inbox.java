@@ -1,10 +1,10 @@
 package dev.tenon.peer;
 
 import com.google.protobuf.ByteString;
-import dev.tenon.join.Side;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Parcel;
 import dev.tenon.join.party.Terms;
+import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.FinishPartitionResponse;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
@@ -48,7 +48,7 @@ final class Inbox {
 
   /** This party's own meta of a block, which exists once the block is written. */
   Path metaFile(int partition, int block) {
-    return Output.of(party.spec)
+    return new Output(Path.of(party.spec.out()), party.spec.role())
         .partition(party.side.word(), partition)
         .resolve(new BlockName(party.spec.name(), partition, block).meta());
   }

@@ -6,10 +6,10 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.state.State;
-import dev.tenon.join.Side;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Notices;
 import dev.tenon.join.party.Terms;
+import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.DataSourceState;
 import dev.tenon.peer.proto.DataSourceStatus;
@@ -70,12 +70,12 @@ final class Party {
     this.storage = storage;
     job = view.id();
     spec = JoinSpec.from(view.spec());
-    side = Side.LEADER.remote(spec) ? Side.FOLLOWER : Side.LEADER;
+    side = Side.FOLLOWER.word().equals(spec.role()) ? Side.FOLLOWER : Side.LEADER;
     notices = new Notices(state, job);
   }
 
   static String addressOf(JoinSpec spec) {
-    return (Side.LEADER.remote(spec) ? spec.leader() : spec.follower())
+    return (Side.FOLLOWER.word().equals(spec.role()) ? spec.leader() : spec.follower())
         .substring(JoinSpec.PEER.length());
   }
 

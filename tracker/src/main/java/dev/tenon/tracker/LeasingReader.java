@@ -8,6 +8,13 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.FeedReader;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -60,7 +67,20 @@ final class LeasingReader implements FeedReader {
 
     @Override
     public List<byte[]> records(int file) {
-      List<byte[]> records = BlockRecords.of(bytes(file));
+      byte[] bytes = bytes(file);
+      List<byte[]> records = new ArrayList<>();
+      try (Rows rows =
+          RowFiles.open(
+              new ByteArrayInputStream(bytes),
+              bytes.length,
+              Path.of(block.id()),
+              new Reading(null, "UTF-8", List.of(), 0, List.of()))) {
+        while (rows.next()) {
+          records.add(rows.content().copy());
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
       if (records.size() != block.rows()) {
         throw badInput(
             "%s gives %,d records where its meta has %,d; check it with 'tenon verify'.",

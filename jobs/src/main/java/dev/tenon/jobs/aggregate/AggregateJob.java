@@ -12,8 +12,10 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.state.Reference;
+import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -57,7 +59,9 @@ public final class AggregateJob implements JobType {
     }
     InputFile first = input.files().get(0);
     // A misspelt column is refused before any work is done.
-    Query.open(storage, spec, first).close();
+    try (Rows rows = RowFiles.open(storage, first.toPath(), Query.reading(spec))) {
+      Query.checkHeader(spec, rows);
+    }
     Path beside = requireNonNull(first.toPath().getParent());
     Path parent =
         spec.scratch() != null

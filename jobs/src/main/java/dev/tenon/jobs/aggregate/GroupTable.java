@@ -1,7 +1,7 @@
 package dev.tenon.jobs.aggregate;
 
-import dev.tenon.records.BytesTable;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

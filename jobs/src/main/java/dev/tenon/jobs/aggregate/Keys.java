@@ -1,7 +1,7 @@
 package dev.tenon.jobs.aggregate;
 
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.aggregate;
 
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.Slice;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

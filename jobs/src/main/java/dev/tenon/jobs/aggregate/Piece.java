@@ -3,9 +3,9 @@ package dev.tenon.jobs.aggregate;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.records.RowRange;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ record Piece(String folder, List<InputFile> files, long from, long to) {
         bytes = 0;
         chars = 0;
       }
-      if (file.size() > size && canBeCut(storage, spec, file)) {
+      if (file.size() > size && FileRange.isDirect(storage, file, Query.reading(spec))) {
         for (long from = 0; from < file.size(); from += size) {
           pieces.add(
               new Piece(
@@ -57,12 +57,5 @@ record Piece(String folder, List<InputFile> files, long from, long to) {
       pieces.add(new Piece(folder, batch, 0, END));
     }
     return pieces;
-  }
-
-  private static boolean canBeCut(Storage storage, AggregateSpec spec, InputFile file)
-      throws IOException {
-    try (RowRange range = Query.open(storage, spec, file)) {
-      return range.canBeCut();
-    }
   }
 }

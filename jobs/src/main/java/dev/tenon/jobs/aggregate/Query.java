@@ -1,17 +1,16 @@
 package dev.tenon.jobs.aggregate;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.aggregate.Condition;
 import dev.tenon.api.aggregate.Measure;
-import dev.tenon.api.join.Format;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Column;
-import dev.tenon.records.Reading;
-import dev.tenon.records.RowRange;
-import dev.tenon.records.Rows;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -61,18 +60,18 @@ final class Query {
   /**
    * @param unseen the places of the columns that no row has had so far, which this clears
    */
-  Query(AggregateSpec spec, RowRange range, BitSet unseen) {
+  Query(AggregateSpec spec, Rows rows, BitSet unseen) {
     this.unseen = unseen;
-    rows = range.rows();
+    this.rows = rows;
     columns = columns(spec);
-    numerals = new Numerals(spec.decimal(), range.hasSemicolons());
-    records = rows.format() == Format.TFRECORD;
+    numerals = new Numerals(spec.decimal(), rows.suggestsDecimalComma());
+    records = !hasHeader(rows);
     filters = spec.conditions().stream().map(this::filter).toArray(Filter[]::new);
     keys = spec.groupBy().stream().mapToInt(columns::indexOf).toArray();
     measured = spec.measures().stream().map(Measure::column).mapToInt(columns::indexOf).toArray();
     numbers = Stream.generate(Exact::new).limit(measured.length).toArray(Exact[]::new);
     present = new boolean[measured.length];
-    if (rows.format() == Format.CSV) {
+    if (hasHeader(rows)) {
       unseen.clear();
     }
   }
@@ -107,26 +106,25 @@ final class Query {
     }
   }
 
-  /** Opens a file that is as it was listed and, if it has a header, has the columns. */
-  static RowRange open(Storage storage, AggregateSpec spec, InputFile file) throws IOException {
-    checkUnchanged(storage, file);
+  static Reading reading(AggregateSpec spec) {
     List<String> wanted = columns(spec);
-    RowRange range =
-        new RowRange(
-            storage,
-            file.toPath(),
-            new Reading(spec.format(), spec.encoding(), wanted, wanted.size(), List.of()));
-    for (String column : wanted) {
-      if (range.rows().format() == Format.CSV
-          && Column.find(Format.CSV, range.rows().names(), column) < 0) {
-        try (range) {
-          throw badInput(
-              "%s has no column '%s'; choose among %.600s.",
-              range.rows().where(), column, String.join(", ", range.rows().names()));
-        }
+    return new Reading(spec.format(), spec.encoding(), wanted, wanted.size(), List.of());
+  }
+
+  /** Refuses a file whose header lacks a column. */
+  static void checkHeader(AggregateSpec spec, Rows rows) {
+    for (String column : columns(spec)) {
+      if (hasHeader(rows) && requireNonNull(rows.format()).find(rows.names(), column) < 0) {
+        throw badInput(
+            "%s has no column '%s'; choose among %.600s.",
+            rows.where(), column, String.join(", ", rows.names()));
       }
     }
-    return range;
+  }
+
+  private static boolean hasHeader(Rows rows) {
+    RowFormat format = rows.format();
+    return format != null && format.hasHeader();
   }
 
   /** Adds the current row, whole or not at all. */

@@ -6,8 +6,10 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.spi.Context;
-import dev.tenon.records.RowRange;
-import dev.tenon.records.Rows;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.SplittableRows;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -25,9 +27,10 @@ final class Scan {
   private final Piece piece;
   private final Storage storage;
   private final Runs runs;
-  private final GroupTable table;
+  private final long memory;
   private final BitSet unseen = new BitSet();
   private final Progress progress;
+  private GroupTable table;
   private long valid;
   private long invalid;
   private @Nullable String firstInvalid;
@@ -61,8 +64,8 @@ final class Scan {
     spec = AggregateSpec.from(context.spec());
     storage = new Storage(context.roots());
     runs = new Runs(new Scratch(storage, piece.folder()), spec);
-    table = new GroupTable(runs, context.memory());
-    unseen.set(0, Query.columns(spec).size());
+    memory = context.memory();
+    clear();
   }
 
   /** Reads from a guessed start. Bad input may be the guess's fault, so the merge judges it. */
@@ -73,8 +76,12 @@ final class Scan {
       if (e.code() != ErrorCode.BAD_INPUT) {
         throw e;
       }
-      return new Result(piece, -1, new Place(0, 0), 0, 0, List.of(), List.of());
+      return unread();
     }
+  }
+
+  private Result unread() {
+    return new Result(piece, -1, new Place(0, 0), 0, 0, List.of(), List.of());
   }
 
   /** Reads from a known start, so that an error names the true row. */
@@ -83,15 +90,20 @@ final class Scan {
     long done = 0;
     Place end = new Place(0, 0);
     for (InputFile file : piece.files()) {
-      try (RowRange range = Query.open(storage, spec, file)) {
-        if (piece.from() > 0) {
-          start = known == null ? range.likelyStart(piece.from()) : known.offset();
-          range.startAt(start, known == null ? 0 : known.rows());
-        }
-        range.stopAt(piece.to());
-        read(range, file.size(), done);
-        end = new Place(range.position(), range.rows().number());
+      Query.checkUnchanged(storage, file);
+      long before = done;
+      RangeReader.Start given =
+          known == null ? null : new RangeReader.Start(known.offset(), known.rows(), true);
+      RangeReader.Crossing read =
+          new RangeReader(
+                  storage, new FileRange(file, piece.from(), piece.to()), Query.reading(spec))
+              .read(given, rows -> read(rows, before))
+              .read();
+      if (read == null) {
+        return unread();
       }
+      start = read.start();
+      end = new Place(read.end(), (known == null ? 0 : known.rows()) + read.rows());
       Query.checkUnchanged(storage, file);
       done += file.size();
     }
@@ -112,12 +124,24 @@ final class Scan {
     return firstInvalid;
   }
 
-  private void read(RowRange range, long size, long done) throws IOException {
-    Query query = new Query(spec, range, unseen);
+  private void read(SplittableRows rows, long done) throws IOException {
+    if (piece.from() > 0) {
+      // Each guess at a range's start begins afresh.
+      clear();
+    }
+    Query.checkHeader(spec, rows);
+    Query query = new Query(spec, rows, unseen);
     do {
-      double bytes = done + Math.min(range.position(), size) - piece.from();
+      double bytes = done + Math.max(0, rows.offset() - piece.from());
       progress.report(bytes / Math.max(1, piece.bytes()), valid);
-    } while (readSome(range.rows(), query));
+    } while (readSome(rows, query));
+  }
+
+  private void clear() {
+    table = new GroupTable(runs, memory);
+    valid = 0;
+    invalid = 0;
+    unseen.set(0, Query.columns(spec).size());
   }
 
   private boolean readSome(Rows rows, Query query) throws IOException {

@@ -1,24 +1,25 @@
 package dev.tenon.jobs.join;
 
 import dev.tenon.api.Block;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.join.Fates;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.KeyChecks;
-import dev.tenon.join.Layout;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.match.KeyChecks;
 import dev.tenon.join.match.Matching;
-import dev.tenon.join.match.Rule;
 import dev.tenon.join.party.Notices;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.FollowerMarks;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.PairWriter;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
+import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -28,47 +29,31 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One try at a task of a join. It stages its files in a folder of its own, which it removes. */
 final class Attempt implements Closeable {
   private final Run run;
   private final Storage storage;
   private final TaskContext context;
-  private final JoinSpec spec;
+  private final JoinPlan plan;
   private final Path folder;
 
   Attempt(Run run, TaskContext context) {
     this.run = run;
     this.storage = run.storage();
     this.context = context;
-    this.spec = JoinSpec.from(context.spec());
+    this.plan = Plans.of(context.spec());
     this.folder = run.scratch().resolve("attempt-" + UUID.randomUUID());
   }
 
-  void scan(Manifest.Scan scan) throws IOException {
-    if (storage.exists(run.summaryFile(scan)) && storage.exists(run.keyFile(scan))) {
-      return;
-    }
-    Manifest manifest = run.manifest();
-    Side side = scan.side();
-    Path keys = newFolder().resolve("keys");
-    Path rows = keys.resolveSibling("rows");
-    Indexer.Batch batch =
-        new Indexer.Batch(
-            scan.first(),
-            manifest.files(side).subList(scan.first(), scan.first() + scan.count()),
-            manifest.folders() ? 1 : manifest.partitions().size(),
-            Indexer.Share.ALL);
-    Indexer.Summary summary =
-        new Indexer(
-                storage,
-                spec,
-                side,
-                manifest.layout().shape(side),
-                manifest.layout().needsSurvey(spec, side))
-            .index(batch, keys, rows, context::progress);
-    run.publishScratch(rows, run.rowsFile(side, scan.first()), keys, run.keyFile(scan));
-    run.publish(summary, run.summaryFile(scan));
+  void scan(int number, RangeReader.@Nullable Start start) throws IOException {
+    Scans scans = new Scans(run);
+    scans.read(
+        start == null ? scans.reading(number) : new Scans.Reading(number, start, 0),
+        plan,
+        this,
+        context::progress);
   }
 
   /** Returns how to wait, unless the check is done. */
@@ -77,34 +62,39 @@ final class Attempt implements Closeable {
       return new SourceCheck(run, context, partition, this).advance();
     }
     for (Side side : Side.values()) {
-      if (!side.remote(spec)) {
+      if (!plan.input(side).isPeer()) {
         check(side, partition);
       }
     }
-    if (spec.role() == null && run.isWaiting()) {
+    if (plan.party() == null && run.isWaiting()) {
       checkPairLimit(run.keys(Side.LEADER, partition), run.keys(Side.FOLLOWER, partition));
     }
     return Optional.empty();
   }
 
   void checkPairLimit(Keys leader, Keys follower) throws IOException {
-    if (mayPassPairLimit(spec)) {
+    if (mayPassPairLimit(plan)) {
       // Setting up the search is what finds such a key.
-      new Matching(Rule.of(spec), memory(), newFolder(), this::pulse).partners(leader, follower);
+      new Matching(plan.rule(), memory(), newFolder(), this::pulse).partners(leader, follower);
     }
   }
 
   /** Whether {@code --max-key-pairs} can refuse this join, with both sides' keys at hand. */
-  static boolean mayPassPairLimit(JoinSpec spec) {
-    return spec.role() == null
-        && spec.duplicates() == JoinSpec.Duplicates.ALL
-        && spec.joiner() != JoinSpec.Joiner.ATTRIBUTION;
+  static boolean mayPassPairLimit(JoinPlan plan) {
+    return plan.party() == null && plan.rule().multiplies();
   }
 
   void check(Side side, int partition) throws IOException {
-    if (KeyChecks.needed(spec)) {
-      KeyChecks.check(
-          spec, run.keys(side, partition), run.payloads(side), memory(), newFolder(), this::pulse);
+    if (KeyChecks.needed(plan.rule())) {
+      try (RowStore rows = rows(side, partition)) {
+        KeyChecks.check(
+            plan.rule(),
+            run.keys(side, partition),
+            rows::where,
+            memory(),
+            newFolder(),
+            this::pulse);
+      }
     }
   }
 
@@ -115,7 +105,7 @@ final class Attempt implements Closeable {
       context.commit(done.get().blocks());
       return Optional.empty();
     }
-    if (spec.role() != null) {
+    if (plan.party() != null) {
       return run.follows()
           ? new FollowerPartition(run, context, partition, this).advance()
           : new LeaderPartition(run, context, partition, this).advance();
@@ -124,7 +114,18 @@ final class Attempt implements Closeable {
       return new SourcePartition(run, context, partition, this).advance(Map.of());
     }
     match(partition);
+    new Scans(run).free(partition);
     return Optional.empty();
+  }
+
+  /** One side's rows in a partition of finished files. */
+  RowStore rows(Side side, int partition) throws IOException {
+    return new Scans(run).rows(side, partition, access(side));
+  }
+
+  /** The output follows the leader's order, so only the follower's rows are wanted at random. */
+  RowStore.Access access(Side side) {
+    return new RowStore.Access(side == Side.LEADER, memory(), new Scratch.Staging(storage, folder));
   }
 
   /** Pairs and writes a partition whose keys are all at hand. */
@@ -132,26 +133,26 @@ final class Attempt implements Closeable {
     Path staging = newFolder();
     Keys leader = run.keys(Side.LEADER, partition);
     Keys follower = run.keys(Side.FOLLOWER, partition);
-    Matching matching = new Matching(Rule.of(spec), memory(), staging, this::pulse);
-    Fates fates = new Fates(follower);
+    Matching matching = new Matching(plan.rule(), memory(), staging, this::pulse);
+    FollowerMarks marks = new FollowerMarks(follower);
+    RowStore leaderRows = rows(Side.LEADER, partition);
+    RowStore followerRows = rows(Side.FOLLOWER, partition);
     PairWriter writer =
-        new PairWriter(
-            spec,
-            run.read(run.layoutFile(), Layout.class),
-            run.payloads(Side.LEADER),
-            run.payloads(Side.FOLLOWER));
-    try (BlockPublisher publisher = publisher(partition, blocks -> {});
+        new PairWriter(plan, run.read(run.layoutFile(), Layout.class), leaderRows, followerRows);
+    try (leaderRows;
+        followerRows;
+        BlockPublisher publisher = publisher(partition, blocks -> {});
         BlockWriter blocks =
             new BlockWriter(
                 storage,
                 staging,
                 writer.settings(),
                 publisher,
-                new BlockName(spec.name(), partition, 0),
+                new BlockName(plan.output().name(), partition, 0),
                 0,
                 BlockWriter.Cuts.NONE)) {
       Tally tally =
-          new Pairing(spec, partition, writer, blocks, fates)
+          new Pairing(plan, partition, writer.into(blocks), marks)
               .run(
                   leader,
                   matching.partners(leader, follower),
@@ -161,13 +162,17 @@ final class Attempt implements Closeable {
       writer.checkInputsUnchanged();
       run.publish(
           new Run.Joined(
-              tally.plus(fates.count(spec, follower)).withWindows(matching.gaps),
+              tally.plus(marks.count(plan.stats(), follower)).withWindows(matching.gaps),
               publisher.finish(),
               run.follows()
                   ? Map.of(Side.LEADER, SourceReader.summary(run.mailbox().parcels(partition, 0)))
                   : Map.of()),
           run.matchedFile(partition));
     }
+  }
+
+  Scratch.Staging newStaging() throws IOException {
+    return new Scratch.Staging(storage, newFolder());
   }
 
   /** An empty folder. What an earlier one held is gone. */
@@ -190,15 +195,15 @@ final class Attempt implements Closeable {
     if (!run.follows()) {
       context.commit(blocks);
     }
-    if (spec.role() != null) {
+    if (plan.party() != null) {
       new Notices(context.state(), context.job()).posted().add(1);
     }
   }
 
   long memory() {
-    return spec.memory() == 0
+    return plan.memory() == 0
         ? context.memory()
-        : Math.min(context.memory(), spec.memory() / context.slots());
+        : Math.min(context.memory(), plan.memory() / context.slots());
   }
 
   void pulse() {

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Tally;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
 
 /**
  * A partition of a join over sources, between two steps. Any stored one is a true state of the
@@ -13,8 +13,8 @@ import dev.tenon.join.Tally;
  */
 record Checkpoint(
     long step,
-    Intake leader,
-    Intake follower,
+    InputState leader,
+    InputState follower,
     long settled,
     Pairing.Position written,
     int blocks,
@@ -22,5 +22,6 @@ record Checkpoint(
     long openSince,
     Tally tally) {
   static final Checkpoint START =
-      new Checkpoint(0, Intake.START, Intake.START, 0, Pairing.Position.START, 0, 0, 0, Tally.NONE);
+      new Checkpoint(
+          0, InputState.START, InputState.START, 0, Pairing.Position.START, 0, 0, 0, Tally.NONE);
 }

@@ -2,18 +2,18 @@ package dev.tenon.jobs.join;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.CityHash32;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.KeyReader;
-import dev.tenon.join.Side;
+import dev.tenon.join.keys.CityHash32;
 import dev.tenon.join.keys.KeyParts;
-import dev.tenon.join.match.Rule;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Rows;
-import dev.tenon.records.Slice;
-import dev.tenon.records.Times;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.Share;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Times;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,10 +45,11 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
                         "%s holds no join of Tenon's; name the --out of a join that had both"
                             + " inputs.",
                         out));
-    JoinSpec spec = run.manifest().options();
-    if (spec.orKeys().stream().noneMatch(key -> key.size() == parts.size())
-        && spec.key().size() != parts.size()) {
-      throw badInput("The join's key is %s; give one value for each of its columns.", spec.key());
+    JoinPlan plan = run.manifest().plan();
+    if (plan.options(Side.LEADER).keys().stream().noneMatch(key -> key.size() == parts.size())) {
+      throw badInput(
+          "The join's key is %s; give one value for each of its columns.",
+          plan.options(Side.LEADER).key());
     }
     Bytes key = parts.size() == 1 ? Bytes.of(parts.get(0)) : new Bytes();
     parts.stream()
@@ -65,7 +66,7 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
     Map<Integer, Long> counts = new HashMap<>();
     if (manifest.grows()) {
       for (int partition : manifest.partitions()) {
-        for (Intake.Taken taken : new PartitionFiles(run, partition).taken(side)) {
+        for (InputState.Taken taken : new PartitionFiles(run, partition).taken(side)) {
           search(run, side, key, taken, partition, counts, found);
         }
       }
@@ -73,7 +74,7 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
     }
     for (Manifest.Scan scan : manifest.scans()) {
       for (int number = scan.first();
-          scan.side() == side && number < scan.first() + scan.count();
+          scan.side() == side && scan.beginsFile() && number < scan.first() + scan.count();
           number++) {
         int partition =
             manifest.partitions().size() == 1 ? manifest.partitions().get(0) : scan.partition();
@@ -81,7 +82,7 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
             run,
             side,
             key,
-            new Intake.Taken(number, manifest.files(side).get(number), Indexer.Share.ALL, 0),
+            new InputState.Taken(number, manifest.files(side).get(number), Share.ALL, 0),
             partition,
             counts,
             found);
@@ -95,17 +96,17 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
       Run run,
       Side side,
       Slice key,
-      Intake.Taken taken,
+      InputState.Taken taken,
       int folder,
       Map<Integer, Long> counts,
       List<KeyFates.Row> found)
       throws IOException {
-    JoinSpec spec = run.manifest().options();
-    Rule rule = Rule.of(spec);
-    KeyReader reader = new KeyReader(spec, side);
+    JoinPlan plan = run.manifest().plan();
+    Rule rule = plan.rule();
+    KeyReader reader = new KeyReader(plan.input(side));
     Slice view = new Slice();
     run.storage().checkUnchanged(taken.file());
-    try (Rows rows = reader.open(run.storage(), taken.file().toPath(), List.of())) {
+    try (Rows rows = reader.open(run.storage(), taken.file().toPath())) {
       while (rows.next()) {
         reader.row.key.length = 0;
         String flaw = reader.read(rows);

@@ -8,14 +8,20 @@ import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.output.OwnInput;
-import dev.tenon.join.KeyReader;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Side;
-import dev.tenon.records.Shape;
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.Movement;
+import dev.tenon.join.write.Layout;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.Listing;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,25 +34,30 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Looks at a join's input, and decides its partitions and how it is shared out for reading. */
 final class InputPlan {
   private static final long ONE_PARTITION_BYTES = 32 << 20;
   private static final long PARTITION_BYTES = 512 << 20;
   private static final int MAX_DEFAULT_PARTITIONS = 4096;
-  private static final long SCAN_BYTES = 64 << 20;
+
+  /** Each scan's shuffled rows lie in so many files, which are freed one after another. */
+  private static final int SHUFFLE_FILES = 8;
+
   private static final int SCAN_FILES = 1000;
 
   private InputPlan() {}
 
-  static Manifest of(Storage storage, JoinSpec spec, Context context) throws IOException {
-    Listing leader = list(storage, spec, Side.LEADER);
-    Listing follower = list(storage, spec, Side.FOLLOWER);
-    Listing own = Side.LEADER.remote(spec) ? follower : leader;
+  static Manifest of(Storage storage, Movement movement, Context context) throws IOException {
+    JoinPlan plan = Plans.of(context.spec());
+    Listing leader = list(storage, plan, Side.LEADER);
+    Listing follower = list(storage, plan, Side.FOLLOWER);
+    Listing own = plan.input(Side.LEADER).isPeer() ? follower : leader;
     Map<String, String> sources = new TreeMap<>();
-    int count = spec.partitions();
+    int count = plan.output().partitions();
     for (Side side : Side.values()) {
-      String name = Supply.sourceName(spec, side);
+      String name = Publications.sourceName(plan, side);
       if (name != null) {
         SourceView source = context.sources().show(name);
         if (count > 0 && count != source.spec().partitions()) {
@@ -61,15 +72,17 @@ final class InputPlan {
     }
     boolean folders =
         sources.isEmpty()
-            && (spec.role() == null ? pairByFolder(spec, leader, follower) : ownFolders(spec, own));
+            && (plan.party() == null
+                ? pairByFolder(plan, leader, follower)
+                : ownFolders(plan, own));
     // Two parties must come to the same count, which the sizes of their inputs would not give.
     count =
         count > 0
             ? count
-            : spec.orKeys().isEmpty() && spec.role() == null
+            : plan.rule().keys() == 1 && plan.party() == null
                 ? defaultPartitions(leader.bytes() + follower.bytes())
                 : 1;
-    if (!sources.isEmpty() && count > 1 && !spec.orKeys().isEmpty()) {
+    if (!sources.isEmpty() && count > 1 && plan.rule().keys() > 1) {
       throw badInput("--or-key needs sources of one partition.");
     }
     List<Integer> partitions =
@@ -83,46 +96,68 @@ final class InputPlan {
                 || (!sources.isEmpty()
                     && side.partitions().keySet().equals(Set.copyOf(partitions)));
     List<Manifest.Scan> scans = new ArrayList<>();
-    List<InputFile> leaderFiles = shareOut(Side.LEADER, leader, byFolder.test(leader), scans);
+    long rangeBytes = movement.rangeBytes(leader.bytes() + follower.bytes());
+    List<InputFile> leaderFiles =
+        shareOut(
+            storage,
+            plan.input(Side.LEADER),
+            leader.groups(byFolder.test(leader)),
+            rangeBytes,
+            scans);
     List<InputFile> followerFiles =
-        shareOut(Side.FOLLOWER, follower, byFolder.test(follower), scans);
+        shareOut(
+            storage,
+            plan.input(Side.FOLLOWER),
+            follower.groups(byFolder.test(follower)),
+            rangeBytes,
+            scans);
+    boolean shuffled =
+        !folders
+            && sources.isEmpty()
+            && movement.shuffles(
+                storage,
+                Stream.concat(leaderFiles.stream(), followerFiles.stream()).toList(),
+                plan.output().folder(),
+                count);
     return new Manifest(
         Manifest.VERSION,
         Manifest.RUN_PREFIX + UUID.randomUUID(),
         context.jobKey(),
-        Json.of(spec),
+        Json.of(JoinSpec.from(context.spec())),
         leaderFiles,
         followerFiles,
         sources,
-        layout(storage, spec, leaderFiles, followerFiles),
+        layout(storage, plan, leaderFiles, followerFiles),
         partitions,
         folders,
-        scans);
+        scans,
+        shuffled ? SHUFFLE_FILES : 0);
   }
 
-  private static Listing list(Storage storage, JoinSpec spec, Side side) throws IOException {
-    if (Supply.sourceName(spec, side) != null || side.remote(spec)) {
+  private static Listing list(Storage storage, JoinPlan plan, Side side) throws IOException {
+    if (!(plan.input(side).origin() instanceof Origin.Files files)) {
       return new Listing(List.of(), new TreeMap<>());
     }
-    Listing listing = Listing.of(storage, side.input(spec));
-    Output out = new Output(Storage.real(Path.of(spec.out())));
-    Path input = Storage.real(Path.of(side.input(spec)));
+    Listing listing = Listing.of(storage, files.path());
+    Output out = new Output(Storage.real(plan.output().folder()));
+    Path input = Storage.real(Path.of(files.path()));
     if (Output.SIDES.stream()
         .map(out::blocks)
         .anyMatch(blocks -> blocks.startsWith(input) || input.startsWith(blocks))) {
       throw badInput(
           "The blocks under %s would be mixed with the %s's input %s; choose another --out.",
-          spec.out(), side.word(), input);
+          plan.output().folder(), side.word(), input);
     }
-    OwnInput.refuse(storage, listing.files(), Output.of(spec).places(storage), Path.of(spec.out()));
+    OwnInput.refuse(
+        storage, listing.files(), Plans.output(plan).places(storage), plan.output().folder());
     return listing;
   }
 
-  private static boolean ownFolders(JoinSpec spec, Listing own) {
+  private static boolean ownFolders(JoinPlan plan, Listing own) {
     int count = own.partitions().size();
     if (count == 0
-        || !spec.orKeys().isEmpty()
-        || (spec.partitions() > 0 && spec.partitions() != count)) {
+        || plan.rule().keys() > 1
+        || (plan.output().partitions() > 0 && plan.output().partitions() != count)) {
       return false;
     }
     if (own.partitions().lastKey() != count - 1) {
@@ -133,14 +168,14 @@ final class InputPlan {
     return true;
   }
 
-  private static boolean pairByFolder(JoinSpec spec, Listing leader, Listing follower) {
+  private static boolean pairByFolder(JoinPlan plan, Listing leader, Listing follower) {
     Set<Integer> leaders = leader.partitions().keySet();
     Set<Integer> followers = follower.partitions().keySet();
-    if (leaders.isEmpty() || followers.isEmpty() || !spec.orKeys().isEmpty()) {
+    if (leaders.isEmpty() || followers.isEmpty() || plan.rule().keys() > 1) {
       return false;
     }
-    if (spec.partitions() > 0) {
-      return leaders.equals(followers) && leaders.size() == spec.partitions();
+    if (plan.output().partitions() > 0) {
+      return leaders.equals(followers) && leaders.size() == plan.output().partitions();
     }
     for (Side side : Side.values()) {
       for (int partition : side.pick(leaders, followers)) {
@@ -148,9 +183,9 @@ final class InputPlan {
           throw badInput(
               "The partition folders differ: %s has %s and %s does not; add it, or pass"
                   + " --partitions to partition both sides anew.",
-              side.input(spec),
+              plan.input(side).label(),
               BlockName.partitionFolder(partition),
-              side.pick(spec.follower(), spec.leader()));
+              plan.input(side.pick(Side.FOLLOWER, Side.LEADER)).label());
         }
       }
     }
@@ -169,37 +204,55 @@ final class InputPlan {
 
   /** Adds a side's scans, and returns its files in the order that those number them. */
   private static List<InputFile> shareOut(
-      Side side, Listing listing, boolean folders, List<Manifest.Scan> scans) {
+      Storage storage,
+      Input input,
+      Map<Integer, List<InputFile>> groups,
+      long rangeBytes,
+      List<Manifest.Scan> scans)
+      throws IOException {
+    Reading reading = new KeyReader(input).reading(null);
     List<InputFile> files = new ArrayList<>();
-    (folders ? listing.partitions() : Map.of(-1, listing.files()))
-        .forEach(
-            (partition, group) -> {
-              int first = files.size();
-              long bytes = 0;
-              for (InputFile file : group) {
-                if (files.size() > first
-                    && (bytes + file.size() > SCAN_BYTES || files.size() - first == SCAN_FILES)) {
-                  scans.add(new Manifest.Scan(side, first, files.size() - first, partition));
-                  first = files.size();
-                  bytes = 0;
-                }
-                files.add(file);
-                bytes += file.size();
-              }
-              if (files.size() > first) {
-                scans.add(new Manifest.Scan(side, first, files.size() - first, partition));
-              }
-            });
+    int cuts = 0;
+    for (Map.Entry<Integer, List<InputFile>> group : groups.entrySet()) {
+      // Of the last scan, which takes small files until it is full.
+      long room = -1;
+      for (InputFile file : group.getValue()) {
+        List<FileRange> ranges = FileRange.cut(storage, file, rangeBytes, reading);
+        if (ranges.size() > 1) {
+          for (FileRange range : ranges) {
+            cuts += range.from() == 0 ? 0 : 1;
+            scans.add(
+                new Manifest.Scan(
+                    input.side(),
+                    files.size(),
+                    1,
+                    group.getKey(),
+                    cuts,
+                    new Manifest.Range(range.from(), range.to())));
+          }
+          room = -1;
+        } else {
+          boolean joins = file.size() <= room && scans.get(scans.size() - 1).count() < SCAN_FILES;
+          int first = joins ? scans.remove(scans.size() - 1).first() : files.size();
+          scans.add(
+              new Manifest.Scan(
+                  input.side(), first, files.size() + 1 - first, group.getKey(), cuts, null));
+          room = (joins ? room : rangeBytes) - file.size();
+        }
+        files.add(file);
+      }
+    }
     return files;
   }
 
   /** A side with no content takes the other side's format. */
   static Layout layout(
-      Storage storage, JoinSpec spec, List<InputFile> leaderFiles, List<InputFile> followerFiles)
+      Storage storage, JoinPlan plan, List<InputFile> leaderFiles, List<InputFile> followerFiles)
       throws IOException {
-    Optional<Shape> leader = new KeyReader(spec, Side.LEADER).firstShape(storage, leaderFiles);
+    Optional<Shape> leader =
+        new KeyReader(plan.input(Side.LEADER)).firstShape(storage, leaderFiles);
     Optional<Shape> follower =
-        new KeyReader(spec, Side.FOLLOWER).firstShape(storage, followerFiles);
+        new KeyReader(plan.input(Side.FOLLOWER)).firstShape(storage, followerFiles);
     Shape empty =
         new Shape(leader.or(() -> follower).map(Shape::format).orElse(Format.TFRECORD), List.of());
     return new Layout(leader.orElse(empty), follower.orElse(empty));

@@ -3,8 +3,9 @@ package dev.tenon.jobs.join;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
@@ -60,22 +61,25 @@ public record JoinFacts(
       throw badInput(
           "The join that writes %s has not finished; wait for it, or run it again.", folder);
     }
-    JoinSpec spec = run.manifest().options();
+    JoinPlan plan = run.manifest().plan();
     Side side = folder.endsWith(Side.FOLLOWER.word()) ? Side.FOLLOWER : Side.LEADER;
-    Set<String> used =
-        Stream.of(Side.values())
-            .flatMap(each -> Stream.concat(each.key(spec).stream(), Stream.of(each.time(spec))))
-            .collect(Collectors.toSet());
-    spec.orKeys().forEach(used::addAll);
+    Stream<String> used =
+        plan.inputs().stream()
+            .map(Input::options)
+            .flatMap(
+                options ->
+                    Stream.concat(
+                        options.keys().stream().flatMap(List::stream),
+                        Stream.of(options.time().column())));
     return new JoinFacts(
-        side.key(spec),
-        side.time(spec),
-        used.stream()
-            .flatMap(column -> Stream.of(column, "follower_" + column))
-            .collect(Collectors.toSet()),
+        plan.options(side).key(),
+        plan.options(side).time().column(),
+        used.flatMap(column -> Stream.of(column, "follower_" + column)).collect(Collectors.toSet()),
         side == Side.FOLLOWER
             ? null
-            : spec.merge() ? run.read(run.columnsFile(), Run.Columns.class).follower() : List.of(),
-        spec.negativeRate());
+            : plan.output().merge()
+                ? run.read(run.columnsFile(), Run.Columns.class).follower()
+                : List.of(),
+        plan.negatives().rate());
   }
 }

@@ -14,13 +14,15 @@ import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.KeyChecks;
-import dev.tenon.join.Side;
-import dev.tenon.join.TimeSpan;
+import dev.tenon.join.match.KeyChecks;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Notices;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.Movement;
+import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.input.RangeReader;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.List;
@@ -42,6 +44,10 @@ public final class JoinJob implements JobType {
   private static final String INIT = "init";
 
   private static final String SCAN = "scan";
+
+  /** With a number behind it: reads the ranges again whose start was guessed wrongly. */
+  private static final String RESCAN = "rescan-";
+
   private static final String CHECK = "check";
   private static final String JOIN = "join";
 
@@ -51,8 +57,26 @@ public final class JoinJob implements JobType {
   /** The run of the latest task, since a manifest can list many thousands of files. */
   private volatile @Nullable Run latest;
 
-  /** A task's payload and its result: a scan's number or a partition, in a run. */
-  private record Piece(String run, int number) {}
+  private final Movement movement;
+
+  /**
+   * A task's payload and its result: a scan's number or a partition, in a run.
+   *
+   * @param start of a range that is read again
+   */
+  private record Piece(String run, int number, RangeReader.@Nullable Start start) {
+    Piece(Run run, int number) {
+      this(run.manifest().run(), number, null);
+    }
+  }
+
+  public JoinJob() {
+    this(Movement.USUAL);
+  }
+
+  JoinJob(Movement movement) {
+    this.movement = movement;
+  }
 
   @Override
   public String name() {
@@ -62,23 +86,23 @@ public final class JoinJob implements JobType {
   @Override
   public Plan plan(PlanContext context) throws IOException {
     if (context.stages().isEmpty()) {
-      JoinSpec spec = JoinSpec.from(context.spec());
-      if (spec.role() != null) {
+      JoinPlan plan = Plans.of(context.spec());
+      if (plan.party() != null) {
         // First of all, so that the peer hears of a refusal too.
         new Notices(context.state(), context.job()).announce();
       }
       Storage storage = new Storage(context.roots());
-      // A bad time in the options is refused now, and not after the scan.
-      TimeSpan.observed(spec);
+
       Run run =
-          OutputClaim.take(storage, Output.of(spec), InputPlan.of(storage, spec, context), context);
+          OutputClaim.take(
+              storage, Plans.output(plan), InputPlan.of(storage, movement, context), context);
       context.declare(
           new Dataset(
               requireNonNull(run.output().report().getParent()).toString(),
-              run.output().sides(spec.merge()).stream()
+              run.output().sides(plan.output().merge()).stream()
                   .map(side -> run.output().blocks(side).toString())
                   .toList()));
-      if (spec.role() != null) {
+      if (plan.party() != null) {
         PartyPlan.open(run, context);
       }
       return run.isWaiting() ? next(run, context) : begin(run, context);
@@ -95,25 +119,37 @@ public final class JoinJob implements JobType {
   /** The next stage up to the join itself. */
   private static Plan next(Run run, PlanContext context) throws IOException {
     List<String> done = context.stages();
-    JoinSpec spec = run.manifest().options();
+    JoinPlan plan = run.manifest().plan();
     boolean waiting = run.isWaiting();
-    boolean starts = (run.manifest().grows() || spec.role() != null) && !done.contains(INIT);
+    boolean starts = (run.manifest().grows() || plan.party() != null) && !done.contains(INIT);
     // A run that overwrites checks its input first of all, so that a peer deletes nothing in vain.
     if (waiting && run.manifest().grows() && !done.contains(CHECK) && !done.contains(INIT)) {
       return perPartition(CHECK, run);
     }
     if (starts ? waiting && !run.manifest().grows() : !run.grows()) {
       if (!done.contains(SCAN) && !run.manifest().scans().isEmpty()) {
+        new Scans(run).checkSpace();
         return scans(run);
+      }
+      List<Scans.Reading> again = new Scans(run).settle();
+      if (!again.isEmpty()) {
+        return new Plan.Stage(
+            RESCAN + done.size(),
+            again.stream()
+                .map(
+                    reading ->
+                        Plan.Task.of(
+                            new Piece(run.manifest().run(), reading.scan(), reading.start())))
+                .toList());
       }
       refuseIfAllInvalid(run);
       if (!done.contains(CHECK)
-          && (KeyChecks.needed(spec) || (waiting && Attempt.mayPassPairLimit(spec)))) {
+          && (KeyChecks.needed(plan.rule()) || (waiting && Attempt.mayPassPairLimit(plan)))) {
         return perPartition(CHECK, run);
       }
     }
     if (starts) {
-      if (waiting && spec.role() != null) {
+      if (waiting && plan.party() != null) {
         PartyPlan.checked(run, context);
       }
       return single(INIT, run);
@@ -122,7 +158,7 @@ public final class JoinJob implements JobType {
       run.publish(
           run.manifest()
               .layout()
-              .surveyed(spec, run.summaries(Side.LEADER), run.summaries(Side.FOLLOWER)),
+              .surveyed(plan, run.summaries(Side.LEADER), run.summaries(Side.FOLLOWER)),
           run.layoutFile());
     }
     OutputClaim.install(run, context);
@@ -130,18 +166,20 @@ public final class JoinJob implements JobType {
   }
 
   private static Plan single(String stage, Run run) {
-    return new Plan.Stage(stage, List.of(Plan.Task.of(new Piece(run.manifest().run(), 0))));
+    return new Plan.Stage(stage, List.of(Plan.Task.of(new Piece(run, 0))));
   }
 
   private static Plan scans(Run run) {
     return new Plan.Stage(
         SCAN,
         IntStream.range(0, run.manifest().scans().size())
-            .mapToObj(number -> Plan.Task.of(new Piece(run.manifest().run(), number)))
+            .mapToObj(number -> Plan.Task.of(new Piece(run, number)))
             .toList());
   }
 
   private static Plan begin(Run run, PlanContext context) throws IOException {
+    boolean whole = true;
+    Scans scans = new Scans(run);
     for (int partition : run.manifest().partitions()) {
       if (run.joined(partition).isEmpty()) {
         if (run.mailbox().has(Mailbox.Mark.WRITTEN)) {
@@ -152,19 +190,22 @@ public final class JoinJob implements JobType {
                   + " are missing, and the peer has sent all that it will; run both parties again"
                   + " with --overwrite.");
         }
-        run.storage().delete(run.output().report());
-        return next(run, context);
+        if (whole) {
+          run.storage().delete(run.output().report());
+        }
+        whole = false;
+        if (run.output().party() == null) {
+          scans.reopen(partition);
+        }
       }
     }
-
-    // Every partition is there: the tasks only enter its blocks in this job's index.
-    return perPartition(JOIN, run);
+    // Where every partition is there, the tasks only enter its blocks in this job's index.
+    return whole ? perPartition(JOIN, run) : next(run, context);
   }
 
   private static void refuseIfAllInvalid(Run run) throws IOException {
     for (Side side : Side.values()) {
-      Indexer.Summary read =
-          run.summaries(side).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+      ScanSummary read = run.summaries(side).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
       if (read.invalid() > 0 && read.invalid() == read.rows()) {
         run.refuse();
         throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
@@ -176,9 +217,7 @@ public final class JoinJob implements JobType {
     return new Plan.Stage(
         stage,
         run.manifest().partitions().stream()
-            .map(
-                partition ->
-                    new Plan.Task(Json.of(new Piece(run.manifest().run(), partition)), partition))
+            .map(partition -> new Plan.Task(Json.of(new Piece(run, partition)), partition))
             .toList());
   }
 
@@ -189,11 +228,11 @@ public final class JoinJob implements JobType {
     Optional<Outcome> waiting = Optional.empty();
     try (Attempt attempt = new Attempt(run, context)) {
       switch (context.stage()) {
-        case SCAN -> attempt.scan(run.manifest().scans().get(piece.number()));
+        case JOIN -> waiting = attempt.join(piece.number());
         case CHECK -> waiting = attempt.check(piece.number());
         case INIT -> waiting = init(run, context, attempt);
         case READY -> waiting = PartyPlan.awaitEnd(run, context);
-        default -> waiting = attempt.join(piece.number());
+        default -> attempt.scan(piece.number(), piece.start());
       }
     } catch (TenonException e) {
       if (e.code() == ErrorCode.BAD_INPUT) {
@@ -221,7 +260,7 @@ public final class JoinJob implements JobType {
 
   private Run run(Context context, Piece piece) throws IOException {
     Storage storage = new Storage(context.roots());
-    Output output = Output.of(JoinSpec.from(context.spec()));
+    Output output = Plans.output(Plans.of(context.spec()));
     Run known = latest;
     Run run =
         known != null

@@ -1,13 +1,12 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Side;
-import dev.tenon.join.TimeSpan;
-import dev.tenon.join.match.Rule;
-import dev.tenon.records.Times;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.rows.Times;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,9 +26,9 @@ final class KeyFates {
   private static final int LISTED_PLACES = 10;
 
   private final Run run;
-  private final JoinSpec spec;
+  private final JoinPlan plan;
   private final Rule rule;
-  private final TimeSpan observed;
+
   private final List<Row> leaders;
   private final List<Row> followers;
   private final Map<Row, List<String>> places = new HashMap<>();
@@ -42,9 +41,9 @@ final class KeyFates {
 
   KeyFates(Run run, List<Row> leaders, List<Row> followers) throws IOException {
     this.run = run;
-    this.spec = run.manifest().options();
-    this.rule = Rule.of(spec);
-    this.observed = TimeSpan.observed(spec);
+    this.plan = run.manifest().plan();
+    this.rule = plan.rule();
+
     this.leaders = leaders;
     this.followers = followers;
     for (int partition : leaders.stream().map(Row::partition).distinct().toList()) {
@@ -95,7 +94,7 @@ final class KeyFates {
   }
 
   private String ofLeader(Row row) {
-    if (!observed.covers(row.micros(), rule)) {
+    if (!plan.observes(row.micros())) {
       return "censored: its window reaches outside --observed";
     }
     List<String> written = places.getOrDefault(row, List.of());
@@ -103,7 +102,7 @@ final class KeyFates {
       return "matched: " + listed(written);
     }
     if (!partnersOf(row).isEmpty()) {
-      return spec.orKeys().isEmpty()
+      return plan.rule().keys() == 1
           ? "matched, and not yet in a block"
           : "unmatched: its follower rows went by another key";
     }
@@ -119,7 +118,7 @@ final class KeyFates {
         leaders.stream()
             .filter(leader -> leader.unused() == null && partnersOf(leader).contains(row))
             .toList();
-    if (!spec.orKeys().isEmpty()) {
+    if (plan.rule().keys() > 1) {
       return chosenBy.isEmpty()
           ? "no partner by this key: " + whyNot(row, Side.LEADER)
           : "by this key its partner is "
@@ -139,13 +138,13 @@ final class KeyFates {
       return "matched: " + listed(written);
     }
     if (!chosenBy.isEmpty()) {
-      return chosenBy.stream().anyMatch(leader -> observed.covers(leader.micros(), rule))
+      return chosenBy.stream().anyMatch(leader -> plan.observes(leader.micros()))
           ? "matched, and not yet in a block"
           : "censored with its leader row";
     }
     return near(row, leaders).stream().anyMatch(leader -> outside(leader, row) == 0)
         ? "duplicate: --duplicates "
-            + spec.duplicates().name().toLowerCase(Locale.ROOT)
+            + plan.rule().duplicates().name().toLowerCase(Locale.ROOT)
             + " chose another row"
         : "unmatched: " + whyNot(row, Side.LEADER);
   }
@@ -159,14 +158,12 @@ final class KeyFates {
                   .filter(other -> outside(leader, other) == 0)
                   .filter(
                       other ->
-                          spec.joiner() != JoinSpec.Joiner.ATTRIBUTION
+                          plan.rule().joiner() != Rule.Joiner.ATTRIBUTION
                               || causeOf(other).equals(Optional.of(leader)))
                   .toList();
           return eligible.isEmpty() || !rule.picksOne()
               ? eligible
-              : List.of(
-                  eligible.get(
-                      rule.duplicates() == JoinSpec.Duplicates.FIRST ? 0 : eligible.size() - 1));
+              : List.of(eligible.get(rule.picksLast() ? eligible.size() - 1 : 0));
         });
   }
 
@@ -210,8 +207,7 @@ final class KeyFates {
   }
 
   private long outside(Row leader, Row follower) {
-    long gap = follower.micros() - leader.micros();
-    return rule.timed() ? Math.max(0, Math.max(gap - rule.after(), -rule.before() - gap)) : 0;
+    return rule.outside(leader.micros(), follower.micros());
   }
 
   private static String listed(List<String> all) {

@@ -4,21 +4,22 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
-import dev.tenon.join.TimeSpan;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.party.LeaderBlocks;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Notices;
 import dev.tenon.join.party.Parcel;
 import dev.tenon.join.party.Terms;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.DictatedBlocks;
 import java.io.IOException;
@@ -38,7 +39,7 @@ import java.util.Optional;
 final class LeaderPartition {
   private final Run run;
   private final TaskContext context;
-  private final JoinSpec spec;
+  private final JoinPlan plan;
   private final int partition;
   private final Attempt attempt;
   private final PartitionFiles files;
@@ -51,7 +52,7 @@ final class LeaderPartition {
     this.context = context;
     this.partition = partition;
     this.attempt = attempt;
-    spec = run.manifest().options();
+    plan = run.manifest().plan();
     files = new PartitionFiles(run, partition);
     mailbox = run.mailbox();
     notices = new Notices(context.state(), context.job());
@@ -62,10 +63,10 @@ final class LeaderPartition {
   Optional<Outcome> advance() throws IOException {
     Map<String, Long> events =
         new HashMap<>(Map.of(notices.event(partition), context.count(notices.event(partition))));
-    Supply supply = new Supply(context, run.manifest(), Side.LEADER);
-    events.putAll(supply.events);
+    Publications published = new Publications(context, run.manifest(), Side.LEADER);
+    events.putAll(published.events);
     files.createFolders();
-    supply.mark(Sources.Track.JOIN, partition, false);
+    published.mark(Sources.Track.JOIN, partition, false);
     Layout layout = run.read(run.layoutFile(), Layout.class);
     long indexed = requireNonNullElse(context.checkpoint().as(Long.class), 0L);
     Checkpoint at;
@@ -75,12 +76,12 @@ final class LeaderPartition {
         context.commit(files.blocks(0));
       }
       Path staging = attempt.newFolder();
-      Intake read =
+      InputState read =
           grows
               ? new SourceReader(run, files, layout, partition, staging, context::progress)
-                  .readOn(Side.LEADER, supply, from.leader())
+                  .readOn(Side.LEADER, published, from.leader())
               : from.leader();
-      boolean ended = !grows || (supply.finished(partition) && read.next() >= supply.size());
+      boolean ended = !grows || (published.finished(partition) && read.next() >= published.size());
       at = write(from, read, post(from, read, ended), layout, staging);
       if (files.save(at)) {
         indexed = at.step();
@@ -88,21 +89,23 @@ final class LeaderPartition {
       } else {
         at = Checkpoint.START;
       }
-      supply.mark(Sources.Track.SYNC, partition, ended);
-    } while (at.step() == 0 || (grows && at.leader().next() < supply.size()));
+      published.mark(Sources.Track.SYNC, partition, ended);
+    } while (at.step() == 0 || (grows && at.leader().next() < published.size()));
     if (mailbox.blocks(partition).orElse(-1) != at.blocks()) {
-      boolean open = grows && !supply.finished(partition);
+      boolean open = grows && !published.finished(partition);
       return Optional.of(
           new Outcome.Parked(
               Json.of(at.step()),
-              (open ? "more files, or the finish, of " + spec.leader() + " and " : "")
+              (open
+                      ? "more files, or the finish, of " + plan.input(Side.LEADER).label() + " and "
+                      : "")
                   + "the follower's blocks of partition "
                   + partition,
               events,
               0));
     }
     files.checkInputsUnchanged(Side.LEADER);
-    supply.mark(Sources.Track.JOIN, partition, true);
+    published.mark(Sources.Track.JOIN, partition, true);
     long unmatched =
         Math.max(
             0,
@@ -124,12 +127,12 @@ final class LeaderPartition {
    * Returns the number of parcels. Any attempt's parcel is a true one, since all read the same
    * rows.
    */
-  private int post(Checkpoint from, Intake read, boolean ended) throws IOException {
+  private int post(Checkpoint from, InputState read, boolean ended) throws IOException {
     int known = (int) Math.max(0, from.settled() - 1);
     List<Parcel> posted = mailbox.parcels(partition, known);
     Parcel tail = posted.isEmpty() ? Parcel.NONE : posted.get(posted.size() - 1);
     int number = known + posted.size();
-    long watermark = grows ? read.watermark(spec) : Long.MIN_VALUE;
+    long watermark = grows ? read.watermark(plan.input(Side.LEADER)) : Long.MIN_VALUE;
     if (tail.last()
         || read.rows() < tail.end()
         || (!ended && read.rows() == tail.end() && watermark <= tail.watermark())) {
@@ -157,13 +160,14 @@ final class LeaderPartition {
     return number + 1;
   }
 
-  private Checkpoint write(Checkpoint from, Intake read, int parcels, Layout layout, Path staging)
+  private Checkpoint write(
+      Checkpoint from, InputState read, int parcels, Layout layout, Path staging)
       throws IOException {
     if (!mailbox.hasMeta(partition, from.blocks())) {
       return new Checkpoint(
           from.step() + 1,
           read,
-          Intake.START,
+          InputState.START,
           parcels,
           from.written(),
           from.blocks(),
@@ -171,20 +175,29 @@ final class LeaderPartition {
           0,
           from.tally());
     }
+    RowStore store =
+        grows
+            ? files.rows(Side.LEADER, read.live(), attempt.access(Side.LEADER))
+            : attempt.rows(Side.LEADER, partition);
     LeaderBlocks rows =
         new LeaderBlocks(
-            spec,
+            plan,
             layout,
             grows ? files.keys(Side.LEADER, read.live()) : run.keys(Side.LEADER, partition),
-            grows ? files.payloads(Side.LEADER, read.live()) : run.payloads(Side.LEADER),
+            store,
             from.written().index() - 1);
     int block = from.blocks();
     long written = from.blockRows();
     long passed = 0;
-    try (BlockPublisher publisher = attempt.publisher(partition, files::note);
+    try (store;
+        BlockPublisher publisher = attempt.publisher(partition, files::note);
         DictatedBlocks blocks =
             new DictatedBlocks(
-                run.storage(), staging, spec.name(), spec.compression(), publisher)) {
+                run.storage(),
+                staging,
+                plan.output().name(),
+                plan.output().compression(),
+                publisher)) {
       for (; mailbox.hasMeta(partition, block); block++) {
         Mailbox.Received received = mailbox.meta(partition, block);
         // Another attempt has read and posted rows that this one has yet to read.
@@ -205,7 +218,7 @@ final class LeaderPartition {
     return new Checkpoint(
         from.step() + 1,
         read.with(read.live().stream().filter(file -> file.end() > kept).toList()),
-        Intake.START,
+        InputState.START,
         parcels,
         new Pairing.Position(rows.lastMatched() + 1, 0),
         block,
@@ -225,7 +238,7 @@ final class LeaderPartition {
     return 0;
   }
 
-  private void forget(Checkpoint from, Intake read, Checkpoint at) throws IOException {
+  private void forget(Checkpoint from, InputState read, Checkpoint at) throws IOException {
     for (int block = from.blocks(); block < at.blocks(); block++) {
       mailbox.deleteMeta(partition, block);
     }

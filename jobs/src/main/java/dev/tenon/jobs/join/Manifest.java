@@ -1,17 +1,14 @@
 package dev.tenon.jobs.join;
 
 import dev.tenon.api.Json;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.Spread;
+import dev.tenon.join.write.Layout;
+import dev.tenon.records.input.FileRange;
 import dev.tenon.records.storage.InputFile;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param spec as JSON, so that options added later take their defaults
  * @param sources the id of each side that is a source
  * @param folders whether partitions are the input's folders, rather than hashes
+ * @param shuffleFiles as in {@link Spread}
  */
 record Manifest(
     int version,
@@ -34,29 +32,58 @@ record Manifest(
     Layout layout,
     List<Integer> partitions,
     boolean folders,
-    List<Scan> scans) {
-  /** Of everything under {@code _tenon}, and of the report. */
-  static final int VERSION = 1;
+    List<Scan> scans,
+    int shuffleFiles) {
+  /** Of everything under {@code _tenon}. Version 1 is the same with no ranges and no shuffle. */
+  static final int VERSION = 2;
 
   static final String RUN_PREFIX = "run-";
 
   /**
-   * Files that one task reads.
+   * What one task reads: some files, or a range of one.
    *
    * @param partition the folder that they lie in, or -1 for flat input
+   * @param cutsBefore how often the side's files are cut before this scan's start, or at it
    */
-  record Scan(Side side, int first, int count, int partition) {
-    String name() {
-      return side.word() + "-" + first;
+  record Scan(
+      Side side, int first, int count, int partition, int cutsBefore, @Nullable Range range) {
+    /** The number by which rows name its first file. Each range counts as a file. */
+    int piece() {
+      return first + cutsBefore;
     }
+
+    boolean beginsFile() {
+      return range == null || range.from() == 0;
+    }
+
+    String name() {
+      return side.word() + "-" + piece();
+    }
+  }
+
+  record Range(long from, long to) {}
+
+  List<FileRange> ranges(Scan scan) {
+    Range range = scan.range();
+    return files(scan.side()).subList(scan.first(), scan.first() + scan.count()).stream()
+        .map(
+            file ->
+                range == null
+                    ? FileRange.whole(file)
+                    : new FileRange(file, range.from(), range.to()))
+        .toList();
+  }
+
+  Spread spread() {
+    return new Spread(folders ? 1 : partitions.size(), shuffleFiles);
   }
 
   boolean grows() {
     return !sources.isEmpty();
   }
 
-  JoinSpec options() {
-    return JoinSpec.from(spec);
+  JoinPlan plan() {
+    return Plans.of(spec);
   }
 
   List<InputFile> files(Side side) {
@@ -70,21 +97,6 @@ record Manifest(
         || !sources.equals(other.sources)) {
       return "other input files, or files that have changed since";
     }
-    Map<?, ?> mine = Json.of(options()).as(TreeMap.class);
-    Map<?, ?> theirs = Json.of(other.options()).as(TreeMap.class);
-    Set<String> harmless =
-        Set.of("leader", "follower", "out", "memory", "overwrite", "peerWorkers", "maxKeyPairs");
-    return Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
-        .map(String::valueOf)
-        .filter(
-            option ->
-                !harmless.contains(option) && !Objects.equals(mine.get(option), theirs.get(option)))
-        .findFirst()
-        .map(option -> "another " + flag(option))
-        .orElse(null);
-  }
-
-  static String flag(String option) {
-    return "--" + option.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
+    return Plans.difference(spec, other.spec).map(flag -> "another " + flag).orElse(null);
   }
 }

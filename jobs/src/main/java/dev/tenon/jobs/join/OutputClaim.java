@@ -5,10 +5,10 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.output.Claims;
 import dev.tenon.join.party.Mailbox;
+import dev.tenon.join.plan.OutputPlan;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
@@ -39,7 +39,7 @@ final class OutputClaim {
     }
     boolean other = old != null && !old.manifest().jobKey().equals(wanted.jobKey());
     boolean worthless = old != null && other && isWorthless(old, wanted);
-    boolean replaces = worthless || (other && wanted.options().overwrite());
+    boolean replaces = worthless || (other && wanted.plan().output().overwrite());
     if (old != null && !replaces) {
       refuseDifference(old, wanted);
     }
@@ -144,7 +144,7 @@ final class OutputClaim {
   private static void erase(Run old, Path permit) throws IOException {
     Storage storage = old.storage();
     Output output = old.output();
-    JoinSpec options = old.manifest().options();
+    OutputPlan options = old.manifest().plan().output();
     storage.deleteWhile(output.report(), permit);
     storage.revoke(old.folder());
     // Its last planner may have published one in between.

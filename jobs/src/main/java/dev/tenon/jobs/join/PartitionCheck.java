@@ -5,18 +5,18 @@ import static dev.tenon.api.TenonException.badInput;
 import com.google.protobuf.ByteString;
 import dev.tenon.api.Block;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.KeyReader;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.Side;
-import dev.tenon.join.match.Rule;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Rows;
-import dev.tenon.records.Slice;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.MetaFile;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,11 +42,11 @@ final class PartitionCheck {
   private final Storage storage;
 
   /** How to read the keys under each side's {@code data_block} folder. */
-  private final Map<Path, JoinSpec> keys;
+  private final Map<Path, InputOptions> keys;
 
   private long lastIndex;
 
-  PartitionCheck(Storage storage, Map<Path, JoinSpec> keys, int partition) {
+  PartitionCheck(Storage storage, Map<Path, InputOptions> keys, int partition) {
     this.storage = storage;
     this.keys = keys;
     this.partition = partition;
@@ -103,7 +103,7 @@ final class PartitionCheck {
     checkMeta(meta, name, metas.get(0));
     List<Slice> leaderKeys = new ArrayList<>();
     List<Block.Data> measured = new ArrayList<>();
-    for (Map.Entry<Path, JoinSpec> side : keys.entrySet()) {
+    for (Map.Entry<Path, InputOptions> side : keys.entrySet()) {
       Path data = folder(side.getKey()).resolve(meta.getBlockId() + ".data");
       need(files.remove(data), data, "is missing");
       checkRows(data, side.getValue(), meta, leaderKeys);
@@ -150,13 +150,16 @@ final class PartitionCheck {
    * The first side is held against the meta and leaves its keys in the list; the second is held
    * against those.
    */
-  private void checkRows(Path data, JoinSpec spec, DataBlockMeta meta, List<Slice> leaderKeys)
+  private void checkRows(
+      Path data, InputOptions options, DataBlockMeta meta, List<Slice> leaderKeys)
       throws IOException {
-    KeyReader reader = new KeyReader(spec, Side.LEADER);
-    Rule rule = Rule.of(spec);
+    KeyReader reader = new KeyReader(Side.LEADER, options);
+    Rule rule =
+        new Rule(
+            Rule.Joiner.EXACT, Rule.Duplicates.ALL, 0, 0, options.keys().size(), Long.MAX_VALUE);
     boolean first = leaderKeys.isEmpty();
     int count = 0;
-    try (Rows rows = reader.open(storage, data, List.of(), false)) {
+    try (Rows rows = reader.open(storage, data)) {
       for (; rows.next(); count++) {
         String flaw = rows.flaw() != null ? rows.flaw() : reader.readKey(rows);
         if (flaw != null) {
@@ -165,7 +168,7 @@ final class PartitionCheck {
         if (count >= meta.getExampleIdsCount()) {
           continue;
         }
-        Slice id = PairWriter.idOf(reader.row, rule, new Slice());
+        Slice id = KeyParts.first(reader.row.key, rule.keys(), new Slice());
         if (first
             ? !meta.getExampleIds(count).equals(ByteString.copyFrom(id.array, id.offset, id.length))
             : !shareAKey(rule, leaderKeys.get(count), reader.row.key)) {

@@ -3,13 +3,15 @@ package dev.tenon.jobs.join;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
-import dev.tenon.join.Payloads;
-import dev.tenon.join.Side;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Spread;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockWriter;
-import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -39,7 +41,7 @@ final class PartitionFiles implements BlockWriter.Cuts {
     this.storage = run.storage();
     name = BlockName.partitionFolder(partition);
     scratch = run.scratch().resolve(name);
-    timer = run.manifest().options().blockInterval() > 0;
+    timer = run.manifest().plan().output().blockIntervalMillis() > 0;
   }
 
   void createFolders() throws IOException {
@@ -84,7 +86,7 @@ final class PartitionFiles implements BlockWriter.Cuts {
   }
 
   /** A peer's rows have no file here but that of their keys. */
-  private Path keyFile(Side side, Intake.Taken taken) {
+  private Path keyFile(Side side, InputState.Taken taken) {
     return remote(side) ? run.folder().resolve(taken.file().path()) : keyFile(side, taken.number());
   }
 
@@ -92,10 +94,10 @@ final class PartitionFiles implements BlockWriter.Cuts {
     return side == Side.LEADER && run.follows();
   }
 
-  void deleteRetired(Side side, Intake before, Intake after) throws IOException {
-    Set<Intake.Taken> kept =
-        after.live().stream().map(Intake.Live::taken).collect(Collectors.toSet());
-    for (Intake.Live file : before.live()) {
+  void deleteRetired(Side side, InputState before, InputState after) throws IOException {
+    Set<InputState.Taken> kept =
+        after.live().stream().map(InputState.Live::taken).collect(Collectors.toSet());
+    for (InputState.Live file : before.live()) {
       if (!kept.contains(file.taken())) {
         storage.delete(keyFile(side, file.taken()));
         storage.delete(rowsFile(side, file.taken().number()));
@@ -107,52 +109,68 @@ final class PartitionFiles implements BlockWriter.Cuts {
    * A file that has served may be deleted, but one that has changed has rows that nobody counted.
    */
   void checkInputsUnchanged(Side side) throws IOException {
-    for (Intake.Taken taken : taken(side)) {
+    for (InputState.Taken taken : taken(side)) {
       if (storage.exists(taken.file().toPath())) {
         storage.checkUnchanged(taken.file());
       }
     }
   }
 
-  Path rowsFile(Side side, int number) {
+  /** Gives a scan's files the names by which this partition finds them. */
+  void publish(Side side, int number, Scanner.Result scanned) throws IOException {
+    scanned.publish(new Scratch(storage, scratch), side.word() + "-" + number, new Spread(1, 0));
+  }
+
+  private Path rowsFile(Side side, int number) {
     return scratch.resolve(side.word() + "-" + number + ".rows");
   }
 
-  Keys keys(Side side, List<Intake.Live> files) throws IOException {
+  Keys keys(Side side, List<InputState.Live> files) throws IOException {
     List<Segment> segments = new ArrayList<>();
-    for (Intake.Live file : files) {
-      segments.add(Segment.read(storage, keyFile(side, file.taken()), 0, file.taken().base()));
+    for (InputState.Live file : files) {
+      segments.addAll(
+          Keys.of(storage, keyFile(side, file.taken()), 0).segments().stream()
+              .map(segment -> segment.from(file.taken().base()))
+              .toList());
     }
     return new Keys(storage, segments);
   }
 
-  Payloads payloads(Side side, List<Intake.Live> files) {
-    NavigableMap<Integer, InputFile> inputs = new TreeMap<>();
+  RowStore rows(Side side, List<InputState.Live> files, RowStore.Access access) {
+    NavigableMap<Integer, RowStore.Piece> pieces = new TreeMap<>();
     files.stream()
         .filter(file -> !remote(side))
-        .forEach(file -> inputs.put(file.taken().number(), file.taken().file()));
-    return new Payloads(storage, inputs, number -> rowsFile(side, number), run.manifest().run());
+        .map(InputState.Live::taken)
+        .forEach(
+            taken ->
+                pieces.put(
+                    taken.number(),
+                    new RowStore.Piece(
+                        taken.file(),
+                        0,
+                        new Spread(1, 0).copies(side.word() + "-" + taken.number(), 0))));
+    return new RowStore(storage, scratch, pieces, access);
   }
 
   /**
    * Refuses a file that an earlier attempt took in another state, since that one's keys may be in
    * use.
    */
-  void note(Side side, Intake.Taken taken) throws IOException {
+  void note(Side side, InputState.Taken taken) throws IOException {
     Path file =
         run.folder()
             .resolve(name)
             .resolve(String.format(Locale.ROOT, "%s-%09d.json", side.word(), taken.number()));
     if (!run.publish(taken, file)) {
-      storage.checkUnchanged(run.read(file, Intake.Taken.class).file());
+      storage.checkUnchanged(run.read(file, InputState.Taken.class).file());
     }
   }
 
-  List<Intake.Taken> taken(Side side) throws IOException {
-    List<Intake.Taken> taken = new ArrayList<>();
+  List<InputState.Taken> taken(Side side) throws IOException {
+    List<InputState.Taken> taken = new ArrayList<>();
     for (Path file : storage.list(run.folder().resolve(name))) {
       if (file.getFileName().toString().startsWith(side.word())) {
-        taken.add(run.read(file, Intake.Taken.class));
+        taken.add(run.read(file, InputState.Taken.class));
       }
     }
     return taken;

@@ -1,43 +1,27 @@
 package dev.tenon.jobs.join;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.join.CityHash32;
-import dev.tenon.join.KeyReader;
-import dev.tenon.join.Side;
-import dev.tenon.join.match.Rule;
+import dev.tenon.join.keys.CityHash32;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Notices;
 import dev.tenon.join.party.Terms;
-import dev.tenon.records.Rows;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.rows.Rows;
 import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
  * What a join with another party adds to the stages: its terms first, and the wait for the peer at
  * each end.
  */
 final class PartyPlan {
-  /** The follower's options. The leader's are compared only where they are not the default. */
-  private static final List<String> FOLLOWERS =
-      List.of(
-          "window",
-          "early",
-          "duplicates",
-          "observed",
-          "seed",
-          "blockRows",
-          "blockBytes",
-          "blockInterval");
 
   private static final int SAMPLED_FOLDERS = 16;
   private static final int SAMPLED_ROWS = 64;
@@ -64,32 +48,11 @@ final class PartyPlan {
   }
 
   private static Map<String, String> options(Run run, Context context) throws IOException {
-    JoinSpec spec = run.manifest().options();
-    Map<String, String> options = new TreeMap<>();
+    JoinPlan plan = run.manifest().plan();
+    Map<String, String> options = new TreeMap<>(plan.peer().orElseThrow().terms());
     options.put(Terms.PARTITIONS, Integer.toString(run.manifest().partitions().size()));
-    options.put(
-        "the number of columns in --key and each --or-key",
-        Stream.concat(Stream.of(spec.key()), spec.orKeys().stream())
-            .map(List::size)
-            .toList()
-            .toString());
-    JsonNode given =
-        Json.of(spec.joiner().timed() ? spec.with("window", Rule.of(spec).after() / 1000) : spec)
-            .as(JsonNode.class);
-    JsonNode typed = Json.of(spec).as(JsonNode.class);
-    JsonNode usual = Json.of(JoinSpec.of("-", "-", "-")).as(JsonNode.class);
-    Stream.concat(
-            Stream.of("joiner", "negativeRate", "startTime", "endTime"),
-            FOLLOWERS.stream()
-                .filter(
-                    option ->
-                        Side.LEADER.remote(spec) || !typed.path(option).equals(usual.path(option))))
-        .forEach(
-            option ->
-                options.put(
-                    Manifest.flag(option),
-                    given.path(option).asText("not given").toLowerCase(Locale.ROOT)));
-    String source = Supply.sourceName(spec, run.follows() ? Side.FOLLOWER : Side.LEADER);
+
+    String source = Publications.sourceName(plan, run.follows() ? Side.FOLLOWER : Side.LEADER);
     // Of a source, only files that are there and are split by key say how it is partitioned.
     if (run.manifest().partitions().size() > 1
         && (source == null
@@ -97,24 +60,23 @@ final class PartyPlan {
                 .anyMatch(file -> file.path() != null && file.partition() == null))) {
       options.put(
           "the partitioning",
-          followsCityHash(run, spec)
+          followsCityHash(run, plan)
               ? "by CityHash32 of the key"
               : "by folders that do not follow CityHash32");
     }
     return options;
   }
 
-  private static boolean followsCityHash(Run run, JoinSpec spec) throws IOException {
+  private static boolean followsCityHash(Run run, JoinPlan plan) throws IOException {
     Manifest manifest = run.manifest();
     for (Manifest.Scan scan :
         manifest.scans().stream()
-            .filter(scan -> manifest.folders())
+            .filter(scan -> manifest.folders() && scan.beginsFile())
             .limit(SAMPLED_FOLDERS)
             .toList()) {
-      KeyReader reader = new KeyReader(spec, scan.side());
+      KeyReader reader = new KeyReader(plan.input(scan.side()));
       try (Rows rows =
-          reader.open(
-              run.storage(), manifest.files(scan.side()).get(scan.first()).toPath(), List.of())) {
+          reader.open(run.storage(), manifest.files(scan.side()).get(scan.first()).toPath())) {
         for (int row = 0; row < SAMPLED_ROWS && rows.next(); row++) {
           if (reader.read(rows) == null
               && CityHash32.partition(reader.row.key, manifest.partitions().size())

@@ -2,13 +2,13 @@ package dev.tenon.jobs.join;
 
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Mismatch;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
 import dev.tenon.join.match.Gaps;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.Mismatch;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.Digest;
 import java.io.IOException;
 import java.util.List;
@@ -16,6 +16,9 @@ import java.util.Map;
 
 /** Sums up a run whose partitions are all written. */
 final class Reports {
+  /** Of the report and of {@code columns.json}. */
+  private static final int VERSION = 1;
+
   private Reports() {}
 
   /**
@@ -23,57 +26,60 @@ final class Reports {
    */
   static JoinReport publish(Run run) throws IOException {
     if (!run.storage().exists(run.output().report())) {
-      JoinSpec spec = run.manifest().options();
-      if (spec.merge()) {
+      JoinPlan plan = run.manifest().plan();
+      if (plan.output().merge()) {
         Layout layout = run.read(run.layoutFile(), Layout.class);
         run.publish(
             new Run.Columns(
-                layout.projection(spec, Side.FOLLOWER).names(),
-                layout.projection(spec, Side.LEADER).names(),
-                Manifest.VERSION),
+                layout.projection(plan, Side.FOLLOWER).names(),
+                layout.projection(plan, Side.LEADER).names(),
+                VERSION),
             run.columnsFile());
       }
-      run.publish(sumUp(run, spec), run.output().report());
+      run.publish(sumUp(run, plan), run.output().report());
     }
     run.storage().deleteTree(run.scratch());
     return run.read(run.output().report(), JoinReport.class);
   }
 
-  private static JoinReport sumUp(Run run, JoinSpec spec) throws IOException {
+  private static JoinReport sumUp(Run run, JoinPlan plan) throws IOException {
     Tally tally = Tally.NONE;
     Digest digest = new Digest();
     Mismatch mismatch = new Mismatch();
-    Indexer.Summary leaders =
-        run.summaries(Side.LEADER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
-    Indexer.Summary followers =
-        run.summaries(Side.FOLLOWER).stream().reduce(Indexer.Summary.NONE, Indexer.Summary::plus);
+    ScanSummary leaders =
+        run.summaries(Side.LEADER).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
+    ScanSummary followers =
+        run.summaries(Side.FOLLOWER).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
     long blocks = 0;
     for (int partition : run.manifest().partitions()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
       tally = tally.plus(joined.tally());
-      leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, Indexer.Summary.NONE));
-      followers = followers.plus(joined.read().getOrDefault(Side.FOLLOWER, Indexer.Summary.NONE));
+      leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, ScanSummary.NONE));
+      followers = followers.plus(joined.read().getOrDefault(Side.FOLLOWER, ScanSummary.NONE));
       mismatch.sample(partition, joined.tally());
       blocks += joined.blocks().size();
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
     }
-    Warnings warnings = new Warnings(spec, tally, leaders, followers);
+    Warnings warnings = new Warnings(plan, tally, leaders, followers);
     boolean several =
         (run.manifest().folders() || run.follows()) && run.manifest().partitions().size() > 1;
-    if (!run.grows() && mismatch.hasSamples() && (several || warnings.few()) && run.hasKeys()) {
+    if (!run.grows()
+        && mismatch.hasSamples()
+        && (several || warnings.few())
+        && new Scans(run).hasKeys()) {
       for (int partition : run.manifest().partitions()) {
         mismatch.search(partition, run.keys(Side.LEADER, partition));
       }
     }
     Map<String, Long> byWindow = tally.windows();
     List<JoinReport.Window> windows =
-        !spec.joiner().timed() || byWindow.isEmpty()
+        !plan.rule().timed() || byWindow.isEmpty()
             ? List.of()
             : Gaps.WINDOWS.stream()
                 .map(window -> new JoinReport.Window(window, byWindow.getOrDefault(window, 0L)))
                 .toList();
     return new JoinReport(
-        Manifest.VERSION,
+        VERSION,
         JobView.State.SUCCEEDED,
         tally.pairs(),
         tally.negatives(),
@@ -87,7 +93,7 @@ final class Reports {
         warnings.stats());
   }
 
-  private static JoinReport.Counts unused(Indexer.Summary read) {
+  private static JoinReport.Counts unused(ScanSummary read) {
     return new JoinReport.Counts(
         read.invalid() + read.late(), 0, 0, 0, read.late(), read.invalid(), 0);
   }

@@ -1,28 +1,24 @@
 package dev.tenon.jobs.join;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.Payloads;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Terms;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 
@@ -32,7 +28,7 @@ import java.util.Set;
  */
 record Run(Storage storage, Output output, Manifest manifest) {
   /** The result of one partition, its part of the block index and, over sources, what it read. */
-  record Joined(Tally tally, List<Block> blocks, Map<Side, Indexer.Summary> read) {}
+  record Joined(Tally tally, List<Block> blocks, Map<Side, ScanSummary> read) {}
 
   /** Which side each merged column came from. */
   record Columns(List<String> follower, List<String> leader, int version) {}
@@ -64,7 +60,9 @@ record Run(Storage storage, Output output, Manifest manifest) {
   private static Optional<Run> at(Storage storage, Output output, Path file) throws IOException {
     Optional<Json> stored = storage.readJson(file, Json.class);
     if (stored.isPresent()
-        && !Objects.equals(stored.get().as(Map.class).get("version"), Manifest.VERSION)) {
+        && !(stored.get().as(Map.class).get("version") instanceof Integer version
+            && version >= 1
+            && version <= Manifest.VERSION)) {
       throw badInput(
           "%s was written by a newer Tenon; use that one, or another folder.", output.folder());
     }
@@ -113,18 +111,6 @@ record Run(Storage storage, Output output, Manifest manifest) {
     mailbox().mark(Mailbox.Mark.REFUSED);
   }
 
-  Path keyFile(Manifest.Scan scan) {
-    return scratch().resolve(scan.name() + ".keys");
-  }
-
-  Path rowsFile(Side side, int first) {
-    return scratch().resolve(side.word() + "-" + first + ".rows");
-  }
-
-  Path summaryFile(Manifest.Scan scan) {
-    return folder().resolve(scan.name() + ".json");
-  }
-
   Path layoutFile() {
     return folder().resolve("layout.json");
   }
@@ -142,59 +128,23 @@ record Run(Storage storage, Output output, Manifest manifest) {
     return storage.publish(Json.of(value) + "\n", folder(), file);
   }
 
-  /** The rows go first, since the keys point into them. */
-  void publishScratch(Path stagedRows, Path rows, Path stagedKeys, Path keys) throws IOException {
-    storage.force(stagedRows);
-    storage.force(stagedKeys);
-    storage.publish(stagedRows, rows);
-    storage.publish(stagedKeys, keys);
-    storage.force(requireNonNull(keys.getParent()));
-  }
-
-  /** They go when the join ends. */
-  boolean hasKeys() {
-    return manifest.scans().stream().map(this::keyFile).allMatch(storage::exists);
-  }
-
   <T> T read(Path file, Class<T> type) throws IOException {
     return storage.readJson(file, type).orElseThrow(() -> new NoSuchFileException(file.toString()));
   }
 
-  List<Indexer.Summary> summaries(Side side) throws IOException {
-    List<Indexer.Summary> summaries = new ArrayList<>();
-    boolean grows = grows();
-    for (Manifest.Scan scan : manifest.scans()) {
-      if (scan.side() == side && !grows) {
-        summaries.add(read(summaryFile(scan), Indexer.Summary.class));
-      }
-    }
-    return summaries;
+  /** Over sources, each partition says what it has read instead. */
+  List<ScanSummary> summaries(Side side) throws IOException {
+    return grows() ? List.of() : new Scans(this).summaries(side);
   }
 
   Keys keys(Side side, int partition) throws IOException {
-    if (side == Side.LEADER && follows()) {
-      return mailbox().keys(mailbox().parcels(partition, 0));
-    }
-    List<Path> files =
-        manifest.scans().stream()
-            .filter(
-                scan ->
-                    scan.side() == side && (!manifest.folders() || scan.partition() == partition))
-            .map(this::keyFile)
-            .toList();
-    return Keys.of(storage, files, manifest.folders() ? 0 : partition);
-  }
-
-  Payloads payloads(Side side) {
-    return new Payloads(
-        storage,
-        Payloads.numbered(manifest.files(side)),
-        first -> rowsFile(side, first),
-        manifest.run());
+    return side == Side.LEADER && follows()
+        ? mailbox().keys(mailbox().parcels(partition, 0))
+        : new Scans(this).keys(side, partition);
   }
 
   List<Path> blockFolders(int partition) {
-    return output.sides(manifest.options().merge()).stream()
+    return output.sides(manifest.plan().output().merge()).stream()
         .map(side -> output.partition(side, partition))
         .toList();
   }
@@ -202,7 +152,7 @@ record Run(Storage storage, Output output, Manifest manifest) {
   /** A partition's result, if it is there and so are all its blocks. */
   Optional<Joined> joined(int partition) throws IOException {
     Optional<Joined> joined = storage.readJson(joinedFile(partition), Joined.class);
-    String name = manifest.options().name();
+    String name = manifest.plan().output().name();
     for (Path folder : blockFolders(partition)) {
       Set<Path> files = Set.copyOf(storage.list(folder));
       joined =

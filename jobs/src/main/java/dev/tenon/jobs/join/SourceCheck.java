@@ -1,13 +1,14 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.output.OwnInput;
-import dev.tenon.join.KeyChecks;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Side;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.match.KeyChecks;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.Layout;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ record SourceCheck(Run run, TaskContext context, int partition, Attempt attempt)
     if (waiting.isPresent()) {
       return waiting;
     }
-    JoinSpec spec = run.manifest().options();
+    JoinPlan plan = run.manifest().plan();
     PartitionFiles files = new PartitionFiles(run, partition);
     files.createFolders();
     SourceReader reader =
@@ -37,10 +38,10 @@ record SourceCheck(Run run, TaskContext context, int partition, Attempt attempt)
             context::progress);
     List<Keys> sides = new ArrayList<>();
     for (Side side : Side.values()) {
-      Supply supply = new Supply(context, run.manifest(), side);
-      Intake read = Intake.START;
-      while (read.next() < supply.size()) {
-        read = reader.readOn(side, supply, read);
+      Publications published = new Publications(context, run.manifest(), side);
+      InputState read = InputState.START;
+      while (read.next() < published.size()) {
+        read = reader.readOn(side, published, read);
       }
       OwnInput.refuse(
           run.storage(),
@@ -48,13 +49,10 @@ record SourceCheck(Run run, TaskContext context, int partition, Attempt attempt)
           run.output().places(run.storage()),
           run.output().folder());
       Keys keys = files.keys(side, read.live());
-      KeyChecks.check(
-          spec,
-          keys,
-          files.payloads(side, read.live()),
-          attempt.memory(),
-          reader.staging(),
-          attempt::pulse);
+      try (RowStore rows = files.rows(side, read.live(), attempt.access(side))) {
+        KeyChecks.check(
+            plan.rule(), keys, rows::where, attempt.memory(), reader.staging(), attempt::pulse);
+      }
       sides.add(keys);
     }
     attempt.checkPairLimit(sides.get(0), sides.get(1));

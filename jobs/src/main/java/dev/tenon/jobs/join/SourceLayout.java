@@ -3,19 +3,20 @@ package dev.tenon.jobs.join;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Json;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.KeyReader;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Side;
-import dev.tenon.records.Rows;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Share;
+import dev.tenon.join.write.Layout;
+import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -34,53 +35,52 @@ final class SourceLayout {
     if (run.storage().exists(run.layoutFile())) {
       return Optional.empty();
     }
-    JoinSpec spec = run.manifest().options();
+    JoinPlan plan = run.manifest().plan();
     Map<Side, List<InputFile>> firsts = new EnumMap<>(Side.class);
     for (Side side : Side.values()) {
-      Supply supply = new Supply(context, run.manifest(), side);
-      List<InputFile> first = first(run.storage(), spec, side, supply, true);
-      if (first.isEmpty() && !run.manifest().partitions().stream().allMatch(supply::finished)) {
+      Publications published = new Publications(context, run.manifest(), side);
+      List<InputFile> first = first(run.storage(), plan, side, published, true);
+      if (first.isEmpty() && !run.manifest().partitions().stream().allMatch(published::finished)) {
         return Optional.of(
             new Outcome.Parked(
-                Json.NULL, "the first rows of " + side.input(spec), supply.events, 0));
+                Json.NULL, "the first rows of " + plan.input(side).label(), published.events, 0));
       }
-      firsts.put(side, first.isEmpty() ? first(run.storage(), spec, side, supply, false) : first);
+      firsts.put(
+          side, first.isEmpty() ? first(run.storage(), plan, side, published, false) : first);
     }
     Layout layout =
         InputPlan.layout(
             run.storage(),
-            spec,
+            plan,
             requireNonNull(firsts.get(Side.LEADER)),
             requireNonNull(firsts.get(Side.FOLLOWER)));
-    List<List<Indexer.Summary>> surveys = new ArrayList<>();
+    List<List<ScanSummary>> surveys = new ArrayList<>();
     for (Map.Entry<Side, List<InputFile>> first : firsts.entrySet()) {
-      Path staging = attempt.newFolder();
-      surveys.add(
-          !layout.needsSurvey(spec, first.getKey())
-              ? List.of()
-              : List.of(
-                  new Indexer(
-                          run.storage(), spec, first.getKey(), layout.shape(first.getKey()), true)
-                      .index(
-                          new Indexer.Batch(0, first.getValue(), 1, Indexer.Share.ALL),
-                          staging.resolve("keys"),
-                          staging.resolve("rows"),
-                          context::progress)));
+      Side side = first.getKey();
+      List<ScanSummary> survey = new ArrayList<>();
+      for (InputFile file :
+          layout.needsSurvey(plan, side) ? first.getValue() : List.<InputFile>of()) {
+        survey.add(
+            new Scanner(run.storage(), plan, side, layout.shape(side), true, 0)
+                .scan(Scanner.Work.of(0, file, Share.ALL), attempt.newStaging(), context::progress)
+                .summary());
+      }
+      surveys.add(survey);
     }
-    run.publish(layout.surveyed(spec, surveys.get(0), surveys.get(1)), run.layoutFile());
+    run.publish(layout.surveyed(plan, surveys.get(0), surveys.get(1)), run.layoutFile());
     return Optional.empty();
   }
 
   /** The first file with a row or, failing that, with a header. */
   private static List<InputFile> first(
-      Storage storage, JoinSpec spec, Side side, Supply supply, boolean withRow)
+      Storage storage, JoinPlan plan, Side side, Publications published, boolean withRow)
       throws IOException {
-    for (int number = 0; number < supply.size(); ) {
-      for (Publication publication : supply.from(number)) {
+    for (int number = 0; number < published.size(); ) {
+      for (Publication publication : published.from(number)) {
         number++;
         if (publication.path() != null) {
-          InputFile file = supply.file(storage, publication);
-          try (Rows rows = new KeyReader(spec, side).open(storage, file.toPath(), List.of())) {
+          InputFile file = published.file(storage, publication);
+          try (Rows rows = new KeyReader(plan.input(side)).open(storage, file.toPath())) {
             if (withRow ? rows.next() : rows.format() != null) {
               return List.of(file);
             }

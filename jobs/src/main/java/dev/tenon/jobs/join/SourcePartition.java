@@ -4,24 +4,23 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.join.Fates;
-import dev.tenon.join.KeyChecks;
-import dev.tenon.join.Layout;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Payloads;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
+import dev.tenon.join.match.KeyChecks;
 import dev.tenon.join.match.Matching;
 import dev.tenon.join.match.Partners;
-import dev.tenon.join.match.Rule;
 import dev.tenon.join.party.Parcel;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.FollowerMarks;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.PairWriter;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
@@ -43,7 +42,7 @@ import java.util.stream.Stream;
 final class SourcePartition {
   private final Run run;
   private final TaskContext context;
-  private final JoinSpec spec;
+  private final JoinPlan plan;
   private final int partition;
   private final Attempt attempt;
   private final PartitionFiles files;
@@ -51,7 +50,7 @@ final class SourcePartition {
   SourcePartition(Run run, TaskContext context, int partition, Attempt attempt) {
     this.run = run;
     this.context = context;
-    this.spec = run.manifest().options();
+    this.plan = run.manifest().plan();
     this.partition = partition;
     this.attempt = attempt;
     files = new PartitionFiles(run, partition);
@@ -62,15 +61,15 @@ final class SourcePartition {
    * done.
    */
   Optional<Outcome> advance(Map<String, Long> otherEvents) throws IOException {
-    Supply leaders = new Supply(context, run.manifest(), Side.LEADER);
-    Supply followers = new Supply(context, run.manifest(), Side.FOLLOWER);
+    Publications leaders = new Publications(context, run.manifest(), Side.LEADER);
+    Publications followers = new Publications(context, run.manifest(), Side.FOLLOWER);
     files.createFolders();
     long indexed = requireNonNullElse(context.checkpoint().as(Long.class), 0L);
     Stream.of(leaders, followers)
-        .forEach(supply -> supply.mark(Sources.Track.JOIN, partition, false));
+        .forEach(published -> published.mark(Sources.Track.JOIN, partition, false));
     Layout layout = run.read(run.layoutFile(), Layout.class);
     Checkpoint at;
-    Horizon horizon;
+    Watermarks watermarks;
     do {
       Checkpoint from = files.latest();
       // Another job may have made the steps since this one's last, and only its own index has their
@@ -84,22 +83,22 @@ final class SourcePartition {
           run.follows()
               ? run.mailbox().parcels(partition, Math.max(0, from.leader().next() - 1))
               : List.of();
-      Intake leader =
+      InputState leader =
           run.follows()
               ? reader.readOn(
                   parcels.subList(Math.min(1, from.leader().next()), parcels.size()), from.leader())
               : reader.readOn(Side.LEADER, leaders, from.leader());
-      Intake follower = reader.readOn(Side.FOLLOWER, followers, from.follower());
-      horizon =
-          new Horizon(
-              spec,
+      InputState follower = reader.readOn(Side.FOLLOWER, followers, from.follower());
+      watermarks =
+          new Watermarks(
+              plan,
               leader,
               follower,
               run.follows()
                   ? parcels.stream().anyMatch(Parcel::last)
                   : leaders.finished(partition) && leader.next() >= leaders.size(),
               followers.finished(partition) && follower.next() >= followers.size());
-      at = step(from, horizon, layout, reader.staging());
+      at = step(from, watermarks, layout, reader.staging());
       if (files.save(at)) {
         indexed = at.step();
         files.deleteRetired(Side.LEADER, leader, at.leader());
@@ -110,17 +109,17 @@ final class SourcePartition {
     } while (at.step() == 0
         || at.leader().next() < leaders.size()
         || at.follower().next() < followers.size());
-    leaders.mark(Sources.Track.SYNC, partition, horizon.leaderEnded());
-    followers.mark(Sources.Track.SYNC, partition, horizon.followerEnded());
-    if (!horizon.ended()) {
+    leaders.mark(Sources.Track.SYNC, partition, watermarks.leaderEnded());
+    followers.mark(Sources.Track.SYNC, partition, watermarks.followerEnded());
+    if (!watermarks.ended()) {
       return Optional.of(
-          park(at, horizon, Stream.of(otherEvents, leaders.events, followers.events)));
+          park(at, watermarks, Stream.of(otherEvents, leaders.events, followers.events)));
     }
     for (Side side : Side.values()) {
       files.checkInputsUnchanged(side);
     }
     Stream.of(leaders, followers)
-        .forEach(supply -> supply.mark(Sources.Track.JOIN, partition, true));
+        .forEach(published -> published.mark(Sources.Track.JOIN, partition, true));
     run.publish(
         new Run.Joined(
             at.tally(),
@@ -130,41 +129,47 @@ final class SourcePartition {
     return Optional.empty();
   }
 
-  private Checkpoint step(Checkpoint from, Horizon horizon, Layout layout, Path staging)
+  private Checkpoint step(Checkpoint from, Watermarks watermarks, Layout layout, Path staging)
       throws IOException {
-    Keys leaders = files.keys(Side.LEADER, horizon.leader().live());
-    Keys followers = files.keys(Side.FOLLOWER, horizon.follower().live());
-    Payloads leaderRows = files.payloads(Side.LEADER, horizon.leader().live());
-    Payloads followerRows = files.payloads(Side.FOLLOWER, horizon.follower().live());
-    KeyChecks.check(spec, leaders, leaderRows, attempt.memory(), staging, attempt::pulse);
-    KeyChecks.check(spec, followers, followerRows, attempt.memory(), staging, attempt::pulse);
-    Fates fates = restore(horizon.follower().live(), followers);
-    long until = horizon.firstOpen(leaders, from.settled());
+    Keys leaders = files.keys(Side.LEADER, watermarks.leader().live());
+    Keys followers = files.keys(Side.FOLLOWER, watermarks.follower().live());
+    RowStore leaderRows =
+        files.rows(Side.LEADER, watermarks.leader().live(), attempt.access(Side.LEADER));
+    RowStore followerRows =
+        files.rows(Side.FOLLOWER, watermarks.follower().live(), attempt.access(Side.FOLLOWER));
+    KeyChecks.check(
+        plan.rule(), leaders, leaderRows::where, attempt.memory(), staging, attempt::pulse);
+    KeyChecks.check(
+        plan.rule(), followers, followerRows::where, attempt.memory(), staging, attempt::pulse);
+    FollowerMarks marks = restore(watermarks.follower().live(), followers);
+    long until = watermarks.firstOpen(leaders, from.settled());
     long now = context.now();
     boolean close =
-        horizon.ended()
-            || (spec.blockInterval() > 0
+        watermarks.ended()
+            || (plan.output().blockIntervalMillis() > 0
                 && from.openSince() > 0
-                && now - from.openSince() >= spec.blockInterval());
+                && now - from.openSince() >= plan.output().blockIntervalMillis());
     if (until == from.settled() && !close) {
-      return retire(from, horizon, followers, fates);
+      return retire(from, watermarks, followers, marks);
     }
 
     Partners partners =
-        new Matching(Rule.of(spec), attempt.memory(), staging, attempt::pulse)
+        new Matching(plan.rule(), attempt.memory(), staging, attempt::pulse)
             .partners(leaders, followers);
-    PairWriter writer = new PairWriter(spec, layout, leaderRows, followerRows);
-    try (BlockPublisher publisher = attempt.publisher(partition, files::note);
+    PairWriter writer = new PairWriter(plan, layout, leaderRows, followerRows);
+    try (leaderRows;
+        followerRows;
+        BlockPublisher publisher = attempt.publisher(partition, files::note);
         BlockWriter blocks =
             new BlockWriter(
                 run.storage(),
                 staging,
                 writer.settings(),
                 publisher,
-                new BlockName(spec.name(), partition, from.blocks()),
+                new BlockName(plan.output().name(), partition, from.blocks()),
                 from.blockRows(),
                 files)) {
-      Pairing pairing = new Pairing(spec, partition, writer, blocks, fates);
+      Pairing pairing = new Pairing(plan, partition, writer.into(blocks), marks);
       Tally tally =
           pairing.run(
               leaders,
@@ -188,73 +193,76 @@ final class SourcePartition {
               from.blockRows() + written.stream().mapToLong(Block::rows).sum(),
               !open ? 0 : written.isEmpty() && from.openSince() > 0 ? from.openSince() : now,
               from.tally().plus(tally)),
-          horizon,
+          watermarks,
           followers,
-          fates);
+          marks);
     }
   }
 
-  private static Fates restore(List<Intake.Live> live, Keys followers) {
-    Fates fates = new Fates(followers);
+  private static FollowerMarks restore(List<InputState.Live> live, Keys followers) {
+    FollowerMarks marks = new FollowerMarks(followers);
     for (int file = 0; file < live.size(); file++) {
       for (int set = 0; set < live.get(file).fates().size(); set++) {
-        fates
+        marks
             .sets()
             .get(set)
             .restore(followers.segments().get(file), live.get(file).fates().get(set));
       }
     }
-    return fates;
+    return marks;
   }
 
   /** The next checkpoint: files that no leader row can reach any more are counted and left out. */
-  private Checkpoint retire(Checkpoint at, Horizon horizon, Keys followers, Fates fates)
+  private Checkpoint retire(
+      Checkpoint at, Watermarks watermarks, Keys followers, FollowerMarks marks)
       throws IOException {
-    Predicate<Intake.Live> needed = horizon.needed(Side.FOLLOWER, at.written().index());
-    List<Intake.Live> kept = new ArrayList<>();
+    Predicate<InputState.Live> needed = watermarks.needed(Side.FOLLOWER, at.written().index());
+    List<InputState.Live> kept = new ArrayList<>();
     List<Segment> retired = new ArrayList<>();
     for (int number = 0; number < followers.segments().size(); number++) {
-      Intake.Live file = horizon.follower().live().get(number);
+      InputState.Live file = watermarks.follower().live().get(number);
       Segment segment = followers.segments().get(number);
       if (needed.test(file)) {
         kept.add(
-            new Intake.Live(
+            new InputState.Live(
                 file.taken(),
                 file.span(),
                 file.times(),
                 file.lastKey(),
-                fates.sets().stream().map(set -> set.save(segment)).toList()));
+                marks.sets().stream().map(set -> set.save(segment)).toList()));
       } else {
         retired.add(segment);
       }
     }
     return new Checkpoint(
         at.step() + 1,
-        horizon
+        watermarks
             .leader()
             .with(
-                horizon.leader().live().stream()
-                    .filter(horizon.needed(Side.LEADER, at.written().index()))
+                watermarks.leader().live().stream()
+                    .filter(watermarks.needed(Side.LEADER, at.written().index()))
                     .toList()),
-        horizon.follower().with(kept),
+        watermarks.follower().with(kept),
         at.settled(),
         at.written(),
         at.blocks(),
         at.blockRows(),
         at.openSince(),
-        at.tally().plus(fates.count(spec, new Keys(run.storage(), retired))));
+        at.tally().plus(marks.count(plan.stats(), new Keys(run.storage(), retired))));
   }
 
-  private Outcome park(Checkpoint at, Horizon horizon, Stream<Map<String, Long>> seen) {
+  private Outcome park(Checkpoint at, Watermarks watermarks, Stream<Map<String, Long>> seen) {
     Map<String, Long> events = new HashMap<>();
     seen.forEach(some -> some.forEach(events::putIfAbsent));
     String sides =
-        horizon.leaderEnded()
-            ? spec.follower()
-            : horizon.followerEnded() ? spec.leader() : spec.leader() + " and " + spec.follower();
+        watermarks.leaderEnded()
+            ? plan.input(Side.FOLLOWER).label()
+            : watermarks.followerEnded()
+                ? plan.input(Side.LEADER).label()
+                : plan.input(Side.LEADER).label() + " and " + plan.input(Side.FOLLOWER).label();
     long timeout =
-        spec.blockInterval() > 0 && at.openSince() > 0
-            ? Math.max(1, at.openSince() + spec.blockInterval() - context.now())
+        plan.output().blockIntervalMillis() > 0 && at.openSince() > 0
+            ? Math.max(1, at.openSince() + plan.output().blockIntervalMillis() - context.now())
             : 0;
     return new Outcome.Parked(
         Json.of(at.step()),

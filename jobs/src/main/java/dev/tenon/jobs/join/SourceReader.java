@@ -2,18 +2,22 @@ package dev.tenon.jobs.join;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Side;
-import dev.tenon.join.TimeSpan;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.party.Parcel;
-import dev.tenon.records.Bytes;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Share;
+import dev.tenon.join.write.Layout;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,29 +32,23 @@ record SourceReader(
   /** A step takes no more, so that a long backlog is checkpointed as it goes. */
   static final int STEP_FILES = 64;
 
-  static Indexer.Summary summary(List<Parcel> parcels) {
-    return new Indexer.Summary(
+  static ScanSummary summary(List<Parcel> parcels) {
+    return ScanSummary.valid(
         parcels.stream().mapToLong(Parcel::rows).sum(),
-        0,
-        0,
-        null,
-        0,
-        parcels.stream().map(Parcel::times).reduce(TimeSpan.EMPTY, TimeSpan::plus),
-        List.of());
+        parcels.stream().map(Parcel::times).reduce(TimeSpan.EMPTY, TimeSpan::plus));
   }
 
   /** The peer has judged which rows are late, so its word alone is the watermark. */
-  Intake readOn(List<Parcel> parcels, Intake start) {
-    List<Intake.Live> live = new ArrayList<>(start.live());
+  InputState readOn(List<Parcel> parcels, InputState start) {
+    List<InputState.Live> live = new ArrayList<>(start.live());
     long declared = start.declared();
     int number = start.next();
     for (Parcel parcel : parcels) {
       declared = Math.max(declared, parcel.watermark());
       for (String file : parcel.files()) {
         live.add(
-            new Intake.Live(
-                new Intake.Taken(
-                    number, new InputFile(file, 0, 0), Indexer.Share.ALL, parcel.first()),
+            new InputState.Live(
+                new InputState.Taken(number, new InputFile(file, 0, 0), Share.ALL, parcel.first()),
                 parcel.rows(),
                 parcel.times(),
                 parcel.lastKey(),
@@ -59,59 +57,53 @@ record SourceReader(
       number++;
     }
     long rows = start.rows() + summary(parcels).rows();
-    return new Intake(
-        number,
-        rows,
-        declared,
-        new Indexer.Summary(rows, 0, 0, null, 0, TimeSpan.EMPTY, List.of()),
-        live);
+    return new InputState(number, rows, declared, ScanSummary.valid(rows, TimeSpan.EMPTY), live);
   }
 
-  Intake readOn(Side side, Supply supply, Intake start) throws IOException {
-    Intake intake = start;
+  InputState readOn(Side side, Publications published, InputState start) throws IOException {
+    InputState state = start;
     // Plain files promise no order, so nothing can be decided before all of them are read.
-    while (intake.next() < supply.size()
-        && (!supply.grows() || intake.live().size() - start.live().size() < STEP_FILES)) {
-      for (Publication publication : supply.from(intake.next())) {
+    while (state.next() < published.size()
+        && (!published.grows() || state.live().size() - start.live().size() < STEP_FILES)) {
+      for (Publication publication : published.from(state.next())) {
         boolean mine = publication.concerns(partition);
-        intake =
-            mine && publication.path() != null ? read(side, supply, publication, intake) : intake;
+        state =
+            mine && publication.path() != null ? read(side, published, publication, state) : state;
         long declared =
             mine && publication.completeThrough() != null
-                ? Math.max(intake.declared(), publication.completeThrough())
-                : intake.declared();
-        intake =
-            new Intake(intake.next() + 1, intake.rows(), declared, intake.read(), intake.live());
+                ? Math.max(state.declared(), publication.completeThrough())
+                : state.declared();
+        state =
+            new InputState(state.next() + 1, state.rows(), declared, state.read(), state.live());
       }
     }
-    return intake;
+    return state;
   }
 
-  private Intake read(Side side, Supply supply, Publication publication, Intake before)
+  private InputState read(
+      Side side, Publications published, Publication publication, InputState before)
       throws IOException {
     Storage storage = run.storage();
-    JoinSpec spec = run.manifest().options();
+    JoinPlan plan = run.manifest().plan();
     int number = before.next();
-    Intake.Taken taken =
-        new Intake.Taken(
+    InputState.Taken taken =
+        new InputState.Taken(
             number,
-            supply.file(storage, publication),
-            new Indexer.Share(
+            published.file(storage, publication),
+            new Share(
                 partition,
                 publication.partition() == null ? run.manifest().partitions().size() : 1,
-                supply.grows() ? before.watermark(spec) : Long.MIN_VALUE),
+                published.grows() ? before.watermark(plan.input(side)) : Long.MIN_VALUE),
             before.rows());
-    Path keys = staging.resolve(side.word() + number + ".keys");
-    Path rows = staging.resolve(side.word() + number + ".rows");
-    Indexer.Summary summary =
-        new Indexer(storage, spec, side, layout.shape(side), layout.needsSurvey(spec, side))
-            .index(
-                new Indexer.Batch(number, List.of(taken.file()), 1, taken.share()),
-                keys,
-                rows,
+    Scanner.Result scanned =
+        new Scanner(storage, plan, side, layout.shape(side), layout.needsSurvey(plan, side), 0)
+            .scan(
+                Scanner.Work.of(number, taken.file(), taken.share()),
+                new Scratch.Staging(storage, staging),
                 progress);
+    ScanSummary summary = scanned.summary();
     layout
-        .misfit(spec, side, summary.columns())
+        .misfit(plan, side, summary.columns())
         .ifPresent(
             column -> {
               throw badInput(
@@ -120,22 +112,21 @@ record SourceReader(
                   taken.file().path(), column);
             });
     files.note(side, taken);
-    run.publishScratch(rows, files.rowsFile(side, number), keys, files.keyFile(side, number));
-
-    Keys read = Keys.of(storage, List.of(files.keyFile(side, number)), 0);
+    files.publish(side, number, scanned);
+    Keys read = Keys.of(storage, files.keyFile(side, number), 0);
     Bytes last = new Bytes();
     for (KeyCursor cursor = read.open();
-        spec.joiner() == JoinSpec.Joiner.SORT_RUN && cursor.next(); ) {
+        plan.rule().joiner() == Rule.Joiner.SORT_RUN && cursor.next(); ) {
       last.clear().put(cursor.row.key);
     }
-    Intake.Live live =
-        new Intake.Live(
+    InputState.Live live =
+        new InputState.Live(
             taken,
             read.segments().get(0).span(),
             summary.times(),
             HexFormat.of().formatHex(last.copy()),
             List.of());
-    return new Intake(
+    return new InputState(
         number,
         live.end(),
         before.declared(),

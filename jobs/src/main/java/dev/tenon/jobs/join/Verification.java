@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.write.Layout;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.Output;
@@ -39,7 +40,7 @@ public record Verification(
   private static final int MAX_PROBLEMS = 20;
 
   /** The {@code data_block} folders that one program wrote, and how to read the keys under each. */
-  private record Part(Output output, Optional<Run> run, Map<Path, JoinSpec> keys) {}
+  private record Part(Output output, Optional<Run> run, Map<Path, InputOptions> keys) {}
 
   /**
    * The key is used where a folder does not say what it was joined on. Of two folders, each is a
@@ -59,7 +60,7 @@ public record Verification(
                     .allMatch(
                         blocks ->
                             blocks.endsWith(Path.of(Side.FOLLOWER.word(), BlockName.FOLDER)))));
-    Map<Path, JoinSpec> keys = new LinkedHashMap<>();
+    Map<Path, InputOptions> keys = new LinkedHashMap<>();
     for (Part part : parts) {
       if (part.run().isPresent() && !storage.exists(part.output().report())) {
         return new Verification(
@@ -88,7 +89,7 @@ public record Verification(
     }
     Optional<Run> whole = Run.find(storage, new Output(folder));
     if (whole.isPresent()) {
-      String role = whole.get().manifest().options().role();
+      String role = Plans.output(whole.get().manifest().plan()).party();
       Output output =
           role == null
               ? new Output(folder)
@@ -96,7 +97,7 @@ public record Verification(
       return List.of(part(new Run(storage, output, whole.get().manifest())));
     }
     List<Part> parts = new ArrayList<>();
-    JoinSpec reading = JoinSpec.of("-", "-", "-").with("key", key);
+    InputOptions reading = InputOptions.keysOnly(List.of(key));
     if (storage.isFolder(folder.resolve(BlockName.FOLDER))) {
       parts.add(
           new Part(
@@ -121,24 +122,20 @@ public record Verification(
   }
 
   private static Part part(Run run) throws IOException {
-    JoinSpec spec = run.manifest().options();
+    JoinPlan plan = run.manifest().plan();
     Layout layout =
         run.storage().readJson(run.layoutFile(), Layout.class).orElse(run.manifest().layout());
-    Map<Path, JoinSpec> keys = new LinkedHashMap<>();
-    for (String side : run.output().sides(spec.merge())) {
-      keys.put(
-          run.output().blocks(side),
-          JoinSpec.of("-", "-", "-")
-              .with(
-                  "key",
-                  layout.key(spec, side.equals(Side.FOLLOWER.word()) ? Side.FOLLOWER : Side.LEADER))
-              .with("joiner", spec.orKeys().isEmpty() ? JoinSpec.Joiner.EXACT : spec.joiner())
-              .with("orKeys", spec.orKeys()));
+    Map<Path, InputOptions> keys = new LinkedHashMap<>();
+    for (String side : run.output().sides(plan.output().merge())) {
+      Side own = side.equals(Side.FOLLOWER.word()) ? Side.FOLLOWER : Side.LEADER;
+      List<List<String>> columns = new ArrayList<>(plan.options(own).keys());
+      columns.set(0, layout.key(plan, own));
+      keys.put(run.output().blocks(side), InputOptions.keysOnly(columns));
     }
     return new Part(run.output(), Optional.of(run), keys);
   }
 
-  private static Verification check(Storage storage, List<Part> parts, Map<Path, JoinSpec> keys)
+  private static Verification check(Storage storage, List<Part> parts, Map<Path, InputOptions> keys)
       throws IOException {
     Set<Integer> numbers = new TreeSet<>();
     parts.forEach(part -> part.run().ifPresent(run -> numbers.addAll(run.manifest().partitions())));

@@ -1,13 +1,13 @@
 package dev.tenon.jobs.join;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.Mismatch;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
-import dev.tenon.join.TimeSpan;
-import dev.tenon.join.match.Rule;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Mismatch;
+import dev.tenon.join.write.Tally;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** What a user should know of a join that has succeeded. */
-record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summary follower) {
+record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary follower) {
   /** Less than half of either side has matched. */
   boolean few() {
     return tally.leader().matched() * 2 < tally.leader().rows()
@@ -37,7 +37,7 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
     }
     if (tally.pairs() == 0) {
       all.add(
-          leader.rows() == 0 || (follower.rows() == 0 && !Side.FOLLOWER.remote(spec))
+          leader.rows() == 0 || (follower.rows() == 0 && !plan.input(Side.FOLLOWER).isPeer())
               ? "No rows matched: the "
                   + (leader.rows() == 0 ? "leader" : "follower")
                   + " is empty."
@@ -45,17 +45,17 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
                   + " ask 'tenon explain' about one key.");
     }
     all.addAll(mismatch.causes(few()));
-    if (spec.joiner().timed() && !leader.times().none() && !follower.times().none()) {
+    if (plan.rule().timed() && !leader.times().none() && !follower.times().none()) {
       addTimes(all);
     }
-    spec.stats().stream()
+    plan.stats().stream()
         .filter(column -> stats().keySet().stream().noneMatch(name -> name.endsWith("." + column)))
         .forEach(
             column -> all.add("No row has a value for '" + column + "', which --stats names."));
     return all;
   }
 
-  private void addUnused(Side side, Indexer.Summary read, List<String> all) {
+  private void addUnused(Side side, ScanSummary read, List<String> all) {
     if (read.invalid() > 0) {
       all.add(
           String.format(
@@ -79,13 +79,13 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
               Locale.ROOT,
               "'%s' is ambiguous or no time in %,d follower row(s), so block names leave those out;"
                   + " --time-format describes it.",
-              side.time(spec),
+              plan.options(side).time().column(),
               read.unreadableTimes()));
     }
   }
 
   private void addTimes(List<String> all) {
-    Rule rule = Rule.of(spec);
+    Rule rule = plan.rule();
     TimeSpan seen = follower.times();
     long reachable = tally.windows().getOrDefault("any", 0L);
     if (few()
@@ -101,14 +101,14 @@ record Warnings(JoinSpec spec, Tally tally, Indexer.Summary leader, Indexer.Summ
                   ? "; this looks like seconds against milliseconds."
                   : "."));
     } else if (few()
-        && spec.observed() == null
+        && plan.observed() == null
         && reachable > 2 * (tally.follower().matched() + tally.follower().duplicate())) {
       all.add(
           String.format(
               Locale.ROOT, "%,d follower rows would match with a wider --window.", reachable));
     }
     TimeSpan negatives = tally.negativeTimes();
-    if (spec.observed() == null
+    if (plan.observed() == null
         && !negatives.none()
         && !(seen.covers(negatives.from(), rule) && seen.covers(negatives.to(), rule))) {
       all.add(

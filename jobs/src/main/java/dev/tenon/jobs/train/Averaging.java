@@ -38,7 +38,7 @@ record Averaging(TrainSpec spec, Work work) implements Reduction {
   public Update compute(TaskContext context, RoundState round, Json model, int task)
       throws IOException {
     double[] vector = model.as(Model.class).vector();
-    Matrix matrix = Matrix.of(work.blobs().get(matrixOf(task)));
+    Matrix matrix = Matrix.of(work.scratch().bytes(matrixOf(task)));
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bytes);
     Scores training = new Scores();

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.train;
 
-import dev.tenon.records.Examples;
+import dev.tenon.records.rows.Values;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -91,7 +91,7 @@ record ColumnFacts(
         squares += gap * (number - mean);
       }
       if (categorical || lists || texts > 0 || names.size() < NUMBER_NAMES) {
-        name(Examples.cell(value));
+        name(Values.text(value));
       }
     }
 

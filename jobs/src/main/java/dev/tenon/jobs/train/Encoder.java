@@ -1,6 +1,6 @@
 package dev.tenon.jobs.train;
 
-import dev.tenon.records.Examples;
+import dev.tenon.records.rows.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -69,7 +69,7 @@ final class Encoder {
     }
     switch (type) {
       case NUMERIC -> sink.accept("", row.number(column, 0));
-      case CATEGORICAL -> sink.accept(Examples.cell(value), 1);
+      case CATEGORICAL -> sink.accept(Values.text(value), 1);
       case SPARSE -> row.tokens(value, sink);
     }
   }

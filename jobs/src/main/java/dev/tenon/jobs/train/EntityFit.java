@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.Json;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.TrainReport;
-import dev.tenon.join.CityHash32;
-import dev.tenon.records.Bytes;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.records.bytes.Bytes;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -100,7 +100,7 @@ record EntityFit(Setup setup, Work work) {
       work.put(
           "bucket-" + bucket + "/" + share,
           new Names(group.features.names(), group.entities.names(), group.entityOfRow));
-      work.blobs().put("bucket-" + bucket + "/" + share, group.matrix.toBytes());
+      work.putBytes("bucket-" + bucket + "/" + share, group.matrix.toBytes());
     }
   }
 
@@ -144,14 +144,13 @@ record EntityFit(Setup setup, Work work) {
     ByteArrayOutputStream scores = new ByteArrayOutputStream();
     training.write(new DataOutputStream(scores));
     holdout.write(new DataOutputStream(scores));
-    work.blobs().put("scores-" + bucket, scores.toByteArray());
-    work.blobs()
-        .put(
-            fileOf(bucket),
-            models.values().stream()
-                .map(model -> Json.of(model) + "\n")
-                .collect(Collectors.joining())
-                .getBytes(UTF_8));
+    work.putBytes("scores-" + bucket, scores.toByteArray());
+    work.putBytes(
+        fileOf(bucket),
+        models.values().stream()
+            .map(model -> Json.of(model) + "\n")
+            .collect(Collectors.joining())
+            .getBytes(UTF_8));
     return new Fitted(fitted, models.size() - fitted);
   }
 
@@ -177,7 +176,7 @@ record EntityFit(Setup setup, Work work) {
     Map<String, Group> entities = new TreeMap<>();
     for (int share = 0; share < setup.shares(); share++) {
       Names names = work.get("bucket-" + bucket + "/" + share, Names.class);
-      Matrix from = Matrix.of(work.blobs().get("bucket-" + bucket + "/" + share));
+      Matrix from = Matrix.of(work.scratch().bytes("bucket-" + bucket + "/" + share));
       List<Group> groups =
           names.entities().stream()
               .map(entity -> entities.computeIfAbsent(entity, unseen -> new Group()))
@@ -199,7 +198,7 @@ record EntityFit(Setup setup, Work work) {
     Scores training = new Scores();
     Scores holdout = new Scores();
     for (int bucket = 0; bucket < buckets(); bucket++) {
-      ByteBuffer scores = ByteBuffer.wrap(work.blobs().get("scores-" + bucket));
+      ByteBuffer scores = ByteBuffer.wrap(work.scratch().bytes("scores-" + bucket));
       training.add(scores);
       holdout.add(scores);
     }

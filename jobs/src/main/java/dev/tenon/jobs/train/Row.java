@@ -1,14 +1,13 @@
 package dev.tenon.jobs.train;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.api.spi.Context;
-import dev.tenon.records.Column;
-import dev.tenon.records.Examples;
-import dev.tenon.records.Reading;
-import dev.tenon.records.RowFiles;
-import dev.tenon.records.Rows;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -29,6 +28,10 @@ final class Row {
   private static final int SPELLED_ROWS = 100;
 
   private final Rows rows;
+
+  /** Whether its cells are text under a header. */
+  private final boolean headed;
+
   private final Map<String, String> spellings = new HashMap<>();
   Map<String, Object> fields = Map.of();
 
@@ -38,6 +41,7 @@ final class Row {
 
   private Row(Rows rows) {
     this.rows = rows;
+    headed = rows.format() != null && rows.format().hasHeader();
   }
 
   /**
@@ -55,8 +59,9 @@ final class Row {
               storage,
               files.get(at).toPath(),
               new Reading(null, "UTF-8", needed, needed.size(), List.of()))) {
-        for (String column : rows.format() == Format.CSV ? needed : List.<String>of()) {
-          if (Column.find(Format.CSV, rows.names(), column) < 0) {
+        for (String column :
+            rows.format() != null && rows.format().hasHeader() ? needed : List.<String>of()) {
+          if (requireNonNull(rows.format()).find(rows.names(), column) < 0) {
             throw badInput(
                 "%s has no column '%s', only %.400s.",
                 files.get(at).path(), column, String.join(", ", rows.names()));
@@ -67,7 +72,7 @@ final class Row {
             throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
           }
           row.fields = rows.fields();
-          if (rows.format() == Format.TFRECORD && rows.number() <= SPELLED_ROWS) {
+          if (!row.headed && rows.number() <= SPELLED_ROWS) {
             needed.forEach(row::checkSpelling);
           }
           if (++count % 4096 == 0) {
@@ -94,16 +99,15 @@ final class Row {
   /** Null for a blank, or a column that the row lacks. */
   @Nullable Object get(String column) {
     Object value = fields.get(column);
-    if (value == null && rows.format() == Format.CSV) {
+    if (value == null && headed) {
       value =
           fields.get(
               spellings.computeIfAbsent(
                   column,
-                  name ->
-                      rows.names().stream()
-                          .filter(own -> Column.same(Format.CSV, own, name))
-                          .findFirst()
-                          .orElse(name)));
+                  name -> {
+                    int at = requireNonNull(rows.format()).find(rows.names(), name);
+                    return at < 0 ? name : rows.names().get(at);
+                  }));
     }
     return present(value);
   }
@@ -121,7 +125,7 @@ final class Row {
   /** A key as it stands, even where it reads like a blank. */
   String text(String column) {
     Object value = get(column);
-    return Examples.cell(value != null ? value : fields.get(spellings.getOrDefault(column, column)))
+    return Values.text(value != null ? value : fields.get(spellings.getOrDefault(column, column)))
         .strip();
   }
 
@@ -170,12 +174,12 @@ final class Row {
     List<?> items =
         value instanceof List<?> list
             ? list
-            : value instanceof String text && rows.format() == Format.CSV
+            : value instanceof String text && headed
                 ? List.of(BETWEEN_TOKENS.split(text))
                 : List.of(value);
     for (int at = 0; at < items.size(); at++) {
-      String name = Examples.cell(items.get(at));
-      int colon = rows.format() == Format.CSV ? name.lastIndexOf(':') : -1;
+      String name = Values.text(items.get(at));
+      int colon = headed ? name.lastIndexOf(':') : -1;
       double given = colon > 0 ? numberOf(name.substring(colon + 1)) : Double.NaN;
       if (items.get(at) instanceof Float number) {
         sink.accept(Integer.toString(at), Float.isFinite(number) ? number : 0);

@@ -4,8 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.train.TrainSpec;
-import dev.tenon.records.Survey;
-import dev.tenon.records.Times;
+import dev.tenon.records.rows.Survey;
+import dev.tenon.records.rows.Times;
 import dev.tenon.records.storage.InputFile;
 import java.io.IOException;
 import java.util.HashMap;

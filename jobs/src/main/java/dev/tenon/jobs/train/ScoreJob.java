@@ -11,8 +11,8 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.ScoreSpec;
-import dev.tenon.records.Csv;
 import dev.tenon.records.block.DataFile;
+import dev.tenon.records.csv.Csv;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -162,10 +162,7 @@ public final class ScoreJob implements JobType {
       }
       file.finish();
     }
-    storage.force(staged);
-    storage.publish(staged, work.folder().resolve(ScoreOutput.part(share)));
-    storage.delete(staged);
-    storage.force(work.folder());
+    work.scratch().publish(Map.of(staged, ScoreOutput.part(share)));
     return Outcome.done(rows[0]);
   }
 }

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.jobs.join.JoinFacts;
-import dev.tenon.join.CityHash32;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Composer;
-import dev.tenon.records.Times;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.Times;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;

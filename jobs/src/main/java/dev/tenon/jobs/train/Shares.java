@@ -3,8 +3,8 @@ package dev.tenon.jobs.train;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.records.block.Output;
+import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;

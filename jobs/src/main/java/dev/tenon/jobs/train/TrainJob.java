@@ -202,6 +202,6 @@ public final class TrainJob implements JobType {
           matrix.endRow(
               setup.label(row), heldOut.test(row), setup.weight(row), encoder.offset(row));
         });
-    work.blobs().put(Averaging.matrixOf(share), matrix.toBytes());
+    work.putBytes(Averaging.matrixOf(share), matrix.toBytes());
   }
 }

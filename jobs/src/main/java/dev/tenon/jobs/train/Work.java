@@ -3,16 +3,14 @@ package dev.tenon.jobs.train;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.ErrorCode;
-import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.spi.Blobs;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.output.Claims;
 import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
-import dev.tenon.records.storage.StoredBlobs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,15 +18,14 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** A job's folder of work files, which goes when the job ends. */
-record Work(Storage storage, Path out, String run, Runnable confirmLease) {
+record Work(Storage storage, Path out, String run) {
   static final String FOLDER = "_tenon-work";
 
   static Work of(Context context, String out) {
     return new Work(
         new Storage(context.roots()),
         Path.of(out),
-        UUID.nameUUIDFromBytes(context.jobKey().getBytes(UTF_8)).toString().substring(0, 13),
-        context::confirmLease);
+        UUID.nameUUIDFromBytes(context.jobKey().getBytes(UTF_8)).toString().substring(0, 13));
   }
 
   /**
@@ -50,7 +47,7 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
 
   void begin(Context context) throws IOException {
     // First, so that of two jobs that start together at least one sees the other.
-    storage.createFolders(folder());
+    scratch().create();
     if (!claim(context)) {
       end();
       throw Claims.overtaken(out);
@@ -70,7 +67,7 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
   }
 
   void end() throws IOException {
-    storage.revoke(folder());
+    scratch().delete();
     storage.delete(out.resolve(FOLDER));
   }
 
@@ -78,16 +75,12 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
     return out.resolve(FOLDER).resolve(run);
   }
 
-  Blobs blobs() {
-    return new StoredBlobs(
-        storage,
-        folder(),
-        () -> {
-          confirmLease.run();
-          if (!storage.isFolder(folder())) {
-            throw takenOver();
-          }
-        });
+  Scratch scratch() {
+    return new Scratch(storage, folder());
+  }
+
+  void putBytes(String name, byte[] bytes) throws IOException {
+    scratch().put(name, out -> out.write(bytes));
   }
 
   TenonException takenOver() {
@@ -97,11 +90,11 @@ record Work(Storage storage, Path out, String run, Runnable confirmLease) {
   }
 
   void put(String name, Object value) throws IOException {
-    blobs().put(name + ".json", Json.of(value).toString().getBytes(UTF_8));
+    scratch().putJson(name + ".json", value);
   }
 
   <T> T get(String name, Class<T> type) throws IOException {
-    return storage.readJson(folder().resolve(name + ".json"), type).orElseThrow(this::takenOver);
+    return scratch().json(name + ".json", type);
   }
 
   void putShares(List<List<InputFile>> shares) throws IOException {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Layout;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Tally;
-import dev.tenon.records.Shape;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 class PartitionFilesTest {
   private static Checkpoint step(long number) {
     return new Checkpoint(
-        number, Intake.START, Intake.START, 0, Pairing.Position.START, 0, 0, 0, Tally.NONE);
+        number, InputState.START, InputState.START, 0, Pairing.Position.START, 0, 0, 0, Tally.NONE);
   }
 
   /** An attempt that is told otherwise deletes the key files that its own step no longer needs. */
@@ -43,7 +43,8 @@ class PartitionFilesTest {
                 new Layout(none, none),
                 List.of(0),
                 false,
-                List.of()));
+                List.of(),
+                0));
     run.storage().createFolders(run.scratch());
     PartitionFiles files = new PartitionFiles(run, 0);
     files.createFolders();

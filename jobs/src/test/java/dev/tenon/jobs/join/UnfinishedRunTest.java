@@ -3,15 +3,16 @@ package dev.tenon.jobs.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.Indexer;
-import dev.tenon.join.Pairing;
-import dev.tenon.join.Tally;
-import dev.tenon.join.TimeSpan;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.party.Parcel;
 import dev.tenon.join.party.Terms;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Share;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.nio.file.Path;
@@ -71,15 +72,15 @@ class UnfinishedRunTest {
   @Test
   void aCheckpointOfVersion1OpensWhole() throws Exception {
     TimeSpan times = new TimeSpan(10, 20);
-    Intake.Taken file =
-        new Intake.Taken(0, new InputFile("/srv/a.csv", 30, 40), Indexer.Share.ALL, 0);
-    Intake read =
-        new Intake(
+    InputState.Taken file =
+        new InputState.Taken(0, new InputFile("/srv/a.csv", 30, 40), Share.ALL, 0);
+    InputState read =
+        new InputState(
             1,
             2,
             15,
-            new Indexer.Summary(2, 0, 0, null, 0, times, List.of()),
-            List.of(new Intake.Live(file, 2, times, "", List.of("AQ==", "", ""))));
+            new ScanSummary(2, 0, 0, null, 0, times, List.of()),
+            List.of(new InputState.Live(file, 2, times, "", List.of("AQ==", "", ""))));
     Tally tally = Tally.ofLeader(1, 0, new JoinReport.Counts(2, 1, 1, 0, 0, 0, 0));
     assertThat(Storage.anywhere().readJson(sample().resolve("checkpoint.json"), Checkpoint.class))
         .contains(new Checkpoint(7, read, read, 2, new Pairing.Position(1, 1), 1, 1, 99, tally));

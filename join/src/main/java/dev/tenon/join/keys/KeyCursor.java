@@ -1,10 +1,13 @@
 package dev.tenon.join.keys;
 
+import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link KeyWriter} wrote. It holds no file open, so thousands can be merged. */
 public final class KeyCursor {
@@ -18,13 +21,16 @@ public final class KeyCursor {
   private int position;
   private int limit;
 
+  /** On S3, the chunks that follow. */
+  private @Nullable ReadAhead<byte[]> ahead;
+
   KeyCursor(Storage storage, List<Segment> segments) {
     this.storage = storage;
     this.segments = segments;
   }
 
   public boolean next() throws IOException {
-    if (position == limit && !nextChunk()) {
+    if (position >= limit && !nextChunk()) {
       return false;
     }
     read(row, row);
@@ -33,16 +39,16 @@ public final class KeyCursor {
 
   /** Moves on by up to as many rows as fit, and returns how many; 0 at the end. */
   public int next(KeyRow[] batch) throws IOException {
-    if (position == limit && !nextChunk()) {
-      return 0;
-    }
     int count = 0;
-    KeyRow last = row;
-    // Keys are views into the chunk, so a batch ends with it.
-    for (; count < batch.length && position < limit; last = batch[count++]) {
-      read(last, batch[count]);
+    while (count == 0 && (position < limit || nextChunk())) {
+      KeyRow last = row;
+      // Keys are views into the chunk, so a batch ends with it.
+      while (count < batch.length && position < limit) {
+        read(last, batch[count]);
+        last = batch[count++];
+      }
+      row.copyNumbers(last);
     }
-    row.copyNumbers(last);
     return count;
   }
 
@@ -70,6 +76,7 @@ public final class KeyCursor {
         segment++) {
       chunk = 0;
       position = limit;
+      ahead = null;
     }
   }
 
@@ -81,13 +88,11 @@ public final class KeyCursor {
       return false;
     }
     Segment from = segments.get(segment);
-    Segment.Chunk next = from.chunks().get(chunk++);
-    if (bytes.length < next.length()) {
-      bytes = new byte[next.length() + 256];
-    }
+    Segment.Chunk next = from.chunks().get(chunk);
+    load(from, next);
+    chunk++;
     position = 0;
     limit = next.length() - Integer.BYTES;
-    storage.read(from.file(), next.offset(), bytes, next.length());
     CRC32C crc = new CRC32C();
     crc.update(bytes, 0, limit);
     if (ByteBuffer.wrap(bytes).getInt(limit) != (int) crc.getValue()) {
@@ -97,6 +102,30 @@ public final class KeyCursor {
     row.copyNumbers(new KeyRow());
     row.index = from.base();
     return true;
+  }
+
+  private void load(Segment from, Segment.Chunk next) throws IOException {
+    if (segments.size() > 1 && storage.isRemote(from.file())) {
+      if (ahead == null) {
+        ahead =
+            new ReadAhead<>(
+                segments.stream()
+                    .skip(segment)
+                    .flatMap(
+                        each ->
+                            each.chunks().stream()
+                                .<Callable<byte[]>>map(one -> () -> each.load(storage, one)))
+                    .skip(chunk)
+                    .toList()
+                    .iterator());
+      }
+      bytes = ahead.next();
+      return;
+    }
+    if (bytes.length < next.length()) {
+      bytes = new byte[next.length() + 256];
+    }
+    storage.read(from.file(), next.offset(), bytes, next.length());
   }
 
   private long difference() {

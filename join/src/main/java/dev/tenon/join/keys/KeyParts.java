@@ -1,7 +1,7 @@
 package dev.tenon.join.keys;
 
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -56,5 +56,19 @@ public final class KeyParts {
       at = read(key, at, parts.get(number));
     }
     return parts;
+  }
+
+  /**
+   * Of the keys that a row has to try in turn, the first that is not empty. It is the row's id in a
+   * meta.
+   */
+  public static Slice first(Slice keys, int count, Slice view) {
+    if (count == 1) {
+      return keys;
+    }
+    for (int at = read(keys, 0, view); view.length == 0; ) {
+      at = read(keys, at, view);
+    }
+    return view;
   }
 }

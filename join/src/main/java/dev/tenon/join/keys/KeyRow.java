@@ -2,8 +2,8 @@ package dev.tenon.join.keys;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.records.Slice;
-import dev.tenon.records.Times;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Times;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 

@@ -38,7 +38,7 @@ public final class KeySort {
         }
       }
       rows.clear();
-      KeyCursor run = Keys.of(keys.storage(), List.of(file), 0).open();
+      KeyCursor run = Keys.of(keys.storage(), file, 0).open();
       if (run.next()) {
         runs.add(run);
       }

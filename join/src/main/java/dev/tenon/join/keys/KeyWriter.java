@@ -1,8 +1,7 @@
 package dev.tenon.join.keys;
 
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
-import java.io.BufferedOutputStream;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -11,53 +10,39 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 
 /**
- * Writes a key file, which holds any number of parts side by side.
- *
- * <p>The file is a run of chunks, each of one part and ending in its CRC-32C, in which a row's
- * numbers are differences from the row before. Then comes each part's list of chunks, then one
- * entry of fixed size per part, the last part first.
+ * Writes a key file, in {@link PartsWriter parts}. Each chunk ends in its CRC-32C, and within it a
+ * row's numbers are differences from the row before.
  */
 public final class KeyWriter implements Closeable {
-  static final int ENTRY_BYTES = 5 * Long.BYTES;
   private static final int ROW_VARINTS = 9;
   private static final int MAX_CHUNK = 256 << 10;
   private static final int MIN_CHUNK = 4 << 10;
 
-  private final OutputStream out;
-  private final Part[] parts;
+  private final PartsWriter file;
+  private final KeyRow[] lastRows;
   private final int chunkBytes;
   private final CRC32C crc = new CRC32C();
-  private long written;
-
-  private static final class Part {
-    final Bytes chunk = new Bytes();
-    final Bytes directory = new Bytes();
-    KeyRow last = new KeyRow();
-    long rows;
-    long span;
-    long keyBytes;
-  }
 
   /** The buffers of all parts together take about this much memory. */
   public KeyWriter(OutputStream out, int parts, long memory) {
-    this.out = new BufferedOutputStream(out, 64 << 10);
-    this.parts = Stream.generate(Part::new).limit(parts).toArray(Part[]::new);
+    file = new PartsWriter(out, parts);
+    lastRows = Stream.generate(KeyRow::new).limit(parts).toArray(KeyRow[]::new);
     chunkBytes = (int) Math.max(MIN_CHUNK, Math.min(MAX_CHUNK, memory / parts));
   }
 
   /** The index that follows the part's last row. */
   public long span(int part) {
-    return parts[part].span;
+    return file.part(part).span;
   }
 
   /** Spends an index on a row that cannot be used. */
   public void skip(int part) {
-    parts[part].span++;
+    file.part(part).span++;
   }
 
   public void add(int number, KeyRow row) throws IOException {
-    Part part = parts[number];
-    KeyRow last = part.last;
+    PartsWriter.Part part = file.part(number);
+    KeyRow last = lastRows[number];
     Bytes chunk = part.chunk;
     chunk.reserve(row.key.length + row.tags.length + ROW_VARINTS * Bytes.MAX_VARINT);
     byte[] to = chunk.array;
@@ -74,8 +59,8 @@ public final class KeyWriter implements Closeable {
     part.rows++;
     part.span = row.index + 1;
     part.keyBytes += row.key.length;
-    if (part.chunk.length >= chunkBytes) {
-      flush(part);
+    if (chunk.length >= chunkBytes) {
+      flush(number);
     }
   }
 
@@ -91,42 +76,24 @@ public final class KeyWriter implements Closeable {
     return Bytes.putVarint(to, at, difference << 1 ^ difference >> 63);
   }
 
-  private void flush(Part part) throws IOException {
+  private void flush(int number) throws IOException {
+    PartsWriter.Part part = file.part(number);
     if (part.chunk.length == 0) {
       return;
     }
     crc.reset();
     crc.update(part.chunk.array, 0, part.chunk.length);
     part.chunk.put(ByteBuffer.allocate(Integer.BYTES).putInt((int) crc.getValue()).array());
-    part.directory.put(
-        ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
-            .putLong(written)
-            .putInt(part.chunk.length)
-            .array());
-    written += part.chunk.length;
-    part.chunk.drainTo(out);
-    part.last = new KeyRow();
+    file.flush(part);
+    lastRows[number] = new KeyRow();
   }
 
   @Override
   public void close() throws IOException {
-    try (out) {
-      for (Part part : parts) {
-        flush(part);
+    try (file) {
+      for (int number = 0; number < lastRows.length; number++) {
+        flush(number);
       }
-      ByteBuffer entries = ByteBuffer.allocate(parts.length * ENTRY_BYTES);
-      for (int number = parts.length - 1; number >= 0; number--) {
-        Part part = parts[number];
-        entries
-            .putLong(written)
-            .putLong(part.directory.length)
-            .putLong(part.rows)
-            .putLong(part.span)
-            .putLong(part.keyBytes);
-        written += part.directory.length;
-        part.directory.drainTo(out);
-      }
-      out.write(entries.array());
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.join.keys;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -10,18 +11,22 @@ import java.util.List;
 
 /** One side's rows in one partition, in order. They can be read any number of times. */
 public record Keys(Storage storage, List<Segment> segments) {
-  /** The same part of each of these key files, one after another. */
-  public static Keys of(Storage storage, List<Path> files, int part) throws IOException {
-    return of(storage, files, part, 0);
+  /** One part of a key file. */
+  public static Keys of(Storage storage, Path file, int part) throws IOException {
+    return of(
+        storage,
+        requireNonNull(file.getParent()),
+        List.of(new Segment.Ref(file.getFileName().toString(), part)),
+        0);
   }
 
-  public static Keys of(Storage storage, List<Path> files, int part, long firstIndex)
+  /** Segments whose rows follow one another, from an index on. */
+  public static Keys of(Storage storage, Path folder, List<Segment.Ref> refs, long firstIndex)
       throws IOException {
     List<Segment> segments = new ArrayList<>();
     long base = firstIndex;
-    for (Path file : files) {
-      Segment segment = Segment.read(storage, file, part, base);
-      segments.add(segment);
+    for (Segment segment : Segment.readAll(storage, folder, refs)) {
+      segments.add(segment.from(base));
       base += segment.span();
     }
     return new Keys(storage, segments);

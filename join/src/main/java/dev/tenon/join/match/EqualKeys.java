@@ -1,8 +1,8 @@
 package dev.tenon.join.match;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyRow;
-import dev.tenon.records.BytesTable;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.records.bytes.BytesTable;
 import java.util.BitSet;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +37,7 @@ final class EqualKeys implements Partners {
     if (rule.picksOne()) {
       groupsHit.set(group);
     }
-    next =
-        rule.duplicates() == JoinSpec.Duplicates.LAST
-            ? groups.start(group + 1) - 1
-            : groups.start(group);
+    next = rule.picksLast() ? groups.start(group + 1) - 1 : groups.start(group);
     end = rule.picksOne() ? next + 1 : groups.start(group + 1);
   }
 

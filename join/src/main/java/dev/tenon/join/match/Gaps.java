@@ -1,6 +1,6 @@
 package dev.tenon.join.match;
 
-import dev.tenon.records.Times;
+import dev.tenon.records.rows.Times;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

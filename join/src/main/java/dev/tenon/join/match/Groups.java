@@ -1,7 +1,7 @@
 package dev.tenon.join.match;
 
-import dev.tenon.records.BytesTable;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.IntStream;

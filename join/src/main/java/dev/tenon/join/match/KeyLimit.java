@@ -2,10 +2,10 @@ package dev.tenon.join.match;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
-import dev.tenon.records.BytesTable;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.records.bytes.BytesTable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,8 +27,7 @@ final class KeyLimit {
 
   /** Whether groups of this many follower rows could pass the limit. */
   boolean threatens(long followers, Keys leaders) {
-    return rule.duplicates() == JoinSpec.Duplicates.ALL
-        && rule.joiner() != JoinSpec.Joiner.ATTRIBUTION
+    return rule.multiplies()
         && followers > 1
         && (double) followers * leaders.rows() > rule.maxKeyPairs();
   }

@@ -1,14 +1,14 @@
 package dev.tenon.join.match;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.keys.RowSet;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.BytesTable;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +46,7 @@ public final class Matching {
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
     // A key with many rows is left to the tables, which spill, and give the same pairs.
-    if (rule.joiner() == JoinSpec.Joiner.SORT_RUN && mergeable(leader, follower)) {
+    if (rule.joiner() == Rule.Joiner.SORT_RUN && mergeable(leader, follower)) {
       return new SortedKeys(follower, rule);
     }
     int capacity = RowTable.capacity(rule, follower, memory);
@@ -66,8 +66,8 @@ public final class Matching {
     RowSet eligible = new RowSet(follower);
     List<KeyCursor> runs = new ArrayList<>();
     for (int bucket = 0; bucket < buckets; bucket++) {
-      Keys leaders = Keys.of(storage, List.of(leaderFile), bucket);
-      Keys followers = Keys.of(storage, List.of(followerFile), bucket);
+      Keys leaders = Keys.of(storage, leaderFile, bucket);
+      Keys followers = Keys.of(storage, followerFile, bucket);
       KeyCursor cursor = followers.open();
       for (long left = followers.rows(); left > 0; left -= capacity) {
         Partners partners =
@@ -136,7 +136,7 @@ public final class Matching {
         }
       }
     }
-    return Keys.of(leaders.storage(), List.of(file), 0);
+    return Keys.of(leaders.storage(), file, 0);
   }
 
   private Path newFile() {

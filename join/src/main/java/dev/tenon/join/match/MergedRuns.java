@@ -1,9 +1,9 @@
 package dev.tenon.join.match;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.RowSet;
+import dev.tenon.join.plan.Rule;
 import java.io.IOException;
 import java.util.List;
 import java.util.PriorityQueue;
@@ -48,7 +48,7 @@ final class MergedRuns implements Partners {
     }
     take();
     // Each run made its own pick, so one is left to make among the runs.
-    while (rule.duplicates() == JoinSpec.Duplicates.LAST && more()) {
+    while (rule.picksLast() && more()) {
       take();
     }
     if (rule.picksOne()) {

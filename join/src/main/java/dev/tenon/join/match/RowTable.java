@@ -3,8 +3,9 @@ package dev.tenon.join.match;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
-import dev.tenon.records.BytesTable;
-import dev.tenon.records.Slice;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
@@ -18,7 +19,7 @@ final class RowTable {
   private static final int ROW_BYTES = 36;
 
   private static final int KEY_BYTES = 36;
-  private static final int TIME_BYTES = 32;
+  private static final int TIME_BYTES = 44;
 
   /** Arrays are indexed by int. */
   private static final long MAX_BYTES = 1L << 30;

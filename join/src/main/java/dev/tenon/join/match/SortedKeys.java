@@ -1,11 +1,11 @@
 package dev.tenon.join.match;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.RowSet;
-import dev.tenon.records.Bytes;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.records.bytes.Bytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,7 +45,7 @@ final class SortedKeys implements Partners {
     }
     for (; more && follower.row.key.order(key) == 0; more = follower.next()) {
       eligible.add(follower.row.index);
-      size = rule.duplicates() == JoinSpec.Duplicates.LAST ? 0 : size;
+      size = rule.picksLast() ? 0 : size;
       if (size == 0 || !rule.picksOne()) {
         if (size == group.size()) {
           group.add(new KeyRow());

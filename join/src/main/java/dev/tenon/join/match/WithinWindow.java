@@ -1,10 +1,9 @@
 package dev.tenon.join.match;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyRow;
-import dev.tenon.records.BytesTable;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.records.bytes.BytesTable;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +17,13 @@ final class WithinWindow implements Partners {
   private final Rule rule;
   private final Gaps gaps;
 
-  /** By place among the members. */
-  private final BitSet eligible = new BitSet();
+  /**
+   * Where the rule picks one: for each member, the end of the longest run of eligible ones that
+   * starts there.
+   */
+  private final int[] eligibleUntil;
+
+  private final @Nullable RangeMinimum firstOrLast;
 
   /** For each member, the gap to the nearest leader row between it and its neighbours in time. */
   private final long[] toEarlier;
@@ -37,6 +41,13 @@ final class WithinWindow implements Partners {
     toEarlier = new long[table.rows];
     Arrays.fill(toEarlier, Long.MAX_VALUE);
     toLater = toEarlier.clone();
+    eligibleUntil = new int[rule.picksOne() ? table.rows : 0];
+    firstOrLast =
+        rule.picksOne()
+            ? new RangeMinimum(
+                groups.start(groups.keys.size()),
+                at -> rule.picksLast() ? ~groups.member(at) : groups.member(at))
+            : null;
   }
 
   @Override
@@ -61,6 +72,13 @@ final class WithinWindow implements Partners {
     }
     int from = groups.firstFrom(group, table.times, leader.micros - rule.before());
     end = groups.firstFrom(group, table.times, leader.micros + rule.after() + 1) - from;
+    if (firstOrLast != null && end > 0) {
+      eligibleUntil[from] = Math.max(eligibleUntil[from], from + end);
+      int least = firstOrLast.of(from, from + end);
+      found[0] = least < 0 ? ~least : least;
+      end = 1;
+      return;
+    }
     if (found.length < end) {
       found = new int[end * 2];
     }
@@ -69,11 +87,6 @@ final class WithinWindow implements Partners {
     }
     if (end > 1) {
       Arrays.sort(found, 0, end);
-    }
-    if (rule.picksOne() && end > 0) {
-      eligible.set(from, from + end);
-      next = rule.duplicates() == JoinSpec.Duplicates.LAST ? end - 1 : 0;
-      end = next + 1;
     }
   }
 
@@ -88,7 +101,12 @@ final class WithinWindow implements Partners {
 
   @Override
   public void finish(LongConsumer index) {
-    eligible.stream().forEach(member -> index.accept(table.index(groups.member(member))));
+    for (int at = 0, until = 0; at < eligibleUntil.length; at++) {
+      until = Math.max(until, eligibleUntil[at]);
+      if (at < until) {
+        index.accept(table.index(groups.member(at)));
+      }
+    }
     for (int group = 0; group < groups.keys.size(); group++) {
       for (int at = groups.start(group) + 1; at < groups.start(group + 1); at++) {
         carry(toEarlier, at - 1, at);

@@ -4,30 +4,30 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.Lane;
-import dev.tenon.join.Layout;
-import dev.tenon.join.PairWriter;
-import dev.tenon.join.Payloads;
-import dev.tenon.join.Side;
-import dev.tenon.join.Tally;
 import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
-import dev.tenon.join.match.Rule;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.SideWriter;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.DictatedBlocks;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
 
 /** Writes the leader's blocks as the follower's metas dictate, and counts what they hold. */
 public final class LeaderBlocks {
   private final Keys keys;
-  private final Payloads payloads;
+  private final RowStore rows;
   private final Rule rule;
-  private final Lane plain;
-  private final Lane marked;
+  private final SideWriter plain;
+  private final SideWriter marked;
   private final RowsHash hash = new RowsHash();
   private final Slice id = new Slice();
   private KeyCursor cursor;
@@ -38,26 +38,25 @@ public final class LeaderBlocks {
   private long negatives;
 
   /** The index is that of the last row that earlier blocks have counted as matched, or -1. */
-  public LeaderBlocks(
-      JoinSpec spec, Layout layout, Keys keys, Payloads payloads, long lastMatched) {
+  public LeaderBlocks(JoinPlan plan, Layout layout, Keys keys, RowStore rows, long lastMatched) {
     this.keys = keys;
-    this.payloads = payloads;
+    this.rows = rows;
     this.lastMatched = lastMatched;
-    rule = Rule.of(spec);
+    rule = plan.rule();
     cursor = keys.open();
-    plain = new Lane(spec, layout, Side.LEADER, payloads, false);
-    marked = new Lane(spec, layout, Side.LEADER, payloads, true);
+    plain = new SideWriter(plan, layout, Side.LEADER, rows, false);
+    marked = new SideWriter(plan, layout, Side.LEADER, rows, true);
   }
 
   public void write(Mailbox.Received received, DictatedBlocks blocks) throws IOException {
     DataBlockMeta meta = received.meta();
-    Lane lane = meta.getJoinedCount() == 0 ? plain : marked;
-    Bytes out = blocks.begin(meta).put(lane.header());
+    SideWriter writer = meta.getJoinedCount() == 0 ? plain : marked;
+    Bytes out = blocks.begin(meta).put(writer.header());
     for (int row = 0; row < meta.getIndicesCount(); row++) {
       KeyRow leader = seek(meta.getIndices(row));
-      boolean pair = lane == plain || meta.getJoined(row) == 1;
-      hash.add(leader.index, PairWriter.idOf(leader, rule, id));
-      lane.write(leader, pair, out);
+      boolean pair = writer == plain || meta.getJoined(row) == 1;
+      hash.add(leader.index, KeyParts.first(leader.key, rule.keys(), id));
+      writer.write(leader, pair, out);
       blocks.rowAdded();
       pairs += pair ? 1 : 0;
       negatives += pair ? 0 : 1;
@@ -74,7 +73,7 @@ public final class LeaderBlocks {
               + " has other keys than the leader's rows at its indices; run both parties again with"
               + " --overwrite.");
     }
-    payloads.checkUnchanged();
+    rows.checkUnchanged();
     blocks.end(meta);
   }
 

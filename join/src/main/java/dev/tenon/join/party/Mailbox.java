@@ -7,8 +7,8 @@ import dev.tenon.api.Json;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
-import dev.tenon.records.Bytes;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -158,8 +158,10 @@ public record Mailbox(Storage storage, Path folder) {
       segments.addAll(
           Keys.of(
                   storage,
-                  parcel.files().stream().map(folder::resolve).toList(),
-                  parcel.part(),
+                  folder,
+                  parcel.files().stream()
+                      .map(file -> new Segment.Ref(file, parcel.part()))
+                      .toList(),
                   parcel.first())
               .segments());
     }

@@ -1,6 +1,6 @@
 package dev.tenon.join.party;
 
-import dev.tenon.join.TimeSpan;
+import dev.tenon.join.plan.TimeSpan;
 import java.util.List;
 
 /**

@@ -1,8 +1,8 @@
 package dev.tenon.join.party;
 
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
 import dev.tenon.records.block.Digest;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.security.MessageDigest;
 

@@ -2,7 +2,7 @@ package dev.tenon.join.party;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.Side;
+import dev.tenon.join.plan.Side;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

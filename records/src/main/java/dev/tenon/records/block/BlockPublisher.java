@@ -3,15 +3,14 @@ package dev.tenon.records.block;
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -61,12 +60,12 @@ public final class BlockPublisher implements Closeable {
     if (!batch.isEmpty()) {
       handOver();
     }
-    awaitBatch();
+    ReadAhead.await(inFlight);
     return List.copyOf(blocks);
   }
 
   private void handOver() throws IOException {
-    awaitBatch();
+    ReadAhead.await(inFlight);
     List<Staged> ready = List.copyOf(batch);
     batch.clear();
     batchBytes = 0;
@@ -76,20 +75,6 @@ public final class BlockPublisher implements Closeable {
               publish(ready);
               return null;
             });
-  }
-
-  private void awaitBatch() throws IOException {
-    try {
-      inFlight.get();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException unchecked) {
-        throw unchecked;
-      }
-      throw e.getCause() instanceof IOException failed ? failed : new IOException(e.getCause());
-    }
   }
 
   private void publish(List<Staged> ready) throws IOException {

@@ -2,8 +2,8 @@ package dev.tenon.records.block;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.join.Compression;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.tenon.records.block;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.join.Compression;
-import dev.tenon.records.Bytes;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.storage.Storage;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;

@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
-import dev.tenon.records.TfRecord;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.records.tfrecord.TfRecord;
 import java.io.IOException;
 import java.nio.file.Path;
 

@@ -2,12 +2,12 @@ package dev.tenon.records.block;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
-import dev.tenon.records.TfRecord;
-import dev.tenon.records.Times;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.proto.JoinerStatsInfo;
+import dev.tenon.records.rows.Times;
+import dev.tenon.records.tfrecord.TfRecord;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 

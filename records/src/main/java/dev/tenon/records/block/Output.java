@@ -1,6 +1,5 @@
 package dev.tenon.records.block;
 
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,10 +25,6 @@ public record Output(Path folder, @Nullable String party) {
 
   public Output(Path folder) {
     this(folder, null);
-  }
-
-  public static Output of(JoinSpec spec) {
-    return new Output(Path.of(spec.out()), spec.role());
   }
 
   /** The folders that a join writes its blocks under, in the order of a block's files. */

@@ -35,7 +35,18 @@ final class Buckets implements Volume {
         .addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(staging.toFile())));
   }
 
-  private Path local(Path path) {
+  @Override
+  public boolean isRemote() {
+    return true;
+  }
+
+  @Override
+  public long freeSpace(Path folder) {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public Path local(Path path) {
     return staging.resolve(Storage.real(path));
   }
 
@@ -59,7 +70,7 @@ final class Buckets implements Volume {
   }
 
   @Override
-  public Map<String, Storage.Entry> list(Path folder) throws IOException {
+  public Map<String, Entry> list(Path folder) throws IOException {
     return objects.list(folder);
   }
 
@@ -144,7 +155,7 @@ final class Buckets implements Volume {
   @Override
   public void deleteTree(Path path) throws IOException {
     disk.deleteTree(local(path));
-    for (Map.Entry<String, Storage.Entry> entry : list(path).entrySet()) {
+    for (Map.Entry<String, Entry> entry : list(path).entrySet()) {
       if (entry.getValue().folder()) {
         deleteTree(path.resolve(entry.getKey()));
       }

@@ -36,6 +36,21 @@ final class Disk implements Volume {
           "Invalid cross-device link");
 
   @Override
+  public boolean isRemote() {
+    return false;
+  }
+
+  @Override
+  public long freeSpace(Path folder) throws IOException {
+    return Files.getFileStore(folder).getUsableSpace();
+  }
+
+  @Override
+  public Path local(Path staged) {
+    return staged;
+  }
+
+  @Override
   public boolean exists(Path path) {
     return Files.exists(path);
   }
@@ -62,12 +77,12 @@ final class Disk implements Volume {
   }
 
   @Override
-  public Map<String, Storage.Entry> list(Path folder) throws IOException {
+  public Map<String, Entry> list(Path folder) throws IOException {
     try (Stream<Path> entries = Files.list(folder)) {
       return entries.collect(
           Collectors.toMap(
               entry -> entry.getFileName().toString(),
-              entry -> Storage.Entry.UNKNOWN,
+              entry -> Entry.UNKNOWN,
               (one, other) -> one));
     } catch (NoSuchFileException e) {
       return Map.of();

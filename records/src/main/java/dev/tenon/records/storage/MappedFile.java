@@ -1,7 +1,7 @@
 package dev.tenon.records.storage;
 
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Rows;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Window;
 import java.io.IOException;
 import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
@@ -19,7 +19,7 @@ public final class MappedFile {
   private static final int SEGMENT_BITS = 30;
 
   /** A segment runs on into the next, so that no row lies in two. */
-  private static final long SEGMENT_BYTES = (1L << SEGMENT_BITS) + 2L * Rows.MAX_ROW_BYTES + 1024;
+  private static final long SEGMENT_BYTES = (1L << SEGMENT_BITS) + 2L * Window.MAX_ROW_BYTES + 1024;
 
   private static final Map<Key, Reference<MappedFile>> OPEN = new WeakHashMap<>();
 

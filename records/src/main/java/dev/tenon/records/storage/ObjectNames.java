@@ -66,8 +66,8 @@ final class ObjectNames {
         || key(folder).isEmpty();
   }
 
-  Map<String, Storage.Entry> list(Path folder) throws IOException {
-    Map<String, Storage.Entry> entries = new HashMap<>();
+  Map<String, Volume.Entry> list(Path folder) throws IOException {
+    Map<String, Volume.Entry> entries = new HashMap<>();
     int skip = prefix(folder).length();
     for (ListObjectsV2Response page :
         call(
@@ -81,7 +81,7 @@ final class ObjectNames {
                     .toList())) {
       for (CommonPrefix inner : page.commonPrefixes()) {
         String name = S3Paths.name(inner.prefix().substring(skip, inner.prefix().length() - 1));
-        entries.merge(name, new Storage.Entry(true, null), ObjectNames::both);
+        entries.merge(name, new Volume.Entry(true, null), ObjectNames::both);
       }
       for (S3Object object : page.contents()) {
         // The folder's own marker has no name.
@@ -89,7 +89,7 @@ final class ObjectNames {
           String name = S3Paths.name(object.key().substring(skip));
           entries.merge(
               name,
-              new Storage.Entry(
+              new Volume.Entry(
                   false, described(folder.resolve(name), object.size(), object.lastModified())),
               ObjectNames::both);
         }
@@ -98,8 +98,8 @@ final class ObjectNames {
     return entries;
   }
 
-  private static Storage.Entry both(Storage.Entry one, Storage.Entry other) {
-    return new Storage.Entry(true, one.file() == null ? other.file() : one.file());
+  private static Volume.Entry both(Volume.Entry one, Volume.Entry other) {
+    return new Volume.Entry(true, one.file() == null ? other.file() : one.file());
   }
 
   /** An empty object that makes a folder exist, as S3's own console does. */

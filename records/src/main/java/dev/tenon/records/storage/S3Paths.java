@@ -13,8 +13,8 @@ import java.util.stream.Stream;
  * an empty one, {@code .} and {@code ..}. A path has an escape in front of those, so {@code
  * logs//a.csv} is {@code logs/∅/a.csv}.
  */
-final class S3Paths {
-  static final String ESCAPE = "∅";
+public final class S3Paths {
+  public static final String ESCAPE = "∅";
 
   /** Parts that look escaped get one more escape, so that no two keys share a path. */
   private static final Pattern NEEDS_ESCAPE = Pattern.compile(ESCAPE + "*\\.{0,2}");
@@ -22,7 +22,7 @@ final class S3Paths {
   private S3Paths() {}
 
   /** A URL's path, with each of its slashes kept but for those at the end. */
-  static Path ofUrl(String url) {
+  public static Path ofUrl(String url) {
     return Path.of(
         "s3:",
         Stream.of(url.replaceFirst("^s3:/*", "").replaceFirst("/+$", "").split("/", -1))

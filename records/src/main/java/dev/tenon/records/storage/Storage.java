@@ -7,8 +7,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.Slice;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -23,8 +23,12 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.output.ProxyOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,18 +43,29 @@ public final class Storage {
 
   private final List<Path> roots;
   private final boolean unbounded;
+  private final Traffic traffic = new Traffic();
+  private final Function<Path, Volume> volumes;
 
-  /**
-   * What a listing tells of a name: that it is a folder, a file's description, or neither. On S3 it
-   * can be both.
-   */
-  record Entry(boolean folder, @Nullable InputFile file) {
-    static final Entry UNKNOWN = new Entry(false, null);
+  /** On the disks, and on S3 as {@link #useS3} has set it up. */
+  public Storage(List<Path> roots) {
+    this(roots, path -> isS3(path) ? s3() : DISK);
   }
 
-  public Storage(List<Path> roots) {
+  /** The function gives the volume that a path lies on. */
+  public Storage(List<Path> roots, Function<Path, Volume> volumes) {
+    this.volumes = volumes;
     this.roots = roots.stream().map(Storage::real).toList();
     unbounded = this.roots.containsAll(Stream.of(File.listRoots()).map(File::toPath).toList());
+  }
+
+  /** The bytes that have passed through one instance. */
+  public static final class Traffic {
+    public final LongAdder read = new LongAdder();
+    public final LongAdder written = new LongAdder();
+  }
+
+  public Traffic traffic() {
+    return traffic;
   }
 
   /** For a command that runs with its own user's rights. */
@@ -69,8 +84,8 @@ public final class Storage {
     return s3;
   }
 
-  private static Volume volumeOf(Path path) {
-    return isS3(path) ? s3() : DISK;
+  private Volume volumeOf(Path path) {
+    return volumes.apply(path);
   }
 
   public static boolean isS3(Path path) {
@@ -183,8 +198,8 @@ public final class Storage {
     return List.copyOf(entries(folder).keySet());
   }
 
-  SortedMap<Path, Entry> entries(Path folder) throws IOException {
-    SortedMap<Path, Entry> entries = new TreeMap<>();
+  public SortedMap<Path, Volume.Entry> entries(Path folder) throws IOException {
+    SortedMap<Path, Volume.Entry> entries = new TreeMap<>();
     volumeOf(folder)
         .list(inside(folder))
         .forEach((name, entry) -> entries.put(folder.resolve(name), entry));
@@ -200,7 +215,34 @@ public final class Storage {
   }
 
   public InputStream read(Path file, long from) throws IOException {
-    return volumeOf(file).read(inside(file), from, Long.MAX_VALUE);
+    return new ProxyInputStream(volumeOf(file).read(inside(file), from, Long.MAX_VALUE)) {
+      @Override
+      protected void afterRead(int count) {
+        traffic.read.add(Math.max(0, count));
+      }
+    };
+  }
+
+  /** A file from an offset on, for a reader that expects to stop near another. */
+  public InputStream stream(InputFile file, long from, long until) throws IOException {
+    return isRemote(file.toPath())
+        ? new PiecewiseStream(this, file, from, until)
+        : read(file.toPath(), from);
+  }
+
+  /** Whether each read is a request to another machine. */
+  public boolean isRemote(Path path) {
+    return volumeOf(path).isRemote();
+  }
+
+  /** The bytes that can still be written under a folder, as far as that is known. */
+  public long freeSpace(Path folder) throws IOException {
+    return volumeOf(folder).freeSpace(inside(folder));
+  }
+
+  /** Where a staged file lies on this machine. */
+  public Path localPath(Path staged) {
+    return volumeOf(staged).local(inside(staged));
   }
 
   /** Fills the start of an array from an offset in a file. */
@@ -208,14 +250,13 @@ public final class Storage {
     if (length > 0) {
       try (InputStream in = volumeOf(file).read(inside(file), from, from + length)) {
         IOUtils.readFully(in, into, 0, length);
+        traffic.read.add(length);
       }
     }
   }
 
   public byte[] readAll(Path file) throws IOException {
-    if (!isS3(file)) {
-      return Files.readAllBytes(inside(file));
-    }
+
     try (InputStream in = read(file)) {
       return in.readAllBytes();
     }
@@ -234,7 +275,12 @@ public final class Storage {
    * system its folder must exist, so deleting that fences its writers.
    */
   public OutputStream create(Path file) throws IOException {
-    return volumeOf(file).create(inside(file));
+    return new ProxyOutputStream(volumeOf(file).create(inside(file))) {
+      @Override
+      protected void afterWrite(int count) {
+        traffic.written.add(count);
+      }
+    };
   }
 
   /**

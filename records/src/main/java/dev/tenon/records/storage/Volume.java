@@ -9,9 +9,31 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One kind of storage behind the port. Paths have been checked against the roots. */
-interface Volume {
+public interface Volume {
+  /**
+   * What a listing tells of a name: that it is a folder, a file's description, or neither. On S3 it
+   * can be both.
+   */
+  record Entry(boolean folder, @Nullable InputFile file) {
+    static final Entry UNKNOWN = new Entry(false, null);
+  }
+
+  static Volume disk() {
+    return new Disk();
+  }
+
+  /** Whether each read is a request to another machine. */
+  boolean isRemote();
+
+  /** {@link Long#MAX_VALUE} where there is no bound. */
+  long freeSpace(Path folder) throws IOException;
+
+  /** Where a staged file lies on this machine. */
+  Path local(Path staged);
+
   boolean exists(Path path) throws IOException;
 
   boolean isFolder(Path path) throws IOException;
@@ -23,7 +45,7 @@ interface Volume {
    * A folder's entries by name, with a file's description where listing tells it; none if it does
    * not exist.
    */
-  Map<String, Storage.Entry> list(Path folder) throws IOException;
+  Map<String, Entry> list(Path folder) throws IOException;
 
   /** At least the bytes from one offset up to another, or to the file's end. */
   InputStream read(Path file, long from, long until) throws IOException;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
-import dev.tenon.records.Bytes;
-import dev.tenon.records.TfRecord;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.tfrecord.TfRecord;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,0 +1,203 @@
+package dev.tenon.jobs.partition;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySort;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.Movement;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Share;
+import dev.tenon.join.scan.Spread;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.DataFile;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.Formats;
+import dev.tenon.records.input.Listing;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** Writes flat input as partition folders, named as Fedlearner's partitioner names them. */
+public final class Partitioner {
+  private static final long FILE_BYTES = 256L << 20;
+
+  public enum Order {
+    INPUT,
+    KEY,
+    TIME
+  }
+
+  /** The rows of each partition, and how many were skipped. */
+  public record Result(List<Long> rows, long invalid) {}
+
+  private final Storage storage;
+  private final JoinPlan plan;
+  private final Path out;
+  private final Scratch scratch;
+
+  /** The plan's leader is the input, and the rest of its rule goes unused. */
+  public Partitioner(Storage storage, JoinPlan plan) {
+    this.storage = storage;
+    this.plan = plan;
+    out = plan.output().folder();
+    scratch = new Scratch(storage, out.resolve("_partitioning"));
+  }
+
+  public Result run(Order order, long memory, Progress progress) throws IOException {
+    List<InputFile> files = Listing.of(storage, plan.input(Side.LEADER).label()).files();
+    if (storage.exists(out)
+        && !(storage.isFolder(out)
+            && storage.list(out).stream().allMatch(scratch.folder()::equals))) {
+      throw badInput("%s is not empty; choose another --out.", out);
+    }
+    Shape shape =
+        new KeyReader(plan.input(Side.LEADER))
+            .firstShape(storage, files)
+            .orElse(new Shape(Format.TFRECORD, List.of()));
+    RowFormat format = Formats.of(shape.format());
+    Spread spread =
+        new Spread(
+            plan.output().partitions(),
+            Movement.USUAL.shuffles(storage, files, out, plan.output().partitions()) ? 1 : 0);
+    scratch.delete();
+    scratch.create();
+    try (Scratch.Staging staging = scratch.staging()) {
+      Scanner.Result read =
+          new Scanner(storage, plan, Side.LEADER, shape, false, memory)
+              .scan(
+                  new Scanner.Work(
+                      0, files.stream().map(FileRange::whole).toList(), null, spread, Share.ALL),
+                  staging,
+                  progress);
+      Comparator<KeyRow> byKey = (one, other) -> one.key.order(other.key);
+      List<Long> rows = new ArrayList<>();
+      for (int partition = 0; partition < spread.parts(); partition++) {
+        Keys keys = Keys.of(storage, read.keys(), partition);
+        NavigableMap<Integer, RowStore.Piece> pieces = new TreeMap<>();
+        RowStore.Copies copies =
+            new RowStore.Copies(
+                read.rows().get(0).getFileName().toString(), spread.copies("", partition).part());
+        files.forEach(
+            file ->
+                pieces.put(
+                    pieces.size(), new RowStore.Piece(file, 0, pieces.isEmpty() ? copies : null)));
+        try (RowStore store =
+                new RowStore(
+                    storage,
+                    staging.folder(),
+                    pieces,
+                    new RowStore.Access(order == Order.INPUT, memory / 2, staging));
+            Folder folder =
+                new Folder(
+                    storage.createFolder(out.resolve(BlockName.partitionFolder(partition))),
+                    format.header(shape.names()),
+                    format.rowEnd(),
+                    store)) {
+          if (order == Order.INPUT) {
+            for (KeyCursor cursor = keys.open(); cursor.next(); ) {
+              folder.add(cursor.row);
+            }
+          } else {
+            KeySort.sort(
+                keys,
+                order == Order.KEY
+                    ? byKey
+                    : Comparator.<KeyRow>comparingLong(row -> row.micros).thenComparing(byKey),
+                spread.shuffled() ? memory / 2 : memory,
+                staging.folder(),
+                folder::add);
+          }
+          store.checkUnchanged();
+          folder.finishFile();
+        }
+        rows.add(keys.rows());
+      }
+
+      for (int partition = 0; partition < spread.parts(); partition++) {
+        storage.publish(
+            "",
+            scratch.folder(),
+            out.resolve(BlockName.partitionFolder(partition)).resolve("_SUCCESS.00000000"));
+      }
+      return new Result(rows, read.summary().invalid());
+    } catch (InternalError e) {
+      throw storage.blame(e, files);
+    } finally {
+      scratch.delete();
+    }
+  }
+
+  /**
+   * One partition's files. Each is named for its number and the rows of the partition that it
+   * holds.
+   */
+  private final class Folder implements Closeable {
+    private final Path path;
+    private final Slice header;
+    private final byte[] rowEnd;
+    private final RowStore store;
+    private final DataFile file = new DataFile(storage, plan.output().compression());
+    private final Path staged = scratch.path("file");
+    private int number;
+    private long first;
+    private long rows;
+
+    Folder(Path path, Slice header, byte[] rowEnd, RowStore store) {
+      this.path = path;
+      this.header = header;
+      this.rowEnd = rowEnd;
+      this.store = store;
+    }
+
+    void add(KeyRow row) throws IOException {
+      if (rows++ == first) {
+        file.open(staged);
+        file.buffer.put(header);
+      }
+      store.copy(row, file.buffer);
+      file.buffer.put(rowEnd);
+      if (file.rowAdded() >= FILE_BYTES) {
+        finishFile();
+      }
+    }
+
+    void finishFile() throws IOException {
+      if (rows == first) {
+        return;
+      }
+      file.finish();
+      storage.force(staged);
+      storage.publish(
+          staged,
+          path.resolve(
+              String.format(Locale.ROOT, "0000.%08d.%010d-%010d.rd", number++, first, rows - 1)));
+      storage.delete(staged);
+      first = rows;
+    }
+
+    @Override
+    public void close() throws IOException {
+      file.close();
+    }
+  }
+}

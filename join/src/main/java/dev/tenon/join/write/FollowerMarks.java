@@ -1,0 +1,75 @@
+package dev.tenon.join.write;
+
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.RowSet;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Which follower rows have been chosen, censored or eligible so far. A row's marks are final once
+ * no leader row can reach it.
+ */
+public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
+  public FollowerMarks(Keys follower) {
+    this(new RowSet(follower), new RowSet(follower), new RowSet(follower));
+  }
+
+  public List<RowSet> sets() {
+    return List.of(chosen, censored, eligible);
+  }
+
+  /** Counts rows whose marks are final. */
+  public Tally count(List<String> columns, Keys rows) throws IOException {
+    long matched = 0;
+    long hidden = 0;
+    long duplicate = 0;
+    ValueStats stats = new ValueStats();
+    List<String> sample = new ArrayList<>();
+    // With every row chosen, as is common, there is nothing to look at.
+    if (columns.isEmpty()
+        && rows.segments().stream().allMatch(segment -> chosen.count(segment) == segment.rows())) {
+      matched = rows.rows();
+    } else {
+      for (KeyCursor cursor = rows.open(); cursor.next(); ) {
+        long index = cursor.row.index;
+        if (chosen.contains(index)) {
+          matched++;
+        } else if (censored.contains(index)) {
+          hidden++;
+          continue;
+        } else if (eligible.contains(index)) {
+          duplicate++;
+          continue;
+        } else if (sample.size() < Tally.SAMPLED_KEYS && cursor.row.key.length < 256) {
+          sample.add(Base64.getEncoder().encodeToString(cursor.row.key.copy()));
+        }
+        if (!columns.isEmpty()) {
+          stats.add(Side.FOLLOWER, columns, cursor.row, chosen.contains(index));
+        }
+      }
+    }
+    return new Tally(
+        0,
+        0,
+        JoinReport.Counts.NONE,
+        new JoinReport.Counts(
+            rows.rows(),
+            matched,
+            rows.rows() - matched - hidden - duplicate,
+            duplicate,
+            0,
+            0,
+            hidden),
+        TimeSpan.EMPTY,
+        sample,
+        Map.of(),
+        stats.byColumn());
+  }
+}

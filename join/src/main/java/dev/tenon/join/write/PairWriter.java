@@ -1,0 +1,158 @@
+package dev.tenon.join.write;
+
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.records.block.BlockWriter;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.Times;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns pairs and negatives into the records of blocks. */
+public final class PairWriter {
+
+  private final JoinPlan plan;
+  private final Layout layout;
+  private final Rule rule;
+  private final Slice id = new Slice();
+  private final RowStore leaders;
+  private final RowStore followers;
+
+  /** One per output side. */
+  private final List<Composer> composers;
+
+  /** Null where another party writes the leader's blocks. */
+  private final @Nullable SideWriter leaderWriter;
+
+  private final SideWriter followerWriter;
+  private final Bytes leaderRow = new Bytes();
+  private final Bytes followerRow = new Bytes();
+
+  /** Takes what {@link #prefetch} reads, so that the reads are not compiled away. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
+
+  public PairWriter(JoinPlan plan, Layout layout, RowStore leaders, RowStore followers) {
+    this.plan = plan;
+    this.layout = layout;
+    this.rule = plan.rule();
+    this.leaders = leaders;
+    this.followers = followers;
+    leaderWriter =
+        plan.input(Side.LEADER).isPeer()
+            ? null
+            : new SideWriter(plan, layout, Side.LEADER, leaders, plan.marked());
+    followerWriter = new SideWriter(plan, layout, Side.FOLLOWER, followers, plan.marked());
+    composers =
+        plan.output().merge()
+            ? List.of(
+                new Composer(
+                    layout.outFormat(plan, Side.LEADER),
+                    layout.projection(plan, Side.LEADER),
+                    layout.projection(plan, Side.FOLLOWER),
+                    plan.marked()))
+            : leaderWriter == null
+                ? List.of(followerWriter.composer)
+                : List.of(leaderWriter.composer, followerWriter.composer);
+  }
+
+  public BlockWriter.Settings settings() {
+    return new BlockWriter.Settings(
+        composers.stream().map(Composer::header).toList(),
+        plan.output().compression(),
+        plan.marked(),
+        plan.output().blockRows(),
+        plan.output().blockBytes());
+  }
+
+  /** Where a {@link Pairing} sends its pairs, to have them written into these blocks. */
+  public Pairing.Sink into(BlockWriter blocks) {
+    return new Pairing.Sink() {
+      @Override
+      public void expect(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
+          throws IOException {
+        prefetch(leaderRows, followerRows, count);
+      }
+
+      @Override
+      public boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException {
+        return write(leader, follower, blocks);
+      }
+    };
+  }
+
+  /** Brings the rows of the next pairs into the cache, all at once. */
+  private void prefetch(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
+      throws IOException {
+    int sum = 0;
+    for (int at = 0; at < count; at++) {
+      KeyRow follower = followerRows[at];
+      sum +=
+          (leaderWriter == null ? 0 : leaders.prefetch(leaderRows[at]))
+              + (follower == null ? 0 : followers.prefetch(follower));
+    }
+    fetched += sum;
+  }
+
+  /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
+  private boolean write(KeyRow leader, @Nullable KeyRow follower, BlockWriter blocks)
+      throws IOException {
+    blocks.beginRow();
+    boolean pair = follower != null;
+    if (plan.output().merge()) {
+      leaders.copy(leader, leaderRow.clear());
+      if (follower != null) {
+        followers.copy(follower, followerRow.clear());
+      }
+      composers.get(0).write(leaderRow, pair ? followerRow : null, pair, blocks.buffer(0));
+    } else {
+      if (leaderWriter != null) {
+        leaderWriter.write(leader, pair, blocks.buffer(0));
+      }
+      Bytes out = blocks.buffer(leaderWriter == null ? 0 : 1);
+      if (follower != null) {
+        followerWriter.write(follower, true, out);
+      } else {
+        writeStandIn(leader, out);
+      }
+    }
+    return blocks.endRow(
+        KeyParts.first(leader.key, rule.keys(), id),
+        leader.index,
+        (follower == null ? leader : follower).stamp,
+        pair);
+  }
+
+  /** The follower's record of a negative: the leader's key and time, and the label 0. */
+  private void writeStandIn(KeyRow leader, Bytes out) throws IOException {
+    Map<String, Slice> values = new LinkedHashMap<>();
+    values.put("label", Bytes.of("0"));
+    if (leader.stamp != Times.NONE) {
+      values.put(plan.options(Side.FOLLOWER).time().column(), new Bytes().putDecimal(leader.stamp));
+    }
+    for (int number = 0; number < rule.keys(); number++) {
+      List<String> columns = plan.options(Side.FOLLOWER).keys().get(number);
+      Slice key = rule.key(leader.key, number, new Slice());
+      List<Slice> parts = key.length == 0 ? List.of() : KeyParts.split(key, columns.size());
+      for (int at = 0; at < parts.size(); at++) {
+        values.put(columns.get(at), parts.get(at));
+      }
+    }
+    layout.format(Side.FOLLOWER).makeRow(layout.follower(), values, followerRow.clear());
+    followerWriter.composer.write(followerRow, null, false, out);
+  }
+
+  public void checkInputsUnchanged() throws IOException {
+    leaders.checkUnchanged();
+    followers.checkUnchanged();
+  }
+}

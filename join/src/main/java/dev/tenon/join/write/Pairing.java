@@ -1,0 +1,182 @@
+package dev.tenon.join.write;
+
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.match.Partners;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.KeyReader;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Goes through leader rows in order, writes what each yields, and counts them. */
+public final class Pairing {
+  private final JoinPlan plan;
+
+  private final int partition;
+  private final Sink sink;
+  private final FollowerMarks marks;
+  private final ValueStats stats = new ValueStats();
+
+  // Pairs wait here, so that their rows can be fetched together.
+  private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
+  private final @Nullable KeyRow[] followers = new KeyRow[leaders.length];
+  private final KeyRow[] copies =
+      Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
+  private final long[] ordinals = new long[leaders.length];
+  private int queued;
+
+  private Position written = Position.START;
+  private long rows;
+  private long matched;
+  private long censored;
+  private long pairs;
+  private long negatives;
+  private long firstNegative = Long.MAX_VALUE;
+  private long lastNegative = Long.MIN_VALUE;
+
+  /** Takes the pairs, in the order of the output. */
+  public interface Sink {
+    /** A hint of the pairs that come next. */
+    default void expect(KeyRow[] leaders, @Nullable KeyRow[] followers, int count)
+        throws IOException {}
+
+    /** With no follower it is a negative. Says whether that closed a block. */
+    boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException;
+  }
+
+  /** A place in the output: a leader row's index, and how many of its records come before. */
+  public record Position(long index, long records) {
+    public static final Position START = new Position(0, 0);
+  }
+
+  /**
+   * The leader rows to go through, by index.
+   *
+   * @param countFrom the rows before it were counted earlier, though not all of them are in a block
+   */
+  public record Range(Position from, long countFrom, long until) {
+    public static final Range ALL = new Range(Position.START, 0, Long.MAX_VALUE);
+  }
+
+  public Pairing(JoinPlan plan, int partition, Sink sink, FollowerMarks marks) {
+    this.plan = plan;
+
+    this.partition = partition;
+    this.sink = sink;
+    this.marks = marks;
+  }
+
+  /** Leaves the last block open. The tally has nothing of the follower's rows. */
+  public Tally run(Keys leader, Partners partners, Range range, Progress progress)
+      throws IOException {
+    written = range.from();
+    double total = Math.max(1, leader.rows());
+    KeyRow[] batch = KeyRow.batch();
+    KeyCursor cursor = leader.open();
+    for (int count = cursor.next(batch);
+        count > 0 && batch[0].index < range.until();
+        count = cursor.next(batch)) {
+      partners.expect(batch, count);
+      for (int at = 0; at < count; at++) {
+        if (batch[at].index >= range.from().index() && batch[at].index < range.until()) {
+          match(batch[at], partners, range);
+        }
+      }
+      writeQueued();
+      progress.at(rows / total, rows);
+    }
+    partners.finish(marks.eligible()::add);
+    return new Tally(
+        pairs,
+        negatives,
+        new JoinReport.Counts(rows, matched, rows - matched - censored, 0, 0, 0, censored),
+        JoinReport.Counts.NONE,
+        new TimeSpan(firstNegative, lastNegative),
+        List.of(),
+        Map.of(),
+        stats.byColumn());
+  }
+
+  /** Where the open block starts. */
+  public Position written() {
+    return written;
+  }
+
+  private void match(KeyRow row, Partners partners, Range range) throws IOException {
+    boolean seen = plan.observes(row.micros);
+    long skip = row.index == range.from().index() ? range.from().records() : 0;
+    long found = 0;
+    partners.seek(row);
+    for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
+      (seen ? marks.chosen() : marks.censored()).add(partner.index);
+      if (seen && ++found > skip) {
+        copies[queued].copyNumbers(partner);
+        queue(row, copies[queued], found);
+      }
+    }
+    boolean negative = seen && found == 0 && sampled(row);
+    if (negative && skip == 0) {
+      queue(row, null, 1);
+    }
+    if (row.index >= range.countFrom()) {
+      count(row, seen, found, negative);
+    }
+  }
+
+  private void count(KeyRow row, boolean seen, long found, boolean negative) {
+    rows++;
+    pairs += found;
+    matched += found > 0 ? 1 : 0;
+    censored += seen ? 0 : 1;
+    if (negative) {
+      negatives++;
+      firstNegative = Math.min(firstNegative, row.micros);
+      lastNegative = Math.max(lastNegative, row.micros);
+    }
+    if (seen && row.tags.length > 0) {
+      stats.add(Side.LEADER, plan.stats(), row, found > 0);
+    }
+  }
+
+  private void queue(KeyRow leader, @Nullable KeyRow follower, long ordinal) throws IOException {
+    leaders[queued] = leader;
+    followers[queued] = follower;
+    ordinals[queued] = ordinal;
+    if (++queued == leaders.length) {
+      writeQueued();
+    }
+  }
+
+  private void writeQueued() throws IOException {
+    sink.expect(leaders, followers, queued);
+    for (int at = 0; at < queued; at++) {
+      if (sink.accept(leaders[at], followers[at])) {
+        written = new Position(leaders[at].index, ordinals[at]);
+      }
+    }
+    queued = 0;
+  }
+
+  /** Depends on the seed and the row's place alone, so that every attempt draws the same. */
+  private boolean sampled(KeyRow row) {
+    return plan.negatives().rate() > 0
+        && KeyReader.passesFilter(row)
+        && (mix(mix(mix(plan.negatives().seed()) + partition) + row.index) >>> 11) * 0x1p-53
+            < plan.negatives().rate();
+  }
+
+  private static long mix(long value) {
+    long mixed = (value + 1) * 0x9e3779b97f4a7c15L;
+    mixed = (mixed ^ mixed >>> 30) * 0xbf58476d1ce4e5b9L;
+    mixed = (mixed ^ mixed >>> 27) * 0x94d049bb133111ebL;
+    return mixed ^ mixed >>> 31;
+  }
+}

@@ -1,0 +1,73 @@
+package dev.tenon.join.write;
+
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.join.match.Gaps;
+import dev.tenon.join.plan.TimeSpan;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What became of some rows.
+ *
+ * @param negativeTimes of the leader rows that became negatives
+ * @param unmatchedKeys a few of the follower's, in Base64, to find out why they did not match
+ * @param windows follower rows that have a partner, by window
+ * @param stats by side and column, then by value
+ */
+public record Tally(
+    long pairs,
+    long negatives,
+    JoinReport.Counts leader,
+    JoinReport.Counts follower,
+    TimeSpan negativeTimes,
+    List<String> unmatchedKeys,
+    Map<String, Long> windows,
+    Map<String, Map<String, JoinReport.Split>> stats) {
+  public static final Tally NONE =
+      new Tally(
+          0,
+          0,
+          JoinReport.Counts.NONE,
+          JoinReport.Counts.NONE,
+          TimeSpan.EMPTY,
+          List.of(),
+          Map.of(),
+          Map.of());
+  static final int SAMPLED_KEYS = 200;
+
+  public static Tally ofLeader(long pairs, long negatives, JoinReport.Counts leader) {
+    return new Tally(
+        pairs,
+        negatives,
+        leader,
+        JoinReport.Counts.NONE,
+        TimeSpan.EMPTY,
+        List.of(),
+        Map.of(),
+        Map.of());
+  }
+
+  /** Keeps only this tally's sample of keys, unless it has none. */
+  public Tally plus(Tally more) {
+    Map<String, Long> allWindows = new TreeMap<>(windows);
+    more.windows.forEach((window, count) -> allWindows.merge(window, count, Long::sum));
+    ValueStats allStats = new ValueStats();
+    Stream.of(stats, more.stats).forEach(allStats::addAll);
+    return new Tally(
+        pairs + more.pairs,
+        negatives + more.negatives,
+        leader.plus(more.leader),
+        follower.plus(more.follower),
+        negativeTimes.plus(more.negativeTimes),
+        unmatchedKeys.isEmpty() ? more.unmatchedKeys : unmatchedKeys,
+        allWindows,
+        allStats.byColumn());
+  }
+
+  public Tally withWindows(Gaps gaps) {
+    return new Tally(
+        pairs, negatives, leader, follower, negativeTimes, unmatchedKeys, gaps.byWindow(), stats);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.tenon.join.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RowStoreTest {
+  @TempDir Path dir;
+  private final Storage storage = Storage.anywhere();
+
+  private Keys scan(InputFile file) throws IOException {
+    Input input =
+        new Input(
+            Side.LEADER,
+            "-",
+            new Origin.Files("-"),
+            InputOptions.keysOnly(List.of(List.of("example_id"))));
+    JoinPlan plan =
+        new JoinPlan(
+            List.of(input, input), Rule.FIRST_OF_KEY, new JoinPlan.Negatives(0, 0), null, null, 0);
+    Shape shape = new KeyReader(input).firstShape(storage, List.of(file)).orElseThrow();
+    Scanner.Result scanned =
+        new Scanner(storage, plan, Side.LEADER, shape, false, 0)
+            .scan(
+                Scanner.Work.of(0, file, Share.ALL),
+                new Scratch(storage, dir).staging(),
+                (fraction, rows) -> {});
+    return Keys.of(storage, scanned.keys(), 0);
+  }
+
+  @Test
+  void aRowThatHasChangedSinceItsCheckIsRefusedThoughTheFileKeepsItsSizeAndTime()
+      throws IOException {
+    Path file =
+        Files.writeString(dir.resolve("a.csv"), "example_id,x\n" + "key,value\n".repeat(200_000));
+    InputFile described = storage.describe(file);
+    KeyCursor rows = scan(described).open();
+    FileTime time = Files.getLastModifiedTime(file);
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.write(
+          ByteBuffer.wrap("VALUE".getBytes(UTF_8)), "example_id,x\nkey,value\nkey,".length());
+    }
+    Files.setLastModifiedTime(file, time);
+
+    RowStore payloads =
+        new RowStore(
+            storage, dir, new TreeMap<>(Map.of(0, new RowStore.Piece(described, 0, null))), null);
+    Bytes out = new Bytes();
+    rows.next();
+    payloads.copy(rows.row, out);
+    assertThat(out).hasToString("key,value");
+    rows.next();
+    assertThatThrownBy(() -> payloads.copy(rows.row, out))
+        .hasMessageContaining("a.csv has changed");
+  }
+
+  @Test
+  void aFileOfATebibyteIsRefusedUnread() throws IOException {
+    Path file = Files.writeString(dir.resolve("a.csv"), "example_id\na\n");
+    assertThatThrownBy(() -> scan(new InputFile(file.toString(), 1L << 40, 0)))
+        .hasMessageContaining("1 TiB");
+    assertThatThrownBy(() -> KeyRow.place(0, 1L << 40)).hasMessageContaining("1 TiB");
+    assertThat(KeyRow.file(KeyRow.place(5, (1L << 40) - 1))).isEqualTo(5);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.tenon.records.csv;
+
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.bytes.Window;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.RowFormat;
+import java.io.IOException;
+
+/** Copies the kept cells of a row in standard form, each with a comma after it. */
+final class CellCopier implements RowFormat.Part {
+  private final boolean[] kept;
+  private final int lastDropped;
+  private final Window window = Window.detached();
+  private final CsvScanner cells = new CsvScanner(window, ',');
+
+  CellCopier(Projection projection) {
+    kept = new boolean[projection.renamed().size()];
+    int dropped = -1;
+    for (int column = 0; column < kept.length; column++) {
+      kept[column] = projection.keeps(column);
+      dropped = kept[column] ? dropped : column;
+    }
+    lastDropped = dropped;
+  }
+
+  @Override
+  public void append(Slice row, Bytes out) throws IOException {
+    if (!cut(row, out)) {
+      window.load(row);
+      cells.next();
+      for (int column = 0; column < kept.length; column++) {
+        if (kept[column]) {
+          cells.copyCell(column, out);
+        }
+      }
+    }
+  }
+
+  /**
+   * Looks no further than the last dropped cell, which is mostly the key in front. False, with
+   * nothing written, if a quote lies on the way.
+   */
+  private boolean cut(Slice row, Bytes out) {
+    int before = out.length;
+    int end = row.offset + row.length;
+    int start = row.offset;
+    for (int column = 0; column <= lastDropped; column++) {
+      int comma = start;
+      while (comma < end && row.array[comma] != ',') {
+        comma++;
+      }
+      if (comma > start && row.array[start] == '"') {
+        out.length = before;
+        return false;
+      }
+      if (kept[column]) {
+        out.put(row.array, start, comma - start).put(',');
+      }
+      start = comma + 1;
+    }
+    if (start <= end) {
+      out.put(row.array, start, end - start).put(',');
+    }
+    return true;
+  }
+}

@@ -1,0 +1,23 @@
+package dev.tenon.records.input;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.records.csv.CsvFormat;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.tfrecord.TfRecordFormat;
+import java.util.List;
+
+/** The formats that Tenon knows. A new one is registered here. */
+public final class Formats {
+  /** In the order in which they are asked whether they recognise a file. */
+  private static final List<RowFormat> ALL = List.of(TfRecordFormat.INSTANCE, CsvFormat.INSTANCE);
+
+  private Formats() {}
+
+  public static RowFormat of(Format name) {
+    return ALL.stream().filter(format -> format.name() == name).findFirst().orElseThrow();
+  }
+
+  static RowFormat recognise(byte[] head) {
+    return ALL.stream().filter(format -> format.recognises(head)).findFirst().orElseThrow();
+  }
+}

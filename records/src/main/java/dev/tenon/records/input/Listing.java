@@ -1,0 +1,186 @@
+package dev.tenon.records.input;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.S3Paths;
+import dev.tenon.records.storage.Storage;
+import dev.tenon.records.storage.Volume;
+import java.io.IOException;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.nio.file.PathMatcher;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a file, a folder or a glob stands for, in path order.
+ *
+ * @param partitions the files of each {@code partition_NNNN} folder; empty if any file lies in none
+ */
+public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>> partitions) {
+  private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
+  private static final int MAX_DEPTH = 32;
+
+  public static Listing of(Storage storage, String input) throws IOException {
+    Path path = pathOf(storage, input);
+    Path base = path;
+    while (base.getParent() != null
+        && GLOB.matcher(base.toString()).find()
+        && !storage.exists(base)) {
+      base = base.getParent();
+    }
+    if (base.equals(path) && !storage.isFolder(path)) {
+      return new Listing(List.of(storage.describe(path)), new TreeMap<>());
+    }
+    Walk walk = new Walk(storage, base, base.equals(path) ? null : matcher(base.relativize(path)));
+    if (storage.isFolder(base)) {
+      walk.visit(base, -1, base.equals(path), 0);
+    }
+    if (Storage.isS3(path) && walk.glob == null && !input.endsWith("/")) {
+      // An object may have the name of a folder. An empty one only marks that folder.
+      storage.find(path).filter(file -> file.size() > 0).ifPresent(file -> walk.add(file, -1));
+    }
+    if (walk.files.isEmpty() && (walk.partitions.isEmpty() || walk.glob != null)) {
+      throw badInput(
+          "%s holds no files; check the path (names that start with . or _ are skipped).", input);
+    }
+    Comparator<InputFile> byPath = Comparator.comparing(InputFile::path);
+    walk.files.sort(byPath);
+    walk.partitions.values().forEach(files -> files.sort(byPath));
+    boolean partitioned =
+        walk.partitions.values().stream().mapToInt(List::size).sum() == walk.files.size();
+    return new Listing(walk.files, partitioned ? walk.partitions : new TreeMap<>());
+  }
+
+  /**
+   * A doubled slash in an S3 key counts where the bucket has such a folder. Elsewhere it is the
+   * slip of a script that joins paths, as on a disk.
+   */
+  private static Path pathOf(Storage storage, String input) {
+    Path plain = Path.of(input);
+    if (!Storage.isS3(plain)) {
+      return plain;
+    }
+    Path exact = S3Paths.ofUrl(input);
+    Path fixed = exact;
+    while (fixed.getParent() != null && GLOB.matcher(fixed.toString()).find()) {
+      fixed = fixed.getParent();
+    }
+    return !exact.equals(plain)
+            && fixed.toString().contains(S3Paths.ESCAPE)
+            && storage.exists(fixed)
+        ? exact
+        : plain;
+  }
+
+  /** The files in a folder, of which there may be none. */
+  public static List<InputFile> under(Storage storage, Path folder) throws IOException {
+    Walk walk = new Walk(storage, folder, null);
+    walk.changing = true;
+    walk.visit(folder, -1, true, 0);
+    return walk.files.stream().sorted(Comparator.comparing(InputFile::path)).toList();
+  }
+
+  private static Glob matcher(Path pattern) {
+    try {
+      return new Glob(
+          FileSystems.getDefault().getPathMatcher("glob:" + pattern),
+          pattern.toString().contains("**") ? MAX_DEPTH : pattern.getNameCount());
+    } catch (PatternSyntaxException e) {
+      throw badInput("%s is neither a file nor a glob: %s.", pattern, e.getDescription());
+    }
+  }
+
+  public long bytes() {
+    return files.stream().mapToLong(InputFile::size).sum();
+  }
+
+  private record Glob(PathMatcher matcher, int depth) {}
+
+  private static final class Walk {
+    final Storage storage;
+    final Path base;
+    final @Nullable Glob glob;
+    boolean changing;
+    final List<InputFile> files = new ArrayList<>();
+    final SortedMap<Integer, List<InputFile>> partitions = new TreeMap<>();
+
+    Walk(Storage storage, Path base, @Nullable Glob glob) {
+      this.storage = storage;
+      this.base = base;
+      this.glob = glob;
+    }
+
+    void visit(Path folder, int partition, boolean matched, int depth) throws IOException {
+      if (depth > MAX_DEPTH) {
+        throw badInput(
+            "%s lies more than %d folders deep; look for a link that loops.", folder, MAX_DEPTH);
+      }
+      if (matched && partition >= 0) {
+        partitions.putIfAbsent(partition, new ArrayList<>());
+      }
+      for (Map.Entry<Path, Volume.Entry> listed : content(folder).entrySet()) {
+        Path entry = listed.getKey();
+        InputFile known = listed.getValue().file();
+        String name = entry.getFileName().toString();
+        boolean wanted =
+            matched || (glob != null && glob.matcher().matches(base.relativize(entry)));
+        boolean leadsOn = glob != null && depth + 1 < glob.depth();
+        if (name.startsWith(".")
+            || name.startsWith("_")
+            || BlockName.isMeta(name)
+            || !(wanted || leadsOn)) {
+          continue;
+        }
+        storage.checkName(entry);
+        boolean isFolder = listed.getValue().folder() || (known == null && storage.isFolder(entry));
+        if (isFolder) {
+          visit(entry, Math.max(BlockName.partitionOf(name), partition), wanted, depth + 1);
+        }
+        if (wanted && known != null) {
+          add(known, partition);
+        } else if (wanted && !isFolder) {
+          // In a watched folder, files come and go.
+          (changing ? storage.find(entry) : Optional.of(storage.describe(entry)))
+              .ifPresent(file -> add(file, partition));
+        }
+      }
+    }
+
+    void add(InputFile file, int partition) {
+      files.add(file);
+      if (partition >= 0) {
+        partitions.computeIfAbsent(partition, number -> new ArrayList<>()).add(file);
+      }
+    }
+
+    /** In a join's output only the blocks are rows. */
+    private Map<Path, Volume.Entry> content(Path folder) throws IOException {
+      Map<Path, Volume.Entry> entries = storage.entries(folder);
+      if (entries.containsKey(folder.resolve(BlockName.FOLDER))) {
+        entries.keySet().retainAll(Set.of(folder.resolve(BlockName.FOLDER)));
+      }
+      if (entries.containsKey(folder.resolve(Output.STATE))) {
+        entries.remove(folder.resolve(Output.REPORT));
+      }
+      return entries;
+    }
+  }
+
+  /** The files by their partition folders, or else all of them under -1. */
+  public Map<Integer, List<InputFile>> groups(boolean byFolder) {
+    return byFolder ? partitions : Map.of(-1, files);
+  }
+}

@@ -1,0 +1,125 @@
+package dev.tenon.records.input;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.SplittableRows;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one range of a file. Only all the bytes before a cut tell whether it lies inside quotes or
+ * a record. So the reader guesses where its first row starts, and {@link RangeChain} says later
+ * whether that was right.
+ */
+public record RangeReader(Storage storage, FileRange range, Reading reading) {
+  private static final int SAMPLE_BYTES = 256 << 10;
+
+  /**
+   * A guess that runs into damage has probably begun inside a long row, so the next begins there.
+   */
+  private static final int GUESSES = 3;
+
+  /**
+   * Where to begin.
+   *
+   * @param rowsBefore how many rows, empty ones too, lie before it
+   * @param certain false while a range before this one is still in doubt
+   */
+  public record Start(long offset, long rowsBefore, boolean certain) {
+    public static final Start BEGINNING = new Start(0, 0, true);
+  }
+
+  /**
+   * If a range's first row starts here, it has so many rows, and the next range's first row starts
+   * there.
+   */
+  public record Crossing(long start, long rows, long end) {}
+
+  /**
+   * How a reading went.
+   *
+   * @param read null if it met bad input, which may be the fault of its start
+   * @param others for the starts that were as likely
+   * @param numbered whether its rows had their true numbers
+   */
+  public record Trace(@Nullable Crossing read, List<Crossing> others, boolean numbered) {}
+
+  /** Goes through the rows. It may be called again, and must then start afresh. */
+  public interface Consumer {
+    void read(SplittableRows rows) throws IOException;
+  }
+
+  /** Bad input is thrown only from a start that is certain. With none given, it is guessed. */
+  public Trace read(@Nullable Start given, Consumer consumer) throws IOException {
+    Start start = range.from() == 0 ? Start.BEGINNING : given;
+    if (start != null) {
+      return new Trace(cross(start, consumer, new long[1]), List.of(), start.certain());
+    }
+    long[] reached = {range.from() - 1};
+    for (int guess = 0; guess < GUESSES && reached[0] < range.to(); guess++) {
+      List<Long> starts = possibleStarts(reached[0]);
+      List<Crossing> others = new ArrayList<>();
+      for (long other : starts.subList(1, starts.size())) {
+        Crossing skimmed = cross(new Start(other, 0, false), RangeReader::skim, new long[1]);
+        if (skimmed != null) {
+          others.add(skimmed);
+        }
+      }
+      Crossing read = cross(new Start(starts.get(0), 0, false), consumer, reached);
+      if (read != null || !others.isEmpty()) {
+        return new Trace(read, others, false);
+      }
+    }
+    return new Trace(null, List.of(), false);
+  }
+
+  private static void skim(Rows rows) throws IOException {
+    while (rows.next()) {}
+  }
+
+  /** At least one. The byte at the offset tells whether a row starts right after it. */
+  private List<Long> possibleStarts(long after) throws IOException {
+    try (SplittableRows rows = RowFiles.open(storage, range.file(), 0, reading)) {
+      long first = rows.window().offset();
+      if (after < first) {
+        return List.of(first);
+      }
+      Bytes sample = new Bytes(SAMPLE_BYTES);
+      sample.length = (int) Math.min(SAMPLE_BYTES, range.file().size() - after);
+      storage.read(range.file().toPath(), after, sample.array, sample.length);
+      List<Long> starts = rows.possibleStarts(sample).stream().map(start -> after + start).toList();
+      return starts.isEmpty() ? List.of(after + sample.length) : starts;
+    }
+  }
+
+  /** Null after bad input, and the array then says how far it got. */
+  private @Nullable Crossing cross(Start start, Consumer consumer, long[] reached)
+      throws IOException {
+    try (SplittableRows rows =
+        RowFiles.open(storage, range.file(), start.offset() == 0 ? range.to() : 0, reading)) {
+      if (start.offset() > 0) {
+        rows.window()
+            .jump(storage.stream(range.file(), start.offset(), range.to()), start.offset());
+        rows.countFrom(start.rowsBefore());
+      }
+      rows.window().stop = range.to();
+      try {
+        consumer.read(rows);
+      } catch (TenonException e) {
+        if (start.certain() || e.code() != ErrorCode.BAD_INPUT) {
+          throw e;
+        }
+        reached[0] = Math.max(start.offset(), rows.window().offset() - 1);
+        return null;
+      }
+      return new Crossing(
+          start.offset(), rows.number() - start.rowsBefore(), rows.window().offset());
+    }
+  }
+}

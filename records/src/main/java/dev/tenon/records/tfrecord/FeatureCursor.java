@@ -1,0 +1,107 @@
+package dev.tenon.records.tfrecord;
+
+import com.google.protobuf.CodedOutputStream;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+
+/** Walks the features of a framed {@code tf.Example} in its wire bytes. */
+final class FeatureCursor {
+  private final Wire example = new Wire();
+  private final Wire features = new Wire();
+  private final Wire entry = new Wire();
+  final Slice name = new Slice();
+
+  void reset(Slice frame) {
+    example.reset(
+        frame.array, frame.offset + TfRecord.HEADER, frame.offset + frame.length - TfRecord.FOOTER);
+    features.reset(frame.array, 0, 0);
+  }
+
+  boolean next() {
+    while (true) {
+      if (features.next()) {
+        if (features.tag == Wire.FIELD_1) {
+          break;
+        }
+      } else if (!example.next()) {
+        return false;
+      } else if (example.tag == Wire.FIELD_1) {
+        features.enter(example);
+      }
+    }
+    if (!findNameAsUsual()) {
+      findName();
+    }
+    return true;
+  }
+
+  /** Nearly every entry is a short name and then a short value, which takes four bytes to tell. */
+  private boolean findNameAsUsual() {
+    byte[] bytes = features.bytes;
+    int from = features.from;
+    // The frame's footer makes these reads safe, even in an entry that is empty.
+    int length = bytes[from + 1];
+    int value = from + 2 + length;
+    boolean usual =
+        bytes[from] == Wire.FIELD_1
+            && length >= 0
+            && value + 2 <= features.position
+            && bytes[value] == Wire.FIELD_2
+            && bytes[value + 1] == features.position - value - 2;
+    if (usual) {
+      name.set(bytes, from + 2, length);
+    }
+
+    return usual;
+  }
+
+  private void findName() {
+    name.set(features.bytes, 0, 0);
+    for (entry.enter(features); entry.next(); ) {
+      if (entry.tag == Wire.FIELD_1) {
+        name.set(entry.bytes, entry.from, entry.position - entry.from);
+      }
+    }
+  }
+
+  void decode(FeatureValue into) {
+
+    entry.enter(features);
+    into.clear();
+    while (entry.next()) {
+      if (entry.tag == Wire.FIELD_2) {
+        into.merge(entry);
+      }
+    }
+  }
+
+  /** Appends this feature as an entry of a {@code Features} message, with a prefix to its name. */
+  void copyTo(Bytes out, byte[] prefix) {
+    int size = features.position - features.from;
+    if (prefix.length == 0) {
+      out.put(Wire.FIELD_1).putVarint(size).put(features.bytes, features.from, size);
+      return;
+    }
+    int nameLength = prefix.length + name.length;
+    size = fieldSize(nameLength);
+    for (entry.enter(features); entry.next(); ) {
+      size += entry.tag == Wire.FIELD_2 ? fieldSize(entry.position - entry.from) : 0;
+    }
+    out.put(Wire.FIELD_1)
+        .putVarint(size)
+        .put(Wire.FIELD_1)
+        .putVarint(nameLength)
+        .put(prefix)
+        .put(name);
+    for (entry.enter(features); entry.next(); ) {
+      if (entry.tag == Wire.FIELD_2) {
+        int length = entry.position - entry.from;
+        out.put(Wire.FIELD_2).putVarint(length).put(entry.bytes, entry.from, length);
+      }
+    }
+  }
+
+  private static int fieldSize(int length) {
+    return 1 + CodedOutputStream.computeUInt32SizeNoTag(length) + length;
+  }
+}

@@ -126,6 +126,14 @@ interface JoinReport {
   follower: Counts;
   windows: { window: string; matched: number }[];
   stats: Record<string, Record<string, { matched: number; unmatched: number }>>;
+  stages?: JoinStage[];
+}
+
+interface JoinStage {
+  name: string;
+  millis: number;
+  bytesRead: number;
+  bytesWritten: number;
 }
 
 interface Quality {

@@ -1,7 +1,7 @@
 // How well a join's data matched.
 
 import { h } from "./dom.js";
-import { count, percent, plural } from "./format.js";
+import { bytes, count, percent, plural, span } from "./format.js";
 import { callout, card, meter, note, stack, table, tiles } from "./widgets.js";
 
 /** @type {Fate[]} */
@@ -35,6 +35,7 @@ export function matchCards(spec, report) {
         sides.map((side) => fates(side, report[side])),
       ),
       report.windows.length > 0 && windows(report),
+      report.stages && report.stages.length > 0 && stages(report.stages),
     ),
     Object.entries(report.stats).map(([column, values]) =>
       card(
@@ -83,5 +84,21 @@ function windows(report) {
       ]),
     ),
     note("Follower rows that would have a partner with each window."),
+  );
+}
+
+/** @param {JoinStage[]} all */
+function stages(all) {
+  return card(
+    "Where the time went",
+    table(
+      [
+        ["Stage", (stage) => stage.name],
+        ["Time", (stage) => span(stage.millis), "number"],
+        ["Read", (stage) => bytes(stage.bytesRead), "number"],
+        ["Written", (stage) => bytes(stage.bytesWritten), "number"],
+      ],
+      all,
+    ),
   );
 }

@@ -1,5 +1,6 @@
 package dev.tenon.api;
 
+
 import org.jspecify.annotations.Nullable;
 
 /** Which jobs to list. A null asks for any. */

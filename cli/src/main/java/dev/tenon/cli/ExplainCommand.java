@@ -1,6 +1,6 @@
 package dev.tenon.cli;
 
-import dev.tenon.jobs.join.Explanation;
+import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;

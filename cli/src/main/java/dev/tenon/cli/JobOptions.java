@@ -12,7 +12,7 @@ import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
@@ -110,7 +110,7 @@ final class JobOptions {
     } else {
       Servers cluster = new Servers(servers);
       JobView job =
-          new Patience(Duration.ofSeconds(10))
+          new RetryPolicy(Duration.ofSeconds(10))
               .call(() -> cluster.post("jobs", request, JobView.class));
       if (detach) {
         return command.print(job, () -> "Job " + job.id() + " is submitted.");

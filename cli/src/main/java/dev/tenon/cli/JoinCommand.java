@@ -5,6 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.records.block.Output;
@@ -132,7 +133,7 @@ final class JoinCommand extends Subcommand {
                             absolute(need(out, "--out"))))));
     if (role != null && job.servers.isEmpty()) {
       PeerSettings settings = security.settings(need(listen, "--listen"));
-      settings.check(spec);
+      settings.check(Plans.of(spec).peer().orElseThrow());
       job.beside =
           (link, resources) ->
               PeerOptions.open(

@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.join.Plans;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.partition.Partitioner;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.worker.WorkerSettings;

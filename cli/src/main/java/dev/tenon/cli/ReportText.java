@@ -71,6 +71,20 @@ final class ReportText {
                                             Terminal.count(value.getValue().matched()),
                                             Terminal.count(value.getValue().unmatched())))))
                     .append("\n\n"));
+    if (!report.stages().isEmpty()) {
+      text.append(
+              ClusterText.table(
+                  List.of("stage", "seconds", "MB read", "MB written"),
+                  report.stages().stream()
+                      .map(
+                          stage ->
+                              List.of(
+                                  stage.name(),
+                                  String.format(Locale.ROOT, "%,.1f", stage.millis() / 1e3),
+                                  megabytes(stage.bytesRead()),
+                                  megabytes(stage.bytesWritten())))))
+          .append("\n\n");
+    }
     report
         .warnings()
         .forEach(warning -> text.append("Warning: ").append(Terminal.safe(warning)).append("\n\n"));
@@ -105,5 +119,9 @@ final class ReportText {
         Terminal.count(counts.late()),
         Terminal.count(counts.invalid()),
         Terminal.count(counts.censored()));
+  }
+
+  private static String megabytes(long bytes) {
+    return String.format(Locale.ROOT, "%,.1f", bytes / 1e6);
   }
 }

@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.api.ErrorCode;
-import dev.tenon.jobs.join.Verification;
+import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -26,7 +26,7 @@ class ArchitectureTest {
           "tracker",
           List.of("api", "records"),
           "peer",
-          List.of("api", "records", "join"),
+          List.of("api", "records", "join", "jobs"),
           "worker",
           List.of("api", "tracker", "records"),
           "rest",

@@ -65,7 +65,7 @@ record Cli(int status, String out, String err) {
   }
 
   JoinReport report() {
-    return Json.parse(ok().out, JoinReport.class);
+    return Json.parse(ok().out, JoinReport.class).withStages(List.of());
   }
 
   /** One sentence on standard error, and the status of bad input. */

@@ -11,7 +11,7 @@ import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;
@@ -234,7 +234,7 @@ class DrillsTest {
     database.run("pg_ctl -s -D replica promote");
 
     JobRequest next = JobRequest.of("next", 3).withKey("next");
-    assertThat(Patience.USUAL.call(() -> api.post("jobs", next, JobView.class)).type())
+    assertThat(RetryPolicy.USUAL.call(() -> api.post("jobs", next, JobView.class)).type())
         .isEqualTo("next");
     assertThat(api.list("jobs", JobView.class))
         .extracting(JobView::type)

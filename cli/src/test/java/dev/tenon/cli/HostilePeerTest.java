@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import dev.tenon.join.party.RowsHash;
 import dev.tenon.join.plan.Side;
+import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.DataSourceRequest;
 import dev.tenon.peer.proto.DataSourceState;

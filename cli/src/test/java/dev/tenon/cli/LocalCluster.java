@@ -79,7 +79,7 @@ final class LocalCluster implements AutoCloseable {
   JoinReport report(long id) {
     JobView job = awaitJob(id, running -> false);
     assertThat(job.failure()).isNull();
-    return job.result().as(JoinReport.class);
+    return job.result().as(JoinReport.class).withStages(List.of());
   }
 
   @Override

@@ -94,7 +94,8 @@ class RestRoutesTest {
 
   @Test
   void aJobHasItsReportStagesAndAttempts() throws Exception {
-    assertThat(Json.of(get("jobs/1/report")).as(JoinReport.class)).isEqualTo(report);
+    assertThat(Json.of(get("jobs/1/report")).as(JoinReport.class).withStages(List.of()))
+        .isEqualTo(report);
     assertThat(get("jobs/1/stages").findValuesAsText("name")).containsExactly("scan", "join");
     assertThat(all("jobs/1/tasks?stage=0"))
         .hasSize(2)

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerSettings;
 import java.io.IOException;
@@ -191,7 +192,10 @@ class TwoPartyTest {
     assertThatThrownBy(
             () ->
                 new PeerSettings("127.0.0.1:1", null, null, null, null, false)
-                    .check(JoinSpec.of("/a", "peer:partner.invalid:1", "/out")))
+                    .check(
+                        Plans.of(JoinSpec.of("/a", "peer:partner.invalid:1", "/out"))
+                            .peer()
+                            .orElseThrow()))
         .hasMessageContaining("--insecure");
   }
 

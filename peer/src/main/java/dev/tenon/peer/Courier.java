@@ -5,9 +5,9 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.state.Subscription;
-import dev.tenon.join.party.Mailbox;
-import dev.tenon.join.party.Terms;
 import dev.tenon.join.plan.Side;
+import dev.tenon.peer.mail.Mailbox;
+import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.DataSourceState;
 import dev.tenon.peer.proto.DataSourceStatus;
 import io.grpc.Status;
@@ -67,7 +67,7 @@ final class Courier {
 
   /** Waits for the last word of a job that has ended. One that runs is left to the next start. */
   void finish() throws InterruptedException {
-    party.bell.release();
+    party.wakeUp.release();
     if (!party.runs()) {
       thread.join(TELLING.multipliedBy(2).toMillis());
     }
@@ -75,7 +75,7 @@ final class Courier {
   }
 
   private void run() {
-    try (Line line = new Line(party, Party.addressOf(party.spec), 0, settings);
+    try (Line line = new Line(party, party.remote.address(), 0, settings);
         Subscription unused =
             party
                 .notices
@@ -83,10 +83,10 @@ final class Courier {
                 .listen(
                     count -> {
                       posted.set(true);
-                      party.bell.release();
+                      party.wakeUp.release();
                     })) {
       try {
-        settings.check(party.spec);
+        settings.check(party.remote);
       } catch (TenonException e) {
         party.fail(e.code(), String.valueOf(e.getMessage()));
         party.toldEnd = party.endedAt();
@@ -121,8 +121,8 @@ final class Courier {
   }
 
   private void pause(long nanos) throws InterruptedException {
-    if (party.bell.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
-      party.bell.drainPermits();
+    if (party.wakeUp.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
+      party.wakeUp.drainPermits();
     }
   }
 
@@ -195,7 +195,7 @@ final class Courier {
     String obstacle = delivery.round();
     if (delivery.complete() && !party.delivered) {
       posted.set(true);
-      party.bell.release();
+      party.wakeUp.release();
     }
     party.delivered = delivery.complete();
     return obstacle;

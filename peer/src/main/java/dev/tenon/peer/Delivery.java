@@ -3,8 +3,8 @@ package dev.tenon.peer;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.party.Terms;
 import dev.tenon.join.plan.Side;
+import dev.tenon.peer.mail.Terms;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
@@ -28,9 +28,9 @@ final class Delivery implements AutoCloseable {
   Delivery(Party party, Inbox inbox, Terms peer, PeerSettings settings) throws IOException {
     this.peer = peer;
     for (String address :
-        peer.fromTenon() || party.spec.peerWorkers().isEmpty()
-            ? List.of(Party.addressOf(party.spec))
-            : party.spec.peerWorkers()) {
+        peer.fromTenon() || party.remote.workers().isEmpty()
+            ? List.of(party.remote.address())
+            : party.remote.workers()) {
       lines.add(new Line(party, address, lines.size(), settings));
     }
     for (int partition = 0; partition < inbox.terms.partitions(); partition++) {

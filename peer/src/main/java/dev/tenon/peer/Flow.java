@@ -2,7 +2,7 @@ package dev.tenon.peer;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.join.party.Mailbox;
+import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import java.io.IOException;
 

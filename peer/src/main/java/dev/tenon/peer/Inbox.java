@@ -1,17 +1,17 @@
 package dev.tenon.peer;
 
 import com.google.protobuf.ByteString;
-import dev.tenon.join.party.Mailbox;
-import dev.tenon.join.party.Parcel;
-import dev.tenon.join.party.Terms;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.join.plan.Side;
+import dev.tenon.peer.mail.KeySpan;
+import dev.tenon.peer.mail.Mailbox;
+import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.FinishPartitionResponse;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.peer.proto.Verdict;
 import dev.tenon.records.block.BlockName;
-import dev.tenon.records.block.Output;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,8 +34,8 @@ final class Inbox {
   private volatile boolean replaced;
 
   private static final class Tail {
-    Parcel parcel = Parcel.NONE;
-    int parcels;
+    KeySpan span = KeySpan.NONE;
+    int spans;
     int metas;
     int blocks;
   }
@@ -48,9 +48,9 @@ final class Inbox {
 
   /** This party's own meta of a block, which exists once the block is written. */
   Path metaFile(int partition, int block) {
-    return new Output(Path.of(party.spec.out()), party.spec.role())
+    return Plans.output(party.plan)
         .partition(party.side.word(), partition)
-        .resolve(new BlockName(party.spec.name(), partition, block).meta());
+        .resolve(new BlockName(party.name, partition, block).meta());
   }
 
   private boolean hasBlock(int partition, int block) {
@@ -68,9 +68,9 @@ final class Inbox {
 
   private Tail tail(int partition) throws IOException {
     Tail tail = tails.computeIfAbsent(partition, number -> new Tail());
-    for (Parcel parcel : mailbox.parcels(partition, tail.parcels)) {
-      tail.parcel = parcel;
-      tail.parcels++;
+    for (KeySpan span : mailbox.spans(partition, tail.spans)) {
+      tail.span = span;
+      tail.spans++;
     }
     if (party.side == Side.LEADER) {
       // In this order, since a received meta is deleted once its block is written.
@@ -83,17 +83,17 @@ final class Inbox {
   }
 
   private long next(Tail tail) {
-    return party.side.pick((long) tail.metas, tail.parcel.end());
+    return party.side.pick((long) tail.metas, tail.span.end());
   }
 
   private long dumped(Tail tail) {
-    return party.side.pick((long) tail.blocks, tail.parcel.end()) - 1;
+    return party.side.pick((long) tail.blocks, tail.span.end()) - 1;
   }
 
   private boolean finished(int partition, Tail tail) throws IOException {
     return mailbox.has(Mailbox.Mark.WRITTEN)
         || (party.side == Side.FOLLOWER
-            ? tail.parcel.last()
+            ? tail.span.last()
             : mailbox.blocks(partition).equals(Optional.of(tail.blocks)));
   }
 
@@ -114,10 +114,10 @@ final class Inbox {
     Tail tail = tail(partition);
     if (!finished(partition, tail)
         && (party.side == Side.FOLLOWER
-            || (tail.parcel.last() && mailbox.blocks(partition).isEmpty()))) {
+            || (tail.span.last() && mailbox.blocks(partition).isEmpty()))) {
       mailbox.mark(Mailbox.Mark.RECEIVED);
       if (party.side == Side.FOLLOWER) {
-        mailbox.post(partition, tail.parcels, tail.parcel.closing());
+        mailbox.post(partition, tail.spans, tail.span.closing());
       } else {
         mailbox.setBlocks(partition, tail.metas);
       }
@@ -134,11 +134,11 @@ final class Inbox {
     if (party.side != Side.FOLLOWER || finished(partition, tail)) {
       throw Answers.invalid("no keys are expected for partition " + partition);
     }
-    if (ids.getBeginIndex() != tail.parcel.end()) {
+    if (ids.getBeginIndex() != tail.span.end()) {
       return answer(partition, false);
     }
-    KeyBatch batch = new KeyBatch(party.spec, ids);
-    if (batch.rows() == 0 && batch.watermark() <= tail.parcel.watermark()) {
+    KeyBatch batch = new KeyBatch(party.plan, ids);
+    if (batch.rows() == 0 && batch.watermark() <= tail.span.watermark()) {
       party.arrived(partition);
       return answer(partition, true);
     }
@@ -147,15 +147,15 @@ final class Inbox {
     boolean stored =
         mailbox.post(
             partition,
-            tail.parcels,
-            new Parcel(
+            tail.spans,
+            new KeySpan(
                 files,
                 0,
-                tail.parcel.end(),
+                tail.span.end(),
                 batch.rows(),
                 batch.times(),
                 batch.lastKey(),
-                Math.max(batch.watermark(), tail.parcel.watermark()),
+                Math.max(batch.watermark(), tail.span.watermark()),
                 false));
     // A plain join has no use for keys before the last.
     if (terms.grows() || mailbox.peer().filter(Terms::grows).isPresent()) {
@@ -175,8 +175,7 @@ final class Inbox {
     if (meta.getDataBlockIndex() != tail.metas) {
       return answer(partition, false);
     }
-    Metas.check(
-        meta, hash, new BlockName(party.spec.name(), partition, tail.metas), tail.parcel.end());
+    Metas.check(meta, hash, new BlockName(party.name, partition, tail.metas), tail.span.end());
     mailbox.mark(Mailbox.Mark.RECEIVED);
     boolean stored = mailbox.postMeta(partition, tail.metas, bytes, hash);
     party.arrived(partition);

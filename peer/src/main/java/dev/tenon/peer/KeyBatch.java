@@ -2,11 +2,14 @@ package dev.tenon.peer;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.peer.proto.LiteExampleIds;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
@@ -18,7 +21,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.tensorflow.proto.BytesList;
 import org.tensorflow.proto.Feature;
 import org.tensorflow.proto.Features;
@@ -34,7 +36,8 @@ final class KeyBatch {
   private static final int SENT_BYTES = 2 << 20;
   private static final long MAX_MICROS = Long.MAX_VALUE / 2;
 
-  private final JoinSpec spec;
+  private final InputOptions options;
+  private final boolean sorted;
   private final PackedLiteExampleIds packed;
   private final BytesList ids;
   private final Int64List stamps;
@@ -76,8 +79,9 @@ final class KeyBatch {
   }
 
   /** Checks all of a batch that has come, so that a bad one writes nothing. */
-  KeyBatch(JoinSpec spec, PackedLiteExampleIds packed) {
-    this.spec = spec;
+  KeyBatch(JoinPlan plan, PackedLiteExampleIds packed) {
+    options = plan.options(Side.LEADER);
+    sorted = plan.rule().joiner() == Rule.Joiner.SORT_RUN;
     this.packed = packed;
     Features columns;
     try {
@@ -96,11 +100,8 @@ final class KeyBatch {
     // Fedlearner leaves a missing time out, which shifts the rest. Such a column says nothing.
     Int64List times =
         columns.getFeatureOrDefault(TIMES, Feature.getDefaultInstance()).getInt64List();
-    stamps =
-        times.getValueCount() == rows() && spec.joiner() != JoinSpec.Joiner.SORT_RUN
-            ? times
-            : Int64List.getDefaultInstance();
-    micros = new long[spec.joiner().timed() ? rows() : 0];
+    stamps = times.getValueCount() == rows() && !sorted ? times : Int64List.getDefaultInstance();
+    micros = new long[plan.rule().timed() ? rows() : 0];
     readTimes();
     need(
         !packed.hasWatermark() || packed.getWatermark() < MAX_MICROS,
@@ -109,7 +110,7 @@ final class KeyBatch {
     for (ByteString id : ids.getValueList()) {
       need(
           !id.isEmpty()
-              && ((spec.orKeys().isEmpty() && spec.key().size() == 1)
+              && ((options.keys().size() == 1 && options.key().size() == 1)
                   || wellFormed(key.clear().put(id))),
           "has a key of the wrong form");
     }
@@ -119,7 +120,7 @@ final class KeyBatch {
     need(
         micros.length == 0 || packed.getMicrosCount() == rows() || stamps.getValueCount() == rows(),
         "lacks a time that the joiner needs");
-    Times times = new Times(spec.zone(), null);
+    Times times = new Times(options.time().zone(), null);
     Bytes digits = new Bytes();
     for (int row = 0; row < micros.length; row++) {
       boolean given = packed.getMicrosCount() == rows();
@@ -132,7 +133,7 @@ final class KeyBatch {
   }
 
   private boolean wellFormed(Slice key) {
-    List<List<String>> keys = Stream.concat(Stream.of(spec.key()), spec.orKeys().stream()).toList();
+    List<List<String>> keys = options.keys();
     if (!KeyParts.holds(key, keys.size())) {
       return false;
     }
@@ -165,7 +166,7 @@ final class KeyBatch {
   }
 
   String lastKey() {
-    return rows() == 0 || spec.joiner() != JoinSpec.Joiner.SORT_RUN
+    return rows() == 0 || !sorted
         ? ""
         : HexFormat.of().formatHex(ids.getValue(rows() - 1).toByteArray());
   }

@@ -1,8 +1,8 @@
 package dev.tenon.peer;
 
 import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.party.Mailbox;
-import dev.tenon.join.party.Parcel;
+import dev.tenon.peer.mail.KeySpan;
+import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncContent;
@@ -19,7 +19,7 @@ final class KeyFlow implements Flow {
   private final Mailbox mailbox;
   private final int partition;
   private final boolean toTenon;
-  private final List<Parcel> parcels = new ArrayList<>();
+  private final List<KeySpan> spans = new ArrayList<>();
   private int sent;
 
   KeyFlow(Party party, Mailbox mailbox, int partition, boolean toTenon) {
@@ -31,21 +31,21 @@ final class KeyFlow implements Flow {
 
   @Override
   public boolean round(Line line) throws IOException {
-    parcels.addAll(mailbox.parcels(partition, parcels.size()));
+    spans.addAll(mailbox.spans(partition, spans.size()));
     // Fedlearner forgets its last keys when it restarts, so it is asked each time.
-    if (parcels.isEmpty() || (toTenon && sent == parcels.size())) {
+    if (spans.isEmpty() || (toTenon && sent == spans.size())) {
       return false;
     }
     StartPartitionResponse start = line.start(partition);
-    Parcel tail = parcels.get(parcels.size() - 1);
+    KeySpan tail = spans.get(spans.size() - 1);
     Flow.checkStart(start, mailbox, partition, tail.end(), tail.last());
     if (start.getFinished()) {
       return true;
     }
     long from = start.getNextIndex();
     KeyCursor cursor =
-        mailbox.keys(parcels.stream().filter(parcel -> parcel.end() > from).toList()).open();
-    if (parcels.stream().anyMatch(parcel -> parcel.first() < from && parcel.end() > from)) {
+        mailbox.keys(spans.stream().filter(span -> span.end() > from).toList()).open();
+    if (spans.stream().anyMatch(span -> span.first() < from && span.end() > from)) {
       while (cursor.next() && cursor.row.index < from - 1) {}
     }
     for (long next = from; next < tail.end(); party.refresh()) {
@@ -67,7 +67,7 @@ final class KeyFlow implements Flow {
               .setBeginIndex(tail.end())
               .setWatermark(tail.watermark()));
     }
-    sent = parcels.size();
+    sent = spans.size();
     return false;
   }
 

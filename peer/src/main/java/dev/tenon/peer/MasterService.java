@@ -31,7 +31,7 @@ final class MasterService extends DataJoinMasterServiceGrpc.DataJoinMasterServic
           if (request.hasCaller()) {
             party.hear(checked(request.getCaller()));
           }
-          party.bell.release();
+          party.wakeUp.release();
           long end = party.endedAt();
           DataSourceStatus status = party.status();
           if (request.hasCaller() && request.getCaller().getState() != DataSourceState.UNKNOWN) {

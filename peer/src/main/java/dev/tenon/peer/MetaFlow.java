@@ -1,7 +1,7 @@
 package dev.tenon.peer;
 
-import dev.tenon.join.party.Notices;
-import dev.tenon.join.party.RowsHash;
+import dev.tenon.peer.mail.Notices;
+import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncContent;
 import dev.tenon.records.block.MetaFile;

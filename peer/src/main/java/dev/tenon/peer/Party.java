@@ -1,15 +1,20 @@
 package dev.tenon.peer;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.state.State;
-import dev.tenon.join.party.Mailbox;
-import dev.tenon.join.party.Notices;
-import dev.tenon.join.party.Terms;
+import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
+import dev.tenon.peer.mail.Ending;
+import dev.tenon.peer.mail.Mailbox;
+import dev.tenon.peer.mail.Notices;
+import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.DataSourceState;
 import dev.tenon.peer.proto.DataSourceStatus;
@@ -29,20 +34,22 @@ import org.jspecify.annotations.Nullable;
  * This party in one join: what it tells the peer of itself, and what follows from what it hears.
  */
 final class Party {
-  private static final String ECHO = "The peer has ended the join: ";
-  private static final String DIFFER = "The parties differ: ";
-  private static final String OF_PEERS_ROWS = "The peer's partition";
 
   /** How long an ended job answers a caller that it cannot tell from a later join's. */
-  private static final Duration AFTERLIFE = Duration.ofMinutes(10);
+  private static final Duration ANSWERS_AFTER_END = Duration.ofMinutes(10);
 
   final long job;
-  final JoinSpec spec;
+  final JoinPlan plan;
+  final Origin.Peer remote;
+
+  /** By which both parties know the join. */
+  final String name;
+
   final Side side;
   final Notices notices;
 
   /** Released when the courier may have something to do. */
-  final Semaphore bell = new Semaphore(0);
+  final Semaphore wakeUp = new Semaphore(0);
 
   /** Why the peer's latest call was refused, for the operator; null once one is accepted. */
   volatile @Nullable String refusal;
@@ -69,14 +76,11 @@ final class Party {
     this.tracker = tracker;
     this.storage = storage;
     job = view.id();
-    spec = JoinSpec.from(view.spec());
-    side = Side.FOLLOWER.word().equals(spec.role()) ? Side.FOLLOWER : Side.LEADER;
+    plan = Plans.of(view.spec());
+    remote = plan.peer().orElseThrow();
+    name = plan.output().name();
+    side = requireNonNull(plan.party());
     notices = new Notices(state, job);
-  }
-
-  static String addressOf(JoinSpec spec) {
-    return (Side.FOLLOWER.word().equals(spec.role()) ? spec.leader() : spec.follower())
-        .substring(JoinSpec.PEER.length());
   }
 
   void refresh() {
@@ -120,12 +124,14 @@ final class Party {
 
   DataSourceMeta meta() {
     return DataSourceMeta.newBuilder()
-        .setName(spec.name())
+        .setName(name)
         .setPartitionNum(
-            inbox().map(open -> open.terms.partitions()).orElse(Math.max(1, spec.partitions())))
-        .setStartTime(spec.startTime())
-        .setEndTime(spec.endTime())
-        .setNegativeSamplingRate((float) spec.negativeRate())
+            inbox()
+                .map(open -> open.terms.partitions())
+                .orElse(Math.max(1, plan.output().partitions())))
+        .setStartTime(remote.startTime())
+        .setEndTime(remote.endTime())
+        .setNegativeSamplingRate((float) plan.negatives().rate())
         .build();
   }
 
@@ -158,7 +164,7 @@ final class Party {
   boolean knows(String run) throws IOException {
     Optional<Inbox> open = inbox();
     Terms peer = open.isEmpty() ? null : open.get().mailbox.peer().orElse(null);
-    boolean lately = runs() || System.nanoTime() - lastSeenRunning < AFTERLIFE.toNanos();
+    boolean lately = runs() || System.nanoTime() - lastSeenRunning < ANSWERS_AFTER_END.toNanos();
     return (peer != null && peer.fromTenon())
         ? (runs() || peer.run().equals(run))
         : (lately && (runs() || peer == null || run.isEmpty()));
@@ -178,8 +184,9 @@ final class Party {
     JobView now = view;
     if (now.ended() && now.state() != JobView.State.SUCCEEDED) {
       state = DataSourceState.FAILED;
-      news.setReason(reason(now.failure()));
-      if (now.failure() == null || !now.failure().message().startsWith(ECHO)) {
+      Ending ending = Ending.of(now.failure(), notices.ending().get().value().as(Ending.class));
+      news.setReason(ending.reason());
+      if (ending.origin() == Ending.Origin.HERE) {
         news.setFailure(now.id() + "@" + now.endedAt());
       }
     }
@@ -188,28 +195,6 @@ final class Party {
         .setState(state)
         .setNews(news)
         .build();
-  }
-
-  /**
-   * An error may quote this party's paths, keys and values, so only its kind crosses, unless it is
-   * about both parties or the peer.
-   */
-  private static String reason(@Nullable Failure failure) {
-    if (failure == null) {
-      return "its job was cancelled.";
-    }
-    if (failure.message().startsWith(DIFFER)) {
-      return failure.message();
-    }
-    if (failure.message().startsWith(OF_PEERS_ROWS)) {
-      return "it refused this party's keys: "
-          + failure.message().replace(OF_PEERS_ROWS, "a partition");
-    }
-    return failure.message().startsWith(ECHO)
-        ? "its job failed along with this one."
-        : failure.code() == ErrorCode.BAD_INPUT
-            ? "its job failed on bad input, which its own log names."
-            : "its job failed (" + failure.code() + "), as its own log explains.";
   }
 
   /** Takes in the peer's status, from its call or its answer. */
@@ -227,7 +212,20 @@ final class Party {
         mailbox.setPeer(theirs);
       }
       if (!peer.hasNews() || (!news.getFailure().isEmpty() && !mailbox.heard(news.getFailure()))) {
-        end(mailbox, peer.hasNews() ? news.getReason() : "Fedlearner has failed or was aborted.");
+        // A Tenon that fails still tells its terms, which show whether they were the cause.
+        boolean differ = !news.getRun().isEmpty() && difference(peer, open, known) != null;
+        if (differ) {
+          mailbox.mark(Mailbox.Mark.REFUSED);
+        }
+        fail(
+            new Failure(
+                differ ? ErrorCode.BAD_INPUT : ErrorCode.FAILED,
+                "The peer has ended the join: "
+                    + (peer.hasNews()
+                        ? news.getReason()
+                        : "Fedlearner has failed or was aborted.")),
+            Ending.Origin.PEER,
+            "its job failed along with this one.");
         mailbox.setHeard(news.getFailure());
       }
       return;
@@ -241,7 +239,9 @@ final class Party {
     }
     if (difference != null) {
       mailbox.mark(Mailbox.Mark.REFUSED);
-      fail(ErrorCode.BAD_INPUT, DIFFER + difference);
+      // This is about both parties, so the peer may hear all of it.
+      Failure failure = new Failure(ErrorCode.BAD_INPUT, "The parties differ: " + difference);
+      fail(failure, Ending.Origin.HERE, failure.message());
       return;
     }
     peerReady = peer.getState() == DataSourceState.READY;
@@ -250,11 +250,9 @@ final class Party {
     }
   }
 
-  private void end(Mailbox mailbox, String reason) throws IOException {
-    if (reason.startsWith(DIFFER)) {
-      mailbox.mark(Mailbox.Mark.REFUSED);
-    }
-    fail(reason.startsWith(DIFFER) ? ErrorCode.BAD_INPUT : ErrorCode.FAILED, ECHO + reason);
+  private void fail(Failure failure, Ending.Origin origin, String reason) {
+    notices.ending().set(new Ending(failure, origin, reason));
+    fail(failure.code(), failure.message());
   }
 
   private @Nullable String difference(DataSourceStatus peer, Inbox open, Optional<Terms> known)
@@ -268,7 +266,7 @@ final class Party {
     if (!terms.isEmpty()) {
       return String.join("; ", terms) + "; make them the same.";
     }
-    if (!peer.hasNews() && !spec.orKeys().isEmpty()) {
+    if (!peer.hasNews() && plan.rule().keys() > 1) {
       return "Fedlearner takes one key for a row; leave --or-key out.";
     }
     boolean theyRestarted =
@@ -291,7 +289,7 @@ final class Party {
   /** Wakes whoever waits for the join's state. */
   void changed() {
     tracker.raise(notices.event(Notices.WHOLE_JOIN));
-    bell.release();
+    wakeUp.release();
   }
 
   void arrived(int partition) {
@@ -304,6 +302,6 @@ final class Party {
 
   void fail(ErrorCode code, String message) {
     view = tracker.fail(job, new Failure(code, message));
-    bell.release();
+    wakeUp.release();
   }
 }

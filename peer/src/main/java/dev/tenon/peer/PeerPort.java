@@ -9,7 +9,7 @@ import dev.tenon.api.Tracker;
 import dev.tenon.api.state.State;
 import dev.tenon.api.state.Subscription;
 import dev.tenon.api.state.Versioned;
-import dev.tenon.join.party.Notices;
+import dev.tenon.peer.mail.Notices;
 import dev.tenon.records.storage.Storage;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
@@ -165,16 +165,16 @@ public final class PeerPort implements AutoCloseable {
    * newest.
    */
   private static void claimName(Party party, Map<String, Party> named) {
-    Party older = named.get(party.spec.name());
+    Party older = named.get(party.name);
     if (older == null || !older.runs()) {
-      named.put(party.spec.name(), party);
+      named.put(party.name, party);
     } else if (party.runs()) {
       party.fail(
           ErrorCode.CONFLICT,
           "Job "
               + older.job
               + " is joining with a peer under the name "
-              + party.spec.name()
+              + party.name
               + "; give both parties another --name.");
     }
   }

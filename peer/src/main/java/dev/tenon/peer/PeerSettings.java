@@ -3,7 +3,7 @@ package dev.tenon.peer;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.plan.Origin;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.InsecureServerCredentials;
@@ -62,8 +62,8 @@ public record PeerSettings(
   }
 
   /** Refuses a join whose peer these settings may not call. */
-  public void check(JoinSpec spec) {
-    Stream.concat(Stream.of(Party.addressOf(spec)), spec.peerWorkers().stream())
+  public void check(Origin.Peer peer) {
+    Stream.concat(Stream.of(peer.address()), peer.workers().stream())
         .forEach(address -> refusePlainText(address, certificate == null && !insecure));
   }
 

@@ -1,7 +1,7 @@
 package dev.tenon.peer;
 
-import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.plan.Side;
+import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.proto.DataSourceState;
 import java.io.IOException;
 

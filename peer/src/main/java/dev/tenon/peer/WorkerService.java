@@ -1,7 +1,7 @@
 package dev.tenon.peer;
 
-import dev.tenon.join.party.Mailbox;
-import dev.tenon.join.party.Terms;
+import dev.tenon.peer.mail.Mailbox;
+import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.FinishPartitionResponse;

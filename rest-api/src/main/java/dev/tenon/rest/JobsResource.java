@@ -1,5 +1,6 @@
 package dev.tenon.rest;
 
+
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.databind.JsonNode;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.Feeds;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -48,7 +48,7 @@ final class BlockBytes {
     } catch (IOException e) {
       // This machine does not share the workers' storage.
     }
-    return Patience.USUAL.call(() -> fromWorkers(file));
+    return RetryPolicy.USUAL.call(() -> fromWorkers(file));
   }
 
   private byte[] fromWorkers(Feeds.Part file) {

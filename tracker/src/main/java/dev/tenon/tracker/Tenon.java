@@ -15,7 +15,7 @@ import dev.tenon.api.state.Subscription;
 import dev.tenon.tracker.cluster.RemoteLink;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.LocalWorkers;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.service.SharedState;
 import dev.tenon.tracker.service.Watches;
@@ -50,7 +50,7 @@ public final class Tenon implements AutoCloseable {
   private Tenon(Link link, Runnable stopWorker) {
     this.link = link;
     this.stopWorker = stopWorker;
-    tracker = Patience.USUAL.around(Tracker.class, link.tracker());
+    tracker = RetryPolicy.USUAL.around(Tracker.class, link.tracker());
     watches = new Watches(link);
     state = new SharedState(link.cells(), watches);
   }
@@ -84,15 +84,15 @@ public final class Tenon implements AutoCloseable {
   }
 
   public Sources sources() {
-    return Patience.USUAL.around(Sources.class, link.sources());
+    return RetryPolicy.USUAL.around(Sources.class, link.sources());
   }
 
   public Datasets datasets() {
-    return Patience.USUAL.around(Datasets.class, link.datasets());
+    return RetryPolicy.USUAL.around(Datasets.class, link.datasets());
   }
 
   public Feeds feeds() {
-    return Patience.USUAL.around(Feeds.class, link.feeds());
+    return RetryPolicy.USUAL.around(Feeds.class, link.feeds());
   }
 
   /**

@@ -25,7 +25,7 @@ import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.SharedState;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -119,7 +119,7 @@ final class Attempt implements PlanContext, TaskContext {
   /** Waits out a master's absence, for as long as the attempt lives. */
   private <T> T patiently(Supplier<T> call) {
     checkStopped();
-    return Patience.ENDLESS.call(call);
+    return RetryPolicy.ENDLESS.call(call);
   }
 
   @Override
@@ -214,7 +214,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public Sources sources() {
-    return Patience.ENDLESS.around(Sources.class, link.sources(lease.id()));
+    return RetryPolicy.ENDLESS.around(Sources.class, link.sources(lease.id()));
   }
 
   @Override

@@ -15,7 +15,7 @@ import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.SharedState;
 import dev.tenon.tracker.service.Watches;
 import java.time.Duration;
@@ -150,7 +150,7 @@ public final class Worker implements AutoCloseable {
         Exchange trade = nextTrade();
         List<Lease> leases = List.of();
         try {
-          leases = Patience.ENDLESS.call(() -> dispatch.exchange(trade));
+          leases = RetryPolicy.ENDLESS.call(() -> dispatch.exchange(trade));
         } catch (RuntimeException e) {
           if (threads.isShutdown()) {
             return;
@@ -264,7 +264,7 @@ public final class Worker implements AutoCloseable {
   /** Blocks until an operator drains this worker and its tasks have ended. */
   public void awaitDrained() throws InterruptedException {
     dismissed.await();
-    drain(Patience.ENDLESS.limit());
+    drain(RetryPolicy.ENDLESS.limit());
   }
 
   /** Takes no more tasks, and waits up to a limit for those in hand. Heartbeats go on. */

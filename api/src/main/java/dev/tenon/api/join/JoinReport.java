@@ -1,5 +1,6 @@
 package dev.tenon.api.join;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.JobView;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,8 @@ import java.util.Map;
  *
  * @param version of the output's format
  * @param digest SHA-256 over the length and CRC-32 of every data file, in order
+ * @param stages of this job. The file leaves them out, so that every run of a join writes the same
+ *     bytes.
  */
 public record JoinReport(
     int version,
@@ -22,7 +25,67 @@ public record JoinReport(
     Counts leader,
     Counts follower,
     List<Window> windows,
-    Map<String, Map<String, Split>> stats) {
+    Map<String, Map<String, Split>> stats,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Stage> stages) {
+  public JoinReport {
+    stages = stages == null ? List.of() : List.copyOf(stages);
+  }
+
+  /** A report with no stages. */
+  public JoinReport(
+      int version,
+      JobView.State state,
+      long pairs,
+      long negatives,
+      long blocks,
+      int partitions,
+      String digest,
+      List<String> warnings,
+      Counts leader,
+      Counts follower,
+      List<Window> windows,
+      Map<String, Map<String, Split>> stats) {
+    this(
+        version,
+        state,
+        pairs,
+        negatives,
+        blocks,
+        partitions,
+        digest,
+        warnings,
+        leader,
+        follower,
+        windows,
+        stats,
+        List.of());
+  }
+
+  /** With none, it is the same for every run of one join. */
+  public JoinReport withStages(List<Stage> others) {
+    return new JoinReport(
+        version,
+        state,
+        pairs,
+        negatives,
+        blocks,
+        partitions,
+        digest,
+        warnings,
+        leader,
+        follower,
+        windows,
+        stats,
+        others);
+  }
+
+  /**
+   * Where time and bytes went: to {@code wait}, {@code scan}, {@code check} or {@code join}.
+   *
+   * @param millis from the stage's start to its end, however many tasks ran at once
+   * @param bytesRead of input and scratch, by the attempts that did not fail
+   */
+  public record Stage(String name, long millis, long bytesRead, long bytesWritten) {}
 
   /**
    * How many follower rows would have a partner with this window. Given for timed joins of plain

@@ -1,5 +1,6 @@
 package dev.tenon.jobs.aggregate;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Json;
@@ -20,6 +21,7 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Scans, merges, and cleans up. */
 public final class AggregateJob implements JobType {
@@ -37,19 +39,31 @@ public final class AggregateJob implements JobType {
   @Override
   public Plan plan(PlanContext context) throws IOException {
     Storage storage = new Storage(context.roots());
-    return switch (context.stages().size()) {
-      case 0 -> scan(storage, AggregateSpec.from(context.spec()));
-      case 1 -> merge(storage, context.results());
-      default -> finish(storage, context);
-    };
+    // Scans and merges take turns, until a merge finds that every range began where it should.
+    int done = context.stages().size();
+    if (done == 0) {
+      return scan(storage, AggregateSpec.from(context.spec()));
+    }
+    if (done % 2 == 1) {
+      return merge(storage, context.results());
+    }
+    Merge.Result merged = context.results().get(0).as(Merge.Result.class);
+    JobFolder folder = new JobFolder(storage, merged.folder());
+    return merged.again() == null
+        ? finish(folder, merged, context)
+        : new Plan.Stage(
+            "rescan",
+            Stream.of(folder.scratch().json(merged.again(), Piece[].class))
+                .map(Plan.Task::of)
+                .toList());
   }
 
   @Override
   public Outcome run(TaskContext context) throws IOException {
     return Outcome.done(
-        context.stage().equals(SCAN)
-            ? new Scan(context, context.payload().as(Piece.class), context::progress).byGuess()
-            : Merge.run(context, context.payload().as(Merge.Task.class)));
+        context.stage().equals(MERGE)
+            ? Merge.run(context, context.payload().as(Merge.Task.class))
+            : new Scan(context, context.payload().as(Piece.class)).run());
   }
 
   private static Plan scan(Storage storage, AggregateSpec spec) throws IOException {
@@ -67,44 +81,54 @@ public final class AggregateJob implements JobType {
         spec.scratch() != null
             ? Path.of(spec.scratch())
             : beside.startsWith(spec.input()) ? Path.of(spec.input()) : beside;
-    String folder = Scratch.make(storage, parent);
+    JobFolder folder = JobFolder.make(storage, parent);
     try {
       return new Plan.Stage(
-          SCAN, Piece.cut(storage, spec, input, folder).stream().map(Plan.Task::of).toList());
+          SCAN,
+          Piece.cut(storage, spec, input, folder.path()).stream().map(Plan.Task::of).toList());
     } catch (IOException | RuntimeException e) {
-      new Scratch(storage, folder).delete(true);
+      folder.delete(true);
       throw e;
     }
   }
 
-  private static Plan merge(Storage storage, List<Json> scans) throws IOException {
-    String folder = scans.get(0).as(Scan.Result.class).piece().folder();
-    String name = new Scratch(storage, folder).save(Json.of(scans).toString());
-    return new Plan.Stage(MERGE, List.of(Plan.Task.of(new Merge.Task(folder, name))));
+  private static Plan merge(Storage storage, List<Json> results) throws IOException {
+    Scan.Result[] latest =
+        results.stream().map(result -> result.as(Scan.Result.class)).toArray(Scan.Result[]::new);
+    JobFolder folder = new JobFolder(storage, latest[0].piece().folder());
+    Scan.Result[] all = latest;
+    Piece.Again again = latest[0].piece().again();
+    if (again != null) {
+      all = folder.scratch().json(again.scans(), Scan.Result[].class);
+      for (Scan.Result result : latest) {
+        all[requireNonNull(result.piece().again()).number()] = result;
+      }
+    }
+    return new Plan.Stage(
+        MERGE, List.of(Plan.Task.of(new Merge.Task(folder.path(), folder.save(all)))));
   }
 
-  private static Plan finish(Storage storage, PlanContext context) throws IOException {
-    Merge.Result merged = context.results().get(0).as(Merge.Result.class);
-    Scratch scratch = new Scratch(storage, merged.folder());
+  private static Plan finish(JobFolder folder, Merge.Result merged, PlanContext context)
+      throws IOException {
     if (merged.refusal() != null) {
-      scratch.delete(true);
+      folder.delete(true);
       throw merged.refusal().toException();
     }
     // Stored before the files go, since this may run again after they have.
     Reference stored = context.state().ofJob(context.job()).reference("report");
     Json report = stored.get().value();
     if (report.equals(Json.NULL)) {
-      report = Json.of(deliver(scratch, requireNonNull(merged.report())));
+      report = Json.of(deliver(folder, requireNonNull(merged.report())));
       stored.set(report);
     }
-    scratch.delete(report.as(AggregateReport.class).file() == null);
+    folder.delete(report.as(AggregateReport.class).file() == null);
     return new Plan.Done(report);
   }
 
-  private static AggregateReport deliver(Scratch scratch, AggregateReport merged)
+  private static AggregateReport deliver(JobFolder folder, AggregateReport merged)
       throws IOException {
     String name = requireNonNull(merged.file());
-    boolean small = scratch.size(name) <= INLINE_BYTES;
+    boolean small = folder.storage().describe(folder.scratch().path(name)).size() <= INLINE_BYTES;
     return new AggregateReport(
         merged.rows(),
         merged.invalid(),
@@ -112,8 +136,11 @@ public final class AggregateJob implements JobType {
         merged.warning(),
         merged.groupCount(),
         small
-            ? scratch.load(name).lines().map(line -> Json.parse(line, Json.class)).toList()
+            ? new String(folder.scratch().bytes(name), UTF_8)
+                .lines()
+                .map(line -> Json.parse(line, Json.class))
+                .toList()
             : null,
-        small ? null : scratch.keep(name).toString());
+        small ? null : folder.keep(name).toString());
   }
 }

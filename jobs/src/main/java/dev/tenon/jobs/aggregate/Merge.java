@@ -11,6 +11,9 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.spi.Context;
+import dev.tenon.records.input.RangeChain;
+import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -19,6 +22,7 @@ import java.io.Writer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,11 +45,16 @@ final class Merge {
   record Task(String folder, String scans) {}
 
   /**
-   * Either a refusal or a report, so that the planner can clean up after both.
+   * Has one of three, and is no error, so that the planner can clean up after each.
    *
    * @param report its file is a name in the scratch folder
+   * @param again the scratch file that lists the pieces to be read again first
    */
-  record Result(String folder, @Nullable AggregateReport report, @Nullable Failure refusal) {}
+  record Result(
+      String folder,
+      @Nullable AggregateReport report,
+      @Nullable Failure refusal,
+      @Nullable String again) {}
 
   private Merge(Context context, Scratch scratch) {
     this.context = context;
@@ -56,29 +65,64 @@ final class Merge {
 
   static Result run(Context context, Task task) throws IOException {
     Storage storage = new Storage(context.roots());
-    Scratch scratch = new Scratch(storage, task.folder());
-    Scan.Result[] scans = Json.parse(scratch.load(task.scans()), Scan.Result[].class);
+    JobFolder folder = new JobFolder(storage, task.folder());
+    Scan.Result[] scans = folder.scratch().json(task.scans(), Scan.Result[].class);
     try {
-      Merge merge = new Merge(context, scratch);
+      List<Piece> again = inDoubt(scans, task);
+      if (!again.isEmpty()) {
+        return new Result(task.folder(), null, null, folder.save(again));
+      }
+      Merge merge = new Merge(context, folder.scratch());
       merge.accept(scans);
       String warning =
           TotalRow.warning(
               storage, Stream.of(scans).flatMap(scan -> scan.piece().files().stream()));
-      return new Result(task.folder(), merge.write(warning), null);
+      return new Result(task.folder(), merge.write(warning), null, null);
     } catch (TenonException e) {
       if (e.code() != ErrorCode.BAD_INPUT) {
         throw e;
       }
-      return new Result(task.folder(), null, Failure.of(e));
+      return new Result(task.folder(), null, Failure.of(e), null);
     }
   }
 
-  private void accept(Scan.Result[] scans) throws IOException {
+  /** The pieces that must be read again. A refusal is thrown once all before it is settled. */
+  private static List<Piece> inDoubt(Scan.Result[] scans, Task task) {
+    RangeChain chain = new RangeChain();
+    List<Piece> again = new ArrayList<>();
+    for (int number = 0; number < scans.length; number++) {
+      Failure refusal = scans[number].refusal();
+      if (refusal != null) {
+        if (again.isEmpty()) {
+          throw refusal.toException();
+        }
+        break;
+      }
+      Piece piece = scans[number].piece();
+      RangeReader.Start start =
+          chain.pass(piece.from() == 0, scans[number].trace(), scans[number].invalid() > 0);
+      if (start != null) {
+        again.add(
+            new Piece(
+                piece.folder(),
+                piece.files(),
+                piece.from(),
+                piece.to(),
+                new Piece.Again(start, task.scans(), number)));
+      }
+    }
+    return again;
+  }
+
+  private void accept(Scan.Result[] scans) {
     List<String> columns = Query.columns(spec);
     unseen.set(0, columns.size());
-    Scan.Place place = new Scan.Place(0, 0);
     for (Scan.Result scan : scans) {
-      place = accept(scan, scan.piece().from() == 0 ? new Scan.Place(0, 0) : place);
+      firstInvalid = invalid == 0 ? scan.firstInvalid() : firstInvalid;
+      valid += scan.valid();
+      invalid += scan.invalid();
+      unseen.and(BitSet.valueOf(scan.unseen().stream().mapToLong(bits -> bits).toArray()));
+      accepted.addAll(scan.runs());
     }
     if (valid == 0 && invalid > 0) {
       throw badInput("No row is valid: %s", firstInvalid);
@@ -90,40 +134,24 @@ final class Merge {
     }
   }
 
-  /** Returns where the next piece starts. */
-  private Scan.Place accept(Scan.Result guessed, Scan.Place start) throws IOException {
-    Scan.Result scan = guessed;
-    Scan.Place end = new Scan.Place(scan.end().offset(), start.rows() + scan.end().rows());
-    // A scan by guess cannot number its rows, so the first invalid one is read again too.
-    if (scan.start() != start.offset()
-        || (scan.invalid() > 0 && invalid == 0)
-        || !runs.intact(scan.runs())) {
-      Scan again = new Scan(context, scan.piece(), (fraction, rows) -> context.progress(0, 0));
-      scan = again.from(start);
-      end = scan.end();
-      firstInvalid = invalid == 0 ? again.firstInvalid() : firstInvalid;
-    }
-    valid += scan.valid();
-    invalid += scan.invalid();
-    unseen.and(BitSet.valueOf(scan.unseen().stream().mapToLong(bits -> bits).toArray()));
-    accepted.addAll(scan.runs());
-    return end;
-  }
-
   private AggregateReport write(@Nullable String warning) throws IOException {
     List<Runs.Run> last = runs.reduce(accepted, Runs.FAN_IN, () -> context.progress(0, 0));
     double most = (double) last.stream().mapToLong(Runs.Run::groups).sum();
     List<String> labels = spec.headings().stream().map(heading -> Json.of(heading) + ":").toList();
-    String name = Scratch.newName();
-    try (Writer out = new BufferedWriter(new OutputStreamWriter(scratch.create(name), UTF_8))) {
-      runs.merge(
-          last,
-          group -> {
-            out.write(line(labels, group));
-            groups++;
-            context.progress(groups / most, groups);
-          });
-    }
+    String name = UUID.randomUUID().toString();
+    scratch.put(
+        name,
+        file -> {
+          Writer out = new BufferedWriter(new OutputStreamWriter(file, UTF_8));
+          runs.merge(
+              last,
+              group -> {
+                out.write(line(labels, group));
+                groups++;
+                context.progress(groups / most, groups);
+              });
+          out.flush();
+        });
     return new AggregateReport(valid, invalid, firstInvalid, warning, groups, null, name);
   }
 

@@ -5,15 +5,31 @@ import dev.tenon.api.Limits;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.RangeReader;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** One task's input: a range of one file's bytes, or some files whole. */
-record Piece(String folder, List<InputFile> files, long from, long to) {
-  static final long END = Long.MAX_VALUE;
+/**
+ * One task's input: a range of one file's bytes, or some files whole.
+ *
+ * @param again null at the first reading
+ */
+record Piece(String folder, List<InputFile> files, long from, long to, @Nullable Again again) {
+  /**
+   * A reading from another start than the one guessed.
+   *
+   * @param scans the scratch file of all results so far, in which this one's replaces that of this
+   *     number
+   */
+  record Again(RangeReader.Start start, String scans, int number) {}
+
+  Piece(String folder, List<InputFile> files, long from, long to) {
+    this(folder, files, from, to, null);
+  }
 
   /** Bounds what the planner and the merge hold in memory. */
   private static final int MAX_RANGES = 20_000;
@@ -36,7 +52,7 @@ record Piece(String folder, List<InputFile> files, long from, long to) {
     for (InputFile file : input.files()) {
       int length = Json.of(file).toString().length();
       if (!batch.isEmpty() && (bytes + file.size() > size || chars + length > FILE_CHARS)) {
-        pieces.add(new Piece(folder, List.copyOf(batch), 0, END));
+        pieces.add(new Piece(folder, List.copyOf(batch), 0, FileRange.END));
         batch.clear();
         bytes = 0;
         chars = 0;
@@ -45,7 +61,10 @@ record Piece(String folder, List<InputFile> files, long from, long to) {
         for (long from = 0; from < file.size(); from += size) {
           pieces.add(
               new Piece(
-                  folder, List.of(file), from, from + size < file.size() ? from + size : END));
+                  folder,
+                  List.of(file),
+                  from,
+                  from + size < file.size() ? from + size : FileRange.END));
         }
       } else {
         batch.add(file);
@@ -54,7 +73,7 @@ record Piece(String folder, List<InputFile> files, long from, long to) {
       }
     }
     if (!batch.isEmpty()) {
-      pieces.add(new Piece(folder, batch, 0, END));
+      pieces.add(new Piece(folder, batch, 0, FileRange.END));
     }
     return pieces;
   }

@@ -2,6 +2,7 @@ package dev.tenon.jobs.aggregate;
 
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.aggregate.Measure;
+import dev.tenon.records.storage.Scratch;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.UUID;
 
 /** Files of groups in key order, and their merging. */
 final class Runs {
@@ -43,27 +45,20 @@ final class Runs {
   }
 
   Run write(Content content) throws IOException {
-    String name = Scratch.newName();
+    String name = UUID.randomUUID().toString();
     long[] groups = {0};
-    try (DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(scratch.create(name), BUFFER))) {
-      content.writeTo(
-          group -> {
-            group.write(out);
-            groups[0]++;
-          });
-    }
-    return new Run(name, groups[0], scratch.size(name));
-  }
-
-  /** Runs are not forced to disk, so a power cut may have taken one after its task was done. */
-  boolean intact(List<Run> runs) throws IOException {
-    for (Run run : runs) {
-      if (scratch.size(run.name()) != run.bytes()) {
-        return false;
-      }
-    }
-    return true;
+    scratch.put(
+        name,
+        file -> {
+          DataOutputStream out = new DataOutputStream(new BufferedOutputStream(file, BUFFER));
+          content.writeTo(
+              group -> {
+                group.write(out);
+                groups[0]++;
+              });
+          out.flush();
+        });
+    return new Run(name, groups[0], scratch.storage().describe(scratch.path(name)).size());
   }
 
   /** Merges runs until at most so many are left. The given ones stay, for another attempt. */
@@ -125,7 +120,9 @@ final class Runs {
     private long left;
 
     Cursor(Run run) throws IOException {
-      in = new DataInputStream(new BufferedInputStream(scratch.read(run.name()), BUFFER));
+      in =
+          new DataInputStream(
+              new BufferedInputStream(scratch.storage().read(scratch.path(run.name())), BUFFER));
       left = run.groups();
     }
 

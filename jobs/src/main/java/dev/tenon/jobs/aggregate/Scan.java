@@ -1,8 +1,10 @@
 package dev.tenon.jobs.aggregate;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.spi.Context;
@@ -27,101 +29,108 @@ final class Scan {
   private final Piece piece;
   private final Storage storage;
   private final Runs runs;
-  private final long memory;
+
   private final BitSet unseen = new BitSet();
-  private final Progress progress;
+  private final Context context;
   private GroupTable table;
   private long valid;
   private long invalid;
   private @Nullable String firstInvalid;
 
-  /** The start of a row, and how many rows, empty ones too, lie before it. */
-  record Place(long offset, long rows) {}
+  /** Where a piece's rows end, and how many it has, empty ones too. */
+  record End(long offset, long rows) {}
 
   /**
-   * What a piece holds, if its first row starts where the scan took it to.
+   * What a piece holds, if its first row starts where the scan took it to. Version 1 had the fields
+   * up to {@code runs}.
    *
    * @param start -1 if the piece could not be read from there
-   * @param end where the next piece starts; its rows are counted from those that the scan was given
    * @param unseen the places of the columns that had no value, as {@link BitSet#toLongArray}
+   * @param others with {@code numbered}, as in a {@link RangeReader.Trace}
+   * @param refusal of a reading whose start was certain
    */
   record Result(
       Piece piece,
       long start,
-      Place end,
+      End end,
       long valid,
       long invalid,
       List<Long> unseen,
-      List<Runs.Run> runs) {}
-
-  interface Progress {
-    void report(double fraction, long rows);
+      List<Runs.Run> runs,
+      @Nullable List<RangeReader.Crossing> others,
+      boolean numbered,
+      @Nullable String firstInvalid,
+      @Nullable Failure refusal) {
+    RangeReader.Trace trace() {
+      return new RangeReader.Trace(
+          start < 0 ? null : new RangeReader.Crossing(start, end.rows(), end.offset()),
+          requireNonNullElse(others, List.of()),
+          numbered);
+    }
   }
 
-  Scan(Context context, Piece piece, Progress progress) {
+  Scan(Context context, Piece piece) {
+    this.context = context;
     this.piece = piece;
-    this.progress = progress;
     spec = AggregateSpec.from(context.spec());
     storage = new Storage(context.roots());
-    runs = new Runs(new Scratch(storage, piece.folder()), spec);
-    memory = context.memory();
+    runs = new Runs(new JobFolder(storage, piece.folder()).scratch(), spec);
     clear();
   }
 
-  /** Reads from a guessed start. Bad input may be the guess's fault, so the merge judges it. */
-  Result byGuess() throws IOException {
+  /**
+   * Bad input is a result too, so that the merge can name the first of it, and the planner can
+   * clean up.
+   */
+  Result run() throws IOException {
     try {
-      return from(null);
+      return readFiles();
     } catch (TenonException e) {
       if (e.code() != ErrorCode.BAD_INPUT) {
         throw e;
       }
-      return unread();
+      return unread(List.of(), Failure.of(e));
     }
   }
 
-  private Result unread() {
-    return new Result(piece, -1, new Place(0, 0), 0, 0, List.of(), List.of());
+  private Result unread(List<RangeReader.Crossing> others, @Nullable Failure refusal) {
+    return new Result(
+        piece, -1, new End(0, 0), 0, 0, List.of(), List.of(), others, false, null, refusal);
   }
 
-  /** Reads from a known start, so that an error names the true row. */
-  Result from(@Nullable Place known) throws IOException {
-    long start = 0;
+  private Result readFiles() throws IOException {
     long done = 0;
-    Place end = new Place(0, 0);
+    RangeReader.Trace trace = new RangeReader.Trace(null, List.of(), false);
     for (InputFile file : piece.files()) {
       Query.checkUnchanged(storage, file);
       long before = done;
-      RangeReader.Start given =
-          known == null ? null : new RangeReader.Start(known.offset(), known.rows(), true);
-      RangeReader.Crossing read =
+      trace =
           new RangeReader(
                   storage, new FileRange(file, piece.from(), piece.to()), Query.reading(spec))
-              .read(given, rows -> read(rows, before))
-              .read();
-      if (read == null) {
-        return unread();
-      }
-      start = read.start();
-      end = new Place(read.end(), (known == null ? 0 : known.rows()) + read.rows());
+              .read(
+                  piece.again() == null ? null : piece.again().start(), rows -> read(rows, before));
       Query.checkUnchanged(storage, file);
       done += file.size();
     }
-    List<Runs.Run> written = runs.reduce(table.finish(), MAX_RUNS, () -> progress.report(1, valid));
-    progress.report(1, valid);
+    RangeReader.Crossing read = trace.read();
+    if (read == null) {
+      return unread(trace.others(), null);
+    }
+    List<Runs.Run> written =
+        runs.reduce(table.finish(), MAX_RUNS, () -> context.progress(1, valid));
+    context.progress(1, valid);
     return new Result(
         piece,
-        start,
-        end,
+        read.start(),
+        new End(read.end(), read.rows()),
         valid,
         invalid,
         Arrays.stream(unseen.toLongArray()).boxed().toList(),
-        written);
-  }
-
-  /** Its row number is true only after a reading from a known start. */
-  @Nullable String firstInvalid() {
-    return firstInvalid;
+        written,
+        trace.others(),
+        trace.numbered(),
+        firstInvalid,
+        null);
   }
 
   private void read(SplittableRows rows, long done) throws IOException {
@@ -133,14 +142,15 @@ final class Scan {
     Query query = new Query(spec, rows, unseen);
     do {
       double bytes = done + Math.max(0, rows.offset() - piece.from());
-      progress.report(bytes / Math.max(1, piece.bytes()), valid);
+      context.progress(bytes / Math.max(1, piece.bytes()), valid);
     } while (readSome(rows, query));
   }
 
   private void clear() {
-    table = new GroupTable(runs, memory);
+    table = new GroupTable(runs, context.memory());
     valid = 0;
     invalid = 0;
+    firstInvalid = null;
     unseen.set(0, Query.columns(spec).size());
   }
 

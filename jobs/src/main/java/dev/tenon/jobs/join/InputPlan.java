@@ -2,11 +2,12 @@ package dev.tenon.jobs.join;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.spi.Context;
+import dev.tenon.jobs.join.driver.Publications;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.JoinPlan;
@@ -123,7 +124,7 @@ final class InputPlan {
         Manifest.VERSION,
         Manifest.RUN_PREFIX + UUID.randomUUID(),
         context.jobKey(),
-        Json.of(JoinSpec.from(context.spec())),
+        Plans.complete(context.spec()),
         leaderFiles,
         followerFiles,
         sources,

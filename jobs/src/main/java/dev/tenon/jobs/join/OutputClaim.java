@@ -6,8 +6,9 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.PlanContext;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.Claims;
-import dev.tenon.join.party.Mailbox;
 import dev.tenon.join.plan.OutputPlan;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
@@ -67,8 +68,7 @@ final class OutputClaim {
   /** A run that was refused before its first block has nothing to protect. */
   private static boolean isWorthless(Run old, Manifest wanted) throws IOException {
     boolean unstarted = old.output().party() != null && old.manifest().difference(wanted) != null;
-    return (unstarted || old.mailbox().has(Mailbox.Mark.REFUSED))
-        && old.output().blockFiles(old.storage()).isEmpty();
+    return (unstarted || old.isRefused()) && old.output().blockFiles(old.storage()).isEmpty();
   }
 
   private static Run startOrResume(

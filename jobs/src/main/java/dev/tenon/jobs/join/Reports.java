@@ -2,6 +2,9 @@ package dev.tenon.jobs.join;
 
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.match.Gaps;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
@@ -24,7 +27,7 @@ final class Reports {
   /**
    * Writes {@code report.json}, which marks the output as finished, and clears the scratch files.
    */
-  static JoinReport publish(Run run) throws IOException {
+  static JoinReport publish(Run run, Role role) throws IOException {
     if (!run.storage().exists(run.output().report())) {
       JoinPlan plan = run.manifest().plan();
       if (plan.output().merge()) {
@@ -36,20 +39,21 @@ final class Reports {
                 VERSION),
             run.columnsFile());
       }
-      run.publish(sumUp(run, plan), run.output().report());
+      run.publish(sumUp(run, role), run.output().report());
     }
     run.storage().deleteTree(run.scratch());
     return run.read(run.output().report(), JoinReport.class);
   }
 
-  private static JoinReport sumUp(Run run, JoinPlan plan) throws IOException {
+  private static JoinReport sumUp(Run run, Role role) throws IOException {
+    JoinPlan plan = run.manifest().plan();
+    boolean grows = role.grows(run);
     Tally tally = Tally.NONE;
     Digest digest = new Digest();
     Mismatch mismatch = new Mismatch();
-    ScanSummary leaders =
-        run.summaries(Side.LEADER).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
-    ScanSummary followers =
-        run.summaries(Side.FOLLOWER).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
+    // Where keys came step by step, each partition says what it has read.
+    ScanSummary leaders = grows ? ScanSummary.NONE : scanned(run, Side.LEADER);
+    ScanSummary followers = grows ? ScanSummary.NONE : scanned(run, Side.FOLLOWER);
     long blocks = 0;
     for (int partition : run.manifest().partitions()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
@@ -62,13 +66,14 @@ final class Reports {
     }
     Warnings warnings = new Warnings(plan, tally, leaders, followers);
     boolean several =
-        (run.manifest().folders() || run.follows()) && run.manifest().partitions().size() > 1;
-    if (!run.grows()
+        (run.manifest().folders() || plan.party() == Side.FOLLOWER)
+            && run.manifest().partitions().size() > 1;
+    if (!grows
         && mismatch.hasSamples()
         && (several || warnings.few())
         && new Scans(run).hasKeys()) {
       for (int partition : run.manifest().partitions()) {
-        mismatch.search(partition, run.keys(Side.LEADER, partition));
+        mismatch.search(partition, role.leaderKeys(run, partition));
       }
     }
     Map<String, Long> byWindow = tally.windows();
@@ -91,6 +96,10 @@ final class Reports {
         tally.follower().plus(unused(followers)),
         windows,
         warnings.stats());
+  }
+
+  private static ScanSummary scanned(Run run, Side side) throws IOException {
+    return new Scans(run).summaries(side).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
   }
 
   private static JoinReport.Counts unused(ScanSummary read) {

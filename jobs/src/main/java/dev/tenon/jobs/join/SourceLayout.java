@@ -2,16 +2,18 @@ package dev.tenon.jobs.join;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.Json;
 import dev.tenon.api.source.Publication;
-import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.TaskContext;
+import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.Publications;
+import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.scan.Scanner;
-import dev.tenon.join.scan.Share;
+import dev.tenon.join.scan.Spread;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
@@ -31,7 +33,9 @@ final class SourceLayout {
   private SourceLayout() {}
 
   /** Returns how to wait, unless the layout is there. */
-  static Optional<Outcome> fix(Run run, TaskContext context, Attempt attempt) throws IOException {
+  static Optional<Wait> fix(Attempt attempt) throws IOException {
+    Run run = attempt.run;
+    TaskContext context = attempt.context;
     if (run.storage().exists(run.layoutFile())) {
       return Optional.empty();
     }
@@ -42,8 +46,7 @@ final class SourceLayout {
       List<InputFile> first = first(run.storage(), plan, side, published, true);
       if (first.isEmpty() && !run.manifest().partitions().stream().allMatch(published::finished)) {
         return Optional.of(
-            new Outcome.Parked(
-                Json.NULL, "the first rows of " + plan.input(side).label(), published.events, 0));
+            new Wait("the first rows of " + plan.input(side).label(), published.events, 0));
       }
       firsts.put(
           side, first.isEmpty() ? first(run.storage(), plan, side, published, false) : first);
@@ -62,7 +65,10 @@ final class SourceLayout {
           layout.needsSurvey(plan, side) ? first.getValue() : List.<InputFile>of()) {
         survey.add(
             new Scanner(run.storage(), plan, side, layout.shape(side), true, 0)
-                .scan(Scanner.Work.of(0, file, Share.ALL), attempt.newStaging(), context::progress)
+                .scan(
+                    Scanner.Work.of(0, file, new Spread(1, 0), Long.MIN_VALUE),
+                    attempt.newStaging(),
+                    context::progress)
                 .summary());
       }
       surveys.add(survey);

@@ -1,7 +1,4 @@
-/**
- * The join as a job: its planner, its tasks, what it keeps in the output folder, and the check of
- * that folder. Internal.
- */
+/** The join as a job: its planner, and the claim on its output folder. Internal. */
 @NullMarked
 package dev.tenon.jobs.join;
 

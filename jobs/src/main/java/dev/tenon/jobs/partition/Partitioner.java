@@ -14,7 +14,6 @@ import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.scan.Scanner;
-import dev.tenon.join.scan.Share;
 import dev.tenon.join.scan.Spread;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.DataFile;
@@ -86,7 +85,11 @@ public final class Partitioner {
           new Scanner(storage, plan, Side.LEADER, shape, false, memory)
               .scan(
                   new Scanner.Work(
-                      0, files.stream().map(FileRange::whole).toList(), null, spread, Share.ALL),
+                      0,
+                      files.stream().map(FileRange::whole).toList(),
+                      null,
+                      spread,
+                      Long.MIN_VALUE),
                   staging,
                   progress);
       Comparator<KeyRow> byKey = (one, other) -> one.key.order(other.key);

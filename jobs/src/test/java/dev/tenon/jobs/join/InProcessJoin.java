@@ -51,7 +51,7 @@ final class InProcessJoin implements PlanContext, TaskContext {
   Optional<JoinReport> runStage() throws IOException {
     Plan plan = job.plan(this);
     if (plan instanceof Plan.Done done) {
-      return Optional.of(done.result().as(JoinReport.class));
+      return Optional.of(done.result().as(JoinReport.class).withStages(List.of()));
     }
     stage = ((Plan.Stage) plan).name();
     results = new ArrayList<>();

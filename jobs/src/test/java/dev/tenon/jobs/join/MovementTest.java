@@ -8,6 +8,7 @@ import com.google.protobuf.CodedOutputStream;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.RowFiles;

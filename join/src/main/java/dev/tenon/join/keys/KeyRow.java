@@ -97,4 +97,11 @@ public final class KeyRow {
     micros = other.micros;
     partner = other.partner;
   }
+
+  /** Takes over everything. The key and the tags remain views of the other row's. */
+  public void copyFrom(KeyRow other) {
+    copyNumbers(other);
+    key.set(other.key.array, other.key.offset, other.key.length);
+    tags.set(other.tags.array, other.tags.offset, other.tags.length);
+  }
 }

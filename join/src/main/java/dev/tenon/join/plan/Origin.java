@@ -1,5 +1,6 @@
 package dev.tenon.join.plan;
 
+import java.util.List;
 import java.util.Map;
 
 /** Where an input's rows come from. */
@@ -13,7 +14,11 @@ public sealed interface Origin {
   /**
    * Another party, of whose rows only keys and times are known here.
    *
+   * @param workers the addresses of Fedlearner's workers, by rank
+   * @param startTime with {@code endTime}, what Fedlearner's data source says of itself
    * @param terms by flag, the options that both parties must agree on
    */
-  record Peer(Map<String, String> terms) implements Origin {}
+  record Peer(
+      String address, List<String> workers, long startTime, long endTime, Map<String, String> terms)
+      implements Origin {}
 }

@@ -141,10 +141,8 @@ public final class RowStore implements Closeable {
 
   /** A row's file and number, for a message. */
   public String where(long origin) {
-    Piece piece = pieces.get(KeyRow.file(origin));
-    return piece == null
-        ? "The peer's partition, row " + KeyRow.within(origin)
-        : piece.file().path() + ", row " + (piece.rowsBefore() + KeyRow.within(origin));
+    Piece piece = requireNonNull(pieces.get(KeyRow.file(origin)));
+    return piece.file().path() + ", row " + (piece.rowsBefore() + KeyRow.within(origin));
   }
 
   @Override

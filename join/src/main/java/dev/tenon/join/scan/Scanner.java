@@ -46,16 +46,17 @@ public record Scanner(
    *
    * @param first the number by which rows name the first of them; the others follow it
    * @param start of the range, or null to guess it
+   * @param lateBefore rows older than this are counted as late
    */
   public record Work(
       int first,
       List<FileRange> ranges,
       RangeReader.@Nullable Start start,
       Spread spread,
-      Share share) {
-    /** One whole file, for one partition. */
-    public static Work of(int number, InputFile file, Share share) {
-      return new Work(number, List.of(FileRange.whole(file)), null, new Spread(1, 0), share);
+      long lateBefore) {
+    /** One whole file. */
+    public static Work of(int number, InputFile file, Spread spread, long lateBefore) {
+      return new Work(number, List.of(FileRange.whole(file)), null, spread, lateBefore);
     }
   }
 
@@ -159,9 +160,7 @@ public record Scanner(
           return false;
         }
         String flaw = reader.accept(rows);
-        if (!work.share().takes(reader.row, flaw == null)) {
-          continue;
-        }
+
         count++;
         if (flaw == null) {
           add(rows, number, inPlace);
@@ -177,7 +176,7 @@ public record Scanner(
         firstFlaw = rows.where() + " " + flaw;
       }
       // It has no key to go by, so only a sole partition can give it an index.
-      if (plan.leavesGaps() && parts == 1 && work.share().partitions() == 1) {
+      if (plan.leavesGaps() && parts == 1) {
         keys.skip(0);
       }
     }
@@ -185,7 +184,7 @@ public record Scanner(
     private void add(Rows rows, int number, boolean inPlace) throws IOException {
       KeyRow row = reader.row;
       if (row.micros != Times.NONE) {
-        if (row.micros < work.share().lateBefore()) {
+        if (row.micros < work.lateBefore()) {
           late++;
           if (plan.leavesGaps()) {
             keys.skip(0);

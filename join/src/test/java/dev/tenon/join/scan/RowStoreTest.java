@@ -49,7 +49,7 @@ class RowStoreTest {
     Scanner.Result scanned =
         new Scanner(storage, plan, Side.LEADER, shape, false, 0)
             .scan(
-                Scanner.Work.of(0, file, Share.ALL),
+                Scanner.Work.of(0, file, new Spread(1, 0), Long.MIN_VALUE),
                 new Scratch(storage, dir).staging(),
                 (fraction, rows) -> {});
     return Keys.of(storage, scanned.keys(), 0);

@@ -40,16 +40,6 @@ public final class BlockWriter implements Closeable {
 
   /** Where blocks end, for a partition in which a timer may end them. */
   public interface Cuts {
-    Cuts NONE =
-        new Cuts() {
-          @Override
-          public int recorded(int block) {
-            return 0;
-          }
-
-          @Override
-          public void record(int block, int rows) {}
-        };
 
     /** The rows that an earlier attempt gave this block, or 0. */
     int recorded(int block) throws IOException;

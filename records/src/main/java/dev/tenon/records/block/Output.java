@@ -17,6 +17,9 @@ public record Output(Path folder, @Nullable String party) {
   public static final String STATE = "_tenon";
   public static final String SCRATCH = "scratch";
 
+  /** In a run's folder: its input or its terms were refused. */
+  public static final String REFUSED = "refused";
+
   /** In the folder of a run that has yet to replace the output's earlier one. */
   public static final String REPLACING = "replacing";
 

@@ -17,7 +17,7 @@ import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.service.Cells;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class RemoteLink implements Link {
             cluster,
             addresses);
     try {
-      new Patience(Duration.ofSeconds(20)).call(link.tracker()::cluster);
+      new RetryPolicy(Duration.ofSeconds(20)).call(link.tracker()::cluster);
       return link;
     } catch (TenonException e) {
       link.close();

@@ -25,7 +25,7 @@ public final class Services implements Link {
   private final Entries entries;
   private final Jobs jobs;
   private final Roster roster;
-  private final Desk desk;
+  private final TrackerService tracker;
   private final Dispatcher dispatcher;
   private final Sweeper sweeper;
   private final Cells cells;
@@ -43,7 +43,7 @@ public final class Services implements Link {
     jobs = new Jobs(ledger);
     roster = new Roster(ledger);
     BlockIndex blocks = new BlockIndex(ledger);
-    desk = new Desk(ledger, jobs, roster, blocks);
+    tracker = new TrackerService(ledger, jobs, roster, blocks);
     datasets = new StoredDatasets(ledger, jobs, blocks);
     dispatcher = new Dispatcher(entries, jobs, roster);
     feeds = new StoredFeeds(ledger, jobs, roster, datasets, blocks);
@@ -100,7 +100,7 @@ public final class Services implements Link {
 
   @Override
   public Tracker tracker() {
-    return desk;
+    return tracker;
   }
 
   @Override

@@ -126,7 +126,7 @@ public final class SharedState implements State {
 
       @Override
       public List<Versioned> read(long after) {
-        return Patience.USUAL.call(() -> cells.read(address, after));
+        return RetryPolicy.USUAL.call(() -> cells.read(address, after));
       }
 
       @Override
@@ -137,7 +137,7 @@ public final class SharedState implements State {
   }
 
   private Versioned latest(Cells.Address address) {
-    return Patience.USUAL.call(() -> cells.read(address, 0)).stream()
+    return RetryPolicy.USUAL.call(() -> cells.read(address, 0)).stream()
         .findFirst()
         .orElse(new Versioned(0, Json.NULL));
   }
@@ -152,7 +152,7 @@ public final class SharedState implements State {
             expected,
             json);
     try {
-      return Patience.USUAL.call(() -> cells.write(address, write, lease));
+      return RetryPolicy.USUAL.call(() -> cells.write(address, write, lease));
     } finally {
       idle.push(new Caller(write.caller(), write.sequence()));
     }

@@ -59,7 +59,7 @@ public final class Watches implements AutoCloseable {
           }
         };
     Runnable stopListening =
-        Patience.USUAL.call(
+        RetryPolicy.USUAL.call(
             () ->
                 signals.listen(
                     heard -> {

@@ -9,7 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Tracker;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;
@@ -118,7 +118,7 @@ class AwsDiscoveryTest {
             new Master(Network.loopback(0, List.of()), store, 1, Services.DEFAULT_KEEP);
         RemoteLink worker =
             RemoteLink.worker(network(URI.create("//" + master.address()).getPort()), "w#1")) {
-      assertThat(Patience.USUAL.call(worker.tracker()::cluster).masters())
+      assertThat(RetryPolicy.USUAL.call(worker.tracker()::cluster).masters())
           .containsExactly(master.address());
     }
     assertThat(requests)
@@ -140,7 +140,7 @@ class AwsDiscoveryTest {
       assertThat(tracker.cluster().notReady()).contains(reason);
       assertThatThrownBy(() -> tracker.submit(JobRequest.of("t", 1))).hasMessageContaining(reason);
       mode = "paged";
-      assertThat(Patience.USUAL.call(tracker::workers)).isEmpty();
+      assertThat(RetryPolicy.USUAL.call(tracker::workers)).isEmpty();
     }
   }
 

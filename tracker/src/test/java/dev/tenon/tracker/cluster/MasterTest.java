@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
-import dev.tenon.tracker.service.Patience;
+import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.net.URI;
@@ -44,7 +44,7 @@ class MasterTest {
           .hasMessageContaining("--masters 1, and this one 3");
       assertThatThrownBy(() -> master(URI.create("//" + first.address()).getPort(), ours, 1))
           .hasMessageContaining("port is taken");
-      assertThat(Patience.USUAL.call(() -> first.link().tracker().cancel(id)).state())
+      assertThat(RetryPolicy.USUAL.call(() -> first.link().tracker().cancel(id)).state())
           .isEqualTo(JobView.State.CANCELLED);
       assertThat(theirs.keys("", null, 10, false)).isEmpty();
     }

@@ -1,0 +1,176 @@
+package dev.tenon.jobs.join;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.jobs.join.driver.InputCheck;
+import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.Movement;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Decides a join's next stage, from the stages that have run and from what its run has stored. */
+final class JoinPlanner {
+  private final PlanContext context;
+  private final StageTimes times;
+  private final JoinPlan plan;
+  private final Role role;
+  private final List<JoinStage> done;
+
+  JoinPlanner(PlanContext context) {
+    this.context = context;
+    times = StageTimes.of(context);
+    plan = Plans.of(context.spec());
+    role = Role.of(plan);
+    done = context.stages().stream().map(JoinStage::of).toList();
+  }
+
+  Plan first(Movement movement) throws IOException {
+    role.announce(context);
+    Storage storage = new Storage(context.roots());
+    Run run =
+        OutputClaim.take(
+            storage, Plans.output(plan), InputPlan.of(storage, movement, context), context);
+    context.declare(
+        new Dataset(
+            requireNonNull(run.output().report().getParent()).toString(),
+            run.output().sides(plan.output().merge()).stream()
+                .map(side -> run.output().blocks(side).toString())
+                .toList()));
+    role.open(run, context);
+    // Where every partition is there, the tasks only enter its blocks in this job's index.
+    return run.isWaiting() || reopen(run) ? towardsJoin(run) : perPartition(JoinStage.JOIN, run);
+  }
+
+  /** Says whether any partition is still to be written. */
+  private boolean reopen(Run run) throws IOException {
+    boolean any = false;
+    Scans scans = new Scans(run);
+    for (int partition : run.manifest().partitions()) {
+      if (run.joined(partition).isEmpty()) {
+        role.reopen(run, scans, partition);
+        if (!any) {
+          run.storage().delete(run.output().report());
+        }
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  Plan next(Run run) throws IOException {
+    if (!done.contains(JoinStage.JOIN)) {
+      return towardsJoin(run);
+    }
+    return plan.party() != null && !done.contains(JoinStage.READY)
+        ? single(JoinStage.READY, run)
+        : new Plan.Done(Json.of(Reports.publish(run, role).withStages(times.ended())));
+  }
+
+  private Plan towardsJoin(Run run) throws IOException {
+    boolean sources = run.manifest().grows();
+    if ((sources || plan.party() != null) && !done.contains(JoinStage.INIT)) {
+      // A run that overwrites checks its input first of all, so that a peer deletes nothing in
+      // vain.
+      if (run.isWaiting()) {
+        Optional<Plan> reading = sources ? checkOnce(run) : readFiles(run);
+        if (reading.isPresent()) {
+          return reading.get();
+        }
+        role.checked(run, context);
+      }
+      return single(JoinStage.INIT, run);
+    }
+    if (!role.grows(run)) {
+      Optional<Plan> reading = readFiles(run);
+      if (reading.isPresent()) {
+        return reading.get();
+      }
+      Scans scans = new Scans(run);
+      run.publish(
+          run.manifest()
+              .layout()
+              .surveyed(plan, scans.summaries(Side.LEADER), scans.summaries(Side.FOLLOWER)),
+          run.layoutFile());
+    }
+    OutputClaim.install(run, context);
+    return perPartition(JoinStage.JOIN, run);
+  }
+
+  /** The next stage that reads or checks finished files, if one is left. */
+  private Optional<Plan> readFiles(Run run) throws IOException {
+    int scans = run.manifest().scans().size();
+    if (!done.contains(JoinStage.SCAN) && scans > 0) {
+      new Scans(run).checkSpace();
+      return Optional.of(
+          stage(
+              JoinStage.SCAN,
+              IntStream.range(0, scans).mapToObj(number -> new Piece(run, number, null)),
+              false));
+    }
+    List<Scans.Reading> again = new Scans(run).settle();
+    if (!again.isEmpty()) {
+      return Optional.of(
+          stage(
+              JoinStage.RESCAN,
+              again.stream().map(reading -> new Piece(run, reading.scan(), reading.start())),
+              false));
+    }
+    refuseIfAllInvalid(run);
+    return InputCheck.needed(plan, run.isWaiting()) ? checkOnce(run) : Optional.empty();
+  }
+
+  private Optional<Plan> checkOnce(Run run) {
+    return done.contains(JoinStage.CHECK)
+        ? Optional.empty()
+        : Optional.of(perPartition(JoinStage.CHECK, run));
+  }
+
+  private static void refuseIfAllInvalid(Run run) throws IOException {
+    for (Side side : Side.values()) {
+      ScanSummary read =
+          new Scans(run).summaries(side).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
+      if (read.invalid() > 0 && read.invalid() == read.rows()) {
+        run.refuse();
+        throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
+      }
+    }
+  }
+
+  private Plan single(JoinStage stage, Run run) {
+    return stage(stage, Stream.of(new Piece(run, 0, null)), false);
+  }
+
+  private Plan perPartition(JoinStage stage, Run run) {
+    return stage(
+        stage,
+        run.manifest().partitions().stream().map(partition -> new Piece(run, partition, null)),
+        true);
+  }
+
+  private Plan stage(JoinStage stage, Stream<Piece> pieces, boolean partitions) {
+    List<Plan.Task> tasks = new ArrayList<>();
+    pieces.forEachOrdered(
+        piece ->
+            tasks.add(
+                new Plan.Task(
+                    Json.of(tasks.isEmpty() ? piece.with(times) : piece),
+                    partitions ? piece.number() : -1)));
+    return new Plan.Stage(stage.nameInTracker(), tasks);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.tenon.jobs.join;
+
+import java.util.Locale;
+
+/** The kinds of stage that a join has. */
+enum JoinStage {
+  /**
+   * Waits for the peer, if there is one, and for a source's first rows. Over sources it takes the
+   * place of the scan.
+   */
+  INIT("wait"),
+  SCAN("scan"),
+  /** Reads the ranges again whose start was guessed wrongly. There can be several. */
+  RESCAN("scan"),
+  CHECK("check"),
+  JOIN("join"),
+  /** Between two parties: waits until the other one has finished too. */
+  READY("wait");
+
+  /** In the report. */
+  final String shownAs;
+
+  JoinStage(String shownAs) {
+    this.shownAs = shownAs;
+  }
+
+  static JoinStage of(String name) {
+    return valueOf(name.toUpperCase(Locale.ROOT));
+  }
+
+  String nameInTracker() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.tenon.jobs.join;
+
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.records.input.RangeReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's payload and its result: a scan's number or a partition, in a run.
+ *
+ * @param start of a range that is read again
+ * @param times carried by each stage's first task, since a planner sees only the last stage's
+ *     results
+ * @param read with {@code written}, in a result, the bytes that the task has moved
+ */
+record Piece(
+    String run,
+    int number,
+    RangeReader.@Nullable Start start,
+    @Nullable StageTimes times,
+    long read,
+    long written) {
+  Piece(Run run, int number, RangeReader.@Nullable Start start) {
+    this(run.manifest().run(), number, start, null, 0, 0);
+  }
+
+  Piece with(StageTimes carried) {
+    return new Piece(run, number, start, carried, read, written);
+  }
+
+  Piece moved(long bytesRead, long bytesWritten) {
+    return new Piece(run, number, start, times, bytesRead, bytesWritten);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.tenon.jobs.join.driver;
+
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.match.KeyChecks;
+import dev.tenon.join.match.Matching;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.Movement;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.records.storage.Scratch;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.UUID;
+import java.util.function.LongFunction;
+
+/** One try at a task of a join. It stages its files in a folder of its own, which it removes. */
+public final class Attempt implements Closeable {
+  public final Run run;
+  public final TaskContext context;
+  public final JoinPlan plan;
+  final Movement movement;
+
+  /** The last step of a partition whose blocks this task has entered in its job's index. */
+  long indexedStep;
+
+  private final Path folder;
+
+  public Attempt(Run run, TaskContext context, Movement movement, long indexedStep) {
+    this.run = run;
+    this.context = context;
+    this.movement = movement;
+    this.indexedStep = indexedStep;
+    plan = Plans.of(context.spec());
+    folder = run.scratch().resolve("attempt-" + UUID.randomUUID());
+  }
+
+  public long indexedStep() {
+    return indexedStep;
+  }
+
+  /** Empties the attempt's folder. */
+  public Scratch.Staging newStaging() throws IOException {
+    run.storage().deleteTree(folder);
+    run.storage().createFolder(folder);
+    return staging();
+  }
+
+  public Scratch.Staging staging() {
+    return new Scratch.Staging(run.storage(), folder);
+  }
+
+  /** The output follows the leader's order, so only the follower's rows are wanted at random. */
+  public RowStore.Access access(Side side) {
+    return new RowStore.Access(side == Side.LEADER, memory(), staging());
+  }
+
+  public long memory() {
+    return plan.memory() == 0
+        ? context.memory()
+        : Math.min(context.memory(), plan.memory() / context.slots());
+  }
+
+  Matching matching() {
+    return new Matching(plan.rule(), memory(), folder, this::pulse);
+  }
+
+  /** Holds one side's keys to what the rule demands. The function names a row by its origin. */
+  public void check(Keys keys, LongFunction<String> where) throws IOException {
+    KeyChecks.check(plan.rule(), keys, where, memory(), folder, this::pulse);
+  }
+
+  private void pulse() {
+    context.progress(0, 0);
+  }
+
+  @Override
+  public void close() throws IOException {
+    run.storage().deleteTree(folder);
+  }
+}

@@ -1,0 +1,219 @@
+package dev.tenon.jobs.join.driver;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.source.Publication;
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Share;
+import dev.tenon.jobs.join.state.SharedScans;
+import dev.tenon.jobs.join.state.TakenFiles;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Spread;
+import dev.tenon.join.write.Layout;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gets one partition's keys out of a published file: by a scan of its own, or from one that all
+ * partitions share.
+ */
+record PublicationReader(Attempt attempt, Publications published, TakenFiles files, Layout layout) {
+  /**
+   * How often a task looks for another's scan before it gives up its slot. Most files are small.
+   */
+  private static final int LOOKS = 10;
+
+  private static final Duration PAUSE = Duration.ofMillis(20);
+
+  /** The file is null if the partition has no row of it. */
+  record Read(ScanSummary summary, InputState.@Nullable Live file) {
+    static final Read NOTHING = new Read(ScanSummary.NONE, null);
+  }
+
+  /** Returns null while another partition scans the file. */
+  @Nullable Read read(Publication publication, InputState before) throws IOException {
+    int number = before.next();
+    Share share =
+        new Share(
+            files.partition(),
+            publication.partition() == null ? attempt.run.manifest().partitions().size() : 1,
+            published.grows()
+                ? before.watermark(attempt.plan.input(files.side()))
+                : Long.MIN_VALUE);
+    if (share.partitions() == 1) {
+      InputState.Taken taken =
+          new InputState.Taken(
+              number,
+              published.file(attempt.run.storage(), publication),
+              share,
+              before.rows(),
+              null);
+      Scanner.Result scanned =
+          scan(Scanner.Work.of(number, taken.file(), new Spread(1, 0), share.lateBefore()));
+      files.note(taken);
+      files.publish(taken, scanned);
+      return new Read(scanned.summary(), live(taken, scanned.summary().times()));
+    }
+    SharedScans.Scanned scanned = sharedScan(number, publication).orElse(null);
+    return scanned == null
+        ? null
+        : ownPart(
+            scanned,
+            new InputState.Taken(
+                number,
+                scanned.claim().file(),
+                share,
+                before.rows(),
+                new InputState.Shared(scanned.claim().shuffled(), false)));
+  }
+
+  private Scanner.Result scan(Scanner.Work work) throws IOException {
+    Side side = files.side();
+    Scanner.Result scanned =
+        new Scanner(
+                attempt.run.storage(),
+                attempt.plan,
+                side,
+                layout.shape(side),
+                layout.needsSurvey(attempt.plan, side),
+                attempt.memory())
+            .scan(work, attempt.staging(), attempt.context::progress);
+    Optional<String> misfit = layout.misfit(attempt.plan, side, scanned.summary().columns());
+    if (misfit.isPresent()) {
+      throw badInput(
+          "%s has '%s', which does not fit the columns and types that the source's first"
+              + " file set; join without --merge and --out-format.",
+          work.ranges().get(0).file().path(), misfit.get());
+    }
+    return scanned;
+  }
+
+  private Optional<SharedScans.Scanned> sharedScan(int number, Publication publication)
+      throws IOException {
+    SharedScans shared = files.shared();
+    Optional<SharedScans.Scanned> scanned = shared.find(number);
+    if (scanned.isPresent()) {
+      return scanned;
+    }
+    Storage storage = attempt.run.storage();
+    InputFile file = published.file(storage, publication);
+    boolean shuffled =
+        attempt.movement.shuffles(
+            storage,
+            List.of(file),
+            attempt.run.folder(),
+            attempt.run.manifest().partitions().size());
+    SharedScans.Claim claim =
+        shared.claim(number, new SharedScans.Claim(files.partition(), file, shuffled));
+    if (claim.partition() == files.partition()) {
+      shared.publish(
+          number,
+          claim,
+          scan(
+              Scanner.Work.of(
+                  number, claim.file(), shared.spread(claim.shuffled()), Long.MIN_VALUE)));
+    }
+    for (int look = 1; (scanned = shared.find(number)).isEmpty() && look < LOOKS; look++) {
+      LockSupport.parkNanos(PAUSE.toNanos());
+    }
+    return scanned;
+  }
+
+  /** Which rows are late depends on the partition, so that is judged here. */
+  private Read ownPart(SharedScans.Scanned scanned, InputState.Taken shared) throws IOException {
+    Keys keys = files.keys(List.of(shared));
+    long late = 0;
+    long oldest = Long.MAX_VALUE;
+    long newest = Long.MIN_VALUE;
+    for (KeyCursor cursor = keys.open(); attempt.plan.rule().timed() && cursor.next(); ) {
+      if (cursor.row.micros < shared.share().lateBefore()) {
+        late++;
+      } else {
+        oldest = Math.min(oldest, cursor.row.micros);
+        newest = Math.max(newest, cursor.row.micros);
+      }
+    }
+    // An invalid row has no key to go by, so the first partition counts it.
+    ScanSummary flaws = files.partition() == 0 ? scanned.summary() : ScanSummary.NONE;
+    ScanSummary summary =
+        new ScanSummary(
+            keys.rows() + flaws.invalid(),
+            flaws.invalid(),
+            late,
+            flaws.firstFlaw(),
+            flaws.unreadableTimes(),
+            new TimeSpan(oldest, newest),
+            List.of());
+    if (keys.rows() == 0) {
+      return new Read(summary, null);
+    }
+    if (late > 0) {
+      files.note(shared);
+    }
+    return new Read(
+        summary,
+        live(
+            late > 0 || attempt.plan.party() == Side.LEADER
+                ? withOwnKeys(shared, keys, scanned.claim().shuffled())
+                : shared,
+            summary.times()));
+  }
+
+  private InputState.Taken withOwnKeys(InputState.Taken shared, Keys keys, boolean shuffled)
+      throws IOException {
+    Path staged = attempt.staging().newFile();
+    try (KeyWriter out = new KeyWriter(attempt.run.storage().create(staged), 1, attempt.memory())) {
+      KeyRow row = new KeyRow();
+      for (KeyCursor cursor = keys.open(); cursor.next(); ) {
+        if (!attempt.plan.rule().timed() || cursor.row.micros >= shared.share().lateBefore()) {
+          row.copyFrom(cursor.row);
+          row.index = out.span(0);
+          out.add(0, row);
+        } else if (attempt.plan.leavesGaps()) {
+          out.skip(0);
+        }
+      }
+    }
+    InputState.Taken own =
+        new InputState.Taken(
+            shared.number(),
+            shared.file(),
+            shared.share(),
+            shared.base(),
+            new InputState.Shared(shuffled, true));
+    files.publishKeys(own, staged);
+    return own;
+  }
+
+  private InputState.Live live(InputState.Taken taken, TimeSpan times) throws IOException {
+    Keys keys = files.keys(List.of(taken));
+    Bytes last = new Bytes();
+    for (KeyCursor cursor = keys.open();
+        attempt.plan.rule().joiner() == Rule.Joiner.SORT_RUN && cursor.next(); ) {
+      last.clear().put(cursor.row.key);
+    }
+    return new InputState.Live(
+        taken,
+        keys.segments().get(0).span(),
+        times,
+        HexFormat.of().formatHex(last.copy()),
+        List.of());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.tenon.jobs.join.driver;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.spi.Context;
+import dev.tenon.jobs.join.state.Journal;
+import dev.tenon.jobs.join.state.OneStepJournal;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.join.state.StoredJournal;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.ServiceLoader;
+
+/**
+ * What depends on who holds the two sides. By default both are here. The module that speaks to
+ * another party provides a role of its own, as a service.
+ */
+public interface Role {
+  Role ALONE = new Role() {};
+
+  static Role of(JoinPlan plan) {
+    return plan.party() == null
+        ? ALONE
+        : ServiceLoader.load(Role.class, Role.class.getClassLoader())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    badInput(
+                        "A join with another party needs tenon-peer on the worker's class path."));
+  }
+
+  /** The keys of a side whose files are here. */
+  static KeySupplier ownKeys(Attempt attempt, Side side, int partition, boolean grows)
+      throws IOException {
+    return grows
+        ? new PublishedKeys(attempt, side, partition)
+        : new ScannedKeys(attempt, side, partition);
+  }
+
+  static Journal journal(Run run, int partition, boolean grows) throws IOException {
+    return grows ? new StoredJournal(run, partition).createFolders() : new OneStepJournal();
+  }
+
+  /** Called first of all, before the input is looked at. */
+  default void announce(Context context) {}
+
+  /** Called once the job has its run. */
+  default void open(Run run, Context context) throws IOException {}
+
+  /** Called when a run that is to replace another has passed its checks. */
+  default void checked(Run run, Context context) throws IOException {}
+
+  /** Prepares a partition that a job finds not to be whole. */
+  default void reopen(Run run, Scans scans, int partition) throws IOException {
+    scans.reopen(partition);
+  }
+
+  /** Whether keys come step by step, so that each partition reads its files itself. */
+  default boolean grows(Run run) throws IOException {
+    return run.manifest().grows();
+  }
+
+  default Optional<Wait> awaitStart(Attempt attempt) {
+    return Optional.empty();
+  }
+
+  /** Returns how to wait, unless the partition is done. */
+  default Optional<Wait> join(Attempt attempt, int partition) throws IOException {
+    boolean grows = grows(attempt.run);
+    return new PartitionDriver(
+            attempt,
+            partition,
+            journal(attempt.run, partition, grows),
+            ownKeys(attempt, Side.LEADER, partition, grows),
+            ownKeys(attempt, Side.FOLLOWER, partition, grows),
+            attempt.context::commit)
+        .advance(new MatchStep(attempt, partition, grows), attempt.run.joinedFile(partition));
+  }
+
+  default Optional<Wait> awaitEnd(Attempt attempt) throws IOException {
+    return Optional.empty();
+  }
+
+  /** All the leader's keys in a partition, where keys do not come step by step. */
+  default Keys leaderKeys(Run run, int partition) throws IOException {
+    return new Scans(run).keys(Side.LEADER, partition);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.tenon.jobs.join.driver;
+
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.scan.ScanSummary;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A side of finished files, which the scan stage has read. All its keys come in the first step. */
+final class ScannedKeys implements KeySupplier {
+  private final Attempt attempt;
+  private final Side side;
+  private final int partition;
+  private final Scans scans;
+  private @Nullable Keys keys;
+
+  ScannedKeys(Attempt attempt, Side side, int partition) throws IOException {
+    this.attempt = attempt;
+    this.side = side;
+    this.partition = partition;
+    scans = new Scans(attempt.run);
+  }
+
+  /** The state has no summary, since the scans keep their own. */
+  @Override
+  public InputState readOn(InputState from) throws IOException {
+    return from.next() > 0
+        ? from
+        : new InputState(
+            1,
+            keys(from).segments().stream().mapToLong(Segment::span).sum(),
+            Long.MIN_VALUE,
+            ScanSummary.NONE,
+            List.of());
+  }
+
+  @Override
+  public boolean ended(InputState read) {
+    return true;
+  }
+
+  @Override
+  public Keys keys(InputState read) throws IOException {
+    keys = keys == null ? scans.keys(side, partition) : keys;
+    return keys;
+  }
+
+  @Override
+  public RowStore rows(InputState read) {
+    return scans.rows(side, partition, attempt.access(side));
+  }
+
+  @Override
+  public void check(InputState read, Keys all) throws IOException {
+    attempt.check(all, rows(read)::where);
+  }
+
+  @Override
+  public boolean wasChecked() {
+    return true;
+  }
+}

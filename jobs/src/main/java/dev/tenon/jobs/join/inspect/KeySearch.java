@@ -1,0 +1,154 @@
+package dev.tenon.jobs.join.inspect;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.SharedScans;
+import dev.tenon.jobs.join.state.TakenFiles;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Times;
+import dev.tenon.records.storage.InputFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one side's input again, and finds a key's rows with the partition and index that the join
+ * gave each.
+ */
+final class KeySearch {
+  private static final int MAX_ROWS = 10_000;
+
+  private final Run run;
+  private final Side side;
+  private final Slice key;
+  private final JoinPlan plan;
+  private final Map<Integer, Long> nextIndex = new HashMap<>();
+  private final List<Row> found = new ArrayList<>();
+
+  /**
+   * @param index -1 for a row that is invalid
+   * @param unused why the row took no part, if so
+   */
+  record Row(
+      String file, long row, int partition, long index, long micros, @Nullable String unused) {}
+
+  /**
+   * A file that the join has read.
+   *
+   * @param partition -1 where its rows go by hash
+   * @param watermarks by partition, before which its rows were late
+   */
+  private record Read(InputFile file, int partition, Map<Integer, Long> watermarks) {}
+
+  KeySearch(Run run, Side side, Slice key) {
+    this.run = run;
+    this.side = side;
+    this.key = key;
+    plan = run.manifest().plan();
+  }
+
+  List<Row> rows() throws IOException {
+    for (Read read : run.manifest().grows() ? published() : scanned()) {
+      search(read);
+    }
+    return found;
+  }
+
+  private List<Read> scanned() {
+    Manifest manifest = run.manifest();
+    return manifest.scans().stream()
+        .filter(scan -> scan.side() == side && scan.beginsFile())
+        .flatMap(
+            scan ->
+                manifest.files(side).subList(scan.first(), scan.first() + scan.count()).stream()
+                    .map(
+                        file ->
+                            new Read(
+                                file,
+                                manifest.partitions().size() == 1
+                                    ? manifest.partitions().get(0)
+                                    : scan.partition(),
+                                Map.of())))
+        .toList();
+  }
+
+  private List<Read> published() throws IOException {
+    SortedMap<Integer, Read> byNumber = new TreeMap<>();
+    new SharedScans(run, side)
+        .noted(number -> true)
+        .forEach((number, file) -> byNumber.put(number, new Read(file, -1, new HashMap<>())));
+    for (int partition : run.manifest().partitions()) {
+      for (InputState.Taken taken : new TakenFiles(run, side, partition).noted()) {
+        byNumber
+            .computeIfAbsent(
+                taken.number(),
+                number ->
+                    new Read(
+                        taken.file(),
+                        taken.share().partitions() == 1 ? partition : -1,
+                        new HashMap<>()))
+            .watermarks()
+            .put(partition, taken.share().lateBefore());
+      }
+    }
+    return List.copyOf(byNumber.values());
+  }
+
+  private void search(Read read) throws IOException {
+    KeyReader reader = new KeyReader(plan.input(side));
+    run.storage().checkUnchanged(read.file());
+    try (Rows rows = reader.open(run.storage(), read.file().toPath())) {
+      while (rows.next()) {
+        reader.row.key.length = 0;
+        String flaw = reader.read(rows);
+        int partition =
+            read.partition() >= 0
+                ? read.partition()
+                : CityHash32.partition(reader.row.key, run.manifest().partitions().size());
+        long micros = flaw == null ? reader.row.micros : Times.NONE;
+        long watermark = read.watermarks().getOrDefault(partition, Long.MIN_VALUE);
+        boolean late = micros != Times.NONE && micros < watermark;
+        boolean indexed =
+            flaw == null ? !late || plan.leavesGaps() : read.partition() >= 0 && plan.leavesGaps();
+        long index = indexed ? nextIndex.merge(partition, 1L, Long::sum) - 1 : -1;
+        if (flaw == null ? hasKey(reader.row.key) : reader.row.key.order(key) == 0) {
+          if (found.size() == MAX_ROWS) {
+            throw badInput(
+                "The %s has more than %,d rows with this key, too many to explain.",
+                side.word(), MAX_ROWS);
+          }
+          found.add(
+              new Row(
+                  read.file().path(),
+                  rows.number(),
+                  partition,
+                  flaw == null ? index : -1,
+                  micros,
+                  flaw != null
+                      ? "invalid: it " + flaw
+                      : late ? "late: the watermark was " + Times.text(watermark) : null));
+        }
+      }
+    }
+  }
+
+  private boolean hasKey(Slice keys) {
+    Slice view = new Slice();
+    return IntStream.range(0, plan.rule().keys())
+        .anyMatch(number -> plan.rule().key(keys, number, view).order(key) == 0);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.tenon.jobs.join.inspect;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.match.Matching;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.write.FollowerMarks;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one key's rows in one partition through the join's own matcher, and watches. Rows are known
+ * by their place in the lists.
+ */
+final class Replay implements Pairing.Sink {
+  private static final long MEMORY = 64 << 20;
+
+  final FollowerMarks marks;
+  private final Watcher watcher;
+
+  /** Hears the pairs in the order of the output. */
+  interface Watcher {
+    void pair(int leader, int follower);
+  }
+
+  Replay(JoinPlan join, List<KeySearch.Row> leaders, List<KeySearch.Row> followers, Watcher watcher)
+      throws IOException {
+    this.watcher = watcher;
+    Rule rule =
+        new Rule(
+            join.rule().joiner(),
+            join.rule().duplicates(),
+            join.rule().before(),
+            join.rule().after(),
+            1,
+            Long.MAX_VALUE);
+    // Negatives are drawn by a row's index, which is another here.
+    JoinPlan plan =
+        new JoinPlan(
+            join.inputs(), rule, new JoinPlan.Negatives(0, 0), join.observed(), join.output(), 0);
+    try (Scratch.Staging staging =
+        new Scratch.Staging(Storage.anywhere(), Files.createTempDirectory("tenon-explain"))) {
+      Keys leaderKeys = keysOf(leaders, staging);
+      Keys followerKeys = keysOf(followers, staging);
+      marks = new FollowerMarks(followerKeys);
+      new Pairing(plan, 0, this, marks)
+          .run(
+              leaderKeys,
+              new Matching(rule, MEMORY, staging.folder(), () -> {})
+                  .partners(leaderKeys, followerKeys),
+              Pairing.Range.ALL,
+              (fraction, rows) -> {});
+    }
+  }
+
+  private static Keys keysOf(List<KeySearch.Row> rows, Scratch.Staging staging) throws IOException {
+    Path file = staging.newFile();
+    try (KeyWriter out = new KeyWriter(staging.storage().create(file), 1, MEMORY)) {
+      KeyRow key = new KeyRow();
+      key.key.set(new byte[] {'k'}, 0, 1);
+      for (KeySearch.Row row : rows) {
+        key.index = out.span(0);
+        key.micros = row.micros();
+        out.add(0, key);
+      }
+    }
+    return Keys.of(staging.storage(), file, 0);
+  }
+
+  @Override
+  public boolean accept(KeyRow leader, @Nullable KeyRow follower) {
+    watcher.pair((int) leader.index, (int) requireNonNull(follower).index);
+    return false;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Looks at a join's output afterwards: verifies it, explains a key, and tells later jobs about it.
+ * It changes nothing there. Internal.
+ */
+@NullMarked
+package dev.tenon.jobs.join.inspect;
+
+import org.jspecify.annotations.NullMarked;

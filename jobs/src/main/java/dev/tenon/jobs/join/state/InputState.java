@@ -1,0 +1,77 @@
+package dev.tenon.jobs.join.state;
+
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.plan.Origin;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.storage.InputFile;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far one side of a partition has been read, and which of its files still matter.
+ *
+ * @param next the number of the next publication
+ * @param rows the index of the next row
+ * @param declared the latest time that the publisher has declared complete
+ */
+public record InputState(int next, long rows, long declared, ScanSummary read, List<Live> live) {
+  public static final InputState START =
+      new InputState(0, 0, Long.MIN_VALUE, ScanSummary.NONE, List.of());
+
+  /**
+   * A file as one partition took it.
+   *
+   * @param base the index of its first row
+   * @param shared null where the partition has scanned the file for itself, as it always did in
+   *     version 1
+   */
+  public record Taken(
+      int number, InputFile file, Share share, long base, @Nullable Shared shared) {}
+
+  /**
+   * How a partition uses one of the {@link SharedScans}.
+   *
+   * @param ownKeys whether it has copied its keys out, since it leaves some out or sends them on
+   */
+  public record Shared(boolean shuffled, boolean ownKeys) {}
+
+  /**
+   * A file whose keys are at hand.
+   *
+   * @param lastKey in hexadecimal, which sorts as the bytes do; for {@code sort-run} only
+   * @param fates the {@link dev.tenon.join.write.FollowerMarks} of a follower's rows so far
+   */
+  public record Live(Taken taken, long span, TimeSpan times, String lastKey, List<String> fates) {
+    public long end() {
+      return taken.base() + span;
+    }
+  }
+
+  /**
+   * No row that is still to come, and not late, is older. Plain files promise no order. It depends
+   * on the order of publishing alone.
+   */
+  public long watermark(Input input) {
+    return read.times().none() || !(input.origin() instanceof Origin.Source source)
+        ? declared
+        : Math.max(declared, read.times().to() - source.latenessMicros());
+  }
+
+  public InputState with(List<Live> files) {
+    return new InputState(next, rows, declared, read, files);
+  }
+
+  /** This state with only those files that have a row at or after an index. */
+  public InputState from(long index) {
+    return with(live.stream().filter(file -> file.end() > index).toList());
+  }
+
+  /** The files that this state has and a later one has not. */
+  public List<Taken> retiredBy(InputState later) {
+    Set<Taken> kept = later.live.stream().map(Live::taken).collect(Collectors.toSet());
+    return live.stream().map(Live::taken).filter(file -> !kept.contains(file)).toList();
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tenon.jobs.join.state;
+
+import dev.tenon.api.Json;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.Spread;
+import dev.tenon.join.write.Layout;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.storage.InputFile;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * {@code _tenon/join.json}: which join an output folder belongs to.
+ *
+ * @param run names the folder of this run's files; an overwrite starts another
+ * @param jobKey the job that started the run
+ * @param spec as JSON, so that options added later take their defaults
+ * @param sources the id of each side that is a source
+ * @param folders whether partitions are the input's folders, rather than hashes
+ * @param shuffleFiles as in {@link Spread}
+ */
+public record Manifest(
+    int version,
+    String run,
+    String jobKey,
+    Json spec,
+    List<InputFile> leader,
+    List<InputFile> follower,
+    Map<String, String> sources,
+    Layout layout,
+    List<Integer> partitions,
+    boolean folders,
+    List<Scan> scans,
+    int shuffleFiles) {
+  /** Of everything under {@code _tenon}. Version 1 is the same with no ranges and no shuffle. */
+  public static final int VERSION = 2;
+
+  public static final String RUN_PREFIX = "run-";
+
+  /**
+   * What one task reads: some files, or a range of one.
+   *
+   * @param partition the folder that they lie in, or -1 for flat input
+   * @param cutsBefore how often the side's files are cut before this scan's start, or at it
+   */
+  public record Scan(
+      Side side, int first, int count, int partition, int cutsBefore, @Nullable Range range) {
+    /** The number by which rows name its first file. Each range counts as a file. */
+    int piece() {
+      return first + cutsBefore;
+    }
+
+    public boolean beginsFile() {
+      return range == null || range.from() == 0;
+    }
+
+    String name() {
+      return side.word() + "-" + piece();
+    }
+  }
+
+  public record Range(long from, long to) {}
+
+  List<FileRange> ranges(Scan scan) {
+    Range range = scan.range();
+    return files(scan.side()).subList(scan.first(), scan.first() + scan.count()).stream()
+        .map(
+            file ->
+                range == null
+                    ? FileRange.whole(file)
+                    : new FileRange(file, range.from(), range.to()))
+        .toList();
+  }
+
+  Spread spread() {
+    return new Spread(folders ? 1 : partitions.size(), shuffleFiles);
+  }
+
+  public boolean grows() {
+    return !sources.isEmpty();
+  }
+
+  public JoinPlan plan() {
+    return Plans.of(spec);
+  }
+
+  public List<InputFile> files(Side side) {
+    return side.pick(leader, follower);
+  }
+
+  /** The first way in which another join differs in its output, as a phrase, or null. */
+  public @Nullable String difference(Manifest other) {
+    if (!leader.equals(other.leader)
+        || !follower.equals(other.follower)
+        || !sources.equals(other.sources)) {
+      return "other input files, or files that have changed since";
+    }
+    return Plans.difference(spec, other.spec).map(flag -> "another " + flag).orElse(null);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.tenon.jobs.join.state;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.Tally;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StoredJournalTest {
+  private static Checkpoint step(long number) {
+    return new Checkpoint(
+        number, InputState.START, InputState.START, 0, Pairing.Position.START, 0, 0, 0, Tally.NONE);
+  }
+
+  /** An attempt that is told otherwise deletes the key files that its own step no longer needs. */
+  @Test
+  void anAttemptThatOthersHaveOvertakenIsToldSo(@TempDir Path dir) throws IOException {
+    Shape none = new Shape(Format.CSV, List.of());
+    Run run =
+        new Run(
+            Storage.anywhere(),
+            new Output(dir),
+            new Manifest(
+                Manifest.VERSION,
+                "run-1",
+                "job",
+                Json.of(JoinSpec.of("-", "-", "-")),
+                List.of(),
+                List.of(),
+                Map.of(),
+                new Layout(none, none),
+                List.of(0),
+                false,
+                List.of(),
+                0));
+    run.storage().createFolders(run.scratch());
+    StoredJournal files = new StoredJournal(run, 0);
+    files.createFolders();
+    assertThat(files.save(step(1))).isTrue();
+    assertThat(files.save(step(1))).isFalse();
+    assertThat(files.save(step(2))).isTrue();
+    assertThat(files.save(step(1))).isFalse();
+    assertThat(files.latest()).isEqualTo(step(2));
+  }
+}

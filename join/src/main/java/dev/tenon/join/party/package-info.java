@@ -1,8 +1,0 @@
-/**
- * What one party's tasks and its peer port hand each other, through files and the tracker. No
- * network.
- */
-@NullMarked
-package dev.tenon.join.party;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.tenon.peer.mail;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.join.plan.Side;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+
+/**
+ * What a party's run tells the other before any key is sent.
+ *
+ * @param run empty for Fedlearner, which tells nothing
+ * @param options by flag; each that both parties give must be equal
+ */
+public record Terms(String run, boolean grows, Map<String, String> options) {
+
+  public static final String PARTITIONS = "--partitions";
+
+  public boolean fromTenon() {
+    return !run.isEmpty();
+  }
+
+  public int partitions() {
+    return Integer.parseInt(requireNonNull(options.get(PARTITIONS)));
+  }
+
+  /** Each disagreement as a phrase. */
+  public List<String> differences(Side own, Terms peer) {
+    Map<String, String> leader = own.pick(options, peer.options);
+    Map<String, String> follower = own.pick(peer.options, options);
+    return new TreeSet<>(options.keySet())
+        .stream()
+            .filter(
+                option ->
+                    peer.options.containsKey(option)
+                        && !Objects.equals(leader.get(option), follower.get(option)))
+            .map(
+                option ->
+                    String.format(
+                        "%s is %.80s at the leader and %.80s at the follower",
+                        option, leader.get(option), follower.get(option)))
+            .toList();
+  }
+}

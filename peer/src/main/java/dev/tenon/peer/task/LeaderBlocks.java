@@ -1,0 +1,109 @@
+package dev.tenon.peer.task;
+
+import com.google.protobuf.ByteString;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.SideWriter;
+import dev.tenon.join.write.Tally;
+import dev.tenon.peer.mail.Mailbox;
+import dev.tenon.peer.mail.RowsHash;
+import dev.tenon.records.block.DictatedBlocks;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.proto.DataBlockMeta;
+import java.io.IOException;
+
+/** Writes the leader's blocks as the follower's metas dictate, and counts what they hold. */
+final class LeaderBlocks {
+  private final Keys keys;
+  private final RowStore rows;
+  private final Rule rule;
+  private final SideWriter plain;
+  private final SideWriter marked;
+  private final RowsHash hash = new RowsHash();
+  private final Slice id = new Slice();
+  private KeyCursor cursor;
+  private long at = -1;
+  private long lastMatched;
+  private long matched;
+  private long pairs;
+  private long negatives;
+
+  /** The index is that of the last row that earlier blocks have counted as matched, or -1. */
+  LeaderBlocks(JoinPlan plan, Layout layout, Keys keys, RowStore rows, long lastMatched) {
+    this.keys = keys;
+    this.rows = rows;
+    this.lastMatched = lastMatched;
+    rule = plan.rule();
+    cursor = keys.open();
+    plain = new SideWriter(plan, layout, Side.LEADER, rows, false);
+    marked = new SideWriter(plan, layout, Side.LEADER, rows, true);
+  }
+
+  void write(Mailbox.Received received, DictatedBlocks blocks) throws IOException {
+    DataBlockMeta meta = received.meta();
+    SideWriter writer = meta.getJoinedCount() == 0 ? plain : marked;
+    Bytes out = blocks.begin(meta).put(writer.header());
+    for (int row = 0; row < meta.getIndicesCount(); row++) {
+      KeyRow leader = seek(meta.getIndices(row));
+      boolean pair = writer == plain || meta.getJoined(row) == 1;
+      hash.add(leader.index, KeyParts.first(leader.key, rule.keys(), id));
+      writer.write(leader, pair, out);
+      blocks.rowAdded();
+      pairs += pair ? 1 : 0;
+      negatives += pair ? 0 : 1;
+      if (pair && leader.index != lastMatched) {
+        matched++;
+        lastMatched = leader.index;
+      }
+    }
+    if (!ByteString.copyFrom(hash.finish()).equals(received.hash()) && !received.hash().isEmpty()) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "The follower's block "
+              + meta.getBlockId()
+              + " has other keys than the leader's rows at its indices; run both parties again with"
+              + " --overwrite.");
+    }
+    rows.checkUnchanged();
+    blocks.end(meta);
+  }
+
+  /** Fedlearner's follower may go back between blocks. */
+  private KeyRow seek(long index) throws IOException {
+    if (index < at) {
+      cursor = keys.open();
+      at = -1;
+    }
+    for (cursor.skipSegmentsBefore(index); at < index && cursor.next(); ) {
+      at = cursor.row.index;
+    }
+    if (at != index) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "The follower has named the leader's row "
+              + index
+              + " after later ones; run both parties again with --overwrite.");
+    }
+    return cursor.row;
+  }
+
+  long lastMatched() {
+    return lastMatched;
+  }
+
+  /** Counts the matched rows only. The unmatched are known once the partition ends. */
+  Tally tally() {
+    return Tally.ofLeader(pairs, negatives, new JoinReport.Counts(matched, matched, 0, 0, 0, 0, 0));
+  }
+}

@@ -1,0 +1,180 @@
+package dev.tenon.peer.task;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.spi.Context;
+import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.Publications;
+import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.peer.mail.Mailbox;
+import dev.tenon.peer.mail.Notices;
+import dev.tenon.peer.mail.Terms;
+import dev.tenon.records.rows.Rows;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * A join with another party: its terms first, the wait for the peer at each end, and its
+ * partitions.
+ */
+public final class PartyRole implements Role {
+
+  private static final int SAMPLED_FOLDERS = 16;
+  private static final int SAMPLED_ROWS = 64;
+
+  static Mailbox mailbox(Run run) {
+    return new Mailbox(run.storage(), run.folder());
+  }
+
+  private static Notices notices(Context context) {
+    return new Notices(context.state(), context.job());
+  }
+
+  private static boolean follows(Run run) {
+    return Side.FOLLOWER.word().equals(run.output().party());
+  }
+
+  /** So that the peer hears of a refusal too. */
+  @Override
+  public void announce(Context context) {
+    notices(context).announce();
+  }
+
+  /** Tells the peer port where the run is. */
+  @Override
+  public void open(Run run, Context context) throws IOException {
+    mailbox(run).createFolder();
+    Notices notices = notices(context);
+    notices
+        .address()
+        .set(
+            new Notices.Address(
+                run.folder().toString(),
+                new Terms(run.manifest().run(), run.manifest().grows(), options(run, context))));
+    notices.posted().add(1);
+  }
+
+  /** Lets the peer port begin, for a run that has held it back. */
+  @Override
+  public void checked(Run run, Context context) throws IOException {
+    mailbox(run).mark(Mailbox.Mark.CHECKED);
+    notices(context).posted().add(1);
+  }
+
+  private static Map<String, String> options(Run run, Context context) throws IOException {
+    JoinPlan plan = run.manifest().plan();
+    Map<String, String> options = new TreeMap<>(plan.peer().orElseThrow().terms());
+    options.put(Terms.PARTITIONS, Integer.toString(run.manifest().partitions().size()));
+
+    String source = Publications.sourceName(plan, follows(run) ? Side.FOLLOWER : Side.LEADER);
+    // Of a source, only files that are there and are split by key say how it is partitioned.
+    if (run.manifest().partitions().size() > 1
+        && (source == null
+            || context.sources().publications(source, 0).stream()
+                .anyMatch(file -> file.path() != null && file.partition() == null))) {
+      options.put(
+          "the partitioning",
+          followsCityHash(run, plan)
+              ? "by CityHash32 of the key"
+              : "by folders that do not follow CityHash32");
+    }
+    return options;
+  }
+
+  private static boolean followsCityHash(Run run, JoinPlan plan) throws IOException {
+    Manifest manifest = run.manifest();
+    for (Manifest.Scan scan :
+        manifest.scans().stream()
+            .filter(scan -> manifest.folders() && scan.beginsFile())
+            .limit(SAMPLED_FOLDERS)
+            .toList()) {
+      KeyReader reader = new KeyReader(plan.input(scan.side()));
+      try (Rows rows =
+          reader.open(run.storage(), manifest.files(scan.side()).get(scan.first()).toPath())) {
+        for (int row = 0; row < SAMPLED_ROWS && rows.next(); row++) {
+          if (reader.read(rows) == null
+              && CityHash32.partition(reader.row.key, manifest.partitions().size())
+                  != scan.partition()) {
+            return false;
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public void reopen(Run run, Scans scans, int partition) {
+    if (mailbox(run).has(Mailbox.Mark.WRITTEN)) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "Blocks of partition "
+              + partition
+              + " are missing, and the peer has sent all that it will; run both parties again"
+              + " with --overwrite.");
+    }
+  }
+
+  /** A follower also goes step by step behind a leader that has a source. */
+  @Override
+  public boolean grows(Run run) throws IOException {
+    return run.manifest().grows()
+        || (follows(run) && mailbox(run).peer().filter(Terms::grows).isPresent());
+  }
+
+  @Override
+  public Optional<Wait> awaitStart(Attempt attempt) {
+    return await(
+        attempt, Mailbox.Mark.PROCESSING, "the peer to start, through a master with --peer-listen");
+  }
+
+  @Override
+  public Optional<Wait> join(Attempt attempt, int partition) throws IOException {
+    Notices notices = notices(attempt.context);
+    Map<String, Long> mail = count(attempt, partition);
+    Optional<Wait> wait =
+        follows(attempt.run)
+            ? new FollowerBlocks(attempt, notices, partition, grows(attempt.run)).advance()
+            : LeaderStep.advance(attempt, notices, partition);
+    return wait.map(some -> some.or(mail));
+  }
+
+  @Override
+  public Optional<Wait> awaitEnd(Attempt attempt) throws IOException {
+    if (!mailbox(attempt.run).has(Mailbox.Mark.WRITTEN)) {
+      mailbox(attempt.run).mark(Mailbox.Mark.WRITTEN);
+      notices(attempt.context).posted().add(1);
+    }
+    return await(attempt, Mailbox.Mark.DONE, "the peer to finish");
+  }
+
+  private static Optional<Wait> await(Attempt attempt, Mailbox.Mark mark, String reason) {
+    Map<String, Long> seen = count(attempt, Notices.WHOLE_JOIN);
+    return mailbox(attempt.run).has(mark)
+        ? Optional.empty()
+        : Optional.of(new Wait(reason, seen, 0));
+  }
+
+  private static Map<String, Long> count(Attempt attempt, int partition) {
+    String event = notices(attempt.context).event(partition);
+    return Map.of(event, attempt.context.count(event));
+  }
+
+  @Override
+  public Keys leaderKeys(Run run, int partition) throws IOException {
+    return follows(run)
+        ? mailbox(run).keys(mailbox(run).spans(partition, 0))
+        : Role.super.leaderKeys(run, partition);
+  }
+}

@@ -1,6 +1,5 @@
 package dev.tenon.jobs.join.state;
 
-
 import dev.tenon.api.Block;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.storage.Storage;

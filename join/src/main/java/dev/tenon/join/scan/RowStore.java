@@ -105,14 +105,23 @@ public final class RowStore implements Closeable {
   }
 
   /**
-   * Reads a little of a row that is about to be copied, and returns a sum that keeps those reads
-   * from being compiled away.
+   * Reads a little of the rows that are about to be copied, and returns a sum that keeps those
+   * reads from being compiled away. The loop is kept short, so that the processor waits for many
+   * rows at once.
    */
-  public int prefetch(KeyRow row) throws IOException {
-    int location = KeyRow.file(row.location);
-    return shuffled != null && isShuffled[location - firstLocation]
-        ? shuffled.prefetch(location, KeyRow.within(row.location), row.length)
-        : fileAt(location).prefetch(KeyRow.within(row.location), row.length);
+  public int prefetch(@Nullable KeyRow[] rows, int count) throws IOException {
+    int sum = 0;
+    for (int at = 0; at < count; at++) {
+      KeyRow row = rows[at];
+      if (row != null) {
+        int location = KeyRow.file(row.location);
+        sum +=
+            shuffled != null && isShuffled[location - firstLocation]
+                ? shuffled.prefetch(location, KeyRow.within(row.location), row.length)
+                : fileAt(location).prefetch(KeyRow.within(row.location), row.length);
+      }
+    }
+    return sum;
   }
 
   private MappedFile fileAt(int location) throws IOException {

@@ -93,14 +93,9 @@ public final class PairWriter {
   /** Brings the rows of the next pairs into the cache, all at once. */
   private void prefetch(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
       throws IOException {
-    int sum = 0;
-    for (int at = 0; at < count; at++) {
-      KeyRow follower = followerRows[at];
-      sum +=
-          (leaderWriter == null ? 0 : leaders.prefetch(leaderRows[at]))
-              + (follower == null ? 0 : followers.prefetch(follower));
-    }
-    fetched += sum;
+    fetched +=
+        (leaderWriter == null ? 0 : leaders.prefetch(leaderRows, count))
+            + followers.prefetch(followerRows, count);
   }
 
   /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */

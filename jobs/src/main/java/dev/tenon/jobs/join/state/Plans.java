@@ -46,6 +46,12 @@ public final class Plans {
   private static final Set<String> HARMLESS =
       Set.of("leader", "follower", "out", "memory", "overwrite", "peerWorkers", "maxKeyPairs");
 
+  /**
+   * Every task asks for its job's plan several times, and reading a spec costs more than a small
+   * task's work.
+   */
+  private static volatile Map.@Nullable Entry<Json, JoinPlan> latest;
+
   private Plans() {}
 
   public static JoinPlan of(JoinSpec spec) {
@@ -69,7 +75,12 @@ public final class Plans {
   }
 
   public static JoinPlan of(Json spec) {
-    return of(JoinSpec.from(spec));
+    Map.Entry<Json, JoinPlan> known = latest;
+    if (known == null || !known.getKey().equals(spec)) {
+      known = Map.entry(spec, of(JoinSpec.from(spec)));
+      latest = known;
+    }
+    return known.getValue();
   }
 
   public static Output output(JoinPlan plan) {

@@ -232,4 +232,20 @@ class TwoPartyTest {
     Cli.join(a, b, dir.resolve("alone"), options).ok();
     parties.assertSameAs(dir.resolve("alone"));
   }
+
+  @Test
+  void aFollowerThatRefusesTheLeadersKeysSaysWhichToBoth() throws Exception {
+    Future<Cli> leader =
+        parties.start(LEADER, Cli.write(a.resolveSibling("repeats.csv"), "example_id\nx\ny\nx\n"));
+    Cli follower =
+        Parties.end(
+            parties.start(
+                FOLLOWER,
+                Cli.write(a.resolveSibling("distinct.csv"), "example_id\nx\n"),
+                "--duplicates",
+                "error"));
+    assertThat(follower.err()).contains("The peer's partition, row 3 repeats the key 'x'");
+    assertThat(Parties.end(leader).err())
+        .contains("it refused this party's keys: a partition, row 3 repeats the key 'x'");
+  }
 }

@@ -24,8 +24,11 @@ import dev.tenon.join.scan.Movement;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,7 @@ public final class JoinJob implements JobType {
   private volatile @Nullable Run latest;
 
   private final Movement movement;
+  private final Function<List<Path>, Storage> storages;
 
   /** What a task parks with. Version 1 had the step alone. */
   private record Paused(long step, long read, long written) {
@@ -51,11 +55,13 @@ public final class JoinJob implements JobType {
   }
 
   public JoinJob() {
-    this(Movement.USUAL);
+    this(Movement.USUAL, Storage::new);
   }
 
-  JoinJob(Movement movement) {
+  /** The function gives each task its storage, within its worker's roots. */
+  JoinJob(Movement movement, Function<List<Path>, Storage> storages) {
     this.movement = movement;
+    this.storages = storages;
   }
 
   @Override
@@ -67,7 +73,7 @@ public final class JoinJob implements JobType {
   public Plan plan(PlanContext context) throws IOException {
     JoinPlanner planner = new JoinPlanner(context);
     return context.stages().isEmpty()
-        ? planner.first(movement)
+        ? planner.first(storages.apply(context.roots()), movement)
         : planner.next(run(context, context.results().get(0).as(Piece.class)));
   }
 
@@ -155,7 +161,7 @@ public final class JoinJob implements JobType {
   }
 
   private Run run(Context context, Piece piece) throws IOException {
-    Storage storage = new Storage(context.roots());
+    Storage storage = storages.apply(context.roots());
     Output output = Plans.output(Plans.of(context.spec()));
     Run known = latest;
     Run run =

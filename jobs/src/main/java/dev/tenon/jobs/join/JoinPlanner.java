@@ -40,9 +40,9 @@ final class JoinPlanner {
     done = context.stages().stream().map(JoinStage::of).toList();
   }
 
-  Plan first(Movement movement) throws IOException {
+  Plan first(Storage storage, Movement movement) throws IOException {
     role.announce(context);
-    Storage storage = new Storage(context.roots());
+
     Run run =
         OutputClaim.take(
             storage, Plans.output(plan), InputPlan.of(storage, movement, context), context);

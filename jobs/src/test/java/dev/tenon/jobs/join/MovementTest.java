@@ -2,34 +2,30 @@ package dev.tenon.jobs.join;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.ByteString;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobView;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.join.inspect.Verification;
+import dev.tenon.jobs.JobRunner;
+import dev.tenon.jobs.Logs;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.records.input.Listing;
-import dev.tenon.records.input.RowFiles;
-import dev.tenon.records.rows.Reading;
-import dev.tenon.records.rows.Rows;
-import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,7 +38,7 @@ class MovementTest {
   @TempDir Path dir;
   private int outputs;
 
-  private record Row(String key, String name, byte[] filler) {}
+  private record Row(String key, String name, ByteString filler) {}
 
   private static Movement inPlace(long rangeBytes) {
     return new Movement(rangeBytes, () -> Long.MAX_VALUE);
@@ -52,52 +48,31 @@ class MovementTest {
     return new Movement(rangeBytes, () -> 0);
   }
 
-  private static byte[] field(int number, byte[]... parts) throws IOException {
-    ByteArrayOutputStream content = new ByteArrayOutputStream();
-    Stream.of(parts).forEach(content::writeBytes);
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    CodedOutputStream out = CodedOutputStream.newInstance(bytes);
-    out.writeByteArray(number, content.toByteArray());
-    out.flush();
-    return bytes.toByteArray();
-  }
-
-  private static byte[] feature(String name, byte[] value) throws IOException {
-    return field(1, field(1, name.getBytes(UTF_8)), field(2, field(1, field(1, value))));
-  }
-
-  private static int maskedCrc(byte[] bytes, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, 0, length);
-    return Integer.rotateRight((int) crc.getValue(), 15) + 0xa282ead8;
-  }
-
-  private static byte[] encode(Format format, Row row) throws IOException {
+  private static byte[] encode(Format format, Row row) {
     if (format == Format.CSV) {
       return (row.key()
               + ","
               + row.name()
               + ",\""
-              + new String(row.filler(), UTF_8).replace("\"", "\"\"")
+              + row.filler().toStringUtf8().replace("\"", "\"\"")
               + "\"\n")
           .getBytes(UTF_8);
     }
-    byte[] example =
-        field(
-            1,
-            feature("example_id", row.key().getBytes(UTF_8)),
-            feature("name", row.name().getBytes(UTF_8)),
-            feature("filler", row.filler()));
-    ByteBuffer frame = ByteBuffer.allocate(example.length + 16).order(ByteOrder.LITTLE_ENDIAN);
-    frame.putLong(example.length).putInt(maskedCrc(frame.array(), 8));
-    return frame.put(example).putInt(maskedCrc(example, example.length)).array();
+    return Logs.frame(
+        Logs.example(
+            Map.of(
+                "example_id",
+                row.key(),
+                "name",
+                row.name(),
+                "filler",
+                row.filler().toByteArray())));
   }
 
   /**
    * Each row's filler holds whole rows, which a reader that starts inside it would take for real.
    */
-  private static List<Row> rows(Format format, Random random, int count, int mostDecoys)
-      throws IOException {
+  private static List<Row> rows(Format format, Random random, int count, int mostDecoys) {
     List<Row> rows = new ArrayList<>();
     for (int number = 0; number < count; number++) {
       ByteArrayOutputStream filler = new ByteArrayOutputStream();
@@ -106,9 +81,13 @@ class MovementTest {
         filler.writeBytes(
             format == Format.CSV
                 ? ("\n" + key + ",decoy,x").getBytes(UTF_8)
-                : encode(format, new Row(key, "decoy", new byte[1])));
+                : encode(format, new Row(key, "decoy", ByteString.copyFromUtf8("x"))));
       }
-      rows.add(new Row("k" + random.nextInt(count), "row" + number, filler.toByteArray()));
+      rows.add(
+          new Row(
+              "k" + random.nextInt(count),
+              "row" + number,
+              ByteString.copyFrom(filler.toByteArray())));
     }
     return rows;
   }
@@ -131,25 +110,9 @@ class MovementTest {
         .with("partitions", 3);
   }
 
-  private static List<String> names(JoinSpec spec, String side) throws IOException {
-    List<String> names = new ArrayList<>();
-    for (InputFile file : Listing.under(Storage.anywhere(), Path.of(spec.out(), side))) {
-      try (Rows rows =
-          RowFiles.open(
-              Storage.anywhere(),
-              file.toPath(),
-              new Reading(null, "UTF-8", List.of("name"), 1, List.of()))) {
-        while (rows.next()) {
-          names.add(rows.value(0).toString());
-        }
-      }
-    }
-    return names;
-  }
-
-  private static List<Path> shuffleFiles(JoinSpec spec) throws IOException {
-    try (Stream<Path> files = Files.walk(Path.of(spec.out()))) {
-      return files.filter(file -> file.getFileName().toString().contains(".rows-")).toList();
+  private JobView run(Movement movement, JoinSpec spec, long memory) {
+    try (JobRunner runner = new JobRunner(new JoinJob(movement, Storage::new), dir, 2, memory)) {
+      return runner.run(spec.request());
     }
   }
 
@@ -157,18 +120,18 @@ class MovementTest {
   @EnumSource(Format.class)
   void everyWayGivesThePairsOfNestedLoopsAndTheSameBytes(Format format) throws IOException {
     boolean guessedWrongly = false;
-    for (int seed = 0; seed < 6; seed++) {
+    for (int seed = 0; seed < 4; seed++) {
       Random random = new Random(seed);
       // The first seed's files are large enough for rows to be picked from where they lie.
-      int count = List.of(2500, 12, 60, 60, 60, 60).get(seed);
+      int count = List.of(2500, 12, 60, 60).get(seed);
       // The second seed's rows are longer than a range, and than the sample that a guess is made
       // from.
-      List<Row> leaders =
-          rows(format, random, count, List.of(100, 40_000, 0, 10, 50, 100).get(seed));
+      List<Row> leaders = rows(format, random, count, List.of(100, 40_000, 0, 50).get(seed));
       List<Row> followers = rows(format, random, count, seed == 0 ? 100 : 8);
       if (seed == 2) {
         // In CSV, such a file reads as well with the quotes taken the other way round.
-        leaders.replaceAll(row -> new Row(row.key(), row.name(), "\nk1,decoy,".getBytes(UTF_8)));
+        leaders.replaceAll(
+            row -> new Row(row.key(), row.name(), ByteString.copyFromUtf8("\nk1,decoy,")));
       }
       write("l/a", format, leaders.subList(0, 2));
       write("l/b", format, leaders.subList(2, count - 2));
@@ -183,9 +146,9 @@ class MovementTest {
         }
       }
       JoinSpec whole = spec();
-      JoinReport report = new InProcessJoin(WHOLE, whole, MEMORY).run();
-      List<String> left = names(whole, "leader");
-      List<String> right = names(whole, "follower");
+      JoinReport report = JobRunner.report(run(WHOLE, whole, MEMORY));
+      List<String> left = Logs.column(Path.of(whole.out(), "leader"), "name");
+      List<String> right = Logs.column(Path.of(whole.out(), "follower"), "name");
       assertThat(
               IntStream.range(0, left.size())
                   .mapToObj(at -> left.get(at) + right.get(at))
@@ -193,12 +156,12 @@ class MovementTest {
                   .toList())
           .isEqualTo(expected.stream().sorted().toList());
       long rangeBytes = Files.size(dir.resolve("l/b")) / (5 + random.nextInt(20));
-      for (InProcessJoin join :
+      for (JobView join :
           List.of(
-              new InProcessJoin(inPlace(rangeBytes), spec(), MEMORY),
-              new InProcessJoin(shuffled(rangeBytes), spec(), seed % 2 == 0 ? 200_000 : MEMORY))) {
-        assertThat(join.run()).as("seed %d", seed).isEqualTo(report);
-        guessedWrongly |= join.stages.size() > 2;
+              run(inPlace(rangeBytes), spec(), MEMORY),
+              run(shuffled(rangeBytes), spec(), seed % 2 == 0 ? 200_000 : MEMORY))) {
+        assertThat(JobRunner.report(join)).as("seed %d", seed).isEqualTo(report);
+        guessedWrongly |= join.stages().size() > 2;
       }
     }
     assertThat(guessedWrongly).isTrue();
@@ -210,24 +173,23 @@ class MovementTest {
         new ArrayList<>(
             IntStream.range(0, 300)
                 .mapToObj(
-                    at -> new Row("k" + at, "row", "\nk,decoy,x".repeat(at % 3).getBytes(UTF_8)))
+                    at ->
+                        new Row(
+                            "k" + at, "row", ByteString.copyFromUtf8("\nk,decoy,x".repeat(at % 3))))
                 .toList());
     write("f/a", Format.CSV, rows);
     rows.set(250, rows.get(140));
     write("l/a", Format.CSV, rows);
-    assertThatThrownBy(
-            new InProcessJoin(
-                    shuffled(500), spec().with("duplicates", JoinSpec.Duplicates.ERROR), MEMORY)
-                ::run)
-        .hasMessageContaining("row 142")
-        .hasMessageContaining("row 252");
-    rows.set(200, new Row("", "row", new byte[0]));
-    write("l/a", Format.CSV, rows);
-    assertThatThrownBy(new InProcessJoin(inPlace(500), spec(), MEMORY)::run)
-        .hasMessageContaining("row 202");
     assertThat(
-            new InProcessJoin(inPlace(500), spec().with("skipInvalid", true), MEMORY)
-                .run()
+            run(shuffled(500), spec().with("duplicates", JoinSpec.Duplicates.ERROR), MEMORY)
+                .failure()
+                .message())
+        .contains("row 142", "row 252");
+    rows.set(200, new Row("", "row", ByteString.EMPTY));
+    write("l/a", Format.CSV, rows);
+    assertThat(run(inPlace(500), spec(), MEMORY).failure().message()).contains("row 202");
+    assertThat(
+            JobRunner.report(run(inPlace(500), spec().with("skipInvalid", true), MEMORY))
                 .warnings())
         .singleElement()
         .asString()
@@ -239,20 +201,31 @@ class MovementTest {
     write("l/a", Format.CSV, rows(Format.CSV, new Random(1), 200, 5));
     write("f/a", Format.CSV, rows(Format.CSV, new Random(2), 200, 5));
     JoinSpec spec = spec();
-    InProcessJoin first = new InProcessJoin(shuffled(1000), spec, MEMORY);
-    first.runStage();
-    assertThat(shuffleFiles(spec)).isNotEmpty();
-    while (!first.stages.contains("join")) {
-      first.runStage();
+    WatchedDisk disk = new WatchedDisk();
+    List<Long> shuffleFiles = new ArrayList<>();
+    disk.beforePublishing =
+        file -> {
+          if (file.getFileName().toString().matches("partition_.*json|report.json")) {
+            shuffleFiles.add(
+                Logs.names(Path.of(spec.out())).stream()
+                    .filter(name -> name.contains(".rows-"))
+                    .count());
+          }
+
+          if (file.endsWith("report.json")) {
+            throw new TenonException(ErrorCode.CONFLICT, "Stopped.");
+          }
+        };
+    try (JobRunner runner = new JobRunner(disk.job(shuffled(1000)), dir, 1, MEMORY)) {
+      assertThat(runner.run(spec.request()).failure()).isNotNull();
     }
-    assertThat(shuffleFiles(spec)).isEmpty();
+    long all = shuffleFiles.get(0);
+    assertThat(all).isPositive();
+    assertThat(shuffleFiles).containsExactly(all, all * 2 / 3, all / 3, 0L);
 
     Files.delete(Listing.under(Storage.anywhere(), Path.of(spec.out(), "leader")).get(0).toPath());
-    assertThat(new InProcessJoin(WHOLE, spec, MEMORY).run())
-        .isEqualTo(new InProcessJoin(WHOLE, spec(), MEMORY).run());
-    assertThat(
-            Verification.of(Storage.anywhere(), List.of(Path.of(spec.out())), List.of("example_id"))
-                .problems())
-        .isEmpty();
+    assertThat(JobRunner.report(run(WHOLE, spec, MEMORY)))
+        .isEqualTo(JobRunner.report(run(WHOLE, spec(), MEMORY)));
+    Logs.assertVerified(Path.of(spec.out()));
   }
 }

@@ -130,8 +130,9 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
               Scanner.Work.of(
                   number, claim.file(), shared.spread(claim.shuffled()), Long.MIN_VALUE)));
     }
-    for (int look = 1; (scanned = shared.find(number)).isEmpty() && look < LOOKS; look++) {
-      LockSupport.parkNanos(PAUSE.toNanos());
+    for (int look = 0; scanned.isEmpty() && look < LOOKS; look++) {
+      LockSupport.parkNanos(PAUSE.toNanos() * Math.min(look, 1));
+      scanned = shared.find(number);
     }
     return scanned;
   }

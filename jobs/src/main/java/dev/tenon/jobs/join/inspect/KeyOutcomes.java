@@ -15,8 +15,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,12 +36,12 @@ final class KeyOutcomes {
 
   private final List<Row> leaders;
   private final List<Row> followers;
-  private final Map<Row, List<String>> places = new IdentityHashMap<>();
+  private final Map<Row, List<String>> places = new HashMap<>();
 
   /** How many partners each leader row has, and the first partner of each follower row. */
-  private final Map<Row, Integer> partners = new IdentityHashMap<>();
+  private final Map<Row, Integer> partners = new HashMap<>();
 
-  private final Map<Row, Row> firstLeaders = new IdentityHashMap<>();
+  private final Map<Row, Row> firstLeaders = new HashMap<>();
   private final Set<Row> censored = new HashSet<>();
   private final Set<Row> duplicates = new HashSet<>();
 

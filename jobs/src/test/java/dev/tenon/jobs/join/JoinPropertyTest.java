@@ -1,21 +1,18 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.assertSameBytes;
-import static dev.tenon.cli.Cli.column;
-import static dev.tenon.cli.Cli.files;
-import static dev.tenon.cli.Cli.rows;
-import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeExamples;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
-import dev.tenon.cli.NaiveJoin.Row;
+import dev.tenon.jobs.JobRunner;
+import dev.tenon.jobs.Logs;
+import dev.tenon.jobs.join.NaiveJoin.Row;
 import dev.tenon.join.keys.CityHash32;
+import dev.tenon.join.scan.Movement;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -66,9 +63,18 @@ class JoinPropertyTest {
     }
   }
 
-  /** A few hundred bytes make every table spill. */
-  private LocalCluster cluster() {
-    return new LocalCluster(dir, random.nextInt(3) > 0 ? 1 << 20 : 800 + random.nextInt(3000));
+  /** A few hundred bytes make every table spill, and cut every file into ranges. */
+  private JobRunner cluster() {
+    long inPlaceBytes = random.nextBoolean() ? Long.MAX_VALUE : 0;
+    Movement movement =
+        random.nextInt(3) == 0
+            ? Movement.USUAL
+            : new Movement(150 + random.nextInt(600), () -> inPlaceBytes);
+    return new JobRunner(
+        new JoinJob(movement, Storage::new),
+        dir,
+        1 + random.nextInt(2),
+        random.nextInt(3) > 0 ? 1 << 20 : 1600 + random.nextInt(3000));
   }
 
   @ParameterizedTest
@@ -79,8 +85,8 @@ class JoinPropertyTest {
     List<List<Row>> follower = cut(log());
     save("l", leader);
     save("f", follower);
-    try (LocalCluster cluster = cluster()) {
-      JoinReport report = cluster.report(cluster.submit(spec));
+    try (JobRunner cluster = cluster()) {
+      JoinReport report = JobRunner.report(cluster.run(spec.request()));
       assertNaive(report, leader, follower, false);
       if (spec.joiner().timed()) {
         JoinSpec minute = spec.with("window", 60_000).with("duplicates", "ALL");
@@ -111,18 +117,22 @@ class JoinPropertyTest {
     // A timer may cut blocks anywhere, but changes no row.
     spec = spec.with("blockInterval", seed % 3 == 0 ? 1 : 0);
     Map<String, Deque<Path>> files = Map.of("l", save("l", leader), "f", save("f", follower));
-    try (LocalCluster cluster = cluster()) {
+    try (JobRunner cluster = cluster()) {
       files
           .keySet()
-          .forEach(name -> cluster.sources.create(SourceSpec.of(name, spec.partitions())));
-      long job = cluster.submit(spec);
+          .forEach(
+              name -> cluster.services.sources().create(SourceSpec.of(name, spec.partitions())));
+      long job = cluster.submit(spec.request());
       for (List<String> open = new ArrayList<>(List.of("l", "f")); !open.isEmpty(); ) {
         String name = open.get(random.nextInt(open.size()));
         if (files.get(name).isEmpty()) {
-          cluster.sources.finish(name, null);
+          cluster.services.sources().finish(name, null);
           open.remove(name);
         } else {
-          cluster.sources.publish(name, Publication.of(files.get(name).poll(), null), false);
+          cluster
+              .services
+              .sources()
+              .publish(name, Publication.of(files.get(name).poll(), null), false);
         }
         LockSupport.parkNanos(random.nextInt(15_000_000));
         switch (random.nextInt(6)) {
@@ -130,30 +140,31 @@ class JoinPropertyTest {
           case 1 -> {
             cluster.services.tracker().cancel(job);
             cluster.replaceWorker();
-            job = cluster.submit(spec);
+            job = cluster.submit(spec.request());
           }
           case 2 -> {}
           default -> cluster.awaitIdle(job);
         }
       }
-      assertNaive(cluster.report(job), leader, follower, true);
+      assertNaive(JobRunner.report(cluster.end(job)), leader, follower, true);
       if (spec.blockInterval() == 0) {
-        cluster.report(cluster.submit(spec.with("out", dir + "/at-once")));
-        assertSameBytes(dir.resolve("out"), dir.resolve("at-once"));
+        JobRunner.report(cluster.run(spec.with("out", dir + "/at-once").request()));
+        Logs.assertSameBytes(dir.resolve("out"), dir.resolve("at-once"));
       }
     }
   }
 
   private void assertNaive(
-      JoinReport report, List<List<Row>> leader, List<List<Row>> follower, boolean source) {
+      JoinReport report, List<List<Row>> leader, List<List<Row>> follower, boolean source)
+      throws IOException {
     List<NaiveJoin> naive =
         IntStream.range(0, spec.partitions())
             .mapToObj(
                 at -> new NaiveJoin(share(leader, at, source), share(follower, at, source), spec))
             .toList();
     Path out = dir.resolve("out");
-    List<String> leaders = column(out.resolve(spec.merge() ? "merged" : "leader"), "l");
-    List<String> followers = column(out.resolve(spec.merge() ? "merged" : "follower"), "f");
+    List<String> leaders = Logs.column(out.resolve(spec.merge() ? "merged" : "leader"), "l");
+    List<String> followers = Logs.column(out.resolve(spec.merge() ? "merged" : "follower"), "f");
     assertThat(
             IntStream.range(0, leaders.size())
                 .mapToObj(at -> leaders.get(at) + "-" + followers.get(at))
@@ -163,7 +174,7 @@ class JoinPropertyTest {
         .isEqualTo(withLate(naive.stream().map(NaiveJoin::leaderCounts), leader));
     assertThat(report.follower())
         .isEqualTo(withLate(naive.stream().map(NaiveJoin::followerCounts), follower));
-    tenon("verify", out).ok();
+    Logs.assertVerified(out);
   }
 
   private static JoinReport.Counts withLate(
@@ -228,7 +239,7 @@ class JoinPropertyTest {
       Path file = dir.resolve(side + "/part-" + (100 + saved.size()));
       saved.add(
           csv
-              ? write(
+              ? Logs.write(
                   file,
                   rows.stream()
                       .map(
@@ -242,21 +253,23 @@ class JoinPropertyTest {
                                   + row.other()
                                   + "\n")
                       .collect(Collectors.joining("", side + ",example_id,event_time,other\n", "")))
-              : writeExamples(
+              : Logs.write(
                   file,
                   rows.stream()
                       .map(
                           row ->
-                              Map.of(
-                                  side,
-                                  row.n(),
-                                  "example_id",
-                                  row.key(),
-                                  "event_time",
-                                  row.time(),
-                                  "other",
-                                  row.other()))
-                      .toList()));
+                              Logs.frame(
+                                  Logs.example(
+                                      Map.of(
+                                          side,
+                                          row.n(),
+                                          "example_id",
+                                          row.key(),
+                                          "event_time",
+                                          row.time(),
+                                          "other",
+                                          row.other()))))
+                      .toArray(byte[][]::new)));
     }
     return saved;
   }

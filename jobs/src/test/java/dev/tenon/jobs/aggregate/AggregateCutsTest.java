@@ -1,4 +1,4 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,9 +7,8 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.tfrecord.TfRecord;
-import dev.tenon.tracker.Tenon;
+import dev.tenon.jobs.JobRunner;
+import dev.tenon.jobs.Logs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -32,7 +31,7 @@ class AggregateCutsTest {
   /** Returns the one outcome that all sizes of range give, and so all places of the first cut. */
   private String everyCut(Path file, boolean skipInvalid, int step) throws Exception {
     Set<String> outcomes = new HashSet<>();
-    try (Tenon tenon = Tenon.inProcess()) {
+    try (JobRunner runner = new JobRunner(new AggregateJob(), dir, 2, 64 << 20)) {
       for (long cut = Files.size(file); cut > 0; cut -= step) {
         AggregateSpec spec =
             AggregateSpec.from(
@@ -48,7 +47,7 @@ class AggregateCutsTest {
                         cut,
                         "skipInvalid",
                         skipInvalid)));
-        JobView job = tenon.await(tenon.tracker().submit(spec.request()).id(), Processes.PATIENCE);
+        JobView job = runner.run(spec.request());
         assertThat((long) job.stages().get(0).tasks())
             .isEqualTo((Files.size(file) + cut - 1) / cut);
         outcomes.add(job.failure() == null ? job.result().toString() : job.failure().message());
@@ -62,7 +61,7 @@ class AggregateCutsTest {
   @Test
   void inQuotesLineEndsAndCharacters() throws Exception {
     AggregateReport report =
-        Json.parse(everyCut(Cli.write(dir.resolve("in"), NASTY), false, 1), AggregateReport.class);
+        Json.parse(everyCut(Logs.write(dir.resolve("in"), NASTY), false, 1), AggregateReport.class);
     assertThat(
             report.groups().stream()
                 .map(group -> group.as(JsonNode.class))
@@ -72,21 +71,18 @@ class AggregateCutsTest {
 
   @Test
   void aBadRowKeepsItsNumber() throws Exception {
-    Path file = Cli.write(dir.resolve("in"), "k,n\r\n\"a\nb\",1\r\n\r\nc,x\r\nd\r\ne,2\r\n");
+    Path file = Logs.write(dir.resolve("in"), "k,n\r\n\"a\nb\",1\r\n\r\nc,x\r\nd\r\ne,2\r\n");
     assertThat(everyCut(file, false, 1)).contains("row 4 has 'x' in n");
     assertThat(everyCut(file, true, 1)).contains("\"rows\":2,\"invalid\":2", "row 4 has 'x' in n");
   }
 
   @Test
   void inARecordThatHoldsARecord() throws Exception {
-    byte[] inner =
-        Files.readAllBytes(Cli.writeExamples(dir.resolve("in"), List.of(Map.of("k", "a", "n", 5))));
+    byte[] example = Logs.example(Map.of("k", "a", "n", 5));
+    byte[] inner = Logs.frame(example);
     // A field that an Example does not know, with a whole frame in it.
-    Bytes payload =
-        new Bytes().put(TfRecord.unframe(inner)).put(0x7a).putVarint(inner.length).put(inner);
-    Path file =
-        Files.write(
-            dir.resolve("in"), new Bytes().put(TfRecord.frame(payload.copy())).put(inner).copy());
+    byte[] payload = Logs.concat(example, new byte[] {0x7a, (byte) inner.length}, inner);
+    Path file = Logs.write(dir.resolve("in"), Logs.frame(payload), inner);
     assertThat(everyCut(file, false, 5)).contains("{\"k\":\"a\",\"count\":2,\"sum_n\":10}");
   }
 }

@@ -1,4 +1,4 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;

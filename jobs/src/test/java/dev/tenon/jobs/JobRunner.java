@@ -1,0 +1,85 @@
+package dev.tenon.jobs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.JobView;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.service.Services;
+import dev.tenon.worker.Worker;
+import dev.tenon.worker.WorkerSettings;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** A tracker and one worker in this JVM, for one type of job. */
+public final class JobRunner implements AutoCloseable {
+  public final Services services = Services.inProcess();
+  private final JobType type;
+  private final Path root;
+  private final int slots;
+  private final long memory;
+  private Worker worker;
+
+  public JobRunner(JobType type, Path root, int slots, long memory) {
+    this.type = type;
+    this.root = root;
+    this.slots = slots;
+    this.memory = memory;
+    worker = startWorker();
+  }
+
+  private Worker startWorker() {
+    return Worker.start(
+        services,
+        new WorkerSettings(WorkerInfo.newSession("w"), slots, List.of(), List.of(root), memory),
+        List.of(type));
+  }
+
+  /** Interrupts whatever the worker is doing. */
+  public void replaceWorker() {
+    worker.close();
+    worker = startWorker();
+  }
+
+  public long submit(JobRequest request) {
+    return services.tracker().submit(request).id();
+  }
+
+  private JobView until(long id, Predicate<JobView> condition) {
+    return await()
+        .pollInterval(Duration.ofMillis(2))
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> services.tracker().job(id), job -> job.ended() || condition.test(job));
+  }
+
+  /** Until the job waits for a source. */
+  public void awaitIdle(long id) {
+    services.sweep();
+    until(id, job -> job.waitingFor() != null && job.waitingFor().contains("source:"));
+  }
+
+  public JobView end(long id) {
+    return until(id, running -> false);
+  }
+
+  public JobView run(JobRequest request) {
+    return end(submit(request));
+  }
+
+  /** Of a job that must succeed. */
+  public static JoinReport report(JobView job) {
+    assertThat(job.failure()).isNull();
+    return job.result().as(JoinReport.class).withStages(List.of());
+  }
+
+  @Override
+  public void close() {
+    worker.close();
+    services.close();
+  }
+}

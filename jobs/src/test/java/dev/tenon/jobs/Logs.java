@@ -1,0 +1,144 @@
+package dev.tenon.jobs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.ByteString;
+import dev.tenon.jobs.join.inspect.Verification;
+import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.tensorflow.proto.BytesList;
+import org.tensorflow.proto.Example;
+import org.tensorflow.proto.Feature;
+import org.tensorflow.proto.Features;
+import org.tensorflow.proto.Int64List;
+
+/** Writes input without Tenon's encoders, and reads output. */
+public final class Logs {
+  private Logs() {}
+
+  public static Path write(Path file, byte[]... parts) throws IOException {
+    Files.createDirectories(file.getParent());
+    return Files.write(file, concat(parts));
+  }
+
+  public static Path write(Path file, String text) throws IOException {
+    return write(file, text.getBytes(UTF_8));
+  }
+
+  public static byte[] concat(byte[]... parts) {
+    ByteArrayOutputStream all = new ByteArrayOutputStream();
+    Stream.of(parts).forEach(all::writeBytes);
+    return all.toByteArray();
+  }
+
+  /** A {@code tf.Example} of numbers, texts and byte arrays. */
+  public static byte[] example(Map<String, ?> row) {
+    Features.Builder features = Features.newBuilder();
+    new TreeMap<>(row)
+        .forEach(
+            (name, value) ->
+                features.putFeature(
+                    name,
+                    value instanceof Number number
+                        ? Feature.newBuilder()
+                            .setInt64List(Int64List.newBuilder().addValue(number.longValue()))
+                            .build()
+                        : Feature.newBuilder()
+                            .setBytesList(
+                                BytesList.newBuilder()
+                                    .addValue(
+                                        value instanceof byte[] bytes
+                                            ? ByteString.copyFrom(bytes)
+                                            : ByteString.copyFromUtf8(value.toString())))
+                            .build()));
+    return Example.newBuilder().setFeatures(features).build().toByteArray();
+  }
+
+  public static byte[] frame(byte[] payload) {
+    ByteBuffer frame = ByteBuffer.allocate(payload.length + 16).order(ByteOrder.LITTLE_ENDIAN);
+    frame.putLong(payload.length).putInt(maskedCrc(frame.array(), 8));
+    return frame.put(payload).putInt(maskedCrc(payload, payload.length)).array();
+  }
+
+  private static int maskedCrc(byte[] bytes, int length) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, 0, length);
+    return Integer.rotateRight((int) crc.getValue(), 15) + 0xa282ead8;
+  }
+
+  /** A CSV of {@code example_id,event_time,text} whose keys and times count up from a number. */
+  public static Path counting(Path file, int from, int rows, int width) throws IOException {
+    return write(
+        file,
+        IntStream.range(from, from + rows)
+            .mapToObj(at -> "k" + at + "," + (1000 + at) + "," + "x".repeat(width) + "\n")
+            .collect(Collectors.joining("", "example_id,event_time,text\n", "")));
+  }
+
+  /** One column of all the blocks under a side's folder, in order. */
+  public static List<String> column(Path side, String name) throws IOException {
+    List<String> values = new ArrayList<>();
+    for (InputFile file :
+        Files.exists(side) ? Listing.under(Storage.anywhere(), side) : List.<InputFile>of()) {
+      if (file.path().endsWith(".data")) {
+        try (Rows rows =
+            RowFiles.open(
+                Storage.anywhere(),
+                file.toPath(),
+                new Reading(null, "UTF-8", List.of(name), 0, List.of()))) {
+          while (rows.next()) {
+            values.add(rows.value(0).toString());
+          }
+        }
+      }
+    }
+    return values;
+  }
+
+  /** The names of the files under a folder, at any depth. */
+  public static List<String> names(Path folder) {
+    try (Stream<Path> files = Files.walk(folder)) {
+      return files
+          .filter(Files::isRegularFile)
+          .map(file -> folder.relativize(file).toString())
+          .sorted()
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static void assertVerified(Path out) throws IOException {
+    assertThat(Verification.of(Storage.anywhere(), List.of(out), List.of("example_id")).problems())
+        .isEmpty();
+  }
+
+  /** Tenon's own state aside. */
+  public static void assertSameBytes(Path actual, Path expected) {
+    List<String> files =
+        names(expected).stream().filter(name -> !name.startsWith("_tenon")).toList();
+    assertThat(names(actual)).filteredOn(name -> !name.startsWith("_tenon")).isEqualTo(files);
+    files.forEach(
+        name -> assertThat(actual.resolve(name)).hasSameBinaryContentAs(expected.resolve(name)));
+  }
+}

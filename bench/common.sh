@@ -38,6 +38,9 @@ timed() {
   { time "$@" >"$out/stdout" 2>&3; } 3>&2 2>>"$out/$name.seconds"
 }
 
+warm() { find "$1" -type f -exec cat {} + >/dev/null; }
+copy_durably() { cp -r "$1" "$2" && sync; }
+
 median() { sort -n "$out/$1.seconds" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
 ratio() { awk "BEGIN { printf \"%.2f\", $(median "$1") / $(median "$2") }"; }
 

@@ -218,14 +218,13 @@ final class Party {
           mailbox.mark(Mailbox.Mark.REFUSED);
         }
         fail(
-            new Failure(
-                differ ? ErrorCode.BAD_INPUT : ErrorCode.FAILED,
-                "The peer has ended the join: "
-                    + (peer.hasNews()
-                        ? news.getReason()
-                        : "Fedlearner has failed or was aborted.")),
-            Ending.Origin.PEER,
-            "its job failed along with this one.");
+            Ending.ofPeer(
+                new Failure(
+                    differ ? ErrorCode.BAD_INPUT : ErrorCode.FAILED,
+                    Ending.BY_PEER
+                        + (peer.hasNews()
+                            ? news.getReason()
+                            : "Fedlearner has failed or was aborted."))));
         mailbox.setHeard(news.getFailure());
       }
       return;
@@ -241,7 +240,7 @@ final class Party {
       mailbox.mark(Mailbox.Mark.REFUSED);
       // This is about both parties, so the peer may hear all of it.
       Failure failure = new Failure(ErrorCode.BAD_INPUT, "The parties differ: " + difference);
-      fail(failure, Ending.Origin.HERE, failure.message());
+      fail(new Ending(failure, Ending.Origin.HERE, failure.message()));
       return;
     }
     peerReady = peer.getState() == DataSourceState.READY;
@@ -250,8 +249,9 @@ final class Party {
     }
   }
 
-  private void fail(Failure failure, Ending.Origin origin, String reason) {
-    notices.ending().set(new Ending(failure, origin, reason));
+  private void fail(Ending ending) {
+    notices.ending().set(ending);
+    Failure failure = requireNonNull(ending.failure());
     fail(failure.code(), failure.message());
   }
 

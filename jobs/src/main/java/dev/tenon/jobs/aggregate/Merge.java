@@ -68,11 +68,11 @@ final class Merge {
     JobFolder folder = new JobFolder(storage, task.folder());
     Scan.Result[] scans = folder.scratch().json(task.scans(), Scan.Result[].class);
     try {
-      List<Piece> again = inDoubt(scans, task);
+      Merge merge = new Merge(context, folder.scratch());
+      List<Piece> again = merge.inDoubt(scans, task);
       if (!again.isEmpty()) {
         return new Result(task.folder(), null, null, folder.save(again));
       }
-      Merge merge = new Merge(context, folder.scratch());
       merge.accept(scans);
       String warning =
           TotalRow.warning(
@@ -87,7 +87,7 @@ final class Merge {
   }
 
   /** The pieces that must be read again. A refusal is thrown once all before it is settled. */
-  private static List<Piece> inDoubt(Scan.Result[] scans, Task task) {
+  private List<Piece> inDoubt(Scan.Result[] scans, Task task) throws IOException {
     RangeChain chain = new RangeChain();
     List<Piece> again = new ArrayList<>();
     for (int number = 0; number < scans.length; number++) {
@@ -100,7 +100,10 @@ final class Merge {
       }
       Piece piece = scans[number].piece();
       RangeReader.Start start =
-          chain.pass(piece.from() == 0, scans[number].trace(), scans[number].invalid() > 0);
+          chain.pass(
+              piece.from() == 0,
+              runs.intact(scans[number].runs()) ? scans[number].trace() : RangeReader.Trace.UNREAD,
+              scans[number].invalid() > 0);
       if (start != null) {
         again.add(
             new Piece(

@@ -133,4 +133,21 @@ final class Runs {
       }
     }
   }
+
+  /**
+   * Version 1 did not force its runs to disk, so a power cut may have taken one after its task was
+   * done.
+   */
+  boolean intact(List<Run> runs) throws IOException {
+    for (Run run : runs) {
+      if (scratch
+          .storage()
+          .find(scratch.path(run.name()))
+          .filter(file -> file.size() == run.bytes())
+          .isEmpty()) {
+        return false;
+      }
+    }
+    return true;
+  }
 }

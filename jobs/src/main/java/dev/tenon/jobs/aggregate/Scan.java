@@ -47,7 +47,7 @@ final class Scan {
    * @param start -1 if the piece could not be read from there
    * @param unseen the places of the columns that had no value, as {@link BitSet#toLongArray}
    * @param others with {@code numbered}, as in a {@link RangeReader.Trace}
-   * @param refusal of a reading whose start was certain
+   * @param refusal of input that is bad wherever the piece starts, or was read from a certain start
    */
   record Result(
       Piece piece,
@@ -100,7 +100,7 @@ final class Scan {
 
   private Result readFiles() throws IOException {
     long done = 0;
-    RangeReader.Trace trace = new RangeReader.Trace(null, List.of(), false);
+    RangeReader.Trace trace = RangeReader.Trace.UNREAD;
     for (InputFile file : piece.files()) {
       Query.checkUnchanged(storage, file);
       long before = done;

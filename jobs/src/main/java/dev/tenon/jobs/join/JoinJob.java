@@ -33,9 +33,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The join. Its first stage reads and checks all input and keeps the keys, so that bad input is
- * refused before any block is written or deleted. Its last stage joins and writes one partition per
- * task.
+ * The join, in the stages of {@link JoinStage}. Finished files are scanned and checked whole first,
+ * so that bad input is refused before any block is written or deleted. Then each task joins and
+ * writes one partition.
  */
 public final class JoinJob implements JobType {
 

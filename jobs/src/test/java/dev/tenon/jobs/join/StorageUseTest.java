@@ -3,6 +3,7 @@ package dev.tenon.jobs.join;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
@@ -134,14 +135,7 @@ class StorageUseTest {
   void sharedScansGoOnceEveryPartitionIsPastThem() throws IOException {
     try (JobRunner runner = new JobRunner(disk.job(Movement.USUAL), dir, 1, MEMORY)) {
       runner.services.sources().create(SourceSpec.of("s", 3));
-      long job =
-          runner.submit(
-              JoinSpec.of("source:s", "source:s", dir + "/out")
-                  .with("joiner", "STREAM")
-                  .with("window", 1000)
-                  .with("lateness", 0)
-                  .with("blockRows", 5)
-                  .request());
+      long job = runner.submit(withItself());
       for (int file = 0; file < 20; file++) {
         runner
             .services
@@ -204,14 +198,7 @@ class StorageUseTest {
           .services
           .sources()
           .publish("s", Publication.of(Logs.counting(dir.resolve("l/a"), 0, 60, 1), null), false);
-      long job =
-          runner.submit(
-              JoinSpec.of("source:s", "source:s", dir + "/out")
-                  .with("joiner", "STREAM")
-                  .with("window", 1000)
-                  .with("lateness", 0)
-                  .with("blockRows", 5)
-                  .request());
+      long job = runner.submit(withItself());
       await()
           .until(
               () -> disk.published.stream().anyMatch(file -> file.getParent().endsWith("steps")));
@@ -223,6 +210,32 @@ class StorageUseTest {
       runner.services.sources().finish("s", null);
       assertThat(runner.end(job).failure().message())
           .contains("partition 0 were deleted", "--overwrite");
+    }
+  }
+
+  private JobRequest withItself() {
+    return JoinSpec.of("source:s", "source:s", dir + "/out")
+        .with("joiner", "STREAM")
+        .with("window", 1000)
+        .with("lateness", 0)
+        .with("blockRows", 5)
+        .request();
+  }
+
+  @Test
+  void aPublishedFileThatWasRefusedCanBeMended() throws IOException {
+    try (JobRunner runner = new JobRunner(disk.job(Movement.USUAL), dir, 1, MEMORY)) {
+      runner.services.sources().create(SourceSpec.of("s", 2));
+      Path bad =
+          Logs.write(dir.resolve("l/b"), "example_id,event_time,text\nk60,1060,x\nk61,never,x\n");
+      for (Path file : List.of(Logs.counting(dir.resolve("l/a"), 0, 60, 1), bad)) {
+        runner.services.sources().publish("s", Publication.of(file, null), false);
+      }
+      runner.services.sources().finish("s", null);
+
+      assertThat(runner.run(withItself()).failure().message()).contains("row 3");
+      Logs.counting(bad, 60, 2, 3);
+      assertThat(JobRunner.report(runner.run(withItself())).pairs()).isEqualTo(62);
     }
   }
 }

@@ -72,7 +72,7 @@ public record Scanner(
   }
 
   public Result scan(Work work, Scratch.Staging staging, Progress progress) throws IOException {
-    RangeReader.Trace trace = new RangeReader.Trace(null, List.of(), false);
+    RangeReader.Trace trace = RangeReader.Trace.UNREAD;
     Reading reading = new KeyReader(plan.input(side)).reading(shape);
     Pass[] pass = {new Pass(work, staging, progress)};
     try {

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param reason in the words that the peer gets
  */
 public record Ending(@Nullable Failure failure, Origin origin, String reason) {
+  public static final String BY_PEER = "The peer has ended the join: ";
+
   /** Where the failure began. One that began at the peer must not end the peer's next job. */
   public enum Origin {
     HERE,
@@ -26,11 +28,19 @@ public record Ending(@Nullable Failure failure, Origin origin, String reason) {
     if (stored != null && failure.equals(stored.failure)) {
       return stored;
     }
+    // Version 1 stored no ending, and only its message tells where the failure began.
+    if (stored == null && failure.message().startsWith(BY_PEER)) {
+      return ofPeer(failure);
+    }
     return new Ending(
         failure,
         Origin.HERE,
         failure.code() == ErrorCode.BAD_INPUT
             ? "its job failed on bad input, which its own log names."
             : "its job failed (" + failure.code() + "), as its own log explains.");
+  }
+
+  public static Ending ofPeer(Failure failure) {
+    return new Ending(failure, Origin.PEER, "its job failed along with this one.");
   }
 }

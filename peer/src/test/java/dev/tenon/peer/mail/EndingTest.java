@@ -27,4 +27,15 @@ class EndingTest {
     assertThat(Ending.of(PRIVATE, stored).origin()).isEqualTo(Ending.Origin.HERE);
     assertThat(Ending.of(null, stored).reason()).contains("cancelled");
   }
+
+  @Test
+  void aJobOfVersion1ThatThePeerEndedDoesNotEndThePeersNext() {
+    assertThat(
+            Ending.of(
+                    new Failure(
+                        ErrorCode.FAILED, "The peer has ended the join: its job was cancelled."),
+                    null)
+                .origin())
+        .isEqualTo(Ending.Origin.PEER);
+  }
 }

@@ -48,7 +48,9 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
    * @param others for the starts that were as likely
    * @param numbered whether its rows had their true numbers
    */
-  public record Trace(@Nullable Crossing read, List<Crossing> others, boolean numbered) {}
+  public record Trace(@Nullable Crossing read, List<Crossing> others, boolean numbered) {
+    public static final Trace UNREAD = new Trace(null, List.of(), false);
+  }
 
   /** Goes through the rows. It may be called again, and must then start afresh. */
   public interface Consumer {
@@ -76,7 +78,7 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
         return new Trace(read, others, false);
       }
     }
-    return new Trace(null, List.of(), false);
+    return Trace.UNREAD;
   }
 
   private static void skim(Rows rows) throws IOException {

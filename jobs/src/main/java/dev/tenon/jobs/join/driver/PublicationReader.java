@@ -42,6 +42,14 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
 
   private static final Duration PAUSE = Duration.ofMillis(20);
 
+  /**
+   * A claim lasts this long, plus the time of a slow scan. It must end, since waiting partitions
+   * can take all the slots.
+   */
+  private static final long CLAIM_MILLIS = 5000;
+
+  private static final long SLOW_BYTES_PER_MILLI = 5000;
+
   /** The file is null if the partition has no row of it. */
   record Read(ScanSummary summary, InputState.@Nullable Live file) {
     static final Read NOTHING = new Read(ScanSummary.NONE, null);
@@ -78,10 +86,10 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
             scanned,
             new InputState.Taken(
                 number,
-                scanned.claim().file(),
+                scanned.file(),
                 share,
                 before.rows(),
-                new InputState.Shared(scanned.claim().shuffled(), false)));
+                new InputState.Shared(scanned.shuffled(), false)));
   }
 
   private Scanner.Result scan(Scanner.Work work) throws IOException {
@@ -120,15 +128,21 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
             List.of(file),
             attempt.run.folder(),
             attempt.run.manifest().partitions().size());
+    long now = attempt.context.now();
     SharedScans.Claim claim =
-        shared.claim(number, new SharedScans.Claim(files.partition(), file, shuffled));
+        shared.claim(
+            number,
+            new SharedScans.Claim(
+                files.partition(),
+                shuffled,
+                now + CLAIM_MILLIS + file.size() / SLOW_BYTES_PER_MILLI),
+            now);
     if (claim.partition() == files.partition()) {
       shared.publish(
           number,
-          claim,
-          scan(
-              Scanner.Work.of(
-                  number, claim.file(), shared.spread(claim.shuffled()), Long.MIN_VALUE)));
+          file,
+          claim.shuffled(),
+          scan(Scanner.Work.of(number, file, shared.spread(claim.shuffled()), Long.MIN_VALUE)));
     }
     for (int look = 0; scanned.isEmpty() && look < LOOKS; look++) {
       LockSupport.parkNanos(PAUSE.toNanos() * Math.min(look, 1));
@@ -172,7 +186,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
         summary,
         live(
             late > 0 || attempt.plan.party() == Side.LEADER
-                ? withOwnKeys(shared, keys, scanned.claim().shuffled())
+                ? withOwnKeys(shared, keys, scanned.shuffled())
                 : shared,
             summary.times()));
   }

@@ -120,9 +120,12 @@ final class PublishedKeys implements KeySupplier {
 
   @Override
   public void retire(InputState read, InputState kept) throws IOException {
-    files.delete(read.retiredBy(kept));
+    List<InputState.Taken> retired = read.retiredBy(kept);
+    files.delete(retired);
     if (ended(kept)) {
       published.mark(Sources.Track.SYNC, partition, true);
+    } else if (!retired.isEmpty() || kept.live().isEmpty()) {
+      files.shared().sweep(partition);
     }
   }
 

@@ -26,12 +26,15 @@ public record SharedScans(Run run, Side side) {
   private static final String FOLDER = "shared";
 
   /**
-   * Which partition scans a file, and how. Every attempt at it follows this, and so writes the
-   * same.
+   * Which partition scans a file, and how. Every attempt follows the first claim's way, and so
+   * writes the same.
+   *
+   * @param until by the store's clock, after which another partition may take over. That only
+   *     spares waiting.
    */
-  public record Claim(int partition, InputFile file, boolean shuffled) {}
+  public record Claim(int partition, boolean shuffled, long until) {}
 
-  public record Scanned(Claim claim, ScanSummary summary) {}
+  public record Scanned(InputFile file, boolean shuffled, ScanSummary summary) {}
 
   /** What the names of a scan's files start with, under the scratch folder. */
   String name(int number) {
@@ -51,23 +54,38 @@ public record SharedScans(Run run, Side side) {
   }
 
   /** Returns the claim that holds, which may be an earlier one. */
-  public Claim claim(int number, Claim wanted) throws IOException {
-    Path file = file(number, ".claim");
-    if (!run.storage().exists(file)) {
-      run.createFolder(run.scratch().resolve(FOLDER));
-      run.publish(wanted, file);
+  public Claim claim(int number, Claim wanted, long now) throws IOException {
+    Claim next = wanted;
+    for (int turn = 0; ; turn++) {
+      Path file = file(number, ".claim-" + turn);
+      if (!run.storage().exists(file)) {
+        run.createFolder(run.scratch().resolve(FOLDER));
+        run.publish(next, file);
+      }
+      Claim held = run.read(file, Claim.class);
+      if (held.partition() == wanted.partition() || held.until() > now) {
+        return held;
+      }
+      next = new Claim(wanted.partition(), held.shuffled(), wanted.until());
     }
-    return run.read(file, Claim.class);
   }
 
-  public void publish(int number, Claim claim, Scanner.Result result) throws IOException {
+  /**
+   * Refuses a file that an earlier attempt scanned in another state, since that one's keys may be
+   * in use.
+   */
+  public void publish(int number, InputFile file, boolean shuffled, Scanner.Result result)
+      throws IOException {
     run.createFolder(run.folder().resolve(FOLDER));
-    run.publish(claim.file(), run.folder().resolve(name(number) + ".json"));
+    Path note = run.folder().resolve(name(number) + ".json");
+    if (!run.publish(file, note) && !run.read(note, InputFile.class).equals(file)) {
+      throw file.changed();
+    }
     result.publish(
         new Scratch(run.storage(), run.scratch().resolve(FOLDER)),
         side.word() + "-" + number,
-        spread(claim.shuffled()));
-    run.publish(new Scanned(claim, result.summary()), file(number, ".json"));
+        spread(shuffled));
+    run.publish(new Scanned(file, shuffled, result.summary()), file(number, ".json"));
   }
 
   /**
@@ -100,7 +118,7 @@ public record SharedScans(Run run, Side side) {
   /**
    * Deletes the scans, of those that a partition looks after, which no partition needs any more.
    */
-  void sweep(int partition) throws IOException {
+  public void sweep(int partition) throws IOException {
     Set<Integer> unneeded =
         numbersIn(run.scratch()).stream()
             .filter(lookedAfterBy(partition)::test)
@@ -113,7 +131,10 @@ public record SharedScans(Run run, Side side) {
       read.live().forEach(file -> unneeded.remove(file.taken().number()));
     }
     for (int number : unneeded) {
-      for (String ending : List.of(".keys", ".rows", ".rows-0", ".claim", ".json")) {
+      for (int turn = 0; run.storage().exists(file(number, ".claim-" + turn)); turn++) {
+        run.storage().delete(file(number, ".claim-" + turn));
+      }
+      for (String ending : List.of(".keys", ".rows", ".rows-0", ".json")) {
         run.storage().delete(file(number, ending));
       }
     }

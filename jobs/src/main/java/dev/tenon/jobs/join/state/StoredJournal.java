@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -40,10 +41,17 @@ public final class StoredJournal implements Journal {
 
   @Override
   public Checkpoint latest() throws IOException {
-    List<Path> steps = storage.list(scratch.resolve("steps"));
-    return steps.isEmpty()
-        ? Checkpoint.START
-        : run.read(steps.get(steps.size() - 1), Checkpoint.class);
+    while (true) {
+      List<Path> steps = storage.list(scratch.resolve("steps"));
+      // A step that is gone by the time it is read has a successor.
+      Optional<Checkpoint> latest =
+          steps.isEmpty()
+              ? Optional.of(Checkpoint.START)
+              : storage.readJson(steps.get(steps.size() - 1), Checkpoint.class);
+      if (latest.isPresent()) {
+        return latest.get();
+      }
+    }
   }
 
   @Override

@@ -92,9 +92,6 @@ public record TakenFiles(Run run, Side side, int partition) {
             .delete(run.scratch().resolve(folder()).resolve(ALONE.rowsName(name(taken), 0)));
       }
     }
-    if (retired.stream().anyMatch(taken -> taken.shared() != null)) {
-      shared().sweep(partition);
-    }
   }
 
   /**

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.join.plan.Side;
 import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.Pairing;
 import dev.tenon.join.write.Tally;
@@ -27,6 +28,17 @@ class StoredJournalTest {
   /** An attempt that is told otherwise deletes the key files that its own step no longer needs. */
   @Test
   void anAttemptThatOthersHaveOvertakenIsToldSo(@TempDir Path dir) throws IOException {
+    Run run = run(dir);
+    StoredJournal files = new StoredJournal(run, 0);
+    files.createFolders();
+    assertThat(files.save(step(1))).isTrue();
+    assertThat(files.save(step(1))).isFalse();
+    assertThat(files.save(step(2))).isTrue();
+    assertThat(files.save(step(1))).isFalse();
+    assertThat(files.latest()).isEqualTo(step(2));
+  }
+
+  private static Run run(Path dir) throws IOException {
     Shape none = new Shape(Format.CSV, List.of());
     Run run =
         new Run(
@@ -46,12 +58,18 @@ class StoredJournalTest {
                 List.of(),
                 0));
     run.storage().createFolders(run.scratch());
-    StoredJournal files = new StoredJournal(run, 0);
-    files.createFolders();
-    assertThat(files.save(step(1))).isTrue();
-    assertThat(files.save(step(1))).isFalse();
-    assertThat(files.save(step(2))).isTrue();
-    assertThat(files.save(step(1))).isFalse();
-    assertThat(files.latest()).isEqualTo(step(2));
+    return run;
+  }
+
+  @Test
+  void anotherPartitionTakesOverAClaimThatHasRunOutAndKeepsItsWay(@TempDir Path dir)
+      throws IOException {
+    SharedScans scans = new SharedScans(run(dir), Side.LEADER);
+    SharedScans.Claim first = new SharedScans.Claim(70, true, 100);
+    assertThat(scans.claim(0, first, 0)).isEqualTo(first);
+    assertThat(scans.claim(0, new SharedScans.Claim(1, false, 199), 99)).isEqualTo(first);
+    SharedScans.Claim second = new SharedScans.Claim(2, true, 200);
+    assertThat(scans.claim(0, new SharedScans.Claim(2, false, 200), 100)).isEqualTo(second);
+    assertThat(scans.claim(0, new SharedScans.Claim(1, false, 201), 101)).isEqualTo(second);
   }
 }

@@ -1,6 +1,5 @@
 package dev.tenon.api;
 
-
 import org.jspecify.annotations.Nullable;
 
 /** Which jobs to list. A null asks for any. */

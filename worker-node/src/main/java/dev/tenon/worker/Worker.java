@@ -88,13 +88,16 @@ public final class Worker implements AutoCloseable {
             settings.slots(),
             settings.labels(),
             List.copyOf(types.keySet()));
+    // While a cluster forms, a member may not answer in time.
     stopListening =
-        link.listen(
-            signal -> {
-              if (signal.equals(Dispatch.WORK)) {
-                wake();
-              }
-            });
+        RetryPolicy.ENDLESS.call(
+            () ->
+                link.listen(
+                    signal -> {
+                      if (signal.equals(Dispatch.WORK)) {
+                        wake();
+                      }
+                    }));
   }
 
   public static Worker start(Link link, WorkerSettings settings, List<JobType> types) {

@@ -7,11 +7,13 @@ import com.hazelcast.config.Config;
 import com.hazelcast.config.DiscoveryStrategyConfig;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
+import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.NetworkConfig;
 import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.core.HazelcastInstance;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,8 +98,15 @@ final class Configs {
     return config;
   }
 
-  private static void use(MasterFinder finder, Config config) {
+  private static void use(MasterFinder masters, Config config) {
+    OldestWorkers workers = new OldestWorkers();
+    MasterFinder finder =
+        new MasterFinder(
+            () ->
+                Stream.concat(masters.addresses().get().stream(), workers.addresses().stream())
+                    .toList());
     config
+        .addListenerConfig(new ListenerConfig(workers))
         .setProperty("hazelcast.discovery.enabled", "true")
         .getNetworkConfig()
         .getJoin()

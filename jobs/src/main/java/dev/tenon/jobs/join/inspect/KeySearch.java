@@ -44,7 +44,13 @@ final class KeySearch {
    * @param unused why the row took no part, if so
    */
   record Row(
-      String file, long row, int partition, long index, long micros, @Nullable String unused) {}
+      Side side,
+      String file,
+      long row,
+      int partition,
+      long index,
+      long micros,
+      @Nullable String unused) {}
 
   /**
    * A file that the join has read.
@@ -133,6 +139,7 @@ final class KeySearch {
           }
           found.add(
               new Row(
+                  side,
                   read.file().path(),
                   rows.number(),
                   partition,

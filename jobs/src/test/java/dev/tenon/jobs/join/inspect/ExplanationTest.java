@@ -1,0 +1,28 @@
+package dev.tenon.jobs.join.inspect;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.JobRunner;
+import dev.tenon.jobs.Logs;
+import dev.tenon.jobs.join.JoinJob;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ExplanationTest {
+  @Test
+  void aFileJoinedWithItselfNamesEachPlaceOnce(@TempDir Path dir) throws IOException {
+    String file = Logs.counting(dir.resolve("a.csv"), 0, 2, 1).toString();
+    try (JobRunner runner = new JobRunner(new JoinJob(), dir, 1, 1 << 20)) {
+      JobRunner.report(runner.run(JoinSpec.of(file, file, dir + "/out").request()));
+    }
+    Explanation explained = Explanation.of(Storage.anywhere(), dir.resolve("out"), List.of("k1"));
+    String place = "matched: block joined.partition_0000.00000000.1000-1001 row 2";
+    assertThat(explained.leader()).extracting(Explanation.Found::fate).containsExactly(place);
+    assertThat(explained.follower()).extracting(Explanation.Found::fate).containsExactly(place);
+  }
+}

@@ -1,13 +1,14 @@
-"""Turns records of either format into typed columns."""
+"""Turns records of any format into typed columns."""
 
 import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from ._example import features
-from ._formats import Record
+from ._formats import Record, TypedRow
 from .errors import TenonError
 
 # A type, or a type and a width for a column that holds lists.
@@ -31,15 +32,29 @@ class Column:
         return Column(name, kind, width)
 
     def read(self, row: Mapping[str, Any]) -> Any:
-        if self.name not in row:
-            raise ValueError(f"there is no column {self.name}")
+        stored = self._find(row)
         try:
-            return self._typed(row[self.name])
+            if isinstance(row, TypedRow) and not isinstance(stored, list):
+                return self._typed([] if stored is None else [stored])
+            return self._typed(stored)
         except (ValueError, TypeError, OverflowError) as error:
             raise ValueError(
-                f"the column {self.name} holds {row[self.name]!r:.80},"
+                f"the column {self.name} holds {stored!r:.80},"
                 f" which is not {self.width or 'one'} {self.type.__name__}"
             ) from error
+
+    def _find(self, row: Mapping[str, Any]) -> Any:
+        """The column of this name or, for `a.b`, that field of a struct."""
+        if self.name in row:
+            return row[self.name]
+        found: Any = row
+        for part in self.name.split("."):
+            if found is None:
+                return None
+            if not isinstance(found, Mapping) or part not in found:
+                raise ValueError(f"there is no column {self.name}")
+            found = found[part]
+        return found
 
     def _typed(self, stored: Any) -> Any:
         if isinstance(stored, str):
@@ -57,7 +72,7 @@ class Column:
         if self.type is float:
             return float(value)
         if self.type is int:
-            if isinstance(value, float) and not value.is_integer():
+            if isinstance(value, float | Decimal) and value != int(value):
                 raise ValueError(value)
             return int(value)
         data = value if isinstance(value, bytes) else str(value).encode()

@@ -3,19 +3,29 @@
 import csv
 import gzip
 import io
+import json
 import struct
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 from .errors import TenonError
 
-Record = bytes | dict[str, str]
+Record = bytes | dict[str, Any]
+
+
+class TypedRow(dict[str, Any]):
+    """A row of Parquet or JSON lines. Unlike a CSV's, its values have their types."""
+
 
 _HEADER = struct.Struct("<QI")
 _FOOTER_BYTES = 4
 # Enough of a compressed file to hold its first bytes.
 _HEAD_BYTES = 1 << 16
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_PARQUET = b"PAR1"
+_PARQUET_BATCH = 4096
 
 
 def _masked_crc32c(data: bytes) -> int:
@@ -56,12 +66,37 @@ def records(data: bytes, path: str) -> Iterator[Record]:
     """Records' own checksums are not read, since the whole file's has been."""
     try:
         data = _inflated(data)
-        yield from _tfrecords(data) if _is_tfrecord(data) else _csv_rows(data)
+        if _is_tfrecord(data):
+            yield from _tfrecords(data)
+        elif data.startswith(_PARQUET) and data.endswith(_PARQUET):
+            yield from _parquet_rows(data)
+        elif data.startswith(b"{") and data.rstrip().endswith(b"}"):
+            yield from (TypedRow(json.loads(line)) for line in data.splitlines() if line)
+        else:
+            yield from _csv_rows(data)
     except (ValueError, EOFError, OSError, csv.Error, struct.error, zlib.error) as error:
-        raise TenonError(f"{path} is neither TFRecord nor CSV: {error}.", "BAD_INPUT") from error
+        raise TenonError(f"{path} cannot be read as a block: {error}.", "BAD_INPUT") from error
+
+
+def _pyarrow() -> Any:
+    try:
+        import pyarrow
+        import pyarrow.parquet
+    except ImportError as error:
+        raise TenonError("Parquet and zstd need pyarrow; pip install it.", "BAD_INPUT") from error
+    return pyarrow
+
+
+def _parquet_rows(data: bytes) -> Iterator[TypedRow]:
+    pyarrow = _pyarrow()
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
+    for batch in file.iter_batches(_PARQUET_BATCH, use_threads=False):
+        yield from map(TypedRow, batch.to_pylist())
 
 
 def _inflated(data: bytes) -> bytes:
+    if data.startswith(_ZSTD) and not _is_tfrecord(data):
+        return bytes(_pyarrow().input_stream(memoryview(data), compression="zstd").read())
     compression = _compression(data)
     if compression == "GZIP":
         return gzip.decompress(data)
@@ -106,9 +141,11 @@ def _csv_rows(data: bytes) -> Iterator[dict[str, str]]:
 
 
 def as_bytes(record: Record) -> bytes:
-    """An Example as it is, or a row as a line of CSV with no line end."""
+    """An Example as it is, or a row as a line of CSV or JSON with no line end."""
     if isinstance(record, bytes):
         return record
+    if isinstance(record, TypedRow):
+        return json.dumps(record, ensure_ascii=False, default=str).encode()
     line = io.StringIO()
     csv.writer(line).writerow(record.values())
     return line.getvalue().removesuffix("\r\n").encode()

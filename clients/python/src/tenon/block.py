@@ -35,7 +35,7 @@ class Block:
         return 0 < self._furthest < self.rows
 
     def records(self, side: str | None = None) -> Iterator[Any]:
-        """Bytes for each Example of a TFRecord block, or a dict for each row of a CSV block.
+        """Bytes for each Example of a TFRecord block, or a dict for each row of any other.
 
         Of a block with two sides this gives the leader's, unless `side` is "follower".
         """

@@ -87,6 +87,8 @@ class Client:
         """Runs a join to its end. `options` are those of its REST spec, in snake case."""
         spec = {_camel_case(name): value for name, value in options.items()}
         spec.update(leader=_place(leader), follower=_place(follower), out=_place(out))
+        for name in spec.keys() & {"excludeKeys", "followerExcludeKeys"}:
+            spec[name] = _place(spec[name])
         if key is not None:
             spec["key"] = [key] if isinstance(key, str) else list(key)
         return self.wait(self.submit("join", spec)["id"])

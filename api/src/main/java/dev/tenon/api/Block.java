@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * One committed block in a job's index.
  *
- * @param id the name of its data files, without {@code .data}
+ * @param id the name of its data files, without {@code .data} or {@code .parquet}
  * @param files one data file per side, leader first, or the one merged file
  */
 public record Block(

@@ -3,11 +3,14 @@ package dev.tenon.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -88,6 +91,38 @@ public final class Checks {
       checks.run("", () -> defaults.with(Json.of(rest)).as(type)).end();
       throw first;
     }
+  }
+
+  /**
+   * Moves fields that stand in a spec down to the nested record that has them, so that users may
+   * write all options side by side.
+   *
+   * @param prefix what such a field's name has in front, as {@code follower} in {@code
+   *     followerWhere}
+   * @param pointer where the nested record lies, as a JSON pointer
+   */
+  public static Json nest(
+      Json given, Class<?> spec, String prefix, Class<?> nested, String pointer) {
+    if (!(given.as(JsonNode.class) instanceof ObjectNode fields)) {
+      return given;
+    }
+    List<String> own = Stream.of(spec.getRecordComponents()).map(RecordComponent::getName).toList();
+    boolean moved = false;
+    for (RecordComponent part : nested.getRecordComponents()) {
+      String name = part.getName();
+      String flat =
+          prefix.isEmpty()
+              ? name
+              : prefix + Character.toUpperCase(name.charAt(0)) + name.substring(1);
+      if (fields.has(flat) && !own.contains(flat)) {
+        JsonNode value = fields.remove(flat);
+        fields
+            .withObject(JsonPointer.compile(pointer), JsonNode.OverwriteMode.ALL, true)
+            .set(name, value);
+        moved = true;
+      }
+    }
+    return moved ? Json.of(fields) : given;
   }
 
   private static String describe(Type type, TenonException error) {

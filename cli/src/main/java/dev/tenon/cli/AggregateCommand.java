@@ -4,13 +4,14 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.api.join.Format;
 import dev.tenon.records.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -79,17 +80,18 @@ final class AggregateCommand extends Subcommand {
         description = "point or comma (default: point, and a doubtful number is refused).")
     AggregateSpec.@Nullable Decimal decimal;
 
-    @Option(
-        names = "--format",
-        paramLabel = "FORMAT",
-        description = "The input's: tfrecord or csv (default: by content).")
-    @Nullable Format format;
+    @Mixin @JsonUnwrapped ReadOptions options = new ReadOptions();
+
+    @Nullable Map<String, String> reading;
 
     @Option(
-        names = "--encoding",
-        paramLabel = "NAME",
-        description = "Of CSV input (default: UTF-8).")
-    @Nullable String encoding;
+        names = "--where-sql",
+        order = 711,
+        paramLabel = "SQL",
+        description = "Only rows for which this condition in SQL holds.")
+    void whereSql(@Nullable String condition) {
+      reading = condition == null ? null : Map.of("where", condition);
+    }
 
     @Option(names = "--skip-invalid", description = "Count rows that cannot be used, and go on.")
     boolean skipInvalid;
@@ -131,7 +133,7 @@ final class AggregateCommand extends Subcommand {
     if (memory != 0 && (memory < 1 << 20 || !job.servers.isEmpty())) {
       throw badInput("--memory must be at least 1m, and with --server it is set on each worker.");
     }
-    fields.input = absolute(fields.input);
+    fields.input = input(fields.input, job);
     fields.scratch = fields.scratch == null ? null : absolute(fields.scratch);
     try (Resources resources = new Resources()) {
       if (job.servers.isEmpty()) {

@@ -1,27 +1,30 @@
 package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.api.Json;
-import dev.tenon.api.join.Format;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.MetaFile;
-import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.InputSchema;
 import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.input.Table;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Types;
+import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
-import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -33,61 +36,73 @@ final class CatCommand extends Subcommand {
   /** Rows between two looks at whether anyone still reads. */
   private static final int CHECK_EVERY = 256;
 
-  @Parameters(paramLabel = "PATH", arity = "1..*", description = "Files, folders or globs.")
+  @Parameters(
+      paramLabel = "PATH",
+      arity = "1..*",
+      description = "Files, folders, globs, pipes, or - for standard input.")
   private List<String> paths = List.of();
 
   @Option(names = "--limit", paramLabel = "N", description = "Stop after this many rows.")
   private long limit = Long.MAX_VALUE;
 
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      description = "tfrecord or csv (default: by content).")
-  private @Nullable Format format;
+  @Option(names = "--schema", description = "Print the columns and their types, and no rows.")
+  private boolean schema;
 
-  @Option(names = "--encoding", paramLabel = "NAME", description = "Of CSV (default: UTF-8).")
-  private Charset encoding = UTF_8;
+  @Mixin private ReadOptions.Filtered options = new ReadOptions.Filtered();
 
+  private final Notes notes = new Notes();
   private long printed;
 
   @Override
   public Integer call() throws IOException {
     Storage storage = Storage.anywhere();
-    for (String path : paths) {
-      for (InputFile file : Listing.of(storage, absolute(path)).files()) {
-        if (BlockName.isMeta(file.toPath().getFileName().toString())) {
-          printMeta(MetaFile.read(storage, file.toPath()));
-        } else {
-          printRows(storage, file);
-        }
+    Reading given = Reading.of(options.spec(), List.of());
+    for (String typed : paths) {
+      String path = input(typed, null);
+      if (BlockName.isMeta(Path.of(path).getFileName() + "") && storage.exists(Path.of(path))) {
+        printMeta(MetaFile.read(storage, Path.of(path)));
+        continue;
+      }
+      Table table = Table.ofOnly(storage, path, given);
+      Reading reading = given.with(table.shape());
+      if (schema) {
+        printSchema(InputSchema.of(storage, table, reading));
+        continue;
+      }
+      for (InputFile file : table.files()) {
+        printRows(storage, file, reading);
       }
     }
+    warn(Notes.warnings(notes.list()));
     return 0;
   }
 
-  private void printRows(Storage storage, InputFile file) throws IOException {
+  private void printSchema(List<Column> columns) {
+    print(
+        columns.stream()
+            .map(column -> Map.of("name", column.name(), "type", Types.name(column)))
+            .toList(),
+        () ->
+            ClusterText.table(
+                List.of("column", "type"),
+                columns.stream().map(column -> List.of(column.name(), Types.name(column)))));
+  }
+
+  private void printRows(Storage storage, InputFile file, Reading reading) throws IOException {
     if (printed >= limit) {
       return;
     }
-    try (Rows rows =
-        RowFiles.open(
-            storage,
-            file.toPath(),
-            new Reading(format, encoding.name(), List.of(), 0, List.of()))) {
+    try (Rows rows = RowFiles.open(storage, file.toPath(), reading)) {
       while (printed < limit && rows.next()) {
         if (rows.flaw() != null) {
           throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
         }
-        // As pairs, since a map's fields would be printed sorted.
-        out()
-            .println(
-                rows.fields().entrySet().stream()
-                    .map(field -> Json.of(field.getKey()) + ":" + Json.of(field.getValue()))
-                    .collect(Collectors.joining(",", "{", "}")));
+        out().println(Values.json(Projection.fields(rows, reading.spec())));
         if (++printed % CHECK_EVERY == 0 && out().checkError()) {
           limit = 0;
         }
       }
+      notes.addAll(rows.notes());
     }
   }
 
@@ -106,6 +121,8 @@ final class CatCommand extends Subcommand {
                     meta.getStartTime(),
                     "end_time",
                     meta.getEndTime(),
+                    "rows",
+                    MetaFile.rows(meta),
                     "indices",
                     meta.getIndicesList(),
                     "joined",

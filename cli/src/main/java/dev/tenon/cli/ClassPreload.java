@@ -53,6 +53,31 @@ final class ClassPreload {
                 ports[1 - own]);
     CompletableFuture<Integer> leader = CompletableFuture.supplyAsync(() -> party.apply(0));
     status |= party.apply(1) | leader.join();
+    String table = dir.resolve("table").toString();
+    status |=
+        run(
+            "join",
+            "--leader",
+            clicks,
+            "--follower",
+            clicks,
+            "--merge",
+            "--out-format",
+            "parquet",
+            "--out",
+            table);
+    status |=
+        run(
+            "join",
+            "--leader",
+            table,
+            "--follower",
+            table,
+            "--merge",
+            "--where",
+            "event_time is not null and not 1 > 2",
+            "--out",
+            table + "2");
     String records = dir.resolve("parties/leader").toString();
     System.exit(
         status

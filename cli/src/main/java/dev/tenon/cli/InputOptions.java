@@ -1,10 +1,12 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.join.Compression;
-import dev.tenon.api.join.Format;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How rows are read. As in {@link JoinOptions}, each field is the spec's. */
@@ -23,26 +25,7 @@ final class InputOptions {
       description = "The event time (default: event_time).")
   @Nullable String time;
 
-  @Option(
-      names = "--time-format",
-      paramLabel = "FORMAT",
-      description = "seconds, millis, or a pattern such as 'dd/MM/yyyy HH:mm' (default: by form).")
-  @Nullable String timeFormat;
-
-  @Option(
-      names = "--zone",
-      paramLabel = "ZONE",
-      description = "Of times with no offset (default: UTC).")
-  @Nullable String zone;
-
-  @Option(
-      names = "--format",
-      paramLabel = "FORMAT",
-      description = "The input's: tfrecord or csv (default: by content).")
-  @Nullable Format format;
-
-  @Option(names = "--encoding", paramLabel = "NAME", description = "Of CSV input (default: UTF-8).")
-  @Nullable String encoding;
+  @Mixin @JsonUnwrapped ReadOptions.Filtered reading = new ReadOptions.Filtered();
 
   @Option(names = "--skip-invalid", description = "Count rows that cannot be used, and go on.")
   boolean skipInvalid;
@@ -50,7 +33,9 @@ final class InputOptions {
   @Option(
       names = "--compression",
       paramLabel = "KIND",
-      description = "The output's: none (default), gzip or zlib.")
+      description =
+          "The output's: none, gzip, zstd, zlib, or for Parquet snappy (default: snappy for"
+              + " Parquet, else none).")
   @Nullable Compression compression;
 
   @Option(
@@ -59,4 +44,10 @@ final class InputOptions {
       paramLabel = "SIZE",
       description = "Memory per process, beyond which keys spill (default: half the heap).")
   long memory;
+
+  /** The spec cannot tell a none that was given from its default. */
+  @JsonProperty
+  @Nullable Compression parquetCompression() {
+    return compression == Compression.NONE ? compression : null;
+  }
 }

@@ -23,6 +23,10 @@ import picocli.CommandLine.Option;
     description = "Join two logs into aligned blocks, here or with another party.",
     footer = {
       "",
+      "Each option from --format to --exclude-keys has a twin for the follower, such as"
+          + " --follower-where. Without it, an option holds for both sides, but --where, --select,"
+          + " --drop and --header only for the leader, or for a party's own input.",
+      "",
       "Examples:",
       "  tenon join --leader impressions.csv --follower clicks.csv --key id --out out",
       "  tenon join --role leader --input impressions.csv --key id --out out \\",
@@ -32,7 +36,7 @@ final class JoinCommand extends Subcommand {
   @Option(
       names = "--leader",
       paramLabel = "PATH",
-      description = "A file, folder, glob or source:NAME. Output follows its order.")
+      description = "A file, folder, glob, pipe, - or source:NAME. Output follows its order.")
   private @Nullable String leader;
 
   @Option(
@@ -45,6 +49,8 @@ final class JoinCommand extends Subcommand {
   private @Nullable String out;
 
   @Mixin private JoinOptions options = new JoinOptions();
+
+  final ReadOptions.Filtered followers = new ReadOptions.Filtered();
 
   @Option(
       names = "--role",
@@ -101,7 +107,7 @@ final class JoinCommand extends Subcommand {
     if (given.startsWith(JoinSpec.SOURCE) && job.servers.isEmpty()) {
       throw badInput("Sources live on a master; join %s with --server URL.", given);
     }
-    return given.startsWith(JoinSpec.SOURCE) ? given : absolute(given);
+    return given.startsWith(JoinSpec.SOURCE) ? given : input(given, job);
   }
 
   private static String need(@Nullable String value, String flag) {
@@ -129,6 +135,8 @@ final class JoinCommand extends Subcommand {
                             side(Side.LEADER),
                             "follower",
                             side(Side.FOLLOWER),
+                            "options",
+                            Map.of("follower", followers.spec()),
                             "out",
                             absolute(need(out, "--out"))))));
     if (role != null && job.servers.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
@@ -93,6 +94,12 @@ final class JoinOptions {
   double negativeRate;
 
   @Option(
+      names = "--mark",
+      paramLabel = "NAME",
+      description = "The column that says whether a row matched (default: joined).")
+  @Nullable String mark;
+
+  @Option(
       names = "--negative-filter",
       paramLabel = "COLUMN=VALUE",
       description = "Only such leader rows become negatives.")
@@ -117,7 +124,7 @@ final class JoinOptions {
   @Option(
       names = "--out-format",
       paramLabel = "FORMAT",
-      description = "The blocks': tfrecord or csv (default: each side's own).")
+      description = "The blocks': parquet, jsonl, csv or tfrecord (default: each side's own).")
   @Nullable Format outFormat;
 
   @Option(
@@ -129,7 +136,7 @@ final class JoinOptions {
   @Option(
       names = "--block-rows",
       paramLabel = "N",
-      description = "Rows in a block (default: 4096).")
+      description = "Rows in a block (default: 4096, and 1000000 for Parquet).")
   @Nullable Integer blockRows;
 
   @Option(
@@ -178,6 +185,12 @@ final class JoinOptions {
       paramLabel = "N",
       description = "Default: 0, as for --start-time.")
   long endTime;
+
+  /** The spec cannot tell 4096 rows that were given from its default. */
+  @JsonProperty
+  @Nullable Integer parquetBlockRows() {
+    return blockRows != null && blockRows == 4096 ? blockRows : null;
+  }
 
   static JoinSpec.Joiner joiner(String text) {
     return Stream.of(JoinSpec.Joiner.values())

@@ -95,6 +95,11 @@ public final class Main {
                         && command.getAnnotation(Command.class).name().equals(arguments[0]))
             .toList();
     (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    for (CommandLine command : line.getSubcommands().values()) {
+      if (command.getCommand() instanceof JoinCommand join) {
+        join.followers.addAsFollowers(command.getCommandSpec());
+      }
+    }
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner);
@@ -115,7 +120,18 @@ public final class Main {
             throw new CommandLine.ExecutionException(line, "", e);
           }
           Logging.configure(main.verbose);
-          return new CommandLine.RunLast().execute(complete);
+          try {
+            return new CommandLine.RunLast().execute(complete);
+          } finally {
+            complete
+                .asCommandLineList()
+                .forEach(
+                    command -> {
+                      if (command.getCommand() instanceof Subcommand subcommand) {
+                        subcommand.spooled.close();
+                      }
+                    });
+          }
         });
     line.setParameterExceptionHandler(
         (error, given) -> {

@@ -61,7 +61,7 @@ final class PartitionCommand extends Subcommand {
                     Json.of(
                         Map.of(
                             "leader",
-                            absolute(input),
+                            input(input, null),
                             "follower",
                             "-",
                             "out",
@@ -78,6 +78,7 @@ final class PartitionCommand extends Subcommand {
     Partitioner.Result result =
         new Partitioner(Storage.anywhere(), Plans.of(spec))
             .run(order, memory, (fraction, rows) -> {});
+    warn(result.warnings());
     return print(
         result,
         () ->

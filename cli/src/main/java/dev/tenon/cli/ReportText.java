@@ -2,8 +2,10 @@ package dev.tenon.cli;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.records.block.Output;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A join's report for a person. */
@@ -35,12 +37,23 @@ final class ReportText {
                                 "duplicate",
                                 "late",
                                 "invalid",
-                                "censored"),
+                                "censored",
+                                "filtered"),
                             row("leader", report.leader()),
                             row("follower", report.follower()))
                         // A leader learns nothing of the follower's rows.
                         .subList(0, "leader".equals(output.party()) ? 2 : 3)))
             .append("\n\n");
+    new TreeMap<>(report.skipped())
+        .forEach(
+            (side, skipped) ->
+                text.append("The ")
+                    .append(side)
+                    .append("'s filter left ")
+                    .append(Terminal.count(skipped.files(), "file"))
+                    .append(" unread, and ")
+                    .append(Terminal.count(skipped.rows(), "row"))
+                    .append(" in other files.\n\n"));
     if (!report.windows().isEmpty()) {
       text.append(
               Terminal.table(
@@ -94,10 +107,18 @@ final class ReportText {
           .forEach(
               side ->
                   text.append("Blocks: ")
-                      .append(Terminal.safe(output.blocks(side).toString()))
+                      .append(Terminal.safe(output.folder().resolve(side).toString()))
                       .append('\n'));
     }
-    return text.append("Report: ").append(Terminal.safe(output.report().toString())).toString();
+    return text.append("Report: ")
+        .append(
+            Terminal.safe(
+                output.reports().stream()
+                    .filter(Files::exists)
+                    .findFirst()
+                    .orElse(output.reports().get(0))
+                    .toString()))
+        .toString();
   }
 
   private static List<String> row(String side, JoinReport.Counts counts) {
@@ -118,7 +139,8 @@ final class ReportText {
         Terminal.count(counts.duplicate()),
         Terminal.count(counts.late()),
         Terminal.count(counts.invalid()),
-        Terminal.count(counts.censored()));
+        Terminal.count(counts.censored()),
+        Terminal.count(counts.filtered()));
   }
 
   private static String megabytes(long bytes) {

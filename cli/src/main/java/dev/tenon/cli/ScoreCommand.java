@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.train.ScoreSpec;
 import java.util.List;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -17,7 +18,7 @@ final class ScoreCommand extends Subcommand {
       names = "--input",
       required = true,
       paramLabel = "PATH",
-      description = "Blocks, or any CSV or TFRecord files.")
+      description = "Blocks, or any other files.")
   private String input = "";
 
   @Option(
@@ -46,6 +47,8 @@ final class ScoreCommand extends Subcommand {
       description = "Replace the scores in --out, once every row is scored.")
   private boolean overwrite;
 
+  @Mixin private ReadOptions.Filtered reading = new ReadOptions.Filtered();
+
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
@@ -54,13 +57,20 @@ final class ScoreCommand extends Subcommand {
         this,
         JobRequest.of(
             ScoreSpec.TYPE,
-            new ScoreSpec(absolute(input), absolute(model), absolute(out), key, overwrite)),
+            new ScoreSpec(
+                input(input, job), absolute(model), absolute(out), key, overwrite, reading.spec())),
         0,
         result ->
             "Scored "
                 + Terminal.count(result.as(JsonNode.class).path("rows").asLong(), "row")
                 + " into "
                 + out
-                + ".");
+                + "."
+                + result
+                    .as(JsonNode.class)
+                    .path("warnings")
+                    .valueStream()
+                    .map(warning -> "\nWarning: " + Terminal.safe(warning.asText()))
+                    .collect(Collectors.joining()));
   }
 }

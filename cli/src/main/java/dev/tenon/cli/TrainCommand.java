@@ -45,16 +45,20 @@ final class TrainCommand extends Subcommand {
 
   @Mixin private TrainOptions options = new TrainOptions();
 
+  @Mixin private ReadOptions.Filtered reading = new ReadOptions.Filtered();
+
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
   public Integer call() throws InterruptedException {
     Map<String, String> paths =
-        new HashMap<>(Map.of("input", absolute(input), "out", absolute(out)));
+        new HashMap<>(Map.of("input", input(input, job), "out", absolute(out)));
     paths.compute("init", (name, none) -> init == null ? null : absolute(init));
     return job.run(
         this,
-        JobRequest.of(TrainSpec.TYPE, TrainSpec.from(Json.of(options).with(Json.of(paths)))),
+        JobRequest.of(
+            TrainSpec.TYPE,
+            TrainSpec.from(Json.of(options).with(Json.of(reading)).with(Json.of(paths)))),
         0,
         result -> text(result.as(TrainReport.class)));
   }
@@ -84,6 +88,9 @@ final class TrainCommand extends Subcommand {
                 + " kept as they were.")
         + "\n\n"
         + ClusterText.table(List.of("", "rows", "log loss", "AUC"), figures.stream())
+        + report.warnings().stream()
+            .map(warning -> "\n\nWarning: " + Terminal.safe(warning))
+            .collect(Collectors.joining())
         + "\n\nModel: "
         + out
         + "/model.json";

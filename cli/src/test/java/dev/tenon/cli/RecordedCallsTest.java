@@ -10,9 +10,9 @@ import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.MetaFile;
-import dev.tenon.records.block.Output;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -131,9 +131,8 @@ class RecordedCallsTest {
     try {
       return MetaFile.read(
           Storage.anywhere(),
-          new Output(data.resolve("out"))
-              .partition("follower", (int) partition)
-              .resolve(new BlockName("ds", (int) partition, (int) block).meta()));
+          BlockFolder.of(data.resolve("out/follower"), false)
+              .meta(new BlockName("ds", (int) partition, (int) block)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

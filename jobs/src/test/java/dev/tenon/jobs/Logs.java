@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.RowFiles;
@@ -100,12 +101,10 @@ public final class Logs {
     List<String> values = new ArrayList<>();
     for (InputFile file :
         Files.exists(side) ? Listing.under(Storage.anywhere(), side) : List.<InputFile>of()) {
-      if (file.path().endsWith(".data")) {
+      if (file.path().matches(".*\\.(data|parquet)")) {
         try (Rows rows =
             RowFiles.open(
-                Storage.anywhere(),
-                file.toPath(),
-                new Reading(null, "UTF-8", List.of(name), 0, List.of()))) {
+                Storage.anywhere(), file.toPath(), Reading.of(InputSpec.USUAL, List.of(name)))) {
           while (rows.next()) {
             values.add(rows.value(0).toString());
           }

@@ -1,5 +1,7 @@
 package dev.tenon.peer;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.protobuf.ByteString;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.join.plan.Side;
@@ -11,6 +13,7 @@ import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.peer.proto.Verdict;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
@@ -19,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores what the peer sends, before answering it. It remembers how far each partition is, and
@@ -32,6 +36,8 @@ final class Inbox {
 
   /** Whether the output is known to hold no blocks of an earlier run. */
   private volatile boolean replaced;
+
+  private volatile @Nullable BlockFolder blockFolder;
 
   private static final class Tail {
     KeySpan span = KeySpan.NONE;
@@ -48,9 +54,18 @@ final class Inbox {
 
   /** This party's own meta of a block, which exists once the block is written. */
   Path metaFile(int partition, int block) {
-    return Plans.output(party.plan)
-        .partition(party.side.word(), partition)
-        .resolve(new BlockName(party.name, partition, block).meta());
+    BlockName name = new BlockName(party.name, partition, block);
+    if (blockFolder == null) {
+      // A source's first rows settle the format, and so the folder.
+      List<BlockFolder> both = Plans.output(party.plan).blockFolders();
+      blockFolder =
+          both.stream()
+              .filter(folder -> mailbox.storage().exists(folder.meta(name)))
+              .findFirst()
+              .orElse(null);
+      return requireNonNullElse(blockFolder, both.get(0)).meta(name);
+    }
+    return blockFolder.meta(name);
   }
 
   private boolean hasBlock(int partition, int block) {

@@ -107,11 +107,12 @@ final class KeyBatch {
         !packed.hasWatermark() || packed.getWatermark() < MAX_MICROS,
         "has a watermark out of range");
     Bytes key = new Bytes();
+    // A row whose key is null crosses with an empty one, since the indices leave no gaps.
     for (ByteString id : ids.getValueList()) {
       need(
-          !id.isEmpty()
-              && ((options.keys().size() == 1 && options.key().size() == 1)
-                  || wellFormed(key.clear().put(id))),
+          id.isEmpty()
+              || (options.keys().size() == 1 && options.key().size() == 1)
+              || wellFormed(key.clear().put(id)),
           "has a key of the wrong form");
     }
   }
@@ -120,7 +121,7 @@ final class KeyBatch {
     need(
         micros.length == 0 || packed.getMicrosCount() == rows() || stamps.getValueCount() == rows(),
         "lacks a time that the joiner needs");
-    Times times = new Times(options.time().zone(), null);
+    Times times = new Times(options.zone(), null);
     Bytes digits = new Bytes();
     for (int row = 0; row < micros.length; row++) {
       boolean given = packed.getMicrosCount() == rows();
@@ -166,9 +167,13 @@ final class KeyBatch {
   }
 
   String lastKey() {
-    return rows() == 0 || !sorted
+    return !sorted
         ? ""
-        : HexFormat.of().formatHex(ids.getValue(rows() - 1).toByteArray());
+        : HexFormat.of()
+            .formatHex(
+                ids.getValueList().stream()
+                    .reduce(ByteString.EMPTY, (earlier, id) -> id.isEmpty() ? earlier : id)
+                    .toByteArray());
   }
 
   void write(KeyWriter keys) throws IOException {

@@ -28,7 +28,7 @@ final class Specs {
       case FeedSpec.INDEX ->
           List.of(String.valueOf(Checks.read(spec, FeedSpec.Index.class).input()));
       case TrainSpec.TYPE -> TrainSpec.from(spec).paths();
-      case ScoreSpec.TYPE -> Checks.read(spec, ScoreSpec.class).paths();
+      case ScoreSpec.TYPE -> ScoreSpec.from(spec).paths();
       case ExecSpec.TYPE -> ExecSpec.from(spec).paths();
       default -> List.of();
     };

@@ -9,9 +9,8 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.FeedReader;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.records.input.RowFiles;
-import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
-import java.io.ByteArrayInputStream;
+import dev.tenon.records.storage.FileBytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -69,12 +68,7 @@ final class LeasingReader implements FeedReader {
     public List<byte[]> records(int file) {
       byte[] bytes = bytes(file);
       List<byte[]> records = new ArrayList<>();
-      try (Rows rows =
-          RowFiles.open(
-              new ByteArrayInputStream(bytes),
-              bytes.length,
-              Path.of(block.id()),
-              new Reading(null, "UTF-8", List.of(), 0, List.of()))) {
+      try (Rows rows = RowFiles.open(FileBytes.of(Path.of(block.id()), bytes))) {
         while (rows.next()) {
           records.add(rows.content().copy());
         }

@@ -113,7 +113,7 @@ public final class BlockServer implements AutoCloseable {
     }
     Path file = Path.of(URLDecoder.decode(query.substring("path=".length()), UTF_8));
     String name = String.valueOf(file.getFileName());
-    if (!name.endsWith(".data") || BlockName.of(name).isEmpty()) {
+    if (BlockName.isMeta(name) || BlockName.of(name).isEmpty()) {
       throw new TenonException(
           ErrorCode.FORBIDDEN, "A worker serves only the data files of blocks.");
     }

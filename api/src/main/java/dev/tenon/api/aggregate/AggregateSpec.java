@@ -5,6 +5,7 @@ import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param decimal null for a point, where nothing makes that doubtful
  * @param format null to know it by content
  * @param scratch a folder that all workers share; null for the input's
+ * @param reading null for the usual way. Its {@code where} is {@code --where-sql}.
  */
 public record AggregateSpec(
     String input,
@@ -34,7 +36,8 @@ public record AggregateSpec(
     String encoding,
     boolean skipInvalid,
     long rangeBytes,
-    @Nullable String scratch) {
+    @Nullable String scratch,
+    @Nullable InputSpec reading) {
   public static final String TYPE = "aggregate";
   public static final int MAX_TERMS = 1000;
   private static final String DEFAULTS =
@@ -50,6 +53,7 @@ public record AggregateSpec(
   }
 
   public AggregateSpec {
+    reading = InputSpec.USUAL.equals(reading) ? null : reading;
     Checks checks =
         new Checks().need("input", Limits.isPath(input), "An aggregation needs the path input.");
     if (Stream.of(groupBy, sum, min, max, mean, where, encoding).anyMatch(Objects::isNull)) {
@@ -93,9 +97,44 @@ public record AggregateSpec(
     where = List.copyOf(where);
   }
 
+  /** With the usual way of reading. */
+  public AggregateSpec(
+      String input,
+      List<String> groupBy,
+      List<String> sum,
+      List<String> min,
+      List<String> max,
+      List<String> mean,
+      List<String> where,
+      @Nullable Decimal decimal,
+      @Nullable Format format,
+      String encoding,
+      boolean skipInvalid,
+      long rangeBytes,
+      @Nullable String scratch) {
+    this(
+        input,
+        groupBy,
+        sum,
+        min,
+        max,
+        mean,
+        where,
+        decimal,
+        format,
+        encoding,
+        skipInvalid,
+        rangeBytes,
+        scratch,
+        null);
+  }
+
   /** Reads a spec in which any option may be left out. */
   public static AggregateSpec from(Json fields) {
-    return Checks.read(Json.parse(DEFAULTS, Json.class), fields, AggregateSpec.class);
+    return Checks.read(
+        Json.parse(DEFAULTS, Json.class),
+        Checks.nest(fields, AggregateSpec.class, "", InputSpec.class, "/reading"),
+        AggregateSpec.class);
   }
 
   public JobRequest request() {
@@ -104,7 +143,9 @@ public record AggregateSpec(
 
   /** The files and folders that it names. */
   public List<String> paths() {
-    return scratch == null ? List.of(input) : List.of(input, scratch);
+    return Stream.of(input, scratch, reading == null ? null : reading.excludeKeys())
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   public List<Condition> conditions() {

@@ -8,7 +8,8 @@ import java.util.List;
  * What a job's blocks are, and where they lie.
  *
  * @param path the folder that users know it by
- * @param folders the {@code data_block} folder of each of a block's files, in their order
+ * @param folders the {@code data_block} folder of each of a block's files, in their order. For
+ *     Parquet it is {@code _blocks}, and the files lie beside it.
  */
 public record Dataset(String path, List<String> folders) {
   public Dataset {

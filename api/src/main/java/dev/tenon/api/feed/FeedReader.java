@@ -23,8 +23,8 @@ public interface FeedReader extends Iterable<FeedReader.Delivered>, AutoCloseabl
     Feeds.Leased block();
 
     /**
-     * Of one of its files, from 0: each serialized {@code tf.Example}, or each CSV row after the
-     * header.
+     * Of one of its files, from 0: each serialized {@code tf.Example}, each CSV row after the
+     * header, or each row of JSON lines or Parquet as a JSON object.
      */
     List<byte[]> records(int file);
 

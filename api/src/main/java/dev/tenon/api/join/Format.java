@@ -3,5 +3,7 @@ package dev.tenon.api.join;
 /** How records are laid out in a file. */
 public enum Format {
   TFRECORD,
-  CSV
+  CSV,
+  PARQUET,
+  JSONL
 }

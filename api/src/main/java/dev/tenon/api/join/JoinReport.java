@@ -10,6 +10,7 @@ import java.util.Map;
  *
  * @param version of the output's format
  * @param digest SHA-256 over the length and CRC-32 of every data file, in order
+ * @param skipped by side, where a filter has spared any reading
  * @param stages of this job. The file leaves them out, so that every run of a join writes the same
  *     bytes.
  */
@@ -26,8 +27,10 @@ public record JoinReport(
     Counts follower,
     List<Window> windows,
     Map<String, Map<String, Split>> stats,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Stage> stages) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Stage> stages,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Skipped> skipped) {
   public JoinReport {
+    skipped = skipped == null ? Map.of() : Map.copyOf(skipped);
     stages = stages == null ? List.of() : List.copyOf(stages);
   }
 
@@ -58,7 +61,8 @@ public record JoinReport(
         follower,
         windows,
         stats,
-        List.of());
+        List.of(),
+        Map.of());
   }
 
   /** With none, it is the same for every run of one join. */
@@ -76,11 +80,21 @@ public record JoinReport(
         follower,
         windows,
         stats,
-        others);
+        others,
+        skipped);
   }
 
   /**
-   * Where time and bytes went: to {@code wait}, {@code scan}, {@code check} or {@code join}.
+   * What was left unread, since none of its rows could pass the filter. These rows are in no count.
+   *
+   * @param files whose folders ruled them out
+   * @param rows in the Parquet row groups that their statistics ruled out
+   */
+  public record Skipped(long files, long rows) {}
+
+  /**
+   * Where time and bytes went: to {@code wait}, {@code scan}, {@code check}, {@code match} or
+   * {@code join}.
    *
    * @param millis from the stage's start to its end, however many tasks ran at once
    * @param bytesRead of input and scratch, by the attempts that did not fail
@@ -108,8 +122,21 @@ public record JoinReport(
       long duplicate,
       long late,
       long invalid,
-      long censored) {
+      long censored,
+      long filtered) {
     public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0);
+
+    /** With no row filtered. */
+    public Counts(
+        long rows,
+        long matched,
+        long unmatched,
+        long duplicate,
+        long late,
+        long invalid,
+        long censored) {
+      this(rows, matched, unmatched, duplicate, late, invalid, censored, 0);
+    }
 
     public Counts plus(Counts more) {
       return new Counts(
@@ -119,7 +146,8 @@ public record JoinReport(
           duplicate + more.duplicate,
           late + more.late,
           invalid + more.invalid,
-          censored + more.censored);
+          censored + more.censored,
+          filtered + more.filtered);
     }
   }
 }

@@ -6,9 +6,7 @@ import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
-import java.nio.charset.Charset;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param time null for {@code event_time}, where the input has it
  * @param partitions 0 to follow from the input
  * @param memory bytes per process; 0 for the worker's own budget
+ * @param options null where none of them is set
  */
 public record JoinSpec(
     String leader,
@@ -64,7 +63,8 @@ public record JoinSpec(
     List<String> peerWorkers,
     long startTime,
     long endTime,
-    long maxKeyPairs) {
+    long maxKeyPairs,
+    @Nullable Options options) {
 
   /** What {@code leader} or {@code follower} starts with to name a source. */
   public static final String SOURCE = "source:";
@@ -106,7 +106,40 @@ public record JoinSpec(
     ERROR
   }
 
+  /**
+   * Further options. In JSON, and for {@link JoinSpec#with}, they can also stand among the spec's
+   * own fields: as {@code mark} or {@code where}, and the follower's as {@code followerWhere}.
+   *
+   * @param input holds for both sides, but its {@code where}, {@code select}, {@code drop} and
+   *     {@code header} only for the leader, or for a party's own input
+   * @param follower what differs for the follower
+   * @param parquetBlockRows null for {@code blockRows} or, where that is at its default, Parquet's
+   *     own
+   * @param parquetCompression likewise
+   */
+  public record Options(
+      @Nullable InputSpec input,
+      @Nullable InputSpec follower,
+      @Nullable String mark,
+      @Nullable Integer parquetBlockRows,
+      @Nullable Compression parquetCompression) {
+    public static final Options NONE = new Options(null, null, null, null, null);
+
+    public Options {
+      input = InputSpec.USUAL.equals(input) ? null : input;
+      follower = InputSpec.USUAL.equals(follower) ? null : follower;
+      new Checks()
+          .need("mark", mark == null || !mark.isBlank(), "--mark needs a name.")
+          .need(
+              "parquetBlockRows",
+              parquetBlockRows == null || (parquetBlockRows >= 1 && parquetBlockRows <= 1_000_000),
+              "--block-rows lies between 1 and 1,000,000.")
+          .end();
+    }
+  }
+
   public JoinSpec {
+    options = Options.NONE.equals(options) ? null : options;
     Checks checks =
         new Checks()
             .need("leader", Limits.isPath(leader), "A join needs the path leader.")
@@ -195,13 +228,11 @@ public record JoinSpec(
         "--stats takes up to 8 columns.");
     checks.need(
         "encoding",
-        encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding),
+        InputSpec.isEncoding(encoding),
         "--encoding takes a name such as UTF-8, UTF-16 or windows-1252.");
     checks.need(
         "zone",
-        zone.equals("UTC")
-            || ZoneId.getAvailableZoneIds().contains(zone)
-            || zone.matches("Z|[-+](0\\d|1[0-7]):[0-5]\\d"),
+        InputSpec.isZone(zone),
         "--zone takes a name such as Europe/Berlin, or an offset such as +08:00.");
     List<String> peers =
         Stream.of(leader, follower)
@@ -242,17 +273,100 @@ public record JoinSpec(
     followerKey = List.copyOf(followerKey);
   }
 
+  /** With none of the {@link Options}. */
+  public JoinSpec(
+      String leader,
+      String follower,
+      String out,
+      String name,
+      List<String> key,
+      List<String> followerKey,
+      @Nullable String time,
+      @Nullable String followerTime,
+      Joiner joiner,
+      Duplicates duplicates,
+      boolean merge,
+      double negativeRate,
+      long seed,
+      @Nullable Format format,
+      @Nullable Format outFormat,
+      Compression compression,
+      int partitions,
+      int blockRows,
+      long blockBytes,
+      long memory,
+      boolean skipInvalid,
+      boolean overwrite,
+      @Nullable Long window,
+      long lateness,
+      long early,
+      List<List<String>> orKeys,
+      @Nullable String negativeFilter,
+      @Nullable String observed,
+      List<String> stats,
+      long blockInterval,
+      String encoding,
+      String zone,
+      @Nullable String timeFormat,
+      List<String> peerWorkers,
+      long startTime,
+      long endTime,
+      long maxKeyPairs) {
+    this(
+        leader,
+        follower,
+        out,
+        name,
+        key,
+        followerKey,
+        time,
+        followerTime,
+        joiner,
+        duplicates,
+        merge,
+        negativeRate,
+        seed,
+        format,
+        outFormat,
+        compression,
+        partitions,
+        blockRows,
+        blockBytes,
+        memory,
+        skipInvalid,
+        overwrite,
+        window,
+        lateness,
+        early,
+        orKeys,
+        negativeFilter,
+        observed,
+        stats,
+        blockInterval,
+        encoding,
+        zone,
+        timeFormat,
+        peerWorkers,
+        startTime,
+        endTime,
+        maxKeyPairs,
+        null);
+  }
+
   public static JoinSpec of(String leader, String follower, String out) {
     return from(Json.of(Map.of("leader", leader, "follower", follower, "out", out)));
   }
 
   /** Reads a spec in which any option may be left out. */
   public static JoinSpec from(Json fields) {
-    return Checks.read(Json.parse(DEFAULTS, Json.class), fields, JoinSpec.class);
+    Json nested = Checks.nest(fields, JoinSpec.class, "", Options.class, "/options");
+    nested = Checks.nest(nested, JoinSpec.class, "", InputSpec.class, "/options/input");
+    nested = Checks.nest(nested, JoinSpec.class, "follower", InputSpec.class, "/options/follower");
+    return Checks.read(Json.parse(DEFAULTS, Json.class), nested, JoinSpec.class);
   }
 
   public JoinSpec with(String field, Object value) {
-    return Json.of(this).with(Json.of(Map.of(field, value))).as(JoinSpec.class);
+    return from(Json.of(this).with(Json.of(Map.of(field, value))));
   }
 
   /** This party's, {@code leader} or {@code follower}; null where both sides are here. */
@@ -266,8 +380,13 @@ public record JoinSpec(
 
   /** The files and folders that it names. */
   public List<String> paths() {
-    return Stream.of(leader, follower, out)
-        .filter(path -> !path.startsWith(SOURCE) && !path.startsWith(PEER))
+    Options more = requireNonNullElse(options, Options.NONE);
+    return Stream.concat(
+            Stream.of(leader, follower, out)
+                .filter(path -> !path.startsWith(SOURCE) && !path.startsWith(PEER)),
+            Stream.of(more.input(), more.follower())
+                .filter(Objects::nonNull)
+                .flatMap(input -> input.paths().stream()))
         .toList();
   }
 }

@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Checks;
+import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
+import dev.tenon.api.join.InputSpec;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What to score.
@@ -14,16 +18,19 @@ import java.util.Objects;
  * @param model a training's output folder, or its {@code model.json}
  * @param key empty for the model's
  * @param overwrite whether to replace the scores that {@code out} holds
+ * @param reading null for the usual way
  */
 public record ScoreSpec(
     String input,
     String model,
     String out,
     List<String> key,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrite) {
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean overwrite,
+    @Nullable InputSpec reading) {
   public static final String TYPE = "score";
 
   public ScoreSpec {
+    reading = InputSpec.USUAL.equals(reading) ? null : reading;
     key = requireNonNullElse(key, List.of());
     new Checks()
         .need("input", Limits.isPath(input), "Scoring needs the path input.")
@@ -34,10 +41,18 @@ public record ScoreSpec(
   }
 
   public ScoreSpec(String input, String model, String out, List<String> key) {
-    this(input, model, out, key, false);
+    this(input, model, out, key, false, null);
+  }
+
+  /** Reads a spec in which any option may be left out. */
+  public static ScoreSpec from(Json fields) {
+    return Checks.read(
+        Checks.nest(fields, ScoreSpec.class, "", InputSpec.class, "/reading"), ScoreSpec.class);
   }
 
   public List<String> paths() {
-    return List.of(input, model, out);
+    return Stream.of(input, model, out, reading == null ? null : reading.excludeKeys())
+        .filter(Objects::nonNull)
+        .toList();
   }
 }

@@ -1,6 +1,8 @@
 package dev.tenon.api.train;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.JobView;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +26,31 @@ public record TrainReport(
     @Nullable Quality holdout,
     @Nullable Entities entities,
     Map<String, String> features,
-    Map<String, String> leftOut) {
+    Map<String, String> leftOut,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> warnings) {
+  public TrainReport {
+    warnings = warnings == null ? List.of() : List.copyOf(warnings);
+  }
+
+  /** With no warnings. */
+  public TrainReport(
+      int version,
+      String run,
+      JobView.State state,
+      double auc,
+      double loss,
+      int rounds,
+      int bestRound,
+      long rows,
+      @Nullable Quality holdout,
+      @Nullable Entities entities,
+      Map<String, String> features,
+      Map<String, String> leftOut) {
+    this(
+        version, run, state, auc, loss, rounds, bestRound, rows, holdout, entities, features,
+        leftOut, List.of());
+  }
+
   /** The AUC is null for rows of one class. */
   public record Quality(long rows, double loss, @Nullable Double auc) {}
 

@@ -3,6 +3,7 @@ package dev.tenon.api.train;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.rounds.RoundState;
 import java.util.List;
 import java.util.Objects;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param features empty for all columns that may be used
  * @param key with {@code time}, empty for the join's, or the default ones
+ * @param reading null for the usual way
  */
 public record TrainSpec(
     String input,
@@ -42,7 +44,8 @@ public record TrainSpec(
     @Nullable String perEntity,
     List<String> entityFeatures,
     double entityL2,
-    boolean overwrite) {
+    boolean overwrite,
+    @Nullable InputSpec reading) {
   public static final String TYPE = "train";
   private static final String DEFAULTS =
       """
@@ -57,6 +60,7 @@ public record TrainSpec(
   }
 
   public TrainSpec {
+    reading = InputSpec.USUAL.equals(reading) ? null : reading;
     new Checks()
         .need("input", Limits.isPath(input), "Training needs the path input.")
         .need("out", Limits.isPath(out), "Training needs the path out.")
@@ -90,12 +94,77 @@ public record TrainSpec(
         .end();
   }
 
+  /** With the usual way of reading. */
+  public TrainSpec(
+      String input,
+      String out,
+      String label,
+      List<String> features,
+      List<String> exclude,
+      List<String> categorical,
+      List<String> sparse,
+      @Nullable String weight,
+      @Nullable String offset,
+      List<String> key,
+      @Nullable String time,
+      double l2,
+      boolean noIntercept,
+      int batchSize,
+      double learningRate,
+      int warmUp,
+      int rounds,
+      int patience,
+      double leastImprovement,
+      double holdout,
+      HoldoutBy holdoutBy,
+      long seed,
+      @Nullable String init,
+      @Nullable String perEntity,
+      List<String> entityFeatures,
+      double entityL2,
+      boolean overwrite) {
+    this(
+        input,
+        out,
+        label,
+        features,
+        exclude,
+        categorical,
+        sparse,
+        weight,
+        offset,
+        key,
+        time,
+        l2,
+        noIntercept,
+        batchSize,
+        learningRate,
+        warmUp,
+        rounds,
+        patience,
+        leastImprovement,
+        holdout,
+        holdoutBy,
+        seed,
+        init,
+        perEntity,
+        entityFeatures,
+        entityL2,
+        overwrite,
+        null);
+  }
+
   /** Reads a spec in which any option may be left out. */
   public static TrainSpec from(Json fields) {
-    return Checks.read(Json.parse(DEFAULTS, Json.class), fields, TrainSpec.class);
+    return Checks.read(
+        Json.parse(DEFAULTS, Json.class),
+        Checks.nest(fields, TrainSpec.class, "", InputSpec.class, "/reading"),
+        TrainSpec.class);
   }
 
   public List<String> paths() {
-    return Stream.of(input, out, init).filter(Objects::nonNull).toList();
+    return Stream.of(input, out, init, reading == null ? null : reading.excludeKeys())
+        .filter(Objects::nonNull)
+        .toList();
   }
 }

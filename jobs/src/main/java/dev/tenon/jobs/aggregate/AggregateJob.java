@@ -7,14 +7,18 @@ import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.join.Format;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.state.Reference;
+import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -67,13 +71,19 @@ public final class AggregateJob implements JobType {
   }
 
   private static Plan scan(Storage storage, AggregateSpec spec) throws IOException {
-    Listing input = Listing.of(storage, spec.input());
+    Table table = Table.ofOnly(storage, spec.input(), Query.reading(spec, null));
+    Listing input = Listing.NONE.with(table.files());
     if (input.files().isEmpty()) {
       return new Plan.Done(Json.of(new AggregateReport(0, 0, null, null, 0, List.of(), null)));
     }
     InputFile first = input.files().get(0);
     // A misspelt column is refused before any work is done.
-    try (Rows rows = RowFiles.open(storage, first.toPath(), Query.reading(spec))) {
+    Reading reading = Query.reading(spec, table.shape());
+    if (table.shape() != null && table.shape().format() == Format.PARQUET) {
+      new ColumnNames(storage, table.files(), reading)
+          .check(reading.wanted(), "--group-by, --sum and the like");
+    }
+    try (Rows rows = RowFiles.open(storage, first.toPath(), reading)) {
       Query.checkHeader(spec, rows);
     }
     Path beside = requireNonNull(first.toPath().getParent());
@@ -83,6 +93,9 @@ public final class AggregateJob implements JobType {
             : beside.startsWith(spec.input()) ? Path.of(spec.input()) : beside;
     JobFolder folder = JobFolder.make(storage, parent);
     try {
+      if (table.shape() != null) {
+        folder.scratch().putJson(Scan.SHAPE, table.shape());
+      }
       return new Plan.Stage(
           SCAN,
           Piece.cut(storage, spec, input, folder.path()).stream().map(Plan.Task::of).toList());

@@ -2,6 +2,7 @@ package dev.tenon.jobs.aggregate;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import dev.tenon.api.ErrorCode;
@@ -13,6 +14,8 @@ import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.spi.Context;
 import dev.tenon.records.input.RangeChain;
 import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.BufferedWriter;
@@ -34,6 +37,7 @@ final class Merge {
   private final Runs runs;
   private final List<Runs.Run> accepted = new ArrayList<>();
   private final BitSet unseen = new BitSet();
+  private final Notes notes = new Notes();
   private long valid;
   private long invalid;
   private long groups;
@@ -77,7 +81,14 @@ final class Merge {
       String warning =
           TotalRow.warning(
               storage, Stream.of(scans).flatMap(scan -> scan.piece().files().stream()));
-      return new Result(task.folder(), merge.write(warning), null, null);
+      return new Result(
+          task.folder(),
+          merge.write(
+              Stream.concat(Stream.ofNullable(warning), Notes.warnings(merge.notes.list()).stream())
+                  .reduce((one, other) -> one + " " + other)
+                  .orElse(null)),
+          null,
+          null);
     } catch (TenonException e) {
       if (e.code() != ErrorCode.BAD_INPUT) {
         throw e;
@@ -99,6 +110,10 @@ final class Merge {
         break;
       }
       Piece piece = scans[number].piece();
+      RangeReader.Start own = chain.startOf(piece.from() == 0);
+      long rowsBefore = own == null || scans[number].numbered() ? 0 : own.rowsBefore();
+      requireNonNullElse(scans[number].notes(), List.<Note>of())
+          .forEach(note -> notes.add(note.after(rowsBefore)));
       RangeReader.Start start =
           chain.pass(
               piece.from() == 0,

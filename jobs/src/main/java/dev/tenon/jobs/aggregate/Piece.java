@@ -57,7 +57,7 @@ record Piece(String folder, List<InputFile> files, long from, long to, @Nullable
         bytes = 0;
         chars = 0;
       }
-      if (file.size() > size && FileRange.isDirect(storage, file, Query.reading(spec))) {
+      if (file.size() > size && FileRange.isDirect(storage, file, Query.reading(spec, null))) {
         for (long from = 0; from < file.size(); from += size) {
           pieces.add(
               new Piece(

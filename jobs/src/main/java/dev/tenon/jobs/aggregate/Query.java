@@ -1,16 +1,19 @@
 package dev.tenon.jobs.aggregate;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.aggregate.Condition;
 import dev.tenon.api.aggregate.Measure;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Numeral;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -65,13 +68,13 @@ final class Query {
     this.rows = rows;
     columns = columns(spec);
     numerals = new Numerals(spec.decimal(), rows.suggestsDecimalComma());
-    records = !hasHeader(rows);
+    records = rows.format() != null && !rows.format().isText();
     filters = spec.conditions().stream().map(this::filter).toArray(Filter[]::new);
     keys = spec.groupBy().stream().mapToInt(columns::indexOf).toArray();
     measured = spec.measures().stream().map(Measure::column).mapToInt(columns::indexOf).toArray();
     numbers = Stream.generate(Exact::new).limit(measured.length).toArray(Exact[]::new);
     present = new boolean[measured.length];
-    if (hasHeader(rows)) {
+    if (hasSchema(rows)) {
       unseen.clear();
     }
   }
@@ -106,15 +109,25 @@ final class Query {
     }
   }
 
-  static Reading reading(AggregateSpec spec) {
+  /** The shape is null while it is not known. */
+  static Reading reading(AggregateSpec spec, @Nullable Shape shape) {
+    InputSpec own = InputSpec.USUAL.with("format", spec.format()).with("encoding", spec.encoding());
     List<String> wanted = columns(spec);
-    return new Reading(spec.format(), spec.encoding(), wanted, wanted.size(), List.of());
+    return new Reading(
+        spec.reading() == null
+            ? own
+            : Json.of(own).with(Json.of(spec.reading())).as(InputSpec.class),
+        wanted,
+        wanted.size(),
+        shape,
+        Reading.Use.VALUES,
+        spec.skipInvalid());
   }
 
   /** Refuses a file whose header lacks a column. */
   static void checkHeader(AggregateSpec spec, Rows rows) {
     for (String column : columns(spec)) {
-      if (hasHeader(rows) && requireNonNull(rows.format()).find(rows.names(), column) < 0) {
+      if (hasSchema(rows) && !rows.has(columns(spec).indexOf(column))) {
         throw badInput(
             "%s has no column '%s'; choose among %.600s.",
             rows.where(), column, String.join(", ", rows.names()));
@@ -122,9 +135,9 @@ final class Query {
     }
   }
 
-  private static boolean hasHeader(Rows rows) {
+  private static boolean hasSchema(Rows rows) {
     RowFormat format = rows.format();
-    return format != null && format.hasHeader();
+    return format != null && format.hasSchema();
   }
 
   /** Adds the current row, whole or not at all. */
@@ -188,13 +201,16 @@ final class Query {
       into.set(integer, 0);
       return true;
     }
-    Float real = rows.real(column);
-    if (real != null && Float.isFinite(real)) {
+    Slice cell = rows.value(column);
+    Object other = cell == null ? rows.get(column) : null;
+    if (other instanceof Number real
+        && !(real instanceof Numeral)
+        && Double.isFinite(real.doubleValue())) {
       // The digits that were written, such as 0.1, rather than the binary fraction nearest to them.
       into.set(new BigDecimal(real.toString()));
       return true;
     }
-    Slice cell = text(column);
+    cell = cell == null ? text(column) : cell;
     if (cell.length == 0) {
       return false;
     }
@@ -217,8 +233,7 @@ final class Query {
     if (cell != null) {
       return cell;
     }
-    Float real = rows.real(column);
-    if (real == null) {
+    if (!(rows.get(column) instanceof Number real)) {
       throw new Invalid(
           "has a list in " + columns.get(column) + "; choose a feature with one value");
     }

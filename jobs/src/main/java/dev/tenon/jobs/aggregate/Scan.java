@@ -10,8 +10,11 @@ import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.spi.Context;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
-import dev.tenon.records.rows.SplittableRows;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -25,6 +28,9 @@ final class Scan {
   private static final int PROGRESS_ROWS = 8192;
   private static final int MAX_RUNS = 8;
 
+  /** The scratch file with the input's shape. A job that version 1 began has none. */
+  static final String SHAPE = "shape.json";
+
   private final AggregateSpec spec;
   private final Piece piece;
   private final Storage storage;
@@ -33,6 +39,7 @@ final class Scan {
   private final BitSet unseen = new BitSet();
   private final Context context;
   private GroupTable table;
+  private Notes notes = new Notes();
   private long valid;
   private long invalid;
   private @Nullable String firstInvalid;
@@ -60,7 +67,8 @@ final class Scan {
       @Nullable List<RangeReader.Crossing> others,
       boolean numbered,
       @Nullable String firstInvalid,
-      @Nullable Failure refusal) {
+      @Nullable Failure refusal,
+      @Nullable List<Note> notes) {
     RangeReader.Trace trace() {
       return new RangeReader.Trace(
           start < 0 ? null : new RangeReader.Crossing(start, end.rows(), end.offset()),
@@ -95,18 +103,24 @@ final class Scan {
 
   private Result unread(List<RangeReader.Crossing> others, @Nullable Failure refusal) {
     return new Result(
-        piece, -1, new End(0, 0), 0, 0, List.of(), List.of(), others, false, null, refusal);
+        piece, -1, new End(0, 0), 0, 0, List.of(), List.of(), others, false, null, refusal, null);
   }
 
   private Result readFiles() throws IOException {
     long done = 0;
+    Reading reading =
+        Query.reading(
+            spec,
+            new JobFolder(storage, piece.folder())
+                .scratch()
+                .findJson(SHAPE, Shape.class)
+                .orElse(null));
     RangeReader.Trace trace = RangeReader.Trace.UNREAD;
     for (InputFile file : piece.files()) {
       Query.checkUnchanged(storage, file);
       long before = done;
       trace =
-          new RangeReader(
-                  storage, new FileRange(file, piece.from(), piece.to()), Query.reading(spec))
+          new RangeReader(storage, new FileRange(file, piece.from(), piece.to()), reading)
               .read(
                   piece.again() == null ? null : piece.again().start(), rows -> read(rows, before));
       Query.checkUnchanged(storage, file);
@@ -130,10 +144,11 @@ final class Scan {
         trace.others(),
         trace.numbered(),
         firstInvalid,
-        null);
+        null,
+        notes.list());
   }
 
-  private void read(SplittableRows rows, long done) throws IOException {
+  private void read(Rows rows, long done) throws IOException {
     if (piece.from() > 0) {
       // Each guess at a range's start begins afresh.
       clear();
@@ -144,10 +159,12 @@ final class Scan {
       double bytes = done + Math.max(0, rows.offset() - piece.from());
       context.progress(bytes / Math.max(1, piece.bytes()), valid);
     } while (readSome(rows, query));
+    notes.addAll(rows.notes());
   }
 
   private void clear() {
     table = new GroupTable(runs, context.memory());
+    notes = new Notes();
     valid = 0;
     invalid = 0;
     firstInvalid = null;

@@ -14,6 +14,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.state.Reference;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.MetaFile;
@@ -36,6 +37,9 @@ public final class IndexJob implements JobType {
   private static final long LOOK_MILLIS = 2000;
   private static final int COMMIT_BLOCKS = 128;
   private static final int EVERY_PARTITION = -1;
+
+  /** The checkpoint while the dataset has been declared with a folder that is not there. */
+  private static final String NO_BLOCKS_YET = "no blocks yet";
 
   /** Where the look for new blocks goes on, by partition. */
   private record Indexed(Map<Integer, Integer> next) {}
@@ -75,16 +79,23 @@ public final class IndexJob implements JobType {
   /** The folders that hold partition folders: one, or both sides of a join. */
   private static List<Path> folders(Storage storage, Path input) throws IOException {
     Output output = new Output(input);
-    List<Path> sides = Output.SIDES.stream().map(output::blocks).filter(storage::isFolder).toList();
+    List<Path> sides =
+        output.blockFolders().stream().map(BlockFolder::path).filter(storage::isFolder).toList();
     if (sides.isEmpty()
         && !storage.isFolder(input)
         && !(Output.SIDES.contains(String.valueOf(input.getFileName()))
             && storage.exists(input.resolveSibling(Output.REPORT)))) {
       throw badInput("%s is no folder; name a join's --out, or a folder of blocks.", input);
     }
-    boolean bare = input.endsWith(BlockName.FOLDER) || !Output.partitions(storage, input).isEmpty();
+    boolean bare =
+        input.endsWith(BlockFolder.NESTED) || !new BlockFolder(input).partitions(storage).isEmpty();
     List<Path> folders =
-        sides.isEmpty() ? List.of(bare ? input : input.resolve(BlockName.FOLDER)) : sides;
+        !sides.isEmpty()
+            ? sides
+            : List.of(
+                bare
+                    ? input
+                    : BlockFolder.find(storage, input).orElse(BlockFolder.of(input, false)).path());
     if (sides.isEmpty()
         && !bare
         && !storage.exists(folders.get(0))
@@ -100,7 +111,7 @@ public final class IndexJob implements JobType {
       if (side != null
           && side.endsWith("follower")
           && storage.exists(side.resolve(Output.STATE))
-          && !storage.exists(side.resolve(Output.REPORT))) {
+          && !storage.exists(ownReport(blocks))) {
         throw badInput(
             "%s may have blocks that the leader has not written; finish that join first.", side);
       }
@@ -108,10 +119,15 @@ public final class IndexJob implements JobType {
     return folders;
   }
 
+  /** Where a party keeps its report. */
+  private static Path ownReport(Path blocks) {
+    return new BlockFolder(blocks).isFlat()
+        ? new BlockFolder(blocks).beside(Output.REPORT)
+        : blocks.resolveSibling(Output.REPORT);
+  }
+
   private static List<Integer> partitions(Storage storage, List<Path> folders) throws IOException {
-    return Output.partitions(storage, folders.get(0)).stream()
-        .map(folder -> BlockName.partitionOf(folder.getFileName().toString()))
-        .toList();
+    return new BlockFolder(folders.get(0)).partitions(storage);
   }
 
   @Override
@@ -120,13 +136,21 @@ public final class IndexJob implements JobType {
     Path input = Path.of(context.spec().as(FeedSpec.Index.class).input());
     List<Path> folders = folders(storage, input);
     int only = context.payload().as(Integer.class);
+    if (only == EVERY_PARTITION
+        && context.checkpoint().equals(Json.of(NO_BLOCKS_YET))
+        && new BlockFolder(folders.get(0)).isFlat()) {
+      throw badInput(
+          "%s has turned out to hold Parquet, whose blocks lie elsewhere; delete the feed, and"
+              + " create it again.",
+          input);
+    }
     if (only != EVERY_PARTITION) {
       return Outcome.done(index(context, storage, folders, only, 0));
     }
     Path side = requireNonNull(folders.get(0).getParent());
     boolean finished =
         Stream.of(
-                side.resolve(Output.REPORT),
+                ownReport(folders.get(0)),
                 Output.SIDES.contains(String.valueOf(side.getFileName()))
                     ? side.resolveSibling(Output.REPORT)
                     : side.resolve(Output.REPORT),
@@ -147,7 +171,11 @@ public final class IndexJob implements JobType {
     }
     return finished
         ? Outcome.done(null)
-        : new Outcome.Parked(Json.NULL, "new blocks in " + input, Map.of(), LOOK_MILLIS);
+        : new Outcome.Parked(
+            storage.exists(folders.get(0)) ? Json.NULL : Json.of(NO_BLOCKS_YET),
+            "new blocks in " + input,
+            Map.of(),
+            LOOK_MILLIS);
   }
 
   /** Returns the number of the next block. One that not every side has yet is left for later. */
@@ -175,7 +203,7 @@ public final class IndexJob implements JobType {
       if (!folders.stream().allMatch(folder -> storage.exists(folder.resolve(name.meta())))) {
         break;
       }
-      batch.add(measure(storage, folders, name));
+      batch.add(measure(storage, sides.stream().map(BlockFolder::new).toList(), name));
       rows += batch.get(batch.size() - 1).rows();
       context.progress((double) (++next - from) / names.size(), rows);
       if (batch.size() == COMMIT_BLOCKS) {
@@ -189,19 +217,20 @@ public final class IndexJob implements JobType {
     return next;
   }
 
-  private static Block measure(Storage storage, List<Path> folders, BlockName name)
+  private static Block measure(Storage storage, List<BlockFolder> folders, BlockName name)
       throws IOException {
-    DataBlockMeta meta = MetaFile.read(storage, folders.get(0).resolve(name.meta()));
+    DataBlockMeta meta = MetaFile.read(storage, folders.get(0).meta(name));
     String id = name.id(meta.getStartTime(), meta.getEndTime());
     List<Block.Data> files = new ArrayList<>();
-    for (Path folder : folders) {
-      files.add(Digest.measure(storage, storage.describe(folder.resolve(id + ".data")).toPath()));
+    for (BlockFolder folder : folders) {
+      files.add(
+          Digest.measure(storage, storage.describe(folder.data(name.partition(), id)).toPath()));
     }
     return new Block(
         name.partition(),
         name.number(),
         id,
-        meta.getExampleIdsCount(),
+        MetaFile.rows(meta),
         meta.getStartTime(),
         meta.getEndTime(),
         files);

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.join;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.join.driver.Publications;
@@ -13,23 +13,24 @@ import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.InputShapes;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.Movement;
-import dev.tenon.join.write.Layout;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.Table;
 import dev.tenon.records.rows.Reading;
-import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -52,8 +53,18 @@ final class InputPlan {
 
   static Manifest of(Storage storage, Movement movement, Context context) throws IOException {
     JoinPlan plan = Plans.of(context.spec());
-    Listing leader = list(storage, plan, Side.LEADER);
-    Listing follower = list(storage, plan, Side.FOLLOWER);
+    Map<Side, Listing> listed = new EnumMap<>(Side.class);
+    Map<Side, Table> tables = new EnumMap<>(Side.class);
+    for (Input input : plan.inputs()) {
+      listed.put(input.side(), list(storage, plan, input.side()));
+    }
+    for (Input input : plan.inputs()) {
+      Listing all = requireNonNull(listed.get(input.side()));
+      tables.put(input.side(), new InputShapes(storage, input).table(all.files(), all.root()));
+    }
+    Inputs inputs = Inputs.of(storage, plan, tables);
+    Listing leader = requireNonNull(listed.get(Side.LEADER)).with(inputs.files(Side.LEADER));
+    Listing follower = requireNonNull(listed.get(Side.FOLLOWER)).with(inputs.files(Side.FOLLOWER));
     Listing own = plan.input(Side.LEADER).isPeer() ? follower : leader;
     Map<String, String> sources = new TreeMap<>();
     int count = plan.output().partitions();
@@ -71,8 +82,15 @@ final class InputPlan {
         sources.put(side.word(), source.id());
       }
     }
+    boolean ordered =
+        sources.isEmpty()
+            && plan.party() == null
+            && count == 0
+            && inputs.layout().format(Side.LEADER).isColumnar()
+            && inputs.layout().outFormat(plan, Side.LEADER).isColumnar();
     boolean folders =
         sources.isEmpty()
+            && !ordered
             && (plan.party() == null
                 ? pairByFolder(plan, leader, follower)
                 : ownFolders(plan, own));
@@ -103,7 +121,7 @@ final class InputPlan {
             storage,
             plan.input(Side.LEADER),
             leader.groups(byFolder.test(leader)),
-            rangeBytes,
+            ordered ? movement.orderedBytes(leader.bytes()) : rangeBytes,
             scans);
     List<InputFile> followerFiles =
         shareOut(
@@ -128,22 +146,29 @@ final class InputPlan {
         leaderFiles,
         followerFiles,
         sources,
-        layout(storage, plan, leaderFiles, followerFiles),
+        inputs.layout(),
         partitions,
         folders,
         scans,
-        shuffled ? SHUFFLE_FILES : 0);
+        shuffled ? SHUFFLE_FILES : 0,
+        ordered,
+        Map.of(
+            Side.LEADER,
+            requireNonNull(tables.get(Side.LEADER)).skipped(),
+            Side.FOLLOWER,
+            requireNonNull(tables.get(Side.FOLLOWER)).skipped()),
+        Stream.concat(Plans.ignored(context.spec()).stream(), inputs.warnings().stream()).toList());
   }
 
   private static Listing list(Storage storage, JoinPlan plan, Side side) throws IOException {
     if (!(plan.input(side).origin() instanceof Origin.Files files)) {
-      return new Listing(List.of(), new TreeMap<>());
+      return Listing.NONE;
     }
     Listing listing = Listing.of(storage, files.path());
     Output out = new Output(Storage.real(plan.output().folder()));
     Path input = Storage.real(Path.of(files.path()));
-    if (Output.SIDES.stream()
-        .map(out::blocks)
+    if (out.blockFolders().stream()
+        .map(BlockFolder::path)
         .anyMatch(blocks -> blocks.startsWith(input) || input.startsWith(blocks))) {
       throw badInput(
           "The blocks under %s would be mixed with the %s's input %s; choose another --out.",
@@ -244,18 +269,5 @@ final class InputPlan {
       }
     }
     return files;
-  }
-
-  /** A side with no content takes the other side's format. */
-  static Layout layout(
-      Storage storage, JoinPlan plan, List<InputFile> leaderFiles, List<InputFile> followerFiles)
-      throws IOException {
-    Optional<Shape> leader =
-        new KeyReader(plan.input(Side.LEADER)).firstShape(storage, leaderFiles);
-    Optional<Shape> follower =
-        new KeyReader(plan.input(Side.FOLLOWER)).firstShape(storage, followerFiles);
-    Shape empty =
-        new Shape(leader.or(() -> follower).map(Shape::format).orElse(Format.TFRECORD), List.of());
-    return new Layout(leader.orElse(empty), follower.orElse(empty));
   }
 }

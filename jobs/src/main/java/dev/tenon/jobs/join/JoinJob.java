@@ -14,6 +14,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.jobs.join.driver.InputCheck;
+import dev.tenon.jobs.join.driver.OrderedOutput;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Plans;
@@ -133,6 +134,10 @@ public final class JoinJob implements JobType {
             attempt.run.manifest().grows() ? SourceLayout.fix(attempt) : Optional.empty();
         yield wait.isEmpty() ? InputCheck.run(attempt, piece.number()) : wait;
       }
+      case MATCH -> {
+        new OrderedOutput(attempt).match(piece.number());
+        yield Optional.empty();
+      }
       case JOIN -> join(attempt, role, piece.number());
       case READY -> role.awaitEnd(attempt);
     };
@@ -145,7 +150,12 @@ public final class JoinJob implements JobType {
       attempt.context.commit(done.get().blocks());
       return Optional.empty();
     }
-    Optional<Wait> wait = role.join(attempt, partition);
+    Optional<Wait> wait = Optional.empty();
+    if (run.manifest().ordered()) {
+      new OrderedOutput(attempt).write(partition);
+    } else {
+      wait = role.join(attempt, partition);
+    }
     if (wait.isEmpty()) {
       // Blocks that a checkpoint counts as written are not written again.
       if (run.joined(partition).isEmpty()) {

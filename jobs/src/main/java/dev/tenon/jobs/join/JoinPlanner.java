@@ -3,11 +3,14 @@ package dev.tenon.jobs.join;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.join.driver.InputCheck;
+import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
@@ -16,6 +19,8 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Conversions;
+import dev.tenon.join.write.Layout;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -46,26 +51,28 @@ final class JoinPlanner {
     Run run =
         OutputClaim.take(
             storage, Plans.output(plan), InputPlan.of(storage, movement, context), context);
-    context.declare(
-        new Dataset(
-            requireNonNull(run.output().report().getParent()).toString(),
-            run.output().sides(plan.output().merge()).stream()
-                .map(side -> run.output().blocks(side).toString())
-                .toList()));
+    declare(run);
     role.open(run, context);
     // Where every partition is there, the tasks only enter its blocks in this job's index.
     return run.isWaiting() || reopen(run) ? towardsJoin(run) : perPartition(JoinStage.JOIN, run);
+  }
+
+  private void declare(Run run) throws IOException {
+    context.declare(
+        new Dataset(
+            requireNonNull(run.report().getParent()).toString(),
+            run.blocks().stream().map(blocks -> blocks.path().toString()).toList()));
   }
 
   /** Says whether any partition is still to be written. */
   private boolean reopen(Run run) throws IOException {
     boolean any = false;
     Scans scans = new Scans(run);
-    for (int partition : run.manifest().partitions()) {
+    for (int partition : run.manifest().outputPartitions()) {
       if (run.joined(partition).isEmpty()) {
         role.reopen(run, scans, partition);
         if (!any) {
-          run.storage().delete(run.output().report());
+          run.storage().delete(run.report());
         }
         any = true;
       }
@@ -96,17 +103,19 @@ final class JoinPlanner {
       }
       return single(JoinStage.INIT, run);
     }
-    if (!role.grows(run)) {
+    if (!role.grows(run) && !done.contains(JoinStage.MATCH)) {
       Optional<Plan> reading = readFiles(run);
       if (reading.isPresent()) {
         return reading.get();
       }
-      Scans scans = new Scans(run);
-      run.publish(
-          run.manifest()
-              .layout()
-              .surveyed(plan, scans.summaries(Side.LEADER), scans.summaries(Side.FOLLOWER)),
-          run.layoutFile());
+      run.publish(surveyed(run), run.layoutFile());
+      if (run.manifest().ordered()) {
+        return perPartition(JoinStage.MATCH, run);
+      }
+    }
+    if (sources) {
+      // Their first rows have settled the format, and so where the blocks lie.
+      declare(run);
     }
     OutputClaim.install(run, context);
     return perPartition(JoinStage.JOIN, run);
@@ -131,7 +140,9 @@ final class JoinPlanner {
               again.stream().map(reading -> new Piece(run, reading.scan(), reading.start())),
               false));
     }
-    refuseIfAllInvalid(run);
+    if (!done.contains(JoinStage.CHECK)) {
+      refuseFaults(run);
+    }
     return InputCheck.needed(plan, run.isWaiting()) ? checkOnce(run) : Optional.empty();
   }
 
@@ -141,14 +152,29 @@ final class JoinPlanner {
         : Optional.of(perPartition(JoinStage.CHECK, run));
   }
 
-  private static void refuseIfAllInvalid(Run run) throws IOException {
-    for (Side side : Side.values()) {
-      ScanSummary read =
-          new Scans(run).summaries(side).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
-      if (read.invalid() > 0 && read.invalid() == read.rows()) {
-        run.refuse();
-        throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
+  private Layout surveyed(Run run) throws IOException {
+    Scans scans = new Scans(run);
+    return run.manifest()
+        .layout()
+        .surveyed(plan, scans.summaries(Side.LEADER), scans.summaries(Side.FOLLOWER));
+  }
+
+  private void refuseFaults(Run run) throws IOException {
+    try {
+      Layout layout = surveyed(run);
+      new Conversions(plan, layout).refuseColumns();
+      for (Side side : Side.values()) {
+        ScanSummary read = new Scans(run).total(side);
+        if (read.invalid() > 0 && read.invalid() == read.rows()) {
+          throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
+        }
+        InputFaults.refuse(run.storage(), plan, layout, side, read);
       }
+    } catch (TenonException e) {
+      if (e.code() == ErrorCode.BAD_INPUT) {
+        run.refuse();
+      }
+      throw e;
     }
   }
 
@@ -159,7 +185,8 @@ final class JoinPlanner {
   private Plan perPartition(JoinStage stage, Run run) {
     return stage(
         stage,
-        run.manifest().partitions().stream().map(partition -> new Piece(run, partition, null)),
+        (stage == JoinStage.JOIN ? run.manifest().outputPartitions() : run.manifest().partitions())
+            .stream().map(partition -> new Piece(run, partition, null)),
         true);
   }
 

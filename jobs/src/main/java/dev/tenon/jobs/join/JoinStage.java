@@ -13,6 +13,11 @@ enum JoinStage {
   /** Reads the ranges again whose start was guessed wrongly. There can be several. */
   RESCAN("scan"),
   CHECK("check"),
+  /**
+   * Where the output keeps the leader's whole order: finds the pairs, which the next stage then
+   * writes.
+   */
+  MATCH("match"),
   JOIN("join"),
   /** Between two parties: waits until the other one has finished too. */
   READY("wait");

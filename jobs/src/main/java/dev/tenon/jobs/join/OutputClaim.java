@@ -10,6 +10,7 @@ import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.Claims;
 import dev.tenon.join.plan.OutputPlan;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
@@ -33,11 +34,14 @@ final class OutputClaim {
       throw badInput("%s is a file; --out needs a folder.", output.folder());
     }
     Run old = Run.find(storage, output).orElse(null);
-    if (old == null && (storage.exists(output.report()) || !output.blockFiles(storage).isEmpty())) {
+    if (old == null
+        && (output.reports().stream().anyMatch(storage::exists)
+            || !output.blockFiles(storage).isEmpty())) {
       throw badInput(
           "%s holds blocks or a report.json that Tenon has no record of; choose another --out.",
           output.folder());
     }
+    refuseForeignFiles(new Run(storage, output, wanted));
     boolean other = old != null && !old.manifest().jobKey().equals(wanted.jobKey());
     boolean worthless = old != null && other && isWorthless(old, wanted);
     boolean replaces = worthless || (other && wanted.plan().output().overwrite());
@@ -65,6 +69,30 @@ final class OutputClaim {
     return run;
   }
 
+  /** Other programs would read them as part of the table. */
+  private static void refuseForeignFiles(Run run) throws IOException {
+    for (BlockFolder blocks : run.blocks()) {
+      for (Path entry :
+          blocks.isFlat() && run.storage().isFolder(blocks.side())
+              ? run.storage().list(blocks.side())
+              : List.<Path>of()) {
+        String name = entry.getFileName().toString();
+        if (!name.matches(
+                "[_.].*|.*\\.empty\\.parquet|(columns|report)\\.json|" + BlockFolder.NESTED)
+            && BlockName.of(name).isEmpty()) {
+          throw badInput(
+              "%s is no block, and would be read along with them; move it, or choose another"
+                  + " --out.",
+              entry);
+        }
+      }
+    }
+  }
+
+  private static List<String> claimed(Output output) {
+    return Claims.spellings(output.blockFolders().stream().map(BlockFolder::path).toList());
+  }
+
   /** A run that was refused before its first block has nothing to protect. */
   private static boolean isWorthless(Run old, Manifest wanted) throws IOException {
     boolean unstarted = old.output().party() != null && old.manifest().difference(wanted) != null;
@@ -77,8 +105,7 @@ final class OutputClaim {
     Run run = Run.find(storage, output).orElseThrow();
     refuseDifference(run, wanted);
     storage.createFolders(run.scratch());
-    context.claimOutput(
-        Claims.spellings(output.blockFolders()), run.manifest().jobKey().equals(wanted.jobKey()));
+    context.claimOutput(claimed(output), run.manifest().jobKey().equals(wanted.jobKey()));
     return run;
   }
 
@@ -129,7 +156,7 @@ final class OutputClaim {
       if (!run.isWaiting()) {
         throw Claims.overtaken(run.output().folder());
       }
-      context.claimOutput(Claims.spellings(run.output().blockFolders()), true);
+      context.claimOutput(claimed(run.output()), true);
       if (old != null) {
         erase(old, permit);
       }
@@ -145,10 +172,14 @@ final class OutputClaim {
     Storage storage = old.storage();
     Output output = old.output();
     OutputPlan options = old.manifest().plan().output();
-    storage.deleteWhile(output.report(), permit);
+    for (Path report : output.reports()) {
+      storage.deleteWhile(report, permit);
+    }
     storage.revoke(old.folder());
     // Its last planner may have published one in between.
-    storage.deleteWhile(output.report(), permit);
+    for (Path report : output.reports()) {
+      storage.deleteWhile(report, permit);
+    }
     List<Path> files = new ArrayList<>(output.blockFiles(storage));
     // Backwards, so that each meta goes before its data and no gap opens.
     Collections.reverse(files);
@@ -160,15 +191,22 @@ final class OutputClaim {
         storage.deleteWhile(file, permit);
       }
     }
-    if (options.merge()) {
-      storage.deleteWhile(old.columnsFile(), permit);
-    }
-    for (String side : output.sides(options.merge())) {
-      for (int partition : old.manifest().partitions()) {
-        storage.delete(output.partition(side, partition));
+    // Both layouts, since over sources the one that was used has gone with the run's folder.
+    for (BlockFolder blocks : output.blockFolders()) {
+      if (!output.sides(options.merge()).contains(blocks.side().getFileName().toString())) {
+        continue;
       }
-      storage.delete(output.blocks(side));
-      storage.delete(output.folder().resolve(side));
+      for (Path file :
+          options.merge()
+              ? List.of(blocks.beside("columns.json"), old.emptyFile(blocks))
+              : List.of(old.emptyFile(blocks))) {
+        storage.deleteWhile(file, permit);
+      }
+      for (int partition : old.manifest().outputPartitions()) {
+        storage.delete(blocks.metas(partition));
+      }
+      storage.delete(blocks.path());
+      storage.delete(blocks.side());
     }
   }
 }

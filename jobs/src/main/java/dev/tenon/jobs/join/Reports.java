@@ -9,13 +9,21 @@ import dev.tenon.join.match.Gaps;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Conversions;
 import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.Mismatch;
 import dev.tenon.join.write.Tally;
+import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.block.DataFile;
 import dev.tenon.records.block.Digest;
+import dev.tenon.records.rows.Note;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Sums up a run whose partitions are all written. */
 final class Reports {
@@ -28,7 +36,7 @@ final class Reports {
    * Writes {@code report.json}, which marks the output as finished, and clears the scratch files.
    */
   static JoinReport publish(Run run, Role role) throws IOException {
-    if (!run.storage().exists(run.output().report())) {
+    if (!run.storage().exists(run.report())) {
       JoinPlan plan = run.manifest().plan();
       if (plan.output().merge()) {
         Layout layout = run.read(run.layoutFile(), Layout.class);
@@ -39,10 +47,32 @@ final class Reports {
                 VERSION),
             run.columnsFile());
       }
-      run.publish(sumUp(run, role), run.output().report());
+      JoinReport report = sumUp(run, role);
+      if (report.blocks() == 0) {
+        publishEmpty(run);
+      }
+      run.publish(report, run.report());
     }
     run.storage().deleteTree(run.scratch());
-    return run.read(run.output().report(), JoinReport.class);
+    return run.read(run.report(), JoinReport.class);
+  }
+
+  private static void publishEmpty(Run run) throws IOException {
+    List<BlockFolder> folders = run.blocks();
+    List<DataFile.Form> forms = run.layout().forms(run.manifest().plan());
+    for (int side = 0; side < folders.size(); side++) {
+      if (folders.get(side).isFlat() && !forms.get(side).columns().isEmpty()) {
+        Path staged = run.folder().resolve(UUID.randomUUID() + ".tmp");
+        try (DataFile file = new DataFile(run.storage())) {
+          file.open(staged, forms.get(side));
+          file.finish();
+        }
+        run.storage().force(staged);
+        run.storage().createFolders(folders.get(side).side());
+        run.storage().publish(staged, run.emptyFile(folders.get(side)));
+        run.storage().delete(staged);
+      }
+    }
   }
 
   private static JoinReport sumUp(Run run, Role role) throws IOException {
@@ -52,10 +82,16 @@ final class Reports {
     Digest digest = new Digest();
     Mismatch mismatch = new Mismatch();
     // Where keys came step by step, each partition says what it has read.
-    ScanSummary leaders = grows ? ScanSummary.NONE : scanned(run, Side.LEADER);
-    ScanSummary followers = grows ? ScanSummary.NONE : scanned(run, Side.FOLLOWER);
+    ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
+    ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
     long blocks = 0;
-    for (int partition : run.manifest().partitions()) {
+    for (int partition :
+        run.manifest().ordered() ? run.manifest().partitions() : List.<Integer>of()) {
+      Tally matched = run.read(run.matchedFile(partition), Tally.class);
+      tally = tally.plus(matched);
+      mismatch.sample(partition, matched);
+    }
+    for (int partition : run.manifest().outputPartitions()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
       tally = tally.plus(joined.tally());
       leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, ScanSummary.NONE));
@@ -89,21 +125,37 @@ final class Reports {
         tally.pairs(),
         tally.negatives(),
         blocks,
-        run.manifest().partitions().size(),
+        run.manifest().outputPartitions().size(),
         digest.finish(),
-        warnings.all(mismatch),
+        Stream.concat(
+                run.manifest().warnings().stream(),
+                warnings.all(mismatch, new Conversions(plan, run.layout())).stream())
+            .toList(),
         tally.leader().plus(unused(leaders)),
         tally.follower().plus(unused(followers)),
         windows,
-        warnings.stats());
+        warnings.stats(),
+        List.of(),
+        skipped(run, leaders, followers));
   }
 
-  private static ScanSummary scanned(Run run, Side side) throws IOException {
-    return new Scans(run).summaries(side).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
+  private static Map<String, JoinReport.Skipped> skipped(
+      Run run, ScanSummary leaders, ScanSummary followers) {
+    Map<String, JoinReport.Skipped> skipped = new TreeMap<>();
+    for (Side side : Side.values()) {
+      skipped.put(
+          side.word(),
+          new JoinReport.Skipped(
+              run.manifest().skippedFiles().getOrDefault(side, 0),
+              side.pick(leaders, followers).count(Note.Kind.UNREAD)));
+    }
+    skipped.values().removeIf(new JoinReport.Skipped(0, 0)::equals);
+    return skipped;
   }
 
   private static JoinReport.Counts unused(ScanSummary read) {
+    long filtered = read.count(Note.Kind.FILTERED);
     return new JoinReport.Counts(
-        read.invalid() + read.late(), 0, 0, 0, read.late(), read.invalid(), 0);
+        read.invalid() + read.late() + filtered, 0, 0, 0, read.late(), read.invalid(), 0, filtered);
   }
 }

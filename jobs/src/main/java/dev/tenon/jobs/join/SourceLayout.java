@@ -1,7 +1,5 @@
 package dev.tenon.jobs.join;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.join.driver.Attempt;
@@ -10,11 +8,15 @@ import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.InputShapes;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.scan.Scanner;
 import dev.tenon.join.scan.Spread;
+import dev.tenon.join.write.Conversions;
 import dev.tenon.join.write.Layout;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.input.Table;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -41,6 +43,7 @@ final class SourceLayout {
     }
     JoinPlan plan = run.manifest().plan();
     Map<Side, List<InputFile>> firsts = new EnumMap<>(Side.class);
+    Map<Side, Table> tables = new EnumMap<>(Side.class);
     for (Side side : Side.values()) {
       Publications published = new Publications(context, run.manifest(), side);
       List<InputFile> first = first(run.storage(), plan, side, published, true);
@@ -48,23 +51,34 @@ final class SourceLayout {
         return Optional.of(
             new Wait("the first rows of " + plan.input(side).label(), published.events, 0));
       }
-      firsts.put(
-          side, first.isEmpty() ? first(run.storage(), plan, side, published, false) : first);
+      first = first.isEmpty() ? first(run.storage(), plan, side, published, false) : first;
+      firsts.put(side, first);
+      // A side of plain files has been looked at whole.
+      tables.put(
+          side,
+          published.grows()
+              ? new InputShapes(run.storage(), plan.input(side)).table(first, published.root())
+              : new Table(
+                  run.manifest().files(side),
+                  first.isEmpty() ? null : run.manifest().layout().shape(side),
+                  0));
     }
-    Layout layout =
-        InputPlan.layout(
-            run.storage(),
-            plan,
-            requireNonNull(firsts.get(Side.LEADER)),
-            requireNonNull(firsts.get(Side.FOLLOWER)));
+    Layout layout = Inputs.of(run.storage(), plan, tables).layout();
     List<List<ScanSummary>> surveys = new ArrayList<>();
     for (Map.Entry<Side, List<InputFile>> first : firsts.entrySet()) {
       Side side = first.getKey();
       List<ScanSummary> survey = new ArrayList<>();
       for (InputFile file :
-          layout.needsSurvey(plan, side) ? first.getValue() : List.<InputFile>of()) {
+          layout.survey(plan, side) != null ? first.getValue() : List.<InputFile>of()) {
         survey.add(
-            new Scanner(run.storage(), plan, side, layout.shape(side), true, 0)
+            new Scanner(
+                    run.storage(),
+                    plan,
+                    side,
+                    layout.shape(side),
+                    () -> layout.survey(plan, side),
+                    Scanner.Rest.KEPT,
+                    0)
                 .scan(
                     Scanner.Work.of(0, file, new Spread(1, 0), Long.MIN_VALUE),
                     attempt.newStaging(),
@@ -73,7 +87,9 @@ final class SourceLayout {
       }
       surveys.add(survey);
     }
-    run.publish(layout.surveyed(plan, surveys.get(0), surveys.get(1)), run.layoutFile());
+    Layout surveyed = layout.surveyed(plan, surveys.get(0), surveys.get(1));
+    new Conversions(plan, surveyed).refuseColumns();
+    run.publish(surveyed, run.layoutFile());
     return Optional.empty();
   }
 
@@ -86,7 +102,11 @@ final class SourceLayout {
         number++;
         if (publication.path() != null) {
           InputFile file = published.file(storage, publication);
-          try (Rows rows = new KeyReader(plan.input(side)).open(storage, file.toPath())) {
+          try (Rows rows =
+              RowFiles.open(
+                  storage,
+                  file.toPath(),
+                  new KeyReader(plan.input(side)).reading(null).unfiltered())) {
             if (withRow ? rows.next() : rows.format() != null) {
               return List.of(file);
             }

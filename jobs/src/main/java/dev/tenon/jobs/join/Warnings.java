@@ -6,8 +6,11 @@ import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Conversions;
 import dev.tenon.join.write.Mismatch;
 import dev.tenon.join.write.Tally;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -30,17 +33,37 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
     return stats;
   }
 
-  List<String> all(Mismatch mismatch) {
+  List<String> all(Mismatch mismatch, Conversions conversions) {
     List<String> all = new ArrayList<>();
     for (Side side : Side.values()) {
       addUnused(side, side.pick(leader, follower), all);
+      all.addAll(Notes.warnings(side.pick(leader, follower).notes()));
+      all.addAll(conversions.judge(side, side.pick(leader, follower).notes()));
     }
+    tally
+        .placeholders()
+        .forEach(
+            (key, pairs) ->
+                all.add(
+                    String.format(
+                        Locale.ROOT,
+                        "The key '%s' gives %,d pair(s), and looks like a stand-in for a lost or"
+                            + " missing one; if so, pass --null '%s'.",
+                        key,
+                        pairs,
+                        key)));
     if (tally.pairs() == 0) {
       all.add(
           leader.rows() == 0 || (follower.rows() == 0 && !plan.input(Side.FOLLOWER).isPeer())
               ? "No rows matched: the "
                   + (leader.rows() == 0 ? "leader" : "follower")
-                  + " is empty."
+                  + ((leader.rows() == 0 ? leader : follower).count(Note.Kind.FILTERED) > 0
+                          || plan.options(leader.rows() == 0 ? Side.LEADER : Side.FOLLOWER)
+                                  .spec()
+                                  .where()
+                              != null
+                      ? " has no row that passes its filter."
+                      : " is empty.")
               : "No rows matched; check that --key names the same kind of value on both sides, or"
                   + " ask 'tenon explain' about one key.");
     }

@@ -1,8 +1,10 @@
 package dev.tenon.jobs.partition;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
+import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeySort;
@@ -10,18 +12,23 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.InputShapes;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.scan.Scanner;
 import dev.tenon.join.scan.Spread;
+import dev.tenon.join.write.Conversions;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.SideWriter;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.DataFile;
-import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.FileRange;
-import dev.tenon.records.input.Formats;
 import dev.tenon.records.input.Listing;
-import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Scratch;
@@ -33,6 +40,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -47,7 +55,7 @@ public final class Partitioner {
   }
 
   /** The rows of each partition, and how many were skipped. */
-  public record Result(List<Long> rows, long invalid) {}
+  public record Result(List<Long> rows, long invalid, long filtered, List<String> warnings) {}
 
   private final Storage storage;
   private final JoinPlan plan;
@@ -63,17 +71,20 @@ public final class Partitioner {
   }
 
   public Result run(Order order, long memory, Progress progress) throws IOException {
-    List<InputFile> files = Listing.of(storage, plan.input(Side.LEADER).label()).files();
+    Listing listing = Listing.of(storage, plan.input(Side.LEADER).label());
     if (storage.exists(out)
         && !(storage.isFolder(out)
             && storage.list(out).stream().allMatch(scratch.folder()::equals))) {
       throw badInput("%s is not empty; choose another --out.", out);
     }
-    Shape shape =
-        new KeyReader(plan.input(Side.LEADER))
-            .firstShape(storage, files)
-            .orElse(new Shape(Format.TFRECORD, List.of()));
-    RowFormat format = Formats.of(shape.format());
+    InputShapes shapes = new InputShapes(storage, plan.input(Side.LEADER));
+    Table table = shapes.table(listing.files(), listing.root());
+    List<String> warnings = new ArrayList<>(shapes.checkFirstRows(table).stream().toList());
+    ColumnNames.checkShared(
+        storage, List.of(Map.entry(table, new KeyReader(plan.input(Side.LEADER)).reading(null))));
+    List<InputFile> files = table.files();
+    Shape shape = requireNonNullElse(table.shape(), new Shape(Format.TFRECORD, List.of()));
+    Layout found = new Layout(shape, shape);
     Spread spread =
         new Spread(
             plan.output().partitions(),
@@ -82,7 +93,14 @@ public final class Partitioner {
     scratch.create();
     try (Scratch.Staging staging = scratch.staging()) {
       Scanner.Result read =
-          new Scanner(storage, plan, Side.LEADER, shape, false, memory)
+          new Scanner(
+                  storage,
+                  plan,
+                  Side.LEADER,
+                  shape,
+                  () -> found.survey(plan, Side.LEADER),
+                  Scanner.Rest.KEPT,
+                  memory)
               .scan(
                   new Scanner.Work(
                       0,
@@ -92,6 +110,11 @@ public final class Partitioner {
                       Long.MIN_VALUE),
                   staging,
                   progress);
+      Layout layout = found.surveyed(plan, List.of(read.summary()), List.of());
+      new Conversions(plan, layout).refuseColumns();
+      InputFaults.refuse(storage, plan, layout, Side.LEADER, read.summary());
+      warnings.addAll(Notes.warnings(read.summary().notes()));
+      warnings.addAll(new Conversions(plan, layout).judge(Side.LEADER, read.summary().notes()));
       Comparator<KeyRow> byKey = (one, other) -> one.key.order(other.key);
       List<Long> rows = new ArrayList<>();
       for (int partition = 0; partition < spread.parts(); partition++) {
@@ -113,9 +136,7 @@ public final class Partitioner {
             Folder folder =
                 new Folder(
                     storage.createFolder(out.resolve(BlockName.partitionFolder(partition))),
-                    format.header(shape.names()),
-                    format.rowEnd(),
-                    store)) {
+                    new SideWriter(plan, layout, Side.LEADER, store, null))) {
           if (order == Order.INPUT) {
             for (KeyCursor cursor = keys.open(); cursor.next(); ) {
               folder.add(cursor.row);
@@ -142,7 +163,8 @@ public final class Partitioner {
             scratch.folder(),
             out.resolve(BlockName.partitionFolder(partition)).resolve("_SUCCESS.00000000"));
       }
-      return new Result(rows, read.summary().invalid());
+      return new Result(
+          rows, read.summary().invalid(), read.summary().count(Note.Kind.FILTERED), warnings);
     } catch (InternalError e) {
       throw storage.blame(e, files);
     } finally {
@@ -156,29 +178,23 @@ public final class Partitioner {
    */
   private final class Folder implements Closeable {
     private final Path path;
-    private final Slice header;
-    private final byte[] rowEnd;
-    private final RowStore store;
-    private final DataFile file = new DataFile(storage, plan.output().compression());
+    private final SideWriter writer;
+    private final DataFile file = new DataFile(storage);
     private final Path staged = scratch.path("file");
     private int number;
     private long first;
     private long rows;
 
-    Folder(Path path, Slice header, byte[] rowEnd, RowStore store) {
+    Folder(Path path, SideWriter writer) {
       this.path = path;
-      this.header = header;
-      this.rowEnd = rowEnd;
-      this.store = store;
+      this.writer = writer;
     }
 
     void add(KeyRow row) throws IOException {
       if (rows++ == first) {
-        file.open(staged);
-        file.buffer.put(header);
+        file.open(staged, writer.form());
       }
-      store.copy(row, file.buffer);
-      file.buffer.put(rowEnd);
+      writer.write(row, true, file.buffer);
       if (file.rowAdded() >= FILE_BYTES) {
         finishFile();
       }
@@ -193,7 +209,13 @@ public final class Partitioner {
       storage.publish(
           staged,
           path.resolve(
-              String.format(Locale.ROOT, "0000.%08d.%010d-%010d.rd", number++, first, rows - 1)));
+              String.format(
+                  Locale.ROOT,
+                  "0000.%08d.%010d-%010d.%s",
+                  number++,
+                  first,
+                  rows - 1,
+                  writer.form().format().isColumnar() ? "parquet" : "rd")));
       storage.delete(staged);
       first = rows;
     }

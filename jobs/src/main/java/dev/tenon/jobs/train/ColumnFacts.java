@@ -74,7 +74,7 @@ record ColumnFacts(
     }
 
     void add(Row row, Object value) {
-      if (sparse || value instanceof List) {
+      if (sparse || value instanceof List || value instanceof Values.Entries) {
         lists = true;
         row.tokens(value, (name, amount) -> name(name));
         return;

@@ -81,7 +81,8 @@ record EntityFit(Setup setup, Work work) {
     List<Group> groups = Stream.generate(Group::new).limit(buckets()).toList();
     Row.each(
         context,
-        work.share(share),
+        work,
+        share,
         List.of(),
         row -> {
           String entity = row.text(requireNonNull(setup.spec().perEntity()));

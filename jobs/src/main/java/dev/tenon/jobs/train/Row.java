@@ -5,13 +5,19 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.spi.Context;
 import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Numeral;
+import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Untyped;
 import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** One input row by column, and what its cells mean as numbers, categories and sparse values. */
 final class Row {
   private static final Set<String> BLANKS =
-      Set.of("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "None");
+      Set.of("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL", "\\N", "None");
   private static final Pattern BETWEEN_TOKENS = Pattern.compile("[\\s,\\[\\]\"]+");
 
   private static final int SPELLED_ROWS = 100;
@@ -33,7 +39,7 @@ final class Row {
   private final boolean headed;
 
   private final Map<String, String> spellings = new HashMap<>();
-  Map<String, Object> fields = Map.of();
+  Map<String, @Nullable Object> fields = Map.of();
 
   interface Visitor {
     void visit(Row row) throws IOException;
@@ -45,23 +51,25 @@ final class Row {
   }
 
   /**
-   * Goes through the rows of some files, and reports progress. A CSV file must have the named
-   * columns.
+   * Goes through the rows of a share, and reports progress. A file that states its columns must
+   * have the named ones.
+   *
+   * @return what it has met on the way
    */
-  static void each(Context context, List<InputFile> files, List<String> needed, Visitor visitor)
+  static List<Note> each(
+      Context context, Work work, int share, List<String> needed, Visitor visitor)
       throws IOException {
-    Storage storage = new Storage(context.roots());
+    Storage storage = work.storage();
+    List<InputFile> files = work.share(share);
+    Reading reading = work.reading(needed);
+    Notes notes = new Notes();
     long count = 0;
     for (int at = 0; at < files.size(); at++) {
       storage.checkUnchanged(files.get(at));
-      try (Rows rows =
-          RowFiles.open(
-              storage,
-              files.get(at).toPath(),
-              new Reading(null, "UTF-8", needed, needed.size(), List.of()))) {
+      try (Rows rows = RowFiles.open(storage, files.get(at).toPath(), reading)) {
         for (String column :
-            rows.format() != null && rows.format().hasHeader() ? needed : List.<String>of()) {
-          if (requireNonNull(rows.format()).find(rows.names(), column) < 0) {
+            rows.format() != null && rows.format().hasSchema() ? needed : List.<String>of()) {
+          if (!rows.has(needed.indexOf(column))) {
             throw badInput(
                 "%s has no column '%s', only %.400s.",
                 files.get(at).path(), column, String.join(", ", rows.names()));
@@ -71,7 +79,7 @@ final class Row {
           if (rows.flaw() != null) {
             throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
           }
-          row.fields = rows.fields();
+          row.fields = flat(Projection.fields(rows, reading.spec()));
           if (!row.headed && rows.number() <= SPELLED_ROWS) {
             needed.forEach(row::checkSpelling);
           }
@@ -79,10 +87,31 @@ final class Row {
             context.progress((double) at / files.size(), count);
           }
         }
+        notes.addAll(rows.notes());
       }
       storage.checkUnchanged(files.get(at));
     }
     context.progress(1, count);
+    return notes.list();
+  }
+
+  /** With each field of a struct as a column {@code a.b}. */
+  private static Map<String, @Nullable Object> flat(Map<String, @Nullable Object> fields) {
+    if (fields.values().stream()
+        .noneMatch(value -> value instanceof Map || value instanceof Untyped)) {
+      return fields;
+    }
+    Map<String, @Nullable Object> flat = new LinkedHashMap<>();
+    fields.forEach((name, value) -> put(name, value, flat));
+    return flat;
+  }
+
+  private static void put(String name, @Nullable Object value, Map<String, @Nullable Object> flat) {
+    if (value instanceof Map<?, ?> struct) {
+      struct.forEach((field, inner) -> put(name + "." + field, inner, flat));
+    } else {
+      flat.put(name, value instanceof Untyped cell ? cell.text() : value);
+    }
   }
 
   /** Unlike a header, a feature's name has its case, and one that a record lacks is just blank. */
@@ -117,7 +146,7 @@ final class Row {
       return text.length() < 16 && BLANKS.contains(text.strip()) ? null : text.strip();
     }
     return (value instanceof List<?> list && list.isEmpty())
-            || (value instanceof Float number && number.isNaN())
+            || (value instanceof Number number && Double.isNaN(number.doubleValue()))
         ? null
         : value;
   }
@@ -131,6 +160,9 @@ final class Row {
 
   /** NaN for anything but a finite number in plain or scientific notation. */
   static double numberOf(Object value) {
+    if (value instanceof Boolean truth) {
+      return truth ? 1 : 0;
+    }
     if (value instanceof Number number) {
       return Double.isFinite(number.doubleValue()) ? number.doubleValue() : Double.NaN;
     }
@@ -168,21 +200,35 @@ final class Row {
 
   /**
    * A list of floats is a vector, named by place. Anything else is a set of names, which in a CSV
-   * cell can be NAME:VALUE.
+   * cell can be NAME:VALUE, and in a map has its value.
    */
   void tokens(Object value, ObjDoubleConsumer<String> sink) {
+    if (value instanceof Values.Entries map) {
+      for (int at = 0; at < map.keys().size(); at++) {
+        Object amount = map.values().get(at);
+        double number = amount == null ? Double.NaN : numberOf(amount);
+        sink.accept(
+            Values.text(map.keys().get(at))
+                + (Double.isNaN(number) ? "=" + Values.text(amount) : ""),
+            Double.isNaN(number) ? 1 : number);
+      }
+      return;
+    }
     List<?> items =
         value instanceof List<?> list
             ? list
             : value instanceof String text && headed
                 ? List.of(BETWEEN_TOKENS.split(text))
                 : List.of(value);
+    // JSON writes a whole number without its point, even in a vector.
+    boolean vector = items.stream().anyMatch(Numeral.class::isInstance);
     for (int at = 0; at < items.size(); at++) {
       String name = Values.text(items.get(at));
       int colon = headed ? name.lastIndexOf(':') : -1;
       double given = colon > 0 ? numberOf(name.substring(colon + 1)) : Double.NaN;
-      if (items.get(at) instanceof Float number) {
-        sink.accept(Integer.toString(at), Float.isFinite(number) ? number : 0);
+      if (items.get(at) instanceof Number number && (!(number instanceof Long) || vector)) {
+        sink.accept(
+            Integer.toString(at), Double.isFinite(number.doubleValue()) ? number.doubleValue() : 0);
       } else if (!name.isEmpty()) {
         sink.accept(
             Double.isNaN(given) ? name : name.substring(0, colon), Double.isNaN(given) ? 1 : given);

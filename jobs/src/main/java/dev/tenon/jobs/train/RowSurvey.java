@@ -4,9 +4,10 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.train.TrainSpec;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Survey;
 import dev.tenon.records.rows.Times;
-import dev.tenon.records.storage.InputFile;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -30,47 +31,56 @@ record RowSurvey(
     long positives,
     Set<String> present,
     Map<String, ColumnFacts> columns,
-    SortedMap<Long, Long> times) {
+    SortedMap<Long, Long> times,
+    List<Note> notes) {
+  RowSurvey {
+    notes = notes == null ? List.of() : notes;
+  }
+
   private static final int TIME_MARKS = 500;
 
-  static RowSurvey of(Context context, Setup setup, List<InputFile> files) throws IOException {
+  static RowSurvey of(Context context, Setup setup, Work work, int share) throws IOException {
     TrainSpec spec = setup.spec();
     Map<String, Optional<ColumnFacts.Gatherer>> gatherers = new HashMap<>();
     LongStream.Builder micros = LongStream.builder();
     Times reader = new Times("UTC", null);
     long[] counts = new long[2];
-    Row.each(
-        context,
-        files,
-        setup.named(),
-        row -> {
-          counts[setup.label(row) ? 1 : 0]++;
-          if (spec.holdout() > 0 && spec.holdoutBy() == TrainSpec.HoldoutBy.TIME) {
-            micros.add(setup.micros(row, reader));
-          }
-          row.fields.forEach(
-              (column, raw) -> {
-                Optional<ColumnFacts.Gatherer> gatherer =
-                    gatherers.computeIfAbsent(
-                        column,
-                        name ->
-                            setup.leftOut(name) != null && !Setup.among(spec.entityFeatures(), name)
-                                ? Optional.empty()
-                                : Optional.of(
-                                    new ColumnFacts.Gatherer(
-                                        Setup.among(spec.sparse(), name),
-                                        Setup.among(spec.categorical(), name))));
-                Object value = gatherer.isEmpty() ? null : Row.present(raw);
-                if (value != null) {
-                  gatherer.get().add(row, value);
-                }
-              });
-          if (gatherers.size() > Survey.MAX_COLUMNS) {
-            throw badInput(
-                "The input has more than %,d different features; put them in one sparse feature.",
-                Survey.MAX_COLUMNS);
-          }
-        });
+    List<Note> notes =
+        Row.each(
+            context,
+            work,
+            share,
+            setup.named(),
+            row -> {
+              counts[setup.label(row) ? 1 : 0]++;
+              if (spec.holdout() > 0 && spec.holdoutBy() == TrainSpec.HoldoutBy.TIME) {
+                micros.add(setup.micros(row, reader));
+              }
+              row.fields.forEach(
+                  (column, raw) -> {
+                    Optional<ColumnFacts.Gatherer> gatherer =
+                        gatherers.computeIfAbsent(
+                            column,
+                            name ->
+                                setup.leftOut(name) != null
+                                        && !Setup.among(spec.entityFeatures(), name)
+                                    ? Optional.empty()
+                                    : Optional.of(
+                                        new ColumnFacts.Gatherer(
+                                            Setup.among(spec.sparse(), name),
+                                            Setup.among(spec.categorical(), name))));
+                    Object value = gatherer.isEmpty() ? null : Row.present(raw);
+                    if (value != null) {
+                      gatherer.get().add(row, value);
+                    }
+                  });
+              if (gatherers.size() > Survey.MAX_COLUMNS) {
+                throw badInput(
+                    "The input has more than %,d different features; put them in one sparse"
+                        + " feature.",
+                    Survey.MAX_COLUMNS);
+              }
+            });
     Map<String, ColumnFacts> columns = new TreeMap<>();
     gatherers.forEach(
         (column, gatherer) -> gatherer.ifPresent(found -> columns.put(column, found.facts())));
@@ -82,7 +92,7 @@ record RowSurvey(
       times.merge(sorted[at], (long) Math.min(step, sorted.length - at), Long::sum);
     }
     return new RowSurvey(
-        counts[0] + counts[1], counts[1], new TreeSet<>(gatherers.keySet()), columns, times);
+        counts[0] + counts[1], counts[1], new TreeSet<>(gatherers.keySet()), columns, times, notes);
   }
 
   RowSurvey plus(RowSurvey more) {
@@ -96,7 +106,8 @@ record RowSurvey(
         Stream.concat(present.stream(), more.present.stream())
             .collect(Collectors.toCollection(TreeSet::new)),
         allColumns,
-        allTimes);
+        allTimes,
+        new Notes().addAll(notes).addAll(more.notes).list());
   }
 
   /** The time from which about this share of the rows lie. */

@@ -2,7 +2,6 @@ package dev.tenon.jobs.train;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.spi.JobType;
@@ -13,6 +12,10 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.records.block.DataFile;
 import dev.tenon.records.csv.Csv;
+import dev.tenon.records.csv.CsvFormat;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -32,6 +35,7 @@ import java.util.stream.Stream;
 public final class ScoreJob implements JobType {
   private static final String MODEL = "model";
   private static final String PUBLISH = "publish";
+  private static final String NOTES = "notes-";
 
   private record Part(int share, long rows) {}
 
@@ -42,7 +46,7 @@ public final class ScoreJob implements JobType {
 
   @Override
   public Plan plan(PlanContext context) throws IOException {
-    ScoreSpec spec = Checks.read(context.spec(), ScoreSpec.class);
+    ScoreSpec spec = ScoreSpec.from(context.spec());
     Work work = Work.of(context, spec.out());
     ScoreOutput output = new ScoreOutput(spec, work);
     if (context.stages().isEmpty()) {
@@ -54,7 +58,10 @@ public final class ScoreJob implements JobType {
       while (shares.size() < scored.size()) {
         shares.add(work.share(shares.size()));
       }
-      output.clear(context, inputs(spec, work.get(MODEL, Model.class), shares), scored.size());
+      output.clear(
+          context,
+          inputs(spec, work.get(MODEL, Model.class), new Shares(shares, work.reading(List.of()))),
+          scored.size());
       return new Plan.Stage(
           PUBLISH,
           IntStream.range(0, scored.size())
@@ -62,6 +69,14 @@ public final class ScoreJob implements JobType {
               .toList());
     }
     int files = context.results().size();
+    Notes notes = new Notes();
+    for (int share = 0; share < files; share++) {
+      notes.addAll(
+          work.scratch()
+              .findJson(NOTES + share + ".json", Note[].class)
+              .map(List::of)
+              .orElse(List.of()));
+    }
     Json result =
         Json.of(
             new TreeMap<>(
@@ -70,6 +85,10 @@ public final class ScoreJob implements JobType {
                     context.results().stream().mapToLong(rows -> rows.as(Long.class)).sum(),
                     "files",
                     files)));
+    result =
+        Notes.warnings(notes.list()).isEmpty()
+            ? result
+            : result.with(Json.of(Map.of("warnings", Notes.warnings(notes.list()))));
     Receipt receipt = Receipt.of(work).orElseThrow();
     // Otherwise an earlier attempt at this planning has got further.
     if (!receipt.finished()) {
@@ -84,25 +103,37 @@ public final class ScoreJob implements JobType {
     Work work = output.work();
     Storage storage = work.storage();
     Model model = Model.read(storage, Model.fileAt(storage, spec.model()));
-    List<List<InputFile>> shares = Shares.of(storage, Shares.side(storage, spec.input()));
-    Optional<Receipt> done = output.inspect(inputs(spec, model, shares), shares);
+    Shares input =
+        Shares.of(storage, Shares.side(storage, spec.input()), spec.reading(), named(spec, model));
+    List<List<InputFile>> shares = input.files();
+    Optional<Receipt> done = output.inspect(inputs(spec, model, input), shares);
     if (done.isPresent()) {
       return work.findDone(context, done.get());
     }
     work.begin(context);
     storage.createFolders(output.permit());
     work.put(MODEL, model);
-    work.putShares(shares);
+    work.putShares(input);
     return Work.stage("score", shares.size());
   }
 
-  private static String inputs(ScoreSpec spec, Model model, List<List<InputFile>> shares) {
-    return Receipt.hash(ScoreSpec.TYPE, spec.key(), model, shares);
+  private static String inputs(ScoreSpec spec, Model model, Shares shares) {
+    return Receipt.hash(
+        ScoreSpec.TYPE,
+        spec.reading() == null ? spec.key() : List.of(spec.key(), spec.reading()),
+        model,
+        shares.inputs());
+  }
+
+  private static List<String> named(ScoreSpec spec, Model model) {
+    return Stream.concat(
+            (spec.key().isEmpty() ? model.key() : spec.key()).stream(), model.columns().stream())
+        .toList();
   }
 
   @Override
   public Outcome run(TaskContext context) throws IOException {
-    ScoreSpec spec = Checks.read(context.spec(), ScoreSpec.class);
+    ScoreSpec spec = ScoreSpec.from(context.spec());
     Work work = Work.of(context, spec.out());
     Storage storage = work.storage();
     Model model = work.get(MODEL, Model.class);
@@ -123,44 +154,53 @@ public final class ScoreJob implements JobType {
     Path staged = work.folder().resolve(UUID.randomUUID() + ".csv");
     // All rows, and whether any has had a feature.
     long[] rows = {0, 0};
-    try (DataFile file = new DataFile(storage, Compression.NONE)) {
-      file.open(staged);
-      Csv.putRow(Stream.concat(key.stream(), Stream.of("score")).toList(), file.buffer);
-      Row.each(
-          context,
-          work.share(share),
-          Stream.concat(key.stream(), model.columns().stream()).toList(),
-          row -> {
-            Model.Entities per = model.entities();
-            EntityModel own = per == null ? null : entities.get(row.text(per.column()));
-            double margin =
-                encoder.margin(row)
-                    + (per == null || own == null ? 0 : own.margin(row, per.features()));
-            List<String> cells =
-                Stream.concat(
-                        key.stream().map(row::text),
-                        Stream.of(BigDecimal.valueOf(Logistic.probability(margin)).toString()))
-                    .toList();
-            if (cells.subList(0, key.size()).stream().allMatch(String::isEmpty)) {
-              throw badInput(
-                  "%s has no value for its key %s; name the key with --key.", row.where(), key);
-            }
-            Csv.putRow(cells, file.buffer);
-            file.rowAdded();
-            rows[0]++;
-            rows[1] +=
-                rows[1] > 0
-                        || model.features().stream()
-                            .anyMatch(feature -> row.get(feature.column()) != null)
-                    ? 1
-                    : 0;
-          });
+    try (DataFile file = new DataFile(storage)) {
+      file.open(
+          staged,
+          new DataFile.Form(
+              CsvFormat.INSTANCE,
+              Stream.concat(key.stream(), Stream.of("score"))
+                  .map(name -> new Column(name, Column.Type.NONE))
+                  .toList(),
+              Compression.NONE));
+      List<Note> notes =
+          Row.each(
+              context,
+              work,
+              share,
+              named(spec, model),
+              row -> {
+                Model.Entities per = model.entities();
+                EntityModel own = per == null ? null : entities.get(row.text(per.column()));
+                double margin =
+                    encoder.margin(row)
+                        + (per == null || own == null ? 0 : own.margin(row, per.features()));
+                List<String> cells =
+                    Stream.concat(
+                            key.stream().map(row::text),
+                            Stream.of(BigDecimal.valueOf(Logistic.probability(margin)).toString()))
+                        .toList();
+                if (cells.subList(0, key.size()).stream().allMatch(String::isEmpty)) {
+                  throw badInput(
+                      "%s has no value for its key %s; name the key with --key.", row.where(), key);
+                }
+                Csv.putRow(cells, file.buffer);
+                file.rowAdded();
+                rows[0]++;
+                rows[1] +=
+                    rows[1] > 0
+                            || model.features().stream()
+                                .anyMatch(feature -> row.get(feature.column()) != null)
+                        ? 1
+                        : 0;
+              });
       if (rows[0] > 0 && rows[1] == 0 && !model.features().isEmpty()) {
         throw badInput(
             "No row of %s has any of the model's features, such as '%s'; check --input.",
             work.share(share).get(0).path(), model.features().get(0).column());
       }
       file.finish();
+      work.put(NOTES + share, notes);
     }
     work.scratch().publish(Map.of(staged, ScoreOutput.part(share)));
     return Outcome.done(rows[0]);

@@ -68,7 +68,8 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
     if (among(join.bookkeeping(), column)
         || among(key(), column)
         || column.equalsIgnoreCase(time())
-        || column.equals(Composer.JOINED)) {
+        || column.equals(Composer.JOINED)
+        || column.equals(join.mark())) {
       return "the key, the time or the mark of a match";
     }
     if (column.equalsIgnoreCase(spec.weight())
@@ -81,8 +82,8 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
         : null;
   }
 
-  private static boolean negative(Row row) {
-    Object mark = row.get(Composer.JOINED);
+  private boolean negative(Row row) {
+    Object mark = row.get(join.mark());
     return mark != null && Row.numberOf(mark) == 0;
   }
 

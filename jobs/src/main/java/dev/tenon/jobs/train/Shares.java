@@ -1,24 +1,30 @@
 package dev.tenon.jobs.train;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Groups input files into tasks, by their sizes alone, so that no result depends on the workers.
  */
-final class Shares {
+record Shares(List<List<InputFile>> files, Reading reading) {
   private static final long MOST_BYTES = 32 << 20;
   private static final int LEAST_SHARES = 4;
-
-  private Shares() {}
 
   /** A join's whole output stands for its merged side. */
   static Path side(Storage storage, String input) {
@@ -26,7 +32,14 @@ final class Shares {
     List<String> sides =
         Output.SIDES.stream()
             .filter(
-                side -> storage.isFolder(output.folder()) && storage.isFolder(output.blocks(side)))
+                side ->
+                    storage.isFolder(output.folder())
+                        && Stream.of(false, true)
+                            .anyMatch(
+                                flat ->
+                                    storage.isFolder(
+                                        BlockFolder.of(output.folder().resolve(side), flat)
+                                            .path())))
             .toList();
     if (sides.size() > 1) {
       throw badInput(
@@ -36,8 +49,12 @@ final class Shares {
     return sides.isEmpty() ? output.folder() : output.folder().resolve(sides.get(0));
   }
 
-  static List<List<InputFile>> of(Storage storage, Path input) throws IOException {
-    Listing listing = Listing.of(storage, input.toString());
+  /** The named columns are those that the job's options or its model use. */
+  static Shares of(Storage storage, Path input, @Nullable InputSpec spec, List<String> named)
+      throws IOException {
+    Reading reading = Reading.of(requireNonNullElse(spec, InputSpec.USUAL), named);
+    Table table = Table.ofOnly(storage, input.toString(), reading);
+    Listing listing = Listing.NONE.with(table.files());
     long target = Math.min(MOST_BYTES, listing.bytes() / LEAST_SHARES);
     List<List<InputFile>> shares = new ArrayList<>();
     long bytes = Long.MAX_VALUE / 2;
@@ -52,6 +69,16 @@ final class Shares {
     if (shares.isEmpty()) {
       throw badInput("%s holds no rows.", input);
     }
-    return shares;
+    return new Shares(shares, reading.with(table.shape()));
+  }
+
+  /**
+   * With the list of {@code --exclude-keys} as one more share: all files that a result depends on.
+   */
+  List<List<InputFile>> inputs() {
+    Shape shape = reading.shape();
+    return shape == null || shape.excluded().isEmpty()
+        ? files
+        : Stream.concat(files.stream(), Stream.of(shape.excluded())).toList();
   }
 }

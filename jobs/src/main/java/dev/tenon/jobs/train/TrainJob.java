@@ -12,6 +12,7 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.jobs.join.inspect.JoinFacts;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -97,7 +98,13 @@ public final class TrainJob implements JobType {
   private static Plan begin(PlanContext context, TrainSpec spec, Work work) throws IOException {
     Storage storage = work.storage();
     Path input = Shares.side(storage, spec.input());
-    List<List<InputFile>> shares = Shares.of(storage, input);
+    Shares found =
+        Shares.of(
+            storage,
+            input,
+            spec.reading(),
+            new Setup(spec, JoinFacts.of(storage, Storage.real(input)), 0, 0).named());
+    List<List<InputFile>> shares = found.files();
     Setup setup =
         new Setup(
             spec,
@@ -128,14 +135,14 @@ public final class TrainJob implements JobType {
               + " --entity-features.",
           lost);
     }
-    String inputs = TrainOutput.inputs(setup, shares, earlier);
+    String inputs = TrainOutput.inputs(setup, found.inputs(), earlier);
     Optional<Receipt> done = TrainOutput.inspect(spec, work, inputs);
     if (done.isPresent()) {
       return work.findDone(context, done.get());
     }
     work.begin(context);
     work.put(TrainOutput.INPUTS, inputs);
-    work.putShares(shares);
+    work.putShares(found);
     work.put(SETUP, setup);
     return Work.stage(SURVEY, shares.size());
   }
@@ -151,6 +158,7 @@ public final class TrainJob implements JobType {
     }
     work.put(DESIGN, Design.of(setup, all, earlier(setup.spec(), work.storage())));
     work.put("rows", all.rows());
+    work.put(TrainOutput.WARNINGS, Notes.warnings(all.notes()));
     return Work.stage(ENCODE, setup.shares());
   }
 
@@ -171,7 +179,7 @@ public final class TrainJob implements JobType {
     Setup setup = work.get(SETUP, Setup.class);
     int number = context.payload().as(Integer.class);
     switch (context.stage()) {
-      case SURVEY -> work.put(SURVEY + number, RowSurvey.of(context, setup, work.share(number)));
+      case SURVEY -> work.put(SURVEY + number, RowSurvey.of(context, setup, work, number));
       case ENCODE -> encode(context, setup, work, number);
       case SORT ->
           new EntityFit(setup, work)
@@ -195,7 +203,8 @@ public final class TrainJob implements JobType {
     Matrix matrix = new Matrix();
     Row.each(
         context,
-        work.share(share),
+        work,
+        share,
         List.of(),
         row -> {
           encoder.encode(row, matrix::add);

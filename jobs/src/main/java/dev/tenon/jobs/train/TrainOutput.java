@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TrainOutput {
   static final String INPUTS = "inputs";
+  static final String WARNINGS = "warnings";
   private static final int LISTED_COLUMNS = 1000;
 
   private TrainOutput() {}
@@ -107,7 +108,11 @@ final class TrainOutput {
             Averaging.quality(state.bestMetrics(), Averaging.HELD_OUT),
             column == null ? null : entities.sumUp(context.results()),
             first(design.features()),
-            first(design.leftOut()));
+            first(design.leftOut()),
+            work.scratch()
+                .findJson(WARNINGS + ".json", String[].class)
+                .map(List::of)
+                .orElse(List.of()));
     // A job that an earlier Tenon planned has noted none.
     String inputs =
         storage.readJson(work.folder().resolve(INPUTS + ".json"), String.class).orElse("");

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.output.Claims;
+import dev.tenon.records.rows.Reading;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
@@ -20,6 +22,7 @@ import java.util.stream.IntStream;
 /** A job's folder of work files, which goes when the job ends. */
 record Work(Storage storage, Path out, String run) {
   static final String FOLDER = "_tenon-work";
+  private static final String READING = "reading";
 
   static Work of(Context context, String out) {
     return new Work(
@@ -97,7 +100,18 @@ record Work(Storage storage, Path out, String run) {
     return scratch().json(name + ".json", type);
   }
 
-  void putShares(List<List<InputFile>> shares) throws IOException {
+  /** A job that version 1 began has stored no way of reading. */
+  Reading reading(List<String> wanted) throws IOException {
+    Reading stored =
+        scratch()
+            .findJson(READING + ".json", Reading.class)
+            .orElse(Reading.of(InputSpec.USUAL, wanted));
+    return Reading.of(stored.spec(), wanted).with(stored.shape());
+  }
+
+  void putShares(Shares input) throws IOException {
+    put(READING, input.reading());
+    List<List<InputFile>> shares = input.files();
     for (int share = 0; share < shares.size(); share++) {
       put("share-" + share, shares.get(share));
     }

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
@@ -170,7 +171,9 @@ public final class WatchJob implements JobType {
   private static boolean whole(Storage storage, InputFile file) throws IOException {
     try (Rows rows =
         RowFiles.open(
-            storage, file.toPath(), new Reading(null, "ISO-8859-1", List.of(), 0, List.of()))) {
+            storage,
+            file.toPath(),
+            Reading.of(InputSpec.USUAL.with("encoding", "ISO-8859-1"), List.of()))) {
       while (rows.next()) {}
       // What was read may be newer than what was listed, and would then be published under the old
       // size.

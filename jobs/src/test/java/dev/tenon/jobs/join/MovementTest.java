@@ -187,7 +187,10 @@ class MovementTest {
         .contains("row 142", "row 252");
     rows.set(200, new Row("", "row", ByteString.EMPTY));
     write("l/a", Format.CSV, rows);
-    assertThat(run(inPlace(500), spec(), MEMORY).failure().message()).contains("row 202");
+    assertThat(JobRunner.report(run(inPlace(500), spec(), MEMORY)).warnings())
+        .singleElement()
+        .asString()
+        .contains("null or empty key", "row 202");
     assertThat(
             JobRunner.report(run(inPlace(500), spec().with("skipInvalid", true), MEMORY))
                 .warnings())

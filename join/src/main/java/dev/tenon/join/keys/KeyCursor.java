@@ -37,6 +37,15 @@ public final class KeyCursor {
     return true;
   }
 
+  /** Passes over the rows whose key is null. */
+  public boolean nextWithKey() throws IOException {
+    boolean found = next();
+    while (found && row.key.length == 0) {
+      found = next();
+    }
+    return found;
+  }
+
   /** Moves on by up to as many rows as fit, and returns how many; 0 at the end. */
   public int next(KeyRow[] batch) throws IOException {
     int count = 0;

@@ -63,7 +63,7 @@ public final class KeyParts {
    * meta.
    */
   public static Slice first(Slice keys, int count, Slice view) {
-    if (count == 1) {
+    if (count == 1 || keys.length == 0) {
       return keys;
     }
     for (int at = read(keys, 0, view); view.length == 0; ) {

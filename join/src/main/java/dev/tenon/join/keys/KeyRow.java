@@ -19,6 +19,7 @@ public final class KeyRow {
 
   private static final int MAX_FILE = (1 << (Long.SIZE - FILE_SHIFT)) - 1;
 
+  /** Empty for a null. */
   public final Slice key = new Slice();
 
   /** The few other values that some options need, as {@link KeyParts}; mostly empty. */

@@ -33,7 +33,7 @@ public final class KeyChecks {
 
   private static void refuseDisorder(Keys keys, LongFunction<String> where) throws IOException {
     Bytes last = new Bytes();
-    for (KeyCursor cursor = keys.open(); cursor.next(); last.clear().put(cursor.row.key)) {
+    for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); last.clear().put(cursor.row.key)) {
       if (cursor.row.key.order(last) < 0) {
         throw badInput(
             "%s is out of order: its key '%.200s' comes after '%.200s'; sort it with 'tenon"
@@ -48,7 +48,7 @@ public final class KeyChecks {
       Keys keys, LongFunction<String> where, long memory, Path scratch, Runnable pulse)
       throws IOException {
     Partners firsts = new Matching(Rule.FIRST_OF_KEY, memory, scratch, pulse).partners(keys, keys);
-    for (KeyCursor cursor = keys.open(); cursor.next(); ) {
+    for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); ) {
       firsts.seek(cursor.row);
       long first = requireNonNull(firsts.next()).index;
       if (first != cursor.row.index) {

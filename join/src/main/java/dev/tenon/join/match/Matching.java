@@ -95,7 +95,7 @@ public final class Matching {
     Bytes last = new Bytes();
     long longest = 0;
     long run = 0;
-    for (KeyCursor cursor = sorted.open(); cursor.next(); last.clear().put(cursor.row.key)) {
+    for (KeyCursor cursor = sorted.open(); cursor.nextWithKey(); last.clear().put(cursor.row.key)) {
       run = cursor.row.key.order(last) == 0 ? run + 1 : 1;
       longest = Math.max(longest, run);
     }

@@ -29,21 +29,21 @@ final class SortedKeys implements Partners {
     this.follower = followers.open();
     this.rule = rule;
     eligible = new RowSet(followers);
-    more = follower.next();
+    more = follower.nextWithKey();
   }
 
   @Override
   public void seek(KeyRow leader) throws IOException {
-    next = 0;
-    if (key.order(leader.key) == 0) {
+    next = leader.key.length == 0 ? size : 0;
+    if (leader.key.length == 0 || key.order(leader.key) == 0) {
       return;
     }
     key.clear().put(leader.key);
     size = 0;
     while (more && follower.row.key.order(key) < 0) {
-      more = follower.next();
+      more = follower.nextWithKey();
     }
-    for (; more && follower.row.key.order(key) == 0; more = follower.next()) {
+    for (; more && follower.row.key.order(key) == 0; more = follower.nextWithKey()) {
       eligible.add(follower.row.index);
       size = rule.picksLast() ? 0 : size;
       if (size == 0 || !rule.picksOne()) {

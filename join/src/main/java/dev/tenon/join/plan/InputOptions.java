@@ -1,6 +1,8 @@
 package dev.tenon.join.plan;
 
-import dev.tenon.api.join.Format;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.join.InputSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,44 +10,41 @@ import org.jspecify.annotations.Nullable;
  * How one input's rows are read.
  *
  * @param keys the key's columns, and then those of each key to try after it
- * @param format null to know it by content
  * @param stats the columns whose values are counted
  * @param negativeFilter what a row needs to become a negative
+ * @param mark the name of the output's mark, if a column of that name would clash with it
  */
 public record InputOptions(
     List<List<String>> keys,
     Time time,
-    @Nullable Format format,
-    String encoding,
+    InputSpec spec,
     boolean skipInvalid,
     List<String> stats,
-    @Nullable Filter negativeFilter) {
+    @Nullable Filter negativeFilter,
+    @Nullable String mark) {
   public static final String USUAL_TIME = "event_time";
 
   public enum TimeUse {
     IGNORED,
     /** For the names of blocks, where a row has one. */
     OPTIONAL,
-    /** The same, but the user has named the column, so a header must have it. */
+    /** The same, but the user has named the column, so the input must have it. */
     NAMED,
     REQUIRED
   }
 
-  /** The format is as {@link dev.tenon.records.rows.Times} takes it. */
-  public record Time(String column, TimeUse use, String zone, @Nullable String format) {}
+  public record Time(String column, TimeUse use) {}
 
   public record Filter(String column, String value) {}
 
   /** For reading the keys of blocks. */
-  public static InputOptions keysOnly(List<List<String>> keys) {
+  public static InputOptions keysOnly(List<List<String>> keys, InputSpec spec) {
     return new InputOptions(
-        keys,
-        new Time(USUAL_TIME, TimeUse.IGNORED, "UTC", null),
-        null,
-        "UTF-8",
-        false,
-        List.of(),
-        null);
+        keys, new Time(USUAL_TIME, TimeUse.IGNORED), spec, false, List.of(), null, null);
+  }
+
+  public String zone() {
+    return requireNonNullElse(spec.zone(), "UTC");
   }
 
   public List<String> key() {

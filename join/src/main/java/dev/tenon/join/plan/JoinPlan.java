@@ -44,7 +44,7 @@ public record JoinPlan(
         .findFirst();
   }
 
-  /** Whether the output's records carry {@code joined}. */
+  /** Whether the output's records carry the mark of a match. */
   public boolean marked() {
     return negatives.rate() > 0 || rule.timed();
   }
@@ -54,6 +54,11 @@ public record JoinPlan(
    */
   public boolean leavesGaps() {
     return party() != Side.LEADER;
+  }
+
+  /** The name of the output's mark, or null where it has none. */
+  public @Nullable String mark() {
+    return marked() ? output.mark() : null;
   }
 
   public List<String> stats() {

@@ -2,6 +2,7 @@ package dev.tenon.join.plan;
 
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
+import dev.tenon.records.rows.RowFormat;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -22,4 +23,13 @@ public record OutputPlan(
     int partitions,
     int blockRows,
     long blockBytes,
-    long blockIntervalMillis) {}
+    long blockIntervalMillis,
+    String mark,
+    Columnar columnar) {
+  /** What holds for Parquet in place of the other options of these names. */
+  public record Columnar(Compression compression, int blockRows) {}
+
+  public Compression compression(RowFormat target) {
+    return target.isColumnar() ? columnar.compression() : compression;
+  }
+}

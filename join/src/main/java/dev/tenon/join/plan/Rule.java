@@ -75,7 +75,7 @@ public record Rule(
 
   /** One of a row's keys, which is empty if the row lacks it. The view may be used to hold it. */
   public Slice key(Slice all, int number, Slice view) {
-    if (keys == 1) {
+    if (keys == 1 || all.length == 0) {
       return all;
     }
     for (int part = 0, at = 0; part <= number; part++) {

@@ -4,6 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.plan.Input;
@@ -11,28 +13,32 @@ import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.input.Formats;
+import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Times;
+import dev.tenon.records.rows.Types;
 import dev.tenon.records.rows.Values;
-import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.Collectors;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the keys, the time and the tags out of one side's rows. */
 public final class KeyReader {
-  private static final int LISTED_COLUMNS = 40;
+
   private static final Slice PASSES = Bytes.of("y");
   private static final Slice NOTHING = new Slice();
 
@@ -45,10 +51,14 @@ public final class KeyReader {
   /** The key, then each one to try after it. */
   private final List<List<String>> keys;
 
-  /** Their columns, then the time, the columns of {@code --stats}, and the filter's. */
+  /** Their columns, then the time, the columns of {@code --stats}, the filter's, and the mark. */
   private final List<String> wanted = new ArrayList<>();
 
   private final int timeColumn;
+  private final int filterColumn;
+  private final int markColumn;
+  private final Notes notes = new Notes();
+  private final Set<Note.Kind> notedOnce = EnumSet.noneOf(Note.Kind.class);
   private final @Nullable Slice filterValue;
   private final Times times;
   private final Bytes composite = new Bytes();
@@ -70,27 +80,34 @@ public final class KeyReader {
     wanted.add(options.time().column());
     wanted.addAll(options.stats());
     InputOptions.Filter filter = options.negativeFilter();
+    filterColumn = filter == null ? -1 : wanted.size();
     if (filter != null) {
       wanted.add(filter.column());
     }
+    markColumn = options.mark() == null ? -1 : wanted.size();
+    if (options.mark() != null) {
+      wanted.add(options.mark());
+    }
     filterValue = filter == null ? null : Bytes.of(filter.value());
-    times = new Times(options.time().zone(), options.time().format());
+    times = new Times(options.zone(), options.spec().timeFormat());
   }
 
-  /** How to read this side's files: with the first file's order of columns, if that is known. */
+  /** How to read this side's files, whose shape is null while it is not known. */
   public Reading reading(@Nullable Shape shape) {
     return new Reading(
-        options.format(),
-        options.encoding(),
+        options.spec(),
         wanted,
         keys.get(0).size(),
-        shape != null && Formats.of(shape.format()).hasHeader() ? shape.names() : List.of());
+        shape,
+        Reading.Use.BYTES,
+        options.skipInvalid());
   }
 
-  public Rows open(Storage storage, Path file) throws IOException {
-    Rows rows = RowFiles.open(storage, file, reading(null));
+  /** The reading is one of {@link #reading}. */
+  public Rows open(Storage storage, Path file, Reading reading) throws IOException {
+    Rows rows = RowFiles.open(storage, file, reading);
     try {
-      check(rows, file, null);
+      check(rows, reading.shape());
     } catch (TenonException e) {
       rows.close();
       throw e;
@@ -98,64 +115,59 @@ public final class KeyReader {
     return rows;
   }
 
-  /**
-   * Refuses a file whose header lacks a column, or whose format is not that of its side's first.
-   */
-  void check(Rows rows, Path file, @Nullable Shape shape) {
-    RowFormat format = rows.format();
-    if (format != null && format.hasHeader()) {
-      keys.get(0).forEach(column -> needColumn(rows, file, column, side.flag("key")));
-      wanted.subList(0, timeColumn).forEach(column -> needColumn(rows, file, column, "--or-key"));
-      if (timeUse == InputOptions.TimeUse.NAMED || timeUse == InputOptions.TimeUse.REQUIRED) {
-        needColumn(rows, file, options.time().column(), side.flag("time"));
-      }
-      if (filterValue != null) {
-        needColumn(rows, file, wanted.get(wanted.size() - 1), "--negative-filter");
-      }
+  /** The columns that the input must have, each with the flag that names it. */
+  Map<String, String> needed() {
+    Map<String, String> needed = new LinkedHashMap<>();
+    keys.get(0).forEach(column -> needed.put(column, side.flag("key")));
+    wanted.subList(0, timeColumn).forEach(column -> needed.putIfAbsent(column, "--or-key"));
+    if (timeUse == InputOptions.TimeUse.NAMED || timeUse == InputOptions.TimeUse.REQUIRED) {
+      needed.putIfAbsent(options.time().column(), side.flag("time"));
     }
+    if (filterColumn >= 0) {
+      needed.putIfAbsent(wanted.get(filterColumn), "--negative-filter");
+    }
+    return needed;
+  }
+
+  /** Refuses a file that lacks a column, or that does not fit the shape of its side. */
+  void check(Rows rows, @Nullable Shape shape) {
+    RowFormat format = rows.format();
     if (format != null && shape != null && format.name() != shape.format()) {
       throw badInput(
           "%s is %s, but the %s's first file is %s; keep one format on a side.",
-          file, format.name(), side.word(), shape.format());
+          rows.file(), format.name(), side.word(), shape.format());
+    }
+    if (format != null && format.hasSchema()) {
+      needed()
+          .forEach(
+              (column, flag) -> {
+                if (!rows.has(wanted.indexOf(column))) {
+                  throw ColumnNames.refusal(rows.file().toString(), column, rows.names(), flag);
+                }
+              });
+    }
+    if (format != null && format.isColumnar() && shape != null) {
+      rows.schema().forEach(column -> checkFits(rows, column, shape));
     }
   }
 
-  /** The shape of the first file with content. A first row that is invalid is refused at once. */
-  public Optional<Shape> firstShape(Storage storage, List<InputFile> files) throws IOException {
-    for (InputFile file : files) {
-      try (Rows rows = open(storage, file.toPath())) {
-        RowFormat format = rows.format();
-        if (format != null) {
-          List<String> names = format.hasHeader() ? rows.names() : List.of();
-          if (rows.next()) {
-            accept(rows);
-          }
-          return Optional.of(
-              new Shape(
-                  format.name(),
-                  names.stream().map(name -> new Column(name, Column.Type.NONE)).toList()));
-        }
-      }
-    }
-    return Optional.empty();
-  }
-
-  private static void needColumn(Rows rows, Path file, String column, String flag) {
-    if (requireNonNull(rows.format()).find(rows.names(), column) < 0) {
+  /** Only a source's later file can fail this, since the shape of finished files holds them all. */
+  private void checkFits(Rows rows, Column column, Shape shape) {
+    InputSpec spec = options.spec();
+    Column known = Column.find(shape.columns(), column.name()).orElse(null);
+    boolean fits =
+        known == null
+            ? !spec.select().isEmpty() || spec.drop().contains(column.name())
+            : spec.types().containsKey(column.name())
+                || Types.union(
+                        known, column, (one, other) -> new Column(one.name(), Column.Type.NONE))
+                    .sameType(known);
+    if (!fits) {
       throw badInput(
-          "%s has no column '%s', only %s; name the right one with %s.",
-          file, column, listed(rows.names()), flag);
+          "%s has '%s' as %.200s, which does not fit the columns and types that the source's first"
+              + " file set; leave it out with --select, or settle it with --type.",
+          rows.file(), column.name(), Types.name(column));
     }
-  }
-
-  private static String listed(List<String> names) {
-    return names.stream()
-            .limit(LISTED_COLUMNS)
-            .map(name -> name.length() > 40 ? name.substring(0, 40) + "..." : name)
-            .collect(Collectors.joining(", "))
-        + (names.size() > LISTED_COLUMNS
-            ? " and " + (names.size() - LISTED_COLUMNS) + " more"
-            : "");
   }
 
   /** As {@link #read}, but refuses an invalid row unless the user chose to skip those. */
@@ -175,8 +187,14 @@ public final class KeyReader {
   public @Nullable String read(Rows rows) {
     String flaw = rows.flaw() != null ? rows.flaw() : readKey(rows);
     flaw = flaw != null ? flaw : readTime(rows);
-    if (flaw == null && wanted.size() > timeColumn + 1) {
+    if (flaw == null && (filterColumn >= 0 || !options.stats().isEmpty())) {
       readTags(rows);
+    }
+    if (flaw == null && markColumn >= 0 && rows.has(markColumn)) {
+      noteOnce(Note.Kind.OWN_MARK, rows, markColumn);
+      if (!text(rows, markColumn).toString().equals("1")) {
+        noteOnce(Note.Kind.MARK_NOT_ONE, rows, markColumn);
+      }
     }
     return flaw;
   }
@@ -210,7 +228,51 @@ public final class KeyReader {
       }
       row.key.set(key.array, key.offset, key.length);
     }
-    return any ? null : noValue(rows, "key", wanted.get(lacking));
+    return any ? null : takeAsNull(rows, lacking);
+  }
+
+  private @Nullable String takeAsNull(Rows rows, int column) {
+    row.key.length = 0;
+    String name = wanted.get(column);
+    Format format = requireNonNull(rows.format()).name();
+    // TFRecord has no nulls, so a feature that is not there at all is more likely misspelt.
+    if ((format == Format.TFRECORD && !rows.has(column))
+        || (options.skipInvalid()
+            && (format == Format.TFRECORD || format == Format.CSV)
+            && isBlank(rows, name))) {
+      return noValue(rows, "key", name);
+    }
+    notes.add(Note.Kind.NULL_KEY, name, rows, "");
+    return null;
+  }
+
+  private static boolean isBlank(Rows rows, String column) {
+    Object cell = rows.fields().get(requireNonNull(rows.format()).spelling(rows.names(), column));
+    return cell instanceof String text ? text.isBlank() : List.of().equals(cell);
+  }
+
+  private void noteOnce(Note.Kind kind, Rows rows, int column) {
+    if (notedOnce.add(kind)) {
+      notes.add(kind, wanted.get(column), rows, text(rows, column).toString());
+    }
+  }
+
+  /** Of the current row; null for a float or a list. */
+  @Nullable Slice timeText(Rows rows) {
+    return rows.value(timeColumn);
+  }
+
+  private void noteTime(Rows rows) {
+    if (times.digits != null) {
+      noteOnce(times.digits, rows, timeColumn);
+    }
+    if (times.ambiguous || times.cut) {
+      notes.add(
+          times.ambiguous ? Note.Kind.CLOCK_CHANGE : Note.Kind.FINE_TIME,
+          wanted.get(timeColumn),
+          rows,
+          "");
+    }
   }
 
   private @Nullable String readTime(Rows rows) {
@@ -218,9 +280,12 @@ public final class KeyReader {
     if (timeUse == InputOptions.TimeUse.IGNORED) {
       return null;
     }
-    boolean read = times.read(rows, timeColumn);
+    boolean read = rows.time(timeColumn, times);
     row.stamp = read ? times.stamp : Times.NONE;
     row.micros = read && required ? times.micros : Times.NONE;
+    if (read && required) {
+      noteTime(rows);
+    }
     if (read) {
       return null;
     }
@@ -243,9 +308,7 @@ public final class KeyReader {
    */
   private void readTags(Rows rows) {
     KeyParts.append(
-        filterValue == null || filterValue.order(text(rows, wanted.size() - 1)) == 0
-            ? PASSES
-            : NOTHING,
+        filterValue == null || filterValue.order(text(rows, filterColumn)) == 0 ? PASSES : NOTHING,
         tags.clear());
     for (int column = 0; column < options.stats().size(); column++) {
       KeyParts.append(text(rows, timeColumn + 1 + column), tags);
@@ -255,7 +318,7 @@ public final class KeyReader {
 
   private Slice text(Rows rows, int column) {
     Slice value = rows.value(column);
-    return value != null ? value : Bytes.of(Values.text(rows.fields().get(wanted.get(column))));
+    return value != null ? value : Bytes.of(Values.text(rows.get(column)));
   }
 
   public static boolean passesFilter(KeyRow row) {
@@ -263,18 +326,22 @@ public final class KeyReader {
   }
 
   private String noValue(Rows rows, String option, String column) {
-    return rows.names().contains(column) || requireNonNull(rows.format()).hasHeader()
+    return rows.names().contains(column) || requireNonNull(rows.format()).name() != Format.TFRECORD
         ? "has no value for its " + option + " '" + column + "'"
         : "has no feature '"
             + column
             + "' (see "
             + side.flag(option)
             + "), only "
-            + listed(rows.names());
+            + ColumnNames.listed(rows.names());
   }
 
   /** How many rows had something in the time column that is no time, where none was needed. */
   long unreadableTimes() {
     return unreadableTimes;
+  }
+
+  List<Note> notes() {
+    return notes.list();
   }
 }

@@ -9,13 +9,19 @@ import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
- * The sizes by which a planner chooses how rows get to their partitions. No choice changes a byte
- * of the output.
+ * The sizes by which a planner chooses how rows get to their partitions. Only the last changes a
+ * byte of the output.
  *
  * @param rangeBytes about how much input one task reads
  * @param inPlaceBytes the most input whose rows partitions may pick from where they lie
+ * @param orderedBytes about how much of a leader goes into one partition of an output in its whole
+ *     order
  */
-public record Movement(long rangeBytes, LongSupplier inPlaceBytes) {
+public record Movement(long rangeBytes, LongSupplier inPlaceBytes, long orderedBytes) {
+  public Movement(long rangeBytes, LongSupplier inPlaceBytes) {
+    this(rangeBytes, inPlaceBytes, 32 << 20);
+  }
+
   /** The input must stay in the page cache, while the heap and the output need memory too. */
   public static final Movement USUAL =
       new Movement(
@@ -35,6 +41,10 @@ public record Movement(long rangeBytes, LongSupplier inPlaceBytes) {
 
   public long rangeBytes(long inputBytes) {
     return Math.max(rangeBytes, inputBytes / MOST_RANGES);
+  }
+
+  public long orderedBytes(long leaderBytes) {
+    return Math.max(orderedBytes, leaderBytes / MOST_RANGES);
   }
 
   /**

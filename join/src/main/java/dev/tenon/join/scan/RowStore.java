@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Fetches the bytes of one side's rows in a partition: from the input files, or from the copies
  * that scans made.
  */
-public final class RowStore implements Closeable {
+public final class RowStore implements RowSource, Closeable {
   private final Storage storage;
   private final Path folder;
   private final NavigableMap<Integer, Piece> pieces;
@@ -90,6 +90,7 @@ public final class RowStore implements Closeable {
    * Appends a row, if it still has the bytes that were checked. A file's time need not show a
    * change.
    */
+  @Override
   public void copy(KeyRow row, Bytes out) throws IOException {
     int location = KeyRow.file(row.location);
     if (shuffled != null && isShuffled[location - firstLocation]) {
@@ -104,11 +105,8 @@ public final class RowStore implements Closeable {
     }
   }
 
-  /**
-   * Reads a little of the rows that are about to be copied, and returns a sum that keeps those
-   * reads from being compiled away. The loop is kept short, so that the processor waits for many
-   * rows at once.
-   */
+  /** The loop is kept short, so that the processor waits for many rows at once. */
+  @Override
   public int prefetch(@Nullable KeyRow[] rows, int count) throws IOException {
     int sum = 0;
     for (int at = 0; at < count; at++) {

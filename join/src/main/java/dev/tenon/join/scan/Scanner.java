@@ -12,6 +12,7 @@ import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
@@ -26,6 +27,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -33,9 +35,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads ranges of input once, checking every row, and stages their key file. A row that is
  * shuffled, or cannot later be picked from where it lies, is copied in standard form.
+ *
+ * @param surveys gives an empty survey, or null where none is needed
  */
 public record Scanner(
-    Storage storage, JoinPlan plan, Side side, Shape shape, boolean surveyed, long memory) {
+    Storage storage,
+    JoinPlan plan,
+    Side side,
+    Shape shape,
+    Supplier<@Nullable Survey> surveys,
+    Rest rest,
+    long memory) {
+  /** What becomes of a row, beside its key. */
+  public enum Rest {
+    /** It can be fetched by its key. */
+    KEPT,
+    /** It is checked, and will be read again. */
+    CHECKED,
+    /** It is not even read. */
+    UNREAD
+  }
+
   /** Smaller files are copied, since a process can map only so many. */
   private static final long LEAST_MAPPED_BYTES = 1 << 20;
 
@@ -73,7 +93,10 @@ public record Scanner(
 
   public Result scan(Work work, Scratch.Staging staging, Progress progress) throws IOException {
     RangeReader.Trace trace = RangeReader.Trace.UNREAD;
-    Reading reading = new KeyReader(plan.input(side)).reading(shape);
+    Reading reading =
+        new KeyReader(plan.input(side))
+            .reading(shape)
+            .with(rest == Rest.UNREAD ? Reading.Use.VALUES : Reading.Use.BYTES);
     Pass[] pass = {new Pass(work, staging, progress)};
     try {
       for (int at = 0; at < work.ranges().size(); at++) {
@@ -113,7 +136,8 @@ public record Scanner(
     private final Progress progress;
     private final KeyReader reader = new KeyReader(plan.input(side));
     private final KeyWriter keys;
-    private final Survey survey = new Survey();
+    private final @Nullable Survey survey = surveys.get();
+    private final Notes notes = new Notes();
     private final CRC32C crc = new CRC32C();
     private final int parts;
     private final long bytes;
@@ -144,12 +168,13 @@ public record Scanner(
     void read(Rows rows, int at) throws IOException {
       current = at;
       FileRange range = work.ranges().get(at);
-      reader.check(rows, range.file().toPath(), shape);
+      reader.check(rows, shape);
       boolean inPlace = !work.spread().shuffled() && range.file().size() >= LEAST_MAPPED_BYTES;
       while (readSome(rows, work.first() + at, inPlace)) {
         progress.at(
             (double) (bytesDone + Math.max(0, rows.offset() - range.from())) / bytes, count);
       }
+      notes.addAll(rows.notes());
       bytesDone += range.bytes();
       progress.at((double) bytesDone / bytes, count);
     }
@@ -194,18 +219,20 @@ public record Scanner(
         oldest = Math.min(oldest, row.micros);
         newest = Math.max(newest, row.micros);
       }
-      Slice content = rows.row();
+      Slice content = rest == Rest.KEPT ? rows.row() : row.key;
       int part = CityHash32.partition(row.key, parts);
       row.index = keys.span(part);
       row.origin = KeyRow.place(number, rows.number());
       row.length = content.length;
       row.checksum = KeyRow.checksum(content.array, content.offset, content.length, crc);
       row.location =
-          inPlace && rows.offset() >= 0
-              ? KeyRow.place(RowStore.original(number), rows.offset())
-              : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
+          rest != Rest.KEPT
+              ? 0
+              : inPlace && rows.offset() >= 0
+                  ? KeyRow.place(RowStore.original(number), rows.offset())
+                  : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
       keys.add(part, row);
-      if (surveyed) {
+      if (survey != null) {
         rows.describe(survey);
       }
     }
@@ -218,7 +245,12 @@ public record Scanner(
           firstFlaw,
           reader.unreadableTimes(),
           new TimeSpan(oldest, newest),
-          survey.columns());
+          survey == null ? List.of() : survey.columns(),
+          new Notes()
+              .addAll(notes.list())
+              .addAll(reader.notes())
+              .addAll(survey == null ? List.of() : survey.notes.list())
+              .list());
     }
 
     @Override

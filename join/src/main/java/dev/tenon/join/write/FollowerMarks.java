@@ -47,7 +47,9 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
         } else if (eligible.contains(index)) {
           duplicate++;
           continue;
-        } else if (sample.size() < Tally.SAMPLED_KEYS && cursor.row.key.length < 256) {
+        } else if (sample.size() < Tally.SAMPLED_KEYS
+            && cursor.row.key.length > 0
+            && cursor.row.key.length < 256) {
           sample.add(Base64.getEncoder().encodeToString(cursor.row.key.copy()));
         }
         if (!columns.isEmpty()) {
@@ -70,6 +72,7 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
         TimeSpan.EMPTY,
         sample,
         Map.of(),
-        stats.byColumn());
+        stats.byColumn(),
+        Map.of());
   }
 }

@@ -2,9 +2,13 @@ package dev.tenon.join.write;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.join.Format;
 import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.block.DataFile;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Composer;
@@ -12,6 +16,8 @@ import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Survey;
+import dev.tenon.records.rows.Types;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -21,8 +27,9 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The shapes of both sides' input, from which the output's columns follow. */
+/** The shapes of both sides' input, from which the output's formats and columns follow. */
 public record Layout(Shape leader, Shape follower) {
   private static final String CLASH_PREFIX = "follower_";
 
@@ -40,11 +47,73 @@ public record Layout(Shape leader, Shape follower) {
             plan.output().format(), (plan.output().merge() ? leader : shape(side)).format()));
   }
 
-  /** Whether the output depends on which columns and types occur anywhere on a side. */
-  public boolean needsSurvey(JoinPlan plan, Side side) {
-    return !format(side).equals(outFormat(plan, side))
-        || (!format(side).hasHeader()
-            && (plan.output().merge() || (side == Side.FOLLOWER && plan.negatives().rate() > 0)));
+  /** The side that each of a block's files starts with. */
+  private static List<Side> written(JoinPlan plan) {
+    Side party = plan.party();
+    return party != null
+        ? List.of(party)
+        : plan.output().merge() ? List.of(Side.LEADER) : List.of(Side.values());
+  }
+
+  /** Of each of a block's files. */
+  public List<RowFormat> outFormats(JoinPlan plan) {
+    return written(plan).stream().map(side -> outFormat(plan, side)).toList();
+  }
+
+  public List<DataFile.Form> forms(JoinPlan plan) {
+    return written(plan).stream().map(side -> form(plan, side, plan.mark())).toList();
+  }
+
+  DataFile.Form form(JoinPlan plan, Side side, @Nullable String mark) {
+    List<Column> columns = new ArrayList<>(projection(plan, side, mark).columns());
+    if (plan.output().merge()) {
+      columns.addAll(projection(plan, Side.FOLLOWER, mark).columns());
+    }
+    if (mark != null) {
+      columns.add(Composer.markColumn(mark));
+    }
+    RowFormat format = outFormat(plan, side);
+    return new DataFile.Form(format, columns, plan.output().compression(format));
+  }
+
+  /**
+   * Whether metas list each row. Only another party, or a reader of Fedlearner's blocks, needs
+   * that.
+   */
+  public boolean listsRows(JoinPlan plan) {
+    return plan.party() != null || !outFormats(plan).stream().allMatch(RowFormat::isColumnar);
+  }
+
+  public boolean converts(JoinPlan plan, Side side) {
+    return chosen(plan, side).converts(outFormat(plan, side));
+  }
+
+  private Projection chosen(JoinPlan plan, Side side) {
+    return Projection.of(
+        format(side), shape(side), new KeyReader(plan.input(side)).reading(shape(side)));
+  }
+
+  /**
+   * An empty survey of what the output depends on anywhere on a side, or null if that is nothing.
+   */
+  public @Nullable Survey survey(JoinPlan plan, Side side) {
+    RowFormat format = format(side);
+    RowFormat target = outFormat(plan, side);
+    Projection chosen = chosen(plan, side);
+    boolean converts = chosen.converts(target);
+    boolean needed =
+        format.hasSchema()
+            ? !format.equals(target)
+            : converts
+                || plan.output().merge()
+                || (side == Side.FOLLOWER && plan.negatives().rate() > 0);
+    // Decoding every feature is slow, and CSV needs only their names.
+    return !needed
+        ? null
+        : new Survey(
+            format,
+            chosen.reading(),
+            format.name() != Format.TFRECORD || (converts && !target.hasHeader()));
   }
 
   /** A side's key columns as its files spell them. */
@@ -53,9 +122,7 @@ public record Layout(Shape leader, Shape follower) {
   }
 
   private String spelling(Side side, String column) {
-    List<String> names = shape(side).names();
-    int at = format(side).find(names, column);
-    return at < 0 ? column : names.get(at);
+    return format(side).spelling(shape(side).names(), column);
   }
 
   /** This layout with what the scans found. */
@@ -66,24 +133,37 @@ public record Layout(Shape leader, Shape follower) {
   }
 
   private Shape surveyed(JoinPlan plan, Side side, List<ScanSummary> scans) {
-    Survey survey = new Survey();
-    shape(side).columns().forEach(survey::add);
-    scans.forEach(scan -> scan.columns().forEach(survey::add));
-    boolean text = format(side).hasHeader();
-    // A key under a header is text, even where all of it is digits.
-    key(plan, side)
-        .forEach(
-            column -> survey.add(new Column(column, text ? Column.Type.BYTES : Column.Type.NONE)));
-    if (text) {
-      return new Shape(shape(side).format(), survey.columns());
+    RowFormat format = format(side);
+    Shape shape = shape(side);
+    if (format.isColumnar() && !shape.columns().isEmpty()) {
+      return shape;
     }
-    if (plan.marked()) {
-      survey.add(new Column(Composer.JOINED, Column.Type.NONE));
+    Survey survey = new Survey(format, chosen(plan, side).reading(), true);
+    (format.hasHeader() ? shape.columns() : List.<Column>of()).forEach(survey::add);
+    scans.forEach(scan -> scan.columns().forEach(survey::add));
+    shape.columns().forEach(survey::add);
+    // A key under a header is text, even where all of it is digits.
+    key(plan, side).stream()
+        .filter(
+            column ->
+                format.hasHeader()
+                    || Projection.rootOf(
+                            survey.columns().stream().map(Column::name).toList(), column)
+                        < 0)
+        .forEach(
+            column ->
+                survey.add(
+                    new Column(column, format.hasHeader() ? Column.Type.TEXT : Column.Type.NONE)));
+    if (!format.hasSchema() && plan.marked()) {
+      survey.add(new Column(plan.output().mark(), Column.Type.NONE));
     }
     // Writers leave the order of features to chance.
-    return new Shape(
-        shape(side).format(),
-        survey.columns().stream().sorted(Comparator.comparing(Column::name)).toList());
+    return shape.with(
+        format.isText()
+            ? survey.declaredColumns()
+            : survey.declaredColumns().stream()
+                .sorted(Comparator.comparing(Column::name))
+                .toList());
   }
 
   /**
@@ -91,20 +171,26 @@ public record Layout(Shape leader, Shape follower) {
    * it.
    */
   public Optional<String> misfit(JoinPlan plan, Side side, List<Column> later) {
-    Shape shape = shape(side);
-    boolean converted = !format(side).equals(outFormat(plan, side));
+    Projection chosen = chosen(plan, side);
+    boolean converts = converts(plan, side);
     return later.stream()
         .filter(
             column -> {
-              int at = shape.names().indexOf(column.name());
-              return at < 0
-                  ? converted
-                      || (plan.output().merge()
-                          && side.pick(follower, leader).names().contains(column.name()))
-                  : converted
-                      && format(side).hasHeader()
-                      && column.type().compareTo(shape.columns().get(at).type()) > 0
-                      && shape.columns().get(at).type() != Column.Type.NONE;
+              int at = shape(side).names().indexOf(column.name());
+              if (at < 0) {
+                return chosen.keepsUnlisted(column.name())
+                    && (converts
+                        || (plan.output().merge()
+                            && side.pick(follower, leader).names().contains(column.name())));
+              }
+              Column known = shape(side).columns().get(at);
+              Column both = Types.union(known, column, format(side)::settle);
+              return converts
+                  && !outFormat(plan, side).hasHeader()
+                  && chosen.picks().stream().anyMatch(pick -> pick.column() == at)
+                  && known.type() != Column.Type.NONE
+                  && !both.sameType(known)
+                  && !(known.type().isFloating() && both.type().isFloating());
             })
         .map(Column::name)
         .findFirst();
@@ -112,36 +198,54 @@ public record Layout(Shape leader, Shape follower) {
 
   /** How a side's columns reach the output. */
   public Projection projection(JoinPlan plan, Side side) {
-    return projection(plan, side, plan.marked());
+    return projection(plan, side, plan.mark());
   }
 
-  Projection projection(JoinPlan plan, Side side, boolean marked) {
+  Projection projection(JoinPlan plan, Side side, @Nullable String mark) {
     RowFormat target = outFormat(plan, side);
-    Set<String> dropped =
-        new HashSet<>(marked ? List.of(spelling(side, Composer.JOINED)) : List.of());
-    if (!plan.output().merge() || side == Side.LEADER) {
-      return Projection.of(format(side), shape(side), name -> dropped.contains(name) ? null : name);
-    }
-    dropped.addAll(key(plan, side));
-    UnaryOperator<String> fold = name -> target.hasHeader() ? name.toLowerCase(Locale.ROOT) : name;
-    Set<String> leaders = leader.names().stream().map(fold).collect(Collectors.toSet());
+    List<String> key = key(plan, side);
+    boolean mayBeNull =
+        (side == Side.FOLLOWER && plan.negatives().rate() > 0)
+            || plan.input(side).origin() instanceof Origin.Source;
+    Projection own =
+        chosen(plan, side)
+            .without(mark == null ? List.of() : List.of(spelling(side, mark)))
+            .map(
+                pick -> {
+                  // CSV has no types, so values go there as they are.
+                  Column column =
+                      target.hasHeader()
+                              && !plan.options(side).spec().types().containsKey(pick.source())
+                          ? new Column(pick.source(), Column.Type.NONE)
+                          : pick.target();
+                  // Version 1 trimmed every cell on its way to TFRecord.
+                  return new Projection.Pick(
+                      pick.column(),
+                      pick.source(),
+                      mayBeNull ? column.withRequired(false) : column,
+                      key.contains(pick.source()) || target.name() == Format.TFRECORD);
+                });
+    return plan.output().merge() && side == Side.FOLLOWER
+        ? besideLeader(plan, own.without(key), target)
+        : own;
+  }
+
+  private Projection besideLeader(JoinPlan plan, Projection own, RowFormat target) {
+    UnaryOperator<String> fold = name -> target.hasSchema() ? name.toLowerCase(Locale.ROOT) : name;
+    Set<String> leaders =
+        chosen(plan, Side.LEADER).names().stream().map(fold).collect(Collectors.toSet());
     Set<String> taken =
-        Stream.concat(leaders.stream(), follower.names().stream().map(fold))
+        Stream.concat(leaders.stream(), chosen(plan, Side.FOLLOWER).names().stream().map(fold))
             .collect(Collectors.toCollection(HashSet::new));
-    return Projection.of(
-        format(side),
-        follower,
-        name -> {
-          if (dropped.contains(name)) {
-            return null;
-          }
-          String free = name;
-          if (leaders.contains(fold.apply(name))) {
+    return own.map(
+        pick -> {
+          String free = pick.source();
+          if (leaders.contains(fold.apply(free))) {
             do {
               free = CLASH_PREFIX + free;
             } while (!taken.add(fold.apply(free)));
           }
-          return free;
+          return pick.as(pick.target().named(free));
         });
   }
 }

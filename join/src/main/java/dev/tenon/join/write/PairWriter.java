@@ -5,11 +5,12 @@ import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
-import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.scan.RowSource;
 import dev.tenon.records.block.BlockWriter;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Times;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -24,8 +25,8 @@ public final class PairWriter {
   private final Layout layout;
   private final Rule rule;
   private final Slice id = new Slice();
-  private final RowStore leaders;
-  private final RowStore followers;
+  private final RowSource leaders;
+  private final RowSource followers;
 
   /** One per output side. */
   private final List<Composer> composers;
@@ -41,7 +42,7 @@ public final class PairWriter {
   @SuppressWarnings("UnusedVariable")
   private int fetched;
 
-  public PairWriter(JoinPlan plan, Layout layout, RowStore leaders, RowStore followers) {
+  public PairWriter(JoinPlan plan, Layout layout, RowSource leaders, RowSource followers) {
     this.plan = plan;
     this.layout = layout;
     this.rule = plan.rule();
@@ -50,8 +51,8 @@ public final class PairWriter {
     leaderWriter =
         plan.input(Side.LEADER).isPeer()
             ? null
-            : new SideWriter(plan, layout, Side.LEADER, leaders, plan.marked());
-    followerWriter = new SideWriter(plan, layout, Side.FOLLOWER, followers, plan.marked());
+            : new SideWriter(plan, layout, Side.LEADER, leaders, plan.mark());
+    followerWriter = new SideWriter(plan, layout, Side.FOLLOWER, followers, plan.mark());
     composers =
         plan.output().merge()
             ? List.of(
@@ -59,7 +60,7 @@ public final class PairWriter {
                     layout.outFormat(plan, Side.LEADER),
                     layout.projection(plan, Side.LEADER),
                     layout.projection(plan, Side.FOLLOWER),
-                    plan.marked()))
+                    plan.mark()))
             : leaderWriter == null
                 ? List.of(followerWriter.composer)
                 : List.of(leaderWriter.composer, followerWriter.composer);
@@ -67,10 +68,12 @@ public final class PairWriter {
 
   public BlockWriter.Settings settings() {
     return new BlockWriter.Settings(
-        composers.stream().map(Composer::header).toList(),
-        plan.output().compression(),
+        layout.forms(plan),
+        layout.listsRows(plan),
         plan.marked(),
-        plan.output().blockRows(),
+        layout.outFormats(plan).stream().anyMatch(RowFormat::isColumnar)
+            ? plan.output().columnar().blockRows()
+            : plan.output().blockRows(),
         plan.output().blockBytes());
   }
 
@@ -99,7 +102,7 @@ public final class PairWriter {
   }
 
   /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
-  private boolean write(KeyRow leader, @Nullable KeyRow follower, BlockWriter blocks)
+  public boolean write(KeyRow leader, @Nullable KeyRow follower, BlockWriter blocks)
       throws IOException {
     blocks.beginRow();
     boolean pair = follower != null;
@@ -141,13 +144,11 @@ public final class PairWriter {
       for (int at = 0; at < parts.size(); at++) {
         values.put(columns.get(at), parts.get(at));
       }
+      if (leader.key.length == 0) {
+        columns.forEach(column -> values.put(column, leader.key));
+      }
     }
     layout.format(Side.FOLLOWER).makeRow(layout.follower(), values, followerRow.clear());
     followerWriter.composer.write(followerRow, null, false, out);
-  }
-
-  public void checkInputsUnchanged() throws IOException {
-    leaders.checkUnchanged();
-    followers.checkUnchanged();
   }
 }

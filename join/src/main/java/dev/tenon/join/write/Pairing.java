@@ -24,6 +24,7 @@ public final class Pairing {
   private final Sink sink;
   private final FollowerMarks marks;
   private final ValueStats stats = new ValueStats();
+  private final Placeholders placeholders;
 
   // Pairs wait here, so that their rows can be fetched together.
   private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
@@ -72,6 +73,9 @@ public final class Pairing {
     this.partition = partition;
     this.sink = sink;
     this.marks = marks;
+    placeholders =
+        new Placeholders(
+            plan.rule().keys() > 1 ? plan.rule().keys() : plan.options(Side.LEADER).key().size());
   }
 
   /** Leaves the last block open. The tally has nothing of the follower's rows. */
@@ -102,7 +106,8 @@ public final class Pairing {
         new TimeSpan(firstNegative, lastNegative),
         List.of(),
         Map.of(),
-        stats.byColumn());
+        stats.byColumn(),
+        placeholders.byKey());
   }
 
   /** Where the open block starts. */
@@ -122,7 +127,7 @@ public final class Pairing {
         queue(row, copies[queued], found);
       }
     }
-    boolean negative = seen && found == 0 && sampled(row);
+    boolean negative = seen && found == 0 && isDrawn(plan, partition, row);
     if (negative && skip == 0) {
       queue(row, null, 1);
     }
@@ -136,6 +141,9 @@ public final class Pairing {
     pairs += found;
     matched += found > 0 ? 1 : 0;
     censored += seen ? 0 : 1;
+    if (found > 0) {
+      placeholders.add(row.key, found);
+    }
     if (negative) {
       negatives++;
       firstNegative = Math.min(firstNegative, row.micros);
@@ -165,8 +173,11 @@ public final class Pairing {
     queued = 0;
   }
 
-  /** Depends on the seed and the row's place alone, so that every attempt draws the same. */
-  private boolean sampled(KeyRow row) {
+  /**
+   * Whether an unmatched row becomes a negative. That depends on the seed and its place alone, so
+   * every attempt draws the same.
+   */
+  public static boolean isDrawn(JoinPlan plan, int partition, KeyRow row) {
     return plan.negatives().rate() > 0
         && KeyReader.passesFilter(row)
         && (mix(mix(mix(plan.negatives().seed()) + partition) + row.index) >>> 11) * 0x1p-53

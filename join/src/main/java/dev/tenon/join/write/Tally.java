@@ -1,5 +1,6 @@
 package dev.tenon.join.write;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.match.Gaps;
 import dev.tenon.join.plan.TimeSpan;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
  * @param unmatchedKeys a few of the follower's, in Base64, to find out why they did not match
  * @param windows follower rows that have a partner, by window
  * @param stats by side and column, then by value
+ * @param placeholders the pairs of each key that is one of the {@link Placeholders}
  */
 public record Tally(
     long pairs,
@@ -24,7 +26,12 @@ public record Tally(
     TimeSpan negativeTimes,
     List<String> unmatchedKeys,
     Map<String, Long> windows,
-    Map<String, Map<String, JoinReport.Split>> stats) {
+    Map<String, Map<String, JoinReport.Split>> stats,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> placeholders) {
+  public Tally {
+    placeholders = placeholders == null ? Map.of() : placeholders;
+  }
+
   public static final Tally NONE =
       new Tally(
           0,
@@ -33,6 +40,7 @@ public record Tally(
           JoinReport.Counts.NONE,
           TimeSpan.EMPTY,
           List.of(),
+          Map.of(),
           Map.of(),
           Map.of());
   static final int SAMPLED_KEYS = 200;
@@ -45,6 +53,7 @@ public record Tally(
         JoinReport.Counts.NONE,
         TimeSpan.EMPTY,
         List.of(),
+        Map.of(),
         Map.of(),
         Map.of());
   }
@@ -63,11 +72,20 @@ public record Tally(
         negativeTimes.plus(more.negativeTimes),
         unmatchedKeys.isEmpty() ? more.unmatchedKeys : unmatchedKeys,
         allWindows,
-        allStats.byColumn());
+        allStats.byColumn(),
+        Placeholders.sum(placeholders, more.placeholders));
   }
 
   public Tally withWindows(Gaps gaps) {
     return new Tally(
-        pairs, negatives, leader, follower, negativeTimes, unmatchedKeys, gaps.byWindow(), stats);
+        pairs,
+        negatives,
+        leader,
+        follower,
+        negativeTimes,
+        unmatchedKeys,
+        gaps.byWindow(),
+        stats,
+        placeholders);
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
@@ -41,13 +42,13 @@ class RowStoreTest {
             Side.LEADER,
             "-",
             new Origin.Files("-"),
-            InputOptions.keysOnly(List.of(List.of("example_id"))));
+            InputOptions.keysOnly(List.of(List.of("example_id")), InputSpec.USUAL));
     JoinPlan plan =
         new JoinPlan(
             List.of(input, input), Rule.FIRST_OF_KEY, new JoinPlan.Negatives(0, 0), null, null, 0);
-    Shape shape = new KeyReader(input).firstShape(storage, List.of(file)).orElseThrow();
+    Shape shape = new InputShapes(storage, input).table(List.of(file), null).shape();
     Scanner.Result scanned =
-        new Scanner(storage, plan, Side.LEADER, shape, false, 0)
+        new Scanner(storage, plan, Side.LEADER, shape, () -> null, Scanner.Rest.KEPT, 0)
             .scan(
                 Scanner.Work.of(0, file, new Spread(1, 0), Long.MIN_VALUE),
                 new Scratch(storage, dir).staging(),

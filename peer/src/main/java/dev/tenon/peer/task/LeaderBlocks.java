@@ -46,14 +46,14 @@ final class LeaderBlocks {
     this.lastMatched = lastMatched;
     rule = plan.rule();
     cursor = keys.open();
-    plain = new SideWriter(plan, layout, Side.LEADER, rows, false);
-    marked = new SideWriter(plan, layout, Side.LEADER, rows, true);
+    plain = new SideWriter(plan, layout, Side.LEADER, rows, null);
+    marked = new SideWriter(plan, layout, Side.LEADER, rows, plan.output().mark());
   }
 
   void write(Mailbox.Received received, DictatedBlocks blocks) throws IOException {
     DataBlockMeta meta = received.meta();
     SideWriter writer = meta.getJoinedCount() == 0 ? plain : marked;
-    Bytes out = blocks.begin(meta).put(writer.header());
+    Bytes out = blocks.begin(meta, writer.form());
     for (int row = 0; row < meta.getIndicesCount(); row++) {
       KeyRow leader = seek(meta.getIndices(row));
       boolean pair = writer == plain || meta.getJoined(row) == 1;

@@ -173,11 +173,7 @@ final class LeaderStep implements Step {
         BlockPublisher publisher = driver.publisher();
         DictatedBlocks blocks =
             new DictatedBlocks(
-                run.storage(),
-                attempt.staging().folder(),
-                plan.output().name(),
-                plan.output().compression(),
-                publisher)) {
+                run.storage(), attempt.staging().folder(), plan.output().name(), publisher)) {
       for (; mailbox.hasMeta(partition, block); block++) {
         Mailbox.Received received = mailbox.meta(partition, block);
         // Another attempt has read and posted rows that this one has yet to read.

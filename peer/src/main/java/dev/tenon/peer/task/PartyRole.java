@@ -101,9 +101,13 @@ public final class PartyRole implements Role {
             .toList()) {
       KeyReader reader = new KeyReader(plan.input(scan.side()));
       try (Rows rows =
-          reader.open(run.storage(), manifest.files(scan.side()).get(scan.first()).toPath())) {
+          reader.open(
+              run.storage(),
+              manifest.files(scan.side()).get(scan.first()).toPath(),
+              reader.reading(manifest.layout().shape(scan.side())))) {
         for (int row = 0; row < SAMPLED_ROWS && rows.next(); row++) {
           if (reader.read(rows) == null
+              && reader.row.key.length > 0
               && CityHash32.partition(reader.row.key, manifest.partitions().size())
                   != scan.partition()) {
             return false;

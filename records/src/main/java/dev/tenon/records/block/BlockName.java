@@ -6,11 +6,11 @@ import java.util.regex.Pattern;
 
 /** The names of a block's files, and of the folders above them. */
 public record BlockName(String dataset, int partition, int number) {
-  public static final String FOLDER = "data_block";
 
   private static final Pattern PARTITION = Pattern.compile("partition_(\\d{4})");
   private static final Pattern FILE =
-      Pattern.compile("(.+)\\.partition_(\\d{4})\\.(\\d{8})\\.(meta|-?\\d+--?\\d+\\.data)");
+      Pattern.compile(
+          "(.+)\\.partition_(\\d{4})\\.(\\d{8})\\.(meta|-?\\d+--?\\d+\\.(?:data|parquet))");
 
   public static String partitionFolder(int partition) {
     return "partition_" + padded(partition, 4);
@@ -40,7 +40,7 @@ public record BlockName(String dataset, int partition, int number) {
     return stem() + ".meta";
   }
 
-  /** The data file's name without {@code .data}. */
+  /** The data file's name without its ending. */
   public String id(long startTime, long endTime) {
     return stem() + "." + startTime + "-" + endTime;
   }

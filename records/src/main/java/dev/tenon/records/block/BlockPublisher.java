@@ -27,7 +27,7 @@ public final class BlockPublisher implements Closeable {
 
   private final Storage storage;
   private final Path run;
-  private final List<Path> folders;
+  private final List<BlockFolder> folders;
   private final Consumer<List<Block>> committed;
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
   private final List<Block> blocks = new ArrayList<>();
@@ -37,9 +37,9 @@ public final class BlockPublisher implements Closeable {
 
   record Staged(Block block, List<Path> data, Path meta) {}
 
-  /** Publishes into one partition's folder on each side, and then tells the listener. */
+  /** Publishes one partition's blocks on each side, and then tells the listener. */
   public BlockPublisher(
-      Storage storage, Path run, List<Path> folders, Consumer<List<Block>> committed) {
+      Storage storage, Path run, List<BlockFolder> folders, Consumer<List<Block>> committed) {
     this.run = run;
     this.storage = storage;
     this.folders = folders;
@@ -89,19 +89,20 @@ public final class BlockPublisher implements Closeable {
       }
       storage.force(staged.meta());
     }
+    int partition = ready.get(0).block().partition();
     for (int side = 0; side < folders.size(); side++) {
       for (Staged staged : ready) {
-        publish(staged.data().get(side), folders.get(side).resolve(staged.block().id() + ".data"));
+        publish(staged.data().get(side), folders.get(side).data(partition, staged.block().id()));
       }
-      storage.force(folders.get(side));
+      storage.force(folders.get(side).dataFolder(partition));
     }
     for (Staged staged : ready) {
-      for (Path folder : folders) {
-        publish(staged.meta(), folder.resolve(staged.meta().getFileName()));
+      for (BlockFolder folder : folders) {
+        publish(staged.meta(), folder.metas(partition).resolve(staged.meta().getFileName()));
       }
     }
-    for (Path folder : folders) {
-      storage.force(folder);
+    for (BlockFolder folder : folders) {
+      storage.force(folder.metas(partition));
     }
     for (Staged staged : ready) {
       for (Path data : staged.data()) {

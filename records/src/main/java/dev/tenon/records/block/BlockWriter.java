@@ -1,7 +1,6 @@
 package dev.tenon.records.block;
 
 import dev.tenon.api.Block;
-import dev.tenon.api.join.Compression;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.storage.Storage;
@@ -32,11 +31,12 @@ public final class BlockWriter implements Closeable {
   /**
    * How blocks are written.
    *
-   * @param headers what each side's data files start with
+   * @param forms of each side's data files
+   * @param listed whether metas list their rows
    * @param marked whether records carry {@code joined}
    */
   public record Settings(
-      List<Slice> headers, Compression compression, boolean marked, int maxRows, long maxBytes) {}
+      List<DataFile.Form> forms, boolean listed, boolean marked, int maxRows, long maxBytes) {}
 
   /** Where blocks end, for a partition in which a timer may end them. */
   public interface Cuts {
@@ -66,11 +66,8 @@ public final class BlockWriter implements Closeable {
     this.publisher = publisher;
     this.name = first;
     this.rows = rows;
-    files =
-        settings.headers().stream()
-            .map(header -> new DataFile(storage, settings.compression()))
-            .toArray(DataFile[]::new);
-    meta = new MetaText(settings.marked());
+    files = settings.forms().stream().map(form -> new DataFile(storage)).toArray(DataFile[]::new);
+    meta = new MetaText(settings.listed(), settings.marked());
   }
 
   /** Begins a row. Its records then go into each side's {@link #buffer}. */
@@ -78,8 +75,7 @@ public final class BlockWriter implements Closeable {
     if (meta.rows() == 0) {
       cut = cuts.recorded(name.number());
       for (int side = 0; side < files.length; side++) {
-        files[side].open(staging.resolve(name.number() + "." + side));
-        files[side].buffer.put(settings.headers().get(side));
+        files[side].open(staging.resolve(name.number() + "." + side), settings.forms().get(side));
       }
     }
   }

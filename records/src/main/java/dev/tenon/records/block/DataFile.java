@@ -3,16 +3,16 @@ package dev.tenon.records.block;
 import dev.tenon.api.Block;
 import dev.tenon.api.join.Compression;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Storage;
-import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
-import java.util.zip.DeflaterOutputStream;
-import java.util.zip.GZIPOutputStream;
 
 /** Writes one side's data files, one after another, and measures what reaches the disk. */
 public final class DataFile implements Closeable {
@@ -22,28 +22,28 @@ public final class DataFile implements Closeable {
   public final Bytes buffer = new Bytes(FLUSH_BYTES + 4096);
 
   private final Storage storage;
-  private final Compression compression;
+
   private final CRC32 crc = new CRC32();
   private OutputStream out = OutputStream.nullOutputStream();
+  private OutputStream file = out;
   private Path path = Path.of("");
   private long flushed;
 
-  public DataFile(Storage storage, Compression compression) {
+  /** What a data file is to be. */
+  public record Form(RowFormat format, List<Column> columns, Compression compression) {}
+
+  public DataFile(Storage storage) {
     this.storage = storage;
-    this.compression = compression;
   }
 
-  public void open(Path path) throws IOException {
+  /** Begins a file, with its header. */
+  public void open(Path path, Form form) throws IOException {
     this.path = path;
     flushed = 0;
     crc.reset();
-    OutputStream file = new CheckedOutputStream(storage.create(path), crc);
-    out =
-        switch (compression) {
-          case NONE -> file;
-          case GZIP -> new GZIPOutputStream(file, 1 << 16);
-          case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(file, 1 << 16));
-        };
+    file = new CheckedOutputStream(storage.create(path), crc);
+    out = form.format().writer(file, form.columns(), form.compression());
+    buffer.put(form.format().header(form.columns().stream().map(Column::name).toList()));
   }
 
   /** Call after each row. Returns the file's size so far, before compression. */
@@ -65,8 +65,9 @@ public final class DataFile implements Closeable {
     return path;
   }
 
+  /** Abandons the file in hand, without the work of ending it. */
   @Override
   public void close() throws IOException {
-    out.close();
+    file.close();
   }
 }

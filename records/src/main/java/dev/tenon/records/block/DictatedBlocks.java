@@ -1,7 +1,6 @@
 package dev.tenon.records.block;
 
 import dev.tenon.api.Block;
-import dev.tenon.api.join.Compression;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
@@ -18,24 +17,19 @@ public final class DictatedBlocks implements Closeable {
   private final BlockPublisher publisher;
   private final String dataset;
   private final DataFile file;
-  private final MetaText text = new MetaText(false);
+  private final MetaText text = new MetaText(true, false);
 
-  public DictatedBlocks(
-      Storage storage,
-      Path staging,
-      String dataset,
-      Compression compression,
-      BlockPublisher publisher) {
+  public DictatedBlocks(Storage storage, Path staging, String dataset, BlockPublisher publisher) {
     this.storage = storage;
     this.staging = staging;
     this.dataset = dataset;
     this.publisher = publisher;
-    file = new DataFile(storage, compression);
+    file = new DataFile(storage);
   }
 
   /** Returns where the block's records go. */
-  public Bytes begin(DataBlockMeta meta) throws IOException {
-    file.open(staging.resolve(meta.getDataBlockIndex() + ".data"));
+  public Bytes begin(DataBlockMeta meta, DataFile.Form form) throws IOException {
+    file.open(staging.resolve(meta.getDataBlockIndex() + ".data"), form);
     return file.buffer;
   }
 

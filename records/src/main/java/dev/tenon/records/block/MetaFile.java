@@ -58,4 +58,8 @@ public final class MetaFile {
     }
     return meta.build();
   }
+
+  public static int rows(DataBlockMeta meta) {
+    return Math.max(meta.getExampleIdsCount(), (int) meta.getRows());
+  }
 }

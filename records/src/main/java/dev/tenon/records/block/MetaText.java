@@ -26,6 +26,7 @@ public final class MetaText {
   private static final byte[][] ESCAPES =
       IntStream.range(0, 256).mapToObj(MetaText::escape).toArray(byte[][]::new);
 
+  private final boolean listed;
   private final boolean marked;
   private final Bytes ids = new Bytes();
   private final Bytes indices = new Bytes();
@@ -38,7 +39,8 @@ public final class MetaText {
   private long startTime = Long.MAX_VALUE;
   private long endTime = Long.MIN_VALUE;
 
-  MetaText(boolean marked) {
+  MetaText(boolean listed, boolean marked) {
+    this.listed = listed;
     this.marked = marked;
   }
 
@@ -69,8 +71,11 @@ public final class MetaText {
   }
 
   void add(Slice id, long leaderIndex, long stamp, boolean pair) {
-    addRow(id, leaderIndex);
-    if (marked) {
+    if (listed) {
+      addRow(id, leaderIndex);
+      idBytes += id.length;
+    }
+    if (listed && marked) {
       marks.put(MARKS[pair ? 1 : 0]);
     }
     if (stamp != Times.NONE) {
@@ -79,7 +84,6 @@ public final class MetaText {
     }
     firstIndex = rows++ == 0 ? leaderIndex : firstIndex;
     lastIndex = leaderIndex;
-    idBytes += id.length;
   }
 
   int rows() {
@@ -144,6 +148,7 @@ public final class MetaText {
     number("  leader_stats_index", stats.getLeaderStatsIndex());
     number("  follower_stats_index", stats.getFollowerStatsIndex());
     file.put('}').put('\n');
+    number("rows", listed ? 0 : rows);
     TfRecord.end(file.put(indices).put(marks), begin, new CRC32C());
     ids.clear();
     indices.clear();

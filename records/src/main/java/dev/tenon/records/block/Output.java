@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,56 +40,54 @@ public record Output(Path folder, @Nullable String party) {
     return home().resolve(STATE);
   }
 
-  public Path report() {
-    return home().resolve(REPORT);
+  /** A party's lies among its data files if those are flat. */
+  public Path report(BlockFolder blocks) {
+    return party == null ? folder.resolve(REPORT) : blocks.beside(REPORT);
+  }
+
+  /** Where it may lie. */
+  public List<Path> reports() {
+    return blockFolders().stream().map(this::report).distinct().toList();
   }
 
   private Path home() {
     return party == null ? folder : folder.resolve(party);
   }
 
-  public Path blocks(String side) {
-    return folder.resolve(side).resolve(BlockName.FOLDER);
-  }
-
-  public Path partition(String side, int partition) {
-    return blocks(side).resolve(BlockName.partitionFolder(partition));
-  }
-
-  /** The {@code data_block} folders that a join here may write or delete in. */
-  public List<Path> blockFolders() {
-    return (party == null ? SIDES : List.of(party)).stream().map(this::blocks).toList();
+  /** The folders that a join here may write or delete in. */
+  public List<BlockFolder> blockFolders() {
+    return (party == null ? SIDES : List.of(party))
+        .stream()
+            .flatMap(
+                side ->
+                    Stream.of(false, true).map(flat -> BlockFolder.of(folder.resolve(side), flat)))
+            .toList();
   }
 
   /** All that an overwrite deletes in. A partition's folder may be a link to elsewhere. */
   public List<Path> places(Storage storage) throws IOException {
-    List<Path> places = new ArrayList<>(List.of(state(), report()));
-    for (Path blocks : blockFolders()) {
-      places.add(blocks);
-      places.addAll(partitions(storage, blocks));
+    List<Path> places = new ArrayList<>(reports());
+    places.add(state());
+    for (BlockFolder blocks : blockFolders()) {
+      places.add(
+          blocks.isFlat() && storage.isFolder(blocks.path()) ? blocks.side() : blocks.path());
+      blocks.partitions(storage).forEach(partition -> places.add(blocks.metas(partition)));
     }
     return places;
   }
 
-  /** Every data and meta file, whoever wrote it. */
+  /** Every data and meta file, whoever wrote it. A block's data comes before its meta. */
   public List<Path> blockFiles(Storage storage) throws IOException {
     List<Path> files = new ArrayList<>();
-    for (Path blocks : blockFolders()) {
-      for (Path partition : partitions(storage, blocks)) {
-        storage.list(partition).stream()
-            .filter(file -> BlockName.of(file.getFileName().toString()).isPresent())
-            .forEach(files::add);
+    for (BlockFolder blocks : blockFolders()) {
+      if (blocks.isFlat() && storage.isFolder(blocks.side())) {
+        files.addAll(storage.list(blocks.side()));
+      }
+      for (int partition : blocks.partitions(storage)) {
+        files.addAll(storage.list(blocks.metas(partition)));
       }
     }
+    files.removeIf(file -> BlockName.of(file.getFileName().toString()).isEmpty());
     return files;
-  }
-
-  /** The partition folders in a {@code data_block} folder. */
-  public static List<Path> partitions(Storage storage, Path blocks) throws IOException {
-    return storage.isFolder(blocks)
-        ? storage.list(blocks).stream()
-            .filter(entry -> BlockName.partitionOf(entry.getFileName().toString()) >= 0)
-            .toList()
-        : List.of();
   }
 }

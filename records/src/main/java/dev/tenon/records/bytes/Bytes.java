@@ -116,4 +116,19 @@ public final class Bytes extends Slice {
     out.write(array, 0, length);
     length = 0;
   }
+
+  /** A stream that appends here. */
+  public OutputStream asStream() {
+    return new OutputStream() {
+      @Override
+      public void write(int oneByte) {
+        put(oneByte);
+      }
+
+      @Override
+      public void write(byte[] bytes, int from, int count) {
+        put(bytes, from, count);
+      }
+    };
+  }
 }

@@ -6,33 +6,33 @@ import dev.tenon.records.bytes.Window;
 import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.RowFormat;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Copies the kept cells of a row in standard form, each with a comma after it. */
 final class CellCopier implements RowFormat.Part {
+  private final int[] picked;
+  private final boolean inOrder;
   private final boolean[] kept;
   private final int lastDropped;
   private final Window window = Window.detached();
-  private final CsvScanner cells = new CsvScanner(window, ',');
+  private final CsvScanner cells = new CsvScanner(window, CsvDialect.STANDARD);
 
   CellCopier(Projection projection) {
-    kept = new boolean[projection.renamed().size()];
-    int dropped = -1;
-    for (int column = 0; column < kept.length; column++) {
-      kept[column] = projection.keeps(column);
-      dropped = kept[column] ? dropped : column;
-    }
-    lastDropped = dropped;
+    picked = projection.picks().stream().mapToInt(Projection.Pick::column).toArray();
+    inOrder = IntStream.range(1, picked.length).allMatch(at -> picked[at - 1] < picked[at]);
+    kept = new boolean[projection.shape().columns().size()];
+    Arrays.stream(picked).forEach(column -> kept[column] = true);
+    lastDropped = IntStream.range(0, kept.length).filter(column -> !kept[column]).max().orElse(-1);
   }
 
   @Override
   public void append(Slice row, Bytes out) throws IOException {
-    if (!cut(row, out)) {
+    if (!inOrder || !cut(row, out)) {
       window.load(row);
-      cells.next();
-      for (int column = 0; column < kept.length; column++) {
-        if (kept[column]) {
-          cells.copyCell(column, out);
-        }
+      cells.nextOrBlank(kept.length);
+      for (int column : picked) {
+        cells.copyCell(column, out);
       }
     }
   }

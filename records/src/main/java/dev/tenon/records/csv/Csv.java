@@ -16,14 +16,14 @@ public final class Csv {
   /**
    * Appends a cell and a comma.
    *
-   * @param keepSpaces whether spaces at its ends are part of the value, and so need quotes
+   * @param isText whether it needs quotes to keep spaces at its ends, and not to be read as a null
    */
-  static void putCell(Slice cell, boolean keepSpaces, Bytes out) {
+  static void putCell(Slice cell, boolean isText, Bytes out) {
     int end = cell.offset + cell.length;
     boolean quote =
-        keepSpaces
+        isText
             && cell.length > 0
-            && (cell.array[cell.offset] == ' ' || cell.array[end - 1] == ' ');
+            && (cell.array[cell.offset] == ' ' || cell.array[end - 1] == ' ' || spellsNull(cell));
     for (int at = cell.offset; at < end && !quote; at++) {
       byte found = cell.array[at];
       quote = found == ',' || found == '"' || found == '\n' || found == '\r';
@@ -50,6 +50,19 @@ public final class Csv {
   /** Turns the last cell's comma into a line end. */
   static void endRow(Bytes out) {
     out.length--;
+    // An empty line would be no row.
+    if (out.length == 0 || out.array[out.length - 1] == '\n') {
+      out.put('\\').put('N');
+    }
     out.put('\r').put('\n');
+  }
+
+  /** Whether it is {@code \N}, or {@code NULL} in any case. Without quotes, those are nulls. */
+  static boolean spellsNull(Slice cell) {
+    return cell.length == 2
+        ? cell.array[cell.offset] == '\\' && cell.array[cell.offset + 1] == 'N'
+        : cell.length == 4
+            && ((int) Bytes.INT.get(cell.array, cell.offset) | 0x20202020)
+                == ('n' | 'u' << 8 | 'l' << 16 | 'l' << 24);
   }
 }

@@ -14,17 +14,19 @@ import java.util.stream.Stream;
  */
 record CsvCut(int start, int faults) {
   /** Both readings only if the bytes fit them equally well. */
-  static List<Integer> possibleStarts(Slice sample, char delimiter, int width) {
+  static List<Integer> possibleStarts(Slice sample, CsvDialect dialect, int width) {
     List<CsvCut> cuts =
-        Stream.of(false, true)
-            .map(quoted -> read(sample, (byte) delimiter, width, quoted))
+        Stream.of(false, dialect.quotes())
+            .distinct()
+            .map(quoted -> read(sample, dialect, width, quoted))
             .filter(cut -> cut.start >= 0)
             .toList();
     int fewest = cuts.stream().mapToInt(CsvCut::faults).min().orElse(0);
     return cuts.stream().filter(cut -> cut.faults == fewest).map(CsvCut::start).toList();
   }
 
-  private static CsvCut read(Slice sample, byte delimiter, int width, boolean startsQuoted) {
+  private static CsvCut read(Slice sample, CsvDialect dialect, int width, boolean startsQuoted) {
+    byte delimiter = (byte) dialect.delimiter();
     byte[] bytes = sample.array;
     boolean quoted = startsQuoted;
     int start = -1;
@@ -32,7 +34,9 @@ record CsvCut(int start, int faults) {
     int cells = 1;
     for (int at = sample.offset, end = at + sample.length - 1; at < end; at++) {
       byte found = bytes[at];
-      if (found == '"') {
+      if (found == '\\' && quoted && dialect.backslash()) {
+        at++;
+      } else if (found == '"' && dialect.quotes()) {
         boolean fits =
             quoted
                 ? borders(bytes[at + 1], delimiter)

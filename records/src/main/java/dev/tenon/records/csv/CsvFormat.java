@@ -5,14 +5,14 @@ import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Window;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Projection;
-import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.SplittableRows;
 import dev.tenon.records.rows.Values;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -45,9 +45,20 @@ public final class CsvFormat implements RowFormat {
   }
 
   @Override
-  public SplittableRows open(Window in, Path file, Reading reading, boolean direct)
-      throws IOException {
-    return new CsvRows(in, file, reading, direct);
+  public boolean isText() {
+    return true;
+  }
+
+  @Override
+  public SplittableRows open(Opening opening) throws IOException {
+    return new CsvRows(opening);
+  }
+
+  @Override
+  public @Nullable Loss loss(Note.Kind kind, Column column) {
+    return kind == Note.Kind.EMPTY_TEXT && !column.type().isNested()
+        ? new Loss("CSV cannot tell an empty text from a null", false)
+        : null;
   }
 
   @Override
@@ -90,12 +101,12 @@ public final class CsvFormat implements RowFormat {
   @Override
   public ValueReader valueReader(Shape shape) {
     Window window = Window.detached();
-    CsvScanner cells = new CsvScanner(window, ',');
+    CsvScanner cells = new CsvScanner(window, CsvDialect.STANDARD);
     return row -> {
       window.load(row);
-      cells.next();
+      cells.nextOrBlank(shape.columns().size());
       return IntStream.range(0, shape.columns().size())
-          .mapToObj(at -> shape.columns().get(at).type().parse(cells.trimmed(at).toString()))
+          .<@Nullable Object>mapToObj(cells::get)
           .toList();
     };
   }

@@ -1,7 +1,9 @@
 package dev.tenon.records.csv;
 
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Window;
+import dev.tenon.records.rows.Numeral;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -10,36 +12,67 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Where a file's header stands, and what parts its cells.
+ * Where a file's header stands, and in which dialect.
  *
- * @param row the header's row number, from 1
+ * @param row the header's row number, from 1; 0 where the options say that there is none
+ * @param width of the rows
+ * @param wideTitle the number of a row above the header that is as wide as the data, or 0
  */
-record CsvHeader(char delimiter, long row) {
-  private static final String DELIMITERS = ",;\t|";
-
+record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle) {
   /** Rows with content that are looked at, titles included. */
   private static final int SAMPLE_ROWS = 20;
 
-  private record Line(char delimiter, long row, List<String> cells, int width) {}
+  private record Line(CsvDialect dialect, long row, List<String> cells, int width) {}
 
   /**
    * The header is the first row that names the key. With no such row, it is the first of the width
    * that most rows have, under the delimiter that splits most rows alike.
    */
-  static CsvHeader find(Slice sample, List<String> key) {
-    List<List<Line>> readings =
-        DELIMITERS.chars().mapToObj(delimiter -> read(sample, (char) delimiter)).toList();
-    return readings.stream()
-        .flatMap(List::stream)
-        .filter(
-            line ->
-                !key.isEmpty()
-                    && key.stream()
-                        .allMatch(name -> CsvFormat.INSTANCE.find(line.cells(), name) >= 0))
-        .min(Comparator.comparingLong(Line::row).thenComparingInt(line -> -line.width()))
-        .or(() -> likeliest(readings))
-        .map(line -> new CsvHeader(line.delimiter(), line.row()))
-        .orElse(new CsvHeader(',', readings.get(0).isEmpty() ? 1 : readings.get(0).get(0).row()));
+  static CsvHeader find(Slice sample, List<String> key, InputSpec spec) {
+    List<CsvDialect> dialects = CsvDialect.candidates(spec);
+    List<List<Line>> readings = dialects.stream().map(dialect -> read(sample, dialect)).toList();
+    Line first =
+        readings.get(0).isEmpty()
+            ? new Line(dialects.get(0), 1, List.of(), 1)
+            : readings.get(0).get(0);
+    if (!spec.header().isEmpty()) {
+      Line usual =
+          readings.stream()
+              .flatMap(List::stream)
+              .filter(line -> line.width() > 1 && line.width() == spec.header().size())
+              .findFirst()
+              .or(() -> likeliest(readings))
+              .orElse(first);
+      return new CsvHeader(usual.dialect(), 0, usual.width(), 0);
+    }
+    Line header =
+        readings.stream()
+            .flatMap(List::stream)
+            .filter(
+                line ->
+                    !key.isEmpty()
+                        && key.stream()
+                            .allMatch(name -> CsvFormat.INSTANCE.find(line.cells(), name) >= 0))
+            .min(Comparator.comparingLong(Line::row).thenComparingInt(line -> -line.width()))
+            .or(() -> likeliest(readings))
+            .orElse(first);
+    // Over a single column every title is as wide as the data. There, only a number is no name.
+    boolean judged =
+        header.cells().size() > 1
+            || (header.cells().size() == 1 && Numeral.of(header.cells().get(0)) != null);
+    return new CsvHeader(
+        header.dialect(),
+        header.row(),
+        header.width(),
+        readings.get(dialects.indexOf(header.dialect())).stream()
+            .filter(
+                line ->
+                    judged
+                        && line.row() < header.row()
+                        && line.cells().size() >= header.cells().size())
+            .mapToLong(Line::row)
+            .findFirst()
+            .orElse(0));
   }
 
   private static Optional<Line> likeliest(List<List<Line>> readings) {
@@ -57,15 +90,15 @@ record CsvHeader(char delimiter, long row) {
     return Optional.ofNullable(best);
   }
 
-  private static List<Line> read(Slice sample, char delimiter) {
+  private static List<Line> read(Slice sample, CsvDialect dialect) {
     Window window = Window.detached();
     window.load(sample);
-    CsvScanner scanner = new CsvScanner(window, delimiter);
+    CsvScanner scanner = new CsvScanner(window, dialect);
     List<Line> lines = new ArrayList<>();
     try {
       while (lines.size() < SAMPLE_ROWS && scanner.next()) {
         if (scanner.filled() > 0 && !scanner.strayText) {
-          lines.add(new Line(delimiter, scanner.number, names(scanner), scanner.cells()));
+          lines.add(new Line(dialect, scanner.number, names(scanner), scanner.cells()));
         }
       }
     } catch (IOException e) {
@@ -79,5 +112,12 @@ record CsvHeader(char delimiter, long row) {
     return IntStream.range(0, scanner.filled())
         .mapToObj(at -> scanner.cell(at).toString().strip())
         .toList();
+  }
+
+  /** The columns' names where the options give them. */
+  List<String> given(InputSpec spec) {
+    return spec.header().equals(List.of("none"))
+        ? IntStream.rangeClosed(1, width).mapToObj(Integer::toString).toList()
+        : spec.header();
   }
 }

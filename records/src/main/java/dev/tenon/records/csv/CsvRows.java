@@ -1,96 +1,143 @@
 package dev.tenon.records.csv;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.api.TenonException;
+import dev.tenon.api.join.Format;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.bytes.Window;
+import dev.tenon.records.bytes.Utf8Check;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
-import dev.tenon.records.rows.SplittableRows;
 import dev.tenon.records.rows.Survey;
+import dev.tenon.records.rows.Untyped;
+import dev.tenon.records.rows.Values;
+import dev.tenon.records.rows.WindowRows;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.CharsetDecoder;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows under a CSV file's header, brought into standard form and one column order. */
-final class CsvRows implements SplittableRows {
-  private static final byte[] BOM = {(byte) 0xef, (byte) 0xbb, (byte) 0xbf};
+final class CsvRows extends WindowRows {
+  private static final int FROM_FOLDER = -1;
 
-  private final Window in;
-  private final Path file;
-  private final String encoding;
-  private final boolean direct;
+  private final Reading reading;
   private final CsvScanner scanner;
+
+  /** The file's own columns. */
+  private final List<String> own;
+
   private final List<String> names;
 
   /** The file's cell for each of {@link #names}. */
   private final int[] cellOf;
 
+  /** By the place in {@link #names}, what stands in for a cell that the file lacks. */
+  private final Slice[] constants;
+
   private final boolean inOrder;
+
+  /** Places in {@link #names}. */
   private final int[] wanted;
+
+  /**
+   * The first cell of a row that may repeat the header. Null where the columns only have numbers.
+   */
+  private final @Nullable Slice firstName;
+
   private final Bytes rewritten = new Bytes();
   private final Slice absent = new Slice();
-  private final CharsetDecoder utf8 = UTF_8.newDecoder();
-  private ByteBuffer wide = ByteBuffer.allocate(0);
-  private CharBuffer decoded = CharBuffer.allocate(0);
+  private final Utf8Check utf8 = new Utf8Check();
+  private final Notes notes = new Notes();
   private @Nullable String flaw;
   private boolean conforms;
 
-  CsvRows(Window in, Path file, Reading reading, boolean direct) throws IOException {
-    this.in = in;
-    this.file = file;
-    this.encoding = reading.encoding();
-    this.direct = direct;
-    CsvHeader header = CsvHeader.find(sample(), reading.wanted().subList(0, reading.keyColumns()));
-    scanner = new CsvScanner(in, header.delimiter());
-    boolean found;
-    do {
-      found = nextFilled();
-    } while (found && scanner.number < header.row());
-    List<String> own = found ? CsvHeader.names(scanner) : List.of();
-    names = reading.order().isEmpty() || own.isEmpty() ? own : reading.order();
-    cellOf = names.stream().mapToInt(name -> CsvFormat.INSTANCE.find(own, name)).toArray();
-    if (new HashSet<>(own).size() < own.size()) {
-      throw badInput(
-          "%s names a column twice, in %s; give each column a name of its own.", where(), own);
-    }
-    if (own.size() != names.size()
-        || Arrays.stream(cellOf).filter(at -> at >= 0).distinct().count() < own.size()) {
+  CsvRows(Opening opening) throws IOException {
+    super(opening);
+    reading = opening.reading();
+    CsvHeader header =
+        CsvHeader.find(sample(), reading.wanted().subList(0, reading.keyColumns()), reading.spec());
+    scanner = new CsvScanner(in, header.dialect());
+    own = readNames(header);
+    firstName =
+        own.isEmpty() || (header.row() == 0 && !own.equals(reading.spec().header()))
+            ? null
+            : Bytes.of(own.get(0));
+    List<String> all =
+        Stream.concat(
+                own.stream(),
+                opening.constants().keySet().stream()
+                    .filter(name -> !own.isEmpty() && find(own, name) < 0))
+            .toList();
+    List<String> order = opening.columns(Format.CSV).stream().map(Column::name).toList();
+    names = reading.use() != Reading.Use.BYTES || order.isEmpty() || own.isEmpty() ? all : order;
+    int[] places = names.stream().mapToInt(name -> find(all, name)).toArray();
+    if (all.size() != names.size()
+        || Arrays.stream(places).filter(at -> at >= 0).distinct().count() < all.size()) {
       throw badInput(
           "%s has the columns %s, but the first file has %s; give all files of a side the same"
               + " columns.",
-          file, own, names);
+          file(), all, names);
     }
+    cellOf = Arrays.stream(places).map(at -> at < own.size() ? at : FROM_FOLDER).toArray();
+    constants =
+        Arrays.stream(places)
+            .mapToObj(at -> Bytes.of(Values.text(opening.constants().get(all.get(at)))))
+            .toArray(Slice[]::new);
     inOrder = IntStream.range(0, cellOf.length).allMatch(at -> cellOf[at] == at);
-    wanted =
-        reading.wanted().stream().mapToInt(name -> CsvFormat.INSTANCE.find(own, name)).toArray();
+    wanted = reading.wanted().stream().mapToInt(name -> find(names, name)).toArray();
+  }
+
+  private static int find(List<String> names, String name) {
+    return CsvFormat.INSTANCE.find(names, name);
   }
 
   private Slice sample() throws IOException {
     try {
-      if (in.ensure(BOM.length) && Arrays.equals(in.bytes, 0, BOM.length, BOM, 0, BOM.length)) {
-        in.position = BOM.length;
-      }
+      in.ensure(3);
     } catch (CharacterCodingException e) {
-      throw notText(file.toString());
+      throw notText(file().toString());
     }
+    in.position = markAt(in.bytes, 0, in.limit);
     Slice sample = new Slice();
     sample.set(in.bytes, in.position, in.available());
     return sample;
+  }
+
+  private List<String> readNames(CsvHeader header) throws IOException {
+    if (header.row() == 0) {
+      return in.available() == 0 ? List.of() : header.given(reading.spec());
+    }
+    if (header.wideTitle() > 0) {
+      throw badInput(
+          "%s, row %d, is as wide as row %d, which would be the header, so it is no title. If the"
+              + " file has no header, pass --header none or --header a,b,c (for a follower,"
+              + " --follower-header); else delete the rows above it.",
+          file(), header.wideTitle(), header.row());
+    }
+    boolean found;
+    do {
+      found = nextFilled();
+    } while (found && scanner.number < header.row());
+    List<String> read = found ? CsvHeader.names(scanner) : List.of();
+    if (new HashSet<>(read).size() < read.size()) {
+      throw badInput(
+          "%s names a column twice, in %s; give each column a name of its own, or pass --header"
+              + " none if the file has no header.",
+          where(), read);
+    }
+    return read;
   }
 
   @Override
@@ -100,49 +147,85 @@ final class CsvRows implements SplittableRows {
 
   @Override
   public boolean next() throws IOException {
-    if (!nextFilled()) {
-      return false;
+    do {
+      if (!nextFilled()) {
+        return false;
+      }
+    } while (repeatsHeader());
+    if (scanner.spansLines && scanner.dialect.oftenUnquoted() && reading.spec().quote() == null) {
+      refuseSwallowedRows();
     }
-    int width = cellOf.length;
-    if (scanner.strayText) {
-      flaw = "has text after a closing quote";
-    } else if (!hasWidth(scanner, width)) {
-      flaw = "has " + scanner.cells() + " cells where the header has " + width;
-    } else {
-      flaw = null;
-      conforms =
-          (inOrder && scanner.plain() && scanner.cells() == width) || rewriteChangesNothing();
+    int width = own.size();
+    boolean whole = scanner.cells() == width;
+    flaw =
+        scanner.strayText
+            ? "has text after a closing quote" + quoteAdvice(scanner.raw)
+            : whole ? null : fitWidth(width);
+    if (flaw == null) {
+      conforms = (inOrder && whole && scanner.plain()) || rewriteChangesNothing();
     }
     return true;
   }
 
-  private static boolean hasWidth(CsvScanner row, int width) {
-    return row.cells() == width || (row.cells() > width && row.filled() <= width);
+  /** Returns the flaw of a row whose cells are too few or too many, if it is one. */
+  private @Nullable String fitWidth(int width) throws IOException {
+    String flawed = "has " + scanner.cells() + " cells where the header has " + width;
+    if (scanner.cells() > width) {
+      return scanner.filled() <= width
+          ? null
+          : flawed + (scanner.raw.toString().contains("\\\"") ? quoteAdvice(scanner.raw) : "");
+    }
+    if (scanner.unended || reading.skipInvalid()) {
+      return flawed + (scanner.unended ? " and no line end, so the file is cut off" : "");
+    }
+    notes.add(Note.Kind.SHORT_ROW, "", this, "");
+    scanner.pad(width);
+    return null;
+  }
+
+  /**
+   * Files that were put together with {@code cat} have one header each, and perhaps a byte order
+   * mark.
+   */
+  private boolean repeatsHeader() {
+    if (firstName == null || scanner.cells() < own.size()) {
+      return false;
+    }
+    Slice first = scanner.trimmed(0);
+    boolean marked =
+        first.length > 0
+            && first.array[first.offset] < 0
+            && markAt(first.array, first.offset, first.offset + first.length) > 0;
+    if (!marked && !first.sameAs(firstName.array, 0, firstName.length)) {
+      return false;
+    }
+    List<String> cells = new ArrayList<>(CsvHeader.names(scanner));
+    cells.set(0, cells.get(0).replaceFirst("^\uFEFF\"?(.*?)\"?$", "$1"));
+    if (cells.equals(own)) {
+      notes.add(Note.Kind.REPEATED_HEADER, "", this, "");
+    }
+    return cells.equals(own);
+  }
+
+  private String quoteAdvice(Slice row) {
+    return row.toString().contains("\\\"") && !scanner.dialect.backslash()
+        ? " (if a backslash protects its quotes, as Spark writes them, pass --escape backslash)"
+        : " (if quotes are plain characters in this file, pass --quote none)";
   }
 
   @Override
-  public Window window() {
-    return in;
-  }
-
-  @Override
-  public boolean direct() {
-    return direct;
-  }
-
-  @Override
-  public void countFrom(long number) {
+  protected void countFrom(long number) {
     scanner.number = number;
   }
 
   @Override
-  public List<Integer> possibleStarts(Slice sample) {
-    return CsvCut.possibleStarts(sample, scanner.delimiter(), cellOf.length);
+  protected List<Integer> startsIn(Slice sample) {
+    return CsvCut.possibleStarts(sample, scanner.dialect, own.size());
   }
 
   @Override
   public boolean suggestsDecimalComma() {
-    return scanner.delimiter() == ';';
+    return scanner.dialect.delimiter() == ';';
   }
 
   private boolean nextFilled() throws IOException {
@@ -153,36 +236,46 @@ final class CsvRows implements SplittableRows {
         }
       } while (scanner.filled() == 0);
     } catch (CsvScanner.Broken e) {
-      throw badInput("%s %s, so the rest cannot be read; mend that row.", where(), e.getMessage());
+      Slice start = new Slice();
+      start.set(in.bytes, in.position, Math.min(in.available(), 4096));
+      throw badInput(
+          "%s %s, so the rest cannot be read; mend that row%s.",
+          where(), e.getMessage(), start.toString().contains("\"") ? quoteAdvice(start) : "");
     } catch (CharacterCodingException e) {
-      throw notText(file.toString());
+      throw notText(file().toString());
     }
-    if (scanner.mayBeWide() && !isUtf8(scanner.raw)) {
+    if (scanner.mayBeWide() && !utf8.holds(scanner.raw)) {
       throw notText(where());
     }
     return true;
   }
 
-  private boolean isUtf8(Slice text) {
-    if (wide.capacity() < text.length) {
-      wide = ByteBuffer.allocate(text.length);
-      decoded = CharBuffer.allocate(text.length);
+  private void refuseSwallowedRows() {
+    char delimiter = scanner.dialect.delimiter();
+    List<Long> widths =
+        scanner
+            .raw
+            .toString()
+            .lines()
+            .filter(line -> !line.isEmpty())
+            .map(line -> line.chars().filter(found -> found == delimiter).count() + 1)
+            .toList();
+    if (own.size() > 1 && widths.stream().allMatch(width -> width == own.size())) {
+      throw badInput(
+          "%s has a quote that runs over %d lines, each of which is as wide as a row; pass --quote"
+              + " none if they are rows, or --quote double if they are one cell.",
+          where(), widths.size());
     }
-    wide.clear().put(text.array, text.offset, text.length).flip();
-    return !utf8.reset().decode(wide, decoded.clear(), true).isError();
-  }
-
-  private TenonException notText(String place) {
-    return badInput(
-        "%s is neither TFRecord nor %s text; name the file's encoding with --encoding, such as"
-            + " windows-1252 or UTF-16.",
-        place, encoding);
   }
 
   private boolean rewriteChangesNothing() {
     rewritten.clear();
-    for (int cell : cellOf) {
-      scanner.copyCell(cell, rewritten);
+    for (int at = 0; at < cellOf.length; at++) {
+      if (cellOf[at] == FROM_FOLDER) {
+        Csv.putCell(constants[at], true, rewritten);
+      } else {
+        scanner.copyCell(cellOf[at], rewritten);
+      }
     }
     rewritten.length--;
     return scanner.raw.sameAs(rewritten.array, 0, rewritten.length);
@@ -199,33 +292,36 @@ final class CsvRows implements SplittableRows {
   }
 
   @Override
-  public String where() {
-    return file + ", row " + scanner.number;
-  }
-
-  @Override
   public Slice row() {
     return conforms ? scanner.raw : rewritten;
   }
 
   @Override
   public long offset() {
-    return direct && conforms ? scanner.offset : -1;
+    return opening.direct() && conforms ? scanner.offset : -1;
   }
 
   @Override
   public Slice value(int column) {
-    return wanted[column] < 0 ? absent : scanner.trimmed(wanted[column]);
+    int at = wanted[column];
+    return at < 0 ? absent : cellOf[at] == FROM_FOLDER ? constants[at] : scanner.value(cellOf[at]);
   }
 
   @Override
-  public long integer(int column) {
-    return NO_INTEGER;
+  public @Nullable Object get(int column) {
+    return wanted[column] < 0 ? null : cell(wanted[column]);
+  }
+
+  private @Nullable Untyped cell(int at) {
+    if (cellOf[at] == FROM_FOLDER) {
+      return constants[at].length == 0 ? null : new Untyped(constants[at].toString());
+    }
+    return scanner.get(cellOf[at]);
   }
 
   @Override
-  public @Nullable Float real(int column) {
-    return null;
+  public boolean has(int column) {
+    return wanted[column] >= 0;
   }
 
   @Override
@@ -234,26 +330,34 @@ final class CsvRows implements SplittableRows {
   }
 
   @Override
+  public List<Column> schema() {
+    return own.stream().map(name -> new Column(name, Column.Type.NONE)).toList();
+  }
+
+  @Override
   public void describe(Survey survey) {
     for (int at = 0; at < cellOf.length; at++) {
-      int column = survey.column(Bytes.of(names.get(at)));
-      if (survey.type(column) != Column.Type.BYTES) {
-        survey.widen(column, Column.typeOf(scanner.cell(cellOf[at]).toString()));
+      if (survey.type(survey.column(Bytes.of(names.get(at)))) != Column.Type.TEXT) {
+        survey.add(names.get(at), cellOf[at] == FROM_FOLDER ? null : cell(at), this);
       }
     }
   }
 
   @Override
-  public Map<String, Object> fields() {
-    Map<String, Object> fields = new LinkedHashMap<>();
+  public Map<String, @Nullable Object> fields() {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     for (int at = 0; at < cellOf.length; at++) {
-      fields.put(names.get(at), scanner.cell(cellOf[at]).toString());
+      fields.put(
+          names.get(at),
+          cellOf[at] == FROM_FOLDER
+              ? opening.constants().get(names.get(at))
+              : scanner.cell(cellOf[at]).toString());
     }
     return fields;
   }
 
   @Override
-  public void close() throws IOException {
-    in.close();
+  public List<Note> notes() {
+    return notes.list();
   }
 }

@@ -5,8 +5,11 @@ import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Window;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Survey;
+import dev.tenon.records.rows.Untyped;
+import dev.tenon.records.rows.Values;
 import java.io.IOException;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Splits bytes into rows and cells. It knows nothing of headers or encodings. */
 final class CsvScanner {
@@ -16,6 +19,7 @@ final class CsvScanner {
 
   private final Window in;
   private final byte delimiter;
+  final CsvDialect dialect;
   private final Bytes unquoted = new Bytes();
   private final Slice cell = new Slice();
   private int[] starts = new int[16];
@@ -23,6 +27,7 @@ final class CsvScanner {
   private boolean[] quoted = new boolean[16];
   private int cells;
   private boolean hasQuotes;
+  private boolean literalQuote;
   private long allBits;
 
   /** The row as it stands in the input, without its line end. */
@@ -34,6 +39,12 @@ final class CsvScanner {
   /** Text follows a closing quote. */
   boolean strayText;
 
+  /** A quote holds a line break. */
+  boolean spansLines;
+
+  /** The row is the last, and has no line end. */
+  boolean unended;
+
   /** Damage after which no row can be told from the next. */
   static final class Broken extends IOException {
     private static final long serialVersionUID = 1;
@@ -43,9 +54,10 @@ final class CsvScanner {
     }
   }
 
-  CsvScanner(Window in, char delimiter) {
+  CsvScanner(Window in, CsvDialect dialect) {
     this.in = in;
-    this.delimiter = (byte) delimiter;
+    this.dialect = dialect;
+    delimiter = (byte) dialect.delimiter();
   }
 
   boolean next() throws IOException {
@@ -65,6 +77,7 @@ final class CsvScanner {
       // A CR at the window's end may be half of a CRLF.
       if (end != NEED_MORE && (end + 1 < in.limit || in.ended)) {
         raw.set(in.bytes, in.position, end - in.position);
+        unended = end == in.limit;
         boolean crlf = end + 1 < in.limit && in.bytes[end] == '\r' && in.bytes[end + 1] == '\n';
         in.position = Math.min(in.limit, end + (crlf ? 2 : 1));
         return true;
@@ -82,7 +95,9 @@ final class CsvScanner {
     int start = in.position;
     cells = 0;
     hasQuotes = false;
+    literalQuote = false;
     strayText = false;
+    spansLines = false;
     for (int word = start; word < limit; word += 8) {
       long eight = (long) Bytes.LONG.get(bytes, word);
       seen |= eight;
@@ -103,8 +118,10 @@ final class CsvScanner {
           addCell(start, at, false);
           allBits = seen;
           return at;
-        } else if (found == '"') {
+        } else if (found == '"' && dialect.quotes()) {
           return splitQuoted();
+        } else if (found == '"') {
+          literalQuote = true;
         }
       }
     }
@@ -120,7 +137,6 @@ final class CsvScanner {
     hasQuotes = true;
     allBits = HIGH;
     unquoted.clear();
-    boolean spansLines = false;
     for (int at = in.position; ; at++) {
       int start = unquoted.length;
       int open = skipSpaces(at);
@@ -130,6 +146,13 @@ final class CsvScanner {
           int from = at;
           for (; at < limit && bytes[at] != '"'; at++) {
             spansLines |= bytes[at] == '\n' || bytes[at] == '\r';
+            if (dialect.backslash()
+                && bytes[at] == '\\'
+                && at + 1 < limit
+                && (bytes[at + 1] == '"' || bytes[at + 1] == '\\')) {
+              unquoted.put(bytes, from, at - from);
+              from = ++at;
+            }
           }
           if (at + 1 >= limit && !in.ended) {
             return NEED_MORE;
@@ -187,10 +210,6 @@ final class CsvScanner {
     ends[cells++] = end;
   }
 
-  char delimiter() {
-    return (char) delimiter;
-  }
-
   int cells() {
     return cells;
   }
@@ -202,7 +221,7 @@ final class CsvScanner {
 
   /** Whether the row as it stands has commas between its cells and no quotes. */
   boolean plain() {
-    return !hasQuotes && delimiter == ',';
+    return !hasQuotes && !literalQuote && delimiter == ',';
   }
 
   Slice cell(int at) {
@@ -240,5 +259,35 @@ final class CsvScanner {
     } else {
       Csv.putCell(cell(at), quoted[at], out);
     }
+  }
+
+  /** A cell as it is matched: trimmed, and empty for a null. */
+  Slice value(int at) {
+    Slice value = trimmed(at);
+    if (!quoted[at] && Csv.spellsNull(value)) {
+      value.length = 0;
+    }
+    return value;
+  }
+
+  /** A cell as one of the {@link Values}. */
+  @Nullable Untyped get(int at) {
+    String text = value(at).toString();
+    return text.isEmpty() ? null : new Untyped(text, cell(at).toString());
+  }
+
+  /** Adds blank cells to a row that has fewer than these. */
+  void pad(int width) throws Broken {
+    while (cells < width) {
+      addCell(ends[0], ends[0], false);
+    }
+  }
+
+  /** Splits a row that was loaded into the window. One of a single blank cell has no bytes. */
+  void nextOrBlank(int width) throws IOException {
+    if (!next()) {
+      split();
+    }
+    pad(width);
   }
 }

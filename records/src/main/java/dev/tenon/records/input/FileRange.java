@@ -2,6 +2,7 @@ package dev.tenon.records.input;
 
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.SplittableRows;
+import dev.tenon.records.storage.FileBytes;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -34,7 +35,8 @@ public record FileRange(InputFile file, long from, long to) {
   /** False for a file that is unpacked or transcoded as it is read. */
   public static boolean isDirect(Storage storage, InputFile file, Reading reading)
       throws IOException {
-    try (SplittableRows rows = RowFiles.open(storage, file, 0, reading)) {
+    try (SplittableRows rows =
+        RowFiles.open(FileBytes.of(storage, file), 0, new Choice(storage, reading))) {
       return rows.direct();
     }
   }

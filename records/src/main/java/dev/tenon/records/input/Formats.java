@@ -2,6 +2,8 @@ package dev.tenon.records.input;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.records.csv.CsvFormat;
+import dev.tenon.records.jsonl.JsonLinesFormat;
+import dev.tenon.records.parquet.ParquetFormat;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.tfrecord.TfRecordFormat;
 import java.util.List;
@@ -9,7 +11,12 @@ import java.util.List;
 /** The formats that Tenon knows. A new one is registered here. */
 public final class Formats {
   /** In the order in which they are asked whether they recognise a file. */
-  private static final List<RowFormat> ALL = List.of(TfRecordFormat.INSTANCE, CsvFormat.INSTANCE);
+  private static final List<RowFormat> ALL =
+      List.of(
+          ParquetFormat.INSTANCE,
+          TfRecordFormat.INSTANCE,
+          JsonLinesFormat.INSTANCE,
+          CsvFormat.INSTANCE);
 
   private Formats() {}
 

@@ -2,6 +2,7 @@ package dev.tenon.records.input;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.InputFile;
@@ -28,8 +29,12 @@ import org.jspecify.annotations.Nullable;
  * The files that a file, a folder or a glob stands for, in path order.
  *
  * @param partitions the files of each {@code partition_NNNN} folder; empty if any file lies in none
+ * @param root the folder that was named, or the one before a glob's first wildcard; null for a file
  */
-public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>> partitions) {
+public record Listing(
+    List<InputFile> files, SortedMap<Integer, List<InputFile>> partitions, @Nullable Path root) {
+  public static final Listing NONE = new Listing(List.of(), new TreeMap<>(), null);
+
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
   private static final int MAX_DEPTH = 32;
 
@@ -42,7 +47,7 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
       base = base.getParent();
     }
     if (base.equals(path) && !storage.isFolder(path)) {
-      return new Listing(List.of(storage.describe(path)), new TreeMap<>());
+      return new Listing(List.of(storage.describe(path)), new TreeMap<>(), null);
     }
     Walk walk = new Walk(storage, base, base.equals(path) ? null : matcher(base.relativize(path)));
     if (storage.isFolder(base)) {
@@ -61,7 +66,7 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     walk.partitions.values().forEach(files -> files.sort(byPath));
     boolean partitioned =
         walk.partitions.values().stream().mapToInt(List::size).sum() == walk.files.size();
-    return new Listing(walk.files, partitioned ? walk.partitions : new TreeMap<>());
+    return new Listing(walk.files, partitioned ? walk.partitions : new TreeMap<>(), base);
   }
 
   /**
@@ -169,8 +174,8 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
     /** In a join's output only the blocks are rows. */
     private Map<Path, Volume.Entry> content(Path folder) throws IOException {
       Map<Path, Volume.Entry> entries = storage.entries(folder);
-      if (entries.containsKey(folder.resolve(BlockName.FOLDER))) {
-        entries.keySet().retainAll(Set.of(folder.resolve(BlockName.FOLDER)));
+      if (entries.containsKey(folder.resolve(BlockFolder.NESTED))) {
+        entries.keySet().retainAll(Set.of(folder.resolve(BlockFolder.NESTED)));
       }
       if (entries.containsKey(folder.resolve(Output.STATE))) {
         entries.remove(folder.resolve(Output.REPORT));
@@ -182,5 +187,14 @@ public record Listing(List<InputFile> files, SortedMap<Integer, List<InputFile>>
   /** The files by their partition folders, or else all of them under -1. */
   public Map<Integer, List<InputFile>> groups(boolean byFolder) {
     return byFolder ? partitions : Map.of(-1, files);
+  }
+
+  /** With only some of its files. */
+  public Listing with(List<InputFile> kept) {
+    Set<InputFile> some = Set.copyOf(kept);
+    SortedMap<Integer, List<InputFile>> left = new TreeMap<>();
+    partitions.forEach(
+        (number, all) -> left.put(number, all.stream().filter(some::contains).toList()));
+    return new Listing(kept, left, root);
   }
 }

@@ -2,10 +2,10 @@ package dev.tenon.records.input;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.SplittableRows;
+import dev.tenon.records.storage.FileBytes;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * whether that was right.
  */
 public record RangeReader(Storage storage, FileRange range, Reading reading) {
-  private static final int SAMPLE_BYTES = 256 << 10;
 
   /**
    * A guess that runs into damage has probably begun inside a long row, so the next begins there.
@@ -54,7 +53,7 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
 
   /** Goes through the rows. It may be called again, and must then start afresh. */
   public interface Consumer {
-    void read(SplittableRows rows) throws IOException;
+    void read(Rows rows) throws IOException;
   }
 
   /** Bad input is thrown only from a start that is certain. With none given, it is guessed. */
@@ -85,43 +84,31 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
     while (rows.next()) {}
   }
 
-  /** At least one. The byte at the offset tells whether a row starts right after it. */
   private List<Long> possibleStarts(long after) throws IOException {
-    try (SplittableRows rows = RowFiles.open(storage, range.file(), 0, reading)) {
-      long first = rows.window().offset();
-      if (after < first) {
-        return List.of(first);
-      }
-      Bytes sample = new Bytes(SAMPLE_BYTES);
-      sample.length = (int) Math.min(SAMPLE_BYTES, range.file().size() - after);
-      storage.read(range.file().toPath(), after, sample.array, sample.length);
-      List<Long> starts = rows.possibleStarts(sample).stream().map(start -> after + start).toList();
-      return starts.isEmpty() ? List.of(after + sample.length) : starts;
+    try (SplittableRows rows =
+        RowFiles.open(FileBytes.of(storage, range.file()), 0, new Choice(storage, reading))) {
+      return rows.possibleStarts(after);
     }
   }
 
   /** Null after bad input, and the array then says how far it got. */
   private @Nullable Crossing cross(Start start, Consumer consumer, long[] reached)
       throws IOException {
+    Choice choice = new Choice(storage, reading);
     try (SplittableRows rows =
-        RowFiles.open(storage, range.file(), start.offset() == 0 ? range.to() : 0, reading)) {
-      if (start.offset() > 0) {
-        rows.window()
-            .jump(storage.stream(range.file(), start.offset(), range.to()), start.offset());
-        rows.countFrom(start.rowsBefore());
-      }
-      rows.window().stop = range.to();
+        RowFiles.open(
+            FileBytes.of(storage, range.file()), start.offset() == 0 ? range.to() : 0, choice)) {
+      rows.moveTo(start.offset(), range.to(), start.rowsBefore());
       try {
-        consumer.read(rows);
+        consumer.read(choice.apply(rows));
       } catch (TenonException e) {
         if (start.certain() || e.code() != ErrorCode.BAD_INPUT) {
           throw e;
         }
-        reached[0] = Math.max(start.offset(), rows.window().offset() - 1);
+        reached[0] = Math.max(start.offset(), rows.position() - 1);
         return null;
       }
-      return new Crossing(
-          start.offset(), rows.number() - start.rowsBefore(), rows.window().offset());
+      return new Crossing(start.offset(), rows.number() - start.rowsBefore(), rows.position());
     }
   }
 }

@@ -2,12 +2,18 @@ package dev.tenon.records.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.api.join.Compression;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Window;
+import dev.tenon.records.jsonl.JsonLinesFormat;
+import dev.tenon.records.parquet.ParquetFormat;
+import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.SplittableRows;
-import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.FileBytes;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.records.tfrecord.TfRecord;
 import java.io.BufferedInputStream;
@@ -16,41 +22,51 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.input.ReaderInputStream;
 
 /** Opens a file as rows, knowing its compression and format by its first bytes. */
 public final class RowFiles {
   private static final int BUFFER = 256 << 10;
-  private static final int HEAD = TfRecord.HEADER;
+  private static final int HEAD = 300;
 
   private RowFiles() {}
 
-  public static SplittableRows open(Storage storage, Path file, Reading reading)
-      throws IOException {
-    return open(storage, storage.describe(file), Long.MAX_VALUE, reading);
+  /** The rows that the reading's options choose. */
+  public static Rows open(Storage storage, Path file, Reading reading) throws IOException {
+    Choice choice = new Choice(storage, reading);
+    return choice.apply(
+        open(FileBytes.of(storage, storage.describe(file)), Long.MAX_VALUE, choice));
   }
 
-  /** For a reader that expects to need nothing much beyond an offset. */
-  static SplittableRows open(Storage storage, InputFile file, long until, Reading reading)
-      throws IOException {
-    return open(storage.stream(file, 0, until), file.size(), file.toPath(), reading);
+  /** All rows of a file, from wherever its bytes have come. */
+  public static Rows open(FileBytes file) throws IOException {
+    return open(
+        file,
+        Long.MAX_VALUE,
+        new Choice(Storage.anywhere(), Reading.of(InputSpec.USUAL, List.of())));
   }
 
-  /** The rows of a file's content, from wherever that has come. The path is for messages. */
-  public static SplittableRows open(InputStream stored, long size, Path file, Reading reading)
-      throws IOException {
-    int capacity = (int) Math.min(BUFFER, Math.max(size * 8, 8192));
-    InputStream in = new BufferedInputStream(stored, 8192);
+  /**
+   * The rows before they are chosen, for a reader that expects to need nothing much beyond an
+   * offset.
+   */
+  static SplittableRows open(FileBytes file, long until, Choice choice) throws IOException {
+    Reading reading = choice.reading();
+    if (isExpectedParquet(file, reading)) {
+      return ParquetFormat.INSTANCE.open(opening(file, Window.detached(), true, choice));
+    }
+    InputStream in = new BufferedInputStream(file.stream(0, until), 8192);
     try {
-      Compression compression = compressionOf(peek(in));
-      if (compression != Compression.NONE) {
-        in = new BufferedInputStream(new Unpacked(in, compression, file), 8192);
+      String codec = Unpacked.codecOf(peek(in));
+      if (codec != null) {
+        in = new BufferedInputStream(new Unpacked(in, codec, file.path()), 8192);
       }
-      RowFormat format =
-          reading.format() == null ? Formats.recognise(peek(in)) : Formats.of(reading.format());
-      Charset charset = format.hasHeader() ? Charset.forName(reading.encoding()) : UTF_8;
-      if (!charset.equals(UTF_8)) {
+      Charset charset = Charset.forName(reading.encoding());
+      RowFormat format = formatOf(file.path(), peek(in), charset, reading);
+      boolean transcoded = format.isText() && !charset.equals(UTF_8);
+      if (transcoded) {
         in =
             ReaderInputStream.builder()
                 .setReader(new InputStreamReader(in, charset.newDecoder()))
@@ -58,14 +74,49 @@ public final class RowFiles {
                 .get();
       }
       return format.open(
-          new Window(in, capacity),
-          file,
-          reading,
-          compression == Compression.NONE && charset.equals(UTF_8));
+          opening(
+              file,
+              new Window(in, (int) Math.min(BUFFER, Math.max(file.size() * 8, 8192))),
+              codec == null && !transcoded,
+              choice));
     } catch (IOException | RuntimeException e) {
       in.close();
       throw e;
     }
+  }
+
+  /** Opening a stream would fetch much that a reader of a few columns does not need. */
+  private static boolean isExpectedParquet(FileBytes file, Reading reading) throws IOException {
+    Shape shape = reading.shape();
+    if (file.size() < 12
+        || (reading.spec().format() != null && reading.spec().format() != Format.PARQUET)
+        || !(shape == null
+            ? file.path().toString().endsWith(".parquet")
+            : shape.format() == Format.PARQUET)) {
+      return false;
+    }
+    byte[] head = new byte[12];
+    file.read(0, head, 0, head.length);
+    return ParquetFormat.INSTANCE.recognises(head);
+  }
+
+  private static RowFormat formatOf(Path file, byte[] head, Charset charset, Reading reading) {
+    if (reading.spec().format() != null && head.length > 0) {
+      return Formats.of(reading.spec().format());
+    }
+    if (head.length < TfRecord.HEADER || !TfRecord.headerHolds(head, 0, new CRC32C())) {
+      Unsupported.refuseByHead(file, head);
+    }
+    RowFormat format = Formats.recognise(head);
+    return format.isText()
+            && JsonLinesFormat.INSTANCE.recognises(new String(head, charset).getBytes(UTF_8))
+        ? JsonLinesFormat.INSTANCE
+        : format;
+  }
+
+  private static Opening opening(FileBytes file, Window window, boolean direct, Choice choice) {
+    return new Opening(
+        file, window, direct, choice.reading(), choice.constants(file.path()), choice::mayPass);
   }
 
   private static byte[] peek(InputStream in) throws IOException {
@@ -73,19 +124,5 @@ public final class RowFiles {
     byte[] head = in.readNBytes(HEAD);
     in.reset();
     return head;
-  }
-
-  private static Compression compressionOf(byte[] head) {
-    // A record's length can begin with either magic number, but then its high bytes are zero
-    // and its checksum holds.
-    if (head.length < 2 || (head.length == HEAD && TfRecord.headerHolds(head, 0, new CRC32C()))) {
-      return Compression.NONE;
-    }
-    int magic = (head[0] & 0xff) << 8 | (head[1] & 0xff);
-    return switch (magic) {
-      case 0x1f8b -> Compression.GZIP;
-      case 0x7801, 0x785e, 0x789c, 0x78da -> Compression.ZLIB;
-      default -> Compression.NONE;
-    };
   }
 }

@@ -1,13 +1,14 @@
 package dev.tenon.records.rows;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Builds output records from one or two projections, and the {@code joined} mark. */
+/** Builds output records from one or two projections, and the mark of a match. */
 public final class Composer {
   public static final String JOINED = "joined";
 
@@ -19,36 +20,34 @@ public final class Composer {
   /** What ends a negative, and a pair. */
   private final Bytes[] marks = {new Bytes(), new Bytes()};
 
-  private final Slice header;
-
-  public Composer(RowFormat format, Projection first, @Nullable Projection second, boolean marked) {
+  /** The mark is the name of that column, or null for none. */
+  public Composer(
+      RowFormat format, Projection first, @Nullable Projection second, @Nullable String mark) {
     record = format.recordBuilder();
     this.first = first.to(format);
     this.second = second == null ? null : second.to(format);
-    List<String> names = new ArrayList<>(first.names());
+
     if (second != null) {
-      names.addAll(second.names());
+
       format.valueWriter(second.columns()).appendAbsent(secondAbsent);
     }
-    if (marked) {
-      names.add(JOINED);
-      for (int mark = 0; mark < marks.length; mark++) {
-        format
-            .valueWriter(List.of(new Column(JOINED, Column.Type.INT64)))
-            .append(List.of((long) mark), marks[mark]);
+    if (mark != null) {
+      Column column = markColumn(mark);
+
+      for (int value = 0; value < marks.length; value++) {
+        format.valueWriter(List.of(column)).append(List.of((long) value), marks[value]);
       }
     }
-    header = format.header(names);
   }
 
-  /** What each file starts with. */
-  public Slice header() {
-    return header;
+  public static Column markColumn(String name) {
+    return new Column(name, Column.Type.INT32);
   }
 
   /** Appends one record. With no second row, the second projection's columns have no values. */
   public void write(Slice firstRow, @Nullable Slice secondRow, boolean pair, Bytes out)
       throws IOException {
+    int start = out.length;
     Bytes parts = record.begin(out);
     first.append(firstRow, parts);
     if (second != null && secondRow != null) {
@@ -60,5 +59,11 @@ public final class Composer {
       parts.put(marks[pair ? 1 : 0]);
     }
     record.end(out);
+    if (out.length - start > Rows.MAX_ROW_BYTES) {
+      throw badInput(
+          "A row of the output would have %,d bytes, and Tenon reads none over 32 MiB; leave a"
+              + " column out with --drop, or join without --merge.",
+          out.length - start);
+    }
   }
 }

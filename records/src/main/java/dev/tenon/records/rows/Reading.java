@@ -1,20 +1,89 @@
 package dev.tenon.records.rows;
 
-import dev.tenon.api.join.Format;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.join.InputSpec;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How to read a file.
  *
- * @param format null to know it by content
  * @param wanted the columns to offer as values
  * @param keyColumns how many of those, from the first, a CSV header is recognised by
- * @param order the CSV columns that rows are to have; empty for the file's own
+ * @param shape null for the file's own columns
+ * @param skipInvalid whether the caller counts unusable rows and goes on
  */
 public record Reading(
-    @Nullable Format format,
-    String encoding,
+    InputSpec spec,
     List<String> wanted,
     int keyColumns,
-    List<String> order) {}
+    @Nullable Shape shape,
+    Use use,
+    boolean skipInvalid) {
+  /** What the caller takes from each row. */
+  public enum Use {
+    /** The wanted values alone, so a file of columns need not read the others. */
+    VALUES,
+    /** All its fields, by name. */
+    FIELDS,
+    /** Its bytes, with just the shape's columns in the shape's order. */
+    BYTES
+  }
+
+  /** A whole file as it is. */
+  public static Reading of(InputSpec spec, List<String> wanted) {
+    return new Reading(spec, wanted, wanted.size(), null, Use.FIELDS, false);
+  }
+
+  public Reading with(@Nullable Shape other) {
+    return new Reading(spec, wanted, keyColumns, other, use, skipInvalid);
+  }
+
+  public Reading with(Use other) {
+    return new Reading(spec, wanted, keyColumns, shape, other, skipInvalid);
+  }
+
+  /** With these columns after the wanted ones. */
+  public Reading plus(List<String> more) {
+    return new Reading(
+        spec,
+        Stream.concat(wanted.stream(), more.stream()).toList(),
+        keyColumns,
+        shape,
+        use,
+        skipInvalid);
+  }
+
+  public String encoding() {
+    return requireNonNullElse(spec.encoding(), "UTF-8");
+  }
+
+  /** Whether one of the {@link Values} is null, or is spelled as {@code --null} says. */
+  public boolean isNull(@Nullable Object value) {
+    return value == null
+        || (!spec.nulls().isEmpty()
+            && !Values.isNested(value)
+            && spec.nulls().contains(Values.text(value)));
+  }
+
+  /** Whether its options may leave rows out. */
+  public boolean filters() {
+    return spec.where() != null || (shape != null && !shape.excluded().isEmpty());
+  }
+
+  public Reading unfiltered() {
+    return !filters()
+        ? this
+        : new Reading(
+            spec.with("where", null),
+            wanted,
+            keyColumns,
+            shape == null
+                ? null
+                : new Shape(shape.format(), shape.columns(), shape.folders(), List.of()),
+            use,
+            skipInvalid);
+  }
+}

@@ -1,19 +1,26 @@
 package dev.tenon.records.rows;
 
+import com.google.protobuf.ByteString;
+import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.bytes.Window;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.zip.DeflaterOutputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.compress.compressors.zstandard.ZstdCompressorOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A format whose rows lie one after another. Between files of one format a row is copied unparsed.
- * Between two, it passes as plain values, so each format needs one reader and one writer of those.
+ * A format of files. Between files of one format a row is copied unparsed. Between two, it passes
+ * as plain values, so each format needs one reader and one writer of those.
  */
 public interface RowFormat {
   /** The name that users and stored files know it by. */
@@ -24,12 +31,66 @@ public interface RowFormat {
 
   /**
    * True for text under a header that people write: all rows have its columns, cells have no types,
-   * and a name's case does not count. Otherwise each row names and types its own.
+   * and a name's case does not count.
    */
   boolean hasHeader();
 
-  /** Text has been made UTF-8. {@code direct} is as in {@link SplittableRows}. */
-  SplittableRows open(Window in, Path file, Reading reading, boolean direct) throws IOException;
+  /** Whether all rows of a file have the same columns, which it states. */
+  default boolean hasSchema() {
+    return hasHeader();
+  }
+
+  /**
+   * Whether it is stored by columns: it is read at random, packs its own pages, and is what other
+   * programs take as a table.
+   */
+  default boolean isColumnar() {
+    return false;
+  }
+
+  /** Whether {@code --encoding} applies. */
+  boolean isText();
+
+  SplittableRows open(Opening opening) throws IOException;
+
+  /** The type of a surveyed column whose values have two types, of which neither is the wider. */
+  default Column settle(Column one, Column other) {
+    return new Column(one.name(), Column.Type.TEXT);
+  }
+
+  /** Why it cannot be given a column of another format, as a phrase, or null. */
+  default @Nullable String refusal(Column column) {
+    return null;
+  }
+
+  /** What it does to a value that a survey has noted in such a column; null if it holds it. */
+  @Nullable Loss loss(Note.Kind kind, Column column);
+
+  /** What it does not keep of a column's type, as a phrase, or null. */
+  default @Nullable String caveat(Column column) {
+    return null;
+  }
+
+  /** Takes the header and then whole rows, and writes them as a file. */
+  default OutputStream writer(OutputStream file, List<Column> columns, Compression compression)
+      throws IOException {
+    return switch (compression) {
+      case NONE -> file;
+      case GZIP -> new GZIPOutputStream(file, 1 << 16);
+      case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(file, 1 << 16));
+      case ZSTD ->
+          ZstdCompressorOutputStream.builder().setOutputStream(file).setChecksum(true).get();
+      case SNAPPY -> throw new IllegalArgumentException("Snappy is for Parquet.");
+    };
+  }
+
+  /** Whether {@link #writer} takes it. */
+  default boolean packsWith(Compression compression) {
+    return compression != Compression.SNAPPY;
+  }
+
+  /** A value that a format cannot hold, and whether that ends the job. */
+  record Loss(String phrase, boolean refused) {}
 
   /** The place of a name among others, or -1. An exact spelling goes first. */
   default int find(List<String> names, String name) {
@@ -42,14 +103,44 @@ public interface RowFormat {
             .orElse(-1);
   }
 
+  /** A name as the others spell it, if it is among them. */
+  default String spelling(List<String> names, String name) {
+    int at = find(names, name);
+    return at < 0 ? name : names.get(at);
+  }
+
   /** What follows a row in a file. */
   byte[] rowEnd();
 
   /** What a file of these columns starts with. */
-  Slice header(List<String> names);
+  default Slice header(List<String> names) {
+    return new Slice();
+  }
 
   /** A row of this shape with only these values, as far as the shape has room for them. */
-  void makeRow(Shape shape, Map<String, Slice> values, Bytes out);
+  default void makeRow(Shape shape, Map<String, Slice> values, Bytes out) {
+    Cast cast = new Cast(InputSpec.USUAL);
+    List<@Nullable Object> row = new ArrayList<>();
+    for (Column column : shape.columns()) {
+      Slice text = values.get(column.name());
+      try {
+        row.add(
+            text == null || text.length == 0
+                ? null
+                : cast.to(
+                    column,
+                    ByteString.copyFrom(text.array, text.offset, text.length).isValidUtf8()
+                        ? new Untyped(text.toString())
+                        : ByteString.copyFrom(text.array, text.offset, text.length)));
+      } catch (Cast.Misfit e) {
+        row.add(null);
+      }
+    }
+    RecordBuilder record = recordBuilder();
+    valueWriter(shape.columns()).append(row, record.begin(out));
+    record.end(out);
+    out.length -= rowEnd().length;
+  }
 
   /** Takes the kept columns out of a row of this format, unparsed. */
   Part copier(Projection projection);
@@ -70,6 +161,7 @@ public interface RowFormat {
     List<@Nullable Object> read(Slice row) throws IOException;
   }
 
+  /** Takes values that have been {@link Cast} to their columns. */
   interface ValueWriter {
     void append(List<@Nullable Object> values, Bytes out);
 

@@ -1,25 +1,24 @@
 package dev.tenon.records.rows;
 
-import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.bytes.Window;
+import java.io.IOException;
 import java.util.List;
 
 /** Rows that can also be read on from the middle of their file. */
 public interface SplittableRows extends Rows {
-  Window window();
-
-  /**
-   * Whether offsets in the window are offsets in the file, which they are not once it is unpacked
-   * or transcoded.
-   */
+  /** False for a file that must be read from its start, as one that is unpacked or transcoded. */
   boolean direct();
 
-  /** Makes the next row's number follow this one. */
-  void countFrom(long number);
+  /** Where in the file the rows lie that are still to come. */
+  long position();
 
   /**
-   * Where the first row after the sample's first byte may start, as far as these bytes from the
-   * middle of the file tell. The likeliest place comes first.
+   * Reads only the rows that start from one offset up to another.
+   *
+   * @param start a row's, or 0 to go on from here
+   * @param rowsBefore the number that the next row's is to follow
    */
-  List<Integer> possibleStarts(Slice sample);
+  void moveTo(long start, long stop, long rowsBefore) throws IOException;
+
+  /** Where the first row after an offset may start: at least one place, and the likeliest first. */
+  List<Long> possibleStarts(long after) throws IOException;
 }

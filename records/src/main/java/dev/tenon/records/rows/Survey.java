@@ -2,50 +2,203 @@ package dev.tenon.records.rows;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import com.google.protobuf.ByteString;
+import dev.tenon.api.join.Format;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Collects the columns of many rows, in the order that they first appear. */
+/**
+ * Collects the columns of many rows, in the order that they first appear, and what a conversion
+ * might lose of them.
+ */
 public final class Survey {
   public static final int MAX_COLUMNS = 20_000;
 
+  public final Notes notes = new Notes();
+  private final RowFormat format;
+  private final boolean typed;
+  private final Reading reading;
   private final BytesTable names = new BytesTable(64, 1024);
-  private final List<Column.Type> types = new ArrayList<>();
+  private final List<Column> columns = new ArrayList<>();
+
+  /**
+   * Of rows in this format.
+   *
+   * @param typed whether every value counts, and not just the columns' names
+   */
+  public Survey(RowFormat format, Reading reading, boolean typed) {
+    this.format = format;
+    this.reading = reading;
+    this.typed = typed;
+  }
+
+  public boolean typed() {
+    return typed;
+  }
 
   public int column(Slice name) {
     int column = names.add(name);
-    if (column == types.size()) {
+    if (column == columns.size()) {
       if (column == MAX_COLUMNS) {
         throw badInput(
             "The input has more than %,d different features, too many to merge or convert.",
             MAX_COLUMNS);
       }
-      types.add(Column.Type.NONE);
+      columns.add(new Column(name.toString(), Column.Type.NONE));
     }
     return column;
   }
 
   public Column.Type type(int column) {
-    return types.get(column);
-  }
-
-  public void widen(int column, Column.Type type) {
-    if (type.compareTo(types.get(column)) > 0) {
-      types.set(column, type);
-    }
+    return columns.get(column).type();
   }
 
   public void add(Column column) {
-    widen(column(Bytes.of(column.name())), column.type());
+    int at = column(Bytes.of(column.name()));
+    columns.set(at, Types.union(columns.get(at), column, format::settle));
+  }
+
+  /** Takes in all values of the current row. */
+  public void addValues(Rows rows) {
+    rows.fields().forEach((name, value) -> add(name, value, rows));
+  }
+
+  /** Takes in one of the {@link Values} of the current row. */
+  public void add(String name, @Nullable Object value, Rows rows) {
+    // A declared type holds whatever the values are.
+    boolean counts = typed && !reading.spec().types().containsKey(name);
+    Column seen = typeOf(name, name, counts && !reading.isNull(value) ? value : null, rows);
+    // A file that states its types has nothing to learn here but what may be lost.
+    if (format.hasHeader() || !format.hasSchema()) {
+      add(seen);
+    }
+  }
+
+  private Column typeOf(String column, String name, @Nullable Object value, Rows rows) {
+    if (value instanceof List<?> list) {
+      Column element = new Column("element", Column.Type.NONE);
+      for (Object item : list) {
+        note(item == null, Note.Kind.NULL_IN_LIST, column, rows, list);
+        element = Types.union(element, typeOf(column, "element", item, rows), format::settle);
+      }
+      return list.isEmpty() && format.name() == Format.TFRECORD
+          ? new Column(name, Column.Type.NONE)
+          : Column.listOf(name, element);
+    }
+    if (value instanceof Map<?, ?> struct) {
+      List<Column> fields = new ArrayList<>();
+      struct.forEach(
+          (field, inner) ->
+              fields.add(typeOf(column + "." + field, field.toString(), inner, rows)));
+      return Column.nested(name, Column.Type.STRUCT, fields);
+    }
+    if (value instanceof Untyped cell) {
+      Column.Type type = Types.ofText(cell.text());
+      Numeral numeral = type == Column.Type.TEXT ? null : Numeral.of(cell.text());
+      if (numeral != null) {
+        noteDigits(column, numeral, rows);
+      }
+      return new Column(
+          name, numeral == null && type != Column.Type.NONE ? Column.Type.TEXT : type);
+    }
+    if (value instanceof Number number) {
+      noteDigits(column, number, rows);
+    }
+    if (value instanceof BigDecimal whole && whole.precision() <= Types.MAX_DIGITS) {
+      return new Column(name, Column.Type.DECIMAL, Types.MAX_DIGITS, 0);
+    }
+    note("".equals(value), Note.Kind.EMPTY_TEXT, column, rows, "");
+    return new Column(name, plainType(value));
+  }
+
+  private static Column.Type plainType(@Nullable Object value) {
+    if (value == null) {
+      return Column.Type.NONE;
+    }
+    if (value instanceof Number && !(value instanceof BigDecimal)) {
+      return value instanceof Long
+          ? Column.Type.INT64
+          : value instanceof Float ? Column.Type.FLOAT : Column.Type.DOUBLE;
+    }
+    return value instanceof Boolean
+        ? Column.Type.BOOLEAN
+        : value instanceof ByteString ? Column.Type.BINARY : Column.Type.TEXT;
+  }
+
+  private void noteDigits(String column, Number number, Rows rows) {
+    if (number instanceof Long whole && whole > -(1 << 24) && whole < 1 << 24) {
+      return;
+    }
+    BigDecimal exact = Numeral.exact(number);
+    boolean word =
+        exact == null
+            && Character.isLetter(number.toString().charAt(number.toString().length() - 1));
+    note(word, Note.Kind.NOT_FINITE, column, rows, number);
+    note(
+        number instanceof BigDecimal big && big.toBigInteger().bitLength() >= Long.SIZE,
+        Note.Kind.BEYOND_INT64,
+        column,
+        rows,
+        number);
+    if (!word && !(number instanceof Float)) {
+      note(
+          !notes.has(Note.Kind.BEYOND_FLOAT, column)
+              && !survives(exact, number.floatValue(), Float.toString(number.floatValue())),
+          Note.Kind.BEYOND_FLOAT,
+          column,
+          rows,
+          number);
+      note(
+          !notes.has(Note.Kind.BEYOND_DOUBLE, column)
+              && !survives(exact, number.doubleValue(), Double.toString(number.doubleValue())),
+          Note.Kind.BEYOND_DOUBLE,
+          column,
+          rows,
+          number);
+    }
+  }
+
+  /**
+   * Whether the nearest binary number, rounded to as many digits as were written, is what was
+   * written.
+   */
+  private static boolean survives(@Nullable BigDecimal written, double nearest, String printed) {
+    return written != null
+        && Double.isFinite(nearest)
+        && (written.compareTo(new BigDecimal(printed)) == 0
+            || written.compareTo(
+                    new BigDecimal(nearest)
+                        .round(new MathContext(written.precision(), RoundingMode.HALF_EVEN)))
+                == 0);
+  }
+
+  private void note(boolean holds, Note.Kind kind, String column, Rows rows, Object value) {
+    if (holds && !notes.has(kind, column)) {
+      notes.add(kind, column, rows, Values.text(value));
+    }
   }
 
   public List<Column> columns() {
-    return IntStream.range(0, types.size())
-        .mapToObj(at -> new Column(names.text(at), types.get(at)))
+    return List.copyOf(columns);
+  }
+
+  /** With the types that {@code --type} gives them. */
+  public List<Column> declaredColumns() {
+    List<String> typedNames = List.copyOf(reading.spec().types().keySet());
+    return columns.stream()
+        .map(
+            column -> {
+              String type = reading.spec().types().get(format.spelling(typedNames, column.name()));
+              return type == null ? column : Types.parse(column.name(), type);
+            })
         .toList();
   }
 }

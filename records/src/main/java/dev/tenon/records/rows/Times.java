@@ -11,7 +11,9 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.Month;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -20,8 +22,10 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads event times in the forms that logs and people write them. One thread uses one instance. */
@@ -40,10 +44,26 @@ public final class Times {
   private static final Pattern CALENDAR =
       Pattern.compile(
           "(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)(?:[Tt ]"
-              + " *(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?)?"
-              + " *(Z|z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)?");
+              + " *(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?: ?(?<half>[AaPp][Mm]))?)?"
+              + " *(?<offset>Z|z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)?");
+
+  /**
+   * With the month by name, as in 2 Mar 2024, Mar 2, 2024, and the logs of web servers and mail.
+   */
+  private static final Pattern DAY_FIRST =
+      Pattern.compile(
+          "(?:[A-Za-z]{3,9},? )?(\\d\\d?)\\.?[-/ ]([A-Za-z]{3,9})\\.?[-/ ](\\d{4})(?:(?:,?"
+              + " |:)(.+))?");
+
+  private static final Pattern MONTH_FIRST =
+      Pattern.compile("(?:[A-Za-z]{3,9},? )?([A-Za-z]{3,9})\\.? +(\\d\\d?),? (\\d{4})(?:,? (.+))?");
+
+  /** What digits alone could also mean, by their number. */
+  private static final Map<Integer, String> HOUR_STAMPS =
+      Map.of(8, "yyMMddHH", 10, "yyyyMMddHH", 12, "yyyyMMddHHmm");
 
   private final ZoneId zone;
+  private final boolean fixedOffset;
   private final long microsPerUnit;
   private final @Nullable DateTimeFormatter pattern;
 
@@ -53,9 +73,19 @@ public final class Times {
   /** The last time in epoch microseconds. */
   public long micros;
 
+  /** Whether the last time had digits below the microsecond. */
+  public boolean cut;
+
+  /** Whether a clock change repeats or skips the last time. */
+  public boolean ambiguous;
+
+  /** How the last time was read, if it was digits alone and no format said how. */
+  public Note.@Nullable Kind digits;
+
   /** The format is {@code seconds}, {@code millis}, a java.time pattern, or null to go by form. */
   public Times(String zone, @Nullable String format) {
     this.zone = ZoneId.of(zone);
+    fixedOffset = this.zone.getRules().isFixedOffset();
     microsPerUnit =
         "seconds".equals(format) ? MICROS_PER_SECOND : "millis".equals(format) ? 1000 : 0;
     pattern = format == null || microsPerUnit > 0 ? null : pattern(format);
@@ -90,17 +120,72 @@ public final class Times {
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
   }
 
-  /** Reads a wanted column of the current row, and says whether it held a time. */
-  public boolean read(Rows rows, int column) {
-    long integer = rows.integer(column);
-    if (integer != Rows.NO_INTEGER && pattern == null) {
-      return fromInteger(integer);
+  /** The pattern under which a time of digits alone reads as a date with an hour, or null. */
+  public static @Nullable String hourStamp(Slice text) {
+    String form = HOUR_STAMPS.get(text.length);
+    long value = digits(text);
+    boolean plausible =
+        form != null
+            && value > 0
+            && (text.length == 8
+                || (text.toString().compareTo("1990") > 0
+                    && text.toString().compareTo("2100") < 0));
+    return plausible && new Times("UTC", form).read(text) ? form : null;
+  }
+
+  /**
+   * Each {@code read} says whether it was given a time. This one takes any of the {@link Values}.
+   */
+  public boolean read(@Nullable Object value) {
+    if (value instanceof Instant instant) {
+      return readInstant(instant.getEpochSecond(), instant.getNano(), true);
     }
-    Slice text = rows.value(column);
-    return text != null && read(text);
+    if (value instanceof LocalDateTime time) {
+      return readInstant(time.toEpochSecond(ZoneOffset.UTC), time.getNano(), false);
+    }
+    if (value instanceof LocalDate date) {
+      return read(date.atStartOfDay());
+    }
+    if (value instanceof Number number && !(value instanceof Long)) {
+      // A float has too few digits for an epoch time.
+      BigDecimal exact = value instanceof Float ? null : Numeral.exact(number);
+      return exact != null && read(Bytes.of(exact.stripTrailingZeros().toPlainString()));
+    }
+    return value != null && read(Bytes.of(Values.text(value)));
+  }
+
+  /** A typed time, which is in this reader's zone unless it is in UTC. */
+  public boolean readInstant(long seconds, int nanos, boolean utc) {
+    begin();
+    if (Math.abs(seconds) > Long.MAX_VALUE / 4 / MICROS_PER_SECOND) {
+      return false;
+    }
+    if (utc || fixedOffset) {
+      cut = nanos % 1000 != 0;
+      micros =
+          (seconds - (utc ? 0 : zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds()))
+                  * MICROS_PER_SECOND
+              + nanos / 1000;
+    } else {
+      fromLocal(LocalDateTime.ofEpochSecond(seconds, nanos, ZoneOffset.UTC), zone);
+    }
+    stamp = Math.floorDiv(micros, MICROS_PER_SECOND);
+    return true;
+  }
+
+  private void begin() {
+    cut = false;
+    ambiguous = false;
+    digits = null;
+  }
+
+  public boolean read(long integer) {
+    begin();
+    return pattern == null ? fromInteger(integer) : read(new Bytes().putDecimal(integer));
   }
 
   public boolean read(Slice text) {
+    begin();
     long integer = digits(text);
     if (integer != NONE && pattern == null) {
       return fromInteger(integer);
@@ -133,6 +218,7 @@ public final class Times {
   private boolean fromInteger(long value) {
     stamp = value;
     if (microsPerUnit == 0) {
+      digits = Note.Kind.CALENDAR_DIGITS;
       if (value >= 1900_00_00 && value < 2200_00_00) {
         if (fromCalendarDigits(value, 0)) {
           return true;
@@ -140,9 +226,11 @@ public final class Times {
       } else if (value >= 1900_00_00_000000L && value < 2200_00_00_000000L) {
         return fromCalendarDigits(value / 1_000_000, (int) (value % 1_000_000));
       }
+      digits = Note.Kind.EPOCH_DIGITS;
     }
     long unit = unitOf(value);
     micros = unit == 0 ? value / 1000 : value * unit;
+    cut = unit == 0 && value % 1000 != 0;
     return unit == 0 || Math.abs(value) < Long.MAX_VALUE / 4 / unit;
   }
 
@@ -186,18 +274,28 @@ public final class Times {
           requireNonNullElse(parsed.query(TemporalQueries.zone()), zone));
     }
     Matcher form = CALENDAR.matcher(text);
-    if (form.matches()) {
+    if (form.matches() || form.reset(yearFirst(text)).matches()) {
+      String half = form.group("half");
+      if (half != null && (part(form, 4) < 1 || part(form, 4) > 12)) {
+        return false;
+      }
+      int hour =
+          half == null
+              ? part(form, 4)
+              : part(form, 4) % 12 + (half.equalsIgnoreCase("pm") ? 12 : 0);
       String fraction = requireNonNullElse(form.group(7), "") + "000000000";
       return fromLocal(
           LocalDateTime.of(
               part(form, 1),
               part(form, 2),
               part(form, 3),
-              part(form, 4),
+              hour,
               part(form, 5),
               part(form, 6),
               Integer.parseInt(fraction, 0, 9, 10)),
-          form.group(8) == null ? zone : ZoneId.of(form.group(8).toUpperCase(Locale.ROOT)));
+          form.group("offset") == null
+              ? zone
+              : ZoneId.of(form.group("offset").toUpperCase(Locale.ROOT)));
     }
     if (!FRACTIONAL.matcher(text).matches()) {
       return false;
@@ -218,11 +316,36 @@ public final class Times {
     return true;
   }
 
+  /** A date whose month has a name, written with the year first. Any other text stays as it is. */
+  private static String yearFirst(String text) {
+    Matcher dayFirst = DAY_FIRST.matcher(text);
+    Matcher form = dayFirst.matches() ? dayFirst : MONTH_FIRST.matcher(text);
+    if (!form.matches()) {
+      return text;
+    }
+    int day = form.equals(dayFirst) ? 1 : 2;
+    return Stream.of(Month.values())
+        .filter(month -> month.name().startsWith(form.group(3 - day).toUpperCase(Locale.ROOT)))
+        .findFirst()
+        .map(
+            month ->
+                form.group(3)
+                    + "-"
+                    + month.getValue()
+                    + "-"
+                    + form.group(day)
+                    + " "
+                    + requireNonNullElse(form.group(4), ""))
+        .orElse(text);
+  }
+
   private static int part(Matcher form, int group) {
     return form.group(group) == null ? 0 : Integer.parseInt(form.group(group));
   }
 
   private boolean fromLocal(LocalDateTime time, ZoneId in) {
+    cut = time.getNano() % 1000 != 0;
+    ambiguous = !in.getRules().isFixedOffset() && in.getRules().getTransition(time) != null;
     micros =
         Math.multiplyExact(time.atZone(in).toEpochSecond(), MICROS_PER_SECOND)
             + time.get(ChronoField.MICRO_OF_SECOND);

@@ -1,6 +1,6 @@
 /**
  * What every format offers: a cursor over rows, their columns, and a way to write them. It knows no
- * format and no storage. Internal.
+ * format. Internal.
  */
 @NullMarked
 package dev.tenon.records.rows;

@@ -247,9 +247,13 @@ public final class Storage {
 
   /** Fills the start of an array from an offset in a file. */
   public void read(Path file, long from, byte[] into, int length) throws IOException {
+    read(file, from, into, 0, length);
+  }
+
+  void read(Path file, long from, byte[] into, int at, int length) throws IOException {
     if (length > 0) {
       try (InputStream in = volumeOf(file).read(inside(file), from, from + length)) {
-        IOUtils.readFully(in, into, 0, length);
+        IOUtils.readFully(in, into, at, length);
         traffic.read.add(length);
       }
     }

@@ -5,16 +5,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.Format;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Window;
 import dev.tenon.records.rows.Column;
-import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.RowFormat;
-import dev.tenon.records.rows.SplittableRows;
 import dev.tenon.records.rows.Survey;
+import dev.tenon.records.rows.WindowRows;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,36 +25,32 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a TFRecord file of {@code tf.Example}, with both checksums checked. */
-final class ExampleRows implements SplittableRows {
+final class ExampleRows extends WindowRows {
   private static final String NO_EXAMPLE = "is no tf.Example";
 
-  private final Window in;
-  private final Path file;
-  private final boolean direct;
   private final byte[][] wanted;
 
-  /** A bit for the length of each wanted name, modulo 64, which rules most features out at once. */
-  private final long wantedLengths;
+  private final UsualExample usual;
 
   private final FeatureValue[] values;
   private final FeatureValue surveyed = new FeatureValue();
   private final FeatureCursor features = new FeatureCursor();
   private final CRC32C crc = new CRC32C();
   private final Slice row = new Slice();
-  private final Slice entryName = new Slice();
+  private final Bytes extended = new Bytes();
   private final boolean empty;
   private @Nullable String flaw;
   private long number;
   private long offset;
 
-  ExampleRows(Window in, Path file, Reading reading, boolean direct) throws IOException {
-    this.in = in;
-    this.file = file;
-    this.direct = direct;
-    wanted = reading.wanted().stream().map(name -> name.getBytes(UTF_8)).toArray(byte[][]::new);
-    wantedLengths =
-        Stream.of(wanted).mapToLong(name -> 1L << name.length).reduce(0, (a, b) -> a | b);
+  ExampleRows(Opening opening) throws IOException {
+    super(opening);
+    wanted =
+        opening.reading().wanted().stream()
+            .map(name -> name.getBytes(UTF_8))
+            .toArray(byte[][]::new);
     values = Stream.generate(FeatureValue::new).limit(wanted.length).toArray(FeatureValue[]::new);
+    usual = new UsualExample(wanted, values);
     empty = !in.ensure(1);
   }
 
@@ -94,7 +91,30 @@ final class ExampleRows implements SplittableRows {
         TfRecord.checksumFollows(in.bytes, row.offset + TfRecord.HEADER, (int) length, crc)
             ? findValues()
             : "has a bad checksum";
+    if (flaw == null && !opening.constants().isEmpty()) {
+      addConstants();
+      flaw = findValues();
+    }
     return true;
+  }
+
+  private void addConstants() throws IOException {
+    RowFormat.RecordBuilder record = TfRecordFormat.INSTANCE.recordBuilder();
+    Bytes entries = record.begin(extended.clear());
+    for (features.reset(row); features.next(); ) {
+      features.copyTo(entries, new byte[0]);
+    }
+    List<String> own = names();
+    for (Column column : opening.columns(Format.TFRECORD)) {
+      if (opening.constants().containsKey(column.name()) && !own.contains(column.name())) {
+        TfRecordFormat.INSTANCE
+            .valueWriter(List.of(column))
+            .append(Collections.singletonList(opening.constants().get(column.name())), entries);
+      }
+    }
+    record.end(extended);
+    extended.reserve(Window.SLACK);
+    row.set(extended.array, 0, extended.length);
   }
 
   private @Nullable String findValues() {
@@ -102,82 +122,21 @@ final class ExampleRows implements SplittableRows {
       value.clear();
     }
     try {
-      if (findValuesAsUsual()) {
+      if (usual.read(row)) {
         return null;
       }
+      Examples.parse(row);
       for (features.reset(row); features.next(); ) {
         for (int column = 0; column < wanted.length; column++) {
-          if (features.name.sameAs(wanted[column], 0, wanted[column].length)) {
+          if (!features.isList && features.name.sameAs(wanted[column], 0, wanted[column].length)) {
             features.decode(values[column]);
           }
         }
       }
       return null;
-    } catch (Wire.Malformed e) {
+    } catch (Wire.Malformed | InvalidProtocolBufferException e) {
       return NO_EXAMPLE;
     }
-  }
-
-  /**
-   * The short way, for a record as TensorFlow writes it: one list of entries, each a short name and
-   * a value under 16 KiB, in which the wanted ones are single. False leaves all of it to the
-   * general walk.
-   */
-  private boolean findValuesAsUsual() {
-    byte[] bytes = row.array;
-    int at = row.offset + TfRecord.HEADER;
-    int end = row.offset + row.length - TfRecord.FOOTER;
-    if (bytes[at] != Wire.FIELD_1 || fieldEnd(bytes, at) != end) {
-      return false;
-    }
-    for (at = contentOf(bytes, at); at < end; ) {
-      int next = fieldEnd(bytes, at);
-      int name = contentOf(bytes, at) + 2;
-      if (bytes[at] != Wire.FIELD_1
-          || next > end
-          || name > next
-          || bytes[name - 2] != Wire.FIELD_1) {
-        return false;
-      }
-      int length = bytes[name - 1];
-      int value = name + length;
-      if (length < 0
-          || value >= next
-          || bytes[value] != Wire.FIELD_2
-          || fieldEnd(bytes, value) != next
-          || ((wantedLengths >>> length & 1) != 0 && !takeIfWanted(bytes, name, value, next))) {
-        return false;
-      }
-      at = next;
-    }
-    return true;
-  }
-
-  /** False if the entry is wanted, but is no single value. */
-  private boolean takeIfWanted(byte[] bytes, int name, int value, int end) {
-    entryName.set(bytes, name, value - name);
-    for (int column = 0; column < wanted.length; column++) {
-      if (entryName.sameAs(wanted[column], 0, wanted[column].length)
-          && !values[column].setIfSingle(bytes, contentOf(bytes, value), end)) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /**
-   * Past any record's end if the length takes more than two bytes. The frame's footer makes these
-   * reads safe.
-   */
-  private static int fieldEnd(byte[] bytes, int tag) {
-    int low = bytes[tag + 1];
-    return low >= 0
-        ? tag + 2 + low
-        : bytes[tag + 2] < 0 ? Integer.MAX_VALUE : tag + 3 + ((low & 0x7f) | bytes[tag + 2] << 7);
-  }
-
-  private static int contentOf(byte[] bytes, int tag) {
-    return tag + (bytes[tag + 1] >= 0 ? 2 : 3);
   }
 
   private TenonException damaged(String how) {
@@ -197,7 +156,13 @@ final class ExampleRows implements SplittableRows {
 
   @Override
   public String where() {
-    return file + ", record " + number + " at " + (direct ? "" : "unpacked ") + "offset " + offset;
+    return file()
+        + ", record "
+        + number
+        + " at "
+        + (direct() ? "" : "unpacked ")
+        + "offset "
+        + offset;
   }
 
   @Override
@@ -215,7 +180,7 @@ final class ExampleRows implements SplittableRows {
 
   @Override
   public long offset() {
-    return direct ? offset : -1;
+    return opening.direct() && opening.constants().isEmpty() ? offset : -1;
   }
 
   @Override
@@ -229,28 +194,30 @@ final class ExampleRows implements SplittableRows {
   }
 
   @Override
-  public @Nullable Float real(int column) {
-    return values[column].real();
+  public @Nullable Object get(int column) {
+    Slice text = value(column);
+    if (integer(column) != NO_INTEGER) {
+      return integer(column);
+    }
+    if (text == null) {
+      return fields().get(opening.reading().wanted().get(column));
+    }
+    return values[column].isEmpty() ? null : text.toString();
   }
 
   @Override
-  public Window window() {
-    return in;
+  public boolean has(int column) {
+    return values[column].present();
   }
 
   @Override
-  public boolean direct() {
-    return direct;
-  }
-
-  @Override
-  public void countFrom(long number) {
+  protected void countFrom(long number) {
     this.number = number;
   }
 
   /** A frame inside a payload is followed, sooner or later, by bytes that are no frame. */
   @Override
-  public List<Integer> possibleStarts(Slice sample) {
+  protected List<Integer> startsIn(Slice sample) {
     int last = sample.length - TfRecord.HEADER;
     for (int start = 1; start <= last; start++) {
       long at = start;
@@ -279,30 +246,24 @@ final class ExampleRows implements SplittableRows {
 
   @Override
   public void describe(Survey survey) {
-    try {
-      for (features.reset(row); features.next(); ) {
-        int column = survey.column(features.name);
-        if (survey.type(column) == Column.Type.NONE) {
-          features.decode(surveyed);
-          survey.widen(column, surveyed.type());
-        }
+    if (survey.typed()) {
+      survey.addValues(this);
+      return;
+    }
+    for (features.reset(row); features.next(); ) {
+      if (survey.type(survey.column(features.name)) == Column.Type.NONE && !features.isList) {
+        features.decode(surveyed);
+        survey.add(new Column(features.name.toString(), surveyed.type()));
       }
-    } catch (Wire.Malformed e) {
-      throw badInput("%s %s; fetch or write the file again.", where(), NO_EXAMPLE);
     }
   }
 
   @Override
-  public Map<String, Object> fields() {
+  public Map<String, @Nullable Object> fields() {
     try {
       return Examples.fields(row);
     } catch (InvalidProtocolBufferException e) {
       throw badInput("%s %s; fetch or write the file again.", where(), NO_EXAMPLE);
     }
-  }
-
-  @Override
-  public void close() throws IOException {
-    in.close();
   }
 }

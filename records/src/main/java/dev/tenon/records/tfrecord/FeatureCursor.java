@@ -4,12 +4,17 @@ import com.google.protobuf.CodedOutputStream;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 
-/** Walks the features of a framed {@code tf.Example} in its wire bytes. */
+/**
+ * Walks the features and feature lists of a framed {@code tf.SequenceExample} in its wire bytes.
+ */
 final class FeatureCursor {
   private final Wire example = new Wire();
   private final Wire features = new Wire();
   private final Wire entry = new Wire();
   final Slice name = new Slice();
+
+  /** Whether the entry is a feature list. */
+  boolean isList;
 
   void reset(Slice frame) {
     example.reset(
@@ -25,7 +30,8 @@ final class FeatureCursor {
         }
       } else if (!example.next()) {
         return false;
-      } else if (example.tag == Wire.FIELD_1) {
+      } else if (example.tag == Wire.FIELD_1 || example.tag == Wire.FIELD_2) {
+        isList = example.tag == Wire.FIELD_2;
         features.enter(example);
       }
     }
@@ -75,11 +81,15 @@ final class FeatureCursor {
     }
   }
 
-  /** Appends this feature as an entry of a {@code Features} message, with a prefix to its name. */
+  /**
+   * Appends this entry with a prefix to its name: a feature as field 1, and a feature list as field
+   * 2.
+   */
   void copyTo(Bytes out, byte[] prefix) {
     int size = features.position - features.from;
+    int tag = isList ? Wire.FIELD_2 : Wire.FIELD_1;
     if (prefix.length == 0) {
-      out.put(Wire.FIELD_1).putVarint(size).put(features.bytes, features.from, size);
+      out.put(tag).putVarint(size).put(features.bytes, features.from, size);
       return;
     }
     int nameLength = prefix.length + name.length;
@@ -87,12 +97,7 @@ final class FeatureCursor {
     for (entry.enter(features); entry.next(); ) {
       size += entry.tag == Wire.FIELD_2 ? fieldSize(entry.position - entry.from) : 0;
     }
-    out.put(Wire.FIELD_1)
-        .putVarint(size)
-        .put(Wire.FIELD_1)
-        .putVarint(nameLength)
-        .put(prefix)
-        .put(name);
+    out.put(tag).putVarint(size).put(Wire.FIELD_1).putVarint(nameLength).put(prefix).put(name);
     for (entry.enter(features); entry.next(); ) {
       if (entry.tag == Wire.FIELD_2) {
         int length = entry.position - entry.from;

@@ -16,9 +16,10 @@ final class FeatureValue {
   private Column.Type type = Column.Type.NONE;
   private int count;
   private long integer;
-  private int floatBits;
+  private boolean present;
 
   void clear() {
+    present = false;
     type = Column.Type.NONE;
     count = 0;
   }
@@ -27,10 +28,11 @@ final class FeatureValue {
    * Takes in one serialized {@code Feature}. As in protobuf, lists add up and the last kind wins.
    */
   void merge(Wire entry) {
+    present = true;
     for (feature.enter(entry); feature.next(); ) {
       Column.Type kind =
           switch (feature.tag) {
-            case Wire.FIELD_1 -> Column.Type.BYTES;
+            case Wire.FIELD_1 -> Column.Type.TEXT;
             case Wire.FIELD_2 -> Column.Type.FLOAT;
             case Wire.FIELD_3 -> Column.Type.INT64;
             default -> Column.Type.NONE;
@@ -55,8 +57,9 @@ final class FeatureValue {
       return false;
     }
     count = 1;
+    present = true;
     if (wire[from] == Wire.FIELD_1) {
-      type = Column.Type.BYTES;
+      type = Column.Type.TEXT;
       bytes.set(wire, from + 4, size);
       return true;
     }
@@ -70,7 +73,7 @@ final class FeatureValue {
   }
 
   private void take() {
-    if (type == Column.Type.BYTES && list.tag == Wire.FIELD_1) {
+    if (type == Column.Type.TEXT && list.tag == Wire.FIELD_1) {
       bytes.set(list.bytes, list.from, list.position - list.from);
       count++;
     } else if (type == Column.Type.INT64
@@ -79,11 +82,7 @@ final class FeatureValue {
         integer = packed.varint();
       }
     } else if (type == Column.Type.FLOAT && list.tag >>> 3 == 1) {
-      int floats = (list.position - list.from) / Float.BYTES;
-      count += floats;
-      if (floats > 0) {
-        floatBits = (int) Bytes.INT.get(list.bytes, list.position - Float.BYTES);
-      }
+      count += (list.position - list.from) / Float.BYTES;
     }
   }
 
@@ -95,8 +94,8 @@ final class FeatureValue {
     return type == Column.Type.INT64 && count == 1 ? integer : Rows.NO_INTEGER;
   }
 
-  @Nullable Float real() {
-    return type == Column.Type.FLOAT && count == 1 ? Float.intBitsToFloat(floatBits) : null;
+  boolean present() {
+    return present;
   }
 
   @Nullable Slice text() {
@@ -106,6 +105,10 @@ final class FeatureValue {
     if (count > 1 || type == Column.Type.FLOAT) {
       return null;
     }
-    return type == Column.Type.BYTES ? bytes : digits.clear().putDecimal(integer);
+    return type == Column.Type.TEXT ? bytes : digits.clear().putDecimal(integer);
+  }
+
+  boolean isEmpty() {
+    return count == 0;
   }
 }

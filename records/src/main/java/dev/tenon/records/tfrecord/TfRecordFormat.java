@@ -4,24 +4,26 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.bytes.Window;
+import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Projection;
-import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.SplittableRows;
+import dev.tenon.records.rows.Types;
+import dev.tenon.records.rows.Untyped;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.zip.CRC32C;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.tensorflow.proto.Example;
 import org.tensorflow.proto.Features;
@@ -53,9 +55,48 @@ public final class TfRecordFormat implements RowFormat {
   }
 
   @Override
-  public SplittableRows open(Window in, Path file, Reading reading, boolean direct)
-      throws IOException {
-    return new ExampleRows(in, file, reading, direct);
+  public boolean isText() {
+    return false;
+  }
+
+  @Override
+  public SplittableRows open(Opening opening) throws IOException {
+    return new ExampleRows(opening);
+  }
+
+  /** A feature is a list, which may have one value. */
+  @Override
+  public Column settle(Column one, Column other) {
+    boolean first = one.type() == Column.Type.LIST;
+    return first == (other.type() == Column.Type.LIST)
+        ? new Column(one.name(), Column.Type.TEXT)
+        : Types.union(
+            first ? one : Column.listOf(one.name(), one),
+            first ? Column.listOf(one.name(), other) : other,
+            this::settle);
+  }
+
+  @Override
+  public @Nullable String refusal(Column column) {
+    boolean flat =
+        column.type() == Column.Type.LIST
+            ? !column.fields().get(0).type().isNested()
+            : !column.type().isNested();
+    return flat ? null : "a TFRecord feature is one flat list";
+  }
+
+  @Override
+  public @Nullable Loss loss(Note.Kind kind, Column column) {
+    Column.Type stored = Examples.kind(column);
+    if (kind == Note.Kind.BEYOND_FLOAT && stored == Column.Type.FLOAT) {
+      return new Loss("a TFRecord float has 32 bits", false);
+    }
+    if (kind == Note.Kind.BEYOND_INT64 && stored == Column.Type.INT64) {
+      return new Loss("a TFRecord integer has 64 bits and a sign", true);
+    }
+    return kind == Note.Kind.NULL_IN_LIST && column.type() == Column.Type.LIST
+        ? new Loss("a TFRecord list has no nulls", true)
+        : null;
   }
 
   @Override
@@ -64,31 +105,23 @@ public final class TfRecordFormat implements RowFormat {
   }
 
   @Override
-  public Slice header(List<String> names) {
-    return new Slice();
-  }
-
-  @Override
   public void makeRow(Shape shape, Map<String, Slice> values, Bytes out) {
+    Cast cast = new Cast(InputSpec.USUAL);
     List<String> names = shape.names();
     Features.Builder features = Features.newBuilder();
     values.forEach(
         (name, text) -> {
           int at = names.indexOf(name);
-          Column.Type type =
-              Collections.max(
-                  List.of(
-                      at < 0 ? Column.Type.NONE : shape.columns().get(at).type(),
-                      Column.typeOf(text.toString())));
-          Object value = type.parse(text.toString());
+          Column own = new Column(name, Types.ofText(text.toString()));
+          Column column = at < 0 ? own : Types.union(shape.columns().get(at), own, this::settle);
           // A key need not be text.
-          features.putFeature(
-              name,
-              Examples.feature(
-                  type,
-                  value instanceof String
+          Object value =
+              text.length == 0
+                  ? null
+                  : Examples.kind(column) == Column.Type.TEXT
                       ? ByteString.copyFrom(text.array, text.offset, text.length)
-                      : value));
+                      : cast.to(column, new Untyped(text.toString()));
+          features.putFeature(name, Examples.feature(column, value));
         });
     out.put(TfRecord.frame(Example.newBuilder().setFeatures(features).build().toByteArray()));
   }
@@ -98,19 +131,26 @@ public final class TfRecordFormat implements RowFormat {
   public Part copier(Projection projection) {
     BytesTable columns = new BytesTable(64, 1024);
     List<byte @Nullable []> prefixes = new ArrayList<>();
-    for (String name : projection.shape().names()) {
-      String renamed = projection.renamed().get(columns.add(Bytes.of(name)));
-      prefixes.add(
-          renamed == null
-              ? null
-              : renamed.substring(0, renamed.length() - name.length()).getBytes(UTF_8));
+    for (String name :
+        Stream.concat(
+                projection.shape().names().stream(), projection.reading().spec().drop().stream())
+            .distinct()
+            .toList()) {
+      columns.add(Bytes.of(name));
+      prefixes.add(null);
     }
-    byte[] none = {};
+    for (Projection.Pick pick : projection.picks()) {
+      String renamed = pick.target().name();
+      prefixes.set(
+          pick.column(),
+          renamed.substring(0, renamed.length() - pick.source().length()).getBytes(UTF_8));
+    }
+    byte[] unlisted = projection.reading().spec().select().isEmpty() ? new byte[0] : null;
     FeatureCursor features = new FeatureCursor();
     return (row, out) -> {
       for (features.reset(row); features.next(); ) {
         int column = columns.find(features.name);
-        byte[] prefix = column == BytesTable.ABSENT ? none : prefixes.get(column);
+        byte[] prefix = column == BytesTable.ABSENT ? unlisted : prefixes.get(column);
         if (prefix != null) {
           features.copyTo(out, prefix);
         }
@@ -120,8 +160,17 @@ public final class TfRecordFormat implements RowFormat {
 
   @Override
   public ValueReader valueReader(Shape shape) {
-    List<String> names = shape.names();
-    return row -> names.stream().map(Examples.fields(row)::get).toList();
+    return row -> {
+      Map<String, @Nullable Object> fields = Examples.fields(row);
+      // An empty list is how a feature has no value.
+      return shape.columns().stream()
+          .<@Nullable Object>map(
+              column ->
+                  column.type() != Column.Type.LIST && List.of().equals(fields.get(column.name()))
+                      ? null
+                      : fields.get(column.name()))
+          .toList();
+    };
   }
 
   @Override
@@ -132,7 +181,7 @@ public final class TfRecordFormat implements RowFormat {
         Features.Builder features = Features.newBuilder();
         for (int at = 0; at < columns.size(); at++) {
           features.putFeature(
-              columns.get(at).name(), Examples.feature(columns.get(at).type(), values.get(at)));
+              columns.get(at).name(), Examples.feature(columns.get(at), values.get(at)));
         }
         out.put(features.build().toByteArray());
       }
@@ -144,19 +193,6 @@ public final class TfRecordFormat implements RowFormat {
 
   @Override
   public RecordBuilder recordBuilder() {
-    Bytes entries = new Bytes();
-    CRC32C crc = new CRC32C();
-    return new RecordBuilder() {
-      @Override
-      public Bytes begin(Bytes out) {
-        return entries.clear();
-      }
-
-      @Override
-      public void end(Bytes out) {
-        int begin = TfRecord.begin(out);
-        TfRecord.end(out.put(Wire.FIELD_1).putVarint(entries.length).put(entries), begin, crc);
-      }
-    };
+    return new ExampleBuilder();
   }
 }

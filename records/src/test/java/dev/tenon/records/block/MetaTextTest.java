@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class MetaTextTest {
   @Test
   void printsWhatProtobufPrints() {
-    MetaText text = new MetaText(true);
+    MetaText text = new MetaText(true, true);
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
       BlockName name = new BlockName("ds", random.nextInt(3), random.nextInt(3));

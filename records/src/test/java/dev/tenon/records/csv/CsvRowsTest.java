@@ -86,7 +86,7 @@ class CsvRowsTest {
       byte[] bytes = text.toString().getBytes(UTF_8);
       // A small window puts its edge inside every kind of token.
       Window window = new Window(new ByteArrayInputStream(bytes), 128 + random.nextInt(64));
-      try (Rows rows = new CsvRows(window, Path.of("t.csv"), Readings.of(List.of("c1")), true)) {
+      try (Rows rows = new CsvRows(Readings.opening(window, "t.csv", List.of("c1")))) {
         for (List<String> expected : table) {
           assertThat(rows.next()).as("seed %d", seed).isTrue();
           assertThat(rows.flaw()).as("seed %d", seed).isNull();
@@ -122,13 +122,15 @@ class CsvRowsTest {
   }
 
   @Test
-  void aRowOfAnotherWidthIsFlawedAndTheNextIsRead() throws IOException {
-    assertThat(keys("id,x\na\nb,1,2\n\"c\"d,1\ne,1,,\n"))
+  void aRowThatIsTooWideOrCutOffIsFlawedAndTheNextIsRead() throws IOException {
+    assertThat(keys("id,x\na\nb,1,2\n\"c\"d,1\ne,1,,\nf"))
         .containsExactly(
-            "has 1 cells where the header has 2",
+            "a",
             "has 3 cells where the header has 2",
-            "has text after a closing quote",
-            "e");
+            "has text after a closing quote (if quotes are plain characters in this file, pass"
+                + " --quote none)",
+            "e",
+            "has 1 cells where the header has 2 and no line end, so the file is cut off");
   }
 
   @Test
@@ -147,11 +149,7 @@ class CsvRowsTest {
             new InfiniteCircularInputStream("text\n".getBytes(UTF_8)));
     assertThatThrownBy(
             () ->
-                new CsvRows(
-                        new Window(endless, 4096),
-                        Path.of("t.csv"),
-                        Readings.of(List.of("id")),
-                        true)
+                new CsvRows(Readings.opening(new Window(endless, 4096), "t.csv", List.of("id")))
                     .next())
         .hasMessageContaining("row 2 has a quote that is not closed within the limit of 32 MiB");
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.github.luben.zstd.ZstdOutputStream;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Compression;
 import dev.tenon.records.bytes.Bytes;
@@ -29,7 +30,9 @@ class UnpackedTest {
     try (OutputStream out =
         compression == Compression.GZIP
             ? new GZIPOutputStream(bytes)
-            : new DeflaterOutputStream(bytes)) {
+            : compression == Compression.ZSTD
+                ? new ZstdOutputStream(bytes)
+                : new DeflaterOutputStream(bytes)) {
       out.write(text.getBytes(UTF_8));
     }
     return bytes.toByteArray();
@@ -59,13 +62,13 @@ class UnpackedTest {
   }
 
   private static String unpack(Compression compression, InputStream packed) throws IOException {
-    try (InputStream in = new Unpacked(packed, compression, FILE)) {
+    try (InputStream in = new Unpacked(packed, Unpacked.codecOf(member(compression, "")), FILE)) {
       return new String(in.readAllBytes(), UTF_8);
     }
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"GZIP", "ZLIB"})
+  @EnumSource(names = {"GZIP", "ZLIB", "ZSTD"})
   void everyMemberIsReadHoweverTheBytesArrive(Compression compression) throws IOException {
     byte[] file = members(compression, "id\na\n", "", "b\n", "c\n");
     for (int step = 1; step <= file.length; step++) {
@@ -74,7 +77,7 @@ class UnpackedTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"GZIP", "ZLIB"})
+  @EnumSource(names = {"GZIP", "ZLIB", "ZSTD"})
   void aFileCutAnywhereInsideAMemberIsRefused(Compression compression) throws IOException {
     byte[] file = members(compression, "id\na\n", "b\n");
     int boundary = member(compression, "id\na\n").length;
@@ -89,7 +92,7 @@ class UnpackedTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"GZIP", "ZLIB"})
+  @EnumSource(names = {"GZIP", "ZLIB", "ZSTD"})
   void aLaterMemberWithADamagedStartIsRefused(Compression compression) throws IOException {
     byte[] file = members(compression, "id\na\n", "b\n");
     file[member(compression, "id\na\n").length] = 0;
@@ -98,13 +101,16 @@ class UnpackedTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"GZIP", "ZLIB"})
+  @EnumSource(names = {"GZIP", "ZLIB", "ZSTD"})
   void aFailureOfTheStorageIsNotBlamedOnTheFile(Compression compression) throws IOException {
     IOException reset = new IOException("reset");
     InputStream failing =
         new SequenceInputStream(
             trickle(member(compression, "id\n"), 100), new BrokenInputStream(reset));
-    assertThatThrownBy(() -> new Unpacked(failing, compression, FILE).readAllBytes())
+    assertThatThrownBy(
+            () ->
+                new Unpacked(failing, Unpacked.codecOf(member(compression, "")), FILE)
+                    .readAllBytes())
         .isSameAs(reset);
   }
 }

@@ -3,6 +3,7 @@ package dev.tenon.records.tfrecord;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.tensorflow.proto.Example;
 import org.tensorflow.proto.Feature;
 import org.tensorflow.proto.Features;
+import org.tensorflow.proto.SequenceExample;
 
 class ExampleRowsTest {
   private static final List<String> NAMES = List.of("id", "id2", "", "é", "n".repeat(200));
@@ -75,10 +77,11 @@ class ExampleRowsTest {
     Composer composer =
         new Composer(
             TfRecordFormat.INSTANCE,
-            Projection.of(
-                TfRecordFormat.INSTANCE, shape, name -> name.equals("id") ? null : "f_" + name),
+            Projection.of(TfRecordFormat.INSTANCE, shape, Readings.of(List.of()))
+                .without(List.of("id"))
+                .map(pick -> pick.as(pick.target().named("f_" + pick.source()))),
             null,
-            false);
+            null);
     for (int seed = 0; seed < 500; seed++) {
       Example example = example(new Random(seed));
       Bytes out = new Bytes();
@@ -125,15 +128,18 @@ class ExampleRowsTest {
   }
 
   @Test
-  void noiseIsAFlawAndNeverACrash() throws IOException {
+  void noiseIsAFlawWhereverTensorFlowCannotParseIt() throws IOException {
     int flawed = 0;
-    for (int seed = 0; seed < 3000; seed++) {
+    for (int seed = 0; seed < 20_000; seed++) {
       Random random = new Random(seed);
       byte[] payload = example(random).toByteArray();
       payload[random.nextInt(payload.length)] = (byte) random.nextInt();
       Rows rows = rows(TfRecord.frame(payload).copy());
       assertThat(rows.next()).isTrue();
       flawed += rows.flaw() == null ? 0 : 1;
+      if (catchThrowable(() -> SequenceExample.parseFrom(payload)) != null) {
+        assertThat(rows.flaw()).as("seed %d", seed).isNotNull();
+      }
     }
     assertThat(flawed).isPositive();
   }
@@ -150,7 +156,7 @@ class ExampleRowsTest {
 
   private static Rows rows(byte[] file) throws IOException {
     return new ExampleRows(
-        new Window(new ByteArrayInputStream(file), 16), Path.of("t"), Readings.of(NAMES), true);
+        Readings.opening(new Window(new ByteArrayInputStream(file), 16), "t", NAMES));
   }
 
   private static byte[] text(Feature feature) {

@@ -9,10 +9,12 @@ import dev.tenon.api.dataset.BlockFilter;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.tracker.state.BlockPage;
 import dev.tenon.tracker.state.Feed;
 import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Positions;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -218,10 +220,10 @@ final class FeedLists {
   }
 
   private static Feeds.Part part(Block block, int file, String folder) {
-    String side = folder.replaceFirst("/data_block$", "");
+    BlockFolder blocks = new BlockFolder(Path.of(folder));
     return new Feeds.Part(
-        side.substring(side.lastIndexOf('/') + 1),
-        folder + "/partition_" + Key.padded(block.partition(), 4) + "/" + block.id() + ".data",
+        String.valueOf(blocks.side().getFileName()),
+        blocks.data(block.partition(), block.id()).toString(),
         block.files().get(file).length(),
         block.files().get(file).crc32());
   }

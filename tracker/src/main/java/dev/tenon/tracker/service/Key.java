@@ -95,13 +95,15 @@ final class Key {
   }
 
   /**
-   * A dataset is found by its own folder, and by each side's with or without {@code data_block}.
+   * A dataset is found by its own folder, and by each side's with or without its folder of
+   * partitions.
    */
   static Set<String> datasetPaths(Dataset dataset) {
     return Stream.concat(
             Stream.of(dataset.path()),
             dataset.folders().stream()
-                .flatMap(folder -> Stream.of(folder, folder.replaceFirst("/data_block$", ""))))
+                .flatMap(
+                    folder -> Stream.of(folder, folder.replaceFirst("/(data_block|_blocks)$", ""))))
         .map(Key::datasetPath)
         .collect(Collectors.toSet());
   }

@@ -79,7 +79,8 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
       if (close) {
         blocks.closeBlock();
       }
-      writer.checkInputsUnchanged();
+      leaderRows.checkUnchanged();
+      followerRows.checkUnchanged();
       List<Block> written = publisher.finish();
       boolean open = blocks.openRows() > 0;
       return retire(

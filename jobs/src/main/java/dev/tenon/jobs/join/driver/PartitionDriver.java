@@ -6,6 +6,7 @@ import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Journal;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.plan.Side;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockPublisher;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -79,18 +80,21 @@ public record PartitionDriver(
 
   /** For a step's blocks. */
   public BlockPublisher publisher() throws IOException {
-    Run run = attempt.run;
-    List<Path> folders = run.blockFolders(number);
-    for (Path blocks : folders) {
-      run.storage().createFolders(blocks);
-    }
-    return new BlockPublisher(
-        run.storage(),
-        run.folder(),
-        folders,
+    return publisher(
+        attempt.run,
+        number,
         blocks -> {
           journal.note(blocks);
           taker.accept(blocks);
         });
+  }
+
+  static BlockPublisher publisher(Run run, int partition, Consumer<List<Block>> taker)
+      throws IOException {
+    List<BlockFolder> folders = run.blocks();
+    for (BlockFolder blocks : folders) {
+      run.storage().createFolders(blocks.metas(partition));
+    }
+    return new BlockPublisher(run.storage(), run.folder(), folders, taker);
   }
 }

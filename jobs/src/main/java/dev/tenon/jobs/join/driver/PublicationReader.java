@@ -100,7 +100,8 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
                 attempt.plan,
                 side,
                 layout.shape(side),
-                layout.needsSurvey(attempt.plan, side),
+                () -> layout.survey(attempt.plan, side),
+                Scanner.Rest.KEPT,
                 attempt.memory())
             .scan(work, attempt.staging(), attempt.context::progress);
     Optional<String> misfit = layout.misfit(attempt.plan, side, scanned.summary().columns());
@@ -110,6 +111,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
               + " file set; join without --merge and --out-format.",
           work.ranges().get(0).file().path(), misfit.get());
     }
+    InputFaults.refuse(attempt.run.storage(), attempt.plan, layout, side, scanned.summary());
     return scanned;
   }
 
@@ -175,7 +177,8 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
             flaws.firstFlaw(),
             flaws.unreadableTimes(),
             new TimeSpan(oldest, newest),
-            List.of());
+            List.of(),
+            flaws.notes());
     if (keys.rows() == 0) {
       return new Read(summary, null);
     }
@@ -221,7 +224,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
     Keys keys = files.keys(List.of(taken));
     Bytes last = new Bytes();
     for (KeyCursor cursor = keys.open();
-        attempt.plan.rule().joiner() == Rule.Joiner.SORT_RUN && cursor.next(); ) {
+        attempt.plan.rule().joiner() == Rule.Joiner.SORT_RUN && cursor.nextWithKey(); ) {
       last.clear().put(cursor.row.key);
     }
     return new InputState.Live(

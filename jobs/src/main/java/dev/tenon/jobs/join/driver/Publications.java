@@ -54,7 +54,7 @@ public final class Publications {
     return plan.input(side).origin() instanceof Origin.Source source ? source.name() : null;
   }
 
-  boolean grows() {
+  public boolean grows() {
     return source != null;
   }
 
@@ -136,5 +136,10 @@ public final class Publications {
         throw e;
       }
     }
+  }
+
+  /** The folder below which names can be columns: the one that a source watches. */
+  public @Nullable Path root() {
+    return source == null || source.spec().watch() == null ? null : Path.of(source.spec().watch());
   }
 }

@@ -75,6 +75,9 @@ final class PublishedKeys implements KeySupplier {
                 state.next() + 1, rows, declared, state.read().plus(read.summary()), List.of());
       }
     }
+    if (state.next() > from.next()) {
+      InputFaults.refuse(attempt.run.storage(), attempt.plan, reader.layout(), side, state.read());
+    }
     return state.with(live);
   }
 

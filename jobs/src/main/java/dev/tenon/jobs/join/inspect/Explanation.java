@@ -47,6 +47,7 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
     KeyOutcomes outcomes =
         new KeyOutcomes(
             run,
+            key,
             new KeySearch(run, Side.LEADER, key).rows(),
             new KeySearch(run, Side.FOLLOWER, key).rows());
     return new Explanation(

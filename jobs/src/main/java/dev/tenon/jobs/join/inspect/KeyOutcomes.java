@@ -6,12 +6,9 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.write.FollowerMarks;
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.block.MetaFile;
-import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Times;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -21,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * What became of one key's rows, in words. The matcher says who pairs, and the metas say where a
@@ -30,31 +26,40 @@ import java.util.stream.Collectors;
 final class KeyOutcomes {
   private static final int LISTED_PLACES = 10;
 
-  private final Run run;
+  private final boolean finished;
   private final JoinPlan plan;
   private final Rule rule;
 
   private final List<Row> leaders;
   private final List<Row> followers;
-  private final Map<Row, List<String>> places = new HashMap<>();
+  private final BlockPlaces places;
 
-  /** How many partners each leader row has, and the first partner of each follower row. */
+  /** How many partners each leader row has, and each follower row's pairs. */
   private final Map<Row, Integer> partners = new HashMap<>();
 
-  private final Map<Row, Row> firstLeaders = new HashMap<>();
+  private final Map<Row, List<Pair>> pairs = new HashMap<>();
   private final Set<Row> censored = new HashSet<>();
   private final Set<Row> duplicates = new HashSet<>();
 
-  KeyOutcomes(Run run, List<Row> leaders, List<Row> followers) throws IOException {
-    this.run = run;
+  /** A leader row, and which of its records it is. */
+  private record Pair(Row leader, int record) {}
+
+  KeyOutcomes(Run run, Slice key, List<Row> leaders, List<Row> followers) throws IOException {
+    finished = run.storage().exists(run.report());
+    places = new BlockPlaces(run);
     this.plan = run.manifest().plan();
     this.rule = plan.rule();
 
     this.leaders = leaders;
     this.followers = followers;
-    for (int partition : leaders.stream().map(Row::partition).distinct().toList()) {
-      findPlaces(partition);
+    for (int partition :
+        leaders.stream()
+            .filter(row -> row.unused() == null)
+            .map(Row::partition)
+            .distinct()
+            .toList()) {
       replay(usedIn(partition, leaders), usedIn(partition, followers));
+      places.find(key, partition, usedIn(partition, leaders), row -> partners.getOrDefault(row, 0));
     }
   }
 
@@ -72,38 +77,15 @@ final class KeyOutcomes {
 
   /** A leader row's records are in the order of its partners. */
   private void pair(Row leader, Row follower) {
-    int record = partners.merge(leader, 1, Integer::sum) - 1;
-    firstLeaders.putIfAbsent(follower, leader);
-    List<String> written = places.getOrDefault(leader, List.of());
-    if (record < written.size()) {
-      places.computeIfAbsent(follower, row -> new ArrayList<>()).add(written.get(record));
-    }
+    pairs
+        .computeIfAbsent(follower, row -> new ArrayList<>())
+        .add(new Pair(leader, partners.merge(leader, 1, Integer::sum) - 1));
   }
 
-  private void findPlaces(int partition) throws IOException {
-    Map<Long, Row> byIndex =
-        leaders.stream()
-            .filter(row -> row.partition() == partition && row.index() >= 0)
-            .collect(Collectors.toMap(Row::index, row -> row));
-    for (Path file : run.storage().list(run.blockFolders(partition).get(0))) {
-      if (!BlockName.isMeta(file.getFileName().toString())) {
-        continue;
-      }
-      DataBlockMeta meta = MetaFile.read(run.storage(), file);
-      for (int at = 0; at < meta.getIndicesCount(); at++) {
-        Row row = byIndex.get(meta.getIndices(at));
-        if (row != null) {
-          places
-              .computeIfAbsent(row, key -> new ArrayList<>())
-              .add(
-                  (meta.getJoinedCount() > 0 && meta.getJoined(at) == 0 ? "as a negative in " : "")
-                      + "block "
-                      + meta.getBlockId()
-                      + " row "
-                      + (at + 1));
-        }
-      }
-    }
+  private String matched(List<String> written) {
+    return !written.isEmpty()
+        ? "matched: " + listed(written)
+        : finished ? "matched" : "matched, and not yet in a block";
   }
 
   List<Explanation.Found> of(Side side) {
@@ -126,14 +108,16 @@ final class KeyOutcomes {
     if (!plan.observes(row.micros())) {
       return "censored: its window reaches outside --observed";
     }
-    List<String> written = places.getOrDefault(row, List.of());
+    List<String> written = places.of(row);
     if (!written.isEmpty() && written.get(0).startsWith("block")) {
       return "matched: " + listed(written);
     }
     if (partners.containsKey(row)) {
       return plan.rule().keys() == 1
-          ? "matched, and not yet in a block"
-          : "unmatched: its follower rows went by another key";
+          ? matched(written)
+          : places.known()
+              ? "unmatched: its follower rows went by another key"
+              : "it has partners by this key, unless they went by an earlier one";
     }
     String why =
         usedIn(row.partition(), followers).stream().anyMatch(other -> outside(row, other) == 0)
@@ -143,7 +127,8 @@ final class KeyOutcomes {
   }
 
   private String ofFollower(Row row) {
-    Row leader = firstLeaders.get(row);
+    List<Pair> own = pairs.getOrDefault(row, List.of());
+    Row leader = own.isEmpty() ? null : own.get(0).leader();
     if (leader == null && censored.contains(row)) {
       return "censored with its leader row";
     }
@@ -153,9 +138,10 @@ final class KeyOutcomes {
           : "by this key its partner is " + leader.file() + ", row " + leader.row();
     }
     if (leader != null) {
-      return places.containsKey(row)
-          ? "matched: " + listed(places.get(row))
-          : "matched, and not yet in a block";
+      return matched(
+          own.stream()
+              .flatMap(pair -> places.of(pair.leader()).stream().skip(pair.record()).limit(1))
+              .toList());
     }
     return duplicates.contains(row)
         ? "duplicate: --duplicates "
@@ -185,7 +171,7 @@ final class KeyOutcomes {
                 + " has the key only "
                 + (all.get(0).unused() == null
                     ? "in partition " + all.get(0).partition()
-                    : "in rows that are late or invalid"));
+                    : "in rows that are late, invalid or filtered"));
   }
 
   private static List<Row> usedIn(int partition, List<Row> rows) {

@@ -11,17 +11,22 @@ import dev.tenon.join.keys.CityHash32;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.write.Pairing;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.storage.InputFile;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +41,14 @@ final class KeySearch {
   private final Side side;
   private final Slice key;
   private final JoinPlan plan;
+  private final Reading reading;
   private final Map<Integer, Long> nextIndex = new HashMap<>();
   private final List<Row> found = new ArrayList<>();
 
   /**
    * @param index -1 for a row that is invalid
    * @param unused why the row took no part, if so
+   * @param drawn whether it becomes a negative if it has no partner
    */
   record Row(
       Side side,
@@ -50,7 +57,8 @@ final class KeySearch {
       int partition,
       long index,
       long micros,
-      @Nullable String unused) {}
+      @Nullable String unused,
+      boolean drawn) {}
 
   /**
    * A file that the join has read.
@@ -60,7 +68,11 @@ final class KeySearch {
    */
   private record Read(InputFile file, int partition, Map<Integer, Long> watermarks) {}
 
-  KeySearch(Run run, Side side, Slice key) {
+  KeySearch(Run run, Side side, Slice key) throws IOException {
+    reading =
+        new KeyReader(run.manifest().plan().input(side))
+            .reading(run.layout().shape(side))
+            .with(Reading.Use.VALUES);
     this.run = run;
     this.side = side;
     this.key = key;
@@ -69,7 +81,9 @@ final class KeySearch {
 
   List<Row> rows() throws IOException {
     for (Read read : run.manifest().grows() ? published() : scanned()) {
+      int before = found.size();
       search(read);
+      addFiltered(read, before);
     }
     return found;
   }
@@ -117,7 +131,7 @@ final class KeySearch {
   private void search(Read read) throws IOException {
     KeyReader reader = new KeyReader(plan.input(side));
     run.storage().checkUnchanged(read.file());
-    try (Rows rows = reader.open(run.storage(), read.file().toPath())) {
+    try (Rows rows = reader.open(run.storage(), read.file().toPath(), reading)) {
       while (rows.next()) {
         reader.row.key.length = 0;
         String flaw = reader.read(rows);
@@ -131,6 +145,7 @@ final class KeySearch {
         boolean indexed =
             flaw == null ? !late || plan.leavesGaps() : read.partition() >= 0 && plan.leavesGaps();
         long index = indexed ? nextIndex.merge(partition, 1L, Long::sum) - 1 : -1;
+        reader.row.index = index;
         if (flaw == null ? hasKey(reader.row.key) : reader.row.key.order(key) == 0) {
           if (found.size() == MAX_ROWS) {
             throw badInput(
@@ -147,10 +162,41 @@ final class KeySearch {
                   micros,
                   flaw != null
                       ? "invalid: it " + flaw
-                      : late ? "late: the watermark was " + Times.text(watermark) : null));
+                      : late ? "late: the watermark was " + Times.text(watermark) : null,
+                  Pairing.isDrawn(plan, partition, reader.row)));
         }
       }
     }
+  }
+
+  /** The key's rows in a file that the search from this place on has not met. */
+  private void addFiltered(Read read, int from) throws IOException {
+    if (!reading.filters()) {
+      return;
+    }
+    List<Row> own = found.subList(from, found.size());
+    Set<Long> met = own.stream().map(Row::row).collect(Collectors.toSet());
+    KeyReader reader = new KeyReader(plan.input(side));
+    try (Rows rows = reader.open(run.storage(), read.file().toPath(), reading.unfiltered())) {
+      while (found.size() < MAX_ROWS && rows.next()) {
+        if (rows.flaw() == null
+            && reader.readKey(rows) == null
+            && hasKey(reader.row.key)
+            && !met.contains(rows.number())) {
+          own.add(
+              new Row(
+                  side,
+                  read.file().path(),
+                  rows.number(),
+                  -1,
+                  -1,
+                  Times.NONE,
+                  "filtered: --where or --exclude-keys left it out",
+                  false));
+        }
+      }
+    }
+    own.sort(Comparator.comparingLong(Row::row));
   }
 
   private boolean hasKey(Slice keys) {

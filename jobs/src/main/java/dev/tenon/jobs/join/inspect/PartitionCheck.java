@@ -5,17 +5,21 @@ import static dev.tenon.api.TenonException.badInput;
 import com.google.protobuf.ByteString;
 import dev.tenon.api.Block;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -25,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,12 +46,12 @@ final class PartitionCheck {
 
   private final Storage storage;
 
-  /** How to read the keys under each side's {@code data_block} folder. */
-  private final Map<Path, InputOptions> keys;
+  /** How to read the keys in each side's folder, unless they were left out. */
+  private final Map<BlockFolder, Optional<InputOptions>> keys;
 
   private long lastIndex;
 
-  PartitionCheck(Storage storage, Map<Path, InputOptions> keys, int partition) {
+  PartitionCheck(Storage storage, Map<BlockFolder, Optional<InputOptions>> keys, int partition) {
     this.storage = storage;
     this.keys = keys;
     this.partition = partition;
@@ -55,8 +60,8 @@ final class PartitionCheck {
   void run() {
     try {
       SortedMap<Integer, Set<Path>> files = new TreeMap<>();
-      for (Path side : keys.keySet()) {
-        for (Path file : storage.list(folder(side))) {
+      for (BlockFolder side : keys.keySet()) {
+        for (Path file : side.files(storage, partition)) {
           BlockName.of(file.getFileName().toString())
               .ifPresent(
                   name ->
@@ -84,14 +89,10 @@ final class PartitionCheck {
     }
   }
 
-  private Path folder(Path side) {
-    return side.resolve(BlockName.partitionFolder(partition));
-  }
-
   private Block check(Set<Path> files) throws IOException {
     BlockName name = BlockName.of(files.iterator().next().getFileName().toString()).orElseThrow();
     List<Path> metas =
-        keys.keySet().stream().map(side -> folder(side).resolve(name.meta())).toList();
+        keys.keySet().stream().map(side -> side.metas(partition).resolve(name.meta())).toList();
     metas.forEach(file -> need(files.remove(file), file, "is missing"));
     DataBlockMeta meta = MetaFile.read(storage, metas.get(0));
     for (Path other : metas.subList(1, metas.size())) {
@@ -103,8 +104,8 @@ final class PartitionCheck {
     checkMeta(meta, name, metas.get(0));
     List<Slice> leaderKeys = new ArrayList<>();
     List<Block.Data> measured = new ArrayList<>();
-    for (Map.Entry<Path, InputOptions> side : keys.entrySet()) {
-      Path data = folder(side.getKey()).resolve(meta.getBlockId() + ".data");
+    for (Map.Entry<BlockFolder, Optional<InputOptions>> side : keys.entrySet()) {
+      Path data = side.getKey().data(partition, meta.getBlockId());
       need(files.remove(data), data, "is missing");
       checkRows(data, side.getValue(), meta, leaderKeys);
       measured.add(Digest.measure(storage, data));
@@ -114,7 +115,7 @@ final class PartitionCheck {
         partition,
         name.number(),
         meta.getBlockId(),
-        meta.getExampleIdsCount(),
+        MetaFile.rows(meta),
         meta.getStartTime(),
         meta.getEndTime(),
         measured);
@@ -129,6 +130,9 @@ final class PartitionCheck {
         file,
         "describes another block");
     int rows = meta.getExampleIdsCount();
+    if (rows == 0 && meta.getRows() > 0) {
+      return;
+    }
     need(
         rows > 0
             && meta.getIndicesCount() == rows
@@ -151,40 +155,60 @@ final class PartitionCheck {
    * against those.
    */
   private void checkRows(
-      Path data, InputOptions options, DataBlockMeta meta, List<Slice> leaderKeys)
+      Path data, Optional<InputOptions> options, DataBlockMeta meta, List<Slice> leaderKeys)
       throws IOException {
-    KeyReader reader = new KeyReader(Side.LEADER, options);
+    KeyReader reader = options.map(keyed -> new KeyReader(Side.LEADER, keyed)).orElse(null);
     Rule rule =
         new Rule(
-            Rule.Joiner.EXACT, Rule.Duplicates.ALL, 0, 0, options.keys().size(), Long.MAX_VALUE);
+            Rule.Joiner.EXACT,
+            Rule.Duplicates.ALL,
+            0,
+            0,
+            options.map(keyed -> keyed.keys().size()).orElse(1),
+            Long.MAX_VALUE);
     boolean first = leaderKeys.isEmpty();
     int count = 0;
-    try (Rows rows = reader.open(storage, data)) {
+    try (Rows rows =
+        reader == null
+            ? RowFiles.open(storage, data, Reading.of(InputSpec.USUAL, List.of()))
+            : reader.open(storage, data, reader.reading(null))) {
       for (; rows.next(); count++) {
-        String flaw = rows.flaw() != null ? rows.flaw() : reader.readKey(rows);
+        String flaw = rows.flaw() != null || reader == null ? rows.flaw() : reader.readKey(rows);
         if (flaw != null) {
           throw badInput("%s %s.", rows.where(), flaw);
         }
-        if (count >= meta.getExampleIdsCount()) {
+        if (reader == null || count >= MetaFile.rows(meta)) {
           continue;
         }
-        Slice id = KeyParts.first(reader.row.key, rule.keys(), new Slice());
-        if (first
-            ? !meta.getExampleIds(count).equals(ByteString.copyFrom(id.array, id.offset, id.length))
-            : !shareAKey(rule, leaderKeys.get(count), reader.row.key)) {
+        Slice key = reader.row.key;
+        Slice id = KeyParts.first(key, rule.keys(), new Slice());
+        boolean listed = count < meta.getExampleIdsCount();
+        // A negative's key may be null, or one that the follower's column cannot hold.
+        boolean fits =
+            first
+                ? !listed
+                    || meta.getExampleIds(count)
+                        .equals(ByteString.copyFrom(id.array, id.offset, id.length))
+                : shareAKey(rule, leaderKeys.get(count), key)
+                    || (key.length == 0
+                        && (!listed || (meta.getJoinedCount() > 0 && meta.getJoined(count) == 0)));
+        if (!fits) {
           throw badInput(
-              "%s has the key '%.200s' where its meta has '%.200s'.",
-              rows.where(), id, meta.getExampleIds(count).toStringUtf8());
+              "%s has the key '%.200s' where %s has '%.200s'.",
+              rows.where(),
+              id,
+              listed ? "its meta" : "the leader's block",
+              listed ? meta.getExampleIds(count).toStringUtf8() : leaderKeys.get(count));
         }
         if (first) {
-          leaderKeys.add(new Bytes(0).put(reader.row.key));
+          leaderKeys.add(new Bytes(0).put(key));
         }
       }
     }
     need(
-        count == meta.getExampleIdsCount(),
+        count == MetaFile.rows(meta),
         data,
-        "has " + count + " rows where its meta has " + meta.getExampleIdsCount());
+        "has " + count + " rows where its meta has " + MetaFile.rows(meta));
   }
 
   private static boolean shareAKey(Rule rule, Slice leader, Slice follower) {

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
@@ -11,20 +12,24 @@ import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.write.Layout;
-import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * What a check of a join's output found: Tenon's or Fedlearner's, of one party or both.
@@ -41,8 +46,11 @@ public record Verification(
     List<String> problems) {
   private static final int MAX_PROBLEMS = 20;
 
-  /** The {@code data_block} folders that one program wrote, and how to read the keys under each. */
-  private record Part(Output output, Optional<Run> run, Map<Path, InputOptions> keys) {}
+  /**
+   * The folders that one program wrote, and how to read the keys in each, unless they were left
+   * out.
+   */
+  private record Part(Optional<Run> run, Map<BlockFolder, Optional<InputOptions>> keys) {}
 
   /**
    * The key is used where a folder does not say what it was joined on. Of two folders, each is a
@@ -59,12 +67,10 @@ public record Verification(
         Comparator.comparing(
             part ->
                 part.keys().keySet().stream()
-                    .allMatch(
-                        blocks ->
-                            blocks.endsWith(Path.of(Side.FOLLOWER.word(), BlockName.FOLDER)))));
-    Map<Path, InputOptions> keys = new LinkedHashMap<>();
+                    .allMatch(blocks -> blocks.side().endsWith(Side.FOLLOWER.word()))));
+    Map<BlockFolder, Optional<InputOptions>> keys = new LinkedHashMap<>();
     for (Part part : parts) {
-      if (part.run().isPresent() && !storage.exists(part.output().report())) {
+      if (part.run().isPresent() && !storage.exists(part.run().get().report())) {
         return new Verification(
             false,
             List.of(),
@@ -73,7 +79,7 @@ public record Verification(
             0,
             false,
             List.of(
-                part.output().report().getParent()
+                part.run().get().report().getParent()
                     + " has no report.json: the join has not finished."));
       }
       keys.putAll(part.keys());
@@ -99,22 +105,18 @@ public record Verification(
       return List.of(part(new Run(storage, output, whole.get().manifest())));
     }
     List<Part> parts = new ArrayList<>();
-    InputOptions reading = InputOptions.keysOnly(List.of(key));
-    if (storage.isFolder(folder.resolve(BlockName.FOLDER))) {
-      parts.add(
-          new Part(
-              new Output(folder),
-              Optional.empty(),
-              Map.of(folder.resolve(BlockName.FOLDER), reading)));
-    }
+    Optional<InputOptions> reading =
+        Optional.of(InputOptions.keysOnly(List.of(key), InputSpec.USUAL));
+    BlockFolder.find(storage, folder)
+        .ifPresent(blocks -> parts.add(new Part(Optional.empty(), Map.of(blocks, reading))));
     for (String side : Output.SIDES) {
       Output output = new Output(folder, side);
       Optional<Run> run = Run.find(storage, output);
-      if (run.isPresent() || storage.isFolder(output.blocks(side))) {
-        parts.add(
-            run.isPresent()
-                ? part(run.get())
-                : new Part(output, run, Map.of(output.blocks(side), reading)));
+      if (run.isPresent()) {
+        parts.add(part(run.get()));
+      } else {
+        BlockFolder.find(storage, folder.resolve(side))
+            .ifPresent(blocks -> parts.add(new Part(run, Map.of(blocks, reading))));
       }
     }
     if (parts.isEmpty()) {
@@ -125,26 +127,52 @@ public record Verification(
 
   private static Part part(Run run) throws IOException {
     JoinPlan plan = run.manifest().plan();
-    Layout layout =
-        run.storage().readJson(run.layoutFile(), Layout.class).orElse(run.manifest().layout());
-    Map<Path, InputOptions> keys = new LinkedHashMap<>();
-    for (String side : run.output().sides(plan.output().merge())) {
-      Side own = side.equals(Side.FOLLOWER.word()) ? Side.FOLLOWER : Side.LEADER;
-      List<List<String>> columns = new ArrayList<>(plan.options(own).keys());
-      columns.set(0, layout.key(plan, own));
-      keys.put(run.output().blocks(side), InputOptions.keysOnly(columns));
+    Layout layout = run.layout();
+    Map<BlockFolder, Optional<InputOptions>> keys = new LinkedHashMap<>();
+    for (BlockFolder blocks : run.blocks()) {
+      keys.put(
+          blocks,
+          keysOf(
+              plan,
+              layout,
+              blocks.side().endsWith(Side.FOLLOWER.word()) ? Side.FOLLOWER : Side.LEADER));
     }
-    return new Part(run.output(), Optional.of(run), keys);
+    return new Part(Optional.of(run), keys);
   }
 
-  private static Verification check(Storage storage, List<Part> parts, Map<Path, InputOptions> keys)
+  /** How to read a side's keys in its blocks, if they are there. */
+  static Optional<InputOptions> keysOf(JoinPlan plan, Layout layout, Side side) {
+    List<List<String>> columns = new ArrayList<>(plan.options(side).keys());
+    columns.set(0, layout.key(plan, side));
+    InputSpec spec = plan.options(side).spec();
+    RowFormat format = layout.format(side);
+    Predicate<String> written =
+        column ->
+            format.find(spec.drop(), column) < 0
+                && Projection.rootOf(spec.drop(), column) < 0
+                && (spec.select().isEmpty() || format.find(spec.select(), column) >= 0)
+                // A struct is text in CSV.
+                && (layout.shape(side).names().contains(column)
+                    || !column.contains(".")
+                    || !spec.select().isEmpty()
+                    || !layout.outFormat(plan, side).hasHeader());
+    Map<String, String> types = new HashMap<>(spec.types());
+    types.keySet().removeIf(name -> columns.stream().allMatch(key -> format.find(key, name) < 0));
+    return !columns.stream().flatMap(List::stream).allMatch(written)
+        ? Optional.empty()
+        : Optional.of(
+            InputOptions.keysOnly(
+                columns, InputSpec.USUAL.with("nulls", spec.nulls()).with("types", types)));
+  }
+
+  private static Verification check(
+      Storage storage, List<Part> parts, Map<BlockFolder, Optional<InputOptions>> keys)
       throws IOException {
     Set<Integer> numbers = new TreeSet<>();
-    parts.forEach(part -> part.run().ifPresent(run -> numbers.addAll(run.manifest().partitions())));
-    for (Path blocks : keys.keySet()) {
-      Output.partitions(storage, blocks)
-          .forEach(
-              partition -> numbers.add(BlockName.partitionOf(partition.getFileName().toString())));
+    parts.forEach(
+        part -> part.run().ifPresent(run -> numbers.addAll(run.manifest().outputPartitions())));
+    for (BlockFolder blocks : keys.keySet()) {
+      numbers.addAll(blocks.partitions(storage));
     }
     List<PartitionCheck> checks =
         numbers.stream().map(number -> new PartitionCheck(storage, keys, number)).toList();
@@ -161,7 +189,9 @@ public record Verification(
     List<Block> blocks = checks.stream().flatMap(check -> check.blocks.stream()).toList();
     return new Verification(
         problems.isEmpty(),
-        keys.keySet().stream().map(Path::toString).toList(),
+        keys.keySet().stream()
+            .map(folder -> (folder.isFlat() ? folder.side() : folder.path()).toString())
+            .toList(),
         checks.size(),
         blocks.size(),
         blocks.stream().mapToLong(Block::rows).sum(),
@@ -203,15 +233,14 @@ public record Verification(
                         "Block " + block.id() + " is missing, or is not as it was written."));
       }
     }
-    JoinReport report = run.read(run.output().report(), JoinReport.class);
+    JoinReport report = run.read(run.report(), JoinReport.class);
     Digest digest = new Digest();
     all.forEach(block -> block.files().forEach(digest::add));
     if (problems.isEmpty()
         && (!digest.finish().equals(report.digest())
             || all.stream().mapToLong(Block::rows).sum() != report.pairs() + report.negatives()
             || all.size() != report.blocks())) {
-      problems.add(
-          "The blocks do not have the digest and counts that " + run.output().report() + " gives.");
+      problems.add("The blocks do not have the digest and counts that " + run.report() + " gives.");
     }
   }
 }

@@ -6,9 +6,12 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Spread;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.input.FileRange;
+import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.InputFile;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  * @param sources the id of each side that is a source
  * @param folders whether partitions are the input's folders, rather than hashes
  * @param shuffleFiles as in {@link Spread}
+ * @param ordered whether the output keeps the leader's whole order, with a partition for each of
+ *     its scans
+ * @param skippedFiles those that a filter has ruled out by their folders
+ * @param warnings the planner's
  */
 public record Manifest(
     int version,
@@ -33,8 +40,19 @@ public record Manifest(
     List<Integer> partitions,
     boolean folders,
     List<Scan> scans,
-    int shuffleFiles) {
-  /** Of everything under {@code _tenon}. Version 1 is the same with no ranges and no shuffle. */
+    int shuffleFiles,
+    boolean ordered,
+    Map<Side, Integer> skippedFiles,
+    List<String> warnings) {
+  public Manifest {
+    skippedFiles = skippedFiles == null ? Map.of() : skippedFiles;
+    warnings = warnings == null ? List.of() : warnings;
+  }
+
+  /**
+   * Of everything under {@code _tenon}. Version 1 is the same with no ranges, no shuffle and only
+   * CSV and TFRecord.
+   */
   public static final int VERSION = 2;
 
   public static final String RUN_PREFIX = "run-";
@@ -48,7 +66,7 @@ public record Manifest(
   public record Scan(
       Side side, int first, int count, int partition, int cutsBefore, @Nullable Range range) {
     /** The number by which rows name its first file. Each range counts as a file. */
-    int piece() {
+    public int piece() {
       return first + cutsBefore;
     }
 
@@ -63,7 +81,7 @@ public record Manifest(
 
   public record Range(long from, long to) {}
 
-  List<FileRange> ranges(Scan scan) {
+  public List<FileRange> ranges(Scan scan) {
     Range range = scan.range();
     return files(scan.side()).subList(scan.first(), scan.first() + scan.count()).stream()
         .map(
@@ -76,6 +94,18 @@ public record Manifest(
 
   Spread spread() {
     return new Spread(folders ? 1 : partitions.size(), shuffleFiles);
+  }
+
+  /** The partitions that have blocks. The others are those in which keys meet. */
+  public List<Integer> outputPartitions() {
+    return !ordered
+        ? partitions
+        : IntStream.range(
+                0,
+                (int)
+                    Math.max(1, scans.stream().filter(scan -> scan.side() == Side.LEADER).count()))
+            .boxed()
+            .toList();
   }
 
   public boolean grows() {
@@ -94,9 +124,16 @@ public record Manifest(
   public @Nullable String difference(Manifest other) {
     if (!leader.equals(other.leader)
         || !follower.equals(other.follower)
-        || !sources.equals(other.sources)) {
+        || !sources.equals(other.sources)
+        || Stream.of(Side.values())
+            .anyMatch(
+                side ->
+                    !layout.shape(side).excluded().equals(other.layout.shape(side).excluded()))) {
       return "other input files, or files that have changed since";
     }
-    return Plans.difference(spec, other.spec).map(flag -> "another " + flag).orElse(null);
+    return Plans.difference(
+            spec, other.spec, layout.outFormats(plan()).stream().anyMatch(RowFormat::isColumnar))
+        .map(flag -> "another " + flag)
+        .orElse(null);
   }
 }

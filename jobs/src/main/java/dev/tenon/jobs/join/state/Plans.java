@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
+import dev.tenon.api.join.Compression;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
@@ -15,9 +17,12 @@ import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.rows.Composer;
 import dev.tenon.records.rows.Times;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -52,7 +57,102 @@ public final class Plans {
    */
   private static volatile Map.@Nullable Entry<Json, JoinPlan> latest;
 
+  /** Parquet's blocks: large enough to read quickly, and on a source small enough to come soon. */
+  private static final int COLUMNAR_ROWS = 1_000_000;
+
+  private static final int GROWING_COLUMNAR_ROWS = 65_536;
+  private static final int USUAL_BLOCK_ROWS = 4096;
+
   private Plans() {}
+
+  private static JoinSpec.Options options(JoinSpec spec) {
+    return requireNonNullElse(spec.options(), JoinSpec.Options.NONE);
+  }
+
+  private static String mark(JoinSpec spec) {
+    return requireNonNullElse(options(spec).mark(), Composer.JOINED);
+  }
+
+  private static boolean grows(JoinSpec spec) {
+    return Stream.of(spec.leader(), spec.follower())
+        .anyMatch(side -> side.startsWith(JoinSpec.SOURCE));
+  }
+
+  private static OutputPlan.Columnar columnar(JoinSpec spec) {
+    return new OutputPlan.Columnar(
+        requireNonNullElse(
+            options(spec).parquetCompression(),
+            spec.compression() == Compression.NONE ? Compression.SNAPPY : spec.compression()),
+        requireNonNullElse(
+            options(spec).parquetBlockRows(),
+            spec.blockRows() != USUAL_BLOCK_ROWS
+                ? spec.blockRows()
+                : grows(spec) ? GROWING_COLUMNAR_ROWS : COLUMNAR_ROWS));
+  }
+
+  /** The options of both sides, and then those of this one, laid over the spec's own. */
+  private static InputSpec reading(JoinSpec spec, Side side) {
+    InputSpec shared = requireNonNullElse(options(spec).input(), InputSpec.USUAL);
+    Map<String, Object> own =
+        new HashMap<>(Map.of("encoding", spec.encoding(), "zone", spec.zone()));
+    own.compute("format", (name, none) -> spec.format());
+    own.compute("timeFormat", (name, none) -> spec.timeFormat());
+    Json all = Json.of(own).with(Json.of(shared));
+    if (side == Side.FOLLOWER) {
+      all =
+          spec.role() != null
+              ? all
+              : all.with(
+                  Json.parse(
+                      "{\"where\": null, \"select\": [], \"drop\": [], \"header\": []}",
+                      Json.class));
+      all = all.with(Json.of(requireNonNullElse(options(spec).follower(), InputSpec.USUAL)));
+    }
+    return all.as(InputSpec.class);
+  }
+
+  /** A warning for each option that was given and does nothing in this join. */
+  public static List<String> ignored(Json given) {
+    JoinSpec spec = JoinSpec.from(given);
+    JoinSpec usual = JoinSpec.of("-", "-", "-");
+    Rule rule = rule(spec);
+    boolean alone = spec.role() == null;
+    Map<String, String> ignored = new LinkedHashMap<>();
+    if (spec.joiner() == JoinSpec.Joiner.ATTRIBUTION
+        && (spec.duplicates() == JoinSpec.Duplicates.FIRST
+            || spec.duplicates() == JoinSpec.Duplicates.LAST)) {
+      ignored.put(
+          "--duplicates",
+          "attribution credits every follower row to the latest leader row before it");
+    }
+    if (spec.lateness() != usual.lateness() && (!grows(spec) || !rule.timed())) {
+      ignored.put(
+          "--lateness", "only a source's rows can be late, and only for stream and attribution");
+    }
+    if (spec.blockInterval() > 0 && alone && !grows(spec)) {
+      ignored.put("--block-interval", "only a join over a source waits for rows");
+    }
+    if (spec.seed() != 0 && spec.negativeRate() == 0) {
+      ignored.put("--seed", "it chooses negatives, and there is no --negative-rate");
+    }
+    if (spec.maxKeyPairs() != usual.maxKeyPairs() && !rule.multiplies()) {
+      ignored.put("--max-key-pairs", "here a key that repeats does not multiply its rows");
+    }
+    if (spec.joiner() == JoinSpec.Joiner.SORT_RUN
+        && (spec.time() != null || spec.followerTime() != null)) {
+      ignored.put("--time", "sort-run reads no times");
+    }
+    if (options(spec).mark() != null && alone && spec.negativeRate() == 0 && !rule.timed()) {
+      ignored.put(
+          "--mark", "without negatives or a window, every row is a pair and none is marked");
+    }
+    if (options(spec).follower() != null && Side.LEADER.word().equals(spec.role())) {
+      ignored.put("Each option of the follower's input", "that is the other party's");
+    }
+    return ignored.entrySet().stream()
+        .map(option -> option.getKey() + " is ignored: " + option.getValue() + ".")
+        .toList();
+  }
 
   public static JoinPlan of(JoinSpec spec) {
     return new JoinPlan(
@@ -70,7 +170,9 @@ public final class Plans {
             spec.partitions(),
             spec.blockRows(),
             spec.blockBytes(),
-            spec.blockInterval()),
+            spec.blockInterval(),
+            mark(spec),
+            columnar(spec)),
         spec.memory());
   }
 
@@ -89,16 +191,35 @@ public final class Plans {
   }
 
   /** The flag of the first option by which two specs give another output, if there is one. */
-  static Optional<String> difference(Json one, Json other) {
-    Map<?, ?> mine = Json.of(JoinSpec.from(one)).as(TreeMap.class);
-    Map<?, ?> theirs = Json.of(JoinSpec.from(other)).as(TreeMap.class);
+  static Optional<String> difference(Json one, Json other, boolean columnar) {
+    Map<?, ?> mine = flat(JoinSpec.from(one));
+    Map<?, ?> theirs = flat(JoinSpec.from(other));
     return Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
         .map(String::valueOf)
         .filter(
             option ->
-                !HARMLESS.contains(option) && !Objects.equals(mine.get(option), theirs.get(option)))
+                !HARMLESS.contains(option)
+                    && (columnar || !option.startsWith("parquet"))
+                    && !Objects.equals(mine.get(option), theirs.get(option)))
         .findFirst()
-        .map(Plans::flag);
+        .map(option -> flag(option).replace("--parquet-", "--"));
+  }
+
+  /** Every option under the name of its flag, in camel case. */
+  private static Map<String, JsonNode> flat(JoinSpec spec) {
+    JsonNode all = Json.of(spec).as(JsonNode.class);
+    Map<String, JsonNode> flat = new TreeMap<>();
+    for (String pointer : List.of("", "/options", "/options/input", "/options/follower")) {
+      all.at(pointer).properties().stream()
+          .filter(field -> !field.getValue().isObject() || field.getKey().equals("types"))
+          .forEach(
+              field ->
+                  flat.put(
+                      (pointer.endsWith("follower") ? "follower-" : "")
+                          + field.getKey().replaceFirst("^(null|type)s$", "$1"),
+                      field.getValue()));
+    }
+    return flat;
   }
 
   private static Input input(JoinSpec spec, Side side) {
@@ -122,6 +243,13 @@ public final class Plans {
       String[] halves = spec.negativeFilter().split("=", 2);
       filter = new InputOptions.Filter(halves[0], halves[1]);
     }
+    InputSpec reading = reading(spec, side);
+    String mark = mark(spec);
+    boolean clashes =
+        (spec.negativeRate() > 0 || spec.joiner().timed())
+            && reading.drop().stream().noneMatch(mark::equalsIgnoreCase)
+            && (reading.select().isEmpty()
+                || reading.select().stream().anyMatch(mark::equalsIgnoreCase));
     return new Input(
         side,
         text,
@@ -129,11 +257,11 @@ public final class Plans {
         new InputOptions(
             Stream.concat(Stream.of(key), spec.orKeys().stream()).toList(),
             time(spec, side),
-            spec.format(),
-            spec.encoding(),
+            reading,
             spec.skipInvalid(),
             spec.stats(),
-            filter));
+            filter,
+            clashes ? mark : null));
   }
 
   private static InputOptions.Time time(JoinSpec spec, Side side) {
@@ -144,12 +272,12 @@ public final class Plans {
           case STREAM, ATTRIBUTION -> InputOptions.TimeUse.REQUIRED;
           case SORT_RUN -> InputOptions.TimeUse.IGNORED;
           case EXACT ->
-              side == Side.FOLLOWER && named != null
+              side == Side.FOLLOWER
+                      && (spec.followerTime() != null || (named != null && spec.role() != null))
                   ? InputOptions.TimeUse.NAMED
                   : InputOptions.TimeUse.OPTIONAL;
         };
-    return new InputOptions.Time(
-        requireNonNullElse(named, InputOptions.USUAL_TIME), use, spec.zone(), spec.timeFormat());
+    return new InputOptions.Time(requireNonNullElse(named, InputOptions.USUAL_TIME), use);
   }
 
   private static Rule rule(JoinSpec spec) {

@@ -6,11 +6,15 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
+import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.Tally;
+import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -19,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One run's files under {@code _tenon}. Each step publishes its result there, so a step that finds
@@ -106,8 +111,40 @@ public record Run(Storage storage, Output output, Manifest manifest) {
     return folder().resolve(BlockName.partitionFolder(partition) + ".json");
   }
 
-  public Path columnsFile() {
-    return output.blocks("merged").resolveSibling("columns.json");
+  /** With what the scans have found, once that is known. */
+  public Layout layout() throws IOException {
+    return storage.readJson(layoutFile(), Layout.class).orElse(manifest.layout());
+  }
+
+  /** Where each of a block's files lies. Over sources, that is settled by their first rows. */
+  public List<BlockFolder> blocks() throws IOException {
+    JoinPlan plan = manifest.plan();
+    List<RowFormat> formats = (manifest.grows() ? layout() : manifest.layout()).outFormats(plan);
+    List<String> sides = output.sides(plan.output().merge());
+    return IntStream.range(0, sides.size())
+        .mapToObj(
+            at ->
+                BlockFolder.of(
+                    output.folder().resolve(sides.get(at)), formats.get(at).isColumnar()))
+        .toList();
+  }
+
+  public Path report() throws IOException {
+    return output.report(blocks().get(0));
+  }
+
+  /** Stands in a flat folder that has no block, so that other programs find its columns. */
+  public Path emptyFile(BlockFolder blocks) {
+    return blocks.side().resolve(manifest.plan().output().name() + ".empty.parquet");
+  }
+
+  /** The counts of a partition in which keys meet, where the output has other partitions. */
+  public Path matchedFile(int partition) {
+    return folder().resolve("matched-" + partition + ".json");
+  }
+
+  public Path columnsFile() throws IOException {
+    return blocks().get(0).beside("columns.json");
   }
 
   /** False if the file was there. */
@@ -119,28 +156,22 @@ public record Run(Storage storage, Output output, Manifest manifest) {
     return storage.readJson(file, type).orElseThrow(() -> new NoSuchFileException(file.toString()));
   }
 
-  public List<Path> blockFolders(int partition) {
-    return output.sides(manifest.plan().output().merge()).stream()
-        .map(side -> output.partition(side, partition))
-        .toList();
-  }
-
   /** A partition's result, if it is there and so are all its blocks. */
   public Optional<Joined> joined(int partition) throws IOException {
     Optional<Joined> joined = storage.readJson(joinedFile(partition), Joined.class);
     String name = manifest.plan().output().name();
-    for (Path folder : blockFolders(partition)) {
-      Set<Path> files = Set.copyOf(storage.list(folder));
+    for (BlockFolder folder : joined.isEmpty() ? List.<BlockFolder>of() : blocks()) {
+      Set<Path> files = Set.copyOf(folder.files(storage, partition));
       joined =
           joined.filter(
               done ->
                   done.blocks().stream()
                       .allMatch(
                           block ->
-                              files.contains(folder.resolve(block.id() + ".data"))
+                              files.contains(folder.data(partition, block.id()))
                                   && files.contains(
-                                      folder.resolve(
-                                          new BlockName(name, partition, block.number()).meta()))));
+                                      folder.meta(
+                                          new BlockName(name, partition, block.number())))));
     }
     return joined;
   }

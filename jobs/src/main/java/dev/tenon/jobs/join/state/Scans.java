@@ -120,7 +120,8 @@ public final class Scans {
                 plan,
                 scan.side(),
                 layout.shape(scan.side()),
-                layout.needsSurvey(plan, scan.side()),
+                () -> layout.survey(plan, scan.side()),
+                rest(scan.side()),
                 memory)
             .scan(
                 new Scanner.Work(
@@ -207,7 +208,8 @@ public final class Scans {
     List<ScanSummary> summaries = new ArrayList<>();
     for (Reading reading : readings()) {
       if (scanOf(reading).side() == side) {
-        summaries.add(run.read(summaryFile(reading), ScanSummary.class));
+        summaries.add(
+            run.read(summaryFile(reading), ScanSummary.class).after(reading.rowsBefore()));
       }
     }
     return summaries;
@@ -277,7 +279,7 @@ public final class Scans {
    * ended too.
    */
   public void free(int partition) throws IOException {
-    if (!spread.shuffled()) {
+    if (!spread.shuffled() || manifest.ordered()) {
       return;
     }
     int file = spread.fileOf(partition);
@@ -297,11 +299,25 @@ public final class Scans {
    * scans are to run again.
    */
   public void reopen(int partition) throws IOException {
-    if (spread.shuffled() && storage.exists(run.joinedFile(partition))) {
+    if (spread.shuffled() && !manifest.ordered() && storage.exists(run.joinedFile(partition))) {
       for (Reading reading : readings()) {
         storage.delete(keyFile(reading));
       }
       storage.delete(run.joinedFile(partition));
     }
+  }
+
+  /**
+   * A leader whose order is kept is read again as it is written. Nothing is replaced before all of
+   * it has been checked.
+   */
+  private Scanner.Rest rest(Side side) {
+    return !manifest.ordered() || side == Side.FOLLOWER
+        ? Scanner.Rest.KEPT
+        : run.isWaiting() ? Scanner.Rest.CHECKED : Scanner.Rest.UNREAD;
+  }
+
+  public ScanSummary total(Side side) throws IOException {
+    return summaries(side).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
   }
 }

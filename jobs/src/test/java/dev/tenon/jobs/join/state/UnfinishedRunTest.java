@@ -32,7 +32,7 @@ class UnfinishedRunTest {
             1,
             2,
             15,
-            new ScanSummary(2, 0, 0, null, 0, times, List.of()),
+            ScanSummary.valid(2, times),
             List.of(new InputState.Live(file, 2, times, "", List.of("AQ==", "", ""))));
     Tally tally = Tally.ofLeader(1, 0, new JoinReport.Counts(2, 1, 1, 0, 0, 0, 0));
     assertThat(Storage.anywhere().readJson(sample().resolve("checkpoint.json"), Checkpoint.class))

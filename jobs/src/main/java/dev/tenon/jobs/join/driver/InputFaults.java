@@ -1,0 +1,48 @@
+package dev.tenon.jobs.join.driver;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.jobs.join.inspect.JoinFacts;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.Conversions;
+import dev.tenon.join.write.Layout;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/** The faults that show only over many rows of a side. */
+public final class InputFaults {
+  private InputFaults() {}
+
+  /** The layout has been surveyed, and the summary is of all that has been read of the side. */
+  public static void refuse(
+      Storage storage, JoinPlan plan, Layout layout, Side side, ScanSummary read)
+      throws IOException {
+    Note calendar = read.note(Note.Kind.CALENDAR_DIGITS).orElse(null);
+    Note epoch = read.note(Note.Kind.EPOCH_DIGITS).orElse(null);
+    if (calendar != null && epoch != null) {
+      throw badInput(
+          "%s has %s in '%s', which reads as a date, and %s has %s, which reads as an epoch time;"
+              + " say what the column means with %s, such as seconds or yyyyMMdd.",
+          calendar.where(),
+          calendar.value(),
+          calendar.column(),
+          epoch.where(),
+          epoch.value(),
+          side.flag("time-format"));
+    }
+    Note own = read.note(Note.Kind.OWN_MARK).orElse(null);
+    if (own != null
+        && (read.note(Note.Kind.MARK_NOT_ONE).isPresent()
+            || !JoinFacts.marks(storage, Path.of(own.file()), own.column()))) {
+      throw badInput(
+          "%s has a column '%s' of its own, which the mark of a match would replace; give the mark"
+              + " another name with --mark NAME.",
+          own.file(), own.column());
+    }
+    new Conversions(plan, layout).judge(side, read.notes());
+  }
+}

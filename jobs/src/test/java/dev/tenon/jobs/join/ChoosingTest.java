@@ -1,0 +1,180 @@
+package dev.tenon.jobs.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.Logs;
+import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.records.input.Listing;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Filters, choices of columns, and columns from folders, in every format. */
+class ChoosingTest {
+  private static final String IDS = "id,y\na,1\nb,0\nc,1\n";
+
+  @TempDir Path dir;
+  private Joins joins;
+
+  @BeforeEach
+  void start() {
+    joins = new Joins(dir);
+  }
+
+  @AfterEach
+  void stop() {
+    joins.close();
+  }
+
+  /** One file of these rows. */
+  private Path convert(String csv, Format format) throws IOException {
+    joins.ok(csv, csv, "'outFormat': '" + format + "'");
+    return Listing.under(Storage.anywhere(), joins.out.resolve("leader")).get(0).toPath();
+  }
+
+  private Path folders(Format format) throws IOException {
+    Path root = dir.resolve("top=1/" + format);
+    Logs.write(
+        root.resolve("dt=2024-03-01/region=eu%2Fwest/part"),
+        Files.readAllBytes(convert("id,x\na,1\n", format)));
+    Logs.write(
+        root.resolve("dt=2024-03-02/region=__HIVE_DEFAULT_PARTITION__/part"),
+        Files.readAllBytes(convert("id,x\nb,2\n", format)));
+    return root;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFilterActsBeforeMatchingAndIsCounted(Format format) throws IOException {
+    Path leader = convert("id,bid,is_bot,note\na,10,0,x\nb,9,1,y\nc,,0,z\n", format);
+    JoinReport report =
+        joins.ok(
+            leader,
+            IDS,
+            "'where': 'not is_bot and bid > 9.5', 'followerWhere': 'y = 1', 'select': ['note',"
+                + " 'id'], 'merge': true, 'negativeRate': 1");
+    assertThat(
+            List.of(
+                report.pairs(),
+                report.negatives(),
+                report.leader().filtered(),
+                report.follower().filtered()))
+        .containsExactly(1L, 0L, 2L, 1L);
+    assertThat(Json.parse(joins.rows("merged").get(0).replace('\'', '"'), Map.class).keySet())
+        .isEqualTo(Set.of("note", "id", "y", "joined"));
+    assertThat(Explanation.of(Storage.anywhere(), joins.out, List.of("b")).leader())
+        .singleElement()
+        .extracting(Explanation.Found::fate)
+        .asString()
+        .startsWith("filtered");
+    joins.ok(leader, IDS, "'drop': ['id', 'bid', 'is_bot']");
+    assertThat(joins.rows("leader"))
+        .containsExactly("{'note':'x'}", "{'note':'y'}", "{'note':'z'}");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aMisspeltColumnIsRefusedWithTheNearestName(Format format) throws IOException {
+    Path leader = convert("id,is_bot\na,0\n", format);
+    for (String option :
+        List.of("'where': 'is_bto is null'", "'select': ['id', 'is_bto']", "'drop': ['is_bto']")) {
+      assertThat(joins.refused(leader, IDS, option))
+          .contains("no column 'is_bto'", "the nearest is 'is_bot'");
+    }
+    assertThat(joins.refused(leader, IDS, "'types': {'is_bto': 'text'}"))
+        .contains("no column 'is_bto'");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void excludedKeysLeaveEveryInputThatHasTheirColumns(Format format) throws IOException {
+    Path leader = convert("id,user\na,7\nb,8\nc,\n", format);
+    Path list = Logs.write(dir.resolve("out.csv"), "user\n8\n\\N\n");
+    Map<String, Object> options =
+        Map.of("excludeKeys", list.toString(), "out", dir.resolve("kept").toString());
+    JoinReport report = joins.ok(leader, IDS, options);
+    assertThat(List.of(report.pairs(), report.leader().filtered(), report.follower().filtered()))
+        .containsExactly(2L, 1L, 0L);
+    Path follower = dir.resolve("f2");
+    assertThat(joins.ok(leader, follower, options)).isEqualTo(report);
+    Logs.write(list, "user\n8\n7\n");
+    assertThat(joins.run(leader, follower, options).failure().message()).contains("--overwrite");
+    Logs.write(list, "usr\n8\n");
+    assertThat(joins.refused(leader, IDS, Map.of("excludeKeys", list.toString())))
+        .contains("no column 'usr'");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void foldersAreColumns(Format format) throws IOException {
+    Path root = folders(format);
+    joins.ok(root, IDS, "'outFormat': 'JSONL'");
+    assertThat(joins.rows("leader").get(0).contains("dt"))
+        .isEqualTo(format == Format.PARQUET || format == Format.JSONL);
+    joins.ok(
+        root, IDS, "'outFormat': 'JSONL', 'folderColumns': true, 'select': ['id', 'dt', 'region']");
+    assertThat(joins.rows("leader"))
+        .containsExactly(
+            "{'id':'a','dt':'2024-03-01','region':'eu/west'}",
+            "{'id':'b','dt':'2024-03-02','region':null}");
+    assertThat(
+            joins
+                .ok(
+                    root,
+                    "region,t\neu/west,2024-03-01 00:30\n",
+                    "'key': ['region'], 'joiner': 'STREAM', 'time': 'dt', 'followerTime': 't'")
+                .pairs())
+        .isEqualTo(1);
+    assertThat(joins.rows("leader"))
+        .singleElement()
+        .asString()
+        .contains("'dt':'2024-03-01'")
+        .doesNotContain("top");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aFolderThatCannotPassIsNotRead(Format format) throws IOException {
+    Path root = folders(format);
+    Logs.write(root.resolve("dt=2024-02-01/region=x/part"), new byte[] {0x1f, (byte) 0x8b, 1});
+    JoinReport report =
+        joins.ok(root, IDS, "'where': 'dt >= `2024-03-01` and (region like `eu%` or x > 5)'");
+    assertThat(report.skipped().get("leader").files()).isEqualTo(1);
+    assertThat(report.pairs()).isEqualTo(1);
+  }
+
+  @Test
+  void aFilesOwnColumnWinsOverItsFolder() throws IOException {
+    Logs.write(dir.resolve("own/x=5/part"), "id,x\na,1\n");
+    assertThat(joins.ok(dir.resolve("own"), IDS, "'where': 'x = 1', 'folderColumns': true").pairs())
+        .isEqualTo(1);
+    assertThat(joins.rows("leader")).containsExactly("{'id':'a','x':'1'}");
+  }
+
+  @Test
+  void aCellThatAConditionOrATypeCannotTakeIsNotGuessed() throws IOException {
+    String leader = "id,price\na,5\nb,\"1,5\"\n";
+    assertThat(joins.refused(leader, IDS, "'where': 'price > 1'"))
+        .contains("row 3", "needs a number");
+    assertThat(joins.refused(leader, IDS, "'types': {'price': 'int'}"))
+        .contains("row 3", "no int64");
+    assertThat(
+            joins.ok(leader, IDS, "'where': 'price > 1', 'skipInvalid': true").leader().invalid())
+        .isEqualTo(1);
+    assertThat(joins.refused(leader, IDS, "'where': 'price > 2024-03-01'"))
+        .contains("2024-03-01 without quotes");
+  }
+}

@@ -1,0 +1,92 @@
+package dev.tenon.records.block;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Where one side's blocks lie. Fedlearner's layout has data files and metas side by side, in a
+ * folder for each partition. A flat one has only the data files in the side's folder, so that other
+ * programs read it as a table.
+ *
+ * @param path the folder that holds the partition folders
+ */
+public record BlockFolder(Path path) {
+  public static final String NESTED = "data_block";
+  public static final String FLAT = "_blocks";
+
+  public static BlockFolder of(Path side, boolean flat) {
+    return new BlockFolder(side.resolve(flat ? FLAT : NESTED));
+  }
+
+  /** The one that a side's folder has, if any. */
+  public static Optional<BlockFolder> find(Storage storage, Path side) {
+    return Stream.of(of(side, false), of(side, true))
+        .filter(folder -> storage.isFolder(folder.path))
+        .findFirst();
+  }
+
+  public boolean isFlat() {
+    return path.endsWith(FLAT);
+  }
+
+  /** The folder that users name. */
+  public Path side() {
+    return isFlat() || path.endsWith(NESTED) ? requireNonNull(path.getParent()) : path;
+  }
+
+  /** The folder of a partition's metas. */
+  public Path metas(int partition) {
+    return path.resolve(BlockName.partitionFolder(partition));
+  }
+
+  public Path meta(BlockName block) {
+    return metas(block.partition()).resolve(block.meta());
+  }
+
+  /** The folder of a partition's data files. */
+  public Path dataFolder(int partition) {
+    return isFlat() ? side() : metas(partition);
+  }
+
+  public Path data(int partition, String id) {
+    return dataFolder(partition).resolve(id + (isFlat() ? ".parquet" : ".data"));
+  }
+
+  /**
+   * A file of facts about the side. Other programs pass over a name that starts with an underscore.
+   */
+  public Path beside(String name) {
+    return side().resolve((isFlat() ? "_" : "") + name);
+  }
+
+  /** The numbers of the partitions that have a folder. */
+  public List<Integer> partitions(Storage storage) throws IOException {
+    return storage.isFolder(path)
+        ? storage.list(path).stream()
+            .map(entry -> BlockName.partitionOf(entry.getFileName().toString()))
+            .filter(number -> number >= 0)
+            .toList()
+        : List.of();
+  }
+
+  /** A partition's data files and metas, whoever wrote them. */
+  public List<Path> files(Storage storage, int partition) throws IOException {
+    List<Path> all = new ArrayList<>(isFlat() ? storage.list(side()) : List.of());
+    all.removeIf(
+        file ->
+            BlockName.of(file.getFileName().toString())
+                .filter(name -> name.partition() == partition)
+                .isEmpty());
+    storage.list(metas(partition)).stream()
+        .filter(file -> BlockName.of(file.getFileName().toString()).isPresent())
+        .forEach(all::add);
+    return all;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.tenon.records.input;
+
+import dev.tenon.records.rows.Bounds;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.sql.SqlCondition;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a reading's options do to the rows of any format: which of them pass, and what their values
+ * are. For one thread.
+ */
+final class Choice {
+  final @Nullable SqlCondition where;
+  final @Nullable ExcludedKeys excluded;
+  final List<Column> declared;
+
+  // Where the columns of each of those start, among the wanted ones.
+  final int whereFrom;
+  final int excludedFrom;
+  final int declaredFrom;
+
+  private final Reading reading;
+
+  Choice(Storage storage, Reading given) throws IOException {
+    Shape shape = given.shape();
+    where = SqlCondition.where(given.spec());
+    excluded =
+        shape == null || shape.excluded().isEmpty()
+            ? null
+            : ExcludedKeys.of(storage, shape.excluded());
+    declared = Table.declared(given.spec());
+    whereFrom = given.wanted().size();
+    Reading more = given.plus(where == null ? List.of() : where.columns());
+    excludedFrom = more.wanted().size();
+    more = more.plus(excluded == null ? List.of() : excluded.columns);
+    declaredFrom = more.wanted().size();
+    reading = more.plus(declared.stream().map(Column::name).toList());
+  }
+
+  /** It also wants the columns that the choice looks at. */
+  Reading reading() {
+    return reading;
+  }
+
+  boolean mayPass(Function<String, Bounds> bounds) {
+    return where == null || where.mayHold(bounds);
+  }
+
+  /** The values that a file's folders give its rows. */
+  Map<String, @Nullable Object> constants(Path file) {
+    Shape shape = reading.shape();
+    return shape == null || shape.folders() == null
+        ? Map.of()
+        : Table.folderValues(shape.folders(), file, reading);
+  }
+
+  Rows apply(Rows rows) {
+    return where == null
+            && excluded == null
+            && declared.isEmpty()
+            && reading.spec().nulls().isEmpty()
+        ? rows
+        : new ChosenRows(rows, this);
+  }
+}

@@ -1,0 +1,230 @@
+package dev.tenon.records.input;
+
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Cast;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Survey;
+import dev.tenon.records.rows.Times;
+import dev.tenon.records.rows.Values;
+import dev.tenon.records.sql.SqlCondition;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that pass a {@link Choice}, with its nulls and types. A row that it cannot judge has a
+ * flaw.
+ */
+final class ChosenRows implements Rows {
+  private static final Slice NULL = new Slice();
+
+  private final Rows rows;
+  private final Choice choice;
+  private final Reading reading;
+  private final Cast cast;
+
+  /** By wanted column, the type that {@code --type} gives it. */
+  private final @Nullable Column[] types;
+
+  private final List<Slice> nulls;
+  private final Bytes[] texts;
+  private final Bytes key = new Bytes();
+  private final IntFunction<@Nullable Object> conditionValues;
+  private @Nullable String flaw;
+  private long filtered;
+
+  ChosenRows(Rows rows, Choice choice) {
+    this.rows = rows;
+    this.choice = choice;
+    reading = choice.reading();
+    cast = new Cast(reading.spec());
+    types = reading.wanted().stream().map(name -> declared(name)).toArray(Column[]::new);
+    nulls = reading.spec().nulls().stream().<Slice>map(Bytes::of).toList();
+    texts = Stream.generate(Bytes::new).limit(types.length).toArray(Bytes[]::new);
+    conditionValues = column -> get(choice.whereFrom + column);
+  }
+
+  private @Nullable Column declared(String name) {
+    RowFormat format = rows.format();
+    int at =
+        format == null
+            ? -1
+            : format.find(choice.declared.stream().map(Column::name).toList(), name);
+    return at < 0 ? null : choice.declared.get(at);
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    for (; rows.next(); filtered++) {
+      flaw = rows.flaw();
+      try {
+        if (flaw != null || passes()) {
+          return true;
+        }
+      } catch (SqlCondition.Unfit | Cast.Misfit e) {
+        flaw = e.getMessage();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean passes() {
+    if (choice.where != null && !choice.where.holds(conditionValues)) {
+      return false;
+    }
+    ExcludedKeys excluded = choice.excluded;
+    if (excluded != null && !excluded.keyOf(this, choice.excludedFrom, key)) {
+      flaw =
+          "has a float or a list in " + excluded.columns + ", which --exclude-keys cannot compare";
+    } else if (excluded != null && excluded.contains(key)) {
+      return false;
+    }
+    // Only the rows that are used must fit their types.
+    for (int column = choice.declaredFrom; column < types.length; column++) {
+      get(column);
+    }
+    return true;
+  }
+
+  private boolean isNull(int column) {
+    Slice value = nulls.isEmpty() ? null : rows.value(column);
+    if (value == null) {
+      return !nulls.isEmpty() && reading.isNull(rows.get(column));
+    }
+    for (Slice spelling : nulls) {
+      if (spelling.order(value) == 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public @Nullable Object get(int column) {
+    Column type = types[column];
+    return isNull(column)
+        ? null
+        : type == null ? rows.get(column) : cast.to(type, rows.get(column));
+  }
+
+  @Override
+  public @Nullable Slice value(int column) {
+    return isNull(column)
+        ? NULL
+        : types[column] == null ? rows.value(column) : Values.key(get(column), texts[column]);
+  }
+
+  @Override
+  public long integer(int column) {
+    return isNull(column) || types[column] != null ? NO_INTEGER : rows.integer(column);
+  }
+
+  @Override
+  public boolean time(int column, Times times) {
+    return !isNull(column)
+        && (types[column] == null ? rows.time(column, times) : times.read(get(column)));
+  }
+
+  @Override
+  public Map<String, @Nullable Object> fields() {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    rows.fields()
+        .forEach(
+            (name, value) -> {
+              Column type = declared(name);
+              fields.put(
+                  name,
+                  type != null
+                      ? get(choice.declaredFrom + choice.declared.indexOf(type))
+                      : reading.isNull(value) ? null : value);
+            });
+    return fields;
+  }
+
+  @Override
+  public List<Note> notes() {
+    return filtered == 0
+        ? rows.notes()
+        : new Notes()
+            .addAll(rows.notes())
+            .addAll(List.of(new Note(Note.Kind.FILTERED, "", filtered, file().toString(), 0, "")))
+            .list();
+  }
+
+  @Override
+  public @Nullable String flaw() {
+    return flaw;
+  }
+
+  @Override
+  public @Nullable RowFormat format() {
+    return rows.format();
+  }
+
+  @Override
+  public Path file() {
+    return rows.file();
+  }
+
+  @Override
+  public long number() {
+    return rows.number();
+  }
+
+  @Override
+  public String where() {
+    return rows.where();
+  }
+
+  @Override
+  public Slice row() {
+    return rows.row();
+  }
+
+  @Override
+  public long offset() {
+    return rows.offset();
+  }
+
+  @Override
+  public boolean has(int column) {
+    return rows.has(column);
+  }
+
+  @Override
+  public List<String> names() {
+    return rows.names();
+  }
+
+  @Override
+  public List<Column> schema() {
+    return rows.schema();
+  }
+
+  @Override
+  public boolean suggestsDecimalComma() {
+    return rows.suggestsDecimalComma();
+  }
+
+  @Override
+  public void describe(Survey survey) {
+    rows.describe(survey);
+  }
+
+  @Override
+  public void close() throws IOException {
+    rows.close();
+  }
+}

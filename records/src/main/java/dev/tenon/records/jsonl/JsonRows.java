@@ -1,0 +1,198 @@
+package dev.tenon.records.jsonl;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import com.fasterxml.jackson.core.JacksonException;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.bytes.Utf8Check;
+import dev.tenon.records.rows.Opening;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Untyped;
+import dev.tenon.records.rows.Values;
+import dev.tenon.records.rows.WindowRows;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The objects of a file of JSON lines. Empty lines are passed over. */
+final class JsonRows extends WindowRows {
+  private final List<String> wanted;
+  private final Bytes[] keys;
+  private final Slice row = new Slice();
+  private final Bytes extended = new Bytes();
+  private final Utf8Check utf8 = new Utf8Check();
+  private final boolean empty;
+  private Map<String, @Nullable Object> fields = Map.of();
+  private @Nullable String flaw;
+  private long number;
+  private long offset;
+
+  JsonRows(Opening opening) throws IOException {
+    super(opening);
+    wanted = opening.reading().wanted();
+    keys = Stream.generate(Bytes::new).limit(wanted.size()).toArray(Bytes[]::new);
+    try {
+      empty = !in.ensure(1);
+    } catch (CharacterCodingException e) {
+      throw notText(file().toString());
+    }
+  }
+
+  @Override
+  public @Nullable RowFormat format() {
+    return empty ? null : JsonLinesFormat.INSTANCE;
+  }
+
+  @Override
+  public boolean next() throws IOException {
+    try {
+      do {
+        if (in.offset() >= in.stop || !in.ensure(1)) {
+          return false;
+        }
+        readLine();
+      } while (row.length == 0);
+    } catch (CharacterCodingException e) {
+      throw notText(file().toString());
+    }
+    if (!utf8.holds(row)) {
+      throw notText(where());
+    }
+    try {
+      fields = JsonLine.parse(row);
+      flaw = null;
+      addConstants();
+    } catch (JacksonException e) {
+      fields = Map.of();
+      flaw =
+          "is not one whole JSON object, as each line must be ("
+              + e.getOriginalMessage().split("[:(\n]", 2)[0].strip()
+              + ")";
+    }
+    return true;
+  }
+
+  /** Without a byte order mark and the blanks at its ends. */
+  private void readLine() throws IOException {
+    number++;
+    int length = 0;
+    while (true) {
+      while (length < in.available() && in.bytes[in.position + length] != '\n') {
+        length++;
+      }
+      if (length > MAX_ROW_BYTES) {
+        throw badInput(
+            "%s is longer than the limit of 32 MiB, so the rest cannot be read; mend that row.",
+            where());
+      }
+      if (length < in.available() || in.ended) {
+        break;
+      }
+      in.fill();
+    }
+    int end = in.position + length;
+    int next = Math.min(in.limit, end + 1);
+    in.position += markAt(in.bytes, in.position, end);
+    while (in.position < end && isBlank(in.bytes[in.position])) {
+      in.position++;
+    }
+    while (end > in.position && isBlank(in.bytes[end - 1])) {
+      end--;
+    }
+    offset = in.offset();
+    row.set(in.bytes, in.position, end - in.position);
+    in.position = next;
+  }
+
+  private static boolean isBlank(byte found) {
+    return found == ' ' || found == '\t' || found == '\r' || found == '\n';
+  }
+
+  private void addConstants() {
+    if (opening.constants().isEmpty()) {
+      return;
+    }
+    extended.clear().put(row.array, row.offset, row.length - 1).put(fields.isEmpty() ? ' ' : ',');
+    opening
+        .constants()
+        .forEach(
+            (name, value) -> {
+              if (!fields.containsKey(name)) {
+                fields.put(name, value instanceof Untyped text ? text.text() : value);
+                JsonLine.putMember(name, value, extended);
+              }
+            });
+    JsonLine.close(extended);
+    row.set(extended.array, 0, extended.length);
+  }
+
+  @Override
+  protected void countFrom(long before) {
+    number = before;
+  }
+
+  /** JSON has no line break inside a text. */
+  @Override
+  protected List<Integer> startsIn(Slice sample) {
+    return IntStream.range(0, sample.length)
+        .filter(at -> sample.array[sample.offset + at] == '\n')
+        .limit(1)
+        .mapToObj(at -> at + 1)
+        .toList();
+  }
+
+  @Override
+  public @Nullable String flaw() {
+    return flaw;
+  }
+
+  @Override
+  public long number() {
+    return number;
+  }
+
+  @Override
+  public Slice row() {
+    return row;
+  }
+
+  @Override
+  public long offset() {
+    return direct() && opening.constants().isEmpty() ? offset : -1;
+  }
+
+  @Override
+  public @Nullable Slice value(int column) {
+    return Values.key(get(column), keys[column]);
+  }
+
+  @Override
+  public long integer(int column) {
+    return get(column) instanceof Long whole ? whole : NO_INTEGER;
+  }
+
+  @Override
+  public @Nullable Object get(int column) {
+    return Values.find(fields, wanted.get(column));
+  }
+
+  @Override
+  public boolean has(int column) {
+    return Values.has(fields, wanted.get(column));
+  }
+
+  @Override
+  public List<String> names() {
+    return List.copyOf(fields.keySet());
+  }
+
+  @Override
+  public Map<String, @Nullable Object> fields() {
+    return fields;
+  }
+}

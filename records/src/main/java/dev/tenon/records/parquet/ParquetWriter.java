@@ -1,0 +1,269 @@
+package dev.tenon.records.parquet;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Compression;
+import dev.tenon.records.rows.Column;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.ColumnWriteStore;
+import org.apache.parquet.column.ColumnWriter;
+import org.apache.parquet.column.ParquetProperties;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
+import org.apache.parquet.io.OutputFile;
+import org.apache.parquet.io.PositionOutputStream;
+import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** Takes whole packed rows, and writes them as one Parquet file when it is closed. */
+final class ParquetWriter extends OutputStream {
+  /** Of packed rows. A row group lies in memory until it is complete. */
+  private static final long GROUP_BYTES = 96 << 20;
+
+  private static final int BOUND_BYTES = 64;
+
+  private final List<Column> columns;
+  private final MessageType schema;
+  private final Node[] nodes;
+  private final PrimitiveTypeName[] stored;
+  private final ColumnWriter[] leaves;
+  private final CompressionCodecName codec;
+  private final ParquetProperties properties =
+      ParquetProperties.builder()
+          .withSizeStatisticsEnabled(false)
+          .withPageWriteChecksumEnabled(true)
+          .withStatisticsTruncateLength(BOUND_BYTES)
+          .build();
+  private final ParquetFileWriter file;
+  private @Nullable ColumnChunkPageWriteStore pages;
+  private @Nullable ColumnWriteStore store;
+  private long rows;
+  private long bytes;
+  private boolean closed;
+
+  ParquetWriter(OutputStream out, List<Column> columns, Compression compression)
+      throws IOException {
+    this.columns = columns;
+    schema = Schemas.messageOf(columns);
+    nodes = Node.of(schema).toArray(Node[]::new);
+    stored =
+        schema.getColumns().stream()
+            .map(leaf -> leaf.getPrimitiveType().getPrimitiveTypeName())
+            .toArray(PrimitiveTypeName[]::new);
+    leaves = new ColumnWriter[stored.length];
+    codec =
+        compression == Compression.NONE
+            ? CompressionCodecName.UNCOMPRESSED
+            : CompressionCodecName.valueOf(compression.name());
+    file =
+        new ParquetFileWriter(
+            new Target(new BufferedOutputStream(out, 64 << 10)),
+            schema,
+            ParquetFileWriter.Mode.CREATE,
+            GROUP_BYTES,
+            0,
+            null,
+            properties);
+    file.start();
+  }
+
+  @Override
+  public void write(int oneByte) {
+    throw new UnsupportedOperationException("Only whole rows can be written.");
+  }
+
+  @Override
+  public void write(byte[] packed, int from, int length) throws IOException {
+    if (length == 0) {
+      return;
+    }
+    ColumnWriteStore group = store == null ? beginGroup() : store;
+    for (int at = from; at < from + length; rows++) {
+      for (Node node : nodes) {
+        at = write(node, packed, at, 0, 0);
+      }
+      group.endRecord();
+    }
+    bytes += length;
+    if (bytes >= GROUP_BYTES) {
+      endGroup();
+    }
+  }
+
+  private ColumnWriteStore beginGroup() {
+    pages =
+        new ColumnChunkPageWriteStore(
+            Codecs.INSTANCE.getCompressor(codec),
+            schema,
+            HeapByteBufferAllocator.getInstance(),
+            BOUND_BYTES,
+            true);
+    ColumnWriteStore group = properties.newColumnWriteStore(schema, pages);
+    Arrays.setAll(leaves, leaf -> group.getColumnWriter(schema.getColumns().get(leaf)));
+    store = group;
+    return group;
+  }
+
+  private void endGroup() throws IOException {
+    if (store == null || pages == null) {
+      return;
+    }
+    file.startBlock(rows);
+    store.flush();
+    pages.flushToFileWriter(file);
+    file.endBlock();
+    store.close();
+    store = null;
+    rows = 0;
+    bytes = 0;
+  }
+
+  /** Returns where the next value starts. The definition level is that of what holds this value. */
+  private int write(Node node, byte[] row, int at, int repetition, int outer) {
+    if (row[at] == Packed.NULL) {
+      if (node.defined() == outer) {
+        throw badInput(
+            "'%s' is null in a row, although the first files promise that it never is.",
+            node.column().name());
+      }
+      writeNulls(node, repetition, outer);
+      return at + 1;
+    }
+    return node.children().isEmpty()
+        ? writeLeaf(node, row, at, repetition)
+        : writeNested(node, row, at, repetition);
+  }
+
+  private void writeNulls(Node node, int repetition, int definition) {
+    for (int leaf = node.firstLeaf(); leaf < node.endLeaf(); leaf++) {
+      leaves[leaf].writeNull(repetition, definition);
+    }
+  }
+
+  private int writeNested(Node node, byte[] row, int at, int repetition) {
+    boolean struct = node.column().type() == Column.Type.STRUCT;
+    int items = struct ? 1 : Packed.count(row, at);
+    int next = struct ? at + 1 : Packed.content(at);
+    if (items == 0) {
+      writeNulls(node, repetition, node.defined());
+    }
+    for (int item = 0; item < items; item++) {
+      for (int child = 0; child < node.children().size(); child++) {
+        next =
+            write(
+                node.children().get(child),
+                row,
+                next,
+                item == 0 ? repetition : node.repeated(),
+                struct ? node.defined() : node.defined() + 1);
+      }
+    }
+    return next;
+  }
+
+  private int writeLeaf(Node node, byte[] row, int at, int repetition) {
+    ColumnWriter leaf = leaves[node.firstLeaf()];
+    int defined = node.defined();
+    switch (stored[node.firstLeaf()]) {
+      case BOOLEAN -> leaf.write(Packed.number(row, at) != 0, repetition, defined);
+      case INT32 -> leaf.write((int) Packed.number(row, at), repetition, defined);
+      case INT64 -> leaf.write(Packed.number(row, at), repetition, defined);
+      case FLOAT ->
+          leaf.write(Float.intBitsToFloat((int) Packed.number(row, at)), repetition, defined);
+      case DOUBLE ->
+          leaf.write(Double.longBitsToDouble(Packed.number(row, at)), repetition, defined);
+      default -> {
+        Binary value = Binary.fromReusedByteArray(row, Packed.content(at), Packed.count(row, at));
+        leaf.write(
+            node.column().type() == Column.Type.DECIMAL
+                ? resized(value.getBytes(), Schemas.length(node.column()))
+                : value,
+            repetition,
+            defined);
+        return Packed.content(at) + value.length();
+      }
+    }
+    return at + 1 + Long.BYTES;
+  }
+
+  /** The same number in two's complement, in so many bytes. */
+  private static Binary resized(byte[] number, int length) {
+    byte[] fixed = new byte[length];
+    Arrays.fill(fixed, (byte) (number.length > 0 && number[0] < 0 ? -1 : 0));
+    int kept = Math.min(length, number.length);
+    System.arraycopy(number, number.length - kept, fixed, length - kept, kept);
+    return Binary.fromConstantByteArray(fixed);
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (!closed) {
+      closed = true;
+      endGroup();
+      file.end(
+          columns.stream().anyMatch(column -> column.arrow() != null)
+              ? Map.of(ParquetFormat.ARROW_SCHEMA, ArrowSchemas.of(columns))
+              : Map.of());
+    }
+  }
+
+  private static final class Target extends PositionOutputStream implements OutputFile {
+    private final OutputStream out;
+    private long position;
+
+    Target(OutputStream out) {
+      this.out = out;
+    }
+
+    @Override
+    public long getPos() {
+      return position;
+    }
+
+    @Override
+    public void write(int oneByte) throws IOException {
+      out.write(oneByte);
+      position++;
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) throws IOException {
+      out.write(bytes, from, length);
+      position += length;
+    }
+
+    @Override
+    public void close() throws IOException {
+      out.close();
+    }
+
+    @Override
+    public PositionOutputStream create(long blockSize) {
+      return this;
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite(long blockSize) {
+      return this;
+    }
+
+    @Override
+    public boolean supportsBlockSize() {
+      return false;
+    }
+
+    @Override
+    public long defaultBlockSize() {
+      return 0;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.tenon.records.rows;
+
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Something that a reader has met and a user may need to hear of: how often, and where first.
+ *
+ * @param column empty where it concerns whole rows
+ */
+public record Note(Kind kind, String column, long count, String file, long row, String value) {
+  public enum Kind {
+    /** Left out by {@code --where} or {@code --exclude-keys}. */
+    FILTERED,
+    /** In row groups that no filter could pass. */
+    UNREAD,
+    SHORT_ROW,
+    REPEATED_HEADER,
+    NULL_KEY,
+    /** A local time that a clock change repeats or skips. */
+    CLOCK_CHANGE,
+    /** A time with digits below the microsecond. */
+    FINE_TIME,
+    /** With {@link #EPOCH_DIGITS}, how a time of digits alone was read. Only the first is noted. */
+    CALENDAR_DIGITS,
+    EPOCH_DIGITS,
+    /** The input has a column with the mark's name. Only the first is noted. */
+    OWN_MARK,
+    /** And there it is not 1. */
+    MARK_NOT_ONE,
+    /** With those that follow, what not every format can hold. */
+    BEYOND_FLOAT,
+    BEYOND_DOUBLE,
+    BEYOND_INT64,
+    NOT_FINITE,
+    EMPTY_TEXT,
+    NULL_IN_LIST
+  }
+
+  public String where() {
+    return file + ", row " + row;
+  }
+
+  /** For a range, whose rows were numbered from its own start. */
+  public Note after(long rowsBefore) {
+    return new Note(kind, column, count, file, row + rowsBefore, value);
+  }
+
+  /** The warning that any reader of these rows should give, if there is one. */
+  public Optional<String> warning() {
+    String rows = String.format(Locale.ROOT, "%,d row(s)", count);
+    String first = "; the first is " + where() + ".";
+    return Optional.ofNullable(
+        switch (kind) {
+          case SHORT_ROW ->
+              rows
+                  + " have fewer cells than the header, and the missing last ones are taken as"
+                  + " blank"
+                  + first;
+          case REPEATED_HEADER -> rows + " repeat the header, and are not taken as data" + first;
+          case NULL_KEY ->
+              rows + " have a null or empty key in '" + column + "', and match nothing" + first;
+          case CLOCK_CHANGE ->
+              rows
+                  + " have a time in '"
+                  + column
+                  + "' that a clock change repeats or skips, and are read with the offset from"
+                  + " before the change"
+                  + first;
+          case FINE_TIME ->
+              rows
+                  + " have a time in '"
+                  + column
+                  + "' with nanoseconds, and are matched by their microsecond"
+                  + first;
+          default -> null;
+        });
+  }
+}

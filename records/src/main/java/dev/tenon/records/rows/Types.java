@@ -1,0 +1,189 @@
+package dev.tenon.records.rows;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.records.rows.Column.Type;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BinaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The names of types, and the narrowest type that holds two others. */
+public final class Types {
+  private static final Pattern INTEGER = Pattern.compile("-?(0|[1-9][0-9]*)");
+  private static final Pattern FRACTION =
+      Pattern.compile(
+          "NaN|[-+]?(Infinity|((0|[1-9][0-9]*)(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]+)?)");
+  private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d\\d?), ?(\\d\\d?)\\)");
+  static final int MAX_DIGITS = 38;
+
+  /** An object with more fields is taken to be a map in disguise. */
+  private static final int MAX_FIELDS = 1000;
+
+  private Types() {}
+
+  /** The narrowest type that loses nothing of a cell's meaning: {@code 007} stays text. */
+  public static Type ofText(String cell) {
+    String text = cell.strip();
+    if (text.isEmpty()) {
+      return Type.NONE;
+    }
+    if (INTEGER.matcher(text).matches()) {
+      return text.length() < 21 && new BigInteger(text).bitLength() < 64 ? Type.INT64 : Type.TEXT;
+    }
+    return FRACTION.matcher(text).matches() ? Type.DOUBLE : Type.TEXT;
+  }
+
+  /** A type as {@code --type} takes it. */
+  public static Column parse(String column, String name) {
+    String word = name.strip().toLowerCase(Locale.ROOT);
+    Matcher decimal = DECIMAL.matcher(word);
+    if (decimal.matches()) {
+      int digits = Integer.parseInt(decimal.group(1));
+      int scale = Integer.parseInt(decimal.group(2));
+      if (digits >= Math.max(1, scale) && digits <= MAX_DIGITS) {
+        return new Column(column, Type.DECIMAL, digits, scale);
+      }
+    }
+    return switch (word) {
+      case "text", "string" -> new Column(column, Type.TEXT);
+      case "int", "integer" -> new Column(column, Type.INT64);
+      case "bool" -> new Column(column, Type.BOOLEAN);
+      case "timestamp" -> new Column(column, Type.TIMESTAMP_UTC, 0, 6);
+      case "boolean",
+          "int8",
+          "int16",
+          "int32",
+          "int64",
+          "uint8",
+          "uint16",
+          "uint32",
+          "uint64",
+          "float",
+          "double",
+          "date",
+          "json" ->
+          new Column(column, Type.valueOf(word.toUpperCase(Locale.ROOT)));
+      default ->
+          throw badInput(
+              "--type %s=%.40s names no type; take text, int, int8 to uint64, float, double,"
+                  + " decimal(P,S) up to 38 digits, boolean, date, timestamp or json.",
+              column, name);
+    };
+  }
+
+  /** For people. */
+  public static String name(Column column) {
+    String word = column.type().name().toLowerCase(Locale.ROOT);
+    String unit = column.scale() == 3 ? "ms" : column.scale() == 6 ? "us" : "ns";
+    return switch (column.type()) {
+      case NONE -> "null";
+      case DECIMAL -> word + "(" + column.size() + "," + column.scale() + ")";
+      case FIXED -> "binary(" + column.size() + ")";
+      case TIME, TIMESTAMP -> word + "(" + unit + ")";
+      case TIME_UTC, TIMESTAMP_UTC -> word.replace("_utc", "(" + unit + ", UTC)");
+      case INT96 -> "timestamp(INT96)";
+      case LIST, MAP ->
+          column.fields().stream()
+              .map(Types::name)
+              .collect(Collectors.joining(", ", word + "<", ">"));
+      case STRUCT ->
+          column.fields().stream()
+              .map(field -> field.name() + ": " + name(field))
+              .collect(Collectors.joining(", ", word + "<", ">"));
+      default -> word;
+    };
+  }
+
+  /** The function settles two types, at any depth, that have no wider one. */
+  public static Column union(Column one, Column other, BinaryOperator<Column> conflict) {
+    if (one.equals(other)) {
+      return one;
+    }
+    if (other.type() == Type.NONE || other.type() == Type.NULL) {
+      return one.withRequired(false);
+    }
+    if (one.type() == Type.NONE || one.type() == Type.NULL) {
+      return other.withRequired(false);
+    }
+    Column wider =
+        one.type().isNested() && one.type() == other.type()
+            ? nested(one, other, conflict)
+            : plain(one, other);
+    if (wider == null) {
+      return conflict.apply(one, other);
+    }
+    return wider
+        .withRequired(one.required() && other.required())
+        .withArrow(
+            wider.sameType(one) && one.arrow() != null
+                ? one.arrow()
+                : wider.sameType(other) ? other.arrow() : null);
+  }
+
+  /** By name, in the order of their first appearance. One that a list lacks can be null. */
+  public static List<Column> union(
+      List<Column> some, List<Column> others, BinaryOperator<Column> conflict) {
+    Map<String, Column> rest = new LinkedHashMap<>();
+    others.forEach(column -> rest.put(column.name(), column));
+    List<Column> all = new ArrayList<>();
+    for (Column column : some) {
+      Column other = rest.remove(column.name());
+      all.add(other == null ? column.withRequired(false) : union(column, other, conflict));
+    }
+    rest.values().forEach(column -> all.add(column.withRequired(false)));
+    return all;
+  }
+
+  private static @Nullable Column nested(
+      Column one, Column other, BinaryOperator<Column> conflict) {
+    List<Column> fields = union(one.fields(), other.fields(), conflict);
+    return fields.size() > MAX_FIELDS ? null : Column.nested(one.name(), one.type(), fields);
+  }
+
+  private static @Nullable Column plain(Column one, Column other) {
+    Type low = Collections.min(List.of(one.type(), other.type()));
+    Type high = Collections.max(List.of(one.type(), other.type()));
+    String name = one.name();
+    if (high == Type.DECIMAL && (low.isInteger() || low == high)) {
+      int scale = Math.max(one.scale(), other.scale());
+      return new Column(name, high, Math.max(wholeDigits(one), wholeDigits(other)) + scale, scale);
+    }
+    if (low == high) {
+      return one.size() == other.size()
+          ? new Column(name, low, one.size(), Math.max(one.scale(), other.scale()))
+          : new Column(name, Type.BINARY);
+    }
+    if (low.isInteger() && high.isInteger()) {
+      // Beside a signed integer, an unsigned one needs twice its bits.
+      int bits =
+          low.isSigned() == high.isSigned() ? high.bits() : Math.max(low.bits(), high.bits() * 2);
+      return bits > Long.SIZE
+          ? new Column(name, Type.DECIMAL, 20, 0)
+          : new Column(name, Type.valueOf((low.isSigned() ? "INT" : "UINT") + bits));
+    }
+    if (high.isFloating() && (low.isFloating() || low.isInteger())) {
+      return new Column(name, low.isFloating() ? high : Type.DOUBLE);
+    }
+    if (low == Type.TEXT && high == Type.ENUM) {
+      return new Column(name, low);
+    }
+    return (low == Type.TEXT && high == Type.BINARY) || (low == Type.BINARY && high == Type.FIXED)
+        ? new Column(name, Type.BINARY)
+        : null;
+  }
+
+  private static int wholeDigits(Column column) {
+    return column.type() == Type.DECIMAL
+        ? column.size() - column.scale()
+        : BigInteger.ONE.shiftLeft(column.type().bits()).toString().length();
+  }
+}

@@ -113,7 +113,7 @@ interface JoinSpec {
 }
 
 type Side = "leader" | "follower";
-type Fate = "matched" | "unmatched" | "duplicate" | "late" | "invalid" | "censored";
+type Fate = "matched" | "unmatched" | "duplicate" | "late" | "invalid" | "censored" | "filtered";
 type Counts = Record<"rows" | Fate, number>;
 
 interface JoinReport {

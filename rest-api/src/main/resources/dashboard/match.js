@@ -5,7 +5,7 @@ import { bytes, count, percent, plural, span } from "./format.js";
 import { callout, card, meter, note, stack, table, tiles } from "./widgets.js";
 
 /** @type {Fate[]} */
-const FATES = ["matched", "unmatched", "duplicate", "late", "invalid", "censored"];
+const FATES = ["matched", "unmatched", "duplicate", "late", "invalid", "censored", "filtered"];
 
 /**
  * @param {JoinSpec} spec
@@ -62,7 +62,7 @@ function fates(side, counts) {
   return h(
     "div.fates",
     h("h3", side),
-    stack(FATES.map((fate) => [fate, counts[fate]])),
+    stack(FATES.map((fate) => [fate, counts[fate] ?? 0])),
     h(
       "ul.legend",
       FATES.filter((fate) => counts[fate] > 0).map((fate) =>

@@ -57,13 +57,12 @@ final class SubmitCommand extends Subcommand {
   public Integer call() throws InterruptedException {
     JsonNode given = ConfigFile.read(file);
     if (given.path("spec") instanceof ObjectNode spec) {
-      for (String field : PATHS.getOrDefault(given.path("type").asText(), List.of())) {
-        if (spec.path(field).isTextual()
-            && !spec.get(field).asText().matches("(source|peer|s3):.*|")) {
-          spec.put(
-              field,
-              absolute(file.toAbsolutePath().resolveSibling(spec.get(field).asText()).toString()));
-        }
+      List<String> own = PATHS.getOrDefault(given.path("type").asText(), List.of());
+      own.forEach(field -> resolve(spec, field));
+      // The options of input may be nested.
+      for (String field :
+          own.isEmpty() ? List.<String>of() : List.of("excludeKeys", "followerExcludeKeys")) {
+        spec.findParents(field).forEach(parent -> resolve((ObjectNode) parent, field));
       }
     }
     JobRequest request = Checks.read(Json.of(given), JobRequest.class);
@@ -73,5 +72,13 @@ final class SubmitCommand extends Subcommand {
       throw badInput("A join with another party needs --server here, or 'tenon join --role'.");
     }
     return job.run(this, request, 0, result -> Terminal.safe(result.toString()));
+  }
+
+  private void resolve(ObjectNode spec, String field) {
+    if (spec.path(field).isTextual() && !spec.get(field).asText().matches("(source|peer|s3):.*|")) {
+      spec.put(
+          field,
+          absolute(file.toAbsolutePath().resolveSibling(spec.get(field).asText()).toString()));
+    }
   }
 }

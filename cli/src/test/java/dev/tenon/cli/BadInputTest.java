@@ -59,12 +59,12 @@ class BadInputTest {
   }
 
   @Test
-  void aRowWithNoKeyStopsTheJoinBeforeAnyBlockUnlessSkipped() throws IOException {
+  void aRowWithTooManyCellsStopsTheJoinBeforeAnyBlockUnlessSkipped() throws IOException {
     Path leader = writeLog(dir.resolve("l.csv"), 9000, 1);
-    Files.writeString(leader, " ,1,2\nk1,1,2\n", StandardOpenOption.APPEND);
+    Files.writeString(leader, "k,1,2,3\nk1,1,2\n", StandardOpenOption.APPEND);
     refusedWithNoOutput(
         join(leader, good, out, "--block-rows", 1),
-        "l.csv, row 9002 has no value for its key",
+        "l.csv, row 9002 has 4 cells",
         "--skip-invalid");
     assertThat(tenon("verify", out).status()).isOne();
     JoinReport report = join(leader, good, out, "--skip-invalid").report();

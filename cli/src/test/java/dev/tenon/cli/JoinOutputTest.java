@@ -165,8 +165,7 @@ class JoinOutputTest {
   void aNegativesFollowerHasTheLeadersKeyAndTimeInItsOwnTypes() throws IOException {
     Path follower =
         writeExamples(
-            dir.resolve("f"),
-            List.of(Map.of("example_id", 1, "event_time", 6, "label", 1f, "joined", "old")));
+            dir.resolve("f"), List.of(Map.of("example_id", 1, "event_time", 6, "label", 1f)));
     join(csv("l", "example_id,event_time\n1,5\n2,9\n"), follower, out(), "--negative-rate", 1).ok();
     assertThat(rows(out().resolve("follower")))
         .extracting(JsonNode::toString)

@@ -100,7 +100,7 @@ class KilledProcessTest {
       Process demo = processes.start("demo", "--dir", "demo");
       assertThat(processes.exit(demo)).isZero();
       assertThat(processes.log(demo))
-          .contains("pairs into", "data_block")
+          .contains("pairs into", "Blocks: ")
           .doesNotContain("WARN", "ERROR");
     }
     tenon("verify", dir.resolve("demo/out")).ok();

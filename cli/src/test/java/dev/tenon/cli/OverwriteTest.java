@@ -40,7 +40,7 @@ class OverwriteTest {
   @BeforeEach
   void writeInput() throws IOException {
     log = writeLog(dir.resolve("log.csv"), 100, 1);
-    bad = write(dir.resolve("bad.csv"), Files.readString(log) + "k1,1700000000\n");
+    bad = write(dir.resolve("bad.csv"), Files.readString(log) + "k1,1700000000,1,2\n");
     out = dir.resolve("out");
   }
 

@@ -18,10 +18,9 @@ import org.jspecify.annotations.Nullable;
  * How one input is read. Each field is the command line's option of that name, and may be null for
  * its default. In JSON these fields can also stand among those of the spec that holds this record.
  *
- * @param header the names of a CSV's columns where it has no header, or just {@code none} to number
- *     them
- * @param quote {@code none} or {@code double}
- * @param escape {@code backslash} or {@code double}
+ * @param header the names of a CSV's columns where it has no header, or just "none" to number them
+ * @param quote "none" or "double"
+ * @param escape "backslash" or "double"
  * @param nulls more spellings of a null
  * @param types by column
  * @param where a condition in SQL

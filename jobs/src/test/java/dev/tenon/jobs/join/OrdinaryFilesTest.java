@@ -301,7 +301,7 @@ class OrdinaryFilesTest {
                     "'joiner': 'ATTRIBUTION', 'time': 't', 'duplicates': 'FIRST', 'lateness': 5,"
                         + " 'seed': 3")
                 .warnings())
-        .map(warning -> warning.split(" is ignored")[0])
+        .map(warning -> warning.substring(0, warning.indexOf(' ')))
         .containsExactly("--duplicates", "--lateness", "--seed");
   }
 

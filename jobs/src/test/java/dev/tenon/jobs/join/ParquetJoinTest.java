@@ -3,6 +3,8 @@ package dev.tenon.jobs.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.JobRunner;
 import dev.tenon.jobs.Logs;
 import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.jobs.join.inspect.Verification;
@@ -10,6 +12,7 @@ import dev.tenon.join.scan.Movement;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -155,6 +158,38 @@ class ParquetJoinTest {
       Logs.assertVerified(joins.out);
       assertThat(joins.ok(bytes, IDS, "'drop': ['x']").pairs()).isEqualTo(1);
     }
+  }
+
+  @Test
+  void onABucketOnlyTheNeededColumnsAreFetched() throws IOException {
+    Random random = new Random(1);
+    Path leader;
+    try (Joins joins = new Joins(dir)) {
+      leader =
+          parquet(
+              joins,
+              IntStream.range(0, 20_000)
+                  .mapToObj(at -> at + "," + new BigInteger(600, random).toString(36) + "\n")
+                  .collect(Collectors.joining("", "id,wide\n", "")),
+              "");
+    }
+    Path file = Listing.under(Storage.anywhere(), leader).get(0).toPath();
+    WatchedDisk bucket = new WatchedDisk();
+    bucket.remote = true;
+    try (JobRunner runner = new JobRunner(bucket.job(Movement.USUAL), dir, 2, 64 << 20)) {
+      JoinSpec spec =
+          JoinSpec.of(
+              leader.toString(),
+              Logs.write(dir.resolve("f"), "id\n7\n").toString(),
+              dir.resolve("out").toString());
+      assertThat(
+              JobRunner.report(
+                      runner.run(
+                          spec.with("key", List.of("id")).with("select", List.of("id")).request()))
+                  .pairs())
+          .isOne();
+    }
+    assertThat(bucket.read.get(file).sum()).isLessThan(Files.size(file) / 4);
   }
 
   @Test

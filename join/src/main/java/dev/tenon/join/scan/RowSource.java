@@ -2,12 +2,20 @@ package dev.tenon.join.scan;
 
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the bytes of the rows that keys point to. */
 public interface RowSource {
   void copy(KeyRow row, Bytes out) throws IOException;
+
+  /** The same bytes, in the spare buffer unless they are at hand. */
+  default Slice view(KeyRow row, Bytes spare) throws IOException {
+    copy(row, spare.clear());
+    return spare;
+  }
 
   /**
    * Reads a little of the rows that are about to be copied, and returns a sum that keeps those
@@ -15,5 +23,20 @@ public interface RowSource {
    */
   default int prefetch(@Nullable KeyRow[] rows, int count) throws IOException {
     return 0;
+  }
+
+  /** For rows that are in memory. */
+  static RowSource of(Function<KeyRow, Slice> rows) {
+    return new RowSource() {
+      @Override
+      public void copy(KeyRow row, Bytes out) {
+        out.put(rows.apply(row));
+      }
+
+      @Override
+      public Slice view(KeyRow row, Bytes spare) {
+        return rows.apply(row);
+      }
+    };
   }
 }

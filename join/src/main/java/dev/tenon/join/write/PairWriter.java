@@ -107,11 +107,13 @@ public final class PairWriter {
     blocks.beginRow();
     boolean pair = follower != null;
     if (plan.output().merge()) {
-      leaders.copy(leader, leaderRow.clear());
-      if (follower != null) {
-        followers.copy(follower, followerRow.clear());
-      }
-      composers.get(0).write(leaderRow, pair ? followerRow : null, pair, blocks.buffer(0));
+      composers
+          .get(0)
+          .write(
+              leaders.view(leader, leaderRow),
+              follower == null ? null : followers.view(follower, followerRow),
+              pair,
+              blocks.buffer(0));
     } else {
       if (leaderWriter != null) {
         leaderWriter.write(leader, pair, blocks.buffer(0));

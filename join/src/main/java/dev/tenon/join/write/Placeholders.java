@@ -4,6 +4,7 @@ import dev.tenon.join.keys.KeyParts;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
@@ -60,7 +61,7 @@ final class Placeholders {
   }
 
   /** It keeps the first in text order, whatever order they come in. */
-  private static void add(TreeMap<String, Long> all, String key, long count) {
+  private static void add(NavigableMap<String, Long> all, String key, long count) {
     all.merge(key, count, Long::sum);
     if (all.size() > LISTED) {
       all.pollLastEntry();

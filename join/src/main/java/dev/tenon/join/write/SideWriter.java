@@ -44,8 +44,7 @@ public final class SideWriter {
         out.put(rowEnd);
       }
     } else {
-      rows.copy(key, row.clear());
-      composer.write(row, null, pair, out);
+      composer.write(rows.view(key, row), null, pair, out);
     }
   }
 }

@@ -131,4 +131,17 @@ public final class Bytes extends Slice {
       }
     };
   }
+
+  /** As {@link #put}, for what is mostly a few bytes: two words beat the library's general copy. */
+  public void putShort(byte[] bytes, int from, int count) {
+    if (count > 2 * Long.BYTES
+        || bytes.length - from < 2 * Long.BYTES
+        || array.length - length < 2 * Long.BYTES) {
+      put(bytes, from, count);
+      return;
+    }
+    LONG.set(array, length, (long) LONG.get(bytes, from));
+    LONG.set(array, length + Long.BYTES, (long) LONG.get(bytes, from + Long.BYTES));
+    length += count;
+  }
 }

@@ -134,7 +134,7 @@ final class LeafReader {
   /** Appends the value in hand, and moves on. */
   void copy(Bytes out) throws IOException {
     if (definition() == defined) {
-      out.put(source, starts[position], lengths[position]);
+      out.putShort(source, starts[position], lengths[position]);
     } else {
       out.put(Packed.NULL);
     }

@@ -1,7 +1,6 @@
 package dev.tenon.records.parquet;
 
 import dev.tenon.records.rows.Column;
-import dev.tenon.records.rows.Column.Type;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
@@ -17,24 +16,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Between Parquet's types and {@link Column}s. */
 final class Schemas {
-  private static final Map<LogicalTypeAnnotation, Type> PLAIN =
+  private static final Map<LogicalTypeAnnotation, Column.Type> PLAIN =
       Map.of(
           LogicalTypeAnnotation.stringType(),
-          Type.TEXT,
+          Column.Type.TEXT,
           LogicalTypeAnnotation.jsonType(),
-          Type.JSON,
+          Column.Type.JSON,
           LogicalTypeAnnotation.enumType(),
-          Type.ENUM,
+          Column.Type.ENUM,
           LogicalTypeAnnotation.uuidType(),
-          Type.UUID,
+          Column.Type.UUID,
           LogicalTypeAnnotation.intervalType(),
-          Type.INTERVAL,
+          Column.Type.INTERVAL,
           LogicalTypeAnnotation.dateType(),
-          Type.DATE,
+          Column.Type.DATE,
           LogicalTypeAnnotation.float16Type(),
-          Type.HALF,
+          Column.Type.HALF,
           LogicalTypeAnnotation.unknownType(),
-          Type.NULL);
+          Column.Type.NULL);
 
   private Schemas() {}
 
@@ -43,30 +42,33 @@ final class Schemas {
     String name = type.getName();
     LogicalTypeAnnotation meaning = type.getLogicalTypeAnnotation();
     if (meaning instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation decimal) {
-      return new Column(name, Type.DECIMAL, decimal.getPrecision(), decimal.getScale());
+      return new Column(name, Column.Type.DECIMAL, decimal.getPrecision(), decimal.getScale());
     }
     if (meaning instanceof LogicalTypeAnnotation.IntLogicalTypeAnnotation integer) {
       return new Column(
-          name, Type.valueOf((integer.isSigned() ? "INT" : "UINT") + integer.getBitWidth()));
+          name, Column.Type.valueOf((integer.isSigned() ? "INT" : "UINT") + integer.getBitWidth()));
     }
     if (meaning instanceof LogicalTypeAnnotation.TimeLogicalTypeAnnotation time) {
       return new Column(
-          name, time.isAdjustedToUTC() ? Type.TIME_UTC : Type.TIME, 0, digits(time.getUnit()));
+          name,
+          time.isAdjustedToUTC() ? Column.Type.TIME_UTC : Column.Type.TIME,
+          0,
+          digits(time.getUnit()));
     }
     if (meaning instanceof LogicalTypeAnnotation.TimestampLogicalTypeAnnotation time) {
       return new Column(
           name,
-          time.isAdjustedToUTC() ? Type.TIMESTAMP_UTC : Type.TIMESTAMP,
+          time.isAdjustedToUTC() ? Column.Type.TIMESTAMP_UTC : Column.Type.TIMESTAMP,
           0,
           digits(time.getUnit()));
     }
-    Type plain = meaning == null ? null : PLAIN.get(meaning);
+    Column.Type plain = meaning == null ? null : PLAIN.get(meaning);
     if (plain != null) {
       return new Column(name, plain);
     }
     return type.getPrimitiveTypeName() == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
-        ? new Column(name, Type.FIXED, type.getTypeLength(), 0)
-        : new Column(name, Type.valueOf(type.getPrimitiveTypeName().name()));
+        ? new Column(name, Column.Type.FIXED, type.getTypeLength(), 0)
+        : new Column(name, Column.Type.valueOf(type.getPrimitiveTypeName().name()));
   }
 
   private static int digits(TimeUnit unit) {
@@ -132,7 +134,7 @@ final class Schemas {
   }
 
   private static @Nullable LogicalTypeAnnotation meaning(Column column) {
-    Type type = column.type();
+    Column.Type type = column.type();
     TimeUnit unit =
         column.scale() == 3
             ? TimeUnit.MILLIS
@@ -142,9 +144,9 @@ final class Schemas {
       case DECIMAL -> LogicalTypeAnnotation.decimalType(column.scale(), column.size());
       case INT8, INT16, UINT8, UINT16, UINT32, UINT64 ->
           LogicalTypeAnnotation.intType(type.bits(), type.isSigned());
-      case TIME, TIME_UTC -> LogicalTypeAnnotation.timeType(type == Type.TIME_UTC, unit);
+      case TIME, TIME_UTC -> LogicalTypeAnnotation.timeType(type == Column.Type.TIME_UTC, unit);
       case TIMESTAMP, TIMESTAMP_UTC ->
-          LogicalTypeAnnotation.timestampType(type == Type.TIMESTAMP_UTC, unit);
+          LogicalTypeAnnotation.timestampType(type == Column.Type.TIMESTAMP_UTC, unit);
       default ->
           PLAIN.entrySet().stream()
               .filter(entry -> entry.getValue() == type)

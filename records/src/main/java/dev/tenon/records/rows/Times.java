@@ -141,7 +141,8 @@ public final class Times {
       return readInstant(instant.getEpochSecond(), instant.getNano(), true);
     }
     if (value instanceof LocalDateTime time) {
-      return readInstant(time.toEpochSecond(ZoneOffset.UTC), time.getNano(), false);
+      return readInstant(
+          time.toEpochSecond(ZoneOffset.UTC), time.get(ChronoField.NANO_OF_SECOND), false);
     }
     if (value instanceof LocalDate date) {
       return read(date.atStartOfDay());
@@ -344,7 +345,7 @@ public final class Times {
   }
 
   private boolean fromLocal(LocalDateTime time, ZoneId in) {
-    cut = time.getNano() % 1000 != 0;
+    cut = time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0;
     ambiguous = !in.getRules().isFixedOffset() && in.getRules().getTransition(time) != null;
     micros =
         Math.multiplyExact(time.atZone(in).toEpochSecond(), MICROS_PER_SECOND)

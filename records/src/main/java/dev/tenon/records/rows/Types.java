@@ -2,7 +2,6 @@ package dev.tenon.records.rows;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.records.rows.Column.Type;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -31,15 +30,17 @@ public final class Types {
   private Types() {}
 
   /** The narrowest type that loses nothing of a cell's meaning: {@code 007} stays text. */
-  public static Type ofText(String cell) {
+  public static Column.Type ofText(String cell) {
     String text = cell.strip();
     if (text.isEmpty()) {
-      return Type.NONE;
+      return Column.Type.NONE;
     }
     if (INTEGER.matcher(text).matches()) {
-      return text.length() < 21 && new BigInteger(text).bitLength() < 64 ? Type.INT64 : Type.TEXT;
+      return text.length() < 21 && new BigInteger(text).bitLength() < 64
+          ? Column.Type.INT64
+          : Column.Type.TEXT;
     }
-    return FRACTION.matcher(text).matches() ? Type.DOUBLE : Type.TEXT;
+    return FRACTION.matcher(text).matches() ? Column.Type.DOUBLE : Column.Type.TEXT;
   }
 
   /** A type as {@code --type} takes it. */
@@ -50,14 +51,14 @@ public final class Types {
       int digits = Integer.parseInt(decimal.group(1));
       int scale = Integer.parseInt(decimal.group(2));
       if (digits >= Math.max(1, scale) && digits <= MAX_DIGITS) {
-        return new Column(column, Type.DECIMAL, digits, scale);
+        return new Column(column, Column.Type.DECIMAL, digits, scale);
       }
     }
     return switch (word) {
-      case "text", "string" -> new Column(column, Type.TEXT);
-      case "int", "integer" -> new Column(column, Type.INT64);
-      case "bool" -> new Column(column, Type.BOOLEAN);
-      case "timestamp" -> new Column(column, Type.TIMESTAMP_UTC, 0, 6);
+      case "text", "string" -> new Column(column, Column.Type.TEXT);
+      case "int", "integer" -> new Column(column, Column.Type.INT64);
+      case "bool" -> new Column(column, Column.Type.BOOLEAN);
+      case "timestamp" -> new Column(column, Column.Type.TIMESTAMP_UTC, 0, 6);
       case "boolean",
           "int8",
           "int16",
@@ -71,7 +72,7 @@ public final class Types {
           "double",
           "date",
           "json" ->
-          new Column(column, Type.valueOf(word.toUpperCase(Locale.ROOT)));
+          new Column(column, Column.Type.valueOf(word.toUpperCase(Locale.ROOT)));
       default ->
           throw badInput(
               "--type %s=%.40s names no type; take text, int, int8 to uint64, float, double,"
@@ -108,10 +109,10 @@ public final class Types {
     if (one.equals(other)) {
       return one;
     }
-    if (other.type() == Type.NONE || other.type() == Type.NULL) {
+    if (other.type() == Column.Type.NONE || other.type() == Column.Type.NULL) {
       return one.withRequired(false);
     }
-    if (one.type() == Type.NONE || one.type() == Type.NULL) {
+    if (one.type() == Column.Type.NONE || one.type() == Column.Type.NULL) {
       return other.withRequired(false);
     }
     Column wider =
@@ -150,39 +151,40 @@ public final class Types {
   }
 
   private static @Nullable Column plain(Column one, Column other) {
-    Type low = Collections.min(List.of(one.type(), other.type()));
-    Type high = Collections.max(List.of(one.type(), other.type()));
+    Column.Type low = Collections.min(List.of(one.type(), other.type()));
+    Column.Type high = Collections.max(List.of(one.type(), other.type()));
     String name = one.name();
-    if (high == Type.DECIMAL && (low.isInteger() || low == high)) {
+    if (high == Column.Type.DECIMAL && (low.isInteger() || low == high)) {
       int scale = Math.max(one.scale(), other.scale());
       return new Column(name, high, Math.max(wholeDigits(one), wholeDigits(other)) + scale, scale);
     }
     if (low == high) {
       return one.size() == other.size()
           ? new Column(name, low, one.size(), Math.max(one.scale(), other.scale()))
-          : new Column(name, Type.BINARY);
+          : new Column(name, Column.Type.BINARY);
     }
     if (low.isInteger() && high.isInteger()) {
       // Beside a signed integer, an unsigned one needs twice its bits.
       int bits =
           low.isSigned() == high.isSigned() ? high.bits() : Math.max(low.bits(), high.bits() * 2);
       return bits > Long.SIZE
-          ? new Column(name, Type.DECIMAL, 20, 0)
-          : new Column(name, Type.valueOf((low.isSigned() ? "INT" : "UINT") + bits));
+          ? new Column(name, Column.Type.DECIMAL, 20, 0)
+          : new Column(name, Column.Type.valueOf((low.isSigned() ? "INT" : "UINT") + bits));
     }
     if (high.isFloating() && (low.isFloating() || low.isInteger())) {
-      return new Column(name, low.isFloating() ? high : Type.DOUBLE);
+      return new Column(name, low.isFloating() ? high : Column.Type.DOUBLE);
     }
-    if (low == Type.TEXT && high == Type.ENUM) {
+    if (low == Column.Type.TEXT && high == Column.Type.ENUM) {
       return new Column(name, low);
     }
-    return (low == Type.TEXT && high == Type.BINARY) || (low == Type.BINARY && high == Type.FIXED)
-        ? new Column(name, Type.BINARY)
+    return (low == Column.Type.TEXT && high == Column.Type.BINARY)
+            || (low == Column.Type.BINARY && high == Column.Type.FIXED)
+        ? new Column(name, Column.Type.BINARY)
         : null;
   }
 
   private static int wholeDigits(Column column) {
-    return column.type() == Type.DECIMAL
+    return column.type() == Column.Type.DECIMAL
         ? column.size() - column.scale()
         : BigInteger.ONE.shiftLeft(column.type().bits()).toString().length();
   }

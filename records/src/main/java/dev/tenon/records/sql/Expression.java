@@ -61,7 +61,7 @@ sealed interface Expression {
     public @Nullable Object value(IntFunction<@Nullable Object> row, Operands operands) {
       Object one = left.value(row, operands);
       Object other = right.value(row, operands);
-      return one == null || other == null ? null : relation.holds(operands.order(one, other));
+      return (one == null || other == null) ? null : relation.holds(operands.order(one, other));
     }
 
     @Override

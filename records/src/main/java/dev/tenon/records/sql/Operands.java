@@ -15,6 +15,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.HashMap;
@@ -130,7 +131,10 @@ final class Operands {
     }
     return Instant.EPOCH
         .plus(times.micros, ChronoUnit.MICROS)
-        .plusNanos(value instanceof LocalDateTime local ? local.getNano() % 1000 : 0);
+        .plusNanos(
+            value instanceof LocalDateTime local
+                ? local.get(ChronoField.NANO_OF_SECOND) % 1000
+                : 0);
   }
 
   private static LocalTime timeOfDay(Object value) {

@@ -66,7 +66,7 @@ final class UsualExample {
     for (; end - at > Long.BYTES; at += Long.BYTES) {
       bits |= (long) Bytes.LONG.get(bytes, at);
     }
-    return ((bits | (long) Bytes.LONG.get(bytes, at) << (at - end) * Byte.SIZE)
+    return ((bits | ((long) Bytes.LONG.get(bytes, at) << ((at - end) * Byte.SIZE)))
             & 0x8080808080808080L)
         == 0;
   }

@@ -15,6 +15,7 @@ import dev.tenon.join.keys.Segment;
 import dev.tenon.join.match.Matching;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.RowSource;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.write.FollowerMarks;
 import dev.tenon.join.write.Layout;
@@ -142,10 +143,7 @@ public final class OrderedOutput {
     private Slice current = new Slice();
     private final PairWriter writer =
         new PairWriter(
-            attempt.plan,
-            layout,
-            (key, out) -> out.put(current),
-            (entry, out) -> out.put(entry.key));
+            attempt.plan, layout, RowSource.of(key -> current), RowSource.of(entry -> entry.key));
 
     RangeWriter(int partition, OrderedPairs pairs, BlockPublisher publisher) throws IOException {
       this.partition = partition;

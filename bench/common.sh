@@ -30,6 +30,24 @@ workload() {
   echo "$folder"
 }
 
+# duckdb SQL: prints the last statement's rows.
+duckdb() {
+  python3 -c 'import duckdb, sys
+offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+print(duckdb.connect(config=offline).execute(sys.argv[1]).fetchall())' "$1"
+}
+
+# Prints the folder of the ads workload, made once.
+ads() {
+  local folder=$data/ads-$rows
+  if [ ! -f "$folder/_done" ]; then
+    rm -rf "$folder" && mkdir -p "$folder"
+    duckdb "$(sed "s|\$DIR|$folder|g; s/\$ROWS/$rows/g; s/\$SEED/1/g" "$bench/ads.sql")" >"$folder/_log"
+    touch "$folder/_done"
+  fi
+  echo "$folder"
+}
+
 # timed NAME COMMAND...: runs a whole process into an empty $out/result, and notes its seconds under NAME.
 timed() {
   local name=$1 TIMEFORMAT=%R

@@ -137,22 +137,25 @@ def typed_table(seed, rows):
     )
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(6))
 def test_types_and_order_survive_a_join_and_every_program_reads_it(cluster, folder, seed):
     leader, follower = typed_table(seed, 300), typed_table(seed + 100, 200)
+    if seed > 3:
+        # With one row for each of the leader's, its pages are copied as they are.
+        follower = follower.set_column(0, "id", pa.array(range(200)))
     pq.write_table(
         leader,
         folder / "l.parquet",
         row_group_size=70,
         data_page_size=200,
         data_page_version=["1.0", "2.0"][seed % 2],
-        compression=["zstd", "brotli", "lz4", "gzip"][seed],
-        use_dictionary=seed < 2,
+        compression=["zstd", "brotli", "lz4", "gzip", "snappy", "snappy"][seed],
+        use_dictionary=seed not in (2, 3),
         write_page_checksum=True,
     )
     pq.write_table(follower, folder / "f.parquet")
     options = {"key": "id", "merge": True, "negative_rate": 1, "block_rows": 100}
-    options["compression"] = ["NONE", "ZSTD", "GZIP", "SNAPPY"][seed]
+    options["compression"] = ["NONE", "ZSTD", "GZIP", "SNAPPY", "NONE", "NONE"][seed]
     sides = folder / "l.parquet", folder / "f.parquet"
     digest = cluster.client.join(*sides, folder / "out", **options)["result"]["digest"]
     places = [
@@ -178,7 +181,9 @@ def test_types_and_order_survive_a_join_and_every_program_reads_it(cluster, fold
     assert [row for (row,) in listed] == rows
     if seed == 0:
         flags = ["--key", "id", "--merge", "--negative-rate", 1, "--block-rows", 100, "--json"]
-        again = tenon("join", "--leader", sides[0], "--follower", sides[1], "--out", folder / "2", *flags)
+        again = tenon(
+            "join", "--leader", sides[0], "--follower", sides[1], "--out", folder / "2", *flags
+        )
         assert json.loads(again.stdout)["digest"] == digest
 
 

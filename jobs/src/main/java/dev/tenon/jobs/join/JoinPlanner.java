@@ -113,6 +113,10 @@ final class JoinPlanner {
         return perPartition(JoinStage.MATCH, run);
       }
     }
+    if (run.manifest().ordered()
+        && run.matched().stream().allMatch(tally -> tally.pairs() == tally.leader().matched())) {
+      run.publish(true, run.singlePairsFile());
+    }
     if (sources) {
       // Their first rows have settled the format, and so where the blocks lie.
       declare(run);

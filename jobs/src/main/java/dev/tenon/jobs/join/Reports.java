@@ -85,11 +85,10 @@ final class Reports {
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
     long blocks = 0;
-    for (int partition :
-        run.manifest().ordered() ? run.manifest().partitions() : List.<Integer>of()) {
-      Tally matched = run.read(run.matchedFile(partition), Tally.class);
-      tally = tally.plus(matched);
-      mismatch.sample(partition, matched);
+    List<Tally> matched = run.matched();
+    for (int partition = 0; partition < matched.size(); partition++) {
+      tally = tally.plus(matched.get(partition));
+      mismatch.sample(partition, matched.get(partition));
     }
     for (int partition : run.manifest().outputPartitions()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);

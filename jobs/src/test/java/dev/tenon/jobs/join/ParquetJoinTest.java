@@ -9,6 +9,7 @@ import dev.tenon.jobs.Logs;
 import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.join.scan.Movement;
+import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -88,6 +89,37 @@ class ParquetJoinTest {
   }
 
   @Test
+  void pagesAreCopiedWhereEachRowIsWrittenOnceAndGiveTheSameRows() throws IOException {
+    try (Joins joins = new Joins(dir, new Movement(2000, () -> 0, 6000))) {
+      Path leader = parquet(joins, log(new Random(1), 400), ", 'blockRows': 30");
+      String follower = log(new Random(2), 400);
+      for (String choice :
+          List.of(
+              "'drop': ['t']",
+              "'select': ['n', 'id']",
+              "'types': {'t': 'text'}",
+              "'where': 'n <> 200'",
+              "'where': 'n >= 90'")) {
+        String options =
+            "'merge': true, 'negativeRate': 1, 'duplicates': 'FIRST', 'blockRows': 70, " + choice;
+        joins.ok(leader, follower, options + ", 'partitions': 1");
+        List<String> expected = joins.rows("merged");
+        joins.ok(leader, follower, options);
+        assertThat(joins.rows("merged")).as(choice).isEqualTo(expected);
+        // Such a block has whole row groups.
+        assertThat(
+                MetaFile.read(
+                        Storage.anywhere(),
+                        joins.out.resolve(
+                            "merged/_blocks/partition_0000/joined.partition_0000.00000000.meta"))
+                    .getRows())
+            .as(choice)
+            .isEqualTo(60);
+      }
+    }
+  }
+
+  @Test
   void theFolderHoldsNothingButTheTableAndALostBlockIsWrittenAgain() throws IOException {
     try (Joins joins = new Joins(dir)) {
       Path leader = parquet(joins, "id,x\nc,1\nq,2\na,3\n", "");
@@ -156,6 +188,12 @@ class ParquetJoinTest {
       joins.ok(good, IDS, out);
       assertThat(joins.run(bytes, IDS, out).failure().message()).contains("checksum");
       Logs.assertVerified(joins.out);
+      assertThat(
+              joins
+                  .run(bytes, IDS, "'merge': true, 'parquetCompression': 'NONE'")
+                  .failure()
+                  .message())
+          .contains("column x", "checksum");
       assertThat(joins.ok(bytes, IDS, "'drop': ['x']").pairs()).isEqualTo(1);
     }
   }

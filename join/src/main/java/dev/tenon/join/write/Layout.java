@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.join.Format;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
+import dev.tenon.join.plan.OutputPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.block.BlockWriter;
 import dev.tenon.records.block.DataFile;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Column;
@@ -62,6 +64,18 @@ public record Layout(Shape leader, Shape follower) {
 
   public List<DataFile.Form> forms(JoinPlan plan) {
     return written(plan).stream().map(side -> form(plan, side, plan.mark())).toList();
+  }
+
+  public BlockWriter.Settings blockSettings(JoinPlan plan) {
+    OutputPlan output = plan.output();
+    return new BlockWriter.Settings(
+        forms(plan),
+        listsRows(plan),
+        plan.marked(),
+        outFormats(plan).stream().anyMatch(RowFormat::isColumnar)
+            ? output.columnar().blockRows()
+            : output.blockRows(),
+        output.blockBytes());
   }
 
   DataFile.Form form(JoinPlan plan, Side side, @Nullable String mark) {

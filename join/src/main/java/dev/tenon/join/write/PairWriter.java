@@ -10,7 +10,7 @@ import dev.tenon.records.block.BlockWriter;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Composer;
-import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.Times;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -43,6 +43,12 @@ public final class PairWriter {
   private int fetched;
 
   public PairWriter(JoinPlan plan, Layout layout, RowSource leaders, RowSource followers) {
+    this(plan, layout, layout.projection(plan, Side.LEADER), leaders, followers);
+  }
+
+  /** A merged record takes these columns from the leader's row. */
+  public PairWriter(
+      JoinPlan plan, Layout layout, Projection merged, RowSource leaders, RowSource followers) {
     this.plan = plan;
     this.layout = layout;
     this.rule = plan.rule();
@@ -58,23 +64,12 @@ public final class PairWriter {
             ? List.of(
                 new Composer(
                     layout.outFormat(plan, Side.LEADER),
-                    layout.projection(plan, Side.LEADER),
+                    merged,
                     layout.projection(plan, Side.FOLLOWER),
                     plan.mark()))
             : leaderWriter == null
                 ? List.of(followerWriter.composer)
                 : List.of(leaderWriter.composer, followerWriter.composer);
-  }
-
-  public BlockWriter.Settings settings() {
-    return new BlockWriter.Settings(
-        layout.forms(plan),
-        layout.listsRows(plan),
-        plan.marked(),
-        layout.outFormats(plan).stream().anyMatch(RowFormat::isColumnar)
-            ? plan.output().columnar().blockRows()
-            : plan.output().blockRows(),
-        plan.output().blockBytes());
   }
 
   /** Where a {@link Pairing} sends its pairs, to have them written into these blocks. */

@@ -30,7 +30,18 @@ public final class DataFile implements Closeable {
   private long flushed;
 
   /** What a data file is to be. */
-  public record Form(RowFormat format, List<Column> columns, Compression compression) {}
+  public record Form(
+      RowFormat format, List<Column> columns, Compression compression, Writers writers) {
+    public Form(RowFormat format, List<Column> columns, Compression compression) {
+      this(format, columns, compression, format::writer);
+    }
+  }
+
+  /** As {@link RowFormat#writer}. */
+  public interface Writers {
+    OutputStream open(OutputStream file, List<Column> columns, Compression compression)
+        throws IOException;
+  }
 
   public DataFile(Storage storage) {
     this.storage = storage;
@@ -42,7 +53,7 @@ public final class DataFile implements Closeable {
     flushed = 0;
     crc.reset();
     file = new CheckedOutputStream(storage.create(path), crc);
-    out = form.format().writer(file, form.columns(), form.compression());
+    out = form.writers().open(file, form.columns(), form.compression());
     buffer.put(form.format().header(form.columns().stream().map(Column::name).toList()));
   }
 

@@ -1,6 +1,7 @@
 package dev.tenon.records.parquet;
 
 import com.github.luben.zstd.Zstd;
+import dev.tenon.api.join.Compression;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import io.airlift.compress.MalformedInputException;
@@ -22,6 +23,12 @@ final class Codecs implements CompressionCodecFactory {
   static final Codecs INSTANCE = new Codecs();
 
   private Codecs() {}
+
+  static CompressionCodecName of(Compression compression) {
+    return compression == Compression.NONE
+        ? CompressionCodecName.UNCOMPRESSED
+        : CompressionCodecName.valueOf(compression.name());
+  }
 
   @Override
   public BytesInputCompressor getCompressor(CompressionCodecName codec) {

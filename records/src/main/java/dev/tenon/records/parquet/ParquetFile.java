@@ -7,18 +7,23 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.records.storage.FileBytes;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.zip.CRC32;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
@@ -112,6 +117,44 @@ final class ParquetFile implements Closeable {
   PageReadStore read(int group, MessageType columns) throws IOException {
     reader.setRequestedSchema(columns);
     return reader.readRowGroup(group);
+  }
+
+  /**
+   * One column of a row group as it is stored, at its offsets in the file, if its pages' checksums
+   * hold.
+   */
+  SeekableInputStream checkedChunk(ColumnChunkMetaData chunk) throws IOException {
+    byte[] bytes = new byte[(int) chunk.getTotalSize()];
+    try {
+      fetch(chunk.getStartingPos(), bytes, 0, bytes.length);
+      for (ByteArrayInputStream in = new ByteArrayInputStream(bytes); in.available() > 0; ) {
+        PageHeader page = Util.readPageHeader(in);
+        CRC32 crc = new CRC32();
+        crc.update(
+            bytes,
+            bytes.length - in.available(),
+            page.isSetCrc() ? page.getCompressed_page_size() : 0);
+        if (page.isSetCrc() && page.getCrc() != (int) crc.getValue()) {
+          throw new IOException("a page has a wrong checksum");
+        }
+        in.skipNBytes(page.getCompressed_page_size());
+      }
+    } catch (IOException | RuntimeException e) {
+      throw damaged("its column " + chunk.getPath().toDotString(), e);
+    }
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes);
+    return new DelegatingSeekableInputStream(in) {
+      @Override
+      public long getPos() {
+        return chunk.getStartingPos() + bytes.length - in.available();
+      }
+
+      @Override
+      public void seek(long offset) throws IOException {
+        in.reset();
+        in.skipNBytes(offset - chunk.getStartingPos());
+      }
+    };
   }
 
   @Override

@@ -94,7 +94,7 @@ public final class ParquetFormat implements RowFormat {
   @Override
   public OutputStream writer(OutputStream file, List<Column> columns, Compression compression)
       throws IOException {
-    return new ParquetWriter(file, columns, compression);
+    return new ParquetWriter(file, columns, compression, null);
   }
 
   @Override

@@ -32,7 +32,11 @@ final class ParquetWriter extends OutputStream {
   private static final int BOUND_BYTES = 64;
 
   private final List<Column> columns;
+  private final @Nullable CopiedColumns copied;
+
+  /** Of the columns that rows have. */
   private final MessageType schema;
+
   private final Node[] nodes;
   private final PrimitiveTypeName[] stored;
   private final ColumnWriter[] leaves;
@@ -50,24 +54,29 @@ final class ParquetWriter extends OutputStream {
   private long bytes;
   private boolean closed;
 
-  ParquetWriter(OutputStream out, List<Column> columns, Compression compression)
+  /** With copied columns, rows lack those, and row groups end where theirs do. */
+  ParquetWriter(
+      OutputStream out,
+      List<Column> columns,
+      Compression compression,
+      @Nullable CopiedColumns copied)
       throws IOException {
     this.columns = columns;
-    schema = Schemas.messageOf(columns);
+    this.copied = copied;
+    schema =
+        Schemas.messageOf(
+            columns.subList(copied == null ? 0 : copied.columns().size(), columns.size()));
     nodes = Node.of(schema).toArray(Node[]::new);
     stored =
         schema.getColumns().stream()
             .map(leaf -> leaf.getPrimitiveType().getPrimitiveTypeName())
             .toArray(PrimitiveTypeName[]::new);
     leaves = new ColumnWriter[stored.length];
-    codec =
-        compression == Compression.NONE
-            ? CompressionCodecName.UNCOMPRESSED
-            : CompressionCodecName.valueOf(compression.name());
+    codec = Codecs.of(compression);
     file =
         new ParquetFileWriter(
             new Target(new BufferedOutputStream(out, 64 << 10)),
-            schema,
+            Schemas.messageOf(columns),
             ParquetFileWriter.Mode.CREATE,
             GROUP_BYTES,
             0,
@@ -83,18 +92,19 @@ final class ParquetWriter extends OutputStream {
 
   @Override
   public void write(byte[] packed, int from, int length) throws IOException {
-    if (length == 0) {
-      return;
-    }
-    ColumnWriteStore group = store == null ? beginGroup() : store;
-    for (int at = from; at < from + length; rows++) {
+    for (int at = from; at < from + length; ) {
+      ColumnWriteStore group = store == null ? beginGroup() : store;
       for (Node node : nodes) {
         at = write(node, packed, at, 0, 0);
       }
       group.endRecord();
+      rows++;
+      if (copied != null && rows == copied.rowsOfNext()) {
+        endGroup();
+      }
     }
     bytes += length;
-    if (bytes >= GROUP_BYTES) {
+    if (copied == null && bytes >= GROUP_BYTES) {
       endGroup();
     }
   }
@@ -118,6 +128,9 @@ final class ParquetWriter extends OutputStream {
       return;
     }
     file.startBlock(rows);
+    if (copied != null) {
+      copied.copyNext(file);
+    }
     store.flush();
     pages.flushToFileWriter(file);
     file.endBlock();

@@ -169,4 +169,22 @@ public record Projection(RowFormat format, Shape shape, Reading reading, List<Pi
     spec.drop().forEach(name -> left.remove(format.spelling(names, name)));
     return left;
   }
+
+  /** Without its first columns, for rows of a shape that has at least the others. */
+  public Projection after(int count, Shape smaller) {
+    return new Projection(
+        format,
+        smaller,
+        reading,
+        picks.stream()
+            .skip(count)
+            .map(
+                pick ->
+                    new Pick(
+                        smaller.names().indexOf(shape.columns().get(pick.column()).name()),
+                        pick.source(),
+                        pick.target(),
+                        pick.trimmed()))
+            .toList());
+  }
 }

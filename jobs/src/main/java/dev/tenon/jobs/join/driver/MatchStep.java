@@ -55,8 +55,8 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
     Partners partners = matching.partners(leaders, followers);
     RowStore leaderRows = partition.leaders().rows(read.leader());
     RowStore followerRows = partition.followers().rows(read.follower());
-    PairWriter writer =
-        new PairWriter(plan, run.read(run.layoutFile(), Layout.class), leaderRows, followerRows);
+    Layout layout = run.read(run.layoutFile(), Layout.class);
+    PairWriter writer = new PairWriter(plan, layout, leaderRows, followerRows);
     try (leaderRows;
         followerRows;
         BlockPublisher publisher = partition.publisher();
@@ -64,7 +64,7 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
             new BlockWriter(
                 run.storage(),
                 attempt.staging().folder(),
-                writer.settings(),
+                layout.blockSettings(plan),
                 publisher,
                 new BlockName(plan.output().name(), number, from.blocks()),
                 from.blockRows(),

@@ -19,6 +19,7 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -174,5 +175,19 @@ public record Run(Storage storage, Output output, Manifest manifest) {
                                           new BlockName(name, partition, block.number())))));
     }
     return joined;
+  }
+
+  /** Is there if no leader row has several pairs, in an output in the leader's whole order. */
+  public Path singlePairsFile() {
+    return folder().resolve("single-pairs.json");
+  }
+
+  /** Of such an output, by the partitions in which keys meet. */
+  public List<Tally> matched() throws IOException {
+    List<Tally> all = new ArrayList<>();
+    for (int partition : manifest.ordered() ? manifest.partitions() : List.<Integer>of()) {
+      all.add(read(matchedFile(partition), Tally.class));
+    }
+    return all;
   }
 }

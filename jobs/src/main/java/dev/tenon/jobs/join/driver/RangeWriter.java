@@ -1,0 +1,233 @@
+package dev.tenon.jobs.join.driver;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.RowSource;
+import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.OrderedPairs;
+import dev.tenon.join.write.PairWriter;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.BlockPublisher;
+import dev.tenon.records.block.BlockWriter;
+import dev.tenon.records.block.DataFile;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.parquet.CopiedColumns;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.FileBytes;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.zip.CRC32C;
+
+/**
+ * Reads one range of the leader again, and writes its rows beside the pairs that have come back for
+ * them.
+ */
+final class RangeWriter {
+  /** Beside copied columns, the follower's part of a row group lies in memory whole. */
+  private static final long MOST_BYTES_BESIDE_COPIES = 256 << 20;
+
+  private final Attempt attempt;
+  private final Storage storage;
+  private final JoinPlan plan;
+  private final Layout layout;
+  private final int partition;
+  private final Manifest.Scan scan;
+  private final Scans.Reading scanned;
+  private final List<FileRange> files;
+  private final Keys entries;
+  private final OrderedPairs pairs;
+  private final KeyReader reader;
+  private final CRC32C crc = new CRC32C();
+  private Slice current = new Slice();
+
+  /** Of blocks that end with row groups. */
+  private record Cuts(List<Integer> rows) implements BlockWriter.Cuts {
+    @Override
+    public int recorded(int block) {
+      return rows.isEmpty() ? 0 : rows.get(block);
+    }
+
+    @Override
+    public void record(int block, int count) {}
+  }
+
+  /** The segments are this range's part of each partition's pairs. */
+  RangeWriter(Attempt attempt, int partition, Scans.Reading scanned, List<Segment> segments)
+      throws IOException {
+    this.attempt = attempt;
+    this.partition = partition;
+    this.scanned = scanned;
+    storage = attempt.run.storage();
+    plan = attempt.plan;
+    layout = attempt.run.layout();
+    scan = attempt.run.manifest().scans().get(partition);
+    files = attempt.run.manifest().ranges(scan);
+    entries = new Keys(storage, segments);
+    pairs =
+        new OrderedPairs(
+            segments.stream().map(segment -> new Keys(storage, List.of(segment))).toList());
+    reader = new KeyReader(plan.input(Side.LEADER));
+  }
+
+  void write(BlockPublisher publisher) throws IOException {
+    checkUnchanged();
+    Projection own = layout.projection(plan, Side.LEADER);
+    BlockWriter.Settings usual = layout.blockSettings(plan);
+    DataFile.Form form = usual.forms().get(0);
+    boolean mayCopy =
+        plan.output().merge()
+            && entries.keyBytes() <= MOST_BYTES_BESIDE_COPIES
+            && storage.exists(attempt.run.singlePairsFile());
+    // A row needs at least one column of its own, by which the writer counts it.
+    List<Column> candidates =
+        own.picks().stream()
+            .limit(form.columns().size() - 1)
+            .takeWhile(pick -> layout.leader().names().contains(pick.source()))
+            .map(Projection.Pick::target)
+            .toList();
+    try (CopiedColumns copied =
+        CopiedColumns.of(
+            files.stream()
+                .filter(range -> mayCopy)
+                .map(
+                    range ->
+                        new CopiedColumns.Range(
+                            FileBytes.of(storage, range.file()), range.from(), range.to()))
+                .toList(),
+            candidates,
+            form.compression())) {
+      List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
+      if (copied.rows() != entries.rows()
+          || copied.columns().isEmpty()
+          || cuts.isEmpty()
+          || own.converts(form.format())) {
+        write(own, reader.reading(layout.leader()), usual, List.of(), publisher);
+        return;
+      }
+      Shape rest = without(copied.columns());
+      write(
+          own.after(copied.columns().size(), rest),
+          reader.reading(rest).unfiltered(),
+          new BlockWriter.Settings(
+              List.of(
+                  new DataFile.Form(
+                      form.format(), form.columns(), form.compression(), copied::writer)),
+              usual.listed(),
+              usual.marked(),
+              Integer.MAX_VALUE,
+              Long.MAX_VALUE),
+          cuts,
+          publisher);
+    }
+  }
+
+  /** The leader's shape without these columns, unless its keys lie in them. */
+  private Shape without(List<Column> copied) {
+    List<String> names = layout.leader().names();
+    Set<String> unread = copied.stream().map(Column::name).collect(Collectors.toSet());
+    plan.options(Side.LEADER).keys().stream()
+        .flatMap(List::stream)
+        .forEach(key -> unread.remove(names.get(Projection.rootOf(names, key))));
+    return layout
+        .leader()
+        .with(
+            layout.leader().columns().stream()
+                .filter(column -> !unread.contains(column.name()))
+                .toList());
+  }
+
+  private void write(
+      Projection own,
+      Reading reading,
+      BlockWriter.Settings settings,
+      List<Integer> cuts,
+      BlockPublisher publisher)
+      throws IOException {
+    PairWriter writer =
+        new PairWriter(
+            plan, layout, own, RowSource.of(key -> current), RowSource.of(entry -> entry.key));
+    RangeReader.Start start = scanned.start();
+    long rowsBefore = scanned.rowsBefore() + (start == null ? 0 : start.rowsBefore());
+    try (BlockWriter blocks =
+        new BlockWriter(
+            storage,
+            attempt.staging().folder(),
+            settings,
+            publisher,
+            new BlockName(plan.output().name(), partition, 0),
+            0,
+            new Cuts(cuts))) {
+      for (int at = 0; at < files.size(); at++) {
+        FileRange file = files.get(at);
+        int piece = scan.piece() + at;
+        new RangeReader(storage, file, reading)
+            .read(
+                new RangeReader.Start(file.from(), rowsBefore, true),
+                rows -> writeRows(rows, file.file(), piece, writer, blocks));
+      }
+      blocks.closeBlock();
+      checkUnchanged();
+    }
+  }
+
+  private void checkUnchanged() throws IOException {
+    for (FileRange range : files) {
+      storage.checkUnchanged(range.file());
+    }
+  }
+
+  private void writeRows(
+      Rows rows, InputFile file, int piece, PairWriter writer, BlockWriter blocks)
+      throws IOException {
+    KeyRow leader = reader.row;
+    while (KeyRow.file(pairs.nextOrigin()) == piece) {
+      if (!rows.next()) {
+        throw file.changed();
+      }
+      long origin = KeyRow.place(piece, rows.number() - scanned.rowsBefore());
+      if (pairs.nextOrigin() == origin) {
+        check(rows, file);
+        current = rows.row();
+        for (; pairs.nextOrigin() == origin; pairs.advance()) {
+          KeyRow entry = pairs.entry();
+          leader.stamp = entry.stamp;
+          writer.write(leader, OrderedPairs.isPair(entry) ? entry : null, blocks);
+        }
+      }
+      if (++leader.index % Progress.EVERY == 0) {
+        attempt.context.progress(0, leader.index);
+      }
+    }
+  }
+
+  private void check(Rows rows, InputFile file) {
+    // The scan has not read the other columns, and the row is already counted.
+    String flaw = rows.flaw() != null ? rows.flaw() : reader.readKey(rows);
+    if (flaw != null) {
+      throw badInput("%s %s; mend it.", rows.where(), flaw);
+    }
+    Slice key = reader.row.key;
+    if (pairs.entry().checksum != KeyRow.checksum(key.array, key.offset, key.length, crc)) {
+      throw file.changed();
+    }
+  }
+}

@@ -176,7 +176,7 @@ def test_types_and_order_survive_a_join_and_every_program_reads_it(cluster, fold
     frame = pandas.read_parquet(merged)
     assert (str(frame["at"].dt.tz), str(frame["kind"].dtype)) == ("Europe/Berlin", "category")
     rows = expected["row"].to_pylist()
-    assert polars.read_parquet(merged / "*.parquet")["row"].to_list() == rows
+    assert polars.read_parquet(merged)["row"].to_list() == rows
     listed = duckdb.connect(config=OFFLINE).sql(f"select row from '{merged}/*.parquet'").fetchall()
     assert [row for (row,) in listed] == rows
     if seed == 0:
@@ -257,3 +257,25 @@ def test_a_feed_gives_typed_rows(cluster, folder, new_feed, form, compression):
     for dataset in (folder / "out/leader", folder / "copy/leader"):
         read = [row for block in new_feed(dataset).blocks() for row in block.records()]
         assert sorted(read, key=lambda row: row["id"]) == rows
+
+
+def test_what_only_arrow_knows_of_a_column_holds_over_many_files(cluster, folder):
+    (folder / "f").mkdir()
+    for part in range(2):
+        ids = range(part * 100, part * 100 + 100)
+        kinds = pa.array([f"k{n}" for n in ids]).dictionary_encode()
+        columns = {
+            "id": ids,
+            "kind": kinds.cast(pa.dictionary(pa.int8(), pa.string())),
+            "vector": pa.array([[n, 1] for n in ids], pa.list_(pa.float32(), 2)),
+            "took": pa.array(ids, pa.duration(["s", "ms"][part])),
+        }
+        pq.write_table(pa.table(columns), folder / f"f/{part}.parquet")
+    pq.write_table(pa.table({"id": range(201)}), folder / "l.parquet")
+    sides = ["--leader", folder / "l.parquet", "--follower", folder / "f", "--out", folder / "out"]
+    join = ["join", *sides, "--key", "id", "--merge", "--negative-rate", 1]
+    assert "'took' holds durations of one unit" in tenon(*join).stderr
+    assert tenon(*join, "--follower-drop", "took").returncode == 0
+    written = pq.read_table(folder / "out/merged")
+    assert written["kind"].to_pylist() == [*(f"k{n}" for n in range(200)), None]
+    assert written["vector"].to_pylist() == [*([n, 1] for n in range(200)), None]

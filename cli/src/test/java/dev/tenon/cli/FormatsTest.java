@@ -250,7 +250,7 @@ class FormatsTest {
           .filteredOn(file -> file.toString().endsWith(".parquet"))
           .hasSize(2);
       assertThat(cluster.services.datasets().at(out.resolve("merged").toString()).folders())
-          .containsExactly(out.resolve("merged/_blocks").toString());
+          .containsExactly(out.resolve("_merged_blocks").toString());
     }
   }
 

@@ -9,7 +9,8 @@ import java.util.List;
  *
  * @param path the folder that users know it by
  * @param folders the {@code data_block} folder of each of a block's files, in their order. For
- *     Parquet it is {@code _blocks}, and the files lie beside it.
+ *     Parquet it is one such as {@code _merged_blocks}, and the files lie in {@code merged} beside
+ *     it.
  */
 public record Dataset(String path, List<String> folders) {
   public Dataset {

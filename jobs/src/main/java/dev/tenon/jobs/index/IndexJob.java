@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads each block's meta and measures its data files. When it follows, one task looks again now
@@ -107,7 +108,7 @@ public final class IndexJob implements JobType {
           input);
     }
     for (Path blocks : folders) {
-      Path side = blocks.getParent();
+      Path side = sideOf(blocks);
       if (side != null
           && side.endsWith("follower")
           && storage.exists(side.resolve(Output.STATE))
@@ -119,10 +120,14 @@ public final class IndexJob implements JobType {
     return folders;
   }
 
+  private static @Nullable Path sideOf(Path blocks) {
+    return new BlockFolder(blocks).isFlat() ? new BlockFolder(blocks).side() : blocks.getParent();
+  }
+
   /** Where a party keeps its report. */
   private static Path ownReport(Path blocks) {
     return new BlockFolder(blocks).isFlat()
-        ? new BlockFolder(blocks).beside(Output.REPORT)
+        ? new BlockFolder(blocks).ownReport()
         : blocks.resolveSibling(Output.REPORT);
   }
 
@@ -147,7 +152,7 @@ public final class IndexJob implements JobType {
     if (only != EVERY_PARTITION) {
       return Outcome.done(index(context, storage, folders, only, 0));
     }
-    Path side = requireNonNull(folders.get(0).getParent());
+    Path side = requireNonNull(sideOf(folders.get(0)));
     boolean finished =
         Stream.of(
                 ownReport(folders.get(0)),

@@ -198,7 +198,7 @@ final class OutputClaim {
       }
       for (Path file :
           options.merge()
-              ? List.of(blocks.beside("columns.json"), old.emptyFile(blocks))
+              ? List.of(blocks.columnsFile(), old.emptyFile(blocks))
               : List.of(old.emptyFile(blocks))) {
         storage.deleteWhile(file, permit);
       }

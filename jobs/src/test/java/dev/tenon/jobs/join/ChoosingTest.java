@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Filters, choices of columns, and columns from folders, in every format. */
 class ChoosingTest {
@@ -176,5 +177,68 @@ class ChoosingTest {
         .isEqualTo(1);
     assertThat(joins.refused(leader, IDS, "'where': 'price > 2024-03-01'"))
         .contains("2024-03-01 without quotes");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void excludedKeysAreCastLikeTheInput(Format format) throws IOException {
+    Path list = Logs.write(dir.resolve("out.csv"), "user\n007\n");
+    joins.ok(
+        convert("id,user\na,007\nb,08\nc,7\n", format),
+        IDS,
+        Map.of(
+            "excludeKeys",
+            list.toString(),
+            "types",
+            Map.of("user", "int"),
+            "select",
+            List.of("id")));
+    assertThat(joins.rows("leader")).containsExactly("{'id':'b'}");
+  }
+
+  @Test
+  void aListThatNamesAColumnInAnotherCaseIsRefused() throws IOException {
+    Path list = Logs.write(dir.resolve("out.csv"), "User\n7\n");
+    assertThat(
+            joins.refused(
+                convert("id,user\na,7\n", Format.PARQUET),
+                "id,user\na,8\n",
+                Map.of("excludeKeys", list.toString())))
+        .contains("no column 'User'", "the nearest is 'user'");
+  }
+
+  @Test
+  void aNullThatIsANumberMatchesAFraction() throws IOException {
+    assertThat(
+            joins
+                .ok(
+                    convert("id,x\na,-1\nb,0.5\n", Format.PARQUET),
+                    IDS,
+                    "'nulls': ['-1'], 'where': 'x is null'")
+                .pairs())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void aFieldOfAStructTakesItsType() throws IOException {
+    String leader = "{\"id\":\"a\",\"s\":{\"u\":\"7\",\"v\":\"8\"}}\n";
+    joins.ok(leader, IDS, "'outFormat': 'PARQUET'");
+    for (Object input : List.of(leader, joins.out.resolve("leader"))) {
+      joins.ok(input, IDS, "'types': {'s.u': 'int'}");
+      assertThat(joins.rows("leader")).containsExactly("{'id':'a','s':{'u':7,'v':'8'}}");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"JSONL", "PARQUET"})
+  void aNegativesStandInHasNoValueThatItsColumnWouldChange(String format) throws IOException {
+    joins.ok(
+        "id,t\n1,2024-03-01 10:00\n007,2024-03-01 10:00\n8,2024-03-01 10:00\n",
+        "{\"id\":1,\"t\":1709287200000,\"label\":1}\n",
+        "'time': 't', 'negativeRate': 1, 'outFormat': '" + format + "'");
+    assertThat(joins.rows("follower").stream().map(row -> row.replace("'t':null,", "")).skip(1))
+        .satisfiesExactly(
+            row -> assertThat(row).contains("'id':null", "'label':0").doesNotContain("'t'"),
+            row -> assertThat(row).contains("'id':8").doesNotContain("'t'"));
   }
 }

@@ -106,15 +106,15 @@ class ParquetJoinTest {
         List<String> expected = joins.rows("merged");
         joins.ok(leader, follower, options);
         assertThat(joins.rows("merged")).as(choice).isEqualTo(expected);
-        // Such a block has whole row groups.
+        // Such a block has whole row groups. The last filter leaves just one in the first range.
         assertThat(
                 MetaFile.read(
                         Storage.anywhere(),
                         joins.out.resolve(
-                            "merged/_blocks/partition_0000/joined.partition_0000.00000000.meta"))
+                            "_merged_blocks/partition_0000/joined.partition_0000.00000000.meta"))
                     .getRows())
             .as(choice)
-            .isEqualTo(60);
+            .isEqualTo(choice.contains("90") ? 30 : 60);
       }
     }
   }
@@ -145,8 +145,7 @@ class ParquetJoinTest {
       assertThat(Logs.names(joins.out.resolve("merged")))
           .allMatch(name -> name.startsWith("data_block/") || name.equals("columns.json"));
       joins.ok(leader, follower, options + ", 'overwrite': true, 'where': 'x > 9'");
-      assertThat(Logs.names(joins.out.resolve("merged")))
-          .containsExactly("_columns.json", "joined.empty.parquet");
+      assertThat(Logs.names(joins.out.resolve("merged"))).containsExactly("joined.empty.parquet");
     }
   }
 

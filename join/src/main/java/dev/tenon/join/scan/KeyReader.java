@@ -159,9 +159,10 @@ public final class KeyReader {
         known == null
             ? !spec.select().isEmpty() || spec.drop().contains(column.name())
             : spec.types().containsKey(column.name())
-                || Types.union(
-                        known, column, (one, other) -> new Column(one.name(), Column.Type.NONE))
-                    .sameType(known);
+                || (!requireNonNull(rows.format()).unitsDiffer(known, column)
+                    && Types.union(
+                            known, column, (one, other) -> new Column(one.name(), Column.Type.NONE))
+                        .sameType(known));
     if (!fits) {
       throw badInput(
           "%s has '%s' as %.200s, which does not fit the columns and types that the source's first"

@@ -236,7 +236,7 @@ public record Layout(Shape leader, Shape follower) {
                   return new Projection.Pick(
                       pick.column(),
                       pick.source(),
-                      mayBeNull ? column.withRequired(false) : column,
+                      mayBeNull ? target.nullable(column) : column,
                       key.contains(pick.source()) || target.name() == Format.TFRECORD);
                 });
     return plan.output().merge() && side == Side.FOLLOWER

@@ -11,18 +11,15 @@ import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Composer;
 import dev.tenon.records.rows.Projection;
-import dev.tenon.records.rows.Times;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns pairs and negatives into the records of blocks. */
 public final class PairWriter {
 
   private final JoinPlan plan;
-  private final Layout layout;
+  private final StandIns standIns;
   private final Rule rule;
   private final Slice id = new Slice();
   private final RowSource leaders;
@@ -50,7 +47,7 @@ public final class PairWriter {
   public PairWriter(
       JoinPlan plan, Layout layout, Projection merged, RowSource leaders, RowSource followers) {
     this.plan = plan;
-    this.layout = layout;
+    standIns = new StandIns(plan, layout);
     this.rule = plan.rule();
     this.leaders = leaders;
     this.followers = followers;
@@ -117,7 +114,7 @@ public final class PairWriter {
       if (follower != null) {
         followerWriter.write(follower, true, out);
       } else {
-        writeStandIn(leader, out);
+        followerWriter.composer.write(standIns.of(leader), null, false, out);
       }
     }
     return blocks.endRow(
@@ -125,27 +122,5 @@ public final class PairWriter {
         leader.index,
         (follower == null ? leader : follower).stamp,
         pair);
-  }
-
-  /** The follower's record of a negative: the leader's key and time, and the label 0. */
-  private void writeStandIn(KeyRow leader, Bytes out) throws IOException {
-    Map<String, Slice> values = new LinkedHashMap<>();
-    values.put("label", Bytes.of("0"));
-    if (leader.stamp != Times.NONE) {
-      values.put(plan.options(Side.FOLLOWER).time().column(), new Bytes().putDecimal(leader.stamp));
-    }
-    for (int number = 0; number < rule.keys(); number++) {
-      List<String> columns = plan.options(Side.FOLLOWER).keys().get(number);
-      Slice key = rule.key(leader.key, number, new Slice());
-      List<Slice> parts = key.length == 0 ? List.of() : KeyParts.split(key, columns.size());
-      for (int at = 0; at < parts.size(); at++) {
-        values.put(columns.get(at), parts.get(at));
-      }
-      if (leader.key.length == 0) {
-        columns.forEach(column -> values.put(column, leader.key));
-      }
-    }
-    layout.format(Side.FOLLOWER).makeRow(layout.follower(), values, followerRow.clear());
-    followerWriter.composer.write(followerRow, null, false, out);
   }
 }

@@ -8,37 +8,47 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
  * Where one side's blocks lie. Fedlearner's layout has data files and metas side by side, in a
  * folder for each partition. A flat one has only the data files in the side's folder, so that other
- * programs read it as a table.
+ * programs read it as a table, and the rest beside that, as in {@code _merged_blocks}.
  *
  * @param path the folder that holds the partition folders
  */
 public record BlockFolder(Path path) {
   public static final String NESTED = "data_block";
-  public static final String FLAT = "_blocks";
+  private static final Pattern FLAT = Pattern.compile("_(leader|follower|merged)_blocks");
 
   public static BlockFolder of(Path side, boolean flat) {
-    return new BlockFolder(side.resolve(flat ? FLAT : NESTED));
+    return new BlockFolder(
+        flat ? side.resolveSibling("_" + side.getFileName() + "_blocks") : side.resolve(NESTED));
   }
 
   /** The one that a side's folder has, if any. */
   public static Optional<BlockFolder> find(Storage storage, Path side) {
     return Stream.of(of(side, false), of(side, true))
-        .filter(folder -> storage.isFolder(folder.path))
+        .filter(
+            folder ->
+                folder.side().equals(side)
+                    && storage.reaches(folder.path)
+                    && storage.isFolder(folder.path))
         .findFirst();
   }
 
   public boolean isFlat() {
-    return path.endsWith(FLAT);
+    return FLAT.matcher(String.valueOf(path.getFileName())).matches();
   }
 
   /** The folder that users name. */
   public Path side() {
-    return isFlat() || path.endsWith(NESTED) ? requireNonNull(path.getParent()) : path;
+    Matcher flat = FLAT.matcher(String.valueOf(path.getFileName()));
+    return flat.matches()
+        ? path.resolveSibling(flat.group(1))
+        : path.endsWith(NESTED) ? requireNonNull(path.getParent()) : path;
   }
 
   /** The folder of a partition's metas. */
@@ -59,11 +69,14 @@ public record BlockFolder(Path path) {
     return dataFolder(partition).resolve(id + (isFlat() ? ".parquet" : ".data"));
   }
 
-  /**
-   * A file of facts about the side. Other programs pass over a name that starts with an underscore.
-   */
-  public Path beside(String name) {
-    return side().resolve((isFlat() ? "_" : "") + name);
+  /** Says which side each merged column came from. */
+  public Path columnsFile() {
+    return (isFlat() ? path : side()).resolve("columns.json");
+  }
+
+  /** A party's report. Other programs pass over a name that starts with an underscore. */
+  public Path ownReport() {
+    return side().resolve((isFlat() ? "_" : "") + Output.REPORT);
   }
 
   /** The numbers of the partitions that have a folder. */

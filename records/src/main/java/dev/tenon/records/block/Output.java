@@ -42,7 +42,7 @@ public record Output(Path folder, @Nullable String party) {
 
   /** A party's lies among its data files if those are flat. */
   public Path report(BlockFolder blocks) {
-    return party == null ? folder.resolve(REPORT) : blocks.beside(REPORT);
+    return party == null ? folder.resolve(REPORT) : blocks.ownReport();
   }
 
   /** Where it may lie. */
@@ -69,8 +69,10 @@ public record Output(Path folder, @Nullable String party) {
     List<Path> places = new ArrayList<>(reports());
     places.add(state());
     for (BlockFolder blocks : blockFolders()) {
-      places.add(
-          blocks.isFlat() && storage.isFolder(blocks.path()) ? blocks.side() : blocks.path());
+      places.add(blocks.path());
+      if (blocks.isFlat() && storage.isFolder(blocks.path())) {
+        places.add(blocks.side());
+      }
       blocks.partitions(storage).forEach(partition -> places.add(blocks.metas(partition)));
     }
     return places;

@@ -5,6 +5,7 @@ import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.Types;
 import dev.tenon.records.sql.SqlCondition;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -36,8 +37,8 @@ final class Choice {
     excluded =
         shape == null || shape.excluded().isEmpty()
             ? null
-            : ExcludedKeys.of(storage, shape.excluded());
-    declared = Table.declared(given.spec());
+            : ExcludedKeys.of(storage, shape.excluded(), given.spec());
+    declared = Types.declared(given.spec());
     whereFrom = given.wanted().size();
     Reading more = given.plus(where == null ? List.of() : where.columns());
     excludedFrom = more.wanted().size();

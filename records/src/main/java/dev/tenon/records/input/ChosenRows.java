@@ -150,7 +150,13 @@ final class ChosenRows implements Rows {
                       ? get(choice.declaredFrom + choice.declared.indexOf(type))
                       : reading.isNull(value) ? null : value);
             });
-    return fields;
+    Map<String, @Nullable Object> all = fields;
+    for (int at = 0; at < choice.declared.size(); at++) {
+      String path = choice.declared.get(at).name();
+      all =
+          fields.containsKey(path) ? all : Values.replace(all, path, get(choice.declaredFrom + at));
+    }
+    return all;
   }
 
   @Override

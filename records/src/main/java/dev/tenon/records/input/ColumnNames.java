@@ -106,6 +106,18 @@ public final class ColumnNames {
     }
   }
 
+  /**
+   * For an option that holds only where its columns are. One that is there in another case is
+   * refused.
+   */
+  boolean hasAll(List<String> names, String flag) throws IOException {
+    List<String> missing = missing(names);
+    if (missing.stream().allMatch(name -> known.stream().anyMatch(name::equalsIgnoreCase))) {
+      check(missing, flag);
+    }
+    return missing.isEmpty();
+  }
+
   public static TenonException refusal(
       String input, String column, List<String> names, String flag) {
     return badInput(

@@ -13,6 +13,7 @@ import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -26,21 +27,21 @@ final class ExcludedKeys {
   /**
    * Each file of an input asks for the list, so a process keeps the last ones while it has room.
    */
-  private static final Map<List<InputFile>, SoftReference<ExcludedKeys>> READ =
-      new ConcurrentHashMap<>();
+  private static final Map<Map.Entry<List<InputFile>, InputSpec>, SoftReference<ExcludedKeys>>
+      READ = new ConcurrentHashMap<>();
 
   private static final int BYTES_PER_KEY = 48;
 
   final List<String> columns;
   private final BytesTable keys = new BytesTable(1024, 16 << 10);
 
-  private ExcludedKeys(Storage storage, List<InputFile> files) throws IOException {
+  private ExcludedKeys(Storage storage, List<InputFile> files, InputSpec input) throws IOException {
     columns = columnsOf(storage, files);
+    InputSpec spec = typedLike(input, columns);
     Bytes key = new Bytes();
     long bytes = 0;
     for (InputFile file : files) {
-      try (Rows rows =
-          RowFiles.open(storage, file.toPath(), Reading.of(InputSpec.USUAL, columns))) {
+      try (Rows rows = RowFiles.open(storage, file.toPath(), Reading.of(spec, columns))) {
         while (rows.next()) {
           if (rows.flaw() != null
               || !IntStream.range(0, columns.size()).allMatch(rows::has)
@@ -66,13 +67,30 @@ final class ExcludedKeys {
     }
   }
 
-  static synchronized ExcludedKeys of(Storage storage, List<InputFile> files) throws IOException {
+  /** Where the input's values are cast before they are compared, so must the list's be. */
+  private static InputSpec typedLike(InputSpec input, List<String> columns) {
+    Map<String, String> types = new HashMap<>();
+    input
+        .types()
+        .forEach(
+            (name, type) ->
+                columns.stream()
+                    .filter(name::equalsIgnoreCase)
+                    .forEach(column -> types.put(column, type)));
+    return InputSpec.USUAL
+        .with("types", types)
+        .with("zone", input.zone())
+        .with("timeFormat", input.timeFormat());
+  }
+
+  static synchronized ExcludedKeys of(Storage storage, List<InputFile> files, InputSpec input)
+      throws IOException {
     READ.values().removeIf(kept -> kept.get() == null);
-    SoftReference<ExcludedKeys> kept = READ.get(files);
+    SoftReference<ExcludedKeys> kept = READ.get(Map.entry(files, input));
     ExcludedKeys keys = kept == null ? null : kept.get();
     if (keys == null) {
-      keys = new ExcludedKeys(storage, files);
-      READ.put(files, new SoftReference<>(keys));
+      keys = new ExcludedKeys(storage, files, input);
+      READ.put(Map.entry(files, input), new SoftReference<>(keys));
     }
     return keys;
   }

@@ -2,9 +2,7 @@ package dev.tenon.records.input;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.rows.Cast;
-import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.FolderColumns;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Shape;
@@ -16,7 +14,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,12 +46,6 @@ public record Table(List<InputFile> files, @Nullable Shape shape, int skipped) {
     Table table = of(storage, listing.files(), listing.root(), reading, reading.wanted());
     ColumnNames.checkShared(storage, List.of(Map.entry(table, reading)));
     return table;
-  }
-
-  /** The columns of {@code --type}, by name. */
-  public static List<Column> declared(InputSpec spec) {
-    return new TreeMap<>(spec.types())
-        .entrySet().stream().map(type -> Types.parse(type.getKey(), type.getValue())).toList();
   }
 
   static Map<String, @Nullable Object> folderValues(

@@ -24,10 +24,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +111,7 @@ final class TableSurvey {
     List<Column> columns =
         new ArrayList<>(
             format.isColumnar()
-                ? footers(files.isEmpty() ? List.of(first.file()) : files)
+                ? footers(format, files.isEmpty() ? List.of(first.file()) : files)
                 : format.hasSchema() ? first.columns() : List.of());
     for (String name : withFolders ? folders.names() : List.<String>of()) {
       if (format.find(columns.stream().map(Column::name).toList(), name) < 0) {
@@ -121,7 +124,7 @@ final class TableSurvey {
     Shape all =
         new Shape(
             format.name(),
-            typed(format, columns),
+            Types.declare(columns, format, spec),
             withFolders && !folders.names().isEmpty() ? folders : null,
             List.of());
     List<InputFile> seen = files.isEmpty() ? List.of(first.file()) : files;
@@ -145,7 +148,9 @@ final class TableSurvey {
                 ? all.columns().stream().filter(this::isNeeded).toList()
                 : all.columns(),
             all.folders(),
-            !excluded.isEmpty() && names.missing(excludedColumns).isEmpty() ? excluded : List.of()),
+            !excluded.isEmpty() && names.hasAll(excludedColumns, "the header of --exclude-keys")
+                ? excluded
+                : List.of()),
         listed.size() - files.size());
   }
 
@@ -209,9 +214,10 @@ final class TableSurvey {
   }
 
   /** One type for each column that holds what every file has in it. */
-  private List<Column> footers(List<InputFile> files) throws IOException {
+  private List<Column> footers(RowFormat format, List<InputFile> files) throws IOException {
     List<Column> all = null;
     Map<String, Look> origins = new HashMap<>();
+    Set<String> everywhere = new HashSet<>();
     try (ReadAhead<Look> looks =
         new ReadAhead<>(files.stream().<Callable<Look>>map(file -> () -> look(file)).iterator())) {
       while (looks.hasNext()) {
@@ -226,6 +232,11 @@ final class TableSurvey {
                       refuseConflict(
                           column, requireNonNull(origins.get(column.name())), other, look));
         }
+        Set<String> names = look.columns().stream().map(Column::name).collect(Collectors.toSet());
+        if (all == null) {
+          everywhere.addAll(names);
+        }
+        everywhere.retainAll(names);
         all = all == null ? look.columns() : Types.union(all, look.columns(), (one, other) -> one);
         look.columns()
             .forEach(
@@ -241,11 +252,19 @@ final class TableSurvey {
                                 : earlier));
       }
     }
-    return requireNonNullElse(all, List.of());
+    return requireNonNullElse(all, List.<Column>of()).stream()
+        .map(column -> everywhere.contains(column.name()) ? column : format.nullable(column))
+        .toList();
   }
 
   private void refuseConflict(Column known, Look origin, Column other, Look look) {
     if (isNeeded(known) && !spec.types().containsKey(known.name())) {
+      if (requireNonNull(look.format()).unitsDiffer(known, other)) {
+        throw badInput(
+            "'%s' holds durations of one unit in %s, and of another in %s; write the files alike,"
+                + " or leave it out with --drop.",
+            known.name(), origin.file().path(), look.file().path());
+      }
       Types.union(
           known,
           other,
@@ -260,17 +279,5 @@ final class TableSurvey {
                 look.file().path());
           });
     }
-  }
-
-  /** With the types that {@code --type} gives. */
-  private List<Column> typed(RowFormat format, List<Column> columns) {
-    List<Column> typed = new ArrayList<>(columns);
-    for (Column column : Table.declared(spec)) {
-      int at = format.find(columns.stream().map(Column::name).toList(), column.name());
-      if (at >= 0) {
-        typed.set(at, column.named(columns.get(at).name()));
-      }
-    }
-    return typed;
   }
 }

@@ -59,6 +59,43 @@ final class ArrowSchemas {
     return dictionary != null && dictionary.isOrdered();
   }
 
+  /** pyarrow cannot read a null in a list of fixed size. */
+  static String withPlainLists(String arrow) {
+    return encode(List.of(withPlainLists(decode(arrow).get(0))));
+  }
+
+  private static Field withPlainLists(Field field) {
+    ArrowType type =
+        field.getType() instanceof ArrowType.FixedSizeList
+            ? ArrowType.List.INSTANCE
+            : field.getType();
+    return new Field(
+        field.getName(),
+        new FieldType(field.isNullable(), type, field.getDictionary(), field.getMetadata()),
+        field.getChildren().stream().map(ArrowSchemas::withPlainLists).toList());
+  }
+
+  /** To Parquet a duration is a plain integer. */
+  static boolean durationsDiffer(String one, String other) {
+    return durationsDiffer(decode(one).get(0), decode(other).get(0));
+  }
+
+  private static boolean durationsDiffer(Field one, Field other) {
+    if (one.getType() instanceof ArrowType.Duration first
+        && other.getType() instanceof ArrowType.Duration second) {
+      return first.getUnit() != second.getUnit();
+    }
+    boolean byName = one.getType() instanceof ArrowType.Struct;
+    return one.getChildren().stream()
+        .anyMatch(
+            child ->
+                other.getChildren().stream()
+                    .anyMatch(
+                        twin ->
+                            (!byName || child.getName().equals(twin.getName()))
+                                && durationsDiffer(child, twin)));
+  }
+
   /** Readers pair fields with columns by their place, so every column needs one. */
   static String of(List<Column> columns) {
     AtomicLong dictionaries = new AtomicLong();
@@ -83,13 +120,24 @@ final class ArrowSchemas {
     DictionaryEncoding dictionary =
         given == null
             ? null
-            : new DictionaryEncoding(dictionaries.getAndIncrement(), false, given.getIndexType());
+            : new DictionaryEncoding(
+                dictionaries.getAndIncrement(), false, roomy(given.getIndexType()));
     return new Field(
         name,
         new FieldType(nullable, field.getType(), dictionary, new TreeMap<>(field.getMetadata())),
         field.getChildren().stream()
             .map(child -> carried(child, child.getName(), child.isNullable(), dictionaries))
             .toList());
+  }
+
+  /**
+   * pandas takes the smallest index that one file needs, and a block may hold the categories of
+   * many.
+   */
+  private static ArrowType.Int roomy(ArrowType.Int index) {
+    return index.getIsSigned()
+        ? new ArrowType.Int(Math.max(Integer.SIZE, index.getBitWidth()), true)
+        : index;
   }
 
   private static Field fieldOf(Column column) {

@@ -92,6 +92,20 @@ public final class ParquetFormat implements RowFormat {
   }
 
   @Override
+  public Column nullable(Column column) {
+    return column
+        .withRequired(false)
+        .withArrow(column.arrow() == null ? null : ArrowSchemas.withPlainLists(column.arrow()));
+  }
+
+  @Override
+  public boolean unitsDiffer(Column one, Column other) {
+    return one.arrow() != null
+        && other.arrow() != null
+        && ArrowSchemas.durationsDiffer(one.arrow(), other.arrow());
+  }
+
+  @Override
   public OutputStream writer(OutputStream file, List<Column> columns, Compression compression)
       throws IOException {
     return new ParquetWriter(file, columns, compression, null);

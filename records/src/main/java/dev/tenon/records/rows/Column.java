@@ -163,4 +163,27 @@ public record Column(
                     .map(field -> field.named(path).withRequired(false))
                     .findFirst());
   }
+
+  /**
+   * The columns, where the one that {@link #find} gives for the other's name has the other's type.
+   */
+  public static List<Column> retype(List<Column> columns, Column other) {
+    boolean whole = columns.stream().anyMatch(column -> column.name.equals(other.name));
+    return columns.stream()
+        .map(
+            column -> {
+              if (whole) {
+                return column.name.equals(other.name) ? other : column;
+              }
+              return column.type == Type.STRUCT && other.name.startsWith(column.name + ".")
+                  ? nested(
+                      column.name,
+                      column.type,
+                      retype(
+                          column.fields,
+                          other.named(other.name.substring(column.name.length() + 1))))
+                  : column;
+            })
+        .toList();
+  }
 }

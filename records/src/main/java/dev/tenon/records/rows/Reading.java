@@ -3,6 +3,7 @@ package dev.tenon.records.rows;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.InputSpec;
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,20 @@ public record Reading(
     return value == null
         || (!spec.nulls().isEmpty()
             && !Values.isNested(value)
-            && spec.nulls().contains(Values.text(value)));
+            && spec.nulls().stream().anyMatch(spelling -> spells(spelling, value)));
+  }
+
+  private static boolean spells(String spelling, Object value) {
+    if (value instanceof Number number && !(value instanceof Long)) {
+      // Nobody knows how many zeros a fraction is printed with.
+      Numeral typed = Numeral.of(spelling);
+      BigDecimal wanted = typed == null ? null : Numeral.exact(typed);
+      BigDecimal exact = Numeral.exact(number);
+      if (wanted != null && exact != null && wanted.compareTo(exact) == 0) {
+        return true;
+      }
+    }
+    return spelling.equals(Values.text(value));
   }
 
   /** Whether its options may leave rows out. */

@@ -71,6 +71,16 @@ public interface RowFormat {
     return null;
   }
 
+  /** The column as it is written where rows may lack it. */
+  default Column nullable(Column column) {
+    return column.withRequired(false);
+  }
+
+  /** Whether two files count in different units in a column, which their types do not show. */
+  default boolean unitsDiffer(Column one, Column other) {
+    return false;
+  }
+
   /** Takes the header and then whole rows, and writes them as a file. */
   default OutputStream writer(OutputStream file, List<Column> columns, Compression compression)
       throws IOException {

@@ -192,13 +192,6 @@ public final class Survey {
 
   /** With the types that {@code --type} gives them. */
   public List<Column> declaredColumns() {
-    List<String> typedNames = List.copyOf(reading.spec().types().keySet());
-    return columns.stream()
-        .map(
-            column -> {
-              String type = reading.spec().types().get(format.spelling(typedNames, column.name()));
-              return type == null ? column : Types.parse(column.name(), type);
-            })
-        .toList();
+    return Types.declare(columns(), format, reading.spec());
   }
 }

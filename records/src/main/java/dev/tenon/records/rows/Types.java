@@ -2,6 +2,7 @@ package dev.tenon.records.rows;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.join.InputSpec;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BinaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -79,6 +81,22 @@ public final class Types {
                   + " decimal(P,S) up to 38 digits, boolean, date, timestamp or json.",
               column, name);
     };
+  }
+
+  /** The columns of {@code --type}, by name. */
+  public static List<Column> declared(InputSpec spec) {
+    return new TreeMap<>(spec.types())
+        .entrySet().stream().map(type -> parse(type.getKey(), type.getValue())).toList();
+  }
+
+  /** An input's columns, with the types that {@code --type} gives them and their fields. */
+  public static List<Column> declare(List<Column> columns, RowFormat format, InputSpec spec) {
+    List<String> names = columns.stream().map(Column::name).toList();
+    List<Column> typed = columns;
+    for (Column column : declared(spec)) {
+      typed = Column.retype(typed, column.named(format.spelling(names, column.name())));
+    }
+    return typed;
   }
 
   /** For people. */

@@ -13,6 +13,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.AbstractMap;
 import java.util.Base64;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -84,6 +85,22 @@ public final class Values {
   public static @Nullable Object find(Map<?, ?> fields, String path) {
     Map.Entry<?, ?> found = entry(fields, path);
     return found == null ? null : found.getValue();
+  }
+
+  /** A copy in which the field that {@link #find} gives, if there is one, has another value. */
+  public static Map<String, @Nullable Object> replace(
+      Map<?, ?> fields, String path, @Nullable Object value) {
+    Map<String, @Nullable Object> copy = new LinkedHashMap<>();
+    fields.forEach(
+        (name, old) ->
+            copy.put(
+                name.toString(),
+                name.equals(path)
+                    ? value
+                    : old instanceof Map<?, ?> inner && path.startsWith(name + ".")
+                        ? replace(inner, path.substring(name.toString().length() + 1), value)
+                        : old));
+    return copy;
   }
 
   /** Whether the field is there, be it null. */

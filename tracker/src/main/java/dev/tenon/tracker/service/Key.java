@@ -103,7 +103,12 @@ final class Key {
             Stream.of(dataset.path()),
             dataset.folders().stream()
                 .flatMap(
-                    folder -> Stream.of(folder, folder.replaceFirst("/(data_block|_blocks)$", ""))))
+                    folder ->
+                        Stream.of(
+                            folder,
+                            folder
+                                .replaceFirst("/data_block$", "")
+                                .replaceFirst("/_(leader|follower|merged)_blocks$", "/$1"))))
         .map(Key::datasetPath)
         .collect(Collectors.toSet());
   }

@@ -145,7 +145,7 @@ public record Run(Storage storage, Output output, Manifest manifest) {
   }
 
   public Path columnsFile() throws IOException {
-    return blocks().get(0).beside("columns.json");
+    return blocks().get(0).columnsFile();
   }
 
   /** False if the file was there. */

@@ -94,6 +94,7 @@ public record PartitionDriver(
     List<BlockFolder> folders = run.blocks();
     for (BlockFolder blocks : folders) {
       run.storage().createFolders(blocks.metas(partition));
+      run.storage().createFolders(blocks.dataFolder(partition));
     }
     return new BlockPublisher(run.storage(), run.folder(), folders, taker);
   }

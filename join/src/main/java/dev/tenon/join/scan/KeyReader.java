@@ -18,6 +18,7 @@ import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
@@ -158,7 +159,8 @@ public final class KeyReader {
     boolean fits =
         known == null
             ? !spec.select().isEmpty() || spec.drop().contains(column.name())
-            : spec.types().containsKey(column.name())
+            : spec.types().keySet().stream()
+                    .anyMatch(path -> Projection.rootOf(List.of(column.name()), path) == 0)
                 || (!requireNonNull(rows.format()).unitsDiffer(known, column)
                     && Types.union(
                             known, column, (one, other) -> new Column(one.name(), Column.Type.NONE))

@@ -251,6 +251,16 @@ class FormatsTest {
           .hasSize(2);
       assertThat(cluster.services.datasets().at(out.resolve("merged").toString()).folders())
           .containsExactly(out.resolve("_merged_blocks").toString());
+      cluster.services.feeds().create(FeedSpec.of("f", out.resolve("merged").toString()));
+      Feeds feeds = cluster.services.feeds();
+      Feeds.Seat seat = feeds.open("f", Feeds.Opening.of("reader"));
+      assertThat(
+              feeds
+                  .exchange("f", new Feeds.Turn(seat, List.of(), 1, 2, null, false, null, null))
+                  .blocks())
+          .flatExtracting(Feeds.Leased::files)
+          .extracting(Feeds.Part::side)
+          .containsExactly("merged", "merged");
     }
   }
 

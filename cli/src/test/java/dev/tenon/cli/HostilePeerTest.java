@@ -86,7 +86,7 @@ class HostilePeerTest {
               good.toBuilder().addMicros(Long.MAX_VALUE).build(),
               ScriptedPeer.ids(0, 0, key, List.of()),
               ScriptedPeer.ids(0, 0, List.of("99999999999999999999:k"), time),
-              ScriptedPeer.ids(0, 0, List.of("0:0:"), time))) {
+              ScriptedPeer.ids(0, 0, List.of("2:k1"), time))) {
         peer.assertRefused(peer.sync(bad), Status.Code.INVALID_ARGUMENT);
       }
       peer.assertRefused(peer.sync(meta().build()), Status.Code.INVALID_ARGUMENT);

@@ -116,9 +116,11 @@ final class FeedLists {
   private static Map<Integer, String> foldersOf(Feed feed, Dataset dataset) {
     Map<Integer, String> folders = new TreeMap<>();
     for (int side = 0; side < dataset.folders().size(); side++) {
+      String folder = dataset.folders().get(side);
       if (feed.spec().dataset().equals(dataset.path())
-          || (dataset.folders().get(side) + "/").startsWith(feed.spec().dataset() + "/")) {
-        folders.put(side, dataset.folders().get(side));
+          || List.of(Path.of(folder), new BlockFolder(Path.of(folder)).side())
+              .contains(Path.of(feed.spec().dataset()))) {
+        folders.put(side, folder);
       }
     }
     return folders;

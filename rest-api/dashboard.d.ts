@@ -5,6 +5,7 @@ type Role = "NONE" | "READER" | "ADMIN";
 type JobState = "RUNNING" | "SUCCEEDED" | "FAILED" | "CANCELLED";
 type ErrorCode =
   | "BAD_INPUT"
+  | "UNMET"
   | "UNAUTHORIZED"
   | "FORBIDDEN"
   | "NOT_FOUND"

@@ -17,7 +17,9 @@ public enum ErrorCode {
   UNAVAILABLE(true, 503, 1),
   TIME_LIMIT(true, 500, 1),
   /** Anything else: a disk error, a fault in a job type. */
-  FAILED(true, 500, 1);
+  FAILED(true, 500, 1),
+  /** The job's figures do not meet a condition of {@code --require}. */
+  UNMET(false, 422, 1);
 
   private final boolean retryable;
   private final int httpStatus;

@@ -39,6 +39,11 @@ public final class TenonException extends RuntimeException {
     return new TenonException(ErrorCode.BAD_INPUT, String.format(Locale.ROOT, format, values));
   }
 
+  /** The same error, as one of a request's field. */
+  public TenonException in(String field) {
+    return new TenonException(Map.of(field, String.valueOf(getMessage())));
+  }
+
   public ErrorCode code() {
     return code;
   }

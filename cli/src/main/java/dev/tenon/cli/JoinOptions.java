@@ -112,6 +112,33 @@ final class JoinOptions {
   @Nullable String observed;
 
   @Option(
+      names = "--from",
+      paramLabel = "TIME",
+      description = "Keep the leader rows from this time on, in --zone.")
+  @Nullable String from;
+
+  @Option(
+      names = "--to",
+      paramLabel = "TIME",
+      description = "Keep the leader rows before this time.")
+  @Nullable String to;
+
+  @Option(
+      names = "--require",
+      paramLabel = "SQL",
+      description = "Fail unless the report meets this, as in 'pairs > 1000'; repeatable.")
+  @Nullable List<String> require;
+
+  @Option(
+      names = "--weight-column",
+      arity = "0..1",
+      fallbackValue = "weight",
+      paramLabel = "NAME",
+      description =
+          "Write the weight that undoes the sampling of negatives (default name: weight).")
+  @Nullable String weightColumn;
+
+  @Option(
       names = "--stats",
       split = ",",
       paramLabel = "COLUMN",

@@ -101,7 +101,7 @@ final class KeyBatch {
     Int64List times =
         columns.getFeatureOrDefault(TIMES, Feature.getDefaultInstance()).getInt64List();
     stamps = times.getValueCount() == rows() && !sorted ? times : Int64List.getDefaultInstance();
-    micros = new long[plan.rule().timed() ? rows() : 0];
+    micros = new long[plan.rule().timed() || plan.bounds() != null ? rows() : 0];
     readTimes();
     need(
         !packed.hasWatermark() || packed.getWatermark() < MAX_MICROS,

@@ -2,6 +2,7 @@ package dev.tenon.api.join;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
@@ -116,16 +117,26 @@ public record JoinSpec(
    * @param parquetBlockRows null for {@code blockRows} or, where that is at its default, Parquet's
    *     own
    * @param parquetCompression likewise
+   * @param from with {@code to}, the times between which leader rows are kept; {@code to} itself is
+   *     left out
+   * @param require conditions in SQL that the report must meet
+   * @param weightColumn the name under which each row's sampling weight is written
    */
   public record Options(
       @Nullable InputSpec input,
       @Nullable InputSpec follower,
       @Nullable String mark,
       @Nullable Integer parquetBlockRows,
-      @Nullable Compression parquetCompression) {
-    public static final Options NONE = new Options(null, null, null, null, null);
+      @Nullable Compression parquetCompression,
+      @Nullable String from,
+      @Nullable String to,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> require,
+      @Nullable String weightColumn) {
+    public static final Options NONE =
+        new Options(null, null, null, null, null, null, null, List.of(), null);
 
     public Options {
+      require = requireNonNullElse(require, List.of());
       input = InputSpec.USUAL.equals(input) ? null : input;
       follower = InputSpec.USUAL.equals(follower) ? null : follower;
       new Checks()
@@ -134,7 +145,16 @@ public record JoinSpec(
               "parquetBlockRows",
               parquetBlockRows == null || (parquetBlockRows >= 1 && parquetBlockRows <= 1_000_000),
               "--block-rows lies between 1 and 1,000,000.")
+          .need(
+              "weightColumn",
+              weightColumn == null || !weightColumn.isBlank(),
+              "--weight-column needs a name.")
+          .need(
+              "require",
+              require.stream().allMatch(Objects::nonNull),
+              "--require needs a condition.")
           .end();
+      require = List.copyOf(require);
     }
   }
 

@@ -121,7 +121,8 @@ final class Query {
         wanted.size(),
         shape,
         Reading.Use.VALUES,
-        spec.skipInvalid());
+        spec.skipInvalid(),
+        null);
   }
 
   /** Refuses a file whose header lacks a column. */

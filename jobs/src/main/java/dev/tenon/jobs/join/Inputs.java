@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
+import dev.tenon.jobs.join.inspect.Provenance;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.InputShapes;
 import dev.tenon.join.scan.KeyReader;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Both sides as a planner finds them: their tables, the layout that follows, and what it warns of.
@@ -44,8 +47,15 @@ record Inputs(Map<Side, Table> tables, Layout layout, List<String> warnings) {
     }
     ColumnNames.checkShared(storage, own);
     checkTime(plan, names);
-    Shape leader = requireNonNull(tables.get(Side.LEADER)).shape();
-    Shape follower = requireNonNull(tables.get(Side.FOLLOWER)).shape();
+    Shape leader =
+        withLineage(
+            storage, plan.input(Side.LEADER), requireNonNull(tables.get(Side.LEADER)), warnings);
+    Shape follower =
+        withLineage(
+            storage,
+            plan.input(Side.FOLLOWER),
+            requireNonNull(tables.get(Side.FOLLOWER)),
+            warnings);
     Shape empty =
         new Shape(
             leader != null
@@ -73,5 +83,19 @@ record Inputs(Map<Side, Table> tables, Layout layout, List<String> warnings) {
 
   List<InputFile> files(Side side) {
     return requireNonNull(tables.get(side)).files();
+  }
+
+  private static @Nullable Shape withLineage(
+      Storage storage, Input input, Table table, List<String> warnings) throws IOException {
+    Provenance found = Provenance.of(storage, table.files());
+    warnings.addAll(found.warnings());
+    Shape shape = table.shape();
+    // Of a source only the first file is known.
+    return shape == null
+        ? null
+        : shape.with(
+            input.origin() instanceof Origin.Source
+                ? found.lineage().amongOthers()
+                : found.lineage());
   }
 }

@@ -14,6 +14,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.jobs.join.driver.InputCheck;
+import dev.tenon.jobs.join.driver.MatchAhead;
 import dev.tenon.jobs.join.driver.OrderedOutput;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.Wait;
@@ -135,7 +136,11 @@ public final class JoinJob implements JobType {
         yield wait.isEmpty() ? InputCheck.run(attempt, piece.number()) : wait;
       }
       case MATCH -> {
-        new OrderedOutput(attempt).match(piece.number());
+        if (attempt.run.manifest().ordered()) {
+          new OrderedOutput(attempt).match(piece.number());
+        } else {
+          MatchAhead.count(attempt, piece.number());
+        }
         yield Optional.empty();
       }
       case JOIN -> join(attempt, role, piece.number());

@@ -7,6 +7,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.join.driver.InputCheck;
@@ -15,12 +16,14 @@ import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.Requirements;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.write.Conversions;
 import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.Tally;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,6 +38,7 @@ final class JoinPlanner {
   private final StageTimes times;
   private final JoinPlan plan;
   private final Role role;
+  private final Requirements required;
   private final List<JoinStage> done;
 
   JoinPlanner(PlanContext context) {
@@ -42,6 +46,7 @@ final class JoinPlanner {
     times = StageTimes.of(context);
     plan = Plans.of(context.spec());
     role = Role.of(plan);
+    required = Reports.required(plan);
     done = context.stages().stream().map(JoinStage::of).toList();
   }
 
@@ -86,7 +91,7 @@ final class JoinPlanner {
     }
     return plan.party() != null && !done.contains(JoinStage.READY)
         ? single(JoinStage.READY, run)
-        : new Plan.Done(Json.of(Reports.publish(run, role).withStages(times.ended())));
+        : new Plan.Done(Json.of(Reports.publish(run, role, required).withStages(times.ended())));
   }
 
   private Plan towardsJoin(Run run) throws IOException {
@@ -109,12 +114,14 @@ final class JoinPlanner {
         return reading.get();
       }
       run.publish(surveyed(run), run.layoutFile());
-      if (run.manifest().ordered()) {
+      if (run.manifest().ordered() || judgesFirst(run)) {
         return perPartition(JoinStage.MATCH, run);
       }
     }
-    if (run.manifest().ordered()
-        && run.matched().stream().allMatch(tally -> tally.pairs() == tally.leader().matched())) {
+    if (judgesFirst(run)) {
+      judge(run);
+    }
+    if (run.manifest().ordered() && hasSinglePairs(run)) {
       run.publish(true, run.singlePairsFile());
     }
     if (sources) {
@@ -203,5 +210,33 @@ final class JoinPlanner {
                     Json.of(tasks.isEmpty() ? piece.with(times) : piece),
                     partitions ? piece.number() : -1)));
     return new Plan.Stage(stage.nameInTracker(), tasks);
+  }
+
+  /** Rows of a source or a peer are written as they come, and so are judged at the end. */
+  private boolean judgesFirst(Run run) {
+    return !plan.require().isEmpty() && !run.manifest().grows() && plan.party() == null;
+  }
+
+  private void judge(Run run) throws IOException {
+    JoinReport forecast = Reports.forecast(run, role);
+    try {
+      required.judge(forecast);
+    } catch (TenonException e) {
+      run.refuse();
+      if (run.isWaiting() || run.output().blockFiles(run.storage()).isEmpty()) {
+        run.storage().deleteTree(run.scratch());
+      }
+      throw e;
+    }
+  }
+
+  private static boolean hasSinglePairs(Run run) throws IOException {
+    for (int partition : run.manifest().partitions()) {
+      Tally tally = run.matched(partition);
+      if (tally.pairs() != tally.leader().matched()) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -15,7 +15,7 @@ enum JoinStage {
   CHECK("check"),
   /**
    * Where the output keeps the leader's whole order: finds the pairs, which the next stage then
-   * writes.
+   * writes. Elsewhere it only counts them, for {@code --require}.
    */
   MATCH("match"),
   JOIN("join"),

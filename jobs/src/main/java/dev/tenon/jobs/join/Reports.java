@@ -1,10 +1,13 @@
 package dev.tenon.jobs.join;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.Requirements;
 import dev.tenon.join.match.Gaps;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
@@ -35,7 +38,7 @@ final class Reports {
   /**
    * Writes {@code report.json}, which marks the output as finished, and clears the scratch files.
    */
-  static JoinReport publish(Run run, Role role) throws IOException {
+  static JoinReport publish(Run run, Role role, Requirements required) throws IOException {
     if (!run.storage().exists(run.report())) {
       JoinPlan plan = run.manifest().plan();
       if (plan.output().merge()) {
@@ -47,14 +50,45 @@ final class Reports {
                 VERSION),
             run.columnsFile());
       }
-      JoinReport report = sumUp(run, role);
+      JoinReport report = sumUp(run, role, true);
+      required.judge(report);
       if (report.blocks() == 0) {
         publishEmpty(run);
       }
       run.publish(report, run.report());
     }
     run.storage().deleteTree(run.scratch());
-    return run.read(run.report(), JoinReport.class);
+    JoinReport report = run.read(run.report(), JoinReport.class);
+    // An earlier job may have written it, under other conditions.
+    required.judge(report);
+    return report;
+  }
+
+  static Requirements required(JoinPlan plan) {
+    JoinReport.Skipped none = new JoinReport.Skipped(0, 0);
+    return new Requirements(
+        plan.require(),
+        new JoinReport(
+            VERSION,
+            JobView.State.SUCCEEDED,
+            0,
+            0,
+            0,
+            0,
+            "",
+            List.of(),
+            JoinReport.Counts.NONE,
+            JoinReport.Counts.NONE,
+            List.of(),
+            Map.of(),
+            List.of(),
+            Map.of(Side.LEADER.word(), none, Side.FOLLOWER.word(), none)),
+        "stats");
+  }
+
+  /** What the report will say, once all partitions have been matched and before any is written. */
+  static JoinReport forecast(Run run, Role role) throws IOException {
+    return sumUp(run, role, false);
   }
 
   private static void publishEmpty(Run run) throws IOException {
@@ -75,7 +109,7 @@ final class Reports {
     }
   }
 
-  private static JoinReport sumUp(Run run, Role role) throws IOException {
+  private static JoinReport sumUp(Run run, Role role, boolean written) throws IOException {
     JoinPlan plan = run.manifest().plan();
     boolean grows = role.grows(run);
     Tally tally = Tally.NONE;
@@ -85,12 +119,13 @@ final class Reports {
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
     long blocks = 0;
-    List<Tally> matched = run.matched();
-    for (int partition = 0; partition < matched.size(); partition++) {
-      tally = tally.plus(matched.get(partition));
-      mismatch.sample(partition, matched.get(partition));
+    for (int partition :
+        run.manifest().ordered() || !written ? run.manifest().partitions() : List.<Integer>of()) {
+      Tally matched = run.matched(partition);
+      tally = tally.plus(matched);
+      mismatch.sample(partition, matched);
     }
-    for (int partition : run.manifest().outputPartitions()) {
+    for (int partition : written ? run.manifest().outputPartitions() : List.<Integer>of()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
       tally = tally.plus(joined.tally());
       leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, ScanSummary.NONE));
@@ -98,6 +133,13 @@ final class Reports {
       mismatch.sample(partition, joined.tally());
       blocks += joined.blocks().size();
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
+    }
+    if (plan.party() == Side.LEADER) {
+      // The other party has matched them, and says only that they have no partner.
+      long outside = leaders.count(Note.Kind.OUTSIDE);
+      tally =
+          tally.plus(
+              Tally.ofLeader(0, 0, new JoinReport.Counts(0, 0, -outside, 0, 0, 0, 0, outside)));
     }
     Warnings warnings = new Warnings(plan, tally, leaders, followers);
     boolean several =
@@ -126,9 +168,13 @@ final class Reports {
         blocks,
         run.manifest().outputPartitions().size(),
         digest.finish(),
-        Stream.concat(
-                run.manifest().warnings().stream(),
-                warnings.all(mismatch, new Conversions(plan, run.layout())).stream())
+        Stream.of(
+                run.manifest().warnings(),
+                warnings.all(mismatch, new Conversions(plan, run.layout())),
+                run.layout()
+                    .lineage(plan, requireNonNullElse(plan.party(), Side.LEADER))
+                    .warnings())
+            .flatMap(List::stream)
             .toList(),
         tally.leader().plus(unused(leaders)),
         tally.follower().plus(unused(followers)),

@@ -73,8 +73,8 @@ final class SourceLayout {
         survey.add(
             new Scanner(
                     run.storage(),
-                    plan,
-                    side,
+                    plan.input(side),
+                    plan.leavesGaps(),
                     layout.shape(side),
                     () -> layout.survey(plan, side),
                     Scanner.Rest.KEPT,

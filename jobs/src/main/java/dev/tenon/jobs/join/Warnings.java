@@ -17,13 +17,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** What a user should know of a join that has succeeded. */
 record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary follower) {
   /** Less than half of either side has matched. */
   boolean few() {
-    return tally.leader().matched() * 2 < tally.leader().rows()
-        && tally.follower().matched() * 2 < tally.follower().rows();
+    return Stream.of(tally.leader(), tally.follower())
+        .allMatch(side -> side.matched() * 2 < side.rows() - side.filtered());
   }
 
   /** Without the columns that a side does not have. */
@@ -62,6 +63,7 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
                                   .spec()
                                   .where()
                               != null
+                          || plan.bounds() != null
                       ? " has no row that passes its filter."
                       : " is empty.")
               : "No rows matched; check that --key names the same kind of value on both sides, or"
@@ -131,9 +133,14 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
               Locale.ROOT, "%,d follower rows would match with a wider --window.", reachable));
     }
     TimeSpan negatives = tally.negativeTimes();
+    // With --from, the follower's earlier rows may just have gone unread.
+    TimeSpan covered =
+        plan.bounds() != null && plan.bounds().from() != Long.MIN_VALUE
+            ? new TimeSpan(Long.MIN_VALUE, seen.to())
+            : seen;
     if (plan.observed() == null
         && !negatives.none()
-        && !(seen.covers(negatives.from(), rule) && seen.covers(negatives.to(), rule))) {
+        && !(covered.covers(negatives.from(), rule) && covered.covers(negatives.to(), rule))) {
       all.add(
           "Some negatives may be false, since their window reaches outside the follower's times;"
               + " --observed "

@@ -3,8 +3,10 @@ package dev.tenon.jobs.partition;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.jobs.join.driver.InputFaults;
+import dev.tenon.jobs.join.inspect.Provenance;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeySort;
@@ -27,6 +29,7 @@ import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Shape;
@@ -83,7 +86,11 @@ public final class Partitioner {
     ColumnNames.checkShared(
         storage, List.of(Map.entry(table, new KeyReader(plan.input(Side.LEADER)).reading(null))));
     List<InputFile> files = table.files();
-    Shape shape = requireNonNullElse(table.shape(), new Shape(Format.TFRECORD, List.of()));
+    Provenance earlier = Provenance.of(storage, files);
+    warnings.addAll(earlier.warnings());
+    Shape shape =
+        requireNonNullElse(table.shape(), new Shape(Format.TFRECORD, List.of()))
+            .with(earlier.lineage());
     Layout found = new Layout(shape, shape);
     Spread spread =
         new Spread(
@@ -95,8 +102,8 @@ public final class Partitioner {
       Scanner.Result read =
           new Scanner(
                   storage,
-                  plan,
-                  Side.LEADER,
+                  plan.input(Side.LEADER),
+                  true,
                   shape,
                   () -> found.survey(plan, Side.LEADER),
                   Scanner.Rest.KEPT,
@@ -157,6 +164,12 @@ public final class Partitioner {
         rows.add(keys.rows());
       }
 
+      if (!earlier.lineage().equals(Lineage.NONE)) {
+        storage.publish(
+            Json.of(layout.lineage(plan, Side.LEADER)) + "\n",
+            scratch.folder(),
+            out.resolve(Provenance.FILE));
+      }
       for (int partition = 0; partition < spread.parts(); partition++) {
         storage.publish(
             "",

@@ -1,5 +1,6 @@
 package dev.tenon.jobs.train;
 
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -27,6 +28,9 @@ record Design(
     long heldOutFrom) {
   private static final int MAX_WEIGHTS = 1_000_000;
   private static final int LEAST_ROWS_FOR_KEY = 20;
+
+  /** With fewer rows for each value, a column is nearly an id. */
+  private static final int LEAST_ROWS_PER_VALUE = 5;
 
   static Design of(Setup setup, RowSurvey survey, @Nullable Model earlier) {
     TrainSpec spec = setup.spec();
@@ -176,5 +180,29 @@ record Design(
                         + (feature.weights() == null
                             ? ""
                             : ", " + feature.weights().size() + " values")));
+  }
+
+  /** A warning for each feature that passes as no key only because it repeats a little. */
+  List<String> nearIds(TrainSpec spec, RowSurvey survey) {
+    List<String> warnings = new ArrayList<>();
+    for (Model.Feature feature : start.features()) {
+      ColumnFacts facts = survey.columns().get(feature.column());
+      if (facts != null
+          && feature.type() == Model.Type.CATEGORICAL
+          && !Setup.among(spec.categorical(), feature.column())
+          && facts.names().size() >= LEAST_ROWS_FOR_KEY
+          && facts.numbers() + facts.texts() < (long) LEAST_ROWS_PER_VALUE * facts.names().size()) {
+        warnings.add(
+            String.format(
+                Locale.ROOT,
+                "'%s' is nearly an id, with %,d values in %,d rows, so the model may learn rows by"
+                    + " heart; pass --exclude %s, or check it with --holdout.",
+                feature.column(),
+                facts.names().size(),
+                facts.numbers() + facts.texts(),
+                feature.column()));
+      }
+    }
+    return warnings;
   }
 }

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -78,6 +79,7 @@ record EntityFit(Setup setup, Work work) {
   void sort(TaskContext context, Design design, Model global, int share) throws IOException {
     Encoder encoder = new Encoder(global);
     Predicate<Row> heldOut = setup.heldOut(design.heldOutFrom());
+    ToDoubleFunction<Row> weigher = setup.weigher();
     List<Group> groups = Stream.generate(Group::new).limit(buckets()).toList();
     Row.each(
         context,
@@ -94,7 +96,7 @@ record EntityFit(Setup setup, Work work) {
               design.entityFeatures(),
               (name, value) -> group.matrix.add(group.features.of(name), value));
           group.matrix.endRow(
-              setup.label(row), heldOut.test(row), setup.weight(row), encoder.margin(row));
+              setup.label(row), heldOut.test(row), weigher.applyAsDouble(row), encoder.margin(row));
         });
     for (int bucket = 0; bucket < groups.size(); bucket++) {
       Group group = groups.get(bucket);

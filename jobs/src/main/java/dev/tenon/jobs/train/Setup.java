@@ -12,7 +12,9 @@ import dev.tenon.records.rows.Times;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -65,11 +67,10 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
           ? "excluded"
           : among(spec.features(), column) ? null : "not among --features";
     }
-    if (among(join.bookkeeping(), column)
+    if (among(join.lineage().bookkeeping(), column)
         || among(key(), column)
         || column.equalsIgnoreCase(time())
-        || column.equals(Composer.JOINED)
-        || column.equals(join.mark())) {
+        || column.equals(Composer.JOINED)) {
       return "the key, the time or the mark of a match";
     }
     if (column.equalsIgnoreCase(spec.weight())
@@ -77,14 +78,33 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
         || column.equalsIgnoreCase(spec.perEntity())) {
       return "the weight, the offset or the entity";
     }
-    return join.negativeRate() > 0 && (join.followers() == null || among(join.followers(), column))
-        ? "the follower's, which negatives lack"
-        : null;
+    return among(join.lineage().labelled(), column) ? "the follower's, which negatives lack" : null;
+  }
+
+  /** Of what the input's lineage shows. */
+  List<String> warnings() {
+    return Stream.concat(
+            join.lineage().warnings().stream(),
+            spec.features().stream()
+                .filter(
+                    column ->
+                        among(join.lineage().labelled(), column)
+                            && !among(join.lineage().bookkeeping(), column)
+                            && leftOut(column) == null)
+                .map(
+                    column ->
+                        "'"
+                            + column
+                            + "' is known only after the outcome, and so gives the label away;"
+                            + " leave it out of --features."))
+        .toList();
   }
 
   private boolean negative(Row row) {
-    Object mark = row.get(join.mark());
-    return mark != null && Row.numberOf(mark) == 0;
+    List<String> marks = join.lineage().marks();
+    return (marks.isEmpty() ? Stream.of(Composer.JOINED) : marks.stream())
+        .map(row::get)
+        .anyMatch(mark -> mark != null && Row.numberOf(mark) == 0);
   }
 
   /** A negative has none of the follower's values, so its blank label is 0. */
@@ -104,12 +124,27 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
     return number == 1;
   }
 
-  double weight(Row row) {
-    double weight = spec.weight() == null ? 1 : row.number(spec.weight(), 1);
-    if (weight < 0) {
-      throw badInput("%s has a negative weight in '%s'; mend it.", row.where(), spec.weight());
-    }
-    return join.negativeRate() > 0 && negative(row) ? weight / join.negativeRate() : weight;
+  /**
+   * With what undoes the sampling of negatives, once, even if {@code --weight} names its column.
+   */
+  ToDoubleFunction<Row> weigher() {
+    ToDoubleFunction<Function<String, @Nullable Number>> sampling = join.lineage().weight();
+    String own =
+        spec.weight() == null || among(join.lineage().weightColumns(), spec.weight())
+            ? null
+            : spec.weight();
+    return row -> {
+      double weight =
+          (own == null ? 1 : row.number(own, 1))
+              * sampling.applyAsDouble(
+                  column -> row.get(column) == null ? null : row.number(column, 1));
+      if (weight < 0) {
+        throw badInput(
+            "%s has a negative weight in '%s'; mend it.",
+            row.where(), own == null ? String.join("', '", join.lineage().weightColumns()) : own);
+      }
+      return weight;
+    };
   }
 
   long micros(Row row, Times times) {

@@ -12,6 +12,7 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.jobs.join.inspect.JoinFacts;
+import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,12 +105,13 @@ public final class TrainJob implements JobType {
             storage,
             input,
             spec.reading(),
-            new Setup(spec, JoinFacts.of(storage, Storage.real(input)), 0, 0).named());
+            new Setup(spec, JoinFacts.of(storage, Storage.real(input), Lineage.NONE), 0, 0)
+                .named());
     List<List<InputFile>> shares = found.files();
     Setup setup =
         new Setup(
             spec,
-            JoinFacts.of(storage, Storage.real(shares.get(0).get(0).toPath())),
+            JoinFacts.of(storage, shares.stream().flatMap(List::stream).toList(), found.reading()),
             shares.size(),
             shares.stream().flatMap(List::stream).mapToLong(InputFile::size).sum());
     Model earlier = earlier(spec, storage);
@@ -156,9 +159,14 @@ public final class TrainJob implements JobType {
     for (int share = 1; share < setup.shares(); share++) {
       all = all.plus(work.get(SURVEY + share, RowSurvey.class));
     }
-    work.put(DESIGN, Design.of(setup, all, earlier(setup.spec(), work.storage())));
+    Design design = Design.of(setup, all, earlier(setup.spec(), work.storage()));
+    work.put(DESIGN, design);
     work.put("rows", all.rows());
-    work.put(TrainOutput.WARNINGS, Notes.warnings(all.notes()));
+    work.put(
+        TrainOutput.WARNINGS,
+        Stream.of(Notes.warnings(all.notes()), setup.warnings(), design.nearIds(setup.spec(), all))
+            .flatMap(List::stream)
+            .toList());
     return Work.stage(ENCODE, setup.shares());
   }
 
@@ -200,6 +208,7 @@ public final class TrainJob implements JobType {
     Design design = work.get(DESIGN, Design.class);
     Encoder encoder = new Encoder(design.start());
     Predicate<Row> heldOut = setup.heldOut(design.heldOutFrom());
+    ToDoubleFunction<Row> weigher = setup.weigher();
     Matrix matrix = new Matrix();
     Row.each(
         context,
@@ -209,7 +218,7 @@ public final class TrainJob implements JobType {
         row -> {
           encoder.encode(row, matrix::add);
           matrix.endRow(
-              setup.label(row), heldOut.test(row), setup.weight(row), encoder.offset(row));
+              setup.label(row), heldOut.test(row), weigher.applyAsDouble(row), encoder.offset(row));
         });
     work.putBytes(Averaging.matrixOf(share), matrix.toBytes());
   }

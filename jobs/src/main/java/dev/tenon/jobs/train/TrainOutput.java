@@ -18,12 +18,14 @@ import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,10 +111,11 @@ final class TrainOutput {
             column == null ? null : entities.sumUp(context.results()),
             first(design.features()),
             first(design.leftOut()),
-            work.scratch()
-                .findJson(WARNINGS + ".json", String[].class)
-                .map(List::of)
-                .orElse(List.of()));
+            Stream.concat(
+                    work.scratch().findJson(WARNINGS + ".json", String[].class).stream()
+                        .flatMap(Arrays::stream),
+                    Averaging.warning(entities.setup().spec(), state).stream())
+                .toList());
     // A job that an earlier Tenon planned has noted none.
     String inputs =
         storage.readJson(work.folder().resolve(INPUTS + ".json"), String.class).orElse("");

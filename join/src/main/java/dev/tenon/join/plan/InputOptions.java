@@ -33,14 +33,32 @@ public record InputOptions(
     REQUIRED
   }
 
-  public record Time(String column, TimeUse use) {}
+  public record Time(String column, TimeUse use, @Nullable Limits limits) {
+    /** Whether a row with this time takes part in the matching. */
+    public boolean uses(long micros) {
+      return limits == null || limits.used().contains(micros);
+    }
+  }
+
+  /**
+   * What {@code --from} and {@code --to} mean for an input.
+   *
+   * @param sought folders and row groups with no such time go unread
+   * @param used of the rows that are read, the others are filtered at once
+   * @param kept the others take part in the matching, and are filtered after it
+   */
+  public record Limits(TimeSpan sought, TimeSpan used, TimeSpan kept) {
+    public static Limits of(TimeSpan reach) {
+      return new Limits(reach, reach, reach);
+    }
+  }
 
   public record Filter(String column, String value) {}
 
   /** For reading the keys of blocks. */
   public static InputOptions keysOnly(List<List<String>> keys, InputSpec spec) {
     return new InputOptions(
-        keys, new Time(USUAL_TIME, TimeUse.IGNORED), spec, false, List.of(), null, null);
+        keys, new Time(USUAL_TIME, TimeUse.IGNORED, null), spec, false, List.of(), null, null);
   }
 
   public String zone() {

@@ -1,5 +1,7 @@
 package dev.tenon.join.plan;
 
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Composer;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inputs the leader first
  * @param observed null if the follower's log is taken to cover all time
+ * @param bounds the times of the leader rows that are kept; null for all
+ * @param require conditions on the report
  * @param memory bytes per process; 0 for the worker's own budget
  */
 public record JoinPlan(
@@ -16,10 +20,39 @@ public record JoinPlan(
     Rule rule,
     Negatives negatives,
     @Nullable TimeSpan observed,
+    @Nullable TimeSpan bounds,
+    List<String> require,
     OutputPlan output,
     long memory) {
   /** Which share of the unmatched leader rows is kept. */
-  public record Negatives(double rate, long seed) {}
+  public record Negatives(double rate, long seed) {
+    /** A draw that depends on the seed and a row's place alone, so every attempt makes the same. */
+    public boolean draws(int partition, long index) {
+      return falls(mix(seed) + partition, index);
+    }
+
+    /**
+     * A draw that does not depend on the other rows, so a run with narrower bounds makes the same.
+     */
+    public boolean draws(Slice key, long micros) {
+      long hash = mix(seed);
+      for (int at = key.offset; at < key.offset + key.length; at++) {
+        hash = mix(hash + key.array[at]);
+      }
+      return falls(hash, micros);
+    }
+
+    private boolean falls(long first, long second) {
+      return (mix(mix(first) + second) >>> 11) * 0x1p-53 < rate;
+    }
+
+    private static long mix(long value) {
+      long mixed = (value + 1) * 0x9e3779b97f4a7c15L;
+      mixed = (mixed ^ mixed >>> 30) * 0xbf58476d1ce4e5b9L;
+      mixed = (mixed ^ mixed >>> 27) * 0x94d049bb133111ebL;
+      return mixed ^ mixed >>> 31;
+    }
+  }
 
   public Input input(Side side) {
     return inputs.get(side.pick(0, 1));
@@ -68,5 +101,14 @@ public record JoinPlan(
   /** Whether the follower's log covers the window of a leader row with this time. */
   public boolean observes(long micros) {
     return observed == null || observed.covers(micros, rule);
+  }
+
+  /** Whether a leader row with this time lies within the bounds. */
+  public boolean keeps(long micros) {
+    return bounds == null || bounds.contains(micros);
+  }
+
+  public Composer.@Nullable Weight weight() {
+    return output.weight() == null ? null : new Composer.Weight(output.weight(), negatives.rate());
   }
 }

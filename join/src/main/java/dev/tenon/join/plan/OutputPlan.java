@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param format null for that of the input
  * @param partitions 0 to follow from the input
  * @param blockIntervalMillis after which a block of an open source is closed; 0 for never
+ * @param weight the name of the column of weights, or null for none
  */
 public record OutputPlan(
     Path folder,
@@ -25,6 +26,7 @@ public record OutputPlan(
     long blockBytes,
     long blockIntervalMillis,
     String mark,
+    @Nullable String weight,
     Columnar columnar) {
   /** What holds for Parquet in place of the other options of these names. */
   public record Columnar(Compression compression, int blockRows) {}

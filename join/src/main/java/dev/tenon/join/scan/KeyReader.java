@@ -19,6 +19,7 @@ import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.Reach;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
@@ -95,13 +96,17 @@ public final class KeyReader {
 
   /** How to read this side's files, whose shape is null while it is not known. */
   public Reading reading(@Nullable Shape shape) {
+    InputOptions.Limits limits = options.time().limits();
     return new Reading(
         options.spec(),
         wanted,
         keys.get(0).size(),
         shape,
         Reading.Use.BYTES,
-        options.skipInvalid());
+        options.skipInvalid(),
+        limits == null
+            ? null
+            : new Reach(options.time().column(), limits.sought().from(), limits.sought().to()));
   }
 
   /** The reading is one of {@link #reading}. */

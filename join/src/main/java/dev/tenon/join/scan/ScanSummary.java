@@ -2,9 +2,16 @@ package dev.tenon.join.scan;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.Survey;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -66,5 +73,45 @@ public record ScanSummary(
 
   public long count(Note.Kind kind) {
     return note(kind).map(Note::count).orElse(0L);
+  }
+
+  /**
+   * An input's shape with what its scans found. It has the keys and the other named columns, even
+   * if no row does.
+   */
+  public static Shape surveyed(
+      Shape shape,
+      Reading reading,
+      List<ScanSummary> scans,
+      List<String> keys,
+      List<String> others) {
+    RowFormat format = Formats.of(shape.format());
+    if (format.isColumnar() && !shape.columns().isEmpty()) {
+      return shape;
+    }
+    Survey survey = new Survey(format, reading, true);
+    (format.hasHeader() ? shape.columns() : List.<Column>of()).forEach(survey::add);
+    scans.forEach(scan -> scan.columns().forEach(survey::add));
+    shape.columns().forEach(survey::add);
+    // A key under a header is text, even where all of it is digits.
+    keys.stream()
+        .filter(
+            column ->
+                format.hasHeader()
+                    || Projection.rootOf(
+                            survey.columns().stream().map(Column::name).toList(), column)
+                        < 0)
+        .forEach(
+            column ->
+                survey.add(
+                    new Column(column, format.hasHeader() ? Column.Type.TEXT : Column.Type.NONE)));
+    others.forEach(column -> survey.add(new Column(column, Column.Type.NONE)));
+    // Writers leave the order of features to chance.
+    return shape.with(
+        format.isText()
+            ? survey.declaredColumns()
+            : survey.declaredColumns().stream()
+                .sorted(Comparator.comparing(Column::name))
+                .toList());
   }
 }

@@ -6,12 +6,13 @@ import dev.tenon.join.keys.CityHash32;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Progress;
-import dev.tenon.join.plan.JoinPlan;
-import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
@@ -36,12 +37,13 @@ import org.jspecify.annotations.Nullable;
  * Reads ranges of input once, checking every row, and stages their key file. A row that is
  * shuffled, or cannot later be picked from where it lies, is copied in standard form.
  *
+ * @param leavesGaps whether a row that takes no part still spends an index
  * @param surveys gives an empty survey, or null where none is needed
  */
 public record Scanner(
     Storage storage,
-    JoinPlan plan,
-    Side side,
+    Input input,
+    boolean leavesGaps,
     Shape shape,
     Supplier<@Nullable Survey> surveys,
     Rest rest,
@@ -50,6 +52,8 @@ public record Scanner(
   public enum Rest {
     /** It can be fetched by its key. */
     KEPT,
+    /** It travels with its key, in place of the tags. */
+    CARRIED,
     /** It is checked, and will be read again. */
     CHECKED,
     /** It is not even read. */
@@ -94,7 +98,7 @@ public record Scanner(
   public Result scan(Work work, Scratch.Staging staging, Progress progress) throws IOException {
     RangeReader.Trace trace = RangeReader.Trace.UNREAD;
     Reading reading =
-        new KeyReader(plan.input(side))
+        new KeyReader(input)
             .reading(shape)
             .with(rest == Rest.UNREAD ? Reading.Use.VALUES : Reading.Use.BYTES);
     Pass[] pass = {new Pass(work, staging, progress)};
@@ -134,7 +138,7 @@ public record Scanner(
 
     private final Work work;
     private final Progress progress;
-    private final KeyReader reader = new KeyReader(plan.input(side));
+    private final KeyReader reader = new KeyReader(input);
     private final KeyWriter keys;
     private final @Nullable Survey survey = surveys.get();
     private final Notes notes = new Notes();
@@ -145,6 +149,8 @@ public record Scanner(
     private long count;
     private long invalid;
     private long late;
+    private long outOfReach;
+    private long outside;
     private long oldest = Long.MAX_VALUE;
     private long newest = Long.MIN_VALUE;
     private @Nullable String firstFlaw;
@@ -201,7 +207,7 @@ public record Scanner(
         firstFlaw = rows.where() + " " + flaw;
       }
       // It has no key to go by, so only a sole partition can give it an index.
-      if (plan.leavesGaps() && parts == 1) {
+      if (leavesGaps && parts == 1) {
         keys.skip(0);
       }
     }
@@ -209,15 +215,27 @@ public record Scanner(
     private void add(Rows rows, int number, boolean inPlace) throws IOException {
       KeyRow row = reader.row;
       if (row.micros != Times.NONE) {
-        if (row.micros < work.lateBefore()) {
+        InputOptions.Time time = input.options().time();
+        if (row.micros < work.lateBefore() && time.uses(row.micros)) {
           late++;
-          if (plan.leavesGaps()) {
+          if (leavesGaps) {
             keys.skip(0);
           }
           return;
         }
         oldest = Math.min(oldest, row.micros);
         newest = Math.max(newest, row.micros);
+        if (!time.uses(row.micros)) {
+          outOfReach++;
+          // So that a column has one type, whichever part of a file the bounds take.
+          describe(rows);
+          return;
+        }
+        outside += time.limits() == null || time.limits().kept().contains(row.micros) ? 0 : 1;
+      }
+      if (rest == Rest.CARRIED) {
+        Slice whole = rows.row();
+        row.tags.set(whole.array, whole.offset, whole.length);
       }
       Slice content = rest == Rest.KEPT ? rows.row() : row.key;
       int part = CityHash32.partition(row.key, parts);
@@ -232,14 +250,20 @@ public record Scanner(
                   ? KeyRow.place(RowStore.original(number), rows.offset())
                   : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
       keys.add(part, row);
+      describe(rows);
+    }
+
+    private void describe(Rows rows) {
       if (survey != null) {
         rows.describe(survey);
       }
     }
 
     ScanSummary summary() {
+      notes.count(Note.Kind.FILTERED, outOfReach);
+      notes.count(Note.Kind.OUTSIDE, outside);
       return new ScanSummary(
-          count,
+          count - outOfReach,
           invalid,
           late,
           firstFlaw,

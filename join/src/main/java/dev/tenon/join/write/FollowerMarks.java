@@ -13,16 +13,16 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Which follower rows have been chosen, censored or eligible so far. A row's marks are final once
- * no leader row can reach it.
+ * Which follower rows have been chosen, censored, eligible or filtered so far. A row's marks are
+ * final once no leader row can reach it.
  */
-public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
+public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, RowSet filtered) {
   public FollowerMarks(Keys follower) {
-    this(new RowSet(follower), new RowSet(follower), new RowSet(follower));
+    this(new RowSet(follower), new RowSet(follower), new RowSet(follower), new RowSet(follower));
   }
 
   public List<RowSet> sets() {
-    return List.of(chosen, censored, eligible);
+    return List.of(chosen, censored, eligible, filtered);
   }
 
   /** Counts rows whose marks are final. */
@@ -30,6 +30,7 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
     long matched = 0;
     long hidden = 0;
     long duplicate = 0;
+    long outside = 0;
     ValueStats stats = new ValueStats();
     List<String> sample = new ArrayList<>();
     // With every row chosen, as is common, there is nothing to look at.
@@ -43,6 +44,9 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
           matched++;
         } else if (censored.contains(index)) {
           hidden++;
+          continue;
+        } else if (filtered.contains(index)) {
+          outside++;
           continue;
         } else if (eligible.contains(index)) {
           duplicate++;
@@ -64,11 +68,12 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible) {
         new JoinReport.Counts(
             rows.rows(),
             matched,
-            rows.rows() - matched - hidden - duplicate,
+            rows.rows() - matched - hidden - duplicate - outside,
             duplicate,
             0,
             0,
-            hidden),
+            hidden,
+            outside),
         TimeSpan.EMPTY,
         sample,
         Map.of(),

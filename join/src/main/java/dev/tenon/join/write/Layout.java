@@ -3,6 +3,7 @@ package dev.tenon.join.write;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
+import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.OutputPlan;
@@ -14,16 +15,20 @@ import dev.tenon.records.block.DataFile;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Survey;
 import dev.tenon.records.rows.Types;
+import dev.tenon.records.rows.Weigher;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -86,6 +91,9 @@ public record Layout(Shape leader, Shape follower) {
     if (mark != null) {
       columns.add(Composer.markColumn(mark));
     }
+    if (plan.output().weight() != null) {
+      columns.add(Weigher.column(plan.output().weight()));
+    }
     RowFormat format = outFormat(plan, side);
     return new DataFile.Form(format, columns, plan.output().compression(format));
   }
@@ -120,6 +128,7 @@ public record Layout(Shape leader, Shape follower) {
             ? !format.equals(target)
             : converts
                 || plan.output().merge()
+                || plan.output().weight() != null
                 || (side == Side.FOLLOWER && plan.negatives().rate() > 0);
     // Decoding every feature is slow, and CSV needs only their names.
     return !needed
@@ -147,37 +156,12 @@ public record Layout(Shape leader, Shape follower) {
   }
 
   private Shape surveyed(JoinPlan plan, Side side, List<ScanSummary> scans) {
-    RowFormat format = format(side);
-    Shape shape = shape(side);
-    if (format.isColumnar() && !shape.columns().isEmpty()) {
-      return shape;
-    }
-    Survey survey = new Survey(format, chosen(plan, side).reading(), true);
-    (format.hasHeader() ? shape.columns() : List.<Column>of()).forEach(survey::add);
-    scans.forEach(scan -> scan.columns().forEach(survey::add));
-    shape.columns().forEach(survey::add);
-    // A key under a header is text, even where all of it is digits.
-    key(plan, side).stream()
-        .filter(
-            column ->
-                format.hasHeader()
-                    || Projection.rootOf(
-                            survey.columns().stream().map(Column::name).toList(), column)
-                        < 0)
-        .forEach(
-            column ->
-                survey.add(
-                    new Column(column, format.hasHeader() ? Column.Type.TEXT : Column.Type.NONE)));
-    if (!format.hasSchema() && plan.marked()) {
-      survey.add(new Column(plan.output().mark(), Column.Type.NONE));
-    }
-    // Writers leave the order of features to chance.
-    return shape.with(
-        format.isText()
-            ? survey.declaredColumns()
-            : survey.declaredColumns().stream()
-                .sorted(Comparator.comparing(Column::name))
-                .toList());
+    return ScanSummary.surveyed(
+        shape(side),
+        chosen(plan, side).reading(),
+        scans,
+        key(plan, side),
+        !format(side).hasSchema() && plan.marked() ? List.of(plan.output().mark()) : List.of());
   }
 
   /**
@@ -210,6 +194,69 @@ public record Layout(Shape leader, Shape follower) {
         .findFirst();
   }
 
+  /** What the blocks that start with this side know of themselves. */
+  public Lineage lineage(JoinPlan plan, Side side) {
+    Lineage all = Lineage.NONE;
+    for (Side own : plan.output().merge() ? List.of(Side.values()) : List.of(side)) {
+      all = all.plus(inherited(plan, own));
+    }
+    List<String> marks = Stream.ofNullable(plan.mark()).toList();
+    double rate = plan.negatives().rate();
+    all =
+        all.plus(
+            new Lineage(
+                Map.of(),
+                List.of(),
+                Stream.concat(
+                        marks.stream(),
+                        plan.inputs().stream()
+                            .map(Input::options)
+                            .flatMap(
+                                options ->
+                                    Stream.concat(
+                                        options.keys().stream().flatMap(List::stream),
+                                        Stream.of(options.time().column())))
+                            .flatMap(column -> Stream.of(column, CLASH_PREFIX + column)))
+                    .toList(),
+                marks,
+                rate > 0 ? List.of(new Lineage.Sampling(rate, marks, null)) : List.of()));
+    return plan.output().weight() == null ? all : all.weighedIn(plan.output().weight());
+  }
+
+  private Lineage inherited(JoinPlan plan, Side side) {
+    Projection projection = projection(plan, side);
+    List<Lineage.Sampling> before = shape(side).lineage().samplings();
+    Lineage kept = projection.lineage(plan.input(side).label());
+    List<Lineage.Sampling> samplings = new ArrayList<>();
+    for (int at = 0; at < before.size(); at++) {
+      Lineage.Sampling old = before.get(at);
+      Lineage.Sampling now = kept.samplings().get(at);
+      // A column of weights that is written anew takes in the old one.
+      if (old.weight() != null
+          && old.weight().equals(plan.output().weight())
+          && shape(side).names().contains(old.weight())) {
+        samplings.add(new Lineage.Sampling(now.rate(), now.marks(), old.weight()));
+      } else if (!plan.marked()
+          || !old.marks().contains(plan.output().mark())
+          || plan.options(side).mark() == null) {
+        // Otherwise the mark is rewritten, which it may be only if no negative is left.
+        samplings.add(now);
+      }
+    }
+    boolean labelled =
+        side == Side.FOLLOWER
+            && (plan.negatives().rate() > 0
+                || !Collections.disjoint(key(plan, Side.LEADER), leader.lineage().labelled()));
+    return kept.with(samplings)
+        .plus(
+            new Lineage(
+                Map.of(),
+                labelled ? projection.names() : List.of(),
+                List.of(),
+                List.of(),
+                List.of()));
+  }
+
   /** How a side's columns reach the output. */
   public Projection projection(JoinPlan plan, Side side) {
     return projection(plan, side, plan.mark());
@@ -223,7 +270,11 @@ public record Layout(Shape leader, Shape follower) {
             || plan.input(side).origin() instanceof Origin.Source;
     Projection own =
         chosen(plan, side)
-            .without(mark == null ? List.of() : List.of(spelling(side, mark)))
+            .without(
+                Stream.of(mark, plan.output().weight())
+                    .filter(Objects::nonNull)
+                    .map(name -> spelling(side, name))
+                    .toList())
             .map(
                 pick -> {
                   // CSV has no types, so values go there as they are.

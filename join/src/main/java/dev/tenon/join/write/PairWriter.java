@@ -63,7 +63,8 @@ public final class PairWriter {
                     layout.outFormat(plan, Side.LEADER),
                     merged,
                     layout.projection(plan, Side.FOLLOWER),
-                    plan.mark()))
+                    plan.mark(),
+                    plan.weight()))
             : leaderWriter == null
                 ? List.of(followerWriter.composer)
                 : List.of(leaderWriter.composer, followerWriter.composer);

@@ -38,6 +38,7 @@ public final class Pairing {
   private long rows;
   private long matched;
   private long censored;
+  private long filtered;
   private long pairs;
   private long negatives;
   private long firstNegative = Long.MAX_VALUE;
@@ -101,7 +102,8 @@ public final class Pairing {
     return new Tally(
         pairs,
         negatives,
-        new JoinReport.Counts(rows, matched, rows - matched - censored, 0, 0, 0, censored),
+        new JoinReport.Counts(
+            rows + filtered, matched, rows - matched - censored, 0, 0, 0, censored, filtered),
         JoinReport.Counts.NONE,
         new TimeSpan(firstNegative, lastNegative),
         List.of(),
@@ -116,6 +118,10 @@ public final class Pairing {
   }
 
   private void match(KeyRow row, Partners partners, Range range) throws IOException {
+    if (!plan.keeps(row.micros)) {
+      filter(row, partners, range);
+      return;
+    }
     boolean seen = plan.observes(row.micros);
     long skip = row.index == range.from().index() ? range.from().records() : 0;
     long found = 0;
@@ -134,6 +140,14 @@ public final class Pairing {
     if (row.index >= range.countFrom()) {
       count(row, seen, found, negative);
     }
+  }
+
+  private void filter(KeyRow row, Partners partners, Range range) throws IOException {
+    partners.seek(row);
+    for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
+      marks.filtered().add(partner.index);
+    }
+    filtered += row.index >= range.countFrom() ? 1 : 0;
   }
 
   private void count(KeyRow row, boolean seen, long found, boolean negative) {
@@ -173,21 +187,13 @@ public final class Pairing {
     queued = 0;
   }
 
-  /**
-   * Whether an unmatched row becomes a negative. That depends on the seed and its place alone, so
-   * every attempt draws the same.
-   */
+  /** Whether an unmatched row becomes a negative. */
   public static boolean isDrawn(JoinPlan plan, int partition, KeyRow row) {
     return plan.negatives().rate() > 0
         && KeyReader.passesFilter(row)
-        && (mix(mix(mix(plan.negatives().seed()) + partition) + row.index) >>> 11) * 0x1p-53
-            < plan.negatives().rate();
-  }
-
-  private static long mix(long value) {
-    long mixed = (value + 1) * 0x9e3779b97f4a7c15L;
-    mixed = (mixed ^ mixed >>> 30) * 0xbf58476d1ce4e5b9L;
-    mixed = (mixed ^ mixed >>> 27) * 0x94d049bb133111ebL;
-    return mixed ^ mixed >>> 31;
+        && plan.keeps(row.micros)
+        && (plan.bounds() == null
+            ? plan.negatives().draws(partition, row.index)
+            : plan.negatives().draws(row.key, row.micros));
   }
 }

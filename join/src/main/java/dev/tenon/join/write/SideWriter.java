@@ -27,9 +27,13 @@ public final class SideWriter {
     RowFormat format = layout.outFormat(plan, side);
     Projection projection = layout.projection(plan, side, mark);
     this.rows = rows;
-    composer = new Composer(format, projection, null, mark);
+    composer = new Composer(format, projection, null, mark, plan.weight());
     form = layout.form(plan, side, mark);
-    verbatim = mark == null && projection.keepsAll() && !projection.converts(format);
+    verbatim =
+        mark == null
+            && plan.weight() == null
+            && projection.keepsAll()
+            && !projection.converts(format);
     rowEnd = format.rowEnd();
   }
 

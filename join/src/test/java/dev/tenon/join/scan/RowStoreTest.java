@@ -10,9 +10,7 @@ import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
-import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
-import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Shape;
@@ -43,12 +41,10 @@ class RowStoreTest {
             "-",
             new Origin.Files("-"),
             InputOptions.keysOnly(List.of(List.of("example_id")), InputSpec.USUAL));
-    JoinPlan plan =
-        new JoinPlan(
-            List.of(input, input), Rule.FIRST_OF_KEY, new JoinPlan.Negatives(0, 0), null, null, 0);
+
     Shape shape = new InputShapes(storage, input).table(List.of(file), null).shape();
     Scanner.Result scanned =
-        new Scanner(storage, plan, Side.LEADER, shape, () -> null, Scanner.Rest.KEPT, 0)
+        new Scanner(storage, input, true, shape, () -> null, Scanner.Rest.KEPT, 0)
             .scan(
                 Scanner.Work.of(0, file, new Spread(1, 0), Long.MIN_VALUE),
                 new Scratch(storage, dir).staging(),

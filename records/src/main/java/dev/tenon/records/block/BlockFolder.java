@@ -21,11 +21,32 @@ import java.util.stream.Stream;
  */
 public record BlockFolder(Path path) {
   public static final String NESTED = "data_block";
+
+  /** The folder of one day's blocks, of those that {@code --each} fills, is this and the date. */
+  public static final String DAY = "dt=";
+
+  /**
+   * Beside the days' folders. It stands for all of their blocks, whose ids then start with the
+   * day's folder.
+   */
+  public static final String DAYS = "_days";
+
+  /** A day's metas lie inside its folder, since Spark would read any name with a = beside it. */
+  private static final String IN_DAY = "_blocks";
+
   private static final Pattern FLAT = Pattern.compile("_(leader|follower|merged)_blocks");
 
   public static BlockFolder of(Path side, boolean flat) {
     return new BlockFolder(
-        flat ? side.resolveSibling("_" + side.getFileName() + "_blocks") : side.resolve(NESTED));
+        !flat
+            ? side.resolve(NESTED)
+            : isDay(side)
+                ? side.resolve(IN_DAY)
+                : side.resolveSibling("_" + side.getFileName() + "_blocks"));
+  }
+
+  public static boolean isDay(Path folder) {
+    return String.valueOf(folder.getFileName()).matches(DAY + "\\d{4}-\\d\\d-\\d\\d");
   }
 
   /** The one that a side's folder has, if any. */
@@ -40,7 +61,9 @@ public record BlockFolder(Path path) {
   }
 
   public boolean isFlat() {
-    return FLAT.matcher(String.valueOf(path.getFileName())).matches();
+    return path.endsWith(IN_DAY)
+        || path.endsWith(DAYS)
+        || FLAT.matcher(String.valueOf(path.getFileName())).matches();
   }
 
   /** The folder that users name. */
@@ -48,7 +71,7 @@ public record BlockFolder(Path path) {
     Matcher flat = FLAT.matcher(String.valueOf(path.getFileName()));
     return flat.matches()
         ? path.resolveSibling(flat.group(1))
-        : path.endsWith(NESTED) ? requireNonNull(path.getParent()) : path;
+        : path.endsWith(NESTED) || isFlat() ? requireNonNull(path.getParent()) : path;
   }
 
   /** The folder of a partition's metas. */

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The layout of a join's output folder.
  *
- * @param party the role of a party, which keeps everything under that name; null where both sides
- *     are here
+ * @param party the role of a party, or the folder of a day, which keeps everything under that name;
+ *     null where both sides are here
  */
 public record Output(Path folder, @Nullable String party) {
   public static final String STATE = "_tenon";

@@ -2,6 +2,7 @@ package dev.tenon.records.input;
 
 import dev.tenon.records.rows.Bounds;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Reach;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
@@ -53,7 +54,9 @@ final class Choice {
   }
 
   boolean mayPass(Function<String, Bounds> bounds) {
-    return where == null || where.mayHold(bounds);
+    Reach reach = reading.reach();
+    return (where == null || where.mayHold(bounds))
+        && (reach == null || reach.mayHold(bounds, reading.spec()));
   }
 
   /** The values that a file's folders give its rows. */

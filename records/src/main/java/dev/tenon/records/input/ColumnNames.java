@@ -159,7 +159,8 @@ public final class ColumnNames {
       return names.stream().filter(name -> format.find(List.copyOf(known), name) < 0).toList();
     }
     Reading probe =
-        new Reading(reading.spec().with("types", null), names, 0, shape, Reading.Use.FIELDS, true)
+        new Reading(
+                reading.spec().with("types", null), names, 0, shape, Reading.Use.FIELDS, true, null)
             .unfiltered();
     Set<String> missing = new LinkedHashSet<>(names);
     boolean any = false;

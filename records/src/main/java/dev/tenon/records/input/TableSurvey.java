@@ -9,6 +9,8 @@ import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.rows.Bounds;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.FolderColumns;
+import dev.tenon.records.rows.Lineage;
+import dev.tenon.records.rows.Reach;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
@@ -29,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -126,7 +129,8 @@ final class TableSurvey {
             format.name(),
             Types.declare(columns, format, spec),
             withFolders && !folders.names().isEmpty() ? folders : null,
-            List.of());
+            List.of(),
+            Lineage.NONE);
     List<InputFile> seen = files.isEmpty() ? List.of(first.file()) : files;
     ColumnNames names = new ColumnNames(storage, seen, reading.with(all));
     names.check(where == null ? List.of() : where.columns(), "--where");
@@ -150,25 +154,28 @@ final class TableSurvey {
             all.folders(),
             !excluded.isEmpty() && names.hasAll(excludedColumns, "the header of --exclude-keys")
                 ? excluded
-                : List.of()),
+                : List.of(),
+            Lineage.NONE),
         listed.size() - files.size());
   }
 
   /** The files of which a row may pass, going by some of the columns that their folders give. */
   private List<InputFile> passing(FolderColumns folders, Predicate<String> counts) {
-    SqlCondition condition = where;
-    return condition == null || folders.names().isEmpty()
+    Reach reach = reading.reach();
+    return folders.names().isEmpty() || (where == null && reach == null)
         ? listed
         : listed.stream()
             .filter(
                 file -> {
                   Map<String, @Nullable Object> values =
                       Table.folderValues(folders, file.toPath(), reading);
-                  return condition.mayHold(
+                  Function<String, Bounds> bounds =
                       name ->
                           values.containsKey(name) && counts.test(name)
                               ? Bounds.of(values.get(name))
-                              : Bounds.UNKNOWN);
+                              : Bounds.UNKNOWN;
+                  return (where == null || where.mayHold(bounds))
+                      && (reach == null || reach.mayHold(bounds, spec));
                 })
             .toList();
   }

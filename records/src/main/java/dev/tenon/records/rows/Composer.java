@@ -16,13 +16,39 @@ public final class Composer {
   private final RowFormat.Part first;
   private final RowFormat.@Nullable Part second;
   private final Bytes secondAbsent = new Bytes();
+  private final @Nullable Weights weights;
+
+  /** A column of weights, where negatives are kept at this rate. */
+  public record Weight(String column, double rate) {}
+
+  private record Weights(
+      Weigher first, @Nullable Weigher second, double rate, RowFormat.ValueWriter writer) {
+    void append(Slice firstRow, @Nullable Slice secondRow, boolean pair, Bytes out)
+        throws IOException {
+      double earlier =
+          first.of(firstRow) * (second == null || secondRow == null ? 1 : second.of(secondRow));
+      writer.append(List.of(pair ? earlier : earlier / rate), out);
+    }
+  }
 
   /** What ends a negative, and a pair. */
   private final Bytes[] marks = {new Bytes(), new Bytes()};
 
   /** The mark is the name of that column, or null for none. */
   public Composer(
-      RowFormat format, Projection first, @Nullable Projection second, @Nullable String mark) {
+      RowFormat format,
+      Projection first,
+      @Nullable Projection second,
+      @Nullable String mark,
+      @Nullable Weight weight) {
+    weights =
+        weight == null
+            ? null
+            : new Weights(
+                new Weigher(first.format(), first.shape()),
+                second == null ? null : new Weigher(second.format(), second.shape()),
+                weight.rate(),
+                format.valueWriter(List.of(Weigher.column(weight.column()))));
     record = format.recordBuilder();
     this.first = first.to(format);
     this.second = second == null ? null : second.to(format);
@@ -57,6 +83,9 @@ public final class Composer {
     }
     if (marks[0].length > 0) {
       parts.put(marks[pair ? 1 : 0]);
+    }
+    if (weights != null) {
+      weights.append(firstRow, secondRow, pair, parts);
     }
     record.end(out);
     if (out.length - start > Rows.MAX_ROW_BYTES) {

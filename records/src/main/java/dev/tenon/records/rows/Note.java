@@ -14,6 +14,8 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     FILTERED,
     /** In row groups that no filter could pass. */
     UNREAD,
+    /** Outside {@code --from} and {@code --to}, but near enough to take part in the matching. */
+    OUTSIDE,
     SHORT_ROW,
     REPEATED_HEADER,
     NULL_KEY,

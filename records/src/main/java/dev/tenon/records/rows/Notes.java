@@ -23,6 +23,13 @@ public final class Notes {
             value.substring(0, Math.min(value.length(), 60))));
   }
 
+  /** For rows of which only the number matters. */
+  public void count(Note.Kind kind, long rows) {
+    if (rows > 0) {
+      add(new Note(kind, "", rows, "", 0, ""));
+    }
+  }
+
   public void add(Note note) {
     notes.merge(
         new Key(note.kind(), note.column()),

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.join.InputSpec;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -77,6 +78,33 @@ public record Projection(RowFormat format, Shape shape, Reading reading, List<Pi
   /** The columns in the output. */
   public List<Column> columns() {
     return picks.stream().map(Pick::target).toList();
+  }
+
+  /**
+   * The input's lineage, under the output's names. A column that has no origin yet gets this input,
+   * if one is given.
+   */
+  public Lineage lineage(@Nullable String input) {
+    Map<String, String> names = new HashMap<>();
+    Map<String, String> origins = new HashMap<>();
+    List<String> labelled = new ArrayList<>();
+    for (Pick pick : picks) {
+      names.put(pick.source(), pick.target().name());
+      if (input != null) {
+        origins.put(pick.target().name(), input + ": " + pick.source());
+      }
+      if (rootOf(shape.lineage().labelled(), pick.source()) >= 0) {
+        labelled.add(pick.target().name());
+      }
+    }
+    return shape
+        .lineage()
+        .renamed(
+            name ->
+                shape.names().contains(name) || format.hasSchema() || !keepsUnlisted(name)
+                    ? names.get(name)
+                    : name)
+        .plus(new Lineage(origins, labelled, List.of(), List.of(), List.of()));
   }
 
   public List<String> names() {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param wanted the columns to offer as values
  * @param keyColumns how many of those, from the first, a CSV header is recognised by
  * @param shape null for the file's own columns
+ * @param reach null where rows of any time are needed
  * @param skipInvalid whether the caller counts unusable rows and goes on
  */
 public record Reading(
@@ -22,7 +23,8 @@ public record Reading(
     int keyColumns,
     @Nullable Shape shape,
     Use use,
-    boolean skipInvalid) {
+    boolean skipInvalid,
+    @Nullable Reach reach) {
   /** What the caller takes from each row. */
   public enum Use {
     /** The wanted values alone, so a file of columns need not read the others. */
@@ -35,15 +37,15 @@ public record Reading(
 
   /** A whole file as it is. */
   public static Reading of(InputSpec spec, List<String> wanted) {
-    return new Reading(spec, wanted, wanted.size(), null, Use.FIELDS, false);
+    return new Reading(spec, wanted, wanted.size(), null, Use.FIELDS, false, null);
   }
 
   public Reading with(@Nullable Shape other) {
-    return new Reading(spec, wanted, keyColumns, other, use, skipInvalid);
+    return new Reading(spec, wanted, keyColumns, other, use, skipInvalid, reach);
   }
 
   public Reading with(Use other) {
-    return new Reading(spec, wanted, keyColumns, shape, other, skipInvalid);
+    return new Reading(spec, wanted, keyColumns, shape, other, skipInvalid, reach);
   }
 
   /** With these columns after the wanted ones. */
@@ -54,7 +56,8 @@ public record Reading(
         keyColumns,
         shape,
         use,
-        skipInvalid);
+        skipInvalid,
+        reach);
   }
 
   public String encoding() {
@@ -84,7 +87,7 @@ public record Reading(
 
   /** Whether its options may leave rows out. */
   public boolean filters() {
-    return spec.where() != null || (shape != null && !shape.excluded().isEmpty());
+    return reach != null || spec.where() != null || (shape != null && !shape.excluded().isEmpty());
   }
 
   public Reading unfiltered() {
@@ -96,8 +99,10 @@ public record Reading(
             keyColumns,
             shape == null
                 ? null
-                : new Shape(shape.format(), shape.columns(), shape.folders(), List.of()),
+                : new Shape(
+                    shape.format(), shape.columns(), shape.folders(), List.of(), shape.lineage()),
             use,
-            skipInvalid);
+            skipInvalid,
+            null);
   }
 }

@@ -13,23 +13,30 @@ import org.jspecify.annotations.Nullable;
  *     surveyed.
  * @param folders null where no column comes from a folder's name
  * @param excluded the files of {@code --exclude-keys}, if the input has their columns
+ * @param lineage what the job that wrote it has recorded
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Shape(
     Format format,
     List<Column> columns,
     @Nullable FolderColumns folders,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InputFile> excluded) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<InputFile> excluded,
+    Lineage lineage) {
   public Shape {
     excluded = excluded == null ? List.of() : excluded;
+    lineage = lineage == null ? Lineage.NONE : lineage;
   }
 
   public Shape(Format format, List<Column> columns) {
-    this(format, columns, null, List.of());
+    this(format, columns, null, List.of(), Lineage.NONE);
   }
 
   public Shape with(List<Column> others) {
-    return new Shape(format, others, folders, excluded);
+    return new Shape(format, others, folders, excluded, lineage);
+  }
+
+  public Shape with(Lineage known) {
+    return new Shape(format, columns, folders, excluded, known);
   }
 
   public List<String> names() {

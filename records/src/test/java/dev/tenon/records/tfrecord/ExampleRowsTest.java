@@ -81,6 +81,7 @@ class ExampleRowsTest {
                 .without(List.of("id"))
                 .map(pick -> pick.as(pick.target().named("f_" + pick.source()))),
             null,
+            null,
             null);
     for (int seed = 0; seed < 500; seed++) {
       Example example = example(new Random(seed));

@@ -2,7 +2,7 @@ package dev.tenon.jobs.join.driver;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.join.inspect.JoinFacts;
+import dev.tenon.jobs.join.inspect.Provenance;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.ScanSummary;
@@ -12,6 +12,7 @@ import dev.tenon.records.rows.Note;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The faults that show only over many rows of a side. */
 public final class InputFaults {
@@ -37,7 +38,11 @@ public final class InputFaults {
     Note own = read.note(Note.Kind.OWN_MARK).orElse(null);
     if (own != null
         && (read.note(Note.Kind.MARK_NOT_ONE).isPresent()
-            || !JoinFacts.marks(storage, Path.of(own.file()), own.column()))) {
+            || Provenance.of(storage, List.of(storage.describe(Path.of(own.file()))))
+                .lineage()
+                .marks()
+                .stream()
+                .noneMatch(own.column()::equalsIgnoreCase))) {
       throw badInput(
           "%s has a column '%s' of its own, which the mark of a match would replace; give the mark"
               + " another name with --mark NAME.",

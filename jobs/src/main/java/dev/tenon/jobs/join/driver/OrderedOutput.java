@@ -6,14 +6,10 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
-import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
-import dev.tenon.join.match.Matching;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.RowStore;
-import dev.tenon.join.write.FollowerMarks;
 import dev.tenon.join.write.OrderedPairs;
-import dev.tenon.join.write.Pairing;
 import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.storage.Scratch;
@@ -56,10 +52,7 @@ public final class OrderedOutput {
       return;
     }
     Path staged = attempt.newStaging().newFile();
-    Keys leaders = scans.keys(Side.LEADER, partition);
-    Keys followers = scans.keys(Side.FOLLOWER, partition);
-    FollowerMarks marks = new FollowerMarks(followers);
-    Matching matching = attempt.matching();
+
     int[] rangeOfPiece =
         IntStream.range(0, ranges.size())
             .flatMap(range -> IntStream.generate(() -> range).limit(ranges.get(range).count()))
@@ -74,22 +67,14 @@ public final class OrderedOutput {
                 parts,
                 attempt.memory() / 4 * parts / Math.max(parts, manifest.partitions().size()))) {
       tally =
-          new Pairing(
-                  attempt.plan,
-                  partition,
-                  OrderedPairs.into(out, origin -> rangeOfPiece[KeyRow.file(origin)], rows),
-                  marks)
-              .run(
-                  leaders,
-                  matching.partners(leaders, followers),
-                  Pairing.Range.ALL,
-                  attempt.context::progress);
+          MatchAhead.into(
+              OrderedPairs.into(out, origin -> rangeOfPiece[KeyRow.file(origin)], rows),
+              attempt,
+              partition);
       rows.checkUnchanged();
     }
     scratch.publish(Map.of(staged, pairsName(partition)));
-    run.publish(
-        tally.withWindows(matching.gaps).plus(marks.count(attempt.plan.stats(), followers)),
-        run.matchedFile(partition));
+    run.publish(tally, run.matchedFile(partition));
   }
 
   /** Writes one partition of the output. */

@@ -62,7 +62,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
         new Share(
             files.partition(),
             publication.partition() == null ? attempt.run.manifest().partitions().size() : 1,
-            published.grows()
+            published.grows() && attempt.plan.rule().timed()
                 ? before.watermark(attempt.plan.input(files.side()))
                 : Long.MIN_VALUE);
     if (share.partitions() == 1) {
@@ -97,8 +97,8 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
     Scanner.Result scanned =
         new Scanner(
                 attempt.run.storage(),
-                attempt.plan,
-                side,
+                attempt.plan.input(side),
+                attempt.plan.leavesGaps(),
                 layout.shape(side),
                 () -> layout.survey(attempt.plan, side),
                 Scanner.Rest.KEPT,

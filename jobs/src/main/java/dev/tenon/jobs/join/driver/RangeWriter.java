@@ -95,6 +95,7 @@ final class RangeWriter {
     DataFile.Form form = usual.forms().get(0);
     boolean mayCopy =
         plan.output().merge()
+            && plan.weight() == null
             && entries.keyBytes() <= MOST_BYTES_BESIDE_COPIES
             && storage.exists(attempt.run.singlePairsFile());
     // A row needs at least one column of its own, by which the writer counts it.

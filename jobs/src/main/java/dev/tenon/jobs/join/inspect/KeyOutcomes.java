@@ -40,6 +40,7 @@ final class KeyOutcomes {
   private final Map<Row, List<Pair>> pairs = new HashMap<>();
   private final Set<Row> censored = new HashSet<>();
   private final Set<Row> duplicates = new HashSet<>();
+  private final Set<Row> filtered = new HashSet<>();
 
   /** A leader row, and which of its records it is. */
   private record Pair(Row leader, int record) {}
@@ -72,6 +73,7 @@ final class KeyOutcomes {
                 (leader, follower) -> pair(leading.get(leader), following.get(follower)))
             .marks;
     marks.censored().forEach(index -> censored.add(following.get((int) index)));
+    marks.filtered().forEach(index -> filtered.add(following.get((int) index)));
     marks.eligible().forEach(index -> duplicates.add(following.get((int) index)));
   }
 
@@ -105,6 +107,9 @@ final class KeyOutcomes {
   }
 
   private String ofLeader(Row row) {
+    if (!plan.keeps(row.micros())) {
+      return "filtered: it lies outside --from and --to";
+    }
     if (!plan.observes(row.micros())) {
       return "censored: its window reaches outside --observed";
     }
@@ -131,6 +136,9 @@ final class KeyOutcomes {
     Row leader = own.isEmpty() ? null : own.get(0).leader();
     if (leader == null && censored.contains(row)) {
       return "censored with its leader row";
+    }
+    if (leader == null && filtered.contains(row)) {
+      return "filtered with its leader row, which lies outside --from and --to";
     }
     if (rule.keys() > 1) {
       return leader == null

@@ -141,6 +141,9 @@ final class KeySearch {
                 : CityHash32.partition(reader.row.key, run.manifest().partitions().size());
         long micros = flaw == null ? reader.row.micros : Times.NONE;
         long watermark = read.watermarks().getOrDefault(partition, Long.MIN_VALUE);
+        if (micros != Times.NONE && !plan.options(side).time().uses(micros)) {
+          continue;
+        }
         boolean late = micros != Times.NONE && micros < watermark;
         boolean indexed =
             flaw == null ? !late || plan.leavesGaps() : read.partition() >= 0 && plan.leavesGaps();
@@ -191,7 +194,9 @@ final class KeySearch {
                   -1,
                   -1,
                   Times.NONE,
-                  "filtered: --where or --exclude-keys left it out",
+                  "filtered: "
+                      + (reading.reach() == null ? "" : "--from, --to, ")
+                      + "--where or --exclude-keys left it out",
                   false));
         }
       }

@@ -47,7 +47,14 @@ final class Replay implements Pairing.Sink {
     // Negatives are drawn by a row's index, which is another here.
     JoinPlan plan =
         new JoinPlan(
-            join.inputs(), rule, new JoinPlan.Negatives(0, 0), join.observed(), join.output(), 0);
+            join.inputs(),
+            rule,
+            new JoinPlan.Negatives(0, 0),
+            join.observed(),
+            join.bounds(),
+            List.of(),
+            join.output(),
+            0);
     try (Scratch.Staging staging =
         new Scratch.Staging(Storage.anywhere(), Files.createTempDirectory("tenon-explain"))) {
       Keys leaderKeys = keysOf(leaders, staging);

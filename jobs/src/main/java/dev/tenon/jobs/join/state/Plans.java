@@ -1,6 +1,6 @@
 package dev.tenon.jobs.join.state;
 
-import static dev.tenon.api.TenonException.badInput;
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -18,7 +18,6 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.rows.Composer;
-import dev.tenon.records.rows.Times;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -49,7 +48,15 @@ public final class Plans {
 
   /** Options that change no byte of the output. */
   private static final Set<String> HARMLESS =
-      Set.of("leader", "follower", "out", "memory", "overwrite", "peerWorkers", "maxKeyPairs");
+      Set.of(
+          "leader",
+          "follower",
+          "out",
+          "memory",
+          "overwrite",
+          "peerWorkers",
+          "maxKeyPairs",
+          "require");
 
   /**
    * Every task asks for its job's plan several times, and reading a spec costs more than a small
@@ -139,6 +146,7 @@ public final class Plans {
       ignored.put("--max-key-pairs", "here a key that repeats does not multiply its rows");
     }
     if (spec.joiner() == JoinSpec.Joiner.SORT_RUN
+        && bounds(spec) == null
         && (spec.time() != null || spec.followerTime() != null)) {
       ignored.put("--time", "sort-run reads no times");
     }
@@ -159,7 +167,9 @@ public final class Plans {
         List.of(input(spec, Side.LEADER), input(spec, Side.FOLLOWER)),
         rule(spec),
         new JoinPlan.Negatives(spec.negativeRate(), spec.seed()),
-        observed(spec),
+        spec.observed() == null ? null : TimeSpan.observed(spec.observed(), spec.zone()),
+        bounds(spec),
+        options(spec).require(),
         new OutputPlan(
             Path.of(spec.out()),
             spec.name(),
@@ -172,6 +182,7 @@ public final class Plans {
             spec.blockBytes(),
             spec.blockInterval(),
             mark(spec),
+            options(spec).weightColumn(),
             columnar(spec)),
         spec.memory());
   }
@@ -277,7 +288,11 @@ public final class Plans {
                   ? InputOptions.TimeUse.NAMED
                   : InputOptions.TimeUse.OPTIONAL;
         };
-    return new InputOptions.Time(requireNonNullElse(named, InputOptions.USUAL_TIME), use);
+    InputOptions.Limits limits = limits(spec, side);
+    return new InputOptions.Time(
+        requireNonNullElse(named, InputOptions.USUAL_TIME),
+        limits == null ? use : InputOptions.TimeUse.REQUIRED,
+        limits);
   }
 
   private static Rule rule(JoinSpec spec) {
@@ -294,19 +309,27 @@ public final class Plans {
         spec.maxKeyPairs());
   }
 
-  private static @Nullable TimeSpan observed(JoinSpec spec) {
-    if (spec.observed() == null) {
+  private static @Nullable TimeSpan bounds(JoinSpec spec) {
+    return TimeSpan.bounds(options(spec).from(), options(spec).to(), spec.zone());
+  }
+
+  /** A leader row outside the bounds can take a follower row that lies within reach of them. */
+  private static InputOptions.@Nullable Limits limits(JoinSpec spec, Side side) {
+    TimeSpan bounds = bounds(spec);
+    Rule rule = rule(spec);
+    if (bounds == null || (side == Side.FOLLOWER && !rule.timed())) {
       return null;
     }
-    String[] ends = spec.observed().split("\\.\\.", -1);
-    TimeSpan span =
-        new TimeSpan(
-            ends[0].isEmpty() ? Long.MIN_VALUE : Times.micros(ends[0], spec.zone()),
-            ends[1].isEmpty() ? Long.MAX_VALUE : Times.micros(ends[1], spec.zone()));
-    if (span.none()) {
-      throw badInput("--observed %s ends before it starts.", spec.observed());
+    if (side == Side.FOLLOWER) {
+      return InputOptions.Limits.of(bounds.widened(rule.before(), rule.after()));
     }
-    return span;
+    if (!rule.timed()) {
+      // With no window, any row that is read can tell why a follower row is left out. None is sent
+      // to a peer for that.
+      return new InputOptions.Limits(bounds, spec.role() == null ? TimeSpan.ALL : bounds, bounds);
+    }
+    TimeSpan reach = bounds.widened(rule.before() + rule.after(), rule.before() + rule.after());
+    return new InputOptions.Limits(reach, reach, bounds);
   }
 
   private static Map<String, String> terms(JoinSpec spec, Side remote) {
@@ -332,6 +355,10 @@ public final class Plans {
             option ->
                 terms.put(
                     flag(option), given.path(option).asText("not given").toLowerCase(Locale.ROOT)));
+    TimeSpan bounds = bounds(spec);
+    if (bounds != null) {
+      terms.put("--from and --to", bounds.text());
+    }
     return terms;
   }
 

@@ -19,7 +19,6 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -139,7 +138,7 @@ public record Run(Storage storage, Output output, Manifest manifest) {
     return blocks.side().resolve(manifest.plan().output().name() + ".empty.parquet");
   }
 
-  /** The counts of a partition in which keys meet, where the output has other partitions. */
+  /** The counts of a partition in which keys meet, where they are known before it is written. */
   public Path matchedFile(int partition) {
     return folder().resolve("matched-" + partition + ".json");
   }
@@ -182,12 +181,7 @@ public record Run(Storage storage, Output output, Manifest manifest) {
     return folder().resolve("single-pairs.json");
   }
 
-  /** Of such an output, by the partitions in which keys meet. */
-  public List<Tally> matched() throws IOException {
-    List<Tally> all = new ArrayList<>();
-    for (int partition : manifest.ordered() ? manifest.partitions() : List.<Integer>of()) {
-      all.add(read(matchedFile(partition), Tally.class));
-    }
-    return all;
+  public Tally matched(int partition) throws IOException {
+    return read(matchedFile(partition), Tally.class);
   }
 }

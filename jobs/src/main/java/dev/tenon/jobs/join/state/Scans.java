@@ -117,8 +117,8 @@ public final class Scans {
     Scanner.Result result =
         new Scanner(
                 storage,
-                plan,
-                scan.side(),
+                plan.input(scan.side()),
+                plan.leavesGaps(),
                 layout.shape(scan.side()),
                 () -> layout.survey(plan, scan.side()),
                 rest(scan.side()),

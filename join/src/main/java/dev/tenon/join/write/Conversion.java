@@ -1,0 +1,95 @@
+package dev.tenon.join.write;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Compression;
+import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Note;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * What an output's format cannot hold of one input's columns: refused where a value would be wrong,
+ * and else warned of.
+ *
+ * @param owner what messages call the input
+ * @param converts false where its rows are copied as they are
+ */
+public record Conversion(
+    RowFormat target,
+    String owner,
+    String dropFlag,
+    List<Projection.Pick> picks,
+    boolean converts) {
+  public void refuseColumns() {
+    for (Projection.Pick pick : converts ? picks : List.<Projection.Pick>of()) {
+      String refusal = target.refusal(pick.target());
+      if (refusal != null) {
+        throw badInput(
+            "The %s's '%s' is %.200s, and %s; %s, or choose another --out-format.",
+            owner, pick.source(), Types.name(pick.target()), refusal, waysOut(pick.source()));
+      }
+    }
+  }
+
+  private String waysOut(String column) {
+    return "keep it as text with --type " + column + "=text, leave it out with " + dropFlag;
+  }
+
+  /** Returns the warnings, or throws the refusal. */
+  public List<String> judge(List<Note> notes) {
+    List<String> warnings = new ArrayList<>();
+    for (Projection.Pick pick : picks) {
+      String caveat = target.caveat(pick.target());
+      if (caveat != null) {
+        warnings.add("The " + owner + "'s '" + pick.source() + "' " + caveat + ".");
+      }
+      for (Note note : converts ? notes : List.<Note>of()) {
+        if (note.column().equals(pick.source()) || note.column().startsWith(pick.source() + ".")) {
+          judge(pick, note).ifPresent(warnings::add);
+        }
+      }
+    }
+    return warnings;
+  }
+
+  private Optional<String> judge(Projection.Pick pick, Note note) {
+    RowFormat.Loss loss =
+        target.loss(
+            note.kind(),
+            Column.find(List.of(pick.target().named(pick.source())), note.column())
+                .orElse(pick.target()));
+    if (loss == null) {
+      return Optional.empty();
+    }
+    String fact =
+        note.where()
+            + " is the first to have a value in '"
+            + note.column()
+            + "' that cannot be kept as it is, '"
+            + note.value()
+            + "': "
+            + loss.phrase();
+    if (loss.refused()) {
+      throw badInput("%s; %s, or choose another --out-format.", fact, waysOut(pick.source()));
+    }
+    return Optional.of(
+        fact
+            + (note.kind() == Note.Kind.EMPTY_TEXT
+                ? "."
+                : "; --type " + pick.source() + "=text keeps it."));
+  }
+
+  public static void refuseCompression(RowFormat target, Compression compression) {
+    if (!target.packsWith(compression)) {
+      throw badInput(
+          "%s cannot be written with --compression %s; take gzip or zstd.",
+          target.name(), compression.name().toLowerCase(Locale.ROOT));
+    }
+  }
+}

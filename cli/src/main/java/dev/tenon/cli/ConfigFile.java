@@ -3,13 +3,16 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.tenon.join.build.Places;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
@@ -65,6 +68,21 @@ final class ConfigFile {
     } catch (IOException e) {
       throw badInput("%s cannot be read.", file);
     }
+  }
+
+  /** The line of each field and item of a file that has been read, by its path. */
+  static Map<String, Integer> lines(Path file) throws IOException {
+    Map<String, Integer> lines = new HashMap<>();
+    try (JsonParser parser = new YAMLMapper().createParser(Files.readAllBytes(file))) {
+      while (parser.nextToken() != null) {
+        String path = parser.getParsingContext().pathAsPointer().toString();
+        if (!path.isEmpty()) {
+          lines.putIfAbsent(
+              Places.plain(path.substring(1)), parser.currentTokenLocation().getLineNr());
+        }
+      }
+    }
+    return lines;
   }
 
   private static CommandLine.ParameterException refuse(

@@ -1,5 +1,9 @@
 package dev.tenon.cli;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.jobs.build.BuildExplanation;
+import dev.tenon.jobs.build.BuildRun;
 import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -7,14 +11,16 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "explain",
-    description = "Say where a key lies on each side of a join, and what became of its rows.",
+    description =
+        "Say where a key lies on each side of a join, or what each step of a build took for it.",
     footer = {"", "Example:", "  tenon explain out 8f3a2c"})
 final class ExplainCommand extends Subcommand {
-  @Parameters(index = "0", paramLabel = "OUT", description = "The join's output folder.")
+  @Parameters(index = "0", paramLabel = "OUT", description = "The output folder.")
   private String folder = "";
 
   @Parameters(
@@ -24,8 +30,24 @@ final class ExplainCommand extends Subcommand {
       description = "The key; for a composite one, a value per column.")
   private List<String> key = List.of();
 
+  @Option(
+      names = "--key",
+      split = ",",
+      paramLabel = "COLUMN",
+      description =
+          "For a build, the leader's key column to look in (default: that of its labels).")
+  private List<String> columns = List.of();
+
   @Override
   public Integer call() throws IOException {
+    List<BuildRun> builds = BuildRun.under(Storage.anywhere(), Path.of(folder));
+    if (!builds.isEmpty()) {
+      BuildExplanation taken = BuildExplanation.of(builds, columns, key);
+      return print(taken, () -> BuildText.of(taken));
+    }
+    if (!columns.isEmpty()) {
+      throw badInput("--key is for a build; a join has its own.");
+    }
     Explanation found = Explanation.of(Storage.anywhere(), Path.of(folder), key);
     return print(
         found, () -> side("leader", found.leader()) + "\n" + side("follower", found.follower()));

@@ -39,6 +39,7 @@ public final class Main {
       List.of(
           DemoCommand.class,
           JoinCommand.class,
+          BuildCommand.class,
           VerifyCommand.class,
           CatCommand.class,
           ExplainCommand.class,

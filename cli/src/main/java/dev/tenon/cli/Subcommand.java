@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -97,5 +98,12 @@ abstract class Subcommand implements Callable<Integer> {
     Path parent = given.getParent();
     return (parent == null ? given : Storage.real(parent).resolve(given.getFileName()).normalize())
         .toString();
+  }
+
+  /** A path that a file names, from that file's folder. */
+  static String beside(Path file, String path) {
+    return Storage.isS3(Path.of(path)) || path.isEmpty()
+        ? path
+        : absolute(file.toAbsolutePath().resolveSibling(path).toString());
   }
 }

@@ -8,6 +8,7 @@ import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.build.BuildSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;
@@ -65,6 +66,16 @@ final class SubmitCommand extends Subcommand {
         spec.findParents(field).forEach(parent -> resolve((ObjectNode) parent, field));
       }
     }
+    if (given instanceof ObjectNode all
+        && given.path("type").asText().equals(BuildSpec.TYPE)
+        && given.has("spec")) {
+      all.set(
+          "spec",
+          new BuildSpec(Json.of(given.get("spec")))
+              .withPaths(path -> beside(file, path))
+              .fields()
+              .as(JsonNode.class));
+    }
     JobRequest request = Checks.read(Json.of(given), JobRequest.class);
     if (job.servers.isEmpty()
         && request.type().equals(JoinSpec.TYPE)
@@ -76,9 +87,7 @@ final class SubmitCommand extends Subcommand {
 
   private void resolve(ObjectNode spec, String field) {
     if (spec.path(field).isTextual() && !spec.get(field).asText().matches("(source|peer|s3):.*|")) {
-      spec.put(
-          field,
-          absolute(file.toAbsolutePath().resolveSibling(spec.get(field).asText()).toString()));
+      spec.put(field, beside(file, spec.get(field).asText()));
     }
   }
 }

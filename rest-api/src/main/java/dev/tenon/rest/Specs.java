@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.build.BuildSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
@@ -24,6 +25,7 @@ final class Specs {
     Json spec = request.has("spec") ? Json.of(request.get("spec")) : Json.of(Map.of());
     return switch (request.path("type").asText()) {
       case AggregateSpec.TYPE -> AggregateSpec.from(spec).paths();
+      case BuildSpec.TYPE -> new BuildSpec(spec).paths();
       case JoinSpec.TYPE -> JoinSpec.from(spec).paths();
       case FeedSpec.INDEX ->
           List.of(String.valueOf(Checks.read(spec, FeedSpec.Index.class).input()));

@@ -14,6 +14,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.state.Reference;
+import dev.tenon.jobs.build.DayBlocks;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
@@ -57,6 +58,18 @@ public final class IndexJob implements JobType {
     }
     FeedSpec.Index spec = context.spec().as(FeedSpec.Index.class);
     Storage storage = new Storage(context.roots());
+    if (isByDay(storage, Path.of(spec.input()))) {
+      if (spec.follow()) {
+        throw badInput(
+            "A feed cannot follow the days of %s, since earlier ones may be filled later; make one"
+                + " for each run.",
+            spec.input());
+      }
+      context.declare(
+          new Dataset(
+              spec.input(), List.of(Path.of(spec.input()).resolve(BlockFolder.DAYS).toString())));
+      return new Plan.Stage("index", List.of(Plan.Task.of(0)));
+    }
     List<Path> folders = folders(storage, Path.of(spec.input()));
     if (spec.follow()
         && !storage.exists(folders.get(0))
@@ -75,6 +88,10 @@ public final class IndexJob implements JobType {
             partitions.stream()
                 .map(partition -> new Plan.Task(Json.of(partition), partition))
                 .toList());
+  }
+
+  private static boolean isByDay(Storage storage, Path input) {
+    return storage.isFolder(input) && storage.isFolder(input.resolve(BlockFolder.DAYS));
   }
 
   /** The folders that hold partition folders: one, or both sides of a join. */
@@ -139,6 +156,10 @@ public final class IndexJob implements JobType {
   public Outcome run(TaskContext context) throws IOException {
     Storage storage = new Storage(context.roots());
     Path input = Path.of(context.spec().as(FeedSpec.Index.class).input());
+    if (isByDay(storage, input)) {
+      DayBlocks.commit(storage, input, context);
+      return Outcome.done(null);
+    }
     List<Path> folders = folders(storage, input);
     int only = context.payload().as(Integer.class);
     if (only == EVERY_PARTITION

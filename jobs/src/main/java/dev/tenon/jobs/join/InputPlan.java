@@ -8,21 +8,20 @@ import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.ScanPlan;
+import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.InputShapes;
-import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
-import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.Table;
-import dev.tenon.records.rows.Reading;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -46,8 +45,6 @@ final class InputPlan {
 
   /** Each scan's shuffled rows lie in so many files, which are freed one after another. */
   private static final int SHUFFLE_FILES = 8;
-
-  private static final int SCAN_FILES = 1000;
 
   private InputPlan() {}
 
@@ -117,14 +114,14 @@ final class InputPlan {
     List<Manifest.Scan> scans = new ArrayList<>();
     long rangeBytes = movement.rangeBytes(leader.bytes() + follower.bytes());
     List<InputFile> leaderFiles =
-        shareOut(
+        ScanPlan.shareOut(
             storage,
             plan.input(Side.LEADER),
             leader.groups(byFolder.test(leader)),
             ordered ? movement.orderedBytes(leader.bytes()) : rangeBytes,
             scans);
     List<InputFile> followerFiles =
-        shareOut(
+        ScanPlan.shareOut(
             storage,
             plan.input(Side.FOLLOWER),
             follower.groups(byFolder.test(follower)),
@@ -140,7 +137,7 @@ final class InputPlan {
                 count);
     return new Manifest(
         Manifest.VERSION,
-        Manifest.RUN_PREFIX + UUID.randomUUID(),
+        OutputRun.PREFIX + UUID.randomUUID(),
         context.jobKey(),
         Plans.complete(context.spec()),
         leaderFiles,
@@ -226,48 +223,5 @@ final class InputPlan {
     return (int)
         Math.min(
             MAX_DEFAULT_PARTITIONS, Math.max(4, Long.highestOneBit(bytes / PARTITION_BYTES) * 2));
-  }
-
-  /** Adds a side's scans, and returns its files in the order that those number them. */
-  private static List<InputFile> shareOut(
-      Storage storage,
-      Input input,
-      Map<Integer, List<InputFile>> groups,
-      long rangeBytes,
-      List<Manifest.Scan> scans)
-      throws IOException {
-    Reading reading = new KeyReader(input).reading(null);
-    List<InputFile> files = new ArrayList<>();
-    int cuts = 0;
-    for (Map.Entry<Integer, List<InputFile>> group : groups.entrySet()) {
-      // Of the last scan, which takes small files until it is full.
-      long room = -1;
-      for (InputFile file : group.getValue()) {
-        List<FileRange> ranges = FileRange.cut(storage, file, rangeBytes, reading);
-        if (ranges.size() > 1) {
-          for (FileRange range : ranges) {
-            cuts += range.from() == 0 ? 0 : 1;
-            scans.add(
-                new Manifest.Scan(
-                    input.side(),
-                    files.size(),
-                    1,
-                    group.getKey(),
-                    cuts,
-                    new Manifest.Range(range.from(), range.to())));
-          }
-          room = -1;
-        } else {
-          boolean joins = file.size() <= room && scans.get(scans.size() - 1).count() < SCAN_FILES;
-          int first = joins ? scans.remove(scans.size() - 1).first() : files.size();
-          scans.add(
-              new Manifest.Scan(
-                  input.side(), first, files.size() + 1 - first, group.getKey(), cuts, null));
-          room = (joins ? room : rangeBytes) - file.size();
-        }
-        files.add(file);
-      }
-    }
-    return files;
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
-import dev.tenon.jobs.join.inspect.Provenance;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;

@@ -19,8 +19,10 @@ import dev.tenon.jobs.join.driver.OrderedOutput;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.records.block.Output;
@@ -123,7 +125,7 @@ public final class JoinJob implements JobType {
         scans.read(
             piece.start() == null
                 ? scans.reading(piece.number())
-                : new Scans.Reading(piece.number(), piece.start(), 0),
+                : new Readings.Reading(piece.number(), piece.start(), 0),
             attempt.plan,
             attempt.memory(),
             attempt.newStaging(),
@@ -186,11 +188,7 @@ public final class JoinJob implements JobType {
             ? new Run(storage, output, known.manifest())
             : Run.find(storage, output, piece.run()).orElse(null);
     if (run == null) {
-      throw new TenonException(
-          ErrorCode.CONFLICT,
-          output.folder()
-              + " was overwritten or taken over by a later job, or not every worker sees the same"
-              + " folder there.");
+      throw OutputRun.gone(output);
     }
     latest = run;
     return run;

@@ -7,15 +7,16 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
-import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.OutputClaim;
 import dev.tenon.jobs.output.Requirements;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
@@ -55,7 +56,9 @@ final class JoinPlanner {
 
     Run run =
         OutputClaim.take(
-            storage, Plans.output(plan), InputPlan.of(storage, movement, context), context);
+            new Run(storage, Plans.output(plan), InputPlan.of(storage, movement, context)),
+            plan.output().overwrite(),
+            context);
     declare(run);
     role.open(run, context);
     // Where every partition is there, the tasks only enter its blocks in this job's index.
@@ -119,7 +122,7 @@ final class JoinPlanner {
       }
     }
     if (judgesFirst(run)) {
-      judge(run);
+      run.judge(required, Reports.forecast(run, role));
     }
     if (run.manifest().ordered() && hasSinglePairs(run)) {
       run.publish(true, run.singlePairsFile());
@@ -143,7 +146,7 @@ final class JoinPlanner {
               IntStream.range(0, scans).mapToObj(number -> new Piece(run, number, null)),
               false));
     }
-    List<Scans.Reading> again = new Scans(run).settle();
+    List<Readings.Reading> again = new Scans(run).settle();
     if (!again.isEmpty()) {
       return Optional.of(
           stage(
@@ -215,19 +218,6 @@ final class JoinPlanner {
   /** Rows of a source or a peer are written as they come, and so are judged at the end. */
   private boolean judgesFirst(Run run) {
     return !plan.require().isEmpty() && !run.manifest().grows() && plan.party() == null;
-  }
-
-  private void judge(Run run) throws IOException {
-    JoinReport forecast = Reports.forecast(run, role);
-    try {
-      required.judge(forecast);
-    } catch (TenonException e) {
-      run.refuse();
-      if (run.isWaiting() || run.output().blockFiles(run.storage()).isEmpty()) {
-        run.storage().deleteTree(run.scratch());
-      }
-      throw e;
-    }
   }
 
   private static boolean hasSinglePairs(Run run) throws IOException {

@@ -16,16 +16,12 @@ import dev.tenon.join.write.Conversions;
 import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.Mismatch;
 import dev.tenon.join.write.Tally;
-import dev.tenon.records.block.BlockFolder;
-import dev.tenon.records.block.DataFile;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.rows.Note;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** Sums up a run whose partitions are all written. */
@@ -53,7 +49,7 @@ final class Reports {
       JoinReport report = sumUp(run, role, true);
       required.judge(report);
       if (report.blocks() == 0) {
-        publishEmpty(run);
+        run.publishEmpty(run.layout().forms(plan));
       }
       run.publish(report, run.report());
     }
@@ -91,30 +87,12 @@ final class Reports {
     return sumUp(run, role, false);
   }
 
-  private static void publishEmpty(Run run) throws IOException {
-    List<BlockFolder> folders = run.blocks();
-    List<DataFile.Form> forms = run.layout().forms(run.manifest().plan());
-    for (int side = 0; side < folders.size(); side++) {
-      if (folders.get(side).isFlat() && !forms.get(side).columns().isEmpty()) {
-        Path staged = run.folder().resolve(UUID.randomUUID() + ".tmp");
-        try (DataFile file = new DataFile(run.storage())) {
-          file.open(staged, forms.get(side));
-          file.finish();
-        }
-        run.storage().force(staged);
-        run.storage().createFolders(folders.get(side).side());
-        run.storage().publish(staged, run.emptyFile(folders.get(side)));
-        run.storage().delete(staged);
-      }
-    }
-  }
-
   private static JoinReport sumUp(Run run, Role role, boolean written) throws IOException {
     JoinPlan plan = run.manifest().plan();
     boolean grows = role.grows(run);
     Tally tally = Tally.NONE;
     Digest digest = new Digest();
-    Mismatch mismatch = new Mismatch();
+    Mismatch mismatch = new Mismatch("the follower");
     // Where keys came step by step, each partition says what it has read.
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
@@ -123,14 +101,14 @@ final class Reports {
         run.manifest().ordered() || !written ? run.manifest().partitions() : List.<Integer>of()) {
       Tally matched = run.matched(partition);
       tally = tally.plus(matched);
-      mismatch.sample(partition, matched);
+      mismatch.sample(partition, matched.unmatchedKeys());
     }
     for (int partition : written ? run.manifest().outputPartitions() : List.<Integer>of()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
       tally = tally.plus(joined.tally());
       leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, ScanSummary.NONE));
       followers = followers.plus(joined.read().getOrDefault(Side.FOLLOWER, ScanSummary.NONE));
-      mismatch.sample(partition, joined.tally());
+      mismatch.sample(partition, joined.tally().unmatchedKeys());
       blocks += joined.blocks().size();
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
     }
@@ -176,8 +154,8 @@ final class Reports {
                     .warnings())
             .flatMap(List::stream)
             .toList(),
-        tally.leader().plus(unused(leaders)),
-        tally.follower().plus(unused(followers)),
+        tally.leader().plus(leaders.unused()),
+        tally.follower().plus(followers.unused()),
         windows,
         warnings.stats(),
         List.of(),
@@ -196,11 +174,5 @@ final class Reports {
     }
     skipped.values().removeIf(new JoinReport.Skipped(0, 0)::equals);
     return skipped;
-  }
-
-  private static JoinReport.Counts unused(ScanSummary read) {
-    long filtered = read.count(Note.Kind.FILTERED);
-    return new JoinReport.Counts(
-        read.invalid() + read.late() + filtered, 0, 0, 0, read.late(), read.invalid(), 0, filtered);
   }
 }

@@ -29,6 +29,13 @@ public final class Requirements {
 
   private final List<String> conditions;
   private final Map<String, Number> zeros;
+  private final String subject;
+
+  private Requirements(Requirements other, String subject) {
+    conditions = other.conditions;
+    zeros = other.zeros;
+    this.subject = subject;
+  }
 
   /**
    * Refuses a condition that cannot be judged.
@@ -38,6 +45,7 @@ public final class Requirements {
    */
   public Requirements(List<String> conditions, Object blank, @Nullable String open) {
     this.conditions = conditions;
+    subject = "";
     zeros = conditions.isEmpty() ? Map.of() : figures(blank);
     for (String text : conditions) {
       List<String> names = parse(text).columns();
@@ -56,6 +64,11 @@ public final class Requirements {
       }
       holds(text, zeros);
     }
+  }
+
+  /** The same, with failures that name a part of the output, unless that is null. */
+  public Requirements about(@Nullable String part) {
+    return part == null ? this : new Requirements(this, part + ": ");
   }
 
   private static SqlCondition parse(String text) {
@@ -99,7 +112,7 @@ public final class Requirements {
                         + ".")
             .toList();
     if (!unmet.isEmpty()) {
-      throw new TenonException(ErrorCode.UNMET, String.join(" ", unmet));
+      throw new TenonException(ErrorCode.UNMET, subject + String.join(" ", unmet));
     }
   }
 

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.jobs.join.driver.InputFaults;
-import dev.tenon.jobs.join.inspect.Provenance;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeySort;
@@ -166,9 +166,14 @@ public final class Partitioner {
 
       if (!earlier.lineage().equals(Lineage.NONE)) {
         storage.publish(
-            Json.of(layout.lineage(plan, Side.LEADER)) + "\n",
+            Json.of(
+                    new Provenance.Stored(
+                        layout.lineage(plan, Side.LEADER),
+                        layout.key(plan, Side.LEADER),
+                        plan.options(Side.LEADER).time().column()))
+                + "\n",
             scratch.folder(),
-            out.resolve(Provenance.FILE));
+            out.resolve(Lineage.FILE));
       }
       for (int partition = 0; partition < spread.parts(); partition++) {
         storage.publish(

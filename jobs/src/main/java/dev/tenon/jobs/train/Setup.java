@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.train.TrainSpec;
-import dev.tenon.jobs.join.inspect.JoinFacts;
+import dev.tenon.jobs.join.state.JoinFacts;
 import dev.tenon.join.keys.CityHash32;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Composer;

@@ -11,7 +11,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
-import dev.tenon.jobs.join.inspect.JoinFacts;
+import dev.tenon.jobs.join.state.JoinFacts;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.storage.InputFile;

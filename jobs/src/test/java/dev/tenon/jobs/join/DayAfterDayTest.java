@@ -6,7 +6,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.Logs;
-import dev.tenon.jobs.join.inspect.Provenance;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.storage.Storage;

@@ -71,4 +71,14 @@ public final class KeyParts {
     }
     return view;
   }
+
+  /** The key that has these values. */
+  public static Bytes of(List<String> parts) {
+    if (parts.size() == 1) {
+      return Bytes.of(parts.get(0));
+    }
+    Bytes key = new Bytes();
+    parts.forEach(part -> append(Bytes.of(part), key));
+    return key;
+  }
 }

@@ -22,7 +22,7 @@ public final class Gaps {
   private final long[] counts = new long[WINDOWS.size()];
 
   /** The greatest long means that no window would. */
-  void add(long gap) {
+  public void add(long gap) {
     int step = 0;
     while (step < MICROS.length && gap > MICROS[step]) {
       step++;

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A table's rows by one key. Group g has the members from {@code start(g)} up to {@code start(g +
  * 1)}.
  */
-final class Groups {
-  final BytesTable keys;
+public final class Groups {
+  public final BytesTable keys;
   private final int rows;
 
   /** Every row is the group of its own number, as is common, and the arrays are left empty. */
@@ -22,13 +22,13 @@ final class Groups {
   private int[] members = {};
   private int[] groupOf = {};
 
-  Groups(int rows, int keyBytes) {
+  public Groups(int rows, int keyBytes) {
     this.rows = rows;
     keys = new BytesTable(rows, keyBytes);
   }
 
   /** Rows come in order. */
-  void add(int row, Slice key) {
+  public void add(int row, Slice key) {
     int group = key.length == 0 ? BytesTable.ABSENT : keys.add(key);
     if (distinct && group != row) {
       distinct = false;
@@ -39,17 +39,17 @@ final class Groups {
     }
   }
 
-  int start(int group) {
+  public int start(int group) {
     return distinct ? group : starts[group];
   }
 
   /** The table's row at a place among the members. */
-  int member(int at) {
+  public int member(int at) {
     return distinct ? at : members[at];
   }
 
   /** Orders each group by row or, given the rows' times, by time and then row. */
-  void seal(long @Nullable [] times) {
+  public void seal(long @Nullable [] times) {
     if (distinct) {
       return;
     }
@@ -70,7 +70,7 @@ final class Groups {
     }
     groupOf = new int[0];
     for (int group = 0; times != null && group < keys.size(); group++) {
-      if (starts[group + 1] - starts[group] > 1) {
+      if (!isInOrder(group, times)) {
         int[] sorted =
             Arrays.stream(members, starts[group], starts[group + 1])
                 .boxed()
@@ -102,5 +102,14 @@ final class Groups {
       }
     }
     return low;
+  }
+
+  private boolean isInOrder(int group, long[] times) {
+    for (int at = starts[group] + 1; at < starts[group + 1]; at++) {
+      if (times[members[at]] < times[members[at - 1]]) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -27,7 +27,7 @@ public final class KeyChecks {
       refuseDisorder(keys, where);
     }
     if (rule.duplicates() == Rule.Duplicates.ERROR) {
-      refuseRepeats(keys, where, memory, scratch, pulse);
+      refuseRepeats(keys, where, "--duplicates all, first or last", memory, scratch, pulse);
     }
   }
 
@@ -44,8 +44,13 @@ public final class KeyChecks {
   }
 
   /** Joins a side with itself: a row whose first partner is another row repeats that one's key. */
-  private static void refuseRepeats(
-      Keys keys, LongFunction<String> where, long memory, Path scratch, Runnable pulse)
+  public static void refuseRepeats(
+      Keys keys,
+      LongFunction<String> where,
+      String choices,
+      long memory,
+      Path scratch,
+      Runnable pulse)
       throws IOException {
     Partners firsts = new Matching(Rule.FIRST_OF_KEY, memory, scratch, pulse).partners(keys, keys);
     for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); ) {
@@ -53,9 +58,11 @@ public final class KeyChecks {
       long first = requireNonNull(firsts.next()).index;
       if (first != cursor.row.index) {
         throw badInput(
-            "%s repeats the key '%.200s' of %s; remove one, or choose --duplicates all, first or"
-                + " last.",
-            where.apply(cursor.row.origin), cursor.row.key, where.apply(originOf(keys, first)));
+            "%s repeats the key '%.200s' of %s; remove one, or choose %s.",
+            where.apply(cursor.row.origin),
+            cursor.row.key,
+            where.apply(originOf(keys, first)),
+            choices);
       }
     }
   }

@@ -1,6 +1,9 @@
 package dev.tenon.join.scan;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Column;
@@ -113,5 +116,28 @@ public record ScanSummary(
             : survey.declaredColumns().stream()
                 .sorted(Comparator.comparing(Column::name))
                 .toList());
+  }
+
+  /** Refuses times of digits alone, of which some read as dates and some as epoch times. */
+  public void refuseMixedTimes(String flag) {
+    Note calendar = note(Note.Kind.CALENDAR_DIGITS).orElse(null);
+    Note epoch = note(Note.Kind.EPOCH_DIGITS).orElse(null);
+    if (calendar != null && epoch != null) {
+      throw badInput(
+          "%s has %s in '%s', which reads as a date, and %s has %s, which reads as an epoch time;"
+              + " say what the column means with %s, such as seconds or yyyyMMdd.",
+          calendar.where(),
+          calendar.value(),
+          calendar.column(),
+          epoch.where(),
+          epoch.value(),
+          flag);
+    }
+  }
+
+  /** The rows that took no part in the matching. */
+  public JoinReport.Counts unused() {
+    long filtered = count(Note.Kind.FILTERED);
+    return new JoinReport.Counts(invalid + late + filtered, 0, 0, 0, late, invalid, 0, filtered);
   }
 }

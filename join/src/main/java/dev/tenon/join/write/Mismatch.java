@@ -20,13 +20,20 @@ import java.util.TreeMap;
 public final class Mismatch {
   private final BytesTable forms = new BytesTable(256, 4096);
   private final List<Sample> samples = new ArrayList<>();
+  private final String other;
   private final Bytes form = new Bytes();
   private final Map<String, String> causes = new TreeMap<>();
 
   private record Sample(Slice key, int partition) {}
 
-  public void sample(int partition, Tally tally) {
-    for (String encoded : tally.unmatchedKeys()) {
+  /** Messages call the other side by this name. */
+  public Mismatch(String other) {
+    this.other = other;
+  }
+
+  /** The keys are in Base64. */
+  public void sample(int partition, List<String> unmatched) {
+    for (String encoded : unmatched) {
       Slice key = new Bytes().put(Base64.getDecoder().decode(encoded));
       if (forms.add(loosely(key)) == samples.size()) {
         samples.add(new Sample(key, partition));
@@ -65,7 +72,9 @@ public final class Mismatch {
               + cause
               + ": the leader has '"
               + ours
-              + "' where the follower has '"
+              + "' where "
+              + other
+              + " has '"
               + theirs
               + "'; write them alike.");
     } else if (partition != follower.partition()) {

@@ -43,7 +43,7 @@ public record Tally(
           Map.of(),
           Map.of(),
           Map.of());
-  static final int SAMPLED_KEYS = 200;
+  public static final int SAMPLED_KEYS = 200;
 
   public static Tally ofLeader(long pairs, long negatives, JoinReport.Counts leader) {
     return new Tally(

@@ -25,6 +25,9 @@ public record BlockFolder(Path path) {
   /** The folder of one day's blocks, of those that {@code --each} fills, is this and the date. */
   public static final String DAY = "dt=";
 
+  /** The column that other programs make of that. */
+  public static final String DAY_COLUMN = "dt";
+
   /**
    * Beside the days' folders. It stands for all of their blocks, whose ids then start with the
    * day's folder.

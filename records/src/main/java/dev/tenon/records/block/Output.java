@@ -25,7 +25,8 @@ public record Output(Path folder, @Nullable String party) {
   public static final String REPLACING = "replacing";
 
   public static final String REPORT = "report.json";
-  public static final List<String> SIDES = List.of("leader", "follower", "merged");
+  public static final String MERGED = "merged";
+  public static final List<String> SIDES = List.of("leader", "follower", MERGED);
 
   public Output(Path folder) {
     this(folder, null);

@@ -121,12 +121,13 @@ public final class ColumnNames {
   public static TenonException refusal(
       String input, String column, List<String> names, String flag) {
     return badInput(
-        "%s has no column '%s', only %s; %sname the right one with %s.",
-        input,
-        column,
-        listed(names),
-        nearest(column, names).map(name -> "the nearest is '" + name + "', so ").orElse(""),
-        flag);
+            "%s has no column '%s', only %s; %sname the right one with %s.",
+            input,
+            column,
+            listed(names),
+            nearest(column, names).map(name -> "the nearest is '" + name + "', so ").orElse(""),
+            flag)
+        .in(flag);
   }
 
   /** Unless none is anything like it. */

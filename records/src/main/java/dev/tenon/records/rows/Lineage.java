@@ -28,6 +28,9 @@ public record Lineage(
     List<String> bookkeeping,
     List<String> marks,
     List<Sampling> samplings) {
+  /** Holds it beside the rows, where no join's state does. */
+  public static final String FILE = "_lineage.json";
+
   public static final Lineage NONE =
       new Lineage(Map.of(), List.of(), List.of(), List.of(), List.of());
 

@@ -2,7 +2,7 @@ package dev.tenon.jobs.join.driver;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.join.inspect.Provenance;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.ScanSummary;
@@ -22,19 +22,7 @@ public final class InputFaults {
   public static void refuse(
       Storage storage, JoinPlan plan, Layout layout, Side side, ScanSummary read)
       throws IOException {
-    Note calendar = read.note(Note.Kind.CALENDAR_DIGITS).orElse(null);
-    Note epoch = read.note(Note.Kind.EPOCH_DIGITS).orElse(null);
-    if (calendar != null && epoch != null) {
-      throw badInput(
-          "%s has %s in '%s', which reads as a date, and %s has %s, which reads as an epoch time;"
-              + " say what the column means with %s, such as seconds or yyyyMMdd.",
-          calendar.where(),
-          calendar.value(),
-          calendar.column(),
-          epoch.where(),
-          epoch.value(),
-          side.flag("time-format"));
-    }
+    read.refuseMixedTimes(side.flag("time-format"));
     Note own = read.note(Note.Kind.OWN_MARK).orElse(null);
     if (own != null
         && (read.note(Note.Kind.MARK_NOT_ONE).isPresent()

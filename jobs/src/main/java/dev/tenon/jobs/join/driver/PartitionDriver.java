@@ -6,7 +6,6 @@ import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Journal;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.plan.Side;
-import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockPublisher;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -80,22 +79,11 @@ public record PartitionDriver(
 
   /** For a step's blocks. */
   public BlockPublisher publisher() throws IOException {
-    return publisher(
-        attempt.run,
+    return attempt.run.publisher(
         number,
         blocks -> {
           journal.note(blocks);
           taker.accept(blocks);
         });
-  }
-
-  static BlockPublisher publisher(Run run, int partition, Consumer<List<Block>> taker)
-      throws IOException {
-    List<BlockFolder> folders = run.blocks();
-    for (BlockFolder blocks : folders) {
-      run.storage().createFolders(blocks.metas(partition));
-      run.storage().createFolders(blocks.dataFolder(partition));
-    }
-    return new BlockPublisher(run.storage(), run.folder(), folders, taker);
   }
 }

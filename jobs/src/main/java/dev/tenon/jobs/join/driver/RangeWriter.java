@@ -3,7 +3,7 @@ package dev.tenon.jobs.join.driver;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
@@ -51,7 +51,7 @@ final class RangeWriter {
   private final Layout layout;
   private final int partition;
   private final Manifest.Scan scan;
-  private final Scans.Reading scanned;
+  private final Readings.Reading scanned;
   private final List<FileRange> files;
   private final Keys entries;
   private final OrderedPairs pairs;
@@ -71,7 +71,7 @@ final class RangeWriter {
   }
 
   /** The segments are this range's part of each partition's pairs. */
-  RangeWriter(Attempt attempt, int partition, Scans.Reading scanned, List<Segment> segments)
+  RangeWriter(Attempt attempt, int partition, Readings.Reading scanned, List<Segment> segments)
       throws IOException {
     this.attempt = attempt;
     this.partition = partition;
@@ -80,7 +80,7 @@ final class RangeWriter {
     plan = attempt.plan;
     layout = attempt.run.layout();
     scan = attempt.run.manifest().scans().get(partition);
-    files = attempt.run.manifest().ranges(scan);
+    files = scan.ranges(attempt.run.manifest().leader());
     entries = new Keys(storage, segments);
     pairs =
         new OrderedPairs(

@@ -40,10 +40,7 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
           "The join's key is %s; give one value for each of its columns.",
           plan.options(Side.LEADER).key());
     }
-    Bytes key = parts.size() == 1 ? Bytes.of(parts.get(0)) : new Bytes();
-    parts.stream()
-        .filter(part -> parts.size() > 1)
-        .forEach(part -> KeyParts.append(Bytes.of(part), key));
+    Bytes key = KeyParts.of(parts);
     KeyOutcomes outcomes =
         new KeyOutcomes(
             run,

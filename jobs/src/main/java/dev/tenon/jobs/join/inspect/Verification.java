@@ -3,11 +3,14 @@ package dev.tenon.jobs.join.inspect;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Block;
+import dev.tenon.api.Json;
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.build.BuildRun;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
@@ -30,6 +33,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What a check of a join's output found: Tenon's or Fedlearner's, of one party or both.
@@ -50,7 +54,7 @@ public record Verification(
    * The folders that one program wrote, and how to read the keys in each, unless they were left
    * out.
    */
-  private record Part(Optional<Run> run, Map<BlockFolder, Optional<InputOptions>> keys) {}
+  private record Part(Optional<OutputRun<?>> run, Map<BlockFolder, Optional<InputOptions>> keys) {}
 
   /**
    * The key is used where a folder does not say what it was joined on. Of two folders, each is a
@@ -58,10 +62,43 @@ public record Verification(
    */
   public static Verification of(Storage storage, List<Path> folders, List<String> key)
       throws IOException {
+    List<BuildRun> builds =
+        folders.size() == 1 ? BuildRun.under(storage, folders.get(0)) : List.of();
+    if (!builds.isEmpty()) {
+      return of(storage, builds);
+    }
     List<Part> parts = new ArrayList<>();
     for (Path folder : folders) {
       parts.addAll(parts(storage, folder, key));
     }
+    return ofParts(storage, parts, folders.size());
+  }
+
+  /** Of a build, or of each of its days. */
+  private static Verification of(Storage storage, List<BuildRun> builds) throws IOException {
+    List<Verification> all = new ArrayList<>();
+    for (BuildRun build : builds) {
+      all.add(
+          ofParts(
+              storage,
+              new ArrayList<>(
+                  List.of(
+                      new Part(
+                          Optional.of(build), Map.of(build.blocks().get(0), Optional.empty())))),
+              1));
+    }
+    return new Verification(
+        all.stream().allMatch(Verification::ok),
+        all.size() == 1 ? all.get(0).sides() : List.of(builds.get(0).output().folder().toString()),
+        all.stream().mapToInt(Verification::partitions).sum(),
+        all.stream().mapToLong(Verification::blocks).sum(),
+        all.stream().mapToLong(Verification::rows).sum(),
+        all.stream().allMatch(Verification::digestChecked),
+        all.stream().flatMap(one -> one.problems().stream()).limit(MAX_PROBLEMS).toList());
+  }
+
+  private static Verification ofParts(Storage storage, List<Part> parts, int folders)
+      throws IOException {
     // The metas hold the leader's keys, so its side goes first.
     parts.sort(
         Comparator.comparing(
@@ -80,11 +117,13 @@ public record Verification(
             false,
             List.of(
                 part.run().get().report().getParent()
-                    + " has no report.json: the join has not finished."));
+                    + " has no report.json: the "
+                    + part.run().get().kind()
+                    + " has not finished."));
       }
       keys.putAll(part.keys());
     }
-    if (keys.size() < parts.size() || (folders.size() > 1 && keys.size() > 2)) {
+    if (keys.size() < parts.size() || (folders > 1 && keys.size() > 2)) {
       throw badInput("Name one join's folder, or one folder of each of its two parties.");
     }
     return check(storage, parts, keys);
@@ -116,7 +155,7 @@ public record Verification(
         parts.add(part(run.get()));
       } else {
         BlockFolder.find(storage, folder.resolve(side))
-            .ifPresent(blocks -> parts.add(new Part(run, Map.of(blocks, reading))));
+            .ifPresent(blocks -> parts.add(new Part(Optional.empty(), Map.of(blocks, reading))));
       }
     }
     if (parts.isEmpty()) {
@@ -169,8 +208,7 @@ public record Verification(
       Storage storage, List<Part> parts, Map<BlockFolder, Optional<InputOptions>> keys)
       throws IOException {
     Set<Integer> numbers = new TreeSet<>();
-    parts.forEach(
-        part -> part.run().ifPresent(run -> numbers.addAll(run.manifest().outputPartitions())));
+    parts.forEach(part -> part.run().ifPresent(run -> numbers.addAll(run.outputPartitions())));
     for (BlockFolder blocks : keys.keySet()) {
       numbers.addAll(blocks.partitions(storage));
     }
@@ -204,7 +242,7 @@ public record Verification(
    * them.
    */
   private static void checkRecord(
-      Run run, List<PartitionCheck> checks, int from, int to, List<String> problems)
+      OutputRun<?> run, List<PartitionCheck> checks, int from, int to, List<String> problems)
       throws IOException {
     List<Block> all = new ArrayList<>();
     for (PartitionCheck check : checks) {
@@ -223,8 +261,8 @@ public record Verification(
               .toList();
       all.addAll(found);
       if (check.problems.isEmpty()) {
-        run.storage().readJson(run.joinedFile(check.partition), Run.Joined.class).stream()
-            .flatMap(joined -> joined.blocks().stream())
+        run.storage().readJson(run.joinedFile(check.partition), JsonNode.class).stream()
+            .flatMap(written -> Stream.of(Json.of(written.get("blocks")).as(Block[].class)))
             .filter(
                 block -> block.number() >= found.size() || !block.equals(found.get(block.number())))
             .forEach(
@@ -233,13 +271,18 @@ public record Verification(
                         "Block " + block.id() + " is missing, or is not as it was written."));
       }
     }
-    JoinReport report = run.read(run.report(), JoinReport.class);
+    JsonNode report = run.read(run.report(), JsonNode.class);
+    // A build counts rows, and a join pairs and negatives.
+    long rows =
+        Stream.of("rows", "pairs", "negatives")
+            .mapToLong(count -> report.path(count).asLong())
+            .sum();
     Digest digest = new Digest();
     all.forEach(block -> block.files().forEach(digest::add));
     if (problems.isEmpty()
-        && (!digest.finish().equals(report.digest())
-            || all.stream().mapToLong(Block::rows).sum() != report.pairs() + report.negatives()
-            || all.size() != report.blocks())) {
+        && (!digest.finish().equals(report.path("digest").asText())
+            || all.stream().mapToLong(Block::rows).sum() != rows
+            || all.size() != report.path("blocks").asLong())) {
       problems.add("The blocks do not have the digest and counts that " + run.report() + " gives.");
     }
   }

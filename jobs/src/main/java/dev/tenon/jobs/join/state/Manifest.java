@@ -55,8 +55,6 @@ public record Manifest(
    */
   public static final int VERSION = 2;
 
-  public static final String RUN_PREFIX = "run-";
-
   /**
    * What one task reads: some files, or a range of one.
    *
@@ -74,23 +72,23 @@ public record Manifest(
       return range == null || range.from() == 0;
     }
 
+    /** The files are all of its side. */
+    public List<FileRange> ranges(List<InputFile> files) {
+      return files.subList(first, first + count).stream()
+          .map(
+              file ->
+                  range == null
+                      ? FileRange.whole(file)
+                      : new FileRange(file, range.from(), range.to()))
+          .toList();
+    }
+
     String name() {
       return side.word() + "-" + piece();
     }
   }
 
   public record Range(long from, long to) {}
-
-  public List<FileRange> ranges(Scan scan) {
-    Range range = scan.range();
-    return files(scan.side()).subList(scan.first(), scan.first() + scan.count()).stream()
-        .map(
-            file ->
-                range == null
-                    ? FileRange.whole(file)
-                    : new FileRange(file, range.from(), range.to()))
-        .toList();
-  }
 
   Spread spread() {
     return new Spread(folders ? 1 : partitions.size(), shuffleFiles);

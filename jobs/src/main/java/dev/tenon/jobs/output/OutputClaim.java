@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join;
+package dev.tenon.jobs.output;
 
 import static dev.tenon.api.TenonException.badInput;
 
@@ -6,13 +6,10 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.PlanContext;
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.output.Claims;
-import dev.tenon.join.plan.OutputPlan;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,19 +18,26 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * Decides whether a join starts, resumes or replaces what an output folder holds. A run that is to
+ * Decides whether a run starts, resumes or replaces what an output folder holds. A run that is to
  * replace another waits beside it, with its manifest in a folder of its own, until its input has
  * been checked. That folder is its permit to delete, and a newer job revokes it.
  */
-final class OutputClaim {
+public final class OutputClaim {
   private OutputClaim() {}
 
-  static Run take(Storage storage, Output output, Manifest wanted, PlanContext context)
+  public static <R extends OutputRun<R>> R take(R wanted, boolean overwrite, PlanContext context)
       throws IOException {
+    Storage storage = wanted.storage();
+    Output output = wanted.output();
     if (storage.exists(output.folder()) && !storage.isFolder(output.folder())) {
       throw badInput("%s is a file; --out needs a folder.", output.folder());
     }
-    Run old = Run.find(storage, output).orElse(null);
+    for (String kind : OutputRun.KINDS) {
+      if (!kind.equals(wanted.kind()) && storage.exists(OutputRun.manifestFile(output, kind))) {
+        throw badInput("%s holds a %s; choose another --out.", output.folder(), kind);
+      }
+    }
+    R old = wanted.held().orElse(null);
     if (old == null
         && (output.reports().stream().anyMatch(storage::exists)
             || !output.blockFiles(storage).isEmpty())) {
@@ -41,36 +45,37 @@ final class OutputClaim {
           "%s holds blocks or a report.json that Tenon has no record of; choose another --out.",
           output.folder());
     }
-    refuseForeignFiles(new Run(storage, output, wanted));
-    boolean other = old != null && !old.manifest().jobKey().equals(wanted.jobKey());
+    refuseForeignFiles(wanted);
+    boolean other = old != null && !old.jobKey().equals(wanted.jobKey());
     boolean worthless = old != null && other && isWorthless(old, wanted);
-    boolean replaces = worthless || (other && wanted.plan().output().overwrite());
+    boolean replaces = worthless || (other && overwrite);
     if (old != null && !replaces) {
       refuseDifference(old, wanted);
     }
     // Listed first, so that no run of a job that claims the folder later is among them.
     List<Path> earlier = runFolders(storage, output);
     if (Claims.isNewest(storage, output.state(), context)) {
-      revokeWaiting(storage, output, earlier);
+      revokeWaiting(wanted, earlier);
     } else if (replaces) {
       throw Claims.overtaken(output.folder());
     }
     if (!replaces) {
-      return startOrResume(storage, output, wanted, context);
+      return startOrResume(wanted, context);
     }
-    Run run = new Run(storage, output, wanted);
-    Path manifest = Run.waitingManifest(run.folder());
-    storage.createFolders(run.scratch());
-    storage.createFolders(permit(run.folder()));
-    storage.publish(Json.of(wanted) + "\n", run.folder(), manifest);
+    storage.createFolders(wanted.scratch());
+    storage.createFolders(permit(wanted.folder()));
+    storage.publish(
+        Json.of(wanted.manifest()) + "\n",
+        wanted.folder(),
+        OutputRun.waitingManifest(output, wanted.kind(), wanted.name()));
     if (worthless) {
-      install(run, context);
+      install(wanted, context);
     }
-    return run;
+    return wanted;
   }
 
   /** Other programs would read them as part of the table. */
-  private static void refuseForeignFiles(Run run) throws IOException {
+  private static void refuseForeignFiles(OutputRun<?> run) throws IOException {
     for (BlockFolder blocks : run.blocks()) {
       for (Path entry :
           blocks.isFlat() && run.storage().isFolder(blocks.side())
@@ -94,28 +99,35 @@ final class OutputClaim {
   }
 
   /** A run that was refused before its first block has nothing to protect. */
-  private static boolean isWorthless(Run old, Manifest wanted) throws IOException {
-    boolean unstarted = old.output().party() != null && old.manifest().difference(wanted) != null;
+  private static <R extends OutputRun<R>> boolean isWorthless(R old, R wanted) throws IOException {
+    boolean unstarted = old.output().party() != null && old.difference(wanted) != null;
     return (unstarted || old.isRefused()) && old.output().blockFiles(old.storage()).isEmpty();
   }
 
-  private static Run startOrResume(
-      Storage storage, Output output, Manifest wanted, PlanContext context) throws IOException {
-    storage.publish(Json.of(wanted) + "\n", output.state(), Run.manifestFile(output));
-    Run run = Run.find(storage, output).orElseThrow();
+  private static <R extends OutputRun<R>> R startOrResume(R wanted, PlanContext context)
+      throws IOException {
+    Storage storage = wanted.storage();
+    Output output = wanted.output();
+    storage.publish(
+        Json.of(wanted.manifest()) + "\n",
+        output.state(),
+        OutputRun.manifestFile(output, wanted.kind()));
+    R run = wanted.held().orElseThrow();
     refuseDifference(run, wanted);
     storage.createFolders(run.scratch());
-    context.claimOutput(claimed(output), run.manifest().jobKey().equals(wanted.jobKey()));
+    context.claimOutput(claimed(output), run.jobKey().equals(wanted.jobKey()));
     return run;
   }
 
-  private static void refuseDifference(Run held, Manifest wanted) {
-    String difference = held.manifest().difference(wanted);
+  private static <R extends OutputRun<R>> void refuseDifference(R held, R wanted) {
+    String difference = held.difference(wanted);
     if (difference != null) {
       throw new TenonException(
           ErrorCode.CONFLICT,
           held.output().folder()
-              + " holds a join with "
+              + " holds a "
+              + held.kind()
+              + " with "
               + difference
               + "; pass --overwrite to replace it, or choose another --out.");
     }
@@ -123,7 +135,7 @@ final class OutputClaim {
 
   private static List<Path> runFolders(Storage storage, Output output) throws IOException {
     return storage.list(output.state()).stream()
-        .filter(entry -> entry.getFileName().toString().startsWith(Manifest.RUN_PREFIX))
+        .filter(entry -> entry.getFileName().toString().startsWith(OutputRun.PREFIX))
         .toList();
   }
 
@@ -134,12 +146,12 @@ final class OutputClaim {
   /**
    * Ends the runs that have not replaced anything yet, those of this job's earlier attempts too.
    */
-  private static void revokeWaiting(Storage storage, Output output, List<Path> runs)
-      throws IOException {
+  private static void revokeWaiting(OutputRun<?> wanted, List<Path> runs) throws IOException {
+    Storage storage = wanted.storage();
     for (Path folder : runs) {
       storage.revoke(permit(folder));
       // With no permit it cannot become the output's run, so this look is final.
-      if (Run.find(storage, output).filter(held -> !held.folder().equals(folder)).isPresent()) {
+      if (wanted.held().filter(held -> !held.folder().equals(folder)).isPresent()) {
         storage.revoke(folder);
       }
     }
@@ -148,10 +160,11 @@ final class OutputClaim {
   /**
    * Makes sure that the output holds this run, by deleting the earlier one if this one still waits.
    */
-  static void install(Run run, PlanContext context) throws IOException {
+  public static <R extends OutputRun<R>> void install(R run, PlanContext context)
+      throws IOException {
     Storage storage = run.storage();
     Path permit = permit(run.folder());
-    Run old = Run.find(storage, run.output()).orElse(null);
+    R old = run.held().orElse(null);
     if (old == null || !old.folder().equals(run.folder())) {
       if (!run.isWaiting()) {
         throw Claims.overtaken(run.output().folder());
@@ -160,7 +173,8 @@ final class OutputClaim {
       if (old != null) {
         erase(old, permit);
       }
-      storage.replace(Json.of(run.manifest()) + "\n", permit, Run.manifestFile(run.output()));
+      storage.replace(
+          Json.of(run.manifest()) + "\n", permit, OutputRun.manifestFile(run.output(), run.kind()));
     }
     storage.revoke(permit);
   }
@@ -168,10 +182,10 @@ final class OutputClaim {
   /**
    * The run's folder goes before its blocks, so that an attempt still at work can publish no more.
    */
-  private static void erase(Run old, Path permit) throws IOException {
+  private static void erase(OutputRun<?> old, Path permit) throws IOException {
     Storage storage = old.storage();
     Output output = old.output();
-    OutputPlan options = old.manifest().plan().output();
+
     for (Path report : output.reports()) {
       storage.deleteWhile(report, permit);
     }
@@ -187,22 +201,23 @@ final class OutputClaim {
       if (BlockName.of(file.getFileName().toString())
           .orElseThrow()
           .dataset()
-          .equals(options.name())) {
+          .equals(old.dataset())) {
         storage.deleteWhile(file, permit);
       }
     }
     // Both layouts, since over sources the one that was used has gone with the run's folder.
     for (BlockFolder blocks : output.blockFolders()) {
-      if (!output.sides(options.merge()).contains(blocks.side().getFileName().toString())) {
+      if (!output.sides(old.merged()).contains(blocks.side().getFileName().toString())) {
         continue;
       }
       for (Path file :
-          options.merge()
-              ? List.of(blocks.columnsFile(), old.emptyFile(blocks))
+          old.merged()
+              ? List.of(
+                  blocks.columnsFile(), blocks.side().resolve(Lineage.FILE), old.emptyFile(blocks))
               : List.of(old.emptyFile(blocks))) {
         storage.deleteWhile(file, permit);
       }
-      for (int partition : old.manifest().outputPartitions()) {
+      for (int partition : old.outputPartitions()) {
         storage.delete(blocks.metas(partition));
       }
       storage.delete(blocks.path());

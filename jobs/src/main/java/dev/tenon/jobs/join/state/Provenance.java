@@ -1,8 +1,7 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.join.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.block.BlockFolder;
@@ -30,38 +29,60 @@ import org.jspecify.annotations.Nullable;
  * @param unfinished a folder among them whose job has not finished
  */
 public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinished) {
-  /** In the output of {@code tenon partition}, which has no other record. */
-  public static final String FILE = "_lineage.json";
+  /** The content of {@link Lineage#FILE}, with the key and time that the rows go by. */
+  public record Stored(int version, Lineage lineage, List<String> key, String time) {
+    public Stored(Lineage lineage, List<String> key, String time) {
+      this(1, lineage, key, time);
+    }
+
+    /** For a folder of data files, if {@code build} or {@code partition} wrote them. */
+    static Optional<Stored> of(Storage storage, Path folder) throws IOException {
+      Path side = sideOf(folder);
+      Path file = side.resolve(Lineage.FILE);
+      return (isBuilt(side) || !side.equals(folder)) && storage.reaches(file)
+          ? storage.readJson(file, Stored.class)
+          : Optional.empty();
+    }
+  }
+
+  private static Path sideOf(Path folder) {
+    return BlockName.partitionOf(String.valueOf(folder.getFileName())) < 0
+        ? folder
+        : new BlockFolder(requireNonNull(folder.getParent())).side();
+  }
+
+  private static boolean isBuilt(Path side) {
+    return side.endsWith(Output.MERGED) || BlockFolder.isDay(side);
+  }
 
   private static final int DEPTH = 4;
 
   public static Provenance of(Storage storage, List<InputFile> files) throws IOException {
-    // With whether the files lie in partition folders under it.
-    Map<Path, Boolean> folders = new LinkedHashMap<>();
-    for (Path folder :
-        files.stream()
-            .flatMap(file -> Stream.ofNullable(file.toPath().getParent()))
-            .distinct()
-            .map(Storage::real)
-            .toList()) {
-      boolean partition = BlockName.partitionOf(String.valueOf(folder.getFileName())) >= 0;
-      folders.put(partition ? requireNonNull(folder.getParent()) : folder, partition);
-    }
+    // One folder of files stands for all of its side.
+    Map<Path, Path> folders = new LinkedHashMap<>();
+    files.stream()
+        .flatMap(file -> Stream.ofNullable(file.toPath().getParent()))
+        .distinct()
+        .map(Storage::real)
+        .forEach(folder -> folders.putIfAbsent(sideOf(folder), folder));
     Set<Lineage> found = new LinkedHashSet<>();
     Path unfinished = null;
-    for (Path folder : folders.keySet()) {
-      Writer writer = Writer.of(storage, folder);
-      if (writer == null) {
-        Path file = folder.resolve(FILE);
-        boolean partitioned = folders.getOrDefault(folder, false) && storage.reaches(file);
-        found.add(
-            partitioned
-                ? storage.readJson(file, Lineage.class).orElse(Lineage.NONE)
-                : Lineage.NONE);
-      } else {
-        found.add(writer.lineage());
-        unfinished = storage.exists(writer.run.report()) ? unfinished : writer.folder;
-      }
+    for (Map.Entry<Path, Path> folder : folders.entrySet()) {
+      Path side = folder.getKey();
+      Writer writer = Writer.of(storage, side);
+      Stored stored = writer == null ? Stored.of(storage, folder.getValue()).orElse(null) : null;
+      found.add(
+          writer != null ? writer.lineage() : stored != null ? stored.lineage() : Lineage.NONE);
+      Path report =
+          writer != null
+              ? writer.run.report()
+              : stored == null || !isBuilt(side)
+                  ? null
+                  : BlockFolder.isDay(side)
+                      ? BlockFolder.of(side, true).ownReport()
+                      : side.resolveSibling(Output.REPORT);
+      unfinished =
+          report == null || !storage.reaches(report) || storage.exists(report) ? unfinished : side;
     }
     Lineage all = found.stream().reduce(Lineage.NONE, Lineage::plus);
     if (found.stream().map(Lineage::samplings).distinct().count() <= 1) {
@@ -77,7 +98,7 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
     return unfinished == null
         ? List.of()
         : List.of(
-            "The join that writes "
+            "The job that writes "
                 + unfinished
                 + " has not finished, or has failed; only its rows so far were read.");
   }

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.join.state;
 
 import static dev.tenon.api.TenonException.badInput;
 
@@ -52,6 +52,13 @@ public record JoinFacts(List<String> key, String time, Lineage lineage) {
    */
   public static JoinFacts of(Storage storage, Path input, Lineage lineage) throws IOException {
     Provenance.Writer writer = Provenance.Writer.of(storage, input);
+    Provenance.Stored stored =
+        writer != null || input.getParent() == null
+            ? null
+            : Provenance.Stored.of(storage, input.getParent()).orElse(null);
+    if (stored != null) {
+      return new JoinFacts(stored.key(), stored.time(), lineage);
+    }
     if (writer == null) {
       return new JoinFacts(
           List.of(USUAL_KEY),
@@ -96,6 +103,6 @@ public record JoinFacts(List<String> key, String time, Lineage lineage) {
 
   private static TenonException unfinished(Path folder) {
     return badInput(
-        "The join that writes %s has not finished; wait for it, or run it again.", folder);
+        "The job that writes %s has not finished; wait for it, or run it again.", folder);
   }
 }

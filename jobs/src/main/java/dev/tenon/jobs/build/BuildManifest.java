@@ -1,0 +1,99 @@
+package dev.tenon.jobs.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.spi.Context;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.ScanPlan;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.Movement;
+import dev.tenon.records.input.Table;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+
+/**
+ * {@code _tenon/build.json}: which build an output folder, or a day's, belongs to.
+ *
+ * @param scans by input. Each of the leader's is a partition of the output.
+ * @param partitions in which keys meet. They change no byte of the output.
+ * @param surveyed whether the shapes are final, as all days must share them
+ */
+public record BuildManifest(
+    int version,
+    String run,
+    String jobKey,
+    Json spec,
+    TimeSpan bounds,
+    BuildInputs inputs,
+    List<List<Manifest.Scan>> scans,
+    int partitions,
+    boolean surveyed) {
+  static final int VERSION = 1;
+
+  /** Of input. A partition's rows of one step should stay in the processor's caches. */
+  private static final long PARTITION_BYTES = 24 << 20;
+
+  private static final int MAX_PARTITIONS = 1024;
+
+  static BuildManifest of(
+      Storage storage, Movement movement, Context context, BuildPlan plan, BuildInputs inputs)
+      throws IOException {
+    List<List<Manifest.Scan>> scans = new ArrayList<>();
+    long total = 0;
+    for (Table table : inputs.tables()) {
+      long bytes = table.files().stream().mapToLong(InputFile::size).sum();
+      List<Manifest.Scan> own = new ArrayList<>();
+      ScanPlan.shareOut(
+          storage,
+          plan.input(scans.size(), inputs.wiring()),
+          Map.of(-1, table.files()),
+          scans.isEmpty() ? movement.orderedBytes(bytes) : movement.rangeBytes(bytes),
+          own);
+      scans.add(own.isEmpty() ? List.of(new Manifest.Scan(Side.LEADER, 0, 0, -1, 0, null)) : own);
+      total += bytes;
+    }
+    return new BuildManifest(
+        VERSION,
+        OutputRun.PREFIX + UUID.randomUUID(),
+        context.jobKey(),
+        context.spec(),
+        plan.bounds(),
+        inputs,
+        scans,
+        (int)
+            Math.min(MAX_PARTITIONS, 1 + total / Math.min(PARTITION_BYTES, movement.rangeBytes())),
+        plan.daily());
+  }
+
+  BuildPlan plan() {
+    return BuildFile.read(spec).within(bounds);
+  }
+
+  List<InputFile> files(int input) {
+    return inputs.tables().get(input).files();
+  }
+
+  int ranges() {
+    return scans.get(0).size();
+  }
+
+  /** Whether these are the files that it reads. */
+  boolean reads(BuildInputs others) {
+    Function<BuildInputs, List<?>> files =
+        all ->
+            all.tables().stream()
+                .map(table -> List.of(table.files(), requireNonNull(table.shape()).excluded()))
+                .toList();
+    return files.apply(inputs).equals(files.apply(others));
+  }
+}

@@ -1,0 +1,207 @@
+package dev.tenon.jobs.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.build.BuildSpec;
+import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.LeaderRows;
+import dev.tenon.join.build.Probes;
+import dev.tenon.join.build.Wiring;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.input.Formats;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a build, or of one of its days. */
+public record BuildRun(Storage storage, Output output, BuildManifest manifest)
+    implements OutputRun<BuildRun> {
+  /** The result of one range of the leader. */
+  record Written(List<Block> blocks, long thinned) {}
+
+  /** What a wave has seen of one range: its rows, and for each key how many have a null there. */
+  record Probed(LeaderRows.Counts rows, List<Long> nulls) {}
+
+  /** The run that an output folder holds. */
+  static Optional<BuildRun> find(Storage storage, Output output) throws IOException {
+    return storage.isFolder(output.state())
+        ? at(storage, output, OutputRun.manifestFile(output, BuildSpec.TYPE))
+        : Optional.empty();
+  }
+
+  /** The run of this name, which the folder holds or which is still to replace the one there. */
+  static BuildRun named(Storage storage, Output output, String name) throws IOException {
+    // In this order, since a replacement moves the manifest from the one place to the other.
+    Optional<BuildRun> waiting =
+        at(storage, output, OutputRun.waitingManifest(output, BuildSpec.TYPE, name));
+    return (waiting.isPresent() ? waiting : find(storage, output))
+        .filter(run -> run.name().equals(name) && storage.exists(run.folder()))
+        .orElseThrow(() -> OutputRun.gone(output));
+  }
+
+  /**
+   * The runs in a folder that a user names: a build's, a day's, or those of all its days in order.
+   */
+  public static List<BuildRun> under(Storage storage, Path folder) throws IOException {
+    List<Path> days =
+        BlockFolder.isDay(folder)
+            ? List.of(Storage.real(folder))
+            : storage.isFolder(folder) && storage.isFolder(folder.resolve(BlockFolder.DAYS))
+                ? storage.list(folder).stream().filter(BlockFolder::isDay).sorted().toList()
+                : List.of();
+    List<BuildRun> runs = new ArrayList<>();
+    for (Path day : days) {
+      find(storage, new Output(requireNonNull(day.getParent()), day.getFileName().toString()))
+          .ifPresent(runs::add);
+    }
+    return days.isEmpty() && storage.isFolder(folder)
+        ? find(storage, new Output(folder)).stream().toList()
+        : runs;
+  }
+
+  private static Optional<BuildRun> at(Storage storage, Output output, Path file)
+      throws IOException {
+    return OutputRun.readManifest(storage, output, file, BuildManifest.VERSION, BuildManifest.class)
+        .map(found -> new BuildRun(storage, output, found));
+  }
+
+  @Override
+  public String kind() {
+    return BuildSpec.TYPE;
+  }
+
+  @Override
+  public String name() {
+    return manifest.run();
+  }
+
+  @Override
+  public String jobKey() {
+    return manifest.jobKey();
+  }
+
+  @Override
+  public String dataset() {
+    return "rows";
+  }
+
+  @Override
+  public boolean merged() {
+    return true;
+  }
+
+  @Override
+  public List<Integer> outputPartitions() {
+    return IntStream.range(0, manifest.ranges()).boxed().toList();
+  }
+
+  @Override
+  public List<BlockFolder> blocks() {
+    return List.of(
+        BlockFolder.of(
+            output.folder().resolve(output.sides(true).get(0)),
+            Formats.of(manifest.plan().recipe().format()).isColumnar()));
+  }
+
+  @Override
+  public Optional<BuildRun> held() throws IOException {
+    return find(storage, output);
+  }
+
+  @Override
+  public @Nullable String difference(BuildRun other) {
+    if (!manifest.plan().recipe().equals(other.manifest.plan().recipe())
+        || !manifest.bounds().equals(other.manifest.bounds())) {
+      return "other steps, options or bounds";
+    }
+    return manifest.reads(other.manifest.inputs())
+        ? null
+        : "other input files, or files that have changed since";
+  }
+
+  boolean isFinished() throws IOException {
+    return storage.exists(report());
+  }
+
+  Readings readings(int input) throws IOException {
+    return new Readings(this, "input-" + input + "-", manifest.scans().get(input));
+  }
+
+  List<ScanSummary> summaries(int input) throws IOException {
+    Readings readings = readings(input);
+    List<ScanSummary> all = new ArrayList<>();
+    for (Readings.Reading reading : readings.all()) {
+      all.add(readings.summary(reading));
+    }
+    return all;
+  }
+
+  ScanSummary total(int input) throws IOException {
+    return summaries(input).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
+  }
+
+  /** With what the scans have found. */
+  BuildLayout layout() throws IOException {
+    return new BuildLayout(
+        manifest.plan(), manifest.inputs().wiring(), List.of(read(layoutFile(), Shape[].class)));
+  }
+
+  // Each of these names a file in the scratch folder, and with .json its counts in the run's.
+  static String probes(int wave, int range) {
+    return "probes-" + wave + "-" + range;
+  }
+
+  static String answers(int step, int partition) {
+    return "answers-" + step + "-" + partition;
+  }
+
+  Path countsOf(String name) {
+    return folder().resolve(name + ".json");
+  }
+
+  /** How many rows of a range are thinned, where that is needed before it is written. */
+  Path thinnedFile(int range) {
+    return countsOf("thinned-" + range);
+  }
+
+  /** The leader's keys that meet a step's rows in one partition. */
+  Keys probesOf(int step, int partition) throws IOException {
+    Wiring wiring = manifest.inputs().wiring();
+    int part = Probes.part(wiring, step, partition, manifest.partitions());
+    return Keys.of(
+        storage,
+        scratch(),
+        outputPartitions().stream()
+            .map(range -> new Segment.Ref(probes(wiring.wave(step), range), part))
+            .toList(),
+        0);
+  }
+
+  /** A range's result, if it is there and so are all its blocks. */
+  Optional<Written> written(int range) throws IOException {
+    Optional<Written> written = storage.readJson(joinedFile(range), Written.class);
+    return written.isPresent() && has(range, written.get().blocks()) ? written : Optional.empty();
+  }
+
+  /** Of a run that has written them all. */
+  List<Block> index() throws IOException {
+    List<Block> all = new ArrayList<>();
+    for (int range : outputPartitions()) {
+      all.addAll(read(joinedFile(range), Written.class).blocks());
+    }
+    return all;
+  }
+}

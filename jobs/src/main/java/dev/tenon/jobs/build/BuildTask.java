@@ -1,0 +1,55 @@
+package dev.tenon.jobs.build;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.records.input.RangeReader;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A task's payload and its result.
+ *
+ * @param day the folder of the day that it works on, or null
+ * @param group the input, the wave or the step that it belongs to
+ * @param number its file, scan, range or partition
+ * @param start of a range that is read again
+ */
+record BuildTask(
+    @Nullable String day, String run, int group, int number, RangeReader.@Nullable Start start) {
+  /** The kinds of stage that a build has, in their order. */
+  enum Stage {
+    /** Before the first day: finds the times and columns of each file that is new. */
+    SURVEY,
+    SCAN,
+    /** Reads the ranges again whose start was guessed wrongly. There can be several. */
+    RESCAN,
+    /**
+     * Sends the leader's keys to the partitions. With the next, it runs once for each wave of
+     * steps.
+     */
+    PROBE,
+    MATCH,
+    /** Only where {@code --require} must know what the sampling leaves. */
+    COUNT,
+    WRITE,
+    /** After the last day: enters all days' blocks as one dataset. */
+    INDEX;
+
+    static Stage of(String name) {
+      return valueOf(name.toUpperCase(Locale.ROOT));
+    }
+
+    Plan with(List<BuildTask> tasks) {
+      return new Plan.Stage(
+          name().toLowerCase(Locale.ROOT),
+          tasks.stream()
+              .map(task -> new Plan.Task(Json.of(task), this == WRITE ? task.number : -1))
+              .toList());
+    }
+  }
+
+  BuildTask(BuildRun run, int group, int number, RangeReader.@Nullable Start start) {
+    this(run.output().party(), run.name(), group, number, start);
+  }
+}

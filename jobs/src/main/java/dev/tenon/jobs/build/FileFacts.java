@@ -1,0 +1,135 @@
+package dev.tenon.jobs.build;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.spi.Context;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Spread;
+import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.input.Table;
+import dev.tenon.records.storage.ReadAhead;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+
+/**
+ * The times and columns of each input file of a build by day, kept under {@code _days} so that a
+ * file is surveyed once. They say which files a day must read, whether it is closed, and what
+ * columns all days share.
+ */
+final class FileFacts {
+  private static final String INPUTS = "inputs.json";
+
+  /** This job's own files. */
+  final Scratch work;
+
+  private final Storage storage;
+  private final Context context;
+  private final BuildPlan plan;
+  private final Scratch known;
+
+  FileFacts(Storage storage, Context context, BuildPlan plan) {
+    this.storage = storage;
+    this.context = context;
+    this.plan = plan.within(TimeSpan.ALL);
+    Path days = plan.out().resolve(BlockFolder.DAYS);
+    known = new Scratch(storage, days.resolve("files"));
+    work = new Scratch(storage, days.resolve("job-" + hash(context.jobKey())));
+  }
+
+  private static String hash(Object value) {
+    return UUID.nameUUIDFromBytes(Json.of(value).toString().getBytes(UTF_8)).toString();
+  }
+
+  BuildInputs inputs() throws IOException {
+    return work.json(INPUTS, BuildInputs.class);
+  }
+
+  private List<String> names(BuildInputs inputs, int input) {
+    Table table = inputs.tables().get(input);
+    String options =
+        hash(
+            List.of(
+                BuildManifest.VERSION,
+                plan.input(input, inputs.wiring()).options(),
+                requireNonNull(table.shape()).excluded()));
+    return table.files().stream().map(file -> hash(List.of(options, file)) + ".json").toList();
+  }
+
+  /** Lists the input, forgets the files that are gone, and returns a task for each that is new. */
+  List<BuildTask> begin() throws IOException {
+    BuildInputs listed = BuildInputs.find(storage, plan);
+    known.create();
+    work.create();
+    work.putJson(INPUTS, listed);
+    BuildInputs inputs = inputs();
+    Set<Path> there = Set.copyOf(storage.list(known.folder()));
+    Set<Path> gone = new HashSet<>(there);
+    List<BuildTask> tasks = new ArrayList<>();
+    for (int input = 0; input < plan.inputs(); input++) {
+      List<String> names = names(inputs, input);
+      for (int file = 0; file < names.size(); file++) {
+        gone.remove(known.path(names.get(file)));
+        if (!there.contains(known.path(names.get(file)))) {
+          tasks.add(new BuildTask(null, "", input, file, null));
+        }
+      }
+    }
+    for (Path file : gone) {
+      if (file.toString().endsWith(".json")) {
+        storage.delete(file);
+      }
+    }
+    return tasks;
+  }
+
+  void survey(int input, int file, long memory) throws IOException {
+    BuildInputs inputs = inputs();
+    BuildLayout layout = inputs.layout(plan);
+    try (Scratch.Staging staging = work.staging()) {
+      ScanSummary read =
+          layout
+              .scanner(
+                  storage,
+                  input,
+                  layout.survey(input) == null ? Scanner.Rest.UNREAD : Scanner.Rest.CHECKED,
+                  memory)
+              .scan(
+                  Scanner.Work.of(
+                      0,
+                      inputs.tables().get(input).files().get(file),
+                      new Spread(1, 0),
+                      Long.MIN_VALUE),
+                  staging,
+                  context::progress)
+              .summary();
+      known.putJson(names(inputs, input).get(file), read);
+    }
+  }
+
+  /** By input and file, once all are surveyed. */
+  List<List<ScanSummary>> all(BuildInputs inputs) throws IOException {
+    List<List<ScanSummary>> all = new ArrayList<>();
+    for (int input = 0; input < plan.inputs(); input++) {
+      all.add(
+          ReadAhead.all(
+              names(inputs, input).stream()
+                  .<Callable<ScanSummary>>map(name -> () -> known.json(name, ScanSummary.class))
+                  .toList()));
+    }
+    return all;
+  }
+}

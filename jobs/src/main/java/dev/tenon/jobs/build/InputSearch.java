@@ -1,0 +1,88 @@
+package dev.tenon.jobs.build;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.Formats;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.storage.InputFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Reads a build's input again, for the rows that have some keys. */
+record InputSearch(BuildRun run, BuildLayout layout) {
+  private static final int MAX_ROWS = 200_000;
+
+  /**
+   * One row.
+   *
+   * @param key its value in each key column
+   * @param packed the columns that a step takes of it
+   * @param passes whether its input's filter lets it through
+   */
+  record Found(
+      String file, long row, long micros, List<String> key, Slice packed, boolean passes) {}
+
+  /** In the order of time, and then of the input. */
+  List<Found> find(int input, Predicate<List<String>> wanted) throws IOException {
+    Reading reading = layout.reading(input);
+    List<Found> found = read(input, reading, wanted, true);
+    if (reading.filters()) {
+      Map<List<Object>, Found> passing = new HashMap<>();
+      found.forEach(row -> passing.put(List.of(row.file, row.row), row));
+      found = read(input, reading.unfiltered(), wanted, false);
+      found.replaceAll(row -> passing.getOrDefault(List.of(row.file, row.row), row));
+    }
+    found.sort(Comparator.comparingLong(Found::micros));
+    return found;
+  }
+
+  private List<Found> read(
+      int input, Reading reading, Predicate<List<String>> wanted, boolean passes)
+      throws IOException {
+    Input options = layout.plan.input(input, layout.wiring);
+    int columns = options.options().keys().stream().mapToInt(List::size).sum();
+    KeyReader reader = new KeyReader(options);
+    RowFormat.Part part = layout.taken(input).to(Formats.of(Format.PARQUET));
+    List<Found> found = new ArrayList<>();
+    for (InputFile file : run.manifest().files(input)) {
+      run.storage().checkUnchanged(file);
+      try (Rows rows = reader.open(run.storage(), file.toPath(), reading)) {
+        while (rows.next()) {
+          if (reader.read(rows) != null || reader.row.key.length == 0) {
+            continue;
+          }
+          List<String> key =
+              KeyParts.split(reader.row.key, columns).stream().map(Slice::toString).toList();
+          if (wanted.test(key)) {
+            Bytes packed = new Bytes(0);
+            if (passes && input > 0) {
+              part.append(rows.row(), packed);
+            }
+            found.add(
+                new Found(file.path(), rows.number(), reader.row.micros, key, packed, passes));
+          }
+          if (found.size() > MAX_ROWS) {
+            throw badInput(
+                "%s has more than %,d rows with that key; choose another row.",
+                layout.plan.name(input), MAX_ROWS);
+          }
+        }
+      }
+    }
+    return found;
+  }
+}

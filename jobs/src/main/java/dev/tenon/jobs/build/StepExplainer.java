@@ -1,0 +1,129 @@
+package dev.tenon.jobs.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.join.build.Step;
+import dev.tenon.join.plan.Rule;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Says what one step does with the rows of its input that have a leader row's key. */
+final class StepExplainer {
+  private static final int NEIGHBOURS = 2;
+  private static final int MAX_TAKEN = 10;
+
+  /** The row whose columns were taken, if there is one. */
+  InputSearch.@Nullable Found taken;
+
+  private final Step step;
+  private final InputSearch.Found leader;
+  private final List<InputSearch.Found> rows;
+  private final @Nullable List<InputSearch.Found> rivals;
+
+  /**
+   * The rows are in the order of time.
+   *
+   * @param rivals for a label, all leader rows of that key in that order; null where they are not
+   *     known
+   */
+  StepExplainer(
+      Step step,
+      InputSearch.Found leader,
+      List<InputSearch.Found> rows,
+      @Nullable List<InputSearch.Found> rivals) {
+    this.step = step;
+    this.leader = leader;
+    this.rows = rows;
+    this.rivals = rivals;
+    List<InputSearch.Found> fitting = rows.stream().filter(row -> whyNot(row) == null).toList();
+    boolean last = step.kind() == Step.Kind.LATEST || step.duplicates() == Rule.Duplicates.LAST;
+    taken =
+        fitting.isEmpty() || step.kind() == Step.Kind.HISTORY
+            ? null
+            : fitting.get(last ? fitting.size() - 1 : 0);
+  }
+
+  private @Nullable String whyNot(InputSearch.Found row) {
+    if (!row.passes()) {
+      return "filtered by where or exclude-keys";
+    }
+    if (row.micros() < step.first(leader.micros())) {
+      return step.isLabel()
+          ? "before the leader row"
+          : step.kind() == Step.Kind.LATEST ? "older than max-age" : "before the longest window";
+    }
+    if (row.micros() > step.last(leader.micros())) {
+      return step.isLabel()
+          ? "after the window"
+          : row.micros() > leader.micros()
+              ? "in the leader row's future"
+              : step.delay() > 0 ? "not known yet, by the delay" : "at the leader row's own time";
+    }
+    InputSearch.Found owner =
+        rivals == null
+            ? leader
+            : rivals.stream()
+                .filter(rival -> rival.passes() && rival.micros() <= row.micros())
+                .reduce(leader, (earlier, later) -> later);
+    return owner.file().equals(leader.file()) && owner.row() == leader.row()
+        ? null
+        : "credited to the later leader row " + owner.file() + ", row " + owner.row();
+  }
+
+  private String fate(InputSearch.Found row) {
+    String why = whyNot(row);
+    if (why != null) {
+      return "not taken: " + why;
+    }
+    boolean isTaken = row.equals(taken);
+    return switch (step.kind()) {
+      case LOOKUP -> isTaken ? "taken" : "not taken: duplicates chose another";
+      case LATEST ->
+          isTaken
+              ? "taken"
+              : row.micros() == requireNonNull(taken).micros()
+                  ? "not taken: a later row of the input has the same time"
+                  : "not taken: a newer row is known";
+      case HISTORY ->
+          "counts in "
+              + step.measures().stream()
+                  .filter(measure -> row.micros() > step.last(leader.micros()) - measure.window())
+                  .map(Step.Measure::name)
+                  .collect(Collectors.joining(", "));
+      case LABEL ->
+          rivals == null
+              ? "in the window; a later leader row may have the credit, which is not shown for a"
+                    + " key from another step"
+              : isTaken ? "credited, and taken as the earliest" : "credited too";
+    };
+  }
+
+  /** The rows that count, up to a limit, and their neighbours in time. */
+  List<BuildExplanation.Candidate> candidates() {
+    int[] counting =
+        IntStream.range(0, rows.size())
+            .filter(
+                at ->
+                    step.isLabel() || step.kind() == Step.Kind.HISTORY
+                        ? whyNot(rows.get(at)) == null
+                        : rows.get(at).equals(taken))
+            .toArray();
+    int near =
+        (int)
+            rows.stream()
+                .filter(row -> row.micros() < leader.micros() && step.kind() != Step.Kind.LOOKUP)
+                .count();
+    int from = counting.length == 0 ? near : counting[0];
+    int to = counting.length == 0 ? near : counting[counting.length - 1] + 1;
+    return IntStream.range(Math.max(0, from - NEIGHBOURS), Math.min(rows.size(), to + NEIGHBOURS))
+        .filter(at -> at < from + MAX_TAKEN / 2 || at >= to - MAX_TAKEN / 2)
+        .mapToObj(rows::get)
+        .map(
+            row ->
+                new BuildExplanation.Candidate(
+                    row.file(), row.row(), BuildExplanation.time(row), fate(row)))
+        .toList();
+  }
+}

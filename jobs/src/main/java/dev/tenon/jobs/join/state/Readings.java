@@ -1,0 +1,206 @@
+package dev.tenon.jobs.join.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Spread;
+import dev.tenon.records.input.RangeChain;
+import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The readings of some scans, and their files. A range is first read from a guessed start, and
+ * again wherever that proves wrong. Each reading has files of its own, and {@code ranges.json} says
+ * which ones count.
+ */
+public final class Readings {
+  private final OutputRun<?> run;
+  private final Storage storage;
+  private final String prefix;
+  private final List<Manifest.Scan> scans;
+
+  /** By the scan's number. Empty until all ranges are settled, and where there are none. */
+  private List<Reading> settled;
+
+  /**
+   * One reading of a scan.
+   *
+   * @param start null for a guess, and for the beginning of a file
+   * @param rowsBefore what is added to the numbers of its rows
+   */
+  public record Reading(int scan, RangeReader.@Nullable Start start, long rowsBefore) {}
+
+  /** The prefix goes before the names of all their files. */
+  public Readings(OutputRun<?> run, String prefix, List<Manifest.Scan> scans) throws IOException {
+    this.run = run;
+    this.prefix = prefix;
+    this.scans = scans;
+    storage = run.storage();
+    settled =
+        hasRanges()
+            ? storage.readJson(rangesFile(), Reading[].class).map(List::of).orElse(List.of())
+            : List.of();
+  }
+
+  private boolean hasRanges() {
+    return scans.stream().anyMatch(scan -> scan.range() != null);
+  }
+
+  private Path rangesFile() {
+    return run.folder().resolve(prefix + "ranges.json");
+  }
+
+  public Reading of(int scan) {
+    return settled.isEmpty() ? new Reading(scan, null, 0) : settled.get(scan);
+  }
+
+  public List<Reading> all() {
+    return IntStream.range(0, scans.size()).mapToObj(this::of).toList();
+  }
+
+  String name(Reading reading) {
+    RangeReader.Start start = reading.start();
+    return prefix
+        + scans.get(reading.scan()).name()
+        + (start == null ? "" : (start.certain() ? "-from-" : "-try-") + start.offset());
+  }
+
+  private Path summaryFile(Reading reading) {
+    return run.folder().resolve(name(reading) + ".json");
+  }
+
+  private Path traceFile(Reading reading) {
+    return run.folder().resolve(name(reading) + ".trace.json");
+  }
+
+  Path keyFile(Reading reading) {
+    return run.scratch().resolve(Spread.keysName(name(reading)));
+  }
+
+  boolean isDone(Reading reading) {
+    return storage.exists(summaryFile(reading)) && storage.exists(keyFile(reading));
+  }
+
+  /** Does the reading, unless it is done. The files are those that its scan numbers. */
+  public void read(
+      Reading reading,
+      Scanner scanner,
+      List<InputFile> files,
+      Spread spread,
+      Scratch.Staging staging,
+      Progress progress)
+      throws IOException {
+    if (isDone(reading)) {
+      return;
+    }
+    Manifest.Scan scan = scans.get(reading.scan());
+    Scanner.Result result =
+        scanner.scan(
+            new Scanner.Work(
+                scan.piece(), scan.ranges(files), reading.start(), spread, Long.MIN_VALUE),
+            staging,
+            progress);
+    result.publish(new Scratch(storage, run.scratch()), name(reading), spread);
+    if (scan.range() != null) {
+      run.publish(result.trace(), traceFile(reading));
+    }
+    run.publish(result.summary(), summaryFile(reading));
+  }
+
+  public ScanSummary summary(Reading reading) throws IOException {
+    return run.read(summaryFile(reading), ScanSummary.class).after(reading.rowsBefore());
+  }
+
+  /** One part of these readings' keys. */
+  public Keys keys(List<Reading> readings, int part) throws IOException {
+    return Keys.of(
+        storage,
+        run.scratch(),
+        readings.stream()
+            .map(reading -> new Segment.Ref(Spread.keysName(name(reading)), part))
+            .toList(),
+        0);
+  }
+
+  /** Where a settled scan's first row starts, with its true number. */
+  public RangeReader.Start startOf(int scan) throws IOException {
+    Reading reading = of(scan);
+    if (scans.get(scan).beginsFile()) {
+      return RangeReader.Start.BEGINNING;
+    }
+    return new RangeReader.Start(
+        requireNonNull(run.read(traceFile(reading), RangeReader.Trace.class).read()).start(),
+        reading.rowsBefore() + (reading.start() == null ? 0 : reading.start().rowsBefore()),
+        true);
+  }
+
+  /**
+   * Holds each range's start against the end of the one before, and returns what must still be
+   * read. Once that is nothing, the choice is stored.
+   */
+  public List<Reading> settle() throws IOException {
+    if (!settled.isEmpty() || !hasRanges()) {
+      return List.of();
+    }
+    RangeChain chain = new RangeChain();
+    List<Reading> chosen = new ArrayList<>();
+    List<Reading> wanted = new ArrayList<>();
+    for (Reading guess : all()) {
+      Manifest.Scan scan = scans.get(guess.scan());
+      if (scan.range() == null) {
+        chosen.add(guess);
+        continue;
+      }
+      chain = scan.beginsFile() ? new RangeChain() : chain;
+      RangeReader.Start start = chain.startOf(scan.beginsFile());
+      Reading best =
+          start == null || scan.beginsFile()
+              ? guess
+              : Stream.of(
+                      from(guess, start),
+                      from(guess, new RangeReader.Start(start.offset(), 0, false)))
+                  .filter(this::isDone)
+                  .findFirst()
+                  .orElse(guess);
+      RangeReader.Trace trace = run.read(traceFile(best), RangeReader.Trace.class);
+      RangeReader.Start again =
+          chain.pass(
+              scan.beginsFile(),
+              trace,
+              run.read(summaryFile(best), ScanSummary.class).invalid() > 0);
+      if (again != null) {
+        wanted.add(from(guess, again));
+      }
+      chosen.add(
+          new Reading(
+              best.scan(),
+              best.start(),
+              start == null || trace.numbered() ? 0 : start.rowsBefore()));
+    }
+    if (wanted.isEmpty()) {
+      run.publish(chosen, rangesFile());
+      settled = List.of(run.read(rangesFile(), Reading[].class));
+    }
+    return wanted;
+  }
+
+  /** From a start in doubt, rows are counted from 0. */
+  private static Reading from(Reading guess, RangeReader.Start start) {
+    return new Reading(
+        guess.scan(), start.certain() ? start : new RangeReader.Start(start.offset(), 0, false), 0);
+  }
+}

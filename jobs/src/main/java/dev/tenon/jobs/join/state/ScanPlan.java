@@ -1,0 +1,62 @@
+package dev.tenon.jobs.join.state;
+
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Shares an input's files out among the tasks that scan them. */
+public final class ScanPlan {
+  private static final int SCAN_FILES = 1000;
+
+  private ScanPlan() {}
+
+  /** Adds a side's scans, and returns its files in the order that those number them. */
+  public static List<InputFile> shareOut(
+      Storage storage,
+      Input input,
+      Map<Integer, List<InputFile>> groups,
+      long rangeBytes,
+      List<Manifest.Scan> scans)
+      throws IOException {
+    Reading reading = new KeyReader(input).reading(null);
+    List<InputFile> files = new ArrayList<>();
+    int cuts = 0;
+    for (Map.Entry<Integer, List<InputFile>> group : groups.entrySet()) {
+      // Of the last scan, which takes small files until it is full.
+      long room = -1;
+      for (InputFile file : group.getValue()) {
+        List<FileRange> ranges = FileRange.cut(storage, file, rangeBytes, reading);
+        if (ranges.size() > 1) {
+          for (FileRange range : ranges) {
+            cuts += range.from() == 0 ? 0 : 1;
+            scans.add(
+                new Manifest.Scan(
+                    input.side(),
+                    files.size(),
+                    1,
+                    group.getKey(),
+                    cuts,
+                    new Manifest.Range(range.from(), range.to())));
+          }
+          room = -1;
+        } else {
+          boolean joins = file.size() <= room && scans.get(scans.size() - 1).count() < SCAN_FILES;
+          int first = joins ? scans.remove(scans.size() - 1).first() : files.size();
+          scans.add(
+              new Manifest.Scan(
+                  input.side(), first, files.size() + 1 - first, group.getKey(), cuts, null));
+          room = (joins ? room : rangeBytes) - file.size();
+        }
+        files.add(file);
+      }
+    }
+    return files;
+  }
+}

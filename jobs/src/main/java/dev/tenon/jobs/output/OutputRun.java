@@ -1,0 +1,218 @@
+package dev.tenon.jobs.output;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Json;
+import dev.tenon.api.Limits;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.BlockPublisher;
+import dev.tenon.records.block.DataFile;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a job that writes blocks, with its files under {@code _tenon}. Each step publishes its
+ * result there, so a step that finds its result has nothing to do. Bulky files lie in a scratch
+ * folder, which goes when the run ends.
+ */
+public interface OutputRun<R extends OutputRun<R>> {
+  String PREFIX = "run-";
+
+  /** The jobs that have such runs. A manifest is named for its kind. */
+  List<String> KINDS = List.of(JoinSpec.TYPE, BuildSpec.TYPE);
+
+  Storage storage();
+
+  Output output();
+
+  /** Says which run an output folder belongs to. */
+  Object manifest();
+
+  String kind();
+
+  /** Of its folder; an overwrite starts another. */
+  String name();
+
+  /** Of the job that started it. */
+  String jobKey();
+
+  /** What its blocks' names start with. */
+  String dataset();
+
+  /** Whether a block is one file, rather than one for each side. */
+  boolean merged();
+
+  /** The partitions that have blocks. */
+  List<Integer> outputPartitions();
+
+  /** Where each of a block's files lies. */
+  List<BlockFolder> blocks() throws IOException;
+
+  /** The run of this kind that the output holds now. */
+  Optional<R> held() throws IOException;
+
+  /** The first way in which another run differs in its output, as a phrase, or null. */
+  @Nullable String difference(R other);
+
+  static Path manifestFile(Output output, String kind) {
+    return output.state().resolve(kind + ".json");
+  }
+
+  static Path waitingManifest(Output output, String kind, String name) {
+    return output
+        .state()
+        .resolve(Limits.name("run", name))
+        .resolve(Output.REPLACING)
+        .resolve(kind + ".json");
+  }
+
+  /** Refuses one of a later version than this. */
+  static <M> Optional<M> readManifest(
+      Storage storage, Output output, Path file, int newest, Class<M> type) throws IOException {
+    Optional<Json> stored = storage.readJson(file, Json.class);
+    if (stored.isPresent()
+        && !(stored.get().as(Map.class).get("version") instanceof Integer version
+            && version >= 1
+            && version <= newest)) {
+      throw badInput(
+          "%s was written by a newer Tenon; use that one, or another folder.", output.folder());
+    }
+    return stored.map(json -> json.as(type));
+  }
+
+  static TenonException gone(Output output) {
+    return new TenonException(
+        ErrorCode.CONFLICT,
+        output.folder()
+            + " was overwritten or taken over by a later job, or not every worker sees the same"
+            + " folder there.");
+  }
+
+  default Path folder() {
+    return output().state().resolve(Limits.name("run", name()));
+  }
+
+  default Path scratch() {
+    return folder().resolve(Output.SCRATCH);
+  }
+
+  /** Whether the output's blocks are still those of an earlier run. */
+  default boolean isWaiting() {
+    return storage().exists(waitingManifest(output(), kind(), name()));
+  }
+
+  /** Notes that the run was refused, so that a later one may replace it while it has no blocks. */
+  default void refuse() throws IOException {
+    if (!isRefused()) {
+      storage().publish("", folder(), folder().resolve(Output.REFUSED));
+    }
+  }
+
+  default boolean isRefused() {
+    return storage().exists(folder().resolve(Output.REFUSED));
+  }
+
+  /**
+   * Refuses the run if its figures are not as required, and then frees its scratch unless it has
+   * blocks to resume.
+   */
+  default void judge(Requirements required, Object forecast) throws IOException {
+    try {
+      required.judge(forecast);
+    } catch (TenonException e) {
+      refuse();
+      if (isWaiting() || output().blockFiles(storage()).isEmpty()) {
+        storage().deleteTree(scratch());
+      }
+      throw e;
+    }
+  }
+
+  default Path layoutFile() {
+    return folder().resolve("layout.json");
+  }
+
+  /** A written partition's result, which lists its {@code blocks}. */
+  default Path joinedFile(int partition) {
+    return folder().resolve(BlockName.partitionFolder(partition) + ".json");
+  }
+
+  default Path report() throws IOException {
+    return output().report(blocks().get(0));
+  }
+
+  /** Stands in a flat folder that has no block, so that other programs find its columns. */
+  default Path emptyFile(BlockFolder blocks) {
+    return blocks.side().resolve(dataset() + ".empty.parquet");
+  }
+
+  default void publishEmpty(List<DataFile.Form> forms) throws IOException {
+    List<BlockFolder> folders = blocks();
+    for (int side = 0; side < folders.size(); side++) {
+      if (folders.get(side).isFlat() && !forms.get(side).columns().isEmpty()) {
+        Path staged = folder().resolve(UUID.randomUUID() + ".tmp");
+        try (DataFile file = new DataFile(storage())) {
+          file.open(staged, forms.get(side));
+          file.finish();
+        }
+        storage().force(staged);
+        storage().createFolders(folders.get(side).side());
+        storage().publish(staged, emptyFile(folders.get(side)));
+        storage().delete(staged);
+      }
+    }
+  }
+
+  /** For one partition's blocks. The taker gets them once they are published. */
+  default BlockPublisher publisher(int partition, Consumer<List<Block>> taker) throws IOException {
+    List<BlockFolder> folders = blocks();
+    for (BlockFolder blocks : folders) {
+      storage().createFolders(blocks.metas(partition));
+      storage().createFolders(blocks.dataFolder(partition));
+    }
+    return new BlockPublisher(storage(), folder(), folders, taker);
+  }
+
+  /** Whether all files of these blocks of a partition are there. */
+  default boolean has(int partition, List<Block> written) throws IOException {
+    for (BlockFolder folder : blocks()) {
+      Set<Path> files = Set.copyOf(folder.files(storage(), partition));
+      if (!written.stream()
+          .allMatch(
+              block ->
+                  files.contains(folder.data(partition, block.id()))
+                      && files.contains(
+                          folder.meta(new BlockName(dataset(), partition, block.number()))))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** False if the file was there. */
+  default boolean publish(Object value, Path file) throws IOException {
+    return storage().publish(Json.of(value) + "\n", folder(), file);
+  }
+
+  default <T> T read(Path file, Class<T> type) throws IOException {
+    return storage()
+        .readJson(file, type)
+        .orElseThrow(() -> new NoSuchFileException(file.toString()));
+  }
+}

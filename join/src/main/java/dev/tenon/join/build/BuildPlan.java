@@ -1,0 +1,141 @@
+package dev.tenon.join.build;
+
+import dev.tenon.api.join.Compression;
+import dev.tenon.api.join.Format;
+import dev.tenon.join.plan.Input;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A build: which rows it gives, and how it is run. Its inputs are numbered with the leader as 0,
+ * and then step by step.
+ *
+ * @param bounds the times of the leader rows that are kept
+ * @param daily whether each day gets a folder of its own
+ * @param memory bytes per process; 0 for the worker's own budget
+ */
+public record BuildPlan(
+    Recipe recipe,
+    TimeSpan bounds,
+    Path out,
+    boolean daily,
+    boolean refresh,
+    boolean overwrite,
+    List<String> require,
+    long memory,
+    Places places) {
+  /**
+   * All that decides the output's bytes, beside the bounds and the input.
+   *
+   * @param negatives null to keep every row
+   */
+  public record Recipe(
+      Step.Table leader,
+      List<Step> steps,
+      JoinPlan.@Nullable Negatives negatives,
+      String weight,
+      Format format,
+      Compression compression,
+      int blockRows,
+      String zone) {}
+
+  /** What becomes of a leader row by its time alone. Each still competes for a label's credit. */
+  public enum Fate {
+    KEPT,
+    OUTSIDE,
+    CENSORED
+  }
+
+  public List<Step> steps() {
+    return recipe.steps();
+  }
+
+  public int inputs() {
+    return steps().size() + 1;
+  }
+
+  public Step.Table table(int input) {
+    return input == 0 ? recipe.leader() : steps().get(input - 1).table();
+  }
+
+  public String name(int input) {
+    return input == 0 ? Side.LEADER.word() : steps().get(input - 1).name();
+  }
+
+  public BuildPlan within(TimeSpan other) {
+    return new BuildPlan(recipe, other, out, daily, refresh, overwrite, require, memory, places);
+  }
+
+  public Fate fate(long micros) {
+    if (!bounds.contains(micros)) {
+      return Fate.OUTSIDE;
+    }
+    for (Step step : steps()) {
+      if (step.isLabel()
+          && !(step.observed().contains(step.first(micros))
+              && step.observed().contains(step.last(micros)))) {
+        return Fate.CENSORED;
+      }
+    }
+    return Fate.KEPT;
+  }
+
+  /** The times at which an input's rows can matter. */
+  public TimeSpan reach(int input, Wiring wiring) {
+    boolean chained = wiring.chainsLabel(steps());
+    LongStream windows = steps().stream().filter(Step::isLabel).mapToLong(Step::span);
+    long margin = chained ? windows.sum() : windows.max().orElse(0);
+    TimeSpan leaders = bounds.widened(margin, margin);
+    return input == 0 ? leaders : steps().get(input - 1).reach(chained ? leaders : bounds);
+  }
+
+  /** For the scan of an input. Each of the leader's key columns is read as a key of its own. */
+  public Input input(int number, Wiring wiring) {
+    Step.Table table = table(number);
+    TimeSpan reach = reach(number, wiring);
+    return new Input(
+        number == 0 ? Side.LEADER : Side.FOLLOWER,
+        table.path(),
+        new Origin.Files(table.path()),
+        new InputOptions(
+            number == 0
+                ? wiring.columnsOf(Wiring.LEADER).stream().map(List::of).toList()
+                : List.of(steps().get(number - 1).key()),
+            table.time() == null
+                ? new InputOptions.Time(InputOptions.USUAL_TIME, InputOptions.TimeUse.IGNORED, null)
+                : new InputOptions.Time(
+                    table.time(),
+                    InputOptions.TimeUse.REQUIRED,
+                    reach.equals(TimeSpan.ALL) ? null : InputOptions.Limits.of(reach)),
+            table.spec(),
+            table.skipInvalid(),
+            List.of(),
+            null,
+            null));
+  }
+
+  /**
+   * The leader's columns that tell its rows apart: those that labels go by, or else the first
+   * step's.
+   */
+  public List<String> rowKey(Wiring wiring) {
+    List<String> labels =
+        IntStream.range(0, steps().size())
+            .filter(step -> steps().get(step).isLabel())
+            .boxed()
+            .flatMap(step -> wiring.keys().get(step).stream())
+            .filter(part -> part.step() == Wiring.LEADER)
+            .map(Wiring.Part::column)
+            .distinct()
+            .toList();
+    return labels.isEmpty() ? steps().get(0).leaderKey() : labels;
+  }
+}

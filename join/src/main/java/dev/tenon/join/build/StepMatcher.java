@@ -1,0 +1,170 @@
+package dev.tenon.join.build;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.match.Gaps;
+import dev.tenon.join.write.Tally;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.storage.Scratch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Works out one step in one partition of the keys. An answer is an entry of a key file, in the part
+ * of its leader row's range: the row's number there is its origin, and the packed columns stand in
+ * place of a key.
+ *
+ * @param pulse is called now and then, and may throw to stop the work
+ */
+public record StepMatcher(
+    BuildLayout layout, int number, long memory, Scratch.Staging staging, Runnable pulse) {
+  private static final int SPILL_BUFFER = 256 << 10;
+  private static final int LONGEST_SAMPLE = 200;
+
+  /**
+   * What a step found.
+   *
+   * @param found kept leader rows with an answer
+   * @param unmatchedKeys a few of the input's that no leader row has, in Base64
+   */
+  public record Found(
+      long found, Map<String, Long> ages, JoinReport.Counts input, List<String> unmatchedKeys) {}
+
+  private static final class Counter {
+    final Gaps ages = new Gaps();
+    final Set<String> unmatchedKeys = new LinkedHashSet<>();
+    final long[] takers = new long[BuildPlan.Fate.values().length];
+    long found;
+  }
+
+  /** The leaders are {@link Probes}, and the input's rows travel in the tags of their keys. */
+  public Found run(Keys leaders, Keys input, KeyWriter answers) throws IOException {
+    Step step = layout.plan.steps().get(number);
+    RowFormat.Part part = layout.taken(number + 1).to(BuildLayout.PACKED);
+    Counter counter = new Counter();
+    KeyCursor cursor = input.open();
+    Keys earlier = new Keys(input.storage(), List.of());
+    for (boolean last = false; !last; ) {
+      Timeline table = new Timeline(cursor, part, step.measures().size(), memory / 2);
+      last = table.last;
+      Path next = staging.newFile();
+      if (last) {
+        pass(table, leaders, earlier, answers, counter);
+      } else {
+        try (KeyWriter out = new KeyWriter(staging.storage().create(next), 1, SPILL_BUFFER)) {
+          pass(table, leaders, earlier, out, counter);
+        }
+      }
+      for (Segment used : earlier.segments()) {
+        staging.storage().delete(used.file());
+      }
+      earlier = last ? earlier : Keys.of(staging.storage(), next, 0);
+    }
+    long[] takers = counter.takers;
+    return new Found(
+        counter.found,
+        counter.ages.byWindow(),
+        new JoinReport.Counts(
+            input.rows(),
+            takers[BuildPlan.Fate.KEPT.ordinal()],
+            input.rows() - Arrays.stream(takers).sum(),
+            0,
+            0,
+            0,
+            takers[BuildPlan.Fate.CENSORED.ordinal()],
+            takers[BuildPlan.Fate.OUTSIDE.ordinal()]),
+        List.copyOf(counter.unmatchedKeys));
+  }
+
+  private Finder finder(Timeline table, Keys leaders) throws IOException {
+    Step step = layout.plan.steps().get(number);
+    return switch (step.kind()) {
+      case LOOKUP -> Finder.lookup(step, table);
+      case LATEST -> Finder.latest(step, table);
+      case HISTORY -> new HistoryFinder(layout, number, table);
+      case LABEL -> new LabelFinder(step, table, leaders, pulse);
+    };
+  }
+
+  /**
+   * Goes through all leader rows with one table. Answers that are not final go by the row's index.
+   */
+  private void pass(Timeline table, Keys leaders, Keys earlier, KeyWriter out, Counter counter)
+      throws IOException {
+    Finder finder = finder(table, leaders);
+    boolean timed = layout.plan.steps().get(number).kind() != Step.Kind.LOOKUP;
+    BitSet wanted = new BitSet(table.keys.size());
+    Finder.Answer answer = new Finder.Answer();
+    Bytes packed = new Bytes();
+    KeyRow entry = new KeyRow();
+    KeyCursor before = earlier.open();
+    boolean more = before.next();
+    for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
+      KeyRow leader = cursor.row;
+      boolean known = more && before.row.index == leader.index;
+      answer.rows = known ? before.row.partner : 0;
+      if (known) {
+        answer.time = before.row.micros;
+        answer.value.set(before.row.key.array, before.row.key.offset, before.row.key.length);
+      }
+      int key = table.keys.find(leader.key);
+      boolean kept = Probes.fate(leader) == BuildPlan.Fate.KEPT;
+      if (kept && key != BytesTable.ABSENT) {
+        wanted.set(key);
+      }
+      finder.find(leader, key, answer);
+      if (answer.rows > 0) {
+        finder.write(answer, packed.clear());
+        entry.key.set(packed.array, 0, packed.length);
+        if (table.last) {
+          entry.origin = KeyRow.within(leader.origin);
+          counter.found += kept ? 1 : 0;
+          counter.ages.add(kept && timed ? Math.abs(leader.micros - answer.time) : Long.MAX_VALUE);
+        } else {
+          entry.index = leader.index;
+          entry.partner = answer.rows;
+          entry.micros = answer.time;
+        }
+        out.add(table.last ? KeyRow.file(leader.origin) : 0, entry);
+      }
+      more = known ? before.next() : more;
+      if (leader.index % Progress.EVERY == 0) {
+        pulse.run();
+      }
+    }
+    count(table, finder, wanted, counter);
+  }
+
+  private static void count(Timeline table, Finder finder, BitSet wanted, Counter counter) {
+    for (int key = 0; key < table.keys.size(); key++) {
+      for (int place = table.start(key); place < table.start(key + 1); place++) {
+        BuildPlan.Fate taker = finder.taker(place, wanted.get(key));
+        if (taker != null) {
+          counter.takers[taker.ordinal()]++;
+        }
+      }
+      if (!wanted.get(key)
+          && counter.unmatchedKeys.size() < Tally.SAMPLED_KEYS
+          && table.keys.text(key).length() <= LONGEST_SAMPLE) {
+        counter.unmatchedKeys.add(
+            Base64.getEncoder().encodeToString(table.keys.text(key).getBytes(UTF_8)));
+      }
+    }
+  }
+}

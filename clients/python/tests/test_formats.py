@@ -36,7 +36,7 @@ def test_every_member_is_read_and_nothing_may_follow_them(compression):
     data = b"".join(PACKERS[compression](part) for part in (b"id\na\n", b"b\n", b"c\n"))
     assert list(records(data, "file")) == [{"id": "a"}, {"id": "b"}, {"id": "c"}]
     for broken in (data[:-3], data + b"junk"):
-        with pytest.raises(TenonError, match="file is neither"):
+        with pytest.raises(TenonError, match="file cannot be read as a block"):
             list(records(broken, "file"))
 
 

@@ -93,6 +93,18 @@ class Client:
             spec["key"] = [key] if isinstance(key, str) else list(key)
         return self.wait(self.submit("join", spec)["id"])
 
+    def build(self, spec: Mapping[str, Any], **options: Any) -> Json:
+        """Runs a build to its end. `spec` is what its file would hold; `options` win over it."""
+        whole = _with_places({**spec, **options})
+        if "leader" in whole:
+            whole["leader"] = _with_places(whole["leader"])
+        if "add" in whole:
+            whole["add"] = [
+                {kind: _with_places(fields) for kind, fields in step.items()}
+                for step in whole["add"]
+            ]
+        return self.wait(self.submit("build", whole)["id"])
+
     def feed(
         self,
         name: str,
@@ -129,6 +141,13 @@ class Client:
 def _camel_case(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word.capitalize() for word in rest)
+
+
+def _with_places(fields: Mapping[str, Any]) -> dict[str, Any]:
+    named = {name.replace("_", "-"): value for name, value in fields.items()}
+    for name in named.keys() & {"input", "out", "exclude-keys", "excludeKeys"}:
+        named[name] = _place(named[name])
+    return named
 
 
 def _place(path: PathLike) -> str:

@@ -124,8 +124,8 @@ final class BuildText {
                             column.origin())))
         + (found.sampled()
             ? "\n\n"
-                  + "Types of inputs that are not Parquet come from their first rows here; a build"
-                  + " looks at all."
+                + "Types of inputs that are not Parquet come from their first rows here; a build"
+                + " looks at all."
             : "")
         + "\n\n"
         + ClusterText.table(

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
@@ -78,6 +79,15 @@ final class ClassPreload {
             "event_time is not null and not 1 > 2",
             "--out",
             table + "2");
+    Path build =
+        Files.writeString(
+            dir.resolve("build.yaml"),
+            """
+            leader: {input: table}
+            add: [history: {input: table, key: example_id, columns: {n: {sum: event_time, window: 1d}}}]
+            out: built
+            """);
+    status |= run("build", build.toString());
     String records = dir.resolve("parties/leader").toString();
     System.exit(
         status

@@ -99,6 +99,37 @@ class S3Test {
   }
 
   @Test
+  void buildsDayByDayAsOnDisk() throws IOException {
+    String file =
+        """
+        leader: {input: '%s'}
+        add:
+          - label: {input: '%s', key: example_id, window: 1h, prefix: click_}
+          - history: {input: '%<s', key: example_id, columns: {before: {sum: n, window: 1d}}}
+        negative-rate: 0.5
+        """;
+    Path a = Cli.writeLog(dir.resolve("a.csv"), 9000, 1);
+    Path b = Cli.writeLog(dir.resolve("b.csv"), 12_000, 2);
+    Path here = Cli.write(dir.resolve("here.yaml"), file.formatted(a, b));
+    Path there =
+        Cli.write(
+            dir.resolve("there.yaml"),
+            file.formatted(s3.upload(a, "build/a.csv"), s3.upload(b, "build/b.csv")));
+    for (List<String> options : List.of(List.<String>of(), List.of("--each", "1d"))) {
+      String out = "s3://bucket/build/out" + options.size();
+      Cli.tenon("build", here, "--out", dir.resolve("out" + options.size()), options).ok();
+      Cli.tenon("build", there, "--out", out, options, s3.flags()).ok();
+      Cli.tenon("build", there, "--out", out, options, "--overwrite", "--memory", "1m", s3.flags())
+          .ok();
+      assertThat(Cli.tenon("cat", out, s3.flags()).ok().out())
+          .isNotEmpty()
+          .isEqualTo(Cli.tenon("cat", dir.resolve("out" + options.size())).ok().out());
+      assertThat(Cli.tenon("verify", out, s3.flags()).ok().out()).contains("digest as reported");
+      assertThat(Cli.tenon("explain", out, "k0", s3.flags()).ok().out()).contains("credited");
+    }
+  }
+
+  @Test
   void joinsSpillsOverwritesPartitionsAndTrainsAsOnDisk() throws IOException {
     Path a = Cli.writeLog(dir.resolve("a.csv"), 60_000, 1);
     Path b = Cli.writeLog(dir.resolve("b.csv"), 30_000, 3);
@@ -111,7 +142,7 @@ class S3Test {
         .refused("s3://bucket/all/out", "--overwrite");
     Cli.join(
             a,
-            Cli.write(dir.resolve("bad.csv"), "example_id,x\na,1\nb\n"),
+            Cli.write(dir.resolve("bad.csv"), "example_id,x\na,1\nb,2,3\n"),
             out,
             "--overwrite",
             s3.flags())

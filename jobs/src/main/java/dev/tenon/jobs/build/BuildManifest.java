@@ -41,7 +41,7 @@ public record BuildManifest(
   static final int VERSION = 1;
 
   /** Of input. A partition's rows of one step should stay in the processor's caches. */
-  private static final long PARTITION_BYTES = 24 << 20;
+  private static final long PARTITION_BYTES = 6 << 20;
 
   private static final int MAX_PARTITIONS = 1024;
 

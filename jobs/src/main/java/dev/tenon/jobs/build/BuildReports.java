@@ -234,7 +234,7 @@ final class BuildReports {
                   + read.times().text()
                   + "."
               : "No leader row found a value; check its key and its filter, or ask 'tenon explain'"
-                    + " about one row.");
+                  + " about one row.");
     }
     if (timed
         && step.isLabel()

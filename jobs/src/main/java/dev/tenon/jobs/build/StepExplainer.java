@@ -95,7 +95,7 @@ final class StepExplainer {
       case LABEL ->
           rivals == null
               ? "in the window; a later leader row may have the credit, which is not shown for a"
-                    + " key from another step"
+                  + " key from another step"
               : isTaken ? "credited, and taken as the earliest" : "credited too";
     };
   }

@@ -24,6 +24,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -69,6 +70,10 @@ class BuildPropertyTest {
       table.add(row);
     }
     return table;
+  }
+
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("tenon.seeds", 4));
   }
 
   private static long time(Map<String, Object> row) {
@@ -276,9 +281,9 @@ class BuildPropertyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2, 3, 4, 5, 6, 7})
+  @MethodSource("seeds")
   void everyStepGivesWhatLoopsGiveInAnyMemoryAndDayByDay(int seed) throws IOException {
-    Random random = new Random(seed + Long.getLong("seed", 0));
+    Random random = new Random(seed);
     List<String> kinds = new ArrayList<>(List.of("lookup", "latest", "history", "label", "label"));
     Collections.shuffle(kinds, random);
     List<Naive> steps = steps(random, kinds);

@@ -294,7 +294,7 @@ public final class BuildLayout {
                       + (input == 0
                           ? "leave it out with select or drop."
                           : "give the step a prefix, choose its columns with select, or name a"
-                                + " label's own with mark."));
+                              + " label's own with mark."));
         }
         if (input > 0
             && wiring.columnsOf(input - 1).contains(column.name())

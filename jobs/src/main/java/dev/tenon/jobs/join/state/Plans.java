@@ -1,6 +1,5 @@
 package dev.tenon.jobs.join.state;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;

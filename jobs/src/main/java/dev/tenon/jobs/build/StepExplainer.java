@@ -106,7 +106,7 @@ final class StepExplainer {
         IntStream.range(0, rows.size())
             .filter(
                 at ->
-                    step.isLabel() || step.kind() == Step.Kind.HISTORY
+                    (step.isLabel() || step.kind() == Step.Kind.HISTORY)
                         ? whyNot(rows.get(at)) == null
                         : rows.get(at).equals(taken))
             .toArray();

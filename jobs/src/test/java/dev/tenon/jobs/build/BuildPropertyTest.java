@@ -66,7 +66,7 @@ class BuildPropertyTest {
           "x",
           number > 0 && random.nextInt(5) == 0
               ? null
-              : (Object) (Math.scalb(random.nextDouble() - 0.5, random.nextInt(80) - 40)));
+              : Math.scalb(random.nextDouble() - 0.5, random.nextInt(80) - 40));
       table.add(row);
     }
     return table;
@@ -187,7 +187,7 @@ class BuildPropertyTest {
           leader.put(
               prefix + "rows",
               byTime.stream()
-                  .filter(row -> time(row) < known && time(row) >= known - 2 * window * HOUR)
+                  .filter(row -> time(row) < known && time(row) >= known - window * HOUR * 2)
                   .count());
           measure(
               leader,

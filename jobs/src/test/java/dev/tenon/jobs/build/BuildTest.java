@@ -33,10 +33,12 @@ class BuildTest {
     builds = new Builds(dir);
     builds.write(
         "shown.csv",
-        "id,ts,user\n"
-            + "i1,2024-03-01T10:00:00Z,ann\n"
-            + "i2,2024-03-01T23:30:00Z,bob\n"
-            + "i3,2024-03-02T10:00:00Z,\n");
+"""
+id,ts,user
+i1,2024-03-01T10:00:00Z,ann
+i2,2024-03-01T23:30:00Z,bob
+i3,2024-03-02T10:00:00Z,
+""");
     builds.write(
         "clicks.csv", "id,ts,dwell\ni2,2024-03-02T00:30:00Z,7\ni9,2024-03-02T12:00:00Z,1\n");
     builds.write("users.csv", "user,city\nann,Oslo\nbob,007\n");
@@ -122,10 +124,12 @@ class BuildTest {
     BuildReport report = builds.ok(build + "'csv'");
     assertThat(builds.files().get(0).toPath())
         .hasContent(
-            "id,ts,user,joined,dwell,city\n"
-                + "i1,2024-03-01T10:00:00Z,ann,0,,Oslo\n"
-                + "i2,2024-03-01T23:30:00Z,bob,1,7,007\n"
-                + "i3,2024-03-02T10:00:00Z,,0,,\n");
+"""
+id,ts,user,joined,dwell,city
+i1,2024-03-01T10:00:00Z,ann,0,,Oslo
+i2,2024-03-01T23:30:00Z,bob,1,7,007
+i3,2024-03-02T10:00:00Z,,0,,
+""");
     assertThat(report.warnings())
         .containsExactly(
             "users: 1 leader row(s) have a null or empty key in 'user', and match nothing.");

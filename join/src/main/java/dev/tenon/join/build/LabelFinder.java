@@ -1,6 +1,5 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
@@ -46,17 +45,16 @@ final class LabelFinder implements Finder {
     fates = new BuildPlan.Fate[owners.length];
     counts = BuildLayout.PACKED.valueWriter(List.of(new Column("", Column.Type.INT64)));
     BuildLayout.PACKED.valueWriter(List.of(Composer.markColumn(""))).append(List.of(1L), mark);
-    for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
-      offer(cursor.row);
-      if (cursor.row.index % Progress.EVERY == 0) {
+    for (Timeline.Lookups found = table.lookUp(leaders); found.next(); ) {
+      offer(found.row(), found.key());
+      if (found.row().index % Progress.EVERY == 0) {
         pulse.run();
       }
     }
     IntStream.range(0, table.keys.size()).forEach(this::credit);
   }
 
-  private void offer(KeyRow leader) {
-    int key = table.keys.find(leader.key);
+  private void offer(KeyRow leader, int key) {
     if (key == BytesTable.ABSENT) {
       return;
     }

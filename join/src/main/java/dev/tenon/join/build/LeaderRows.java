@@ -34,7 +34,7 @@ public final class LeaderRows {
   private final @Nullable Answers[] answers;
   private final Slice[] columns;
   private final Key drawn;
-  private final long[] fates = new long[BuildPlan.Fate.values().length];
+  private final FateCounts fates = new FateCounts();
   private BuildPlan.Fate fate = BuildPlan.Fate.KEPT;
   private boolean split;
   private long thinned;
@@ -76,7 +76,7 @@ public final class LeaderRows {
     }
     split = false;
     fate = plan.fate(row.micros);
-    fates[fate.ordinal()]++;
+    fates.add(fate);
     return true;
   }
 
@@ -101,11 +101,7 @@ public final class LeaderRows {
   /** Of the whole range, once the rows that are left have been passed over. */
   public Counts count() throws IOException {
     while (nextWritten()) {}
-    return new Counts(
-        fates[BuildPlan.Fate.KEPT.ordinal()],
-        fates[BuildPlan.Fate.OUTSIDE.ordinal()],
-        fates[BuildPlan.Fate.CENSORED.ordinal()],
-        thinned);
+    return new Counts(fates.kept, fates.outside, fates.censored, thinned);
   }
 
   boolean isMarked() throws IOException {

@@ -14,12 +14,12 @@ import java.util.List;
  * its partner.
  */
 public final class Probes {
-  private static final BuildPlan.Fate[] FATES = BuildPlan.Fate.values();
+  private static final List<BuildPlan.Fate> FATES = List.of(BuildPlan.Fate.values());
 
   private Probes() {}
 
   static BuildPlan.Fate fate(KeyRow probe) {
-    return FATES[(int) probe.partner];
+    return FATES.get((int) probe.partner);
   }
 
   public static int part(Wiring wiring, int step, int partition, int partitions) {
@@ -52,7 +52,7 @@ public final class Probes {
       boolean kept = rows.fate() == BuildPlan.Fate.KEPT;
       probe.origin = KeyRow.place(range, rows.row.index);
       probe.micros = rows.row.micros;
-      probe.partner = rows.fate().ordinal();
+      probe.partner = FATES.indexOf(rows.fate());
       for (int number = 0; number < keys.length; number++) {
         Slice key = keys[number].get();
         if (key.length == 0) {

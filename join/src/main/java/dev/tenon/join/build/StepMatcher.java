@@ -17,7 +17,6 @@ import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -49,7 +48,7 @@ public record StepMatcher(
   private static final class Counter {
     final Gaps ages = new Gaps();
     final Set<String> unmatchedKeys = new LinkedHashSet<>();
-    final long[] takers = new long[BuildPlan.Fate.values().length];
+    final FateCounts takers = new FateCounts();
     long found;
   }
 
@@ -76,19 +75,19 @@ public record StepMatcher(
       }
       earlier = last ? earlier : Keys.of(staging.storage(), next, 0);
     }
-    long[] takers = counter.takers;
+    FateCounts takers = counter.takers;
     return new Found(
         counter.found,
         counter.ages.byWindow(),
         new JoinReport.Counts(
             input.rows(),
-            takers[BuildPlan.Fate.KEPT.ordinal()],
-            input.rows() - Arrays.stream(takers).sum(),
+            takers.kept,
+            input.rows() - takers.kept - takers.censored - takers.outside,
             0,
             0,
             0,
-            takers[BuildPlan.Fate.CENSORED.ordinal()],
-            takers[BuildPlan.Fate.OUTSIDE.ordinal()]),
+            takers.censored,
+            takers.outside),
         List.copyOf(counter.unmatchedKeys));
   }
 
@@ -115,15 +114,15 @@ public record StepMatcher(
     KeyRow entry = new KeyRow();
     KeyCursor before = earlier.open();
     boolean more = before.next();
-    for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
-      KeyRow leader = cursor.row;
+    for (Timeline.Lookups found = table.lookUp(leaders); found.next(); ) {
+      KeyRow leader = found.row();
       boolean known = more && before.row.index == leader.index;
       answer.rows = known ? before.row.partner : 0;
       if (known) {
         answer.time = before.row.micros;
         answer.value.set(before.row.key.array, before.row.key.offset, before.row.key.length);
       }
-      int key = table.keys.find(leader.key);
+      int key = found.key();
       boolean kept = Probes.fate(leader) == BuildPlan.Fate.KEPT;
       if (kept && key != BytesTable.ABSENT) {
         wanted.set(key);
@@ -156,7 +155,7 @@ public record StepMatcher(
       for (int place = table.start(key); place < table.start(key + 1); place++) {
         BuildPlan.Fate taker = finder.taker(place, wanted.get(key));
         if (taker != null) {
-          counter.takers[taker.ordinal()]++;
+          counter.takers.add(taker);
         }
       }
       if (!wanted.get(key)

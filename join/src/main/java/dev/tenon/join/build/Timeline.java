@@ -1,6 +1,8 @@
 package dev.tenon.join.build;
 
 import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
 import dev.tenon.join.match.Groups;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
@@ -100,5 +102,50 @@ final class Timeline {
     int row = groups.member(place);
     view.set(values.array, valueEnds[row], valueEnds[row + 1] - valueEnds[row]);
     return view;
+  }
+
+  Lookups lookUp(Keys leaders) {
+    return new Lookups(leaders.open());
+  }
+
+  /**
+   * Leader rows with the numbers of their keys. Those are found a batch at a time, so that the
+   * waits for memory overlap.
+   */
+  final class Lookups {
+    private final KeyCursor cursor;
+    private final KeyRow[] batch = KeyRow.batch();
+    private final int[] found = new int[batch.length];
+    private int size;
+    private int at;
+
+    private Lookups(KeyCursor cursor) {
+      this.cursor = cursor;
+    }
+
+    boolean next() throws IOException {
+      if (++at >= size) {
+        at = 0;
+        size = cursor.next(batch);
+        for (int row = 0; row < size; row++) {
+          found[row] = BytesTable.hash(batch[row].key);
+        }
+        keys.prefetch(found, size);
+        keys.prefetchEntries(found, size);
+        for (int row = 0; row < size; row++) {
+          found[row] = keys.find(batch[row].key);
+        }
+      }
+      return size > 0;
+    }
+
+    KeyRow row() {
+      return batch[at];
+    }
+
+    /** {@link BytesTable#ABSENT} if no row here has it. */
+    int key() {
+      return found[at];
+    }
   }
 }

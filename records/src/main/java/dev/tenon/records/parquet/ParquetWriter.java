@@ -11,17 +11,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.ColumnWriteStore;
-import org.apache.parquet.column.ColumnWriter;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
-import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /** Takes whole packed rows, and writes them as one Parquet file when it is closed. */
@@ -31,6 +27,11 @@ final class ParquetWriter extends OutputStream {
 
   private static final int BOUND_BYTES = 64;
 
+  /** All leaves end a page together, after so many rows or so many bytes of them. */
+  private static final int PAGE_ROWS = 20_000;
+
+  private static final int PAGE_BYTES = 8 << 20;
+
   private final List<Column> columns;
   private final @Nullable CopiedColumns copied;
 
@@ -38,8 +39,11 @@ final class ParquetWriter extends OutputStream {
   private final MessageType schema;
 
   private final Node[] nodes;
-  private final PrimitiveTypeName[] stored;
-  private final ColumnWriter[] leaves;
+
+  /** By leaf, whether its values are packed as bytes. */
+  private final boolean[] isBytes;
+
+  private final LeafWriter[] leaves;
   private final CompressionCodecName codec;
   private final ParquetProperties properties =
       ParquetProperties.builder()
@@ -49,7 +53,8 @@ final class ParquetWriter extends OutputStream {
           .build();
   private final ParquetFileWriter file;
   private @Nullable ColumnChunkPageWriteStore pages;
-  private @Nullable ColumnWriteStore store;
+  private int pageRows;
+  private int pageBytes;
   private long rows;
   private long bytes;
   private boolean closed;
@@ -67,11 +72,12 @@ final class ParquetWriter extends OutputStream {
         Schemas.messageOf(
             columns.subList(copied == null ? 0 : copied.columns().size(), columns.size()));
     nodes = Node.of(schema).toArray(Node[]::new);
-    stored =
-        schema.getColumns().stream()
-            .map(leaf -> leaf.getPrimitiveType().getPrimitiveTypeName())
-            .toArray(PrimitiveTypeName[]::new);
-    leaves = new ColumnWriter[stored.length];
+    leaves = new LeafWriter[schema.getColumns().size()];
+    isBytes = new boolean[leaves.length];
+    for (int leaf = 0; leaf < leaves.length; leaf++) {
+      isBytes[leaf] =
+          Packed.isBytes(Schemas.columnOf(schema.getColumns().get(leaf).getPrimitiveType()));
+    }
     codec = Codecs.of(compression);
     file =
         new ParquetFileWriter(
@@ -93,12 +99,18 @@ final class ParquetWriter extends OutputStream {
   @Override
   public void write(byte[] packed, int from, int length) throws IOException {
     for (int at = from; at < from + length; ) {
-      ColumnWriteStore group = store == null ? beginGroup() : store;
+      if (pages == null) {
+        beginGroup();
+      }
+      int start = at;
       for (Node node : nodes) {
         at = write(node, packed, at, 0, 0);
       }
-      group.endRecord();
       rows++;
+      pageBytes += at - start;
+      if (++pageRows == PAGE_ROWS || pageBytes >= PAGE_BYTES) {
+        endPage();
+      }
       if (copied != null && rows == copied.rowsOfNext()) {
         endGroup();
       }
@@ -109,33 +121,47 @@ final class ParquetWriter extends OutputStream {
     }
   }
 
-  private ColumnWriteStore beginGroup() {
-    pages =
+  private void beginGroup() {
+    ColumnChunkPageWriteStore group =
         new ColumnChunkPageWriteStore(
             Codecs.INSTANCE.getCompressor(codec),
             schema,
             HeapByteBufferAllocator.getInstance(),
             BOUND_BYTES,
             true);
-    ColumnWriteStore group = properties.newColumnWriteStore(schema, pages);
-    Arrays.setAll(leaves, leaf -> group.getColumnWriter(schema.getColumns().get(leaf)));
-    store = group;
-    return group;
+    Arrays.setAll(
+        leaves,
+        leaf ->
+            new LeafWriter(
+                schema.getColumns().get(leaf), group.getPageWriter(schema.getColumns().get(leaf))));
+    pages = group;
+  }
+
+  private void endPage() throws IOException {
+    for (int leaf = 0; pageRows > 0 && leaf < leaves.length; leaf++) {
+      leaves[leaf].endPage(pageRows);
+    }
+    pageRows = 0;
+    pageBytes = 0;
   }
 
   private void endGroup() throws IOException {
-    if (store == null || pages == null) {
+    if (pages == null) {
       return;
+    }
+    endPage();
+    for (LeafWriter leaf : leaves) {
+      leaf.end();
     }
     file.startBlock(rows);
     if (copied != null) {
       copied.copyNext(file);
     }
-    store.flush();
+
     pages.flushToFileWriter(file);
     file.endBlock();
-    store.close();
-    store = null;
+    pages.close();
+    pages = null;
     rows = 0;
     bytes = 0;
   }
@@ -158,7 +184,7 @@ final class ParquetWriter extends OutputStream {
 
   private void writeNulls(Node node, int repetition, int definition) {
     for (int leaf = node.firstLeaf(); leaf < node.endLeaf(); leaf++) {
-      leaves[leaf].writeNull(repetition, definition);
+      leaves[leaf].addNull(repetition, definition);
     }
   }
 
@@ -184,37 +210,29 @@ final class ParquetWriter extends OutputStream {
   }
 
   private int writeLeaf(Node node, byte[] row, int at, int repetition) {
-    ColumnWriter leaf = leaves[node.firstLeaf()];
-    int defined = node.defined();
-    switch (stored[node.firstLeaf()]) {
-      case BOOLEAN -> leaf.write(Packed.number(row, at) != 0, repetition, defined);
-      case INT32 -> leaf.write((int) Packed.number(row, at), repetition, defined);
-      case INT64 -> leaf.write(Packed.number(row, at), repetition, defined);
-      case FLOAT ->
-          leaf.write(Float.intBitsToFloat((int) Packed.number(row, at)), repetition, defined);
-      case DOUBLE ->
-          leaf.write(Double.longBitsToDouble(Packed.number(row, at)), repetition, defined);
-      default -> {
-        Binary value = Binary.fromReusedByteArray(row, Packed.content(at), Packed.count(row, at));
-        leaf.write(
-            node.column().type() == Column.Type.DECIMAL
-                ? resized(value.getBytes(), Schemas.length(node.column()))
-                : value,
-            repetition,
-            defined);
-        return Packed.content(at) + value.length();
-      }
+    LeafWriter leaf = leaves[node.firstLeaf()];
+    if (!isBytes[node.firstLeaf()]) {
+      leaf.addNumber(Packed.number(row, at), repetition);
+      return at + 1 + Long.BYTES;
     }
-    return at + 1 + Long.BYTES;
+    int end = Packed.content(at) + Packed.count(row, at);
+    if (node.column().type() == Column.Type.DECIMAL) {
+      byte[] fixed =
+          resized(Arrays.copyOfRange(row, Packed.content(at), end), Schemas.length(node.column()));
+      leaf.addBytes(fixed, 0, fixed.length, repetition);
+    } else {
+      leaf.addBytes(row, Packed.content(at), end - Packed.content(at), repetition);
+    }
+    return end;
   }
 
   /** The same number in two's complement, in so many bytes. */
-  private static Binary resized(byte[] number, int length) {
+  private static byte[] resized(byte[] number, int length) {
     byte[] fixed = new byte[length];
     Arrays.fill(fixed, (byte) (number.length > 0 && number[0] < 0 ? -1 : 0));
     int kept = Math.min(length, number.length);
     System.arraycopy(number, number.length - kept, fixed, length - kept, kept);
-    return Binary.fromConstantByteArray(fixed);
+    return fixed;
   }
 
   @Override

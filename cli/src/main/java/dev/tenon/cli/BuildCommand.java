@@ -121,7 +121,7 @@ final class BuildCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (!(ConfigFile.read(file) instanceof ObjectNode given)) {
+    if (!(ConfigFile.readAsTyped(file) instanceof ObjectNode given)) {
       throw badInput("%s is empty; 'tenon build --help' shows an example.", file);
     }
     ObjectNode all =

@@ -4,8 +4,11 @@ import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tenon.join.build.Places;
 import java.io.IOException;
@@ -68,6 +71,29 @@ final class ConfigFile {
     } catch (IOException e) {
       throw badInput("%s cannot be read.", file);
     }
+  }
+
+  /**
+   * As {@link #read}, but a value that YAML would respell, such as 010 or no, stays the text that
+   * was typed.
+   */
+  static JsonNode readAsTyped(Path file) throws IOException {
+    JsonNode all = read(file);
+    try (JsonParser parser = new YAMLMapper().createParser(Files.readAllBytes(file))) {
+      while (parser.nextToken() != null) {
+        JsonPointer path = parser.getParsingContext().pathAsPointer();
+        if (parser.currentToken().isScalarValue()
+            && !parser.getText().isEmpty()
+            && !parser.getText().equals(all.at(path).asText())) {
+          if (all.at(path.head()) instanceof ArrayNode list) {
+            list.set(path.last().getMatchingIndex(), parser.getText());
+          } else if (all.at(path.head()) instanceof ObjectNode object) {
+            object.put(path.last().getMatchingProperty(), parser.getText());
+          }
+        }
+      }
+    }
+    return all;
   }
 
   /** The line of each field and item of a file that has been read, by its path. */

@@ -13,6 +13,7 @@ import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.api.train.TrainSpec;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,7 @@ final class SubmitCommand extends Subcommand {
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
-  public Integer call() throws InterruptedException {
+  public Integer call() throws IOException, InterruptedException {
     JsonNode given = ConfigFile.read(file);
     if (given.path("spec") instanceof ObjectNode spec) {
       List<String> own = PATHS.getOrDefault(given.path("type").asText(), List.of());
@@ -71,7 +72,7 @@ final class SubmitCommand extends Subcommand {
         && given.has("spec")) {
       all.set(
           "spec",
-          new BuildSpec(Json.of(given.get("spec")))
+          new BuildSpec(Json.of(ConfigFile.readAsTyped(file).get("spec")))
               .withPaths(path -> beside(file, path))
               .fields()
               .as(JsonNode.class));

@@ -77,6 +77,22 @@ class BuildCommandTest {
     assertThat(Cli.files(dir.resolve("out"))).isEmpty();
   }
 
+  @Test
+  void aValueMeansWhatWasTyped() throws IOException {
+    Cli.write(dir.resolve("a.csv"), "id,no\n1,010\n2,8\n3,off\n");
+    Cli.tenon(
+            "build",
+            Cli.write(
+                dir.resolve("b.yaml"),
+                """
+                leader: {input: a.csv, select: id}
+                add: [lookup: {input: a.csv, key: id, select: [no], null: [010, off]}]
+                out: out
+                """))
+        .ok();
+    assertThat(Cli.column(dir.resolve("out"), "no")).containsExactly("null", "8", "null");
+  }
+
   private JsonNode train(String input, Object... options) {
     return Json.parse(
         Cli.tenon(

@@ -8,6 +8,7 @@ import static dev.tenon.cli.Cli.writeExamples;
 import static dev.tenon.cli.Processes.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.tenon.api.JobView;
 import dev.tenon.api.WorkerView;
@@ -66,6 +67,26 @@ class SourcesTest {
         .with("joiner", "STREAM")
         .with("window", 10_000)
         .with("lateness", 0);
+  }
+
+  @Test
+  void anUnmetConditionWithholdsTheReportAndFailsTheFeedThatFollows() throws IOException {
+    long job = cluster.submit(stream(1).with("require", List.of("follower.unmatched = 0")));
+    source("publish", "l", log("a,100\n")).ok();
+    source("publish", "f", log("a,101\nb,102\n")).ok();
+    cluster.awaitIdle(job);
+    tenon("feed", "create", "train", "--dataset", dir.resolve("out"), "--follow", cluster.server())
+        .ok();
+    Stream.of("l", "f").forEach(name -> source("finish", name).ok());
+
+    assertThat(cluster.awaitJob(job, JobView::ended).failure().message())
+        .contains("follower.unmatched is 1");
+    assertThat(dir.resolve("out/report.json")).doesNotExist();
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(tenon("feed", "show", "train", "--json", cluster.server()).out())
+                    .contains("FAILED"));
   }
 
   @Test

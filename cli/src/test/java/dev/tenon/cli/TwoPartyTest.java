@@ -87,6 +87,21 @@ class TwoPartyTest {
   }
 
   @Test
+  void keepsTheLeaderRowsWithinBoundsAsOnePartyDoes() throws Exception {
+    assertJoinsAsOne(
+        "--joiner",
+        "attribution",
+        "--window",
+        "2m",
+        "--negative-rate",
+        0.5,
+        "--from",
+        1_700_000_300,
+        "--to",
+        1_700_000_700);
+  }
+
+  @Test
   void aFinishedPartyNeedsNoPeerToSaySoAgain() throws Exception {
     assertJoinsAsOne();
     assertThat(Parties.end(parties.start(LEADER, a)).report())

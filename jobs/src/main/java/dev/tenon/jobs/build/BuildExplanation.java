@@ -161,7 +161,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
                   leader.file(),
                   leader.row(),
                   time(leader),
-                  fate(plan, layout.wiring, leader, marked[at]),
+                  fate(plan, layout, leader, marked[at]),
                   leader.passes() ? takings.get(at) : List.of());
             })
         .toList();
@@ -180,7 +180,8 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
   }
 
   private static String fate(
-      BuildPlan plan, Wiring wiring, InputSearch.Found leader, boolean marked) {
+      BuildPlan plan, BuildLayout layout, InputSearch.Found leader, boolean marked) {
+    Wiring wiring = layout.wiring;
     if (!leader.passes()) {
       return "filtered by where or exclude-keys";
     }
@@ -196,7 +197,9 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
           negatives == null
                   || marked
                   || negatives.draws(
-                      parts.contains("") ? new Slice() : KeyParts.of(parts), leader.micros())
+                      parts.contains("") ? new Slice() : KeyParts.of(parts),
+                      leader.micros(),
+                      layout.shapes().get(0))
               ? "written"
               : "thinned: a negative that the sampling left out";
     };

@@ -23,6 +23,7 @@ import dev.tenon.join.write.Conversion;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.Numeral;
 import dev.tenon.records.rows.Quantities;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Types;
@@ -186,8 +187,7 @@ final class BuildFile {
   }
 
   private JoinPlan.@Nullable Negatives negatives(List<Step> steps) {
-    JsonNode rate = top.node("negative-rate");
-    if (rate.isNull()) {
+    if (!top.has("negative-rate")) {
       for (String idle : List.of("seed", "weight-column")) {
         if (top.has(idle)) {
           throw top.refusal(idle, "'" + idle + "' needs 'negative-rate'.");
@@ -195,14 +195,15 @@ final class BuildFile {
       }
       return null;
     }
-    if (!rate.isNumber()
-        || !(rate.asDouble() > 0 && rate.asDouble() <= 1)
+    Numeral rate = Numeral.of(top.text("negative-rate"));
+    if (rate == null
+        || !(rate.doubleValue() > 0 && rate.doubleValue() <= 1)
         || steps.stream().noneMatch(Step::isLabel)) {
       throw top.refusal(
           "negative-rate", "'negative-rate' lies above 0, up to 1, and needs a label.");
     }
     return new JoinPlan.Negatives(
-        rate.asDouble(), top.whole("seed", 0, Long.MIN_VALUE, Long.MAX_VALUE));
+        rate.doubleValue(), top.whole("seed", 0, Long.MIN_VALUE, Long.MAX_VALUE));
   }
 
   private List<Step> steps(String leaderTime) {

@@ -189,6 +189,14 @@ final class BuildReports {
                 .toList())
         .forEach(text -> warn(input, text));
     warnings.addAll(layout.judge(input, read.notes()));
+    if (input > 0
+        && layout.shapes().get(input).lineage().samplings().stream()
+            .anyMatch(sampling -> sampling.rate() < 1)) {
+      warn(
+          input,
+          "Its negatives were sampled, and no weight here makes up for the rows that it lacks; read"
+              + " the data from before the sampling.");
+    }
     return read;
   }
 
@@ -228,7 +236,7 @@ final class BuildReports {
           timed
                   && (read.times().from() > step.last(leaders.to())
                       || read.times().to() < step.first(leaders.from()))
-              ? "The times do not meet: the leader has "
+              ? "No row is within reach in time: the leader has "
                   + leaders.text()
                   + " and this input "
                   + read.times().text()

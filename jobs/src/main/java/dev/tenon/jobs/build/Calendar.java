@@ -23,6 +23,7 @@ import java.time.ZoneId;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -123,9 +124,12 @@ record Calendar(
     return new BuildInputs(tables, inputs.wiring(), inputs.warnings());
   }
 
-  private List<String> span(BuildPlan plan) {
-    long from = plan.bounds().from() == Long.MIN_VALUE ? timesOf(0).from() : plan.bounds().from();
-    long to = plan.bounds().to() == Long.MAX_VALUE ? timesOf(0).to() : plan.bounds().to();
+  /** An end that is not given takes in all of the leader, and the days that are there. */
+  private List<String> span(BuildPlan plan, Collection<String> finished) {
+    TimeSpan all =
+        finished.stream().map(date -> bounds(plan, date)).reduce(timesOf(0), TimeSpan::plus);
+    long from = plan.bounds().from() == Long.MIN_VALUE ? all.from() : plan.bounds().from();
+    long to = plan.bounds().to() == Long.MAX_VALUE ? all.to() : plan.bounds().to();
     if (from > to) {
       warnings.add("The leader has no row in the span.");
       return List.of();
@@ -171,11 +175,11 @@ record Calendar(
     Map<String, List<String>> remarks = new LinkedHashMap<>();
     BiConsumer<String, String> remark =
         (date, text) -> remarks.computeIfAbsent(text, any -> new ArrayList<>()).add(date);
-    for (String date : span(plan)) {
+    for (String date : span(plan, finished.keySet())) {
       BuildPlan day = plan.within(bounds(plan, date));
       BuildRun old = finished.get(date);
       String open = whyOpen(plan, day.bounds());
-      boolean other = old != null && !old.manifest().plan().recipe().equals(plan.recipe());
+      boolean other = old != null && !old.manifest().plan().recipe().givesDaysOf(plan.recipe());
       boolean changed = old != null && !old.manifest().reads(inputsOf(day));
       boolean due = old == null || plan.overwrite() || (plan.refresh() && (other || changed));
       if (other && (!due || open != null)) {
@@ -201,11 +205,17 @@ record Calendar(
             date, "kept, although input files have changed since; --refresh redoes such days");
       }
     }
+    // With no day to write, they are held against each other: an earlier job may have redone only
+    // some.
+    boolean writes = days.containsValue(BuildReport.Outcome.WRITTEN);
+    List<BuildReport.Column> shared =
+        writes || finished.isEmpty()
+            ? columns
+            : columnsOf(requireNonNull(finished.get(finished.firstKey())));
     for (Map.Entry<String, BuildRun> day : finished.entrySet()) {
-      if (days.get(day.getKey()) != BuildReport.Outcome.WRITTEN
-          && days.containsValue(BuildReport.Outcome.WRITTEN)) {
-        refuseOtherColumns(day.getKey(), day.getValue(), columns);
-        if (!day.getValue().manifest().plan().recipe().equals(plan.recipe())) {
+      if (days.get(day.getKey()) != BuildReport.Outcome.WRITTEN) {
+        refuseOtherColumns(day.getKey(), day.getValue(), shared);
+        if (writes && !day.getValue().manifest().plan().recipe().givesDaysOf(plan.recipe())) {
           remark.accept(day.getKey(), "built with other steps or options than the new days");
         }
       }
@@ -225,16 +235,20 @@ record Calendar(
                     + "."));
   }
 
+  private static List<BuildReport.Column> columnsOf(BuildRun day) throws IOException {
+    return day.read(day.report(), BuildReport.class).columns();
+  }
+
   private static void refuseOtherColumns(
       String date, BuildRun day, List<BuildReport.Column> columns) throws IOException {
     Function<List<BuildReport.Column>, List<String>> texts =
         all -> all.stream().map(column -> column.name() + " as " + column.type()).toList();
-    List<String> theirs = texts.apply(day.read(day.report(), BuildReport.class).columns());
+    List<String> theirs = texts.apply(columnsOf(day));
     List<String> ours = texts.apply(columns);
     int at = Arrays.mismatch(theirs.toArray(), ours.toArray());
     if (at >= 0) {
       throw badInput(
-          "All days have one schema, but %s has %s where new days would have %s; settle it with"
+          "All days have one schema, but %s has %s where other days have %s; settle it with"
               + " type or select, or redo all days with --overwrite.",
           date,
           at < theirs.size() ? theirs.get(at) : "no column",

@@ -113,10 +113,10 @@ final class Fields {
   }
 
   boolean flag(String name, boolean otherwise) {
-    if (has(name) && !node(name).isBoolean()) {
+    if (has(name) && !node(name).asText().matches("(?i)true|false")) {
       throw refusal(name, "'" + name + "' takes true or false.");
     }
-    return has(name) ? node(name).asBoolean() : otherwise;
+    return has(name) ? Boolean.parseBoolean(node(name).asText()) : otherwise;
   }
 
   long whole(String name, long otherwise, long least, long most) {

@@ -60,6 +60,16 @@ final class InputPlan {
       tables.put(input.side(), new InputShapes(storage, input).table(all.files(), all.root()));
     }
     Inputs inputs = Inputs.of(storage, plan, tables);
+    if (plan.party() == Side.LEADER
+        && plan.bounds() != null
+        && plan.negatives().rate() > 0
+        && plan.negatives().seed() == 0
+        && !inputs.layout().leader().lineage().samplings().isEmpty()) {
+      // The follower draws, and does not know of that sampling.
+      throw badInput(
+          "This input's negatives were sampled before, and could all be drawn again; give both"
+              + " parties a --seed that was not used then.");
+    }
     Listing leader = requireNonNull(listed.get(Side.LEADER)).with(inputs.files(Side.LEADER));
     Listing follower = requireNonNull(listed.get(Side.FOLLOWER)).with(inputs.files(Side.FOLLOWER));
     Listing own = plan.input(Side.LEADER).isPeer() ? follower : leader;

@@ -193,7 +193,7 @@ i3,2024-03-02T10:00:00Z,,0,,
     BuildReport second =
         builds.ok(
             "'leader': {'input': 'first', 'time': 'ts'}, 'add': [{'label': {'input': 'bought.csv',"
-                + " 'key': 'id', 'mark': 'bought'}}], 'negative-rate': 0.25, 'seed': 1");
+                + " 'key': 'id', 'mark': 'bought'}}], 'negative-rate': 0.25");
 
     assertThat(builds.rows().stream().map(row -> row.substring(row.indexOf("'joined"))).distinct())
         .containsExactlyInAnyOrder(
@@ -204,7 +204,67 @@ i3,2024-03-02T10:00:00Z,,0,,
                 .filter(BuildReport.Column::label)
                 .map(BuildReport.Column::name))
         .containsExactly("joined", "dwell", "kind", "bought");
+    assertThat(second.rows()).isBetween(20L, 60L);
     assertThat(second.columns().get(4).origin()).endsWith("kinds.csv: kind");
+  }
+
+  @Test
+  void whateverFollowsFromALabelIsALabelUnlessADelayMakesItKnown() throws IOException {
+    builds.ok(BUILD + ", 'out': 'first', 'out-format': 'csv', 'negative-rate': 0.999");
+    builds.write("kinds.csv", "dwell,kind\n7,long\n");
+    String earlier = "'input': 'first', 'key': 'user', ";
+    BuildReport report =
+        builds.ok(
+            "'leader': {'input': 'first', 'time': 'ts', 'select': 'id'}, 'add': [{'lookup':"
+                + " {'input': 'kinds.csv', 'key': 'dwell', 'leader-key': 'DWELL'}},{'latest': {"
+                + earlier
+                + "'select': 'joined', 'prefix': 'now_'}}, {'latest': {"
+                + earlier
+                + "'select': 'joined', 'prefix': 'then_', 'delay': '2h'}},"
+                + "{'history': {"
+                + earlier
+                + "'columns': {'clicks': {'sum': 'joined', 'window': '1d'}, 'shown': {'count': '*',"
+                + " 'window': '1d'}}}}]");
+    assertThat(
+            report.columns().stream()
+                .filter(BuildReport.Column::label)
+                .map(BuildReport.Column::name))
+        .containsExactly("kind", "now_joined", "clicks");
+    assertThat(report.warnings())
+        .anyMatch(warning -> warning.startsWith("first: Its negatives were sampled"));
+  }
+
+  @Test
+  void theLastValueOfAHistoryIsAKeyLikeAnyOther() throws IOException {
+    builds.write("calls.csv", "user,ts,code\nann,2024-03-01, +44\nbob,2024-03-01,12\n");
+    builds.write("lands.csv", "code,land\n+44,uk\n");
+    builds.ok(
+        LEADER
+            + "'add': [{'history': {'input': 'calls.csv', 'key': 'user', 'columns': {'code':"
+            + " {'last': 'code', 'window': '1d'}}}}, {'lookup': {'input': 'lands.csv', 'key':"
+            + " 'code'}}]");
+    assertThat(builds.rows().get(0)).endsWith("'code':'+44','land':'uk'}");
+  }
+
+  @Test
+  void daysOutliveALaterObservedEndButNotAHalfDoneChangeOfSchema() throws IOException {
+    String daily =
+        LEADER
+            + "'out': 'days', 'each': '1d', 'add': ["
+            + CLICKS.replace("}}", ", 'observed': '..END'}}")
+            + ", {'lookup': {'input': 'users.csv', 'key': 'user'}}]";
+    builds.ok(daily.replace("END", "2024-03-03"));
+    String later = daily.replace("END", "2024-03-04");
+    assertThat(days(builds.ok(later))).containsExactly("2024-03-01 KEPT 2", "2024-03-02 WRITTEN 1");
+
+    builds.write("users.csv", "user,city\nann,1\n");
+    assertThat(builds.refused(later + ", 'refresh': true, 'require': 'steps.users.found > 0'"))
+        .startsWith("dt=2024-03-02: ");
+    assertThat(builds.refused(later)).contains("All days have one schema");
+
+    builds.write("shown.csv", "id,ts,user\ni1,2024-03-01T10:00:00Z,ann\n");
+    assertThat(days(builds.ok(later + ", 'overwrite': true")))
+        .containsExactly("2024-03-01 WRITTEN 1", "2024-03-02 WRITTEN 0");
   }
 
   private static List<String> days(BuildReport report) {

@@ -156,6 +156,17 @@ class DayAfterDayTest {
         .contains("compare figures");
   }
 
+  @Test
+  void aSecondSamplingWithinBoundsDrawsAnew() throws IOException {
+    String options = "'merge': true, 'negativeRate': 0.5, 'from': '2024-03-01'";
+    long first = joins.ok(log(new Random(1), "l", 1000), "id\nnone\n", options).negatives();
+    assertThat(
+            joins
+                .ok(joins.out.resolve("merged"), "id\nnone\n", options + ", 'mark': 'again'")
+                .negatives())
+        .isBetween(first / 3, first * 2 / 3);
+  }
+
   private Lineage lineage() throws IOException {
     Storage storage = Storage.anywhere();
     return Provenance.of(storage, Listing.under(storage, joins.out.resolve("merged"))).lineage();

@@ -4,7 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.scan.Scanner;
@@ -105,12 +104,12 @@ public final class BuildLayout {
             .toList());
   }
 
-  private List<String> spelled(int input, Stream<String> names) {
+  List<String> spelled(int input, Stream<String> names) {
     return names.map(name -> format(input).spelling(shapes.get(input).names(), name)).toList();
   }
 
   /** The columns of an input that are matched, be it by a later step. */
-  private List<String> keyColumns(int input) {
+  List<String> keyColumns(int input) {
     if (input == 0) {
       return spelled(0, wiring.columnsOf(Wiring.LEADER).stream());
     }
@@ -120,15 +119,21 @@ public final class BuildLayout {
         Stream.concat(
             step.key().stream(),
             wiring.columnsOf(input - 1).stream()
-                .filter(
+                .filter(name -> !name.equals(step.mark()) && !name.equals(step.count()))
+                .map(name -> name.substring(step.prefix().length()))
+                .flatMap(
                     name ->
                         step.kind() != Step.Kind.HISTORY
-                            && !name.equals(step.mark())
-                            && !name.equals(step.count()))
-                .map(name -> name.substring(step.prefix().length()))));
+                            ? Stream.of(name)
+                            : step.measures().stream()
+                                .filter(
+                                    measure ->
+                                        measure.name().equals(name)
+                                            && measure.statistic() == Step.Statistic.LAST)
+                                .flatMap(measure -> Stream.ofNullable(measure.source())))));
   }
 
-  private Projection chosen(int input) {
+  Projection chosen(int input) {
     boolean measured = input > 0 && plan.steps().get(input - 1).kind() == Step.Kind.HISTORY;
     List<String> keys = keyColumns(input);
     List<String> declared = spelled(input, plan.table(input).spec().types().keySet().stream());
@@ -344,58 +349,6 @@ public final class BuildLayout {
   }
 
   public Lineage lineage() {
-    Lineage all = chosen(0).lineage(plan.table(0).path());
-    List<String> marks = new ArrayList<>();
-    List<String> bookkeeping = new ArrayList<>(keyColumns(0));
-    bookkeeping.addAll(spelled(0, Stream.ofNullable(plan.table(0).time())));
-    for (int number = 0; number < plan.steps().size(); number++) {
-      Step step = plan.steps().get(number);
-      List<String> names = added(number).stream().map(Column::name).toList();
-      List<String> known = all.labelled();
-      // A past outcome is no leak, so of the input's own labels only a lookup's stay labels.
-      Lineage own = taken(number + 1).lineage(step.table().path());
-      boolean labelled =
-          step.isLabel()
-              || wiring.keys().get(number).stream().anyMatch(part -> known.contains(part.column()));
-      Map<String, String> origins = new TreeMap<>();
-      names.forEach(
-          name ->
-              origins.put(
-                  name,
-                  step.kind() == Step.Kind.HISTORY
-                      ? step.table().path()
-                      : own.origins().getOrDefault(name, step.table().path())));
-      all =
-          all.plus(
-              new Lineage(
-                  origins,
-                  labelled ? names : step.kind() == Step.Kind.LOOKUP ? own.labelled() : List.of(),
-                  List.of(),
-                  List.of(),
-                  List.of()));
-      if (step.isLabel()) {
-        marks.add(step.mark());
-      }
-      Stream.ofNullable(step.table().time())
-          .map(time -> step.prefix() + time)
-          .filter(names::contains)
-          .forEach(bookkeeping::add);
-    }
-    bookkeeping.addAll(marks);
-    if (plan.daily()) {
-      bookkeeping.add(BlockFolder.DAY_COLUMN);
-    }
-    JoinPlan.Negatives negatives = plan.recipe().negatives();
-    all =
-        all.plus(
-            new Lineage(
-                Map.of(),
-                List.of(),
-                bookkeeping,
-                marks,
-                negatives == null
-                    ? List.of()
-                    : List.of(new Lineage.Sampling(negatives.rate(), marks, null))));
-    return negatives == null ? all : all.weighedIn(plan.recipe().weight());
+    return new BuildLineage(this).lineage();
   }
 }

@@ -45,7 +45,24 @@ public record BuildPlan(
       Format format,
       Compression compression,
       int blockRows,
-      String zone) {}
+      String zone) {
+    /** Whether the two give the same rows for a day that is closed. */
+    public boolean givesDaysOf(Recipe other) {
+      return withOpenEnds().equals(other.withOpenEnds());
+    }
+
+    private Recipe withOpenEnds() {
+      return new Recipe(
+          leader,
+          steps.stream().map(Step::withOpenEnd).toList(),
+          negatives,
+          weight,
+          format,
+          compression,
+          blockRows,
+          zone);
+    }
+  }
 
   /** What becomes of a leader row by its time alone. Each still competes for a label's credit. */
   public enum Fate {

@@ -89,7 +89,9 @@ public final class LeaderRows {
     JoinPlan.Negatives negatives = plan.recipe().negatives();
     while (next()) {
       if (fate == BuildPlan.Fate.KEPT) {
-        if (negatives == null || isMarked() || negatives.draws(drawn.get(), row.micros)) {
+        if (negatives == null
+            || isMarked()
+            || negatives.draws(drawn.get(), row.micros, layout.shapes().get(0))) {
           return true;
         }
         thinned++;

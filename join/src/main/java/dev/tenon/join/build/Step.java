@@ -92,6 +92,26 @@ public record Step(
         leaders.to() == Long.MAX_VALUE ? Long.MAX_VALUE : last(leaders.to()));
   }
 
+  /** How far its input was observed decides when a day closes, and changes none that is closed. */
+  Step withOpenEnd() {
+    return new Step(
+        kind,
+        name,
+        table,
+        key,
+        leaderKey,
+        prefix,
+        addsNone,
+        duplicates,
+        delay,
+        span,
+        strict,
+        new TimeSpan(observed.from(), Long.MAX_VALUE),
+        mark,
+        count,
+        measures);
+  }
+
   public boolean isLabel() {
     return kind == Kind.LABEL;
   }

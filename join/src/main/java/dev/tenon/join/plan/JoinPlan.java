@@ -2,6 +2,7 @@ package dev.tenon.join.plan;
 
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.Shape;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -34,8 +35,9 @@ public record JoinPlan(
     /**
      * A draw that does not depend on the other rows, so a run with narrower bounds makes the same.
      */
-    public boolean draws(Slice key, long micros) {
-      long hash = mix(seed);
+    public boolean draws(Slice key, long micros, Shape leader) {
+      // The rows that an earlier sampling has kept would all be drawn again by the same hash.
+      long hash = mix(mix(seed) + leader.lineage().samplings().size());
       for (int at = key.offset; at < key.offset + key.length; at++) {
         hash = mix(hash + key.array[at]);
       }

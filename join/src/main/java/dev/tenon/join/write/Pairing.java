@@ -10,6 +10,7 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.rows.Shape;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Goes through leader rows in order, writes what each yields, and counts them. */
 public final class Pairing {
   private final JoinPlan plan;
+  private final Shape leaderShape;
 
   private final int partition;
   private final Sink sink;
@@ -68,8 +70,9 @@ public final class Pairing {
     public static final Range ALL = new Range(Position.START, 0, Long.MAX_VALUE);
   }
 
-  public Pairing(JoinPlan plan, int partition, Sink sink, FollowerMarks marks) {
+  public Pairing(JoinPlan plan, Shape leaderShape, int partition, Sink sink, FollowerMarks marks) {
     this.plan = plan;
+    this.leaderShape = leaderShape;
 
     this.partition = partition;
     this.sink = sink;
@@ -133,7 +136,7 @@ public final class Pairing {
         queue(row, copies[queued], found);
       }
     }
-    boolean negative = seen && found == 0 && isDrawn(plan, partition, row);
+    boolean negative = seen && found == 0 && isDrawn(plan, leaderShape, partition, row);
     if (negative && skip == 0) {
       queue(row, null, 1);
     }
@@ -188,12 +191,12 @@ public final class Pairing {
   }
 
   /** Whether an unmatched row becomes a negative. */
-  public static boolean isDrawn(JoinPlan plan, int partition, KeyRow row) {
+  public static boolean isDrawn(JoinPlan plan, Shape leader, int partition, KeyRow row) {
     return plan.negatives().rate() > 0
         && KeyReader.passesFilter(row)
         && plan.keeps(row.micros)
         && (plan.bounds() == null
             ? plan.negatives().draws(partition, row.index)
-            : plan.negatives().draws(row.key, row.micros));
+            : plan.negatives().draws(row.key, row.micros, leader));
   }
 }

@@ -29,7 +29,7 @@ public final class MatchAhead {
     Keys followers = scans.keys(Side.FOLLOWER, partition);
     FollowerMarks marks = new FollowerMarks(followers);
     Matching matching = attempt.matching();
-    return new Pairing(attempt.plan, partition, sink, marks)
+    return new Pairing(attempt.plan, attempt.run.layout().leader(), partition, sink, marks)
         .run(
             leaders,
             matching.partners(leaders, followers),

@@ -69,7 +69,7 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
                 new BlockName(plan.output().name(), number, from.blocks()),
                 from.blockRows(),
                 partition.journal())) {
-      Pairing pairing = new Pairing(plan, number, writer.into(blocks), marks);
+      Pairing pairing = new Pairing(plan, layout.leader(), number, writer.into(blocks), marks);
       Tally tally =
           pairing.run(
               leaders,

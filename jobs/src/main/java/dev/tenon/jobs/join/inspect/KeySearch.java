@@ -166,7 +166,7 @@ final class KeySearch {
                   flaw != null
                       ? "invalid: it " + flaw
                       : late ? "late: the watermark was " + Times.text(watermark) : null,
-                  Pairing.isDrawn(plan, partition, reader.row)));
+                  Pairing.isDrawn(plan, run.layout().shape(Side.LEADER), partition, reader.row)));
         }
       }
     }

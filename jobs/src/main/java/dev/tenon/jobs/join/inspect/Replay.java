@@ -2,6 +2,7 @@ package dev.tenon.jobs.join.inspect;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.join.Format;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Keys;
@@ -10,6 +11,7 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.write.FollowerMarks;
 import dev.tenon.join.write.Pairing;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -60,7 +62,7 @@ final class Replay implements Pairing.Sink {
       Keys leaderKeys = keysOf(leaders, staging);
       Keys followerKeys = keysOf(followers, staging);
       marks = new FollowerMarks(followerKeys);
-      new Pairing(plan, 0, this, marks)
+      new Pairing(plan, new Shape(Format.CSV, List.of()), 0, this, marks)
           .run(
               leaderKeys,
               new Matching(rule, MEMORY, staging.folder(), () -> {})

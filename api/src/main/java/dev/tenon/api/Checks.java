@@ -3,6 +3,7 @@ package dev.tenon.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -109,7 +110,8 @@ public final class Checks {
     List<String> own = Stream.of(spec.getRecordComponents()).map(RecordComponent::getName).toList();
     boolean moved = false;
     for (RecordComponent part : nested.getRecordComponents()) {
-      String name = part.getName();
+      JsonProperty renamed = part.getAccessor().getAnnotation(JsonProperty.class);
+      String name = renamed == null ? part.getName() : renamed.value();
       String flat =
           prefix.isEmpty()
               ? name

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tenon.join.build.Places;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class ConfigFile {
         throw refuse(command, file + " has '" + setting.getKey() + "', which is no option");
       }
       for (JsonNode value :
-          setting.getValue().isArray() ? setting.getValue() : List.of(setting.getValue())) {
+          values(setting.getValue(), command.commandSpec().findOption(flag).typeInfo().isMap())) {
         if (!value.isValueNode() || value.isNull()) {
           throw refuse(command, file + " needs a value or a list for '" + setting.getKey() + "'");
         }
@@ -50,6 +51,16 @@ final class ConfigFile {
       }
     }
     return line.parseArgs(arguments.toArray(String[]::new));
+  }
+
+  /** An option of NAME=VALUE pairs can be written as a mapping. */
+  private static Iterable<JsonNode> values(JsonNode setting, boolean pairs) {
+    if (pairs && setting.isObject() && setting.valueStream().allMatch(JsonNode::isTextual)) {
+      return setting.properties().stream()
+          .<JsonNode>map(pair -> TextNode.valueOf(pair.getKey() + "=" + pair.getValue().asText()))
+          .toList();
+    }
+    return setting.isArray() ? setting : List.of(setting);
   }
 
   static JsonNode read(Path file) {

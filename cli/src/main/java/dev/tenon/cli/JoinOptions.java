@@ -32,6 +32,22 @@ final class JoinOptions {
   @Nullable String followerTime;
 
   @Option(
+      names = "--key-as",
+      split = ",",
+      paramLabel = "STEP",
+      description =
+          "Match keys after these steps: trim, lower, phone:REGION, sha256. COLUMN=STEP is for one"
+              + " column.")
+  @Nullable List<String> keyAs;
+
+  @Option(
+      names = "--follower-key-as",
+      split = ",",
+      paramLabel = "STEP",
+      description = "The follower's steps, where they differ, or none.")
+  @Nullable List<String> followerKeyAs;
+
+  @Option(
       names = "--joiner",
       paramLabel = "JOINER",
       description = "exact (default), sort-run, stream or attribution.")
@@ -65,7 +81,8 @@ final class JoinOptions {
   @Option(
       names = "--or-key",
       paramLabel = "COLUMNS",
-      description = "attribution: a key to try when those before it find nothing; repeatable.")
+      description =
+          "exact and attribution: a key to try when those before it find nothing; repeatable.")
   void orKeys(List<String> given) {
     orKeys.clear();
     given.forEach(columns -> orKeys.add(List.of(columns.split(",", -1))));
@@ -189,29 +206,7 @@ final class JoinOptions {
   @Option(names = "--overwrite", description = "Replace the join that --out holds.")
   boolean overwrite;
 
-  @Option(
-      names = "--peer-workers",
-      order = 804,
-      split = ",",
-      paramLabel = "HOST:PORT",
-      description = "Fedlearner's workers, by rank.")
-  @Nullable List<String> peerWorkers;
-
-  @Option(
-      names = "--start-time",
-      order = 805,
-      paramLabel = "N",
-      description =
-          "With --end-time, the range of Fedlearner's data source. It must be equal, and filters"
-              + " nothing.")
-  long startTime;
-
-  @Option(
-      names = "--end-time",
-      order = 806,
-      paramLabel = "N",
-      description = "Default: 0, as for --start-time.")
-  long endTime;
+  @Mixin @JsonUnwrapped PartyOptions party = new PartyOptions();
 
   /** The spec cannot tell 4096 rows that were given from its default. */
   @JsonProperty

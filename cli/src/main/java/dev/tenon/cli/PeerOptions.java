@@ -1,14 +1,19 @@
 package dev.tenon.cli;
 
 import dev.tenon.api.state.State;
+import dev.tenon.peer.Partner;
 import dev.tenon.peer.PeerPort;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.SharedState;
 import dev.tenon.tracker.service.Watches;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -49,18 +54,39 @@ final class PeerOptions {
       description = "Allow plain text to a peer beyond loopback.")
   private boolean insecure;
 
+  @Option(
+      names = "--partner-ca",
+      order = 815,
+      paramLabel = "NAME=FILE",
+      description = "As --peer-ca, for one of several partners; repeatable.")
+  private Map<String, Path> authorities = new TreeMap<>();
+
+  @Option(
+      names = "--partner-token",
+      order = 816,
+      paramLabel = "NAME=TOKEN",
+      description = "As --peer-token, likewise.")
+  private Map<String, String> tokens = new TreeMap<>();
+
   PeerSettings settings(String listen) {
-    return new PeerSettings(
-        listen,
-        certificate,
-        key,
-        authority,
-        token == null || token.isEmpty() ? null : token,
-        insecure);
+    List<Partner> partners = new ArrayList<>();
+    Stream.concat(authorities.keySet().stream(), tokens.keySet().stream())
+        .distinct()
+        .forEach(name -> partners.add(new Partner(name, authorities.get(name), tokens.get(name))));
+    String shared = token == null || token.isEmpty() ? null : token;
+    if (partners.isEmpty() || authority != null || shared != null) {
+      partners.add(new Partner("", authority, shared));
+    }
+    return new PeerSettings(listen, certificate, key, partners, insecure);
   }
 
   boolean given() {
-    return certificate != null || key != null || authority != null || insecure;
+    return certificate != null
+        || key != null
+        || authority != null
+        || insecure
+        || !authorities.isEmpty()
+        || !tokens.isEmpty();
   }
 
   static PeerPort open(

@@ -54,6 +54,9 @@ final class ReportText {
                     .append(" unread, and ")
                     .append(Terminal.count(skipped.rows(), "row"))
                     .append(" in other files.\n\n"));
+    if (report.keys() != null) {
+      text.append(of(report.keys()));
+    }
     if (!report.windows().isEmpty()) {
       text.append(
               Terminal.table(
@@ -119,6 +122,39 @@ final class ReportText {
                     .orElse(output.reports().get(0))
                     .toString()))
         .toString();
+  }
+
+  private static String of(JoinReport.Keys keys) {
+    StringBuilder text = new StringBuilder();
+    JoinReport.Overlap distinct = keys.distinct();
+    if (distinct != null) {
+      text.append(
+          String.format(
+              Locale.ROOT,
+              "Distinct keys: %,d at the leader, %,d at the follower, %,d shared.\n\n",
+              distinct.leader(),
+              distinct.follower(),
+              distinct.shared()));
+    }
+    keys.steps()
+        .forEach(
+            (side, steps) ->
+                text.append(
+                        Terminal.safe(
+                            "The "
+                                + side
+                                + "'s keys were matched after "
+                                + String.join(",", steps)))
+                    .append(".\n\n"));
+    if (!keys.pairs().isEmpty()) {
+      text.append(
+              ClusterText.table(
+                  List.of("key", "pairs"),
+                  keys.pairs().entrySet().stream()
+                      .map(key -> List.of(key.getKey(), Terminal.count(key.getValue())))))
+          .append("\n\n");
+    }
+    return text.toString();
   }
 
   private static List<String> row(String side, JoinReport.Counts counts) {

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tenon.api.JobView;
@@ -9,6 +10,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
+import dev.tenon.peer.Partner;
 import dev.tenon.peer.PeerPort;
 import dev.tenon.peer.PeerSettings;
 import java.io.IOException;
@@ -24,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each party is a cluster with one slot. */
 class ClusterPartiesTest {
@@ -259,7 +262,9 @@ class ClusterPartiesTest {
     long followed = follow(spec);
     long led = lead(spec);
     try (PeerPort unused = open(leader, "stranger", "f", "secret")) {
-      assertThat(waiting(follower, followed, "fails TLS").phase()).isEqualTo(JobView.Phase.INIT);
+      assertThat(waiting(follower, followed, "does not fit this party's --peer-ca").phase())
+          .isEqualTo(JobView.Phase.INIT);
+      waiting(leader, led, "refuse");
     }
     try (PeerPort unused = open(leader, "l", "f", "guess")) {
       assertThat(waiting(leader, led, "token").phase()).isEqualTo(JobView.Phase.INIT);
@@ -267,5 +272,58 @@ class ClusterPartiesTest {
     open(leader, "l", "f", "secret");
     assertThat(leader.report(led).pairs()).isPositive();
     assertThat(link.seen()).isNotEmpty().doesNotContain("key00", "secret");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void onePartnerCannotSpeakForAnother(boolean byCertificate) throws Exception {
+    List<Partner> known =
+        byCertificate
+            ? List.of(
+                new Partner("acme", pem("acme", "crt"), null),
+                new Partner("bolt", pem("bolt", "crt"), null))
+            : List.of(new Partner("acme", null, "acme"), new Partner("bolt", null, "bolt"));
+    String own = byCertificate ? "f" : null;
+    PeerOptions.open(
+        new PeerSettings(
+            "127.0.0.1:" + parties.followerPort, pem(own, "crt"), pem(own, "key"), known, false),
+        follower.services,
+        List.of(dir),
+        () -> true,
+        resources);
+    JoinSpec spec = files().with("private", true);
+    assertThat(
+            follower
+                .awaitJob(follow(spec.with("out", dir.resolve("nobody").toString())), job -> false)
+                .failure()
+                .message())
+        .contains("--partner with one of [acme, bolt]");
+
+    long followed = follow(spec.with("partner", "acme"));
+    long led = lead(spec);
+    try (PeerPort unused =
+        open(leader, byCertificate ? "bolt" : null, own, byCertificate ? null : "bolt")) {
+      waiting(follower, followed, byCertificate ? "fails TLS" : "token");
+      assertThat(waiting(leader, led, "no join of this --name").phase())
+          .isEqualTo(JobView.Phase.INIT);
+    }
+    open(leader, byCertificate ? "acme" : null, own, byCertificate ? null : "acme");
+    assertThat(leader.report(led).pairs())
+        .isPositive()
+        .isEqualTo(follower.report(followed).pairs());
+  }
+
+  @Test
+  void refusesPartnersThatCannotBeToldApart() {
+    PeerSettings alike =
+        new PeerSettings(
+            "127.0.0.1:0",
+            null,
+            null,
+            List.of(new Partner("acme", null, "same"), new Partner("bolt", null, "same")),
+            false);
+    assertThatThrownBy(
+            () -> PeerOptions.open(alike, leader.services, List.of(dir), () -> true, resources))
+        .hasMessageContaining("bolt could speak for acme");
   }
 }

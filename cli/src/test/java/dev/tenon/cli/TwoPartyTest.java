@@ -60,7 +60,8 @@ class TwoPartyTest {
         "--partitions 5 --block-rows 100",
         "--key example_id,ad --duplicates last --negative-rate 0.5 --partitions 2",
         "--joiner stream --window 10m --negative-rate 1 --out-format tfrecord --compression gzip",
-        "--joiner attribution --or-key user,ad --window 20m --block-rows 50"
+        "--joiner attribution --or-key user,ad --window 20m --block-rows 50",
+        "--or-key user --key-as sha256"
       })
   void writesWhatOnePartyWould(String options) throws Exception {
     assertJoinsAsOne(List.of(options.split(" ")));
@@ -99,6 +100,29 @@ class TwoPartyTest {
         1_700_000_300,
         "--to",
         1_700_000_700);
+  }
+
+  @Test
+  void saysWhatIsMissingAndGivesUpInTime() throws Exception {
+    Cli alone = Parties.end(parties.start(LEADER, a, "--peer-timeout", "1s"));
+    assertThat(alone.status()).isOne();
+    assertThat(alone.err())
+        .contains("--peer-timeout has passed", "does not take connections")
+        .doesNotContain("--peer-listen");
+    assertJoinsAsOne();
+  }
+
+  @Test
+  void aPartyThatOverwritesHearsThatItsPeerHasNot() throws Exception {
+    assertJoinsAsOne();
+    try (Wiretap link = new Wiretap(parties.followerPort)) {
+      parties.toFollower = link.port();
+      Future<Cli> leader = parties.start(LEADER, a, "--overwrite");
+      await().atMost(Processes.PATIENCE).until(link::wasCalled);
+      Parties.end(parties.start(FOLLOWER, b)).ok();
+      Parties.end(leader).refused("run both again with --overwrite");
+    }
+    parties.assertSameAs(dir.resolve("alone"));
   }
 
   @Test
@@ -149,6 +173,7 @@ class TwoPartyTest {
   @CsvSource(
       delimiter = '|',
       value = {
+        "--from 2024-01-01 | --from and --to is not given at the leader",
         "--partitions 3 | --partitions is 1 at the leader and 3 at the follower",
         "--key example_id,ad | the number of columns in --key",
         "--joiner stream | --joiner is exact at the leader and stream at the follower"

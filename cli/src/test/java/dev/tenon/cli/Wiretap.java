@@ -57,6 +57,10 @@ final class Wiretap implements AutoCloseable {
     }
   }
 
+  boolean wasCalled() {
+    return !sockets.isEmpty();
+  }
+
   int port() {
     return server.getLocalPort();
   }

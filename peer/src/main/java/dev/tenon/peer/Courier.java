@@ -1,6 +1,6 @@
 package dev.tenon.peer;
 
-import com.google.common.base.Throwables;
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
@@ -10,17 +10,13 @@ import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.DataSourceState;
 import dev.tenon.peer.proto.DataSourceStatus;
-import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.ConnectException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,6 +47,10 @@ final class Courier {
   private DataSourceStatus heard = DataSourceStatus.getDefaultInstance();
   private DataSourceState first = DataSourceState.UNKNOWN;
   private long toldAt;
+
+  /** When nothing last stood in the way. */
+  private long freeAt = System.nanoTime();
+
   private long changedAt = System.nanoTime();
 
   Courier(Party party, PeerSettings settings, BooleanSupplier leads) {
@@ -75,7 +75,16 @@ final class Courier {
   }
 
   private void run() {
-    try (Line line = new Line(party, party.remote.address(), 0, settings);
+    try {
+      settings.check(party.remote);
+    } catch (TenonException e) {
+      if (party.runs()) {
+        party.fail(e.code(), String.valueOf(e.getMessage()));
+      }
+      party.toldEnd = party.endedAt();
+      return;
+    }
+    try (Line line = new Line(party, party.remote.address(), Line.MASTER, settings);
         Subscription unused =
             party
                 .notices
@@ -85,16 +94,10 @@ final class Courier {
                       posted.set(true);
                       party.wakeUp.release();
                     })) {
-      try {
-        settings.check(party.remote);
-      } catch (TenonException e) {
-        party.fail(e.code(), String.valueOf(e.getMessage()));
-        party.toldEnd = party.endedAt();
-        return;
-      }
+      party.notices.served().set(true);
       party.changed();
       for (party.refresh(); party.runs() && leads.getAsBoolean(); party.refresh()) {
-        party.holdUp(attempt(line));
+        holdUp(attempt(line));
         pause(BEAT_NANOS);
       }
       if (!party.runs()) {
@@ -120,6 +123,21 @@ final class Courier {
     }
   }
 
+  private void holdUp(@Nullable String obstacle) {
+    Long timeout = party.plan.link().peerTimeout();
+    freeAt = obstacle == null ? System.nanoTime() : freeAt;
+    party.holdUp(obstacle);
+    if (obstacle != null
+        && timeout != null
+        && System.nanoTime() - freeAt >= TimeUnit.MILLISECONDS.toNanos(timeout)) {
+      party.fail(
+          ErrorCode.FAILED,
+          "--peer-timeout has passed while waiting for "
+              + obstacle
+              + ". The same command resumes.");
+    }
+  }
+
   private void pause(long nanos) throws InterruptedException {
     if (party.wakeUp.tryAcquire(nanos, TimeUnit.NANOSECONDS)) {
       party.wakeUp.drainPermits();
@@ -133,8 +151,12 @@ final class Courier {
       return inbox == null ? null : step(line, inbox);
     } catch (StatusRuntimeException e) {
       toldAt = System.nanoTime() - BEAT_NANOS;
-      String trouble = trouble(line, e);
-      return party.refusal == null ? trouble : refused(line);
+      String trouble = line.trouble(e);
+      boolean replaces =
+          party.inbox().filter(inbox -> inbox.mailbox.awaitsReplacement()).isPresent();
+      return party.refusal != null
+          ? refused(line)
+          : replaces ? trouble + "; it too must run with --overwrite" : trouble;
     } catch (IOException | UncheckedIOException e) {
       return "this party's storage: " + Failure.of(e).message();
     } catch (TenonException e) {
@@ -199,28 +221,6 @@ final class Courier {
     }
     party.delivered = delivery.complete();
     return obstacle;
-  }
-
-  static String trouble(Line line, StatusRuntimeException error) {
-    Status status = error.getStatus();
-    boolean silent =
-        status.getCode() == Status.Code.UNAVAILABLE
-            || status.getCode() == Status.Code.DEADLINE_EXCEEDED;
-    if (silent) {
-      line.redial();
-    }
-    List<Throwable> causes = Throwables.getCausalChain(error);
-    Throwable root = causes.get(causes.size() - 1);
-    String what =
-        causes.stream().anyMatch(SSLException.class::isInstance)
-            ? "fails TLS; check the certificates (" + root.getMessage() + ")"
-            : root instanceof ConnectException
-                ? "does not take connections"
-                : status.getCode() == Status.Code.DEADLINE_EXCEEDED
-                    ? "is silent"
-                    : (silent ? "cannot be reached: " : "answers: ")
-                        + (root == error ? status.getDescription() : root.getMessage());
-    return String.format("the peer at %s, which %.200s", line.address, what);
   }
 
   private void tellEnd(Line line) throws IOException, InterruptedException {

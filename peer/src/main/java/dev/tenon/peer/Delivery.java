@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Of Fedlearner's n workers, rank k gets the partitions k, k + n and so on, one at a time.
  */
 final class Delivery implements AutoCloseable {
+  /** In place of a partition. It goes before them all. */
+  private static final int INTERSECTION = -1;
+
   final Terms peer;
   private final List<Line> lines = new ArrayList<>();
   private final Map<Integer, Flow> open = new TreeMap<>();
@@ -31,7 +34,10 @@ final class Delivery implements AutoCloseable {
         peer.fromTenon() || party.remote.workers().isEmpty()
             ? List.of(party.remote.address())
             : party.remote.workers()) {
-      lines.add(new Line(party, address, lines.size(), settings));
+      lines.add(new Line(party, address, peer.fromTenon() ? Line.MASTER : lines.size(), settings));
+    }
+    if (party.plan.link().isPrivate()) {
+      open.put(INTERSECTION, new PrivateFlow(party, inbox.mailbox));
     }
     for (int partition = 0; partition < inbox.terms.partitions(); partition++) {
       open.put(
@@ -54,14 +60,14 @@ final class Delivery implements AutoCloseable {
     Set<Line> busy = new HashSet<>();
     String obstacle = null;
     for (int partition : List.copyOf(open.keySet())) {
-      Line line = lines.get(partition % lines.size());
+      Line line = lines.get(Math.floorMod(partition, lines.size()));
       try {
         if (busy.contains(line)) {
           continue;
         }
         if (requireNonNull(open.get(partition)).round(line)) {
           open.remove(partition);
-        } else if (!peer.fromTenon()) {
+        } else if (!peer.fromTenon() || partition == INTERSECTION) {
           busy.add(line);
         }
       } catch (Line.Declined e) {
@@ -74,7 +80,7 @@ final class Delivery implements AutoCloseable {
       } catch (StatusRuntimeException e) {
         busy.add(line);
         refuseForGood(e.getStatus());
-        obstacle = Courier.trouble(line, e);
+        obstacle = line.trouble(e);
       }
     }
     return obstacle;
@@ -82,7 +88,9 @@ final class Delivery implements AutoCloseable {
 
   private void refuseForGood(Status status) {
     if (status.getCode() == Status.Code.UNIMPLEMENTED && !peer.fromTenon()) {
-      throw badInput("The peer is Fedlearner; list its workers by rank with --peer-workers.");
+      throw badInput(
+          "The peer is Fedlearner; list its workers by rank with --peer-workers, or behind an"
+              + " ingress with --peer-x-host.");
     }
     if (status.getCode() == Status.Code.RESOURCE_EXHAUSTED && peer.fromTenon()) {
       throw badInput(

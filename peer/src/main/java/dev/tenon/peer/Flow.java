@@ -6,7 +6,10 @@ import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import java.io.IOException;
 
-/** What this party sends of one partition. Each round starts where the peer says that it stands. */
+/**
+ * What this party sends of one partition, or of a private join's intersection. Each round starts
+ * where the peer says that it stands.
+ */
 interface Flow {
   /** Sends what there is, and says whether the peer has confirmed the partition's end. */
   boolean round(Line line) throws IOException;

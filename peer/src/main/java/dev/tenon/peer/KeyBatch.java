@@ -19,6 +19,7 @@ import dev.tenon.records.rows.Times;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.tensorflow.proto.BytesList;
@@ -38,6 +39,10 @@ final class KeyBatch {
 
   private final InputOptions options;
   private final boolean sorted;
+
+  /** Whether a row with no key is a private leader's negative, which has no time either. */
+  private final boolean withholds;
+
   private final PackedLiteExampleIds packed;
   private final BytesList ids;
   private final Int64List stamps;
@@ -83,6 +88,7 @@ final class KeyBatch {
     options = plan.options(Side.LEADER);
     sorted = plan.rule().joiner() == Rule.Joiner.SORT_RUN;
     this.packed = packed;
+    withholds = plan.link().isPrivate();
     Features columns;
     try {
       LiteExampleIds inner = LiteExampleIds.parseFrom(packed.getSeredLiteExampleIds());
@@ -118,19 +124,28 @@ final class KeyBatch {
   }
 
   private void readTimes() {
+    boolean given =
+        packed.getMicrosCount() == IntStream.range(0, rows()).filter(this::hasTime).count();
     need(
-        micros.length == 0 || packed.getMicrosCount() == rows() || stamps.getValueCount() == rows(),
+        micros.length == 0 || given || stamps.getValueCount() == rows(),
         "lacks a time that the joiner needs");
     Times times = new Times(options.zone(), null);
     Bytes digits = new Bytes();
-    for (int row = 0; row < micros.length; row++) {
-      boolean given = packed.getMicrosCount() == rows();
+    for (int row = 0, timed = 0; row < micros.length; row++) {
+      if (!hasTime(row)) {
+        micros[row] = Times.NONE;
+        continue;
+      }
       need(
           given || times.read(digits.clear().putDecimal(stamps.getValue(row))),
           "has a time of no known form");
-      micros[row] = given ? packed.getMicros(row) : times.micros;
+      micros[row] = given ? packed.getMicros(timed++) : times.micros;
       need(micros[row] > -MAX_MICROS && micros[row] < MAX_MICROS, "has a time out of range");
     }
+  }
+
+  private boolean hasTime(int row) {
+    return !withholds || !ids.getValue(row).isEmpty();
   }
 
   private boolean wellFormed(Slice key) {
@@ -161,9 +176,9 @@ final class KeyBatch {
   }
 
   TimeSpan times() {
-    return new TimeSpan(
-        LongStream.of(micros).min().orElse(Long.MAX_VALUE),
-        LongStream.of(micros).max().orElse(Long.MIN_VALUE));
+    LongSummaryStatistics all =
+        LongStream.of(micros).filter(time -> time != Times.NONE).summaryStatistics();
+    return new TimeSpan(all.getMin(), all.getMax());
   }
 
   String lastKey() {

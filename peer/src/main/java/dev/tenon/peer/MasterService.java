@@ -68,7 +68,10 @@ final class MasterService extends DataJoinMasterServiceGrpc.DataJoinMasterServic
     }
     if (party == null || !party.knows(request.getCaller().getNews().getRun())) {
       throw Status.NOT_FOUND
-          .withDescription("it has no join of this --name yet")
+          .withDescription(
+              party == null || party.failed()
+                  ? "it has no join of this --name yet"
+                  : "it has finished an earlier join of this --name, and has not begun another")
           .asRuntimeException();
     }
     // A Tenon's terms are compared one by one, so that a difference can be named.

@@ -7,6 +7,7 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.state.State;
+import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
@@ -65,13 +66,17 @@ final class Party {
   /** The end of the job that the peer has been told of, or that a courier has given up on. */
   volatile long toldEnd;
 
+  /** Whether the job has run while this port was open. */
+  private final boolean fresh;
+
   private final Tracker tracker;
   private final Storage storage;
   private volatile JobView view;
   private volatile long lastSeenRunning = System.nanoTime();
   private volatile @Nullable Inbox inbox;
 
-  Party(JobView view, Tracker tracker, State state, Storage storage) {
+  Party(JobView view, Tracker tracker, State state, Storage storage, boolean fresh) {
+    this.fresh = fresh || !view.ended();
     this.view = view;
     this.tracker = tracker;
     this.storage = storage;
@@ -100,8 +105,9 @@ final class Party {
     return view.endedAt();
   }
 
+  /** A job that found its output finished says so too, since the peer may have begun anew. */
   boolean hasToCall() {
-    return runs() || (failed() && toldEnd != view.endedAt());
+    return runs() || ((failed() || fresh) && toldEnd != view.endedAt());
   }
 
   boolean failed() {
@@ -170,6 +176,13 @@ final class Party {
         : (lately && (runs() || peer == null || run.isEmpty()));
   }
 
+  /** Whether what this run of the peer sends may be stored now. */
+  boolean takesFrom(Mailbox mailbox, String run) throws IOException {
+    return !failed()
+        && mailbox.has(Mailbox.Mark.PROCESSING)
+        && mailbox.peer().map(Terms::run).equals(Optional.of(run));
+  }
+
   DataSourceStatus status() throws IOException {
     News.Builder news = News.newBuilder();
     DataSourceState state = DataSourceState.UNKNOWN;
@@ -205,7 +218,12 @@ final class Party {
     }
     Mailbox mailbox = open.mailbox;
     News news = peer.getNews();
-    Terms theirs = new Terms(news.getRun(), news.getGrows(), Map.of());
+    String steps = PeerTerms.keyAs(side.pick(Side.FOLLOWER, Side.LEADER));
+    Terms theirs =
+        new Terms(
+            news.getRun(),
+            news.getGrows(),
+            news.containsTerms(steps) ? Map.of(steps, news.getTermsOrThrow(steps)) : Map.of());
     Optional<Terms> known = mailbox.peer();
     if (peer.getState() == DataSourceState.FAILED) {
       if (known.isEmpty()) {
@@ -229,7 +247,8 @@ final class Party {
       }
       return;
     }
-    if (mailbox.awaitsCheck()) {
+    // A peer that has finished with an earlier run will not call again.
+    if (mailbox.awaitsCheck() && peer.getState() != DataSourceState.FINISHED) {
       return;
     }
     String difference = difference(peer, open, known);
@@ -249,7 +268,7 @@ final class Party {
     }
   }
 
-  private void fail(Ending ending) {
+  void fail(Ending ending) {
     notices.ending().set(ending);
     Failure failure = requireNonNull(ending.failure());
     fail(failure.code(), failure.message());
@@ -260,6 +279,10 @@ final class Party {
     News news = peer.getNews();
     if (peer.getRole() != side.pick(Role.FOLLOWER, Role.LEADER)) {
       return "both have the role " + side.word() + "; give one the other --role.";
+    }
+    if (!peer.hasNews() && plan.link().isPrivate()) {
+      return "--private needs a Tenon as the peer, and this one speaks only Fedlearner's protocol,"
+                 + " which shows every key.";
     }
     List<String> terms =
         open.terms.differences(side, new Terms(news.getRun(), news.getGrows(), news.getTermsMap()));

@@ -15,6 +15,7 @@ import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -52,7 +53,13 @@ public final class PeerPort implements AutoCloseable {
   private final Semaphore changed = new Semaphore(0);
   private final Map<Long, Party> parties = new HashMap<>();
   private final Map<Long, Courier> couriers = new HashMap<>();
-  private volatile Map<String, Party> byName = Map.of();
+  private volatile Map<Name, Party> byName = Map.of();
+
+  /** Whether the jobs from before this port opened have been seen. */
+  private boolean caughtUp;
+
+  /** Each partner has names of its own, and reaches no join of another. */
+  private record Name(String partner, String join) {}
 
   /** Listens at once. Every master answers calls, but only the one that leads makes them. */
   public PeerPort(
@@ -66,19 +73,22 @@ public final class PeerPort implements AutoCloseable {
     this.state = state;
     this.leads = leads;
     storage = new Storage(roots);
-    Function<String, Optional<Party>> find = name -> Optional.ofNullable(byName.get(name));
+    Function<String, Optional<Party>> find =
+        name -> Optional.ofNullable(byName.get(new Name(PartnerCheck.caller(), name)));
     try {
+      PartnerCheck callers = new PartnerCheck(settings.partners());
       server =
-          NettyServerBuilder.forAddress(settings.socket(), settings.asServer())
+          NettyServerBuilder.forAddress(settings.socket(), settings.asServer(callers))
               .executor(threads)
               .maxInboundMessageSize(MAX_MESSAGE_BYTES)
               .maxConcurrentCallsPerConnection(4 * THREADS)
-              .intercept(new Token(settings.token()))
+              .intercept(callers)
               .addService(new MasterService(find))
               .addService(new WorkerService(find))
+              .addService(new PrivateService(find))
               .build()
               .start();
-    } catch (IOException | IllegalArgumentException e) {
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
       throw badInput(
           "Cannot open the peer port %s (%s); check that it is free%s.",
           settings,
@@ -124,12 +134,12 @@ public final class PeerPort implements AutoCloseable {
   private synchronized void supervise() {
     Versioned list = Notices.jobs(state).get();
     List<Long> listed = Notices.jobsIn(list);
-    Map<String, Party> named = new HashMap<>();
+    Map<Name, Party> named = new HashMap<>();
     for (long id : listed) {
       try {
         Party party =
             parties.computeIfAbsent(
-                id, job -> new Party(tracker.job(job), tracker, state, storage));
+                id, job -> new Party(tracker.job(job), tracker, state, storage, caughtUp));
         party.refresh();
         claimName(party, named);
       } catch (TenonException e) {
@@ -140,6 +150,7 @@ public final class PeerPort implements AutoCloseable {
       }
     }
     byName = named;
+    caughtUp = true;
     parties.keySet().retainAll(new HashSet<>(listed));
     Set<Long> forgotten =
         listed.stream()
@@ -164,10 +175,11 @@ public final class PeerPort implements AutoCloseable {
    * Calls name a join and nothing else. The name goes to the oldest job that runs, or else to the
    * newest.
    */
-  private static void claimName(Party party, Map<String, Party> named) {
-    Party older = named.get(party.name);
+  private static void claimName(Party party, Map<Name, Party> named) {
+    Name name = new Name(requireNonNullElse(party.plan.link().partner(), ""), party.name);
+    Party older = named.get(name);
     if (older == null || !older.runs()) {
-      named.put(party.name, party);
+      named.put(name, party);
     } else if (party.runs()) {
       party.fail(
           ErrorCode.CONFLICT,

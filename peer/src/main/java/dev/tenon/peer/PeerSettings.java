@@ -2,6 +2,7 @@ package dev.tenon.peer;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.join.plan.Origin;
 import io.grpc.ChannelCredentials;
@@ -12,7 +13,11 @@ import io.grpc.TlsChannelCredentials;
 import io.grpc.TlsServerCredentials;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -21,16 +26,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where the peer port listens, and how both ends of the link know each other.
  *
- * @param certificate with {@code key} and {@code authority}, PEM files for mutual TLS; all three or
- *     none
+ * @param certificate with {@code key} and each partner's authority, PEM files for mutual TLS; all
+ *     or none
  * @param insecure whether plain text may leave loopback
  */
 public record PeerSettings(
     String listen,
     @Nullable Path certificate,
     @Nullable Path key,
-    @Nullable Path authority,
-    @Nullable String token,
+    List<Partner> partners,
     boolean insecure) {
   private static final Pattern ADDRESS = Pattern.compile("(.+):([0-9]{1,5})");
   private static final Pattern LOOPBACK =
@@ -43,13 +47,49 @@ public record PeerSettings(
           "'%s' is no address for the peer port; write HOST:PORT, such as 127.0.0.1:50051.",
           listen);
     }
-    if ((certificate == null) != (key == null) || (key == null) != (authority == null)) {
-      throw badInput("Mutual TLS needs all of --peer-cert, --peer-key and --peer-ca.");
+    if ((certificate == null) != (key == null)
+        || partners.stream().anyMatch(partner -> (key == null) != (partner.authority() == null))) {
+      throw badInput(
+          "Mutual TLS needs all of --peer-cert, --peer-key and --peer-ca, or a --partner-ca for"
+              + " each partner.");
     }
-    if (token != null && !token.matches("[!-~]+")) {
-      throw badInput("The peer token may hold only visible ASCII characters, with no spaces.");
+    for (Path file :
+        Stream.concat(Stream.of(certificate, key), partners.stream().map(Partner::authority))
+            .filter(Objects::nonNull)
+            .toList()) {
+      if (!Files.isReadable(file)) {
+        throw badInput("The PEM file %s cannot be read.", file);
+      }
     }
     refusePlainText(listen, certificate == null && !insecure);
+  }
+
+  /** With one partner, which has no name. */
+  public PeerSettings(
+      String listen,
+      @Nullable Path certificate,
+      @Nullable Path key,
+      @Nullable Path authority,
+      @Nullable String token,
+      boolean insecure) {
+    this(listen, certificate, key, List.of(new Partner("", authority, token)), insecure);
+  }
+
+  /** The one that a join belongs to. */
+  Partner partner(@Nullable String name) {
+    List<String> named =
+        partners.stream().map(Partner::name).filter(known -> !known.isEmpty()).toList();
+    return partners.stream()
+        .filter(partner -> partner.name().equals(requireNonNullElse(name, "")))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                named.isEmpty()
+                    ? badInput(
+                        "This port has no partner '%s'; name it with --partner-ca or"
+                            + " --partner-token, or leave --partner out.",
+                        name)
+                    : badInput("This join needs --partner with one of %s.", named));
   }
 
   private static void refusePlainText(String address, boolean loopbackOnly) {
@@ -63,6 +103,7 @@ public record PeerSettings(
 
   /** Refuses a join whose peer these settings may not call. */
   public void check(Origin.Peer peer) {
+    partner(peer.options().partner());
     Stream.concat(Stream.of(peer.address()), peer.workers().stream())
         .forEach(address -> refusePlainText(address, certificate == null && !insecure));
   }
@@ -73,22 +114,22 @@ public record PeerSettings(
         listen.substring(0, colon), Integer.parseInt(listen.substring(colon + 1)));
   }
 
-  ServerCredentials asServer() throws IOException {
+  ServerCredentials asServer(PartnerCheck callers) throws IOException, GeneralSecurityException {
     return certificate == null
         ? InsecureServerCredentials.create()
         : TlsServerCredentials.newBuilder()
             .keyManager(certificate.toFile(), requireNonNull(key).toFile())
-            .trustManager(requireNonNull(authority).toFile())
+            .trustManager(callers.anyPartner())
             .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE)
             .build();
   }
 
-  ChannelCredentials asClient() throws IOException {
+  ChannelCredentials asClient(Partner partner) throws IOException {
     return certificate == null
         ? InsecureChannelCredentials.create()
         : TlsChannelCredentials.newBuilder()
             .keyManager(certificate.toFile(), requireNonNull(key).toFile())
-            .trustManager(requireNonNull(authority).toFile())
+            .trustManager(requireNonNull(partner.authority()).toFile())
             .build();
   }
 

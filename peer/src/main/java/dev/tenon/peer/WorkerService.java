@@ -1,7 +1,5 @@
 package dev.tenon.peer;
 
-import dev.tenon.peer.mail.Mailbox;
-import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.FinishPartitionResponse;
@@ -113,9 +111,7 @@ final class WorkerService extends DataJoinWorkerServiceGrpc.DataJoinWorkerServic
     // Under the party's lock, so that the peer's run cannot change between this check and the
     // write.
     synchronized (party) {
-      if (party.failed()
-          || !inbox.mailbox.has(Mailbox.Mark.PROCESSING)
-          || !inbox.mailbox.peer().map(Terms::run).equals(Optional.of(run))) {
+      if (!party.takesFrom(inbox.mailbox, run)) {
         return refuse.apply(verdict(NOT_NOW, "the join is not processing"));
       }
       try {

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.JobView;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a join found: the job's result, and the content of {@code report.json}.
@@ -11,6 +12,7 @@ import java.util.Map;
  * @param version of the output's format
  * @param digest SHA-256 over the length and CRC-32 of every data file, in order
  * @param skipped by side, where a filter has spared any reading
+ * @param keys null unless the join has several keys, rewrites them or is private
  * @param stages of this job. The file leaves them out, so that every run of a join writes the same
  *     bytes.
  */
@@ -28,7 +30,8 @@ public record JoinReport(
     List<Window> windows,
     Map<String, Map<String, Split>> stats,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Stage> stages,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Skipped> skipped) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Skipped> skipped,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Keys keys) {
   public JoinReport {
     skipped = skipped == null ? Map.of() : Map.copyOf(skipped);
     stages = stages == null ? List.of() : List.copyOf(stages);
@@ -62,7 +65,8 @@ public record JoinReport(
         windows,
         stats,
         List.of(),
-        Map.of());
+        Map.of(),
+        null);
   }
 
   /** With none, it is the same for every run of one join. */
@@ -81,7 +85,8 @@ public record JoinReport(
         windows,
         stats,
         others,
-        skipped);
+        skipped,
+        keys);
   }
 
   /**
@@ -93,13 +98,31 @@ public record JoinReport(
   public record Skipped(long files, long rows) {}
 
   /**
-   * Where time and bytes went: to {@code wait}, {@code scan}, {@code check}, {@code match} or
-   * {@code join}.
+   * Where time and bytes went: to {@code wait}, {@code scan}, {@code check}, {@code intersect},
+   * {@code match} or {@code join}.
    *
    * @param millis from the stage's start to its end, however many tasks ran at once
    * @param bytesRead of input and scratch, by the attempts that did not fail
    */
   public record Stage(String name, long millis, long bytesRead, long bytesWritten) {}
+
+  /**
+   * How the keys met.
+   *
+   * @param pairs with {@code --or-key}, those that each key gave, by its columns
+   * @param steps those of {@code --key-as}, by side
+   */
+  @JsonInclude(JsonInclude.Include.NON_EMPTY)
+  public record Keys(
+      Map<String, Long> pairs, Map<String, List<String>> steps, @Nullable Overlap distinct) {
+    public Keys {
+      pairs = pairs == null ? Map.of() : pairs;
+      steps = steps == null ? Map.of() : steps;
+    }
+  }
+
+  /** The counts of distinct keys in a private join. */
+  public record Overlap(long leader, long follower, long shared) {}
 
   /**
    * How many follower rows would have a partner with this window. Given for timed joins of plain

@@ -121,6 +121,8 @@ public record JoinSpec(
    *     left out
    * @param require conditions in SQL that the report must meet
    * @param weightColumn the name under which each row's sampling weight is written
+   * @param keyAs the steps by which a key is rewritten before it is matched
+   * @param followerKeyAs empty where they are the leader's
    */
   public record Options(
       @Nullable InputSpec input,
@@ -131,12 +133,19 @@ public record JoinSpec(
       @Nullable String from,
       @Nullable String to,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> require,
-      @Nullable String weightColumn) {
+      @Nullable String weightColumn,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> keyAs,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> followerKeyAs,
+      @Nullable PartySpec party) {
     public static final Options NONE =
-        new Options(null, null, null, null, null, null, null, List.of(), null);
+        new Options(
+            null, null, null, null, null, null, null, List.of(), null, List.of(), List.of(), null);
 
     public Options {
       require = requireNonNullElse(require, List.of());
+      keyAs = requireNonNullElse(keyAs, List.of());
+      followerKeyAs = requireNonNullElse(followerKeyAs, List.of());
+      party = PartySpec.USUAL.equals(party) ? null : party;
       input = InputSpec.USUAL.equals(input) ? null : input;
       follower = InputSpec.USUAL.equals(follower) ? null : follower;
       new Checks()
@@ -153,8 +162,14 @@ public record JoinSpec(
               "require",
               require.stream().allMatch(Objects::nonNull),
               "--require needs a condition.")
+          .need(
+              "keyAs",
+              Stream.concat(keyAs.stream(), followerKeyAs.stream()).allMatch(Objects::nonNull),
+              "--key-as needs a step.")
           .end();
       require = List.copyOf(require);
+      keyAs = List.copyOf(keyAs);
+      followerKeyAs = List.copyOf(followerKeyAs);
     }
   }
 
@@ -218,9 +233,12 @@ public record JoinSpec(
         joiner.timed() || (window == null && observed == null),
         "--window and --observed need --joiner stream or attribution.");
     checks.need(
-        "early",
-        joiner == Joiner.ATTRIBUTION || (early == 0 && orKeys.isEmpty()),
-        "--early and --or-key need --joiner attribution.");
+        "early", joiner == Joiner.ATTRIBUTION || early == 0, "--early needs --joiner attribution.");
+    checks.need(
+        "orKeys",
+        orKeys.isEmpty() || joiner == Joiner.ATTRIBUTION || joiner == Joiner.EXACT,
+        "--or-key needs --joiner exact or attribution.");
+    checks.need("orKeys", orKeys.size() <= 100, "--or-key can be given up to 100 times.");
     checks.need(
         "orKeys",
         orKeys.isEmpty() || partitions <= 1,
@@ -284,6 +302,31 @@ public record JoinSpec(
         "stats",
         stats.isEmpty() || follower == null || !follower.startsWith(PEER),
         "Between two parties, --stats is the follower's.");
+    PartySpec party = options == null ? null : options.party();
+
+    if (party != null && party.isPrivate()) {
+      checks
+          .need(
+              "private",
+              Stream.of(leader, follower)
+                  .noneMatch(side -> side != null && side.startsWith(SOURCE)),
+              "--private needs all keys at the start, which a source does not give; name its"
+                  + " files.")
+          .need(
+              "private",
+              peerWorkers.isEmpty(),
+              "--private needs a Tenon as the peer, and --peer-workers is for Fedlearner.")
+          .need(
+              "private",
+              orKeys.isEmpty(),
+              "--private cannot take --or-key, since a row that is shared by one key would show its"
+                  + " others.")
+          .need(
+              "private",
+              joiner != Joiner.SORT_RUN || negativeRate == 0,
+              "--private cannot take sort-run with negatives, since a negative's neighbours would"
+                  + " bracket its key; use --joiner exact.");
+    }
     checks.need("maxKeyPairs", maxKeyPairs >= 1, "--max-key-pairs must be positive.");
     checks.end();
     peerWorkers = List.copyOf(peerWorkers);
@@ -382,6 +425,7 @@ public record JoinSpec(
     Json nested = Checks.nest(fields, JoinSpec.class, "", Options.class, "/options");
     nested = Checks.nest(nested, JoinSpec.class, "", InputSpec.class, "/options/input");
     nested = Checks.nest(nested, JoinSpec.class, "follower", InputSpec.class, "/options/follower");
+    nested = Checks.nest(nested, JoinSpec.class, "", PartySpec.class, "/options/party");
     return Checks.read(Json.parse(DEFAULTS, Json.class), nested, JoinSpec.class);
   }
 

@@ -8,6 +8,7 @@ import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.build.Wiring;
 import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.bytes.Bytes;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -117,15 +119,26 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
     for (int number = 0; number < plan.steps().size(); number++) {
       Step step = plan.steps().get(number);
       List<Wiring.Part> parts = layout.wiring.keys().get(number);
+      List<KeySteps> steps = parts.stream().map(part -> new KeySteps(part.keyAs())).toList();
+      UnaryOperator<List<String>> rewritten =
+          key ->
+              IntStream.range(0, key.size())
+                  .mapToObj(at -> steps.get(at).apply(key.get(at)))
+                  .toList();
       List<List<String>> keys =
           values.stream()
-              .map(own -> parts.stream().map(part -> own.getOrDefault(part, "")).toList())
+              .map(
+                  own ->
+                      rewritten.apply(
+                          parts.stream()
+                              .map(part -> own.getOrDefault(part.rewritten(List.of()), ""))
+                              .toList()))
               .toList();
       List<InputSearch.Found> found = search.find(number + 1, keys::contains);
       List<Integer> places = parts.stream().map(part -> known.indexOf(part.column())).toList();
       List<InputSearch.Found> rivals =
           step.isLabel() && layout.wiring.wave(number) == 0
-              ? search.find(0, all -> keys.contains(pick(all, places)))
+              ? search.find(0, all -> keys.contains(rewritten.apply(pick(all, places))))
               : null;
       for (int at = 0; at < leaders.size(); at++) {
         List<String> key = keys.get(at);
@@ -137,7 +150,9 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
                 own,
                 rivals == null
                     ? null
-                    : rivals.stream().filter(row -> pick(row.key(), places).equals(key)).toList());
+                    : rivals.stream()
+                        .filter(row -> rewritten.apply(pick(row.key(), places)).equals(key))
+                        .toList());
         takings
             .get(at)
             .add(

@@ -15,6 +15,7 @@ import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Places;
 import dev.tenon.join.build.Step;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
@@ -88,7 +89,8 @@ final class BuildFile {
           "type",
           "folder-columns",
           "skip-invalid");
-  private static final List<String> STEP = List.of("name", "key", "leader-key", "prefix");
+  private static final List<String> STEP =
+      List.of("name", "key", "leader-key", "key-as", "leader-key-as", "prefix");
 
   private final Places places;
   private final Fields top;
@@ -294,6 +296,8 @@ final class BuildFile {
             addsNone ? key.subList(0, 1) : select),
         key,
         leaderKey,
+        keyAs(fields, "key-as", key),
+        keyAs(fields, "leader-key-as", leaderKey),
         requireNonNullElse(fields.optional("prefix"), ""),
         addsNone,
         fields.choice(
@@ -307,6 +311,16 @@ final class BuildFile {
         kind == Step.Kind.LABEL ? requireNonNullElse(fields.optional("mark"), Composer.JOINED) : "",
         fields.optional("count"),
         measures);
+  }
+
+  private List<String> keyAs(Fields fields, String name, List<String> columns) {
+    String given = fields.has(name) ? name : "key-as";
+    List<String> steps =
+        fields.list(given).stream()
+            .flatMap(step -> Stream.of(step.split(",", -1)))
+            .map(String::strip)
+            .toList();
+    return places.at(fields.pathOf(given), () -> KeySteps.checked(steps, columns, name));
   }
 
   /** By default the input's name up to its first dot, with a number where that is taken. */

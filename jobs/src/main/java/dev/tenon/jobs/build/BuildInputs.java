@@ -11,6 +11,7 @@ import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.build.Wiring;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.InputShapes;
@@ -78,7 +79,8 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
               .map(
                   column ->
                       plan.places()
-                          .at(field, () -> found.resolve(storage, plan, keys.size(), column)))
+                          .at(field, () -> found.resolve(storage, plan, keys.size(), column))
+                          .rewritten(KeySteps.ofColumn(step.leaderKeyAs(), column)))
               .toList());
     }
     return new BuildInputs(found.tables, new Wiring(keys), found.warnings);

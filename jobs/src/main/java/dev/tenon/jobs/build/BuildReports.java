@@ -278,9 +278,12 @@ final class BuildReports {
           step + 1,
           String.format(
               Locale.ROOT,
-              "%,d leader row(s) have a null or empty key in '%s', and match nothing.",
+              "%,d leader row(s) have a null or empty key in '%s'%s, and match nothing.",
               nulls,
-              String.join(",", layout.plan.steps().get(step).leaderKey())));
+              String.join(",", layout.plan.steps().get(step).leaderKey()),
+              layout.plan.steps().get(step).leaderKeyAs().isEmpty()
+                  ? ""
+                  : ", or one that key-as cannot read"));
     }
   }
 

@@ -120,6 +120,7 @@ final class InputPlan {
         side ->
             folders
                 || (!sources.isEmpty()
+                    && !plan.rewritesKeys()
                     && side.partitions().keySet().equals(Set.copyOf(partitions)));
     List<Manifest.Scan> scans = new ArrayList<>();
     long rangeBytes = movement.rangeBytes(leader.bytes() + follower.bytes());
@@ -189,7 +190,7 @@ final class InputPlan {
   private static boolean ownFolders(JoinPlan plan, Listing own) {
     int count = own.partitions().size();
     if (count == 0
-        || plan.rule().keys() > 1
+        || !plan.takesFolders()
         || (plan.output().partitions() > 0 && plan.output().partitions() != count)) {
       return false;
     }
@@ -204,7 +205,7 @@ final class InputPlan {
   private static boolean pairByFolder(JoinPlan plan, Listing leader, Listing follower) {
     Set<Integer> leaders = leader.partitions().keySet();
     Set<Integer> followers = follower.partitions().keySet();
-    if (leaders.isEmpty() || followers.isEmpty() || plan.rule().keys() > 1) {
+    if (leaders.isEmpty() || followers.isEmpty() || !plan.takesFolders()) {
       return false;
     }
     if (plan.output().partitions() > 0) {

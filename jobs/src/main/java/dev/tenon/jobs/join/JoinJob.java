@@ -145,6 +145,7 @@ public final class JoinJob implements JobType {
         }
         yield Optional.empty();
       }
+      case INTERSECT -> role.work(attempt, piece.number());
       case JOIN -> join(attempt, role, piece.number());
       case READY -> role.awaitEnd(attempt);
     };

@@ -117,6 +117,13 @@ final class JoinPlanner {
         return reading.get();
       }
       run.publish(surveyed(run), run.layoutFile());
+      Optional<Role.Stage> own = role.nextStage(run, context.stages());
+      if (own.isPresent()) {
+        return stage(
+            own.get().name(),
+            IntStream.range(0, own.get().tasks()).mapToObj(number -> new Piece(run, number, null)),
+            false);
+      }
       if (run.manifest().ordered() || judgesFirst(run)) {
         return perPartition(JoinStage.MATCH, run);
       }
@@ -205,6 +212,10 @@ final class JoinPlanner {
   }
 
   private Plan stage(JoinStage stage, Stream<Piece> pieces, boolean partitions) {
+    return stage(stage.nameInTracker(), pieces, partitions);
+  }
+
+  private Plan stage(String name, Stream<Piece> pieces, boolean partitions) {
     List<Plan.Task> tasks = new ArrayList<>();
     pieces.forEachOrdered(
         piece ->
@@ -212,7 +223,7 @@ final class JoinPlanner {
                 new Plan.Task(
                     Json.of(tasks.isEmpty() ? piece.with(times) : piece),
                     partitions ? piece.number() : -1)));
-    return new Plan.Stage(stage.nameInTracker(), tasks);
+    return new Plan.Stage(name, tasks);
   }
 
   /** Rows of a source or a peer are written as they come, and so are judged at the end. */

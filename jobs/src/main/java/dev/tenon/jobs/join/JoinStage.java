@@ -1,6 +1,8 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.jobs.join.driver.Role;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The kinds of stage that a join has. */
 enum JoinStage {
@@ -18,6 +20,12 @@ enum JoinStage {
    * writes. Elsewhere it only counts them, for {@code --require}.
    */
   MATCH("match"),
+
+  /**
+   * Stands for all stages that the {@link Role} names: those in which a private join finds its
+   * shared keys.
+   */
+  INTERSECT("intersect"),
   JOIN("join"),
   /** Between two parties: waits until the other one has finished too. */
   READY("wait");
@@ -30,7 +38,10 @@ enum JoinStage {
   }
 
   static JoinStage of(String name) {
-    return valueOf(name.toUpperCase(Locale.ROOT));
+    return Stream.of(values())
+        .filter(stage -> stage.nameInTracker().equals(name))
+        .findFirst()
+        .orElse(INTERSECT);
   }
 
   String nameInTracker() {

@@ -19,10 +19,12 @@ import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.rows.Note;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Sums up a run whose partitions are all written. */
 final class Reports {
@@ -78,7 +80,11 @@ final class Reports {
             List.of(),
             Map.of(),
             List.of(),
-            Map.of(Side.LEADER.word(), none, Side.FOLLOWER.word(), none)),
+            Map.of(Side.LEADER.word(), none, Side.FOLLOWER.word(), none),
+            new JoinReport.Keys(
+                pairsByKey(plan, Tally.NONE),
+                Map.of(),
+                plan.link().isPrivate() ? new JoinReport.Overlap(0, 0, 0) : null)),
         "stats");
   }
 
@@ -119,11 +125,14 @@ final class Reports {
           tally.plus(
               Tally.ofLeader(0, 0, new JoinReport.Counts(0, 0, -outside, 0, 0, 0, 0, outside)));
     }
+    Role.Findings findings = role.findings(run);
+    tally = tally.plus(Tally.ofLeader(0, 0, findings.leader()));
     Warnings warnings = new Warnings(plan, tally, leaders, followers);
     boolean several =
         (run.manifest().folders() || plan.party() == Side.FOLLOWER)
             && run.manifest().partitions().size() > 1;
     if (!grows
+        && !plan.link().isPrivate()
         && mismatch.hasSamples()
         && (several || warnings.few())
         && new Scans(run).hasKeys()) {
@@ -148,6 +157,7 @@ final class Reports {
         digest.finish(),
         Stream.of(
                 run.manifest().warnings(),
+                findings.warnings(),
                 warnings.all(mismatch, new Conversions(plan, run.layout())),
                 run.layout()
                     .lineage(plan, requireNonNullElse(plan.party(), Side.LEADER))
@@ -159,7 +169,37 @@ final class Reports {
         windows,
         warnings.stats(),
         List.of(),
-        skipped(run, leaders, followers));
+        skipped(run, leaders, followers),
+        keys(plan, tally, findings));
+  }
+
+  private static JoinReport.@Nullable Keys keys(
+      JoinPlan plan, Tally tally, Role.Findings findings) {
+    Map<String, List<String>> steps = new LinkedHashMap<>();
+    plan.inputs()
+        .forEach(
+            input ->
+                steps.put(
+                    input.side().word(),
+                    input.isPeer() ? findings.peerKeyAs() : input.options().keyAs()));
+    steps.values().removeIf(List::isEmpty);
+    Map<String, Long> pairs = pairsByKey(plan, tally);
+    return steps.isEmpty() && pairs.isEmpty() && findings.overlap() == null
+        ? null
+        : new JoinReport.Keys(pairs, steps, findings.overlap());
+  }
+
+  /** A leader is not told by which key its peer has matched. */
+  private static Map<String, Long> pairsByKey(JoinPlan plan, Tally tally) {
+    Map<String, Long> pairs = new LinkedHashMap<>();
+    List<List<String>> keys = plan.options(Side.LEADER).keys();
+    for (int key = 0; key < keys.size() && keys.size() > 1 && plan.party() != Side.LEADER; key++) {
+      pairs.merge(String.join(",", keys.get(key)), tally.pairsOf(key), Long::sum);
+    }
+    // Version 1 did not count them, and may have written some of the pairs.
+    return pairs.values().stream().mapToLong(Long::longValue).sum() == tally.pairs()
+        ? pairs
+        : Map.of();
   }
 
   private static Map<String, JoinReport.Skipped> skipped(

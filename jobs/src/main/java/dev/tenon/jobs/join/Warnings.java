@@ -53,7 +53,9 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
                         key,
                         pairs,
                         key)));
-    if (tally.pairs() == 0) {
+    if (tally.pairs() == 0 && plan.link().isPrivate()) {
+      all.add("No rows matched.");
+    } else if (tally.pairs() == 0) {
       all.add(
           leader.rows() == 0 || (follower.rows() == 0 && !plan.input(Side.FOLLOWER).isPeer())
               ? "No rows matched: the "
@@ -138,9 +140,14 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
         plan.bounds() != null && plan.bounds().from() != Long.MIN_VALUE
             ? new TimeSpan(Long.MIN_VALUE, seen.to())
             : seen;
-    if (plan.observed() == null
-        && !negatives.none()
-        && !(covered.covers(negatives.from(), rule) && covered.covers(negatives.to(), rule))) {
+    // A private leader does not tell the times of most negatives.
+    boolean doubtful =
+        plan.link().isPrivate()
+            ? tally.negatives() > 0
+            : !negatives.none()
+                && !(covered.covers(negatives.from(), rule)
+                    && covered.covers(negatives.to(), rule));
+    if (plan.observed() == null && doubtful) {
       all.add(
           "Some negatives may be false, since their window reaches outside the follower's times;"
               + " --observed "

@@ -267,6 +267,27 @@ i3,2024-03-02T10:00:00Z,,0,,
         .containsExactly("2024-03-01 WRITTEN 1", "2024-03-02 WRITTEN 0");
   }
 
+  @Test
+  void eachStepRewritesItsOwnKeyOnBothSides() throws IOException {
+    builds.write("people.csv", "mail\nAnn@x.org\nann@x.org\n");
+    builds.write("plain.csv", "mail,n\nANN@x.org,1\n");
+    builds.write("exact.csv", "mail,m\nann@x.org,2\n");
+    builds.ok(
+        "'leader': {'input': 'people.csv'}, 'add': [{'lookup': {'input': 'plain.csv', 'key':"
+            + " 'mail', 'key-as': 'lower, sha256'}}, {'lookup': {'input': 'exact.csv', 'key':"
+            + " 'mail'}}]");
+    assertThat(builds.rows())
+        .containsExactly("{'mail':'Ann@x.org','n':1,'m':null}", "{'mail':'ann@x.org','n':1,'m':2}");
+    assertThat(
+            BuildExplanation.of(
+                    BuildRun.under(Storage.anywhere(), builds.out), List.of(), List.of("Ann@x.org"))
+                .rows()
+                .get(0)
+                .steps())
+        .extracting(BuildExplanation.Taking::rows)
+        .containsExactly(1, 0);
+  }
+
   private static List<String> days(BuildReport report) {
     return report.days().stream()
         .map(day -> day.date() + " " + day.outcome() + " " + day.rows())

@@ -126,6 +126,7 @@ public record BuildPlan(
             number == 0
                 ? wiring.columnsOf(Wiring.LEADER).stream().map(List::of).toList()
                 : List.of(steps().get(number - 1).key()),
+            number == 0 ? List.of() : steps().get(number - 1).keyAs(),
             table.time() == null
                 ? new InputOptions.Time(InputOptions.USUAL_TIME, InputOptions.TimeUse.IGNORED, null)
                 : new InputOptions.Time(

@@ -2,11 +2,13 @@ package dev.tenon.join.build;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
 import dev.tenon.join.plan.JoinPlan;
@@ -131,7 +133,7 @@ public final class LeaderRows {
   }
 
   Key key(List<Wiring.Part> parts) {
-    List<Key> values = parts.stream().map(this::part).toList();
+    List<Key> values = parts.stream().map(this::rewritten).toList();
     Bytes whole = new Bytes();
     return values.size() == 1
         ? values.get(0)
@@ -146,6 +148,15 @@ public final class LeaderRows {
           }
           return whole;
         };
+  }
+
+  private Key rewritten(Wiring.Part part) {
+    Key value = part(part);
+    KeySteps steps = new KeySteps(part.keyAs());
+    Slice none = new Slice();
+    return part.keyAs().isEmpty()
+        ? value
+        : () -> requireNonNullElse(steps.apply(value.get()), none);
   }
 
   private Key part(Wiring.Part part) {

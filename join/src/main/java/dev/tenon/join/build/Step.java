@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what the report calls it
  * @param leaderKey the columns of the leader, or of earlier steps, that its key is held against
+ * @param keyAs with {@code leaderKeyAs}, how each side's key is rewritten
  * @param span {@code max-age}, a label's window, or the longest of a history's
  * @param addsNone whether it takes none of its input's columns
  * @param count the name of a label's count of credited rows, if it has one
@@ -22,6 +23,8 @@ public record Step(
     Table table,
     List<String> key,
     List<String> leaderKey,
+    List<String> keyAs,
+    List<String> leaderKeyAs,
     String prefix,
     boolean addsNone,
     Rule.Duplicates duplicates,
@@ -100,6 +103,8 @@ public record Step(
         table,
         key,
         leaderKey,
+        keyAs,
+        leaderKeyAs,
         prefix,
         addsNone,
         duplicates,

@@ -12,8 +12,16 @@ import java.util.stream.IntStream;
 public record Wiring(List<List<Part>> keys) {
   public static final int LEADER = -1;
 
-  /** A column of the leader, or one that a step adds. */
-  public record Part(int step, String column) {}
+  /** A column of the leader, or one that a step adds, and how its values are rewritten. */
+  public record Part(int step, String column, List<String> keyAs) {
+    public Part(int step, String column) {
+      this(step, column, List.of());
+    }
+
+    public Part rewritten(List<String> steps) {
+      return new Part(step, column, steps);
+    }
+  }
 
   /** As if the leader had all key columns. */
   public static Wiring direct(List<Step> steps) {

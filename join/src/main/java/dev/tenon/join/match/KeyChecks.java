@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.RowSet;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.records.bytes.Bytes;
 import java.io.IOException;
@@ -26,8 +27,18 @@ public final class KeyChecks {
     if (rule.joiner() == Rule.Joiner.SORT_RUN) {
       refuseDisorder(keys, where);
     }
-    if (rule.duplicates() == Rule.Duplicates.ERROR) {
-      refuseRepeats(keys, where, "--duplicates all, first or last", memory, scratch, pulse);
+    // Under exact, a repeat of any one key would multiply rows.
+    int apart = rule.joiner() == Rule.Joiner.EXACT ? rule.keys() : 1;
+    for (int key = 0; key < apart && rule.duplicates() == Rule.Duplicates.ERROR; key++) {
+      refuseRepeats(
+          apart == 1
+              ? keys
+              : new Matching(rule, memory, scratch, pulse).byKey(keys, key, new RowSet(keys)),
+          where,
+          "--duplicates all, first or last",
+          memory,
+          scratch,
+          pulse);
     }
   }
 

@@ -28,6 +28,9 @@ final class LatestBefore implements Partners {
    */
   private final long[] pairs;
 
+  /** By the table's row. */
+  private final byte[] keyNumbers;
+
   private int count;
   private int next;
   private long leader;
@@ -39,6 +42,7 @@ final class LatestBefore implements Partners {
     KeyCursor first = leaders.open();
     base = first.next() ? first.row.index : 0;
     pairs = new long[table.rows];
+    keyNumbers = new byte[table.rows];
     long[] smallestGap = new long[table.rows];
     Arrays.fill(smallestGap, Long.MAX_VALUE);
     for (int key = 0; key < rule.keys(); key++) {
@@ -76,6 +80,7 @@ final class LatestBefore implements Partners {
           long gap = table.times[row] - latest[best * 2];
           if (gap <= rule.after() && smallestGap[row] > rule.after()) {
             pairs[count++] = ((latest[best * 2 + 1] - base) << 32) | row;
+            keyNumbers[row] = (byte) key;
           }
           smallestGap[row] = Math.min(smallestGap[row], gap);
         }
@@ -107,6 +112,11 @@ final class LatestBefore implements Partners {
   @Override
   public @Nullable KeyRow next() {
     return next < count && pairs[next] >> 32 == leader ? table.row((int) pairs[next++]) : null;
+  }
+
+  @Override
+  public int keyNumber() {
+    return keyNumbers[(int) pairs[next - 1]];
   }
 
   @Override

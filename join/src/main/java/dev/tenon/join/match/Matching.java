@@ -9,6 +9,7 @@ import dev.tenon.join.keys.RowSet;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -45,6 +46,9 @@ public final class Matching {
   }
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
+    if (rule.keys() > 1 && rule.joiner() == Rule.Joiner.EXACT) {
+      return keyByKey(leader, follower);
+    }
     // A key with many rows is left to the tables, which spill, and give the same pairs.
     if (rule.joiner() == Rule.Joiner.SORT_RUN && mergeable(leader, follower)) {
       return new SortedKeys(follower, rule);
@@ -75,13 +79,54 @@ public final class Matching {
                 new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)),
                 leaders,
                 followers.rows());
-        runs.add(writeRun(leaders, partners).open());
+        runs.add(writeRun(leaders, partners, 0).open());
         partners.finish(eligible::add);
       }
     }
     storage.delete(leaderFile);
     storage.delete(followerFile);
     return new MergedRuns(runs, rule, eligible);
+  }
+
+  /** One search for each key, among the leader rows that the keys before it have left. */
+  private Partners keyByKey(Keys leader, Keys follower) throws IOException {
+    RowSet matched = new RowSet(leader);
+    RowSet eligible = new RowSet(follower);
+    List<KeyCursor> runs = new ArrayList<>();
+    for (int key = 0; key < rule.keys(); key++) {
+      Keys leaders = byKey(leader, key, matched);
+      Partners partners =
+          new Matching(rule.withOneKey(), memory, scratch, pulse)
+              .partners(leaders, byKey(follower, key, new RowSet(follower)));
+      Keys run = writeRun(leaders, partners, key);
+      partners.finish(eligible::add);
+      for (KeyCursor cursor = run.open(); cursor.next(); ) {
+        matched.add(cursor.row.partner);
+      }
+      runs.add(run.open());
+    }
+    return new MergedRuns(runs, rule, eligible);
+  }
+
+  /** The rows that have the key of this number, with no other key. */
+  Keys byKey(Keys keys, int number, RowSet leftOut) throws IOException {
+    Path file = newFile();
+    KeyRow row = new KeyRow();
+    Slice view = new Slice();
+    try (KeyWriter out = new KeyWriter(keys.storage().create(file), 1, RUN_BUFFER)) {
+      for (KeyCursor cursor = keys.open(); cursor.next(); ) {
+        Slice key = rule.key(cursor.row.key, number, view);
+        if (key.length > 0 && !leftOut.contains(cursor.row.index)) {
+          row.copyNumbers(cursor.row);
+          row.key.set(key.array, key.offset, key.length);
+          out.add(0, row);
+        }
+        if (cursor.row.index % Progress.EVERY == 0) {
+          pulse.run();
+        }
+      }
+    }
+    return Keys.of(keys.storage(), file, 0);
   }
 
   private boolean mergeable(Keys leader, Keys follower) throws IOException {
@@ -124,7 +169,8 @@ public final class Matching {
     return file;
   }
 
-  private Keys writeRun(Keys leaders, Partners partners) throws IOException {
+  private Keys writeRun(Keys leaders, Partners partners, int firstKey) throws IOException {
+    byte[] keyNumber = new byte[1];
     pulse.run();
     Path file = newFile();
     try (KeyWriter out = new KeyWriter(leaders.storage().create(file), 1, RUN_BUFFER)) {
@@ -132,6 +178,8 @@ public final class Matching {
         partners.seek(cursor.row);
         for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
           partner.partner = cursor.row.index;
+          keyNumber[0] = (byte) (firstKey + partners.keyNumber());
+          partner.tags.set(keyNumber, 0, keyNumber[0] == 0 ? 0 : 1);
           out.add(0, partner);
         }
       }

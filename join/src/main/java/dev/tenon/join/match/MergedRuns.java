@@ -10,7 +10,10 @@ import java.util.PriorityQueue;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Pairs that were spilled, back in the leader's order and then the follower's. */
+/**
+ * Pairs that were spilled, back in the leader's order and then the follower's. A pair's tag is the
+ * number of its key, unless that is 0.
+ */
 final class MergedRuns implements Partners {
   private final PriorityQueue<KeyCursor> runs =
       new PriorityQueue<>(
@@ -22,6 +25,7 @@ final class MergedRuns implements Partners {
   private final RowSet eligible;
   private final KeyRow taken = new KeyRow();
   private long leader;
+  private int keyNumber;
 
   MergedRuns(List<KeyCursor> cursors, Rule rule, RowSet eligible) throws IOException {
     this.rule = rule;
@@ -64,9 +68,15 @@ final class MergedRuns implements Partners {
   private void take() throws IOException {
     KeyCursor first = runs.remove();
     taken.copyNumbers(first.row);
+    keyNumber = first.row.tags.length == 0 ? 0 : first.row.tags.array[first.row.tags.offset];
     if (first.next()) {
       runs.add(first);
     }
+  }
+
+  @Override
+  public int keyNumber() {
+    return keyNumber;
   }
 
   @Override

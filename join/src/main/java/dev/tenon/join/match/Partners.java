@@ -15,6 +15,11 @@ public interface Partners {
   /** The next partner in the follower's order, without its key, or null after the last. */
   @Nullable KeyRow next() throws IOException;
 
+  /** By which of a row's keys the latest partner was found, counted from 0. */
+  default int keyNumber() {
+    return 0;
+  }
+
   /**
    * Ends the search. Where the rule picks one partner, this names every row that was eligible, by
    * index.

@@ -10,12 +10,14 @@ import org.jspecify.annotations.Nullable;
  * How one input's rows are read.
  *
  * @param keys the key's columns, and then those of each key to try after it
+ * @param keyAs the steps for their values, as typed
  * @param stats the columns whose values are counted
  * @param negativeFilter what a row needs to become a negative
  * @param mark the name of the output's mark, if a column of that name would clash with it
  */
 public record InputOptions(
     List<List<String>> keys,
+    List<String> keyAs,
     Time time,
     InputSpec spec,
     boolean skipInvalid,
@@ -56,9 +58,16 @@ public record InputOptions(
   public record Filter(String column, String value) {}
 
   /** For reading the keys of blocks. */
-  public static InputOptions keysOnly(List<List<String>> keys, InputSpec spec) {
+  public static InputOptions keysOnly(List<List<String>> keys, List<String> keyAs, InputSpec spec) {
     return new InputOptions(
-        keys, new Time(USUAL_TIME, TimeUse.IGNORED, null), spec, false, List.of(), null, null);
+        keys,
+        keyAs,
+        new Time(USUAL_TIME, TimeUse.IGNORED, null),
+        spec,
+        false,
+        List.of(),
+        null,
+        null);
   }
 
   public String zone() {

@@ -1,5 +1,6 @@
 package dev.tenon.join.plan;
 
+import dev.tenon.api.join.PartySpec;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Composer;
 import dev.tenon.records.rows.Shape;
@@ -56,6 +57,18 @@ public record JoinPlan(
     }
   }
 
+  public JoinPlan withSeed(long seed) {
+    return new JoinPlan(
+        inputs,
+        rule,
+        new Negatives(negatives.rate(), seed),
+        observed,
+        bounds,
+        require,
+        output,
+        memory);
+  }
+
   public Input input(Side side) {
     return inputs.get(side.pick(0, 1));
   }
@@ -77,6 +90,23 @@ public record JoinPlan(
         .filter(Origin.Peer.class::isInstance)
         .map(Origin.Peer.class::cast)
         .findFirst();
+  }
+
+  /** This party's options for the link; the usual ones where both sides are here. */
+  public PartySpec link() {
+    return peer().map(Origin.Peer::options).orElse(PartySpec.USUAL);
+  }
+
+  /**
+   * Whether partition folders can be trusted to hold the rows that meet. They were made by one key
+   * as it was written.
+   */
+  public boolean takesFolders() {
+    return rule.keys() == 1 && !rewritesKeys();
+  }
+
+  public boolean rewritesKeys() {
+    return inputs.stream().anyMatch(input -> !input.isPeer() && !input.options().keyAs().isEmpty());
   }
 
   /** Whether the output's records carry the mark of a match. */

@@ -1,5 +1,6 @@
 package dev.tenon.join.plan;
 
+import dev.tenon.api.join.PartySpec;
 import java.util.List;
 import java.util.Map;
 
@@ -19,6 +20,11 @@ public sealed interface Origin {
    * @param terms by flag, the options that both parties must agree on
    */
   record Peer(
-      String address, List<String> workers, long startTime, long endTime, Map<String, String> terms)
+      String address,
+      List<String> workers,
+      long startTime,
+      long endTime,
+      Map<String, String> terms,
+      PartySpec options)
       implements Origin {}
 }

@@ -33,6 +33,10 @@ public record Rule(
     ERROR
   }
 
+  public Rule withOneKey() {
+    return new Rule(joiner, duplicates, before, after, 1, maxKeyPairs);
+  }
+
   public boolean timed() {
     return joiner == Joiner.STREAM || joiner == Joiner.ATTRIBUTION;
   }

@@ -2,12 +2,14 @@ package dev.tenon.join.scan;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Side;
@@ -56,6 +58,9 @@ public final class KeyReader {
   /** Their columns, then the time, the columns of {@code --stats}, the filter's, and the mark. */
   private final List<String> wanted = new ArrayList<>();
 
+  /** By key column; empty where no key is rewritten. */
+  private final KeySteps[] steps;
+
   private final int timeColumn;
   private final int filterColumn;
   private final int markColumn;
@@ -78,6 +83,12 @@ public final class KeyReader {
     timeUse = options.time().use();
     keys = options.keys();
     keys.forEach(wanted::addAll);
+    steps =
+        options.keyAs().isEmpty()
+            ? new KeySteps[0]
+            : wanted.stream()
+                .map(column -> new KeySteps(KeySteps.ofColumn(options.keyAs(), column)))
+                .toArray(KeySteps[]::new);
     timeColumn = wanted.size();
     wanted.add(options.time().column());
     wanted.addAll(options.stats());
@@ -221,6 +232,7 @@ public final class KeyReader {
         if (value == null) {
           return "has a float or a list as its key '" + wanted.get(column) + "'";
         }
+        value = steps.length == 0 ? value : rewritten(rows, column, value);
         whole &= value.length > 0;
         lacking = lacking < 0 && !whole ? column : lacking;
         if (parts > 1) {
@@ -237,6 +249,14 @@ public final class KeyReader {
       row.key.set(key.array, key.offset, key.length);
     }
     return any ? null : takeAsNull(rows, lacking);
+  }
+
+  private Slice rewritten(Rows rows, int column, Slice value) {
+    Slice key = steps[column].apply(value);
+    if (key == null) {
+      notes.add(Note.Kind.UNREADABLE_KEY, wanted.get(column), rows, "");
+    }
+    return requireNonNullElse(key, NOTHING);
   }
 
   private @Nullable String takeAsNull(Rows rows, int column) {

@@ -82,7 +82,7 @@ public final class RowStore implements RowSource, Closeable {
     return piece * 2;
   }
 
-  static int copies(int piece) {
+  public static int copies(int piece) {
     return piece * 2 + 1;
   }
 

@@ -78,6 +78,7 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
         sample,
         Map.of(),
         stats.byColumn(),
-        Map.of());
+        Map.of(),
+        List.of());
   }
 }

@@ -290,8 +290,10 @@ public record Layout(Shape leader, Shape follower) {
                       mayBeNull ? target.nullable(column) : column,
                       key.contains(pick.source()) || target.name() == Format.TFRECORD);
                 });
+    // The follower's key is left out where it only repeats the leader's. Attribution never had it.
+    boolean differs = plan.rewritesKeys() || (plan.rule().keys() > 1 && !plan.rule().timed());
     return plan.output().merge() && side == Side.FOLLOWER
-        ? besideLeader(plan, own.without(key), target)
+        ? besideLeader(plan, differs ? own : own.without(key), target)
         : own;
   }
 

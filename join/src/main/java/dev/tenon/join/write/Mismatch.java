@@ -76,7 +76,8 @@ public final class Mismatch {
               + other
               + " has '"
               + theirs
-              + "'; write them alike.");
+              + "'; write them alike"
+              + (ours.equalsIgnoreCase(theirs) ? ", or pass --key-as lower." : "."));
     } else if (partition != follower.partition()) {
       causes.putIfAbsent(
           "",

@@ -1,9 +1,7 @@
 package dev.tenon.join.write;
 
-import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.plan.JoinPlan;
-import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.RowSource;
 import dev.tenon.records.block.BlockWriter;
@@ -20,8 +18,7 @@ public final class PairWriter {
 
   private final JoinPlan plan;
   private final StandIns standIns;
-  private final Rule rule;
-  private final Slice id = new Slice();
+
   private final RowSource leaders;
   private final RowSource followers;
 
@@ -48,7 +45,7 @@ public final class PairWriter {
       JoinPlan plan, Layout layout, Projection merged, RowSource leaders, RowSource followers) {
     this.plan = plan;
     standIns = new StandIns(plan, layout);
-    this.rule = plan.rule();
+
     this.leaders = leaders;
     this.followers = followers;
     leaderWriter =
@@ -71,7 +68,7 @@ public final class PairWriter {
   }
 
   /** Where a {@link Pairing} sends its pairs, to have them written into these blocks. */
-  public Pairing.Sink into(BlockWriter blocks) {
+  public Pairing.Sink into(BlockWriter blocks, RowIds ids) {
     return new Pairing.Sink() {
       @Override
       public void expect(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
@@ -81,7 +78,7 @@ public final class PairWriter {
 
       @Override
       public boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException {
-        return write(leader, follower, blocks);
+        return write(leader, follower, ids.of(leader), blocks);
       }
     };
   }
@@ -95,7 +92,7 @@ public final class PairWriter {
   }
 
   /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
-  public boolean write(KeyRow leader, @Nullable KeyRow follower, BlockWriter blocks)
+  public boolean write(KeyRow leader, @Nullable KeyRow follower, Slice id, BlockWriter blocks)
       throws IOException {
     blocks.beginRow();
     boolean pair = follower != null;
@@ -118,10 +115,6 @@ public final class PairWriter {
         followerWriter.composer.write(standIns.of(leader), null, false, out);
       }
     }
-    return blocks.endRow(
-        KeyParts.first(leader.key, rule.keys(), id),
-        leader.index,
-        (follower == null ? leader : follower).stamp,
-        pair);
+    return blocks.endRow(id, leader.index, (follower == null ? leader : follower).stamp, pair);
   }
 }

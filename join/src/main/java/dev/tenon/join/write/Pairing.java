@@ -14,6 +14,7 @@ import dev.tenon.records.rows.Shape;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,8 @@ public final class Pairing {
   private final KeyRow[] copies =
       Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
   private final long[] ordinals = new long[leaders.length];
+  private final long[] pairsByKey;
+  private final boolean withholds;
   private int queued;
 
   private Position written = Position.START;
@@ -77,6 +80,8 @@ public final class Pairing {
     this.partition = partition;
     this.sink = sink;
     this.marks = marks;
+    pairsByKey = new long[plan.rule().keys()];
+    withholds = plan.link().isPrivate();
     placeholders =
         new Placeholders(
             plan.rule().keys() > 1 ? plan.rule().keys() : plan.options(Side.LEADER).key().size());
@@ -112,7 +117,8 @@ public final class Pairing {
         List.of(),
         Map.of(),
         stats.byColumn(),
-        placeholders.byKey());
+        placeholders.byKey(),
+        pairsByKey.length == 1 ? List.of() : LongStream.of(pairsByKey).boxed().toList());
   }
 
   /** Where the open block starts. */
@@ -121,6 +127,10 @@ public final class Pairing {
   }
 
   private void match(KeyRow row, Partners partners, Range range) throws IOException {
+    if (withholds && row.key.length == 0) {
+      addWithheld(row);
+      return;
+    }
     if (!plan.keeps(row.micros)) {
       filter(row, partners, range);
       return;
@@ -131,6 +141,7 @@ public final class Pairing {
     partners.seek(row);
     for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
       (seen ? marks.chosen() : marks.censored()).add(partner.index);
+      pairsByKey[partners.keyNumber()] += seen && row.index >= range.countFrom() ? 1 : 0;
       if (seen && ++found > skip) {
         copies[queued].copyNumbers(partner);
         queue(row, copies[queued], found);
@@ -143,6 +154,13 @@ public final class Pairing {
     if (row.index >= range.countFrom()) {
       count(row, seen, found, negative);
     }
+  }
+
+  /** The leader has drawn it already. A private join has one step, so no row is met twice. */
+  private void addWithheld(KeyRow row) throws IOException {
+    queue(row, null, 1);
+    rows++;
+    negatives++;
   }
 
   private void filter(KeyRow row, Partners partners, Range range) throws IOException {

@@ -4,6 +4,7 @@ import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
@@ -93,8 +94,14 @@ final class StandIns {
     return row;
   }
 
-  /** Whether the key reads back the same, as 007 does not from a column of integers. */
+  /**
+   * Whether the key reads back the same, as 007 does not from a column of integers, nor a hash from
+   * one that is hashed.
+   */
   private boolean holds(String name, Slice key) {
+    if (!KeySteps.ofColumn(options.keyAs(), name).isEmpty()) {
+      return false;
+    }
     Column column = typedKeys.get(name);
     if (column == null || column.type() == Column.Type.BINARY) {
       return true;

@@ -7,6 +7,7 @@ import dev.tenon.join.plan.TimeSpan;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
  * @param windows follower rows that have a partner, by window
  * @param stats by side and column, then by value
  * @param placeholders the pairs of each key that is one of the {@link Placeholders}
+ * @param pairsByKey empty where there is one key
  */
 public record Tally(
     long pairs,
@@ -27,8 +29,10 @@ public record Tally(
     List<String> unmatchedKeys,
     Map<String, Long> windows,
     Map<String, Map<String, JoinReport.Split>> stats,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> placeholders) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> placeholders,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Long> pairsByKey) {
   public Tally {
+    pairsByKey = pairsByKey == null ? List.of() : pairsByKey;
     placeholders = placeholders == null ? Map.of() : placeholders;
   }
 
@@ -42,7 +46,8 @@ public record Tally(
           List.of(),
           Map.of(),
           Map.of(),
-          Map.of());
+          Map.of(),
+          List.of());
   public static final int SAMPLED_KEYS = 200;
 
   public static Tally ofLeader(long pairs, long negatives, JoinReport.Counts leader) {
@@ -55,7 +60,8 @@ public record Tally(
         List.of(),
         Map.of(),
         Map.of(),
-        Map.of());
+        Map.of(),
+        List.of());
   }
 
   /** Keeps only this tally's sample of keys, unless it has none. */
@@ -73,7 +79,10 @@ public record Tally(
         unmatchedKeys.isEmpty() ? more.unmatchedKeys : unmatchedKeys,
         allWindows,
         allStats.byColumn(),
-        Placeholders.sum(placeholders, more.placeholders));
+        Placeholders.sum(placeholders, more.placeholders),
+        IntStream.range(0, Math.max(pairsByKey.size(), more.pairsByKey.size()))
+            .mapToObj(key -> pairsOf(key) + more.pairsOf(key))
+            .toList());
   }
 
   public Tally withWindows(Gaps gaps) {
@@ -86,6 +95,11 @@ public record Tally(
         unmatchedKeys,
         gaps.byWindow(),
         stats,
-        placeholders);
+        placeholders,
+        pairsByKey);
+  }
+
+  public long pairsOf(int key) {
+    return key < pairsByKey.size() ? pairsByKey.get(key) : 0;
   }
 }

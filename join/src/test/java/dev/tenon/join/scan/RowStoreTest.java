@@ -40,7 +40,7 @@ class RowStoreTest {
             Side.LEADER,
             "-",
             new Origin.Files("-"),
-            InputOptions.keysOnly(List.of(List.of("example_id")), InputSpec.USUAL));
+            InputOptions.keysOnly(List.of(List.of("example_id")), List.of(), InputSpec.USUAL));
 
     Shape shape = new InputShapes(storage, input).table(List.of(file), null).shape();
     Scanner.Result scanned =

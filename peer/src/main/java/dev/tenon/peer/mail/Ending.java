@@ -40,6 +40,15 @@ public record Ending(@Nullable Failure failure, Origin origin, String reason) {
             : "its job failed (" + failure.code() + "), as its own log explains.");
   }
 
+  /** It speaks of what the peer has sent, so the peer may hear it. */
+  public static Ending ofBreach(String how) {
+    String message = "The peer has broken the protocol: " + how + ".";
+    return new Ending(
+        new Failure(ErrorCode.BAD_INPUT, message),
+        Origin.HERE,
+        "it says of this party: " + message);
+  }
+
   public static Ending ofPeer(Failure failure) {
     return new Ending(failure, Origin.PEER, "its job failed along with this one.");
   }

@@ -214,7 +214,7 @@ public record Mailbox(Storage storage, Path folder) {
   }
 
   /** Inside the scratch folder, which goes when the join ends. */
-  private Path mail() {
+  Path mail() {
     return folder.resolve(Output.SCRATCH).resolve("mail");
   }
 }

@@ -51,6 +51,11 @@ public record Notices(State state, long job) {
     return state.ofJob(job).reference("ending");
   }
 
+  /** True once a peer port has taken up the job. */
+  public Reference served() {
+    return state.ofJob(job).reference("served");
+  }
+
   /** Rises when a task has left something for the port. */
   public Counter posted() {
     return state.ofJob(job).counter("posted");

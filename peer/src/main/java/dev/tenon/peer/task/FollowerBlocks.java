@@ -11,7 +11,6 @@ import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.StoredJournal;
-import dev.tenon.join.plan.Side;
 import dev.tenon.peer.mail.KeySpan;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.Notices;
@@ -42,7 +41,7 @@ record FollowerBlocks(Attempt attempt, Notices notices, int partition, boolean g
                   partition,
                   Role.journal(run, partition, grows),
                   new PeerKeys(attempt, partition, grows),
-                  Role.ownKeys(attempt, Side.FOLLOWER, partition, grows),
+                  PartyRole.ownKeys(attempt, partition, grows),
                   blocks -> notices.posted().add(1))
               .advance(new MatchStep(attempt, partition, grows), held)
               .orElse(wait);

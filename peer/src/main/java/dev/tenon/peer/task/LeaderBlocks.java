@@ -5,21 +5,19 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.JoinPlan;
-import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.write.Layout;
+import dev.tenon.join.write.RowIds;
 import dev.tenon.join.write.SideWriter;
 import dev.tenon.join.write.Tally;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.records.block.DictatedBlocks;
 import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
 
@@ -27,11 +25,11 @@ import java.io.IOException;
 final class LeaderBlocks {
   private final Keys keys;
   private final RowStore rows;
-  private final Rule rule;
+  private final RowIds ids;
   private final SideWriter plain;
   private final SideWriter marked;
   private final RowsHash hash = new RowsHash();
-  private final Slice id = new Slice();
+
   private KeyCursor cursor;
   private long at = -1;
   private long lastMatched;
@@ -40,11 +38,12 @@ final class LeaderBlocks {
   private long negatives;
 
   /** The index is that of the last row that earlier blocks have counted as matched, or -1. */
-  LeaderBlocks(JoinPlan plan, Layout layout, Keys keys, RowStore rows, long lastMatched) {
+  LeaderBlocks(
+      JoinPlan plan, Layout layout, int partition, Keys keys, RowStore rows, long lastMatched) {
     this.keys = keys;
     this.rows = rows;
     this.lastMatched = lastMatched;
-    rule = plan.rule();
+    ids = new RowIds(plan, partition);
     cursor = keys.open();
     plain = new SideWriter(plan, layout, Side.LEADER, rows, null);
     marked = new SideWriter(plan, layout, Side.LEADER, rows, plan.output().mark());
@@ -57,7 +56,7 @@ final class LeaderBlocks {
     for (int row = 0; row < meta.getIndicesCount(); row++) {
       KeyRow leader = seek(meta.getIndices(row));
       boolean pair = writer == plain || meta.getJoined(row) == 1;
-      hash.add(leader.index, KeyParts.first(leader.key, rule.keys(), id));
+      hash.add(leader.index, ids.of(leader));
       writer.write(leader, pair, out);
       blocks.rowAdded();
       pairs += pair ? 1 : 0;

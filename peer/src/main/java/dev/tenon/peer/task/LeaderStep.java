@@ -4,7 +4,6 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.jobs.join.driver.KeySupplier;
 import dev.tenon.jobs.join.driver.PartitionDriver;
-import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.Step;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.driver.Watermarks;
@@ -64,7 +63,7 @@ final class LeaderStep implements Step {
             attempt,
             partition,
             new StoredJournal(attempt.run, partition).createFolders(),
-            Role.ownKeys(attempt, Side.LEADER, partition, step.grows),
+            PartyRole.ownKeys(attempt, partition, step.grows),
             new NoKeys(attempt),
             blocks -> {
               attempt.context.commit(blocks);
@@ -141,7 +140,7 @@ final class LeaderStep implements Step {
     KeySpan next =
         new KeySpan(
             keys.segments().stream().map(segment -> mailbox.name(segment.file())).toList(),
-            grows || attempt.run.manifest().folders() ? 0 : partition,
+            grows || attempt.run.manifest().folders() || plan.link().isPrivate() ? 0 : partition,
             tail.end(),
             keys.rows(),
             TimeSpan.EMPTY,
@@ -163,6 +162,7 @@ final class LeaderStep implements Step {
         new LeaderBlocks(
             plan,
             run.read(run.layoutFile(), Layout.class),
+            partition,
             driver.leaders().keys(read),
             store,
             from.written().index() - 1);

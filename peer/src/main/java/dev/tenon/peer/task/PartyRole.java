@@ -1,13 +1,18 @@
 package dev.tenon.peer.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.KeySupplier;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.keys.CityHash32;
@@ -18,8 +23,10 @@ import dev.tenon.join.scan.KeyReader;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.Notices;
 import dev.tenon.peer.mail.Terms;
+import dev.tenon.peer.psi.Intersection;
 import dev.tenon.records.rows.Rows;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -55,6 +62,9 @@ public final class PartyRole implements Role {
   @Override
   public void open(Run run, Context context) throws IOException {
     mailbox(run).createFolder();
+    if (run.manifest().plan().link().isPrivate()) {
+      Intersection.createFolder(run);
+    }
     Notices notices = notices(context);
     notices
         .address()
@@ -139,8 +149,48 @@ public final class PartyRole implements Role {
 
   @Override
   public Optional<Wait> awaitStart(Attempt attempt) {
+    Map<String, Long> seen = count(attempt, Notices.WHOLE_JOIN);
+    boolean served =
+        Boolean.TRUE.equals(notices(attempt.context).served().get().value().as(Boolean.class));
     return await(
-        attempt, Mailbox.Mark.PROCESSING, "the peer to start, through a master with --peer-listen");
+            attempt,
+            Mailbox.Mark.PROCESSING,
+            served ? "the peer to start" : "a master with --peer-listen")
+        .map(wait -> wait.or(seen));
+  }
+
+  @Override
+  public Optional<Stage> nextStage(Run run, List<String> done) throws IOException {
+    return run.manifest().plan().link().isPrivate()
+        ? Intersection.next(run, done)
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<Wait> work(Attempt attempt, int number) throws IOException {
+    return Intersection.work(attempt, number);
+  }
+
+  /** The keys of this party's own side. */
+  static KeySupplier ownKeys(Attempt attempt, int partition, boolean grows) throws IOException {
+    return attempt.plan.link().isPrivate()
+        ? Intersection.keys(attempt, partition)
+        : Role.ownKeys(attempt, requireNonNull(attempt.plan.party()), partition, grows);
+  }
+
+  @Override
+  public Findings findings(Run run) throws IOException {
+    List<String> steps =
+        mailbox(run)
+            .peer()
+            .map(
+                peer ->
+                    peer.options().get(PeerTerms.keyAs(follows(run) ? Side.LEADER : Side.FOLLOWER)))
+            .map(text -> List.of(text.split(",")))
+            .orElse(List.of());
+    return run.manifest().plan().link().isPrivate()
+        ? Intersection.findings(run, steps)
+        : new Findings(JoinReport.Counts.NONE, null, steps, List.of());
   }
 
   @Override

@@ -19,6 +19,8 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     SHORT_ROW,
     REPEATED_HEADER,
     NULL_KEY,
+    /** A value that a step of {@code --key-as} cannot read. */
+    UNREADABLE_KEY,
     /** A local time that a clock change repeats or skips. */
     CLOCK_CHANGE,
     /** A time with digits below the microsecond. */
@@ -62,6 +64,13 @@ public record Note(Kind kind, String column, long count, String file, long row, 
           case REPEATED_HEADER -> rows + " repeat the header, and are not taken as data" + first;
           case NULL_KEY ->
               rows + " have a null or empty key in '" + column + "', and match nothing" + first;
+          case UNREADABLE_KEY ->
+              rows
+                  + " have a value in '"
+                  + column
+                  + "' that --key-as cannot read as a phone number or as text, and which counts as"
+                  + " null"
+                  + first;
           case CLOCK_CHANGE ->
               rows
                   + " have a time in '"

@@ -7,6 +7,7 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.match.KeyChecks;
 import dev.tenon.join.match.Matching;
 import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.join.scan.RowStore;
@@ -65,7 +66,11 @@ public final class Attempt implements Closeable {
   }
 
   Matching matching() {
-    return new Matching(plan.rule(), memory(), folder, this::pulse);
+    return matching(plan.rule());
+  }
+
+  public Matching matching(Rule rule) {
+    return new Matching(rule, memory(), folder, this::pulse);
   }
 
   /** Holds one side's keys to what the rule demands. The function names a row by its origin. */

@@ -16,6 +16,7 @@ import dev.tenon.join.write.FollowerMarks;
 import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.PairWriter;
 import dev.tenon.join.write.Pairing;
+import dev.tenon.join.write.RowIds;
 import dev.tenon.join.write.Tally;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
@@ -69,7 +70,9 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
                 new BlockName(plan.output().name(), number, from.blocks()),
                 from.blockRows(),
                 partition.journal())) {
-      Pairing pairing = new Pairing(plan, layout.leader(), number, writer.into(blocks), marks);
+      Pairing pairing =
+          new Pairing(
+              plan, layout.leader(), number, writer.into(blocks, new RowIds(plan, number)), marks);
       Tally tally =
           pairing.run(
               leaders,

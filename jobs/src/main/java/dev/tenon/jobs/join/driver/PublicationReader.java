@@ -57,6 +57,14 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
 
   /** Returns null while another partition scans the file. */
   @Nullable Read read(Publication publication, InputState before) throws IOException {
+    if (publication.partition() != null
+        && attempt.plan.rewritesKeys()
+        && attempt.run.manifest().partitions().size() > 1) {
+      throw badInput(
+          "%s was published to one partition, and --key-as can move its rows to others; publish"
+              + " files without a partition.",
+          publication.path());
+    }
     int number = before.next();
     Share share =
         new Share(

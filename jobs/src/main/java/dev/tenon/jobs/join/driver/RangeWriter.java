@@ -15,6 +15,7 @@ import dev.tenon.join.scan.RowSource;
 import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.OrderedPairs;
 import dev.tenon.join.write.PairWriter;
+import dev.tenon.join.write.RowIds;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
@@ -56,6 +57,7 @@ final class RangeWriter {
   private final Keys entries;
   private final OrderedPairs pairs;
   private final KeyReader reader;
+  private final RowIds ids;
   private final CRC32C crc = new CRC32C();
   private Slice current = new Slice();
 
@@ -86,6 +88,7 @@ final class RangeWriter {
         new OrderedPairs(
             segments.stream().map(segment -> new Keys(storage, List.of(segment))).toList());
     reader = new KeyReader(plan.input(Side.LEADER));
+    ids = new RowIds(plan, 0);
   }
 
   void write(BlockPublisher publisher) throws IOException {
@@ -211,7 +214,7 @@ final class RangeWriter {
         for (; pairs.nextOrigin() == origin; pairs.advance()) {
           KeyRow entry = pairs.entry();
           leader.stamp = entry.stamp;
-          writer.write(leader, OrderedPairs.isPair(entry) ? entry : null, blocks);
+          writer.write(leader, OrderedPairs.isPair(entry) ? entry : null, ids.of(leader), blocks);
         }
       }
       if (++leader.index % Progress.EVERY == 0) {

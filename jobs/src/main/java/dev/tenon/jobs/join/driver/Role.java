@@ -2,6 +2,7 @@ package dev.tenon.jobs.join.driver;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.join.state.Journal;
 import dev.tenon.jobs.join.state.OneStepJournal;
@@ -12,8 +13,10 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What depends on who holds the two sides. By default both are here. The module that speaks to
@@ -21,6 +24,20 @@ import java.util.ServiceLoader;
  */
 public interface Role {
   Role ALONE = new Role() {};
+
+  /** A stage of the role's own, under a name that no other stage of a join has. */
+  record Stage(String name, int tasks) {}
+
+  /**
+   * What a role adds to the report.
+   *
+   * @param leader what is added to the counts of the leader's rows
+   */
+  record Findings(
+      JoinReport.Counts leader,
+      JoinReport.@Nullable Overlap overlap,
+      List<String> peerKeyAs,
+      List<String> warnings) {}
 
   static Role of(JoinPlan plan) {
     return plan.party() == null
@@ -38,7 +55,7 @@ public interface Role {
       throws IOException {
     return grows
         ? new PublishedKeys(attempt, side, partition)
-        : new ScannedKeys(attempt, side, partition);
+        : ScannedKeys.of(attempt, side, partition);
   }
 
   static Journal journal(Run run, int partition, boolean grows) throws IOException {
@@ -79,6 +96,20 @@ public interface Role {
             ownKeys(attempt, Side.FOLLOWER, partition, grows),
             attempt.context::commit)
         .advance(new MatchStep(attempt, partition, grows), attempt.run.joinedFile(partition));
+  }
+
+  /** The next stage between the scans and the join, after those of these names. */
+  default Optional<Stage> nextStage(Run run, List<String> done) throws IOException {
+    return Optional.empty();
+  }
+
+  /** Does a task of such a stage. Returns how to wait, unless it is done. */
+  default Optional<Wait> work(Attempt attempt, int number) throws IOException {
+    throw new IllegalStateException("This role has no stage " + attempt.context.stage());
+  }
+
+  default Findings findings(Run run) throws IOException {
+    return new Findings(JoinReport.Counts.NONE, null, List.of(), List.of());
   }
 
   default Optional<Wait> awaitEnd(Attempt attempt) throws IOException {

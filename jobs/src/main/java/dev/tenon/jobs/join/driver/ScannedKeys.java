@@ -9,21 +9,29 @@ import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.scan.ScanSummary;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A side of finished files, which the scan stage has read. All its keys come in the first step. */
-final class ScannedKeys implements KeySupplier {
+public final class ScannedKeys implements KeySupplier {
   private final Attempt attempt;
-  private final Side side;
-  private final int partition;
-  private final Scans scans;
+  private final IOSupplier<Keys> stored;
+  private final Supplier<RowStore> rows;
   private @Nullable Keys keys;
 
-  ScannedKeys(Attempt attempt, Side side, int partition) throws IOException {
+  public ScannedKeys(Attempt attempt, IOSupplier<Keys> stored, Supplier<RowStore> rows) {
     this.attempt = attempt;
-    this.side = side;
-    this.partition = partition;
-    scans = new Scans(attempt.run);
+    this.stored = stored;
+    this.rows = rows;
+  }
+
+  static ScannedKeys of(Attempt attempt, Side side, int partition) throws IOException {
+    Scans scans = new Scans(attempt.run);
+    return new ScannedKeys(
+        attempt,
+        () -> scans.keys(side, partition),
+        () -> scans.rows(side, partition, attempt.access(side)));
   }
 
   /** The state has no summary, since the scans keep their own. */
@@ -46,13 +54,13 @@ final class ScannedKeys implements KeySupplier {
 
   @Override
   public Keys keys(InputState read) throws IOException {
-    keys = keys == null ? scans.keys(side, partition) : keys;
+    keys = keys == null ? stored.get() : keys;
     return keys;
   }
 
   @Override
   public RowStore rows(InputState read) {
-    return scans.rows(side, partition, attempt.access(side));
+    return rows.get();
   }
 
   @Override

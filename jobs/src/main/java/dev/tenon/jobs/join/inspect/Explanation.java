@@ -4,6 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeySteps;
+import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.block.Output;
@@ -12,6 +14,8 @@ import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,14 +44,45 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
           "The join's key is %s; give one value for each of its columns.",
           plan.options(Side.LEADER).key());
     }
-    Bytes key = KeyParts.of(parts);
-    KeyOutcomes outcomes =
-        new KeyOutcomes(
-            run,
-            key,
-            new KeySearch(run, Side.LEADER, key).rows(),
-            new KeySearch(run, Side.FOLLOWER, key).rows());
-    return new Explanation(
-        String.join(",", parts), outcomes.of(Side.LEADER), outcomes.of(Side.FOLLOWER));
+    Explanation found = new Explanation(String.join(",", parts), List.of(), List.of());
+    for (List<String> spelled : spellings(plan, parts)) {
+      Bytes key = KeyParts.of(spelled);
+      KeyOutcomes outcomes =
+          new KeyOutcomes(
+              run,
+              key,
+              new KeySearch(run, Side.LEADER, key).rows(),
+              new KeySearch(run, Side.FOLLOWER, key).rows());
+      found = new Explanation(found.key, outcomes.of(Side.LEADER), outcomes.of(Side.FOLLOWER));
+      if (!found.leader.isEmpty() || !found.follower.isEmpty()) {
+        break;
+      }
+    }
+    return found;
+  }
+
+  /**
+   * What the values become in each key that they could be of, on either side, and then as they are.
+   */
+  private static List<List<String>> spellings(JoinPlan plan, List<String> parts) {
+    Stream<List<String>> rewritten =
+        plan.inputs().stream()
+            .map(Input::options)
+            .flatMap(
+                options ->
+                    options.keys().stream()
+                        .filter(key -> key.size() == parts.size())
+                        .map(
+                            key ->
+                                IntStream.range(0, key.size())
+                                    .mapToObj(
+                                        at ->
+                                            new KeySteps(
+                                                    KeySteps.ofColumn(options.keyAs(), key.get(at)))
+                                                .apply(parts.get(at)))
+                                    .toList()));
+    return Stream.concat(rewritten.filter(key -> !key.contains("")), Stream.of(parts))
+        .distinct()
+        .toList();
   }
 }

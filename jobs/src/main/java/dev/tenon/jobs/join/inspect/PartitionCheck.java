@@ -11,6 +11,7 @@ import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.write.RowIds;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
@@ -183,15 +184,21 @@ final class PartitionCheck {
         Slice key = reader.row.key;
         Slice id = KeyParts.first(key, rule.keys(), new Slice());
         boolean listed = count < meta.getExampleIdsCount();
-        // A negative's key may be null, or one that the follower's column cannot hold.
-        boolean fits =
-            first
-                ? !listed
+        boolean negative = listed && meta.getJoinedCount() > 0 && meta.getJoined(count) == 0;
+        // A negative's key may be null, one that the follower's column cannot hold, or withheld.
+        boolean excused =
+            negative
+                && (key.length == 0
                     || meta.getExampleIds(count)
-                        .equals(ByteString.copyFrom(id.array, id.offset, id.length))
-                : shareAKey(rule, leaderKeys.get(count), key)
-                    || (key.length == 0
-                        && (!listed || (meta.getJoinedCount() > 0 && meta.getJoined(count) == 0)));
+                        .toStringUtf8()
+                        .equals(RowIds.withheld(partition, meta.getIndices(count))));
+        boolean fits =
+            excused
+                || (first
+                    ? !listed
+                        || meta.getExampleIds(count)
+                            .equals(ByteString.copyFrom(id.array, id.offset, id.length))
+                    : shareAKey(rule, leaderKeys.get(count), key) || (key.length == 0 && !listed));
         if (!fits) {
           throw badInput(
               "%s has the key '%.200s' where %s has '%.200s'.",

@@ -145,7 +145,7 @@ public record Verification(
     }
     List<Part> parts = new ArrayList<>();
     Optional<InputOptions> reading =
-        Optional.of(InputOptions.keysOnly(List.of(key), InputSpec.USUAL));
+        Optional.of(InputOptions.keysOnly(List.of(key), List.of(), InputSpec.USUAL));
     BlockFolder.find(storage, folder)
         .ifPresent(blocks -> parts.add(new Part(Optional.empty(), Map.of(blocks, reading))));
     for (String side : Output.SIDES) {
@@ -201,7 +201,9 @@ public record Verification(
         ? Optional.empty()
         : Optional.of(
             InputOptions.keysOnly(
-                columns, InputSpec.USUAL.with("nulls", spec.nulls()).with("types", types)));
+                columns,
+                plan.options(side).keyAs(),
+                InputSpec.USUAL.with("nulls", spec.nulls()).with("types", types)));
   }
 
   private static Verification check(

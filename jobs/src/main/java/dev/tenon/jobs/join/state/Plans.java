@@ -1,5 +1,7 @@
 package dev.tenon.jobs.join.state;
 
+
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +9,8 @@ import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.join.PartySpec;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
@@ -19,6 +23,7 @@ import dev.tenon.records.block.Output;
 import dev.tenon.records.rows.Composer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,17 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates the public {@link JoinSpec} into the plan that the engine works with. */
 public final class Plans {
-  /** The follower's options. The leader's are compared only where they are not the default. */
-  private static final List<String> FOLLOWERS =
-      List.of(
-          "window",
-          "early",
-          "duplicates",
-          "observed",
-          "seed",
-          "blockRows",
-          "blockBytes",
-          "blockInterval");
 
   /** Options that change no byte of the output. */
   private static final Set<String> HARMLESS =
@@ -55,7 +49,12 @@ public final class Plans {
           "overwrite",
           "peerWorkers",
           "maxKeyPairs",
-          "require");
+          "require",
+          "minOverlap",
+          "maxPeerKeys",
+          "peerTimeout",
+          "peerAuthority",
+          "peerXHost");
 
   /**
    * Every task asks for its job's plan several times, and reading a spec costs more than a small
@@ -162,6 +161,11 @@ public final class Plans {
   }
 
   public static JoinPlan of(JoinSpec spec) {
+    if (spec.role() == null && options(spec).party() != null) {
+      throw badInput(
+          "--private, --partner and the options that start with --peer are for a join with another"
+              + " party; give --role and --peer.");
+    }
     return new JoinPlan(
         List.of(input(spec, Side.LEADER), input(spec, Side.FOLLOWER)),
         rule(spec),
@@ -219,7 +223,8 @@ public final class Plans {
   private static Map<String, JsonNode> flat(JoinSpec spec) {
     JsonNode all = Json.of(spec).as(JsonNode.class);
     Map<String, JsonNode> flat = new TreeMap<>();
-    for (String pointer : List.of("", "/options", "/options/input", "/options/follower")) {
+    for (String pointer :
+        List.of("", "/options", "/options/input", "/options/follower", "/options/party")) {
       all.at(pointer).properties().stream()
           .filter(field -> !field.getValue().isObject() || field.getKey().equals("types"))
           .forEach(
@@ -238,16 +243,16 @@ public final class Plans {
         text.startsWith(JoinSpec.PEER)
             ? new Origin.Peer(
                 text.substring(JoinSpec.PEER.length()),
-                spec.peerWorkers(),
+                workers(spec, text.substring(JoinSpec.PEER.length())),
                 spec.startTime(),
                 spec.endTime(),
-                terms(spec, side))
+                PeerTerms.of(spec, side),
+                party(spec))
             : text.startsWith(JoinSpec.SOURCE)
                 ? new Origin.Source(
                     text.substring(JoinSpec.SOURCE.length()), spec.lateness() * 1000)
                 : new Origin.Files(text);
-    List<String> key =
-        side == Side.FOLLOWER && !spec.followerKey().isEmpty() ? spec.followerKey() : spec.key();
+
     InputOptions.Filter filter = null;
     if (side == Side.LEADER && spec.negativeFilter() != null) {
       String[] halves = spec.negativeFilter().split("=", 2);
@@ -265,13 +270,44 @@ public final class Plans {
         text,
         origin,
         new InputOptions(
-            Stream.concat(Stream.of(key), spec.orKeys().stream()).toList(),
+            keys(spec, side),
+            origin instanceof Origin.Peer ? List.of() : keyAs(spec, side),
             time(spec, side),
             reading,
             spec.skipInvalid(),
             spec.stats(),
             filter,
             clashes ? mark : null));
+  }
+
+  static List<List<String>> keys(JoinSpec spec, Side side) {
+    List<String> key =
+        side == Side.FOLLOWER && !spec.followerKey().isEmpty() ? spec.followerKey() : spec.key();
+    return Stream.concat(Stream.of(key), spec.orKeys().stream()).toList();
+  }
+
+  static List<String> keyAs(JoinSpec spec, Side side) {
+    List<String> own = side.pick(List.of(), options(spec).followerKeyAs());
+    return KeySteps.checked(
+        own.isEmpty() ? options(spec).keyAs() : own,
+        keys(spec, side).stream().flatMap(List::stream).toList(),
+        side.flag("key-as"));
+  }
+
+  static PartySpec party(JoinSpec spec) {
+    return requireNonNullElse(options(spec).party(), PartySpec.USUAL);
+  }
+
+  /** Behind an ingress, all of Fedlearner's workers have its master's address. */
+  private static List<String> workers(JoinSpec spec, String master) {
+    int named = party(spec).peerXHost().size() - 1;
+    if (named >= 0 && !spec.peerWorkers().isEmpty() && named != spec.peerWorkers().size()) {
+      throw badInput(
+          "--peer-x-host needs a name for the master, and one for each of --peer-workers.");
+    }
+    return named > 0 && spec.peerWorkers().isEmpty()
+        ? Collections.nCopies(named, master)
+        : spec.peerWorkers();
   }
 
   private static InputOptions.Time time(JoinSpec spec, Side side) {
@@ -294,7 +330,7 @@ public final class Plans {
         limits);
   }
 
-  private static Rule rule(JoinSpec spec) {
+  static Rule rule(JoinSpec spec) {
     boolean attribution = spec.joiner() == JoinSpec.Joiner.ATTRIBUTION;
     long window =
         requireNonNullElse(spec.window(), Duration.ofHours(attribution ? 7 * 24 : 1).toMillis())
@@ -308,7 +344,7 @@ public final class Plans {
         spec.maxKeyPairs());
   }
 
-  private static @Nullable TimeSpan bounds(JoinSpec spec) {
+  static @Nullable TimeSpan bounds(JoinSpec spec) {
     return TimeSpan.bounds(options(spec).from(), options(spec).to(), spec.zone());
   }
 
@@ -331,37 +367,7 @@ public final class Plans {
     return new InputOptions.Limits(reach, reach, bounds);
   }
 
-  private static Map<String, String> terms(JoinSpec spec, Side remote) {
-    Map<String, String> terms = new TreeMap<>();
-    terms.put(
-        "the number of columns in --key and each --or-key",
-        Stream.concat(Stream.of(spec.key()), spec.orKeys().stream())
-            .map(List::size)
-            .toList()
-            .toString());
-    JsonNode given =
-        Json.of(spec.joiner().timed() ? spec.with("window", rule(spec).after() / 1000) : spec)
-            .as(JsonNode.class);
-    JsonNode typed = Json.of(spec).as(JsonNode.class);
-    JsonNode usual = Json.of(JoinSpec.of("-", "-", "-")).as(JsonNode.class);
-    Stream.concat(
-            Stream.of("joiner", "negativeRate", "startTime", "endTime"),
-            FOLLOWERS.stream()
-                .filter(
-                    option ->
-                        remote == Side.LEADER || !typed.path(option).equals(usual.path(option))))
-        .forEach(
-            option ->
-                terms.put(
-                    flag(option), given.path(option).asText("not given").toLowerCase(Locale.ROOT)));
-    TimeSpan bounds = bounds(spec);
-    if (bounds != null) {
-      terms.put("--from and --to", bounds.text());
-    }
-    return terms;
-  }
-
-  private static String flag(String option) {
+  static String flag(String option) {
     return "--" + option.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
   }
 

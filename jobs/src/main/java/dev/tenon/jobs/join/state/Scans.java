@@ -13,6 +13,7 @@ import dev.tenon.join.scan.Scanner;
 import dev.tenon.join.scan.Spread;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.input.FileRange;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A join's scans of finished files, and the keys and rows that they leave for its partitions. */
 public final class Scans {
@@ -112,8 +114,30 @@ public final class Scans {
     return readings.keys(readings(side, partition), partOf(partition));
   }
 
+  /** A number that no piece of the side's input has. */
+  public int sparePiece(Side side) {
+    return manifest.scans().stream()
+        .filter(scan -> scan.side() == side)
+        .mapToInt(scan -> scan.piece() + scan.count())
+        .max()
+        .orElse(0);
+  }
+
   public RowStore rows(Side side, int partition, RowStore.Access access) {
+    return rows(side, partition, access, null);
+  }
+
+  /**
+   * With more rows in a scratch file of this name, which are the copies of the {@link #sparePiece}.
+   */
+  public RowStore rows(Side side, int partition, RowStore.Access access, @Nullable String more) {
     NavigableMap<Integer, RowStore.Piece> pieces = new TreeMap<>();
+    if (more != null) {
+      pieces.put(
+          sparePiece(side),
+          new RowStore.Piece(
+              new InputFile(more, 0, 0), 0, new RowStore.Copies(more, RowStore.Copies.UNSORTED)));
+    }
     for (Reading reading : readings(side, partition)) {
       Manifest.Scan scan = scanOf(reading);
       for (int file = 0; file < scan.count(); file++) {

@@ -1,0 +1,243 @@
+package dev.tenon.peer.psi;
+
+import static dev.tenon.peer.psi.KeyPoints.POINT_BYTES;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.peer.mail.Batches;
+import dev.tenon.peer.mail.Batches.Way;
+import dev.tenon.peer.proto.Round;
+import dev.tenon.records.block.Digest;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.storage.Scratch;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.PrimitiveIterator;
+import java.util.stream.IntStream;
+
+/**
+ * The steps of the intersection that many tasks share, each with a chunk of keys or a bucket of
+ * values. Each leaves a file with a part for every task of the next.
+ */
+final class Buckets {
+  static final int TAG_BYTES = 16;
+
+  private static final byte[] TAG_LABEL = "tenon private join tag 1".getBytes(UTF_8);
+  private static final int PROGRESS_EVERY = 512;
+
+  /** Each row's key is a point, and then the key that it was made of. */
+  private static final String BLINDED = "blinded-";
+
+  /**
+   * Each row's key is a tag. Its origin is the bucket of the peer's point, and the place in that.
+   */
+  private static final String TAGGED = "tagged-";
+
+  /** The places of the peer's points that are shared, as origins. */
+  private static final String MATCHED = "matched-";
+
+  private static final String SHARED = "shared-";
+
+  private final Exchange exchange;
+  private final Batches batches;
+  private final Scratch folder;
+  private final Scratch lasting;
+  private final int buckets;
+  private final KeyRow row = new KeyRow();
+
+  Buckets(Exchange exchange) throws IOException {
+    this.exchange = exchange;
+    batches = exchange.batches;
+    folder = exchange.blinded;
+    lasting = new Scratch(exchange.run.storage(), exchange.run.scratch());
+    buckets = batches.buckets();
+  }
+
+  void blind(int chunk) throws IOException {
+    exchange.write(
+        folder,
+        BLINDED + chunk,
+        buckets,
+        out -> {
+          Multiplier secret = new Secret(exchange.run, folder).multiplier();
+          KeyPoints points = KeyPoints.ofJoin(exchange.attempt.plan.output().name());
+          Keys keys = new DistinctKeys(exchange.run).chunk(chunk);
+          Bytes both = new Bytes();
+          for (KeyCursor cursor = keys.open();
+              cursor.next();
+              progress(cursor.row.index, keys.rows())) {
+            both.clear()
+                .put(requireNonNull(secret.times(points.of(cursor.row.key.copy()))))
+                .put(cursor.row.key);
+            row.key.set(both.array, 0, both.length);
+            Exchange.add(out, Batches.bucketOf(both.array, 0, buckets), row);
+          }
+        });
+  }
+
+  private void progress(long done, long all) {
+    if (done % PROGRESS_EVERY == 0) {
+      exchange.attempt.context.progress((double) done / all, done);
+    }
+  }
+
+  private Keys ownPoints(int bucket) throws IOException {
+    return exchange.read(folder, BLINDED, new DistinctKeys(exchange.run).chunks(), bucket);
+  }
+
+  void offer(int bucket) throws IOException {
+    Bytes points = new Bytes();
+    exchange.sort(ownPoints(bucket), own -> points.put(own.key.array, own.key.offset, POINT_BYTES));
+    exchange.send(Round.POINTS, bucket, points.copy());
+  }
+
+  void tag(int bucket) throws IOException {
+    exchange.write(
+        folder,
+        TAGGED + bucket,
+        buckets,
+        out -> {
+          Multiplier secret = new Secret(exchange.run, folder).multiplier();
+          MessageDigest sha256 = Digest.sha256();
+          byte[] points = exchange.received(Round.POINTS, bucket, POINT_BYTES);
+          for (int place = 0;
+              place < points.length / POINT_BYTES;
+              progress(place++, points.length / POINT_BYTES)) {
+            byte[] product =
+                secret.times(
+                    Arrays.copyOfRange(points, place * POINT_BYTES, (place + 1) * POINT_BYTES));
+            if (product == null) {
+              throw exchange.breach("it sent a point of low order");
+            }
+            sha256.update(TAG_LABEL);
+            row.key.set(sha256.digest(product), 0, TAG_BYTES);
+            row.origin = KeyRow.place(bucket, place);
+            Exchange.add(out, Batches.bucketOf(row.key.array, 0, buckets), row);
+          }
+        });
+  }
+
+  /** Sorting the tags hides which point each belongs to. */
+  void reply(int bucket) throws IOException {
+    Bytes tags = new Bytes();
+    Bytes last = new Bytes();
+    exchange.sort(
+        exchange.read(folder, TAGGED, buckets, bucket),
+        tag -> {
+          if (tag.key.order(last) == 0) {
+            throw exchange.breach("two of its points stand for one key");
+          }
+          tags.put(last.clear().put(tag.key));
+        });
+    exchange.send(Round.TAGS, bucket, tags.copy());
+  }
+
+  void compare(int bucket) throws IOException {
+    exchange.write(
+        folder,
+        MATCHED + bucket,
+        buckets,
+        out -> {
+          byte[] own = exchange.received(Round.TAGS, bucket, TAG_BYTES);
+          BytesTable table = new BytesTable(own.length / TAG_BYTES, own.length);
+          Slice tag = new Slice();
+          for (int at = 0; at < own.length; at += TAG_BYTES) {
+            tag.set(own, at, TAG_BYTES);
+            table.add(tag);
+          }
+          for (KeyCursor peers = exchange.read(folder, TAGGED, buckets, bucket).open();
+              peers.next(); ) {
+            if (table.find(peers.row.key) != BytesTable.ABSENT) {
+              row.origin = peers.row.origin;
+              Exchange.add(out, KeyRow.file(row.origin), row);
+            }
+          }
+        });
+    count(folder, MATCHED + bucket, buckets);
+  }
+
+  /** Notes the rows of a file, so that one task need not open every part of every file. */
+  private void count(Scratch place, String name, int parts) throws IOException {
+    place.putJson(
+        name + ".json",
+        Keys.of(
+                place.storage(),
+                place.folder(),
+                IntStream.range(0, parts).mapToObj(part -> new Segment.Ref(name, part)).toList(),
+                0)
+            .rows());
+  }
+
+  private long total(Scratch place, String prefix) throws IOException {
+    long total = 0;
+    for (int bucket = 0; bucket < buckets; bucket++) {
+      total += place.json(prefix + bucket + ".json", Long.class);
+    }
+    return total;
+  }
+
+  /** How many of the peer's points have a tag that one of this party's has too. */
+  long matched() throws IOException {
+    return total(folder, MATCHED);
+  }
+
+  private int bitBytes(Way points, int bucket) throws IOException {
+    return (int)
+        ((batches.size(points, Round.POINTS, bucket) / POINT_BYTES + Byte.SIZE - 1) / Byte.SIZE);
+  }
+
+  void reveal(int bucket) throws IOException {
+    BitSet bits = new BitSet();
+    for (KeyCursor cursor = exchange.read(folder, MATCHED, buckets, bucket).open();
+        cursor.next(); ) {
+      bits.set((int) KeyRow.within(cursor.row.origin));
+    }
+    exchange.send(Round.BITS, bucket, Arrays.copyOf(bits.toByteArray(), bitBytes(Way.IN, bucket)));
+  }
+
+  /** Leaves the shared keys, by partition, outside the folder that goes with the secret. */
+  void learn(int bucket) throws IOException {
+    int partitions = exchange.run.manifest().partitions().size();
+    exchange.write(
+        lasting,
+        SHARED + bucket,
+        partitions,
+        out -> {
+          byte[] received = batches.read(Way.IN, Round.BITS, bucket);
+          BitSet bits = BitSet.valueOf(received);
+          Keys points = ownPoints(bucket);
+          if (received.length != bitBytes(Way.OUT, bucket) || bits.length() > points.rows()) {
+            throw exchange.breach("it has not sent one bit for each point");
+          }
+          PrimitiveIterator.OfInt places = IntStream.iterate(0, place -> place + 1).iterator();
+          exchange.sort(
+              points,
+              own -> {
+                if (bits.get(places.nextInt())) {
+                  row.key.set(
+                      own.key.array, own.key.offset + POINT_BYTES, own.key.length - POINT_BYTES);
+                  Exchange.add(out, CityHash32.partition(row.key, partitions), row);
+                }
+              });
+        });
+    count(lasting, SHARED + bucket, partitions);
+  }
+
+  /** How many of this party's keys the peer's bits have named. */
+  long learnt() throws IOException {
+    return total(lasting, SHARED);
+  }
+
+  Keys shared(int partition) throws IOException {
+    return exchange.read(lasting, SHARED, buckets, partition);
+  }
+}

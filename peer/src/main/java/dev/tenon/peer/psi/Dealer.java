@@ -1,0 +1,109 @@
+package dev.tenon.peer.psi;
+
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.records.storage.Scratch;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Comparator;
+import java.util.PriorityQueue;
+
+/**
+ * Deals a leader's unshared negatives to the partitions in turn, since the partition of a key tells
+ * something of it.
+ */
+record Dealer(Exchange exchange) {
+  private static final String DEALT = "dealt";
+
+  /** The file with the bytes of the negatives that a partition was dealt. */
+  static String rowsName(int partition) {
+    return "dealt-" + partition + ".rows";
+  }
+
+  private Scratch folder() {
+    return Sieve.folder(exchange.run);
+  }
+
+  private KeyCursor open(String name, int part) throws IOException {
+    return Keys.of(folder().storage(), folder().path(name), part).open();
+  }
+
+  void deal() throws IOException {
+    int partitions = exchange.run.manifest().partitions().size();
+    exchange.write(
+        folder(),
+        DEALT,
+        partitions,
+        out -> {
+          PriorityQueue<KeyCursor> drawn =
+              new PriorityQueue<>(
+                  Comparator.<KeyCursor>comparingLong(cursor -> cursor.row.partner)
+                      .thenComparingLong(cursor -> cursor.row.origin));
+          for (int partition = 0; partition < partitions; partition++) {
+            KeyCursor cursor = open(Sieve.DRAWN + partition, 0);
+            if (cursor.next()) {
+              drawn.add(cursor);
+            }
+          }
+          KeyRow row = new KeyRow();
+          for (long turn = 0; !drawn.isEmpty(); turn++) {
+            KeyCursor first = drawn.remove();
+            row.copyFrom(first.row);
+            Exchange.add(out, (int) (turn % partitions), row);
+            if (first.next()) {
+              drawn.add(first);
+            }
+            if (turn % Progress.EVERY == 0) {
+              exchange.attempt.context.progress(0, turn);
+            }
+          }
+        });
+  }
+
+  /**
+   * Puts a partition's negatives among its rows of shared keys, and gives all that cross their
+   * indices.
+   */
+  void number(int partition) throws IOException {
+    folder()
+        .put(
+            rowsName(partition),
+            out -> {
+              OutputStream buffered = new BufferedOutputStream(out);
+              for (KeyCursor dealt = open(DEALT, partition); dealt.next(); ) {
+                buffered.write(dealt.row.tags.array, dealt.row.tags.offset, dealt.row.tags.length);
+              }
+              buffered.flush();
+            });
+    int file = RowStore.copies(new Scans(exchange.run).sparePiece(Side.LEADER));
+    exchange.write(
+        folder(),
+        Sieve.READY + partition,
+        1,
+        out -> {
+          KeyCursor kept = open(Sieve.KEPT + partition, 0);
+          KeyCursor dealt = open(DEALT, partition);
+          KeyRow row = new KeyRow();
+          long offset = 0;
+          for (boolean moreKept = kept.next(), moreDealt = dealt.next(); moreKept || moreDealt; ) {
+            boolean negative = !moreKept || (moreDealt && dealt.row.partner < kept.row.partner);
+            row.copyFrom(negative ? dealt.row : kept.row);
+            row.tags.length = 0;
+            row.location = negative ? KeyRow.place(file, offset) : row.location;
+            offset += negative ? row.length : 0;
+            Exchange.add(out, 0, row);
+            if (negative) {
+              moreDealt = dealt.next();
+            } else {
+              moreKept = kept.next();
+            }
+          }
+        });
+  }
+}

@@ -1,0 +1,121 @@
+package dev.tenon.peer.psi;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.match.Partners;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.storage.Scratch;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** A party's keys, each once, in chunks that tasks blind. */
+final class DistinctKeys {
+  private static final int LEAST_CHUNK = 1 << 14;
+  private static final int ENOUGH_CHUNKS = 1024;
+
+  private final Run run;
+  private final Side side;
+  private final Scratch folder;
+  private final int partitions;
+  private final int chunksEach;
+
+  /**
+   * @param untidy the keys that have a capital letter, or a space at an end
+   */
+  record Count(long keys, long untidy) {}
+
+  DistinctKeys(Run run) throws IOException {
+    this.run = run;
+    side = requireNonNull(run.manifest().plan().party());
+    folder = Exchange.batchesOf(run).blinded();
+    partitions = run.manifest().partitions().size();
+    long chunks = Math.min(ENOUGH_CHUNKS, new Scans(run).total(side).rows() / LEAST_CHUNK);
+    chunksEach = (int) (chunks / partitions) + 1;
+  }
+
+  int chunks() {
+    return partitions * chunksEach;
+  }
+
+  Keys chunk(int number) throws IOException {
+    return Keys.of(
+        run.storage(), folder.path("distinct-" + number / chunksEach), number % chunksEach);
+  }
+
+  /** A key lies in one partition only, so each finds its own. */
+  void find(Exchange exchange, int partition) throws IOException {
+    if (folder.has(countName(partition))) {
+      return;
+    }
+    Keys rows = new Scans(run).keys(side, partition);
+    Partners firsts = exchange.attempt.matching(Rule.FIRST_OF_KEY).partners(rows, rows);
+    long keys = 0;
+    long untidy = 0;
+    try (Scratch.Staging staging = folder.staging()) {
+      Path staged = staging.newFile();
+      try (KeyWriter out =
+          new KeyWriter(run.storage().create(staged), chunksEach, exchange.attempt.memory() / 4)) {
+        KeyRow first = new KeyRow();
+        for (KeyCursor cursor = rows.open(); cursor.nextWithKey(); ) {
+          Slice key = cursor.row.key;
+          firsts.seek(cursor.row);
+          if (requireNonNull(firsts.next()).index == cursor.row.index) {
+            checkFolder(key, partition);
+            untidy += isUntidy(key) ? 1 : 0;
+            first.key.set(key.array, key.offset, key.length);
+            Exchange.add(out, (int) (keys++ % chunksEach), first);
+          }
+          if (cursor.row.index % Progress.EVERY == 0) {
+            exchange.attempt.context.progress(
+                (double) cursor.row.index / rows.rows(), cursor.row.index);
+          }
+        }
+      }
+      folder.publish(Map.of(staged, "distinct-" + partition));
+    }
+    folder.putJson(countName(partition), new Count(keys, untidy));
+  }
+
+  private void checkFolder(Slice key, int partition) {
+    if (run.manifest().folders() && CityHash32.partition(key, partitions) != partition) {
+      throw badInput(
+          "%s has the key '%.200s', which CityHash32 puts elsewhere, as --private needs it; pass"
+              + " --partitions with another count than the folders', on both sides.",
+          BlockName.partitionFolder(partition), key);
+    }
+  }
+
+  private static boolean isUntidy(Slice key) {
+    boolean untidy = key.array[key.offset] == ' ' || key.array[key.offset + key.length - 1] == ' ';
+    for (int at = key.offset; !untidy && at < key.offset + key.length; at++) {
+      untidy = key.array[at] >= 'A' && key.array[at] <= 'Z';
+    }
+    return untidy;
+  }
+
+  private static String countName(int partition) {
+    return "distinct-" + partition + ".json";
+  }
+
+  Count count() throws IOException {
+    Count all = new Count(0, 0);
+    for (int partition = 0; partition < partitions; partition++) {
+      Count one = folder.json(countName(partition), Count.class);
+      all = new Count(all.keys + one.keys, all.untidy + one.untidy);
+    }
+    return all;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.tenon.peer.psi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.KeySupplier;
+import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.driver.ScannedKeys;
+import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.Side;
+import dev.tenon.peer.proto.Round;
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The stages between a private join's scans and its matching, and what they leave for it.
+ * docs/private.md gives the protocol.
+ */
+public final class Intersection {
+  /** In their order. Each task finds its result if an earlier job has made it. */
+  private enum Stage {
+    KEYS,
+    OPEN,
+    BLIND,
+    OFFER,
+    POINTS,
+    TAG,
+    REPLY,
+    TAGS,
+    COMPARE,
+    AGREE,
+    REVEAL,
+    BITS,
+    LEARN,
+    FORGET,
+    SIFT,
+    DEAL,
+    NUMBER;
+
+    String word() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  private Intersection() {}
+
+  public static void createFolder(Run run) throws IOException {
+    if (!run.storage().exists(Overlap.file(run))) {
+      Exchange.batchesOf(run).blinded().create();
+    }
+  }
+
+  public static Optional<Role.Stage> next(Run run, List<String> done) throws IOException {
+    Stage first = run.storage().exists(Overlap.file(run)) ? Stage.FORGET : Stage.KEYS;
+    Stage last = requireNonNull(run.manifest().plan().party()).pick(Stage.NUMBER, Stage.SIFT);
+    for (Stage stage : EnumSet.range(first, last)) {
+      if (!done.contains(stage.word())) {
+        return Optional.of(new Role.Stage(stage.word(), tasks(run, stage)));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static int tasks(Run run, Stage stage) throws IOException {
+    return switch (stage) {
+      case KEYS, SIFT, NUMBER -> run.manifest().partitions().size();
+      case BLIND -> new DistinctKeys(run).chunks();
+      case OFFER, TAG, REPLY, COMPARE, REVEAL, LEARN -> Exchange.batchesOf(run).buckets();
+      case OPEN, POINTS, TAGS, AGREE, BITS, FORGET, DEAL -> 1;
+    };
+  }
+
+  /** Returns how to wait, unless the task is done. */
+  public static Optional<Wait> work(Attempt attempt, int number) throws IOException {
+    Exchange exchange = new Exchange(attempt);
+    Agreement agreement = new Agreement(exchange);
+    Optional<Wait> wait = Optional.empty();
+    attempt.newStaging();
+    switch (Stage.valueOf(attempt.context.stage().toUpperCase(Locale.ROOT))) {
+      case KEYS -> new DistinctKeys(attempt.run).find(exchange, number);
+      case OPEN -> wait = agreement.open();
+      case BLIND -> new Buckets(exchange).blind(number);
+      case OFFER -> new Buckets(exchange).offer(number);
+      case POINTS -> wait = agreement.awaitPoints();
+      case TAG -> new Buckets(exchange).tag(number);
+      case REPLY -> new Buckets(exchange).reply(number);
+      case TAGS -> wait = agreement.awaitTags();
+      case COMPARE -> new Buckets(exchange).compare(number);
+      case AGREE -> wait = agreement.agree();
+      case REVEAL -> new Buckets(exchange).reveal(number);
+      case BITS -> wait = exchange.await(Round.BITS, "the peer to name the shared keys");
+      case LEARN -> new Buckets(exchange).learn(number);
+      case FORGET -> wait = agreement.forget();
+      case SIFT -> new Sieve(exchange, number).sift();
+      case DEAL -> new Dealer(exchange).deal();
+      case NUMBER -> new Dealer(exchange).number(number);
+    }
+    return wait;
+  }
+
+  /** This party's rows in a partition, as the join is to see them. */
+  public static KeySupplier keys(Attempt attempt, int partition) throws IOException {
+    Side side = requireNonNull(attempt.plan.party());
+    Scans scans = new Scans(attempt.run);
+    return new ScannedKeys(
+        attempt,
+        () ->
+            Keys.of(
+                attempt.run.storage(), attempt.run.scratch().resolve(Sieve.READY + partition), 0),
+        () ->
+            scans.rows(
+                side,
+                partition,
+                attempt.access(side),
+                side == Side.LEADER ? Dealer.rowsName(partition) : null));
+  }
+
+  public static Role.Findings findings(Run run, List<String> peerKeyAs) throws IOException {
+    Side side = requireNonNull(run.manifest().plan().party());
+    JoinReport.Counts unseen = JoinReport.Counts.NONE;
+    for (int partition : side == Side.LEADER ? run.manifest().partitions() : List.<Integer>of()) {
+      Sieve.Count count = run.read(Sieve.countFile(run, partition), Sieve.Count.class);
+      unseen =
+          unseen.plus(
+              new JoinReport.Counts(
+                  count.withheld(),
+                  0,
+                  count.withheld() - count.censored(),
+                  0,
+                  0,
+                  0,
+                  count.censored()));
+    }
+    Overlap found = run.read(Overlap.file(run), Overlap.class);
+    long own = found.own().keys();
+    return new Role.Findings(
+        unseen,
+        new JoinReport.Overlap(
+            side.pick(own, found.peerKeys()), side.pick(found.peerKeys(), own), found.shared()),
+        peerKeyAs,
+        found.warnings());
+  }
+}

@@ -1,0 +1,163 @@
+package dev.tenon.peer.psi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.match.Partners;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.write.Pairing;
+import dev.tenon.peer.mail.Batches.Way;
+import dev.tenon.peer.proto.Opening;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.Times;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Holds one partition's rows against the shared keys, so that the join sees no other key. */
+final class Sieve {
+  /** What the join reads in place of the scans' keys. */
+  static final String READY = "sifted-";
+
+  /** A leader's rows of shared keys. As in the next, each row's partner is its {@link #rank}. */
+  static final String KEPT = "kept-";
+
+  /**
+   * A leader's negatives of other keys: with no key or time, and with the whole row as their tag.
+   */
+  static final String DRAWN = "drawn-";
+
+  /** One task reads the negatives of all partitions side by side. */
+  private static final int DRAWN_BUFFER = 16 << 10;
+
+  private final Exchange exchange;
+  private final Attempt attempt;
+  private final Scratch folder;
+  private final int partition;
+  private final Side side;
+
+  /** How many of a leader's rows do not cross, and how many of all its rows are censored. */
+  record Count(long withheld, long censored) {}
+
+  Sieve(Exchange exchange, int partition) {
+    this.exchange = exchange;
+    this.partition = partition;
+    attempt = exchange.attempt;
+    folder = folder(exchange.run);
+    side = requireNonNull(attempt.plan.party());
+  }
+
+  static Scratch folder(Run run) {
+    return new Scratch(run.storage(), run.scratch());
+  }
+
+  static Path countFile(Run run, int partition) {
+    return run.folder().resolve(READY + partition + ".json");
+  }
+
+  void sift() throws IOException {
+    if (folder.has(side.pick(KEPT, READY) + partition)) {
+      return;
+    }
+    Keys rows = new Scans(exchange.run).keys(side, partition);
+    Partners shared =
+        attempt.matching(Rule.FIRST_OF_KEY).partners(rows, new Buckets(exchange).shared(partition));
+    if (side == Side.LEADER) {
+      siftLeader(rows, shared);
+    } else {
+      siftFollower(rows, shared);
+    }
+  }
+
+  private boolean isShared(KeyRow row, Partners shared) throws IOException {
+    if (row.index % Progress.EVERY == 0) {
+      attempt.context.progress(0, row.index);
+    }
+    shared.seek(row);
+    return shared.next() != null;
+  }
+
+  /**
+   * Its other rows stay, to be counted, but with a null key: a leader that sent more keys than it
+   * may would match none.
+   */
+  private void siftFollower(Keys rows, Partners shared) throws IOException {
+    exchange.write(
+        folder,
+        READY + partition,
+        1,
+        out -> {
+          KeyRow row = new KeyRow();
+          for (KeyCursor cursor = rows.open(); cursor.next(); out.add(0, row)) {
+            row.copyFrom(cursor.row);
+            row.key.length = isShared(cursor.row, shared) ? row.key.length : 0;
+          }
+        });
+  }
+
+  private void siftLeader(Keys rows, Partners shared) throws IOException {
+    Opening follower = exchange.batches.opening(Way.IN);
+    TimeSpan observed = new TimeSpan(follower.getObservedFrom(), follower.getObservedTo());
+    JoinPlan plan = attempt.plan.withSeed(follower.getSeed());
+    Shape shape = exchange.run.layout().leader();
+    Storage storage = folder.storage();
+    Path keptFile = attempt.staging().newFile();
+    Path drawnFile = attempt.staging().newFile();
+    long withheld = 0;
+    long censored = 0;
+    try (RowStore store = new Scans(exchange.run).rows(side, partition, attempt.access(side));
+        KeyWriter kept = new KeyWriter(storage.create(keptFile), 1, attempt.memory());
+        KeyWriter drawn = new KeyWriter(storage.create(drawnFile), 1, DRAWN_BUFFER)) {
+      KeyRow row = new KeyRow();
+      Bytes whole = new Bytes();
+      long span = rows.segments().stream().mapToLong(Segment::span).sum();
+      for (KeyCursor cursor = rows.open(); cursor.next(); ) {
+        row.copyFrom(cursor.row);
+        row.partner = rank(row, span);
+        boolean seen = observed.contains(row.micros);
+        censored += !seen && plan.keeps(row.micros) ? 1 : 0;
+        if (isShared(cursor.row, shared)) {
+          Exchange.add(kept, 0, row);
+        } else if (seen && Pairing.isDrawn(plan, shape, partition, row)) {
+          store.copy(row, whole.clear());
+          row.tags.set(whole.array, 0, whole.length);
+          row.key.length = 0;
+          row.stamp = Times.NONE;
+          row.micros = Times.NONE;
+          Exchange.add(drawn, 0, row);
+        } else {
+          withheld++;
+        }
+      }
+      store.checkUnchanged();
+    }
+    exchange.run.publish(new Count(withheld, censored), countFile(exchange.run, partition));
+    folder.publish(Map.of(drawnFile, DRAWN + partition));
+    folder.publish(Map.of(keptFile, KEPT + partition));
+  }
+
+  /**
+   * A row's place among those of all partitions. Folders have no common order, and taking one after
+   * another would show which a negative came from.
+   */
+  private long rank(KeyRow row, long span) {
+    return exchange.run.manifest().folders()
+        ? (long) ((double) row.index / span * 0x1p52)
+        : row.origin;
+  }
+}

@@ -282,7 +282,7 @@ final class Party {
     }
     if (!peer.hasNews() && plan.link().isPrivate()) {
       return "--private needs a Tenon as the peer, and this one speaks only Fedlearner's protocol,"
-                 + " which shows every key.";
+          + " which shows every key.";
     }
     List<String> terms =
         open.terms.differences(side, new Terms(news.getRun(), news.getGrows(), news.getTermsMap()));

@@ -79,6 +79,7 @@ final class PrivateService extends PrivateJoinGrpc.PrivateJoinImplBase {
     return next;
   }
 
+  @SuppressWarnings("IgnoredPureGetter") // Parsing is the check.
   private static void checkForm(Party party, Batch batch) {
     try {
       if (batch.getRound() == Round.OPENING) {

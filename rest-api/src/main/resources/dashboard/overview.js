@@ -27,6 +27,7 @@ export async function overviewPage() {
   const ended = latest.items.filter((job) => job.state !== "RUNNING");
   return [
     heading("Overview", newJoin()),
+    ...exposure(cluster.masters),
     tiles(
       [
         "Health",
@@ -96,4 +97,17 @@ function members(cluster) {
       ["Store", cluster.store],
     ]),
   );
+}
+
+/** @param {string[]} masters */
+function exposure(masters) {
+  const open = masters.filter((address) => !/^(127\.|localhost:|\[?::1\]?:)/.test(address));
+  if (!open.length) return [];
+  return [
+    callout(
+      "warn",
+      "The cluster port asks for no token.",
+      ` Whoever reaches ${open.join(", ")} can run jobs and change state, so close it to all but the masters and any members that you trust.`,
+    ),
+  ];
 }

@@ -9,9 +9,9 @@ import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
+import dev.tenon.tracker.cluster.HazelcastTransport;
 import dev.tenon.tracker.cluster.Master;
 import dev.tenon.tracker.cluster.Network;
-import dev.tenon.tracker.cluster.RemoteLink;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.BlockServer;
@@ -76,7 +76,7 @@ final class DemoCommand extends Subcommand {
         resources.add(
             Worker.start(
                 resources.add(
-                    RemoteLink.worker(
+                    HazelcastTransport.worker(
                         Network.loopback(0, List.of(master.address())), settings.session())),
                 settings,
                 Worker.installedTypes(),

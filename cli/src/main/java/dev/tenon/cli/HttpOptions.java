@@ -8,6 +8,7 @@ import dev.tenon.tracker.cluster.Network;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** How a master or a worker serves HTTP. */
@@ -25,17 +26,7 @@ final class HttpOptions {
       description = "Where it listens; beyond loopback it needs a token (default: 127.0.0.1).")
   private String host = Network.LOOPBACK;
 
-  @Option(
-      names = "--token",
-      paramLabel = "TOKEN",
-      description = "The admin token; keep it in --config (default: TENON_TOKEN).")
-  private @Nullable String token;
-
-  @Option(
-      names = "--read-token",
-      paramLabel = "TOKEN",
-      description = "A token that can only look (default: TENON_READ_TOKEN).")
-  private @Nullable String readToken = System.getenv("TENON_READ_TOKEN");
+  @Mixin final TokenOptions tokens = new TokenOptions();
 
   @Option(
       names = "--https-keystore",
@@ -49,13 +40,12 @@ final class HttpOptions {
       description = "That file's password; keep it in --config.")
   private String keyStorePassword = "";
 
-  Endpoint endpoint(int defaultPort, List<Path> roots) {
+  /** The token is any that callers must show, which allows it to listen beyond loopback. */
+  Endpoint endpoint(int defaultPort, List<Path> roots, List<String> token) {
     return new Endpoint(
         host,
         requireNonNullElse(port, defaultPort),
-        new Tokens(
-            token != null ? token : Servers.token(),
-            readToken == null || readToken.isEmpty() ? null : readToken),
+        new Tokens(token.isEmpty() ? null : token.get(0), null),
         keyStore,
         keyStorePassword,
         roots);

@@ -9,6 +9,7 @@ import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.cluster.Master;
 import dev.tenon.tracker.cluster.Network;
+import dev.tenon.tracker.remote.Keyring;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -92,7 +94,8 @@ final class MasterCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Logging.serve();
     Network network = network();
-    Endpoint http = httpOptions.endpoint(8080, options.roots());
+    Supplier<Keyring> keyring = httpOptions.tokens.keyring(options.config, true);
+    Endpoint http = httpOptions.endpoint(8080, options.roots(), keyring.get().admin());
     PeerSettings peers = peerListen == null ? null : security.settings(peerListen);
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
@@ -102,7 +105,8 @@ final class MasterCommand implements Callable<Integer> {
               : resources.add(new SqlStore(store));
       Master master =
           resources.add(new Master(network, database, masters, Duration.ofMillis(keep)));
-      RestServer rest = resources.add(new RestServer(http, master.link(), models(http.roots())));
+      RestServer rest =
+          resources.add(new RestServer(http, keyring, master.link(), models(http.roots())));
       if (peers != null) {
         PeerOptions.open(peers, master.link(), options.roots(), master::leads, resources);
       }
@@ -110,6 +114,12 @@ final class MasterCommand implements Callable<Integer> {
           "The master is up: dashboard and REST at {}, workers join at {}.",
           rest.url(),
           master.address());
+      if (master.isExposed()) {
+        LOG.warn(
+            "The cluster port {} is open beyond loopback, and asks for no token. Close it to all"
+                + " but the masters, and any members that you trust.",
+            master.address());
+      }
       master.serve();
     }
     return 0;

@@ -145,6 +145,10 @@ final class NetworkOptions {
     return roots.stream().map(Storage::real).toList();
   }
 
+  boolean namesCluster() {
+    return join != null || kind != Kind.TCP;
+  }
+
   Network network(int defaultPort, List<String> defaultJoin) {
     if ((join != null && kind != Kind.TCP) || (!region.isEmpty() && kind != Kind.AWS)) {
       throw badInput("--join goes with --discovery tcp, and --aws-region with --discovery aws.");

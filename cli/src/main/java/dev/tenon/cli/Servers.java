@@ -8,6 +8,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.remote.HttpTransport;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,20 +29,7 @@ final class Servers {
   private int current;
 
   Servers(List<String> given) {
-    urls =
-        given.stream()
-            .map(url -> (url.contains("://") ? url : "http://" + url).replaceFirst("/+$", ""))
-            .toList();
-    urls.stream()
-        .filter(
-            url ->
-                !url.matches(
-                    "https?://([A-Za-z0-9.-]+|\\[[0-9a-fA-F:]+])(:\\d{1,5})?(/[\\w./-]*)?"))
-        .findAny()
-        .ifPresent(
-            url -> {
-              throw badInput("'%s' is no server; --server takes URLs such as %s.", url, DEFAULT);
-            });
+    urls = given.stream().map(HttpTransport::checked).toList();
   }
 
   static @Nullable String token() {

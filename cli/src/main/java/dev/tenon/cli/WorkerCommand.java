@@ -1,21 +1,33 @@
 package dev.tenon.cli;
 
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.cache.CacheBuilder;
+import com.google.common.cache.CacheLoader;
+import com.google.common.cache.LoadingCache;
+import com.google.common.util.concurrent.UncheckedExecutionException;
+import dev.tenon.api.Failure;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.jobs.exec.Program;
+import dev.tenon.tracker.cluster.HazelcastTransport;
 import dev.tenon.tracker.cluster.Network;
-import dev.tenon.tracker.cluster.RemoteLink;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.remote.HttpTransport;
+import dev.tenon.tracker.remote.Keyring;
+import dev.tenon.tracker.remote.RemoteLink;
 import dev.tenon.worker.BlockServer;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,7 +41,8 @@ import picocli.CommandLine.Option;
       "Jars named in TENON_CLASSPATH add job types.",
       "",
       "Example:",
-      "  tenon worker --join 127.0.0.1:5701 --slots 4"
+      "  tenon worker --join 127.0.0.1:5701 --slots 4",
+      "  TENON_WORKER_TOKEN=... tenon worker --server https://master:8080"
     })
 final class WorkerCommand implements Callable<Integer> {
   @Option(
@@ -88,6 +101,16 @@ final class WorkerCommand implements Callable<Integer> {
           "Where readers reach this worker's blocks, if not at --http-host and --http-port.")
   private @Nullable String url;
 
+  @Option(
+      names = "--server",
+      split = ",",
+      paramLabel = "URL",
+      description = "Work for these masters' REST ports, with --worker-token, and join no cluster.")
+  private List<String> servers = List.of();
+
+  @Option(names = "--insecure", description = "Allow --server to be plain HTTP beyond loopback.")
+  private boolean insecure;
+
   @Mixin private HttpOptions http = new HttpOptions();
 
   @Mixin private NetworkOptions options = new NetworkOptions();
@@ -108,11 +131,19 @@ final class WorkerCommand implements Callable<Integer> {
             .withLabels(List.of(WorkerSettings.labelOf(name)));
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
-      BlockServer blocks = resources.add(new BlockServer(http.endpoint(0, settings.roots())));
+      HttpTransport masters =
+          servers.isEmpty() ? null : new HttpTransport(servers, http.tokens.ofWorker(), insecure);
+      if (masters != null && options.namesCluster()) {
+        throw badInput("--server goes without --join and --discovery; leave those out.");
+      }
+      BlockServer blocks = resources.add(blockServer(settings.roots(), masters));
       Worker worker =
           resources.add(
               Worker.start(
-                  resources.add(RemoteLink.worker(network(), settings.session())),
+                  resources.add(
+                      masters == null
+                          ? HazelcastTransport.worker(network(), settings.session())
+                          : new RemoteLink(masters)),
                   settings,
                   types,
                   requireNonNullElse(url, blocks.url())));
@@ -120,5 +151,32 @@ final class WorkerCommand implements Callable<Integer> {
       worker.awaitDrained();
     }
     return 0;
+  }
+
+  /**
+   * A worker that has only its own token asks the masters about each reader's, so that it need not
+   * hold the admin's.
+   */
+  private BlockServer blockServer(List<Path> roots, @Nullable HttpTransport masters) {
+    Supplier<Keyring> keyring = http.tokens.keyring(options.config, false);
+    String own = http.tokens.ofWorker();
+    if (masters == null || own == null || !keyring.get().admin().isEmpty()) {
+      return new BlockServer(
+          http.endpoint(0, roots, keyring.get().admin()), header -> keyring.get().roleOf(header));
+    }
+    LoadingCache<String, Tokens.Role> roles =
+        CacheBuilder.newBuilder()
+            .maximumSize(100)
+            .expireAfterWrite(Duration.ofSeconds(10))
+            .build(CacheLoader.from(masters::roleOf));
+    return new BlockServer(
+        http.endpoint(0, roots, List.of(own)),
+        header -> {
+          try {
+            return roles.getUnchecked(requireNonNullElse(header.apply("Authorization"), "none"));
+          } catch (UncheckedExecutionException e) {
+            throw Failure.of(requireNonNullElse(e.getCause(), e)).toException();
+          }
+        });
   }
 }

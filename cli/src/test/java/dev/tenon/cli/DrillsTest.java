@@ -59,7 +59,8 @@ class DrillsTest {
     Processes processes = new Processes(dir);
     Node master = new Node(processes, "master", "--data-dir", "data");
     Node a = new Node(processes, "worker", "--name", "a", "--slots", 1);
-    Node b = new Node(processes, "worker", "--name", "b", "--slots", 1);
+    Node b =
+        new Node(processes, "worker", "--name", "b", "--slots", 1, "--server", "127.0.0.1:8080");
     try (Drill drill = new Drill(dir, List.of("127.0.0.1:5701"), List.of("127.0.0.1:8080"))) {
       drill.run(
           "a worker is killed",
@@ -68,11 +69,19 @@ class DrillsTest {
             a.start();
           });
       drill.run(
-          "a worker is frozen past its lease",
+          "a worker with a URL is killed",
           () -> {
-            drill.signalAndTime(b.process, "b", "STOP");
-            signal(b.process, "CONT");
+            drill.signalAndTime(b.process, "b", "KILL");
+            b.start();
           });
+      for (Node frozen : List.of(a, b)) {
+        drill.run(
+            frozen == a ? "a worker is frozen past its lease" : "so is one with a URL",
+            () -> {
+              drill.signalAndTime(frozen.process, frozen == a ? "a" : "b", "STOP");
+              signal(frozen.process, "CONT");
+            });
+      }
       drill.run(
           "the only master is killed",
           () -> {
@@ -119,10 +128,9 @@ class DrillsTest {
         processes.awaitLog(masters.get(0).process, "Not ready: This master sees 1 of 3 masters");
       }
     }
-    for (String name : List.of("a", "b")) {
-      processes.start(
-          "worker", "--name", name, "--slots", 1, "--interface", "127.0.0.5", "--join", join);
-    }
+    processes.start(
+        "worker", "--name", "a", "--slots", 1, "--interface", "127.0.0.5", "--join", join);
+    processes.start("worker", "--name", "b", "--slots", 1, "--server", String.join(",", urls));
     try (Drill drill = new Drill(dir, addresses, urls)) {
       Supplier<Integer> oldest =
           () -> addresses.indexOf(drill.api.get("cluster", ClusterView.class).masters().get(0));
@@ -193,7 +201,9 @@ class DrillsTest {
         processes.start("worker", discovery, "--name", "stranger", "--cluster", "other");
     processes.awaitLog(stranger, "answers by multicast");
     processes.prefix = List.of("ip", "netns", "exec", "host1");
-    processes.awaitLog(processes.start("master", discovery, "--data-dir", "data"), "Ready");
+    Process master = processes.start("master", discovery, "--data-dir", "data");
+    processes.awaitLog(master, "Ready");
+    assertThat(processes.log(master)).contains("is open beyond loopback");
     Path log = Cli.writeLog(dir.resolve("log.csv"), 100, 1);
     assertThat(
             processes.exit(

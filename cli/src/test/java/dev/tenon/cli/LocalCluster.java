@@ -11,6 +11,7 @@ import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Sources;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.remote.Keyring;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
@@ -21,6 +22,7 @@ import java.util.function.Predicate;
 
 /** A tracker, its REST API and one worker in this JVM. */
 final class LocalCluster implements AutoCloseable {
+  volatile Keyring keyring = Keyring.of(Tokens.NONE);
   final Services services = Services.inProcess();
   final Sources sources = services.sources();
   private final Path root;
@@ -53,6 +55,7 @@ final class LocalCluster implements AutoCloseable {
         rest == null
             ? new RestServer(
                 Endpoint.loopback(0, Tokens.NONE, List.of(root)),
+                () -> keyring,
                 services,
                 MasterCommand.models(List.of(root)))
             : rest;

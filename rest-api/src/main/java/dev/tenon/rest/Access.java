@@ -3,10 +3,13 @@ package dev.tenon.rest;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tokens;
+import dev.tenon.tracker.remote.HttpTransport;
+import dev.tenon.tracker.remote.Keyring;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
 import jakarta.ws.rs.container.PreMatching;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /** Lets a request through as far as its token allows. */
@@ -19,17 +22,36 @@ final class Access implements ContainerRequestFilter {
   private static final Pattern OPEN =
       Pattern.compile("|healthz|readyz|openapi\\.json|api/v1/access|assets/[a-z-]+\\.[a-z]+");
 
-  private final Tokens tokens;
+  /** The property of a request that has a worker's token. */
+  static final String WORKER = "tenon.worker";
 
-  Access(Tokens tokens) {
-    this.tokens = tokens;
+  private final Supplier<Keyring> keyring;
+
+  Access(Supplier<Keyring> keyring) {
+    this.keyring = keyring;
   }
 
   @Override
   public void filter(ContainerRequestContext request) {
+    Keyring tokens = keyring.get();
     Tokens.Role role = tokens.roleOf(request::getHeaderString);
     request.setProperty(ROLE, role);
-    if (role == Tokens.Role.NONE && !OPEN.matcher(request.getUriInfo().getPath(false)).matches()) {
+    String path = request.getUriInfo().getPath(false);
+    boolean link = path.equals(HttpTransport.CALLS) || path.equals(HttpTransport.SIGNALS);
+    if (tokens.isWorker(request::getHeaderString) && !OPEN.matcher(path).matches()) {
+      if (!link) {
+        throw LinkResource.onlyForTasks();
+      }
+      request.setProperty(WORKER, true);
+    } else if (role == Tokens.Role.NONE && link) {
+      throw new TenonException(
+          ErrorCode.UNAUTHORIZED,
+          request.getHeaderString("Authorization") == null
+              ? "This master needs a token; set TENON_WORKER_TOKEN for a worker, or TENON_TOKEN for"
+                    + " a client."
+              : "This master does not know the token; check TENON_WORKER_TOKEN for a worker, or"
+                    + " TENON_TOKEN for a client.");
+    } else if (role == Tokens.Role.NONE && !OPEN.matcher(path).matches()) {
       throw new TenonException(
           ErrorCode.UNAUTHORIZED, "This master needs its token; set TENON_TOKEN.");
     }

@@ -4,6 +4,7 @@ import com.codahale.metrics.MetricRegistry;
 import com.codahale.metrics.health.HealthCheckRegistry;
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tracker;
+import dev.tenon.tracker.remote.Keyring;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.SharedState;
 import dev.tenon.tracker.service.Watches;
@@ -21,6 +22,7 @@ import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.eclipse.jetty.server.Server;
@@ -33,6 +35,7 @@ public final class RestServer implements AutoCloseable {
   private final Endpoint settings;
   private final Pulse pulse;
   private final Watches watches;
+  private final LinkResource remote;
 
   /** Opens a file inside the roots, for the one route that sends a file: a large model. */
   public interface Downloads {
@@ -42,14 +45,16 @@ public final class RestServer implements AutoCloseable {
   public RestServer(Endpoint settings, Link link) {
     this(
         settings,
+        () -> Keyring.of(settings.tokens()),
         link,
         path -> {
           throw new NoSuchFileException(path);
         });
   }
 
-  /** Listens at once. */
-  public RestServer(Endpoint settings, Link link, Downloads downloads) {
+  /** Listens at once. The keyring is asked for each request, in place of the endpoint's tokens. */
+  public RestServer(Endpoint settings, Supplier<Keyring> keyring, Link link, Downloads downloads) {
+    remote = new LinkResource(link);
     Tracker tracker = link.tracker();
     this.settings = settings;
     pulse = new Pulse(tracker);
@@ -81,7 +86,8 @@ public final class RestServer implements AutoCloseable {
             Stream.of(
                 new ProbesResource(tracker, described),
                 new DashboardResource(),
-                new Access(settings.tokens()),
+                remote,
+                new Access(keyring),
                 new Headers(),
                 new Queries(),
                 new Bodies(),
@@ -135,6 +141,7 @@ public final class RestServer implements AutoCloseable {
   @Override
   public void close() {
     pulse.close();
+    remote.close();
     watches.close();
     try {
       server.stop();

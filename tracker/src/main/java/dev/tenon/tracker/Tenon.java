@@ -12,7 +12,9 @@ import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.state.State;
 import dev.tenon.api.state.Subscription;
-import dev.tenon.tracker.cluster.RemoteLink;
+import dev.tenon.tracker.cluster.HazelcastTransport;
+import dev.tenon.tracker.remote.HttpTransport;
+import dev.tenon.tracker.remote.RemoteLink;
 import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.LocalWorkers;
 import dev.tenon.tracker.service.RetryPolicy;
@@ -28,6 +30,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tenon for Java programs. One instance serves any number of threads.
@@ -55,13 +59,31 @@ public final class Tenon implements AutoCloseable {
     state = new SharedState(link.cells(), watches);
   }
 
-  /** Connects to the cluster named {@code tenon}, through any of its masters' {@code HOST:PORT}. */
+  /**
+   * Connects through any of the masters: by the URL of its REST port, with the token in {@code
+   * TENON_TOKEN}, or by the {@code HOST:PORT} of its cluster port, in the cluster named {@code
+   * tenon}.
+   */
   public static Tenon connect(String... masters) {
-    return connect("tenon", List.of(masters));
+    String token = System.getenv("TENON_TOKEN");
+    return Stream.of(masters).anyMatch(master -> master.contains("://"))
+        ? connect(List.of(masters), token == null || token.isEmpty() ? null : token)
+        : connect("tenon", List.of(masters));
+  }
+
+  /**
+   * Connects by the URLs of the masters' REST ports, with the admin token. Beyond loopback they
+   * must be HTTPS.
+   */
+  public static Tenon connect(List<String> urls, @Nullable String token) {
+    if (urls.isEmpty()) {
+      throw badInput("Name at least one master's URL.");
+    }
+    return new Tenon(new RemoteLink(new HttpTransport(urls, token, false)).checked(), () -> {});
   }
 
   public static Tenon connect(String cluster, List<String> masters) {
-    return new Tenon(RemoteLink.client(cluster, masters), () -> {});
+    return new Tenon(HazelcastTransport.client(cluster, masters), () -> {});
   }
 
   /**

@@ -24,11 +24,14 @@ import java.security.KeyStore;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves {@code GET /blocks?path=FILE} to readers that cannot reach the storage: blocks' data files
@@ -50,12 +53,20 @@ public final class BlockServer implements AutoCloseable {
 
   private final Endpoint endpoint;
   private final Storage storage;
+  private final Function<UnaryOperator<@Nullable String>, Tokens.Role> roles;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newFixedThreadPool(THREADS);
 
   /** Listens at once. */
   public BlockServer(Endpoint endpoint) {
+    this(endpoint, endpoint.tokens()::roleOf);
+  }
+
+  /** The function gives a caller's role by its headers, in place of the endpoint's tokens. */
+  public BlockServer(
+      Endpoint endpoint, Function<UnaryOperator<@Nullable String>, Tokens.Role> roles) {
     this.endpoint = endpoint;
+    this.roles = roles;
     storage = new Storage(endpoint.roots());
     try {
       server =
@@ -103,7 +114,7 @@ public final class BlockServer implements AutoCloseable {
   }
 
   private Path fileOf(HttpExchange http) {
-    if (endpoint.tokens().roleOf(http.getRequestHeaders()::getFirst) == Tokens.Role.NONE) {
+    if (roles.apply(http.getRequestHeaders()::getFirst) == Tokens.Role.NONE) {
       throw new TenonException(
           ErrorCode.UNAUTHORIZED, "This worker needs its token; set TENON_TOKEN.");
     }

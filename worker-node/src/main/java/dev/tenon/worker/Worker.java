@@ -3,6 +3,8 @@ package dev.tenon.worker;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.Failure;
 import dev.tenon.api.Limits;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.WorkerView;
@@ -50,6 +52,12 @@ public final class Worker implements AutoCloseable {
   /** How long stopped tasks get to end, and their reports to arrive. */
   private static final Duration HAND_BACK = Duration.ofSeconds(5);
 
+  /**
+   * How long a refusal must last to end the worker. One that was killed keeps its name until its
+   * lease ends, and masters learn of a new token one after another.
+   */
+  private static final Duration REFUSED_FOR = Duration.ofSeconds(12);
+
   private final Link link;
   private final Dispatch dispatch;
   private final Watches watches;
@@ -69,6 +77,13 @@ public final class Worker implements AutoCloseable {
   private boolean workLikely = true;
   private boolean draining;
   private boolean closing;
+  private boolean admitted;
+
+  // Only the heartbeats' thread uses these.
+  private long unrefusedAt = System.nanoTime();
+  private boolean everAdmitted;
+
+  private volatile @Nullable TenonException refusal;
 
   private Worker(Link link, WorkerSettings settings, List<JobType> jobTypes, @Nullable String url) {
     this.link = link;
@@ -187,7 +202,7 @@ public final class Worker implements AutoCloseable {
   }
 
   private int freeSlots() {
-    return draining ? 0 : settings.slots() - held.size() + reports.size();
+    return draining || !admitted ? 0 : settings.slots() - held.size() + reports.size();
   }
 
   private synchronized void accept(Exchange trade, List<Lease> leases) {
@@ -233,6 +248,9 @@ public final class Worker implements AutoCloseable {
     try {
       Heartbeat.Reply reply = dispatch.heartbeat(heartbeat());
       stop(reply.revoked());
+      setAdmitted(true);
+      everAdmitted = true;
+      unrefusedAt = System.nanoTime();
       if (reply.mode() == WorkerView.Mode.DRAINING) {
         dismissed.countDown();
       }
@@ -242,7 +260,26 @@ public final class Worker implements AutoCloseable {
           + info.slots()
           + " slot(s).";
     } catch (RuntimeException e) {
+      ErrorCode code = Failure.of(e).code();
+      boolean token = code == ErrorCode.UNAUTHORIZED || code == ErrorCode.FORBIDDEN;
+      if (token || code == ErrorCode.CONFLICT) {
+        setAdmitted(false);
+      } else {
+        unrefusedAt = System.nanoTime();
+      }
+      if ((token && !everAdmitted) || System.nanoTime() - unrefusedAt > REFUSED_FOR.toNanos()) {
+        refusal = Failure.of(e).toException();
+        dismissed.countDown();
+        return "is refused.";
+      }
       return "is not ready, and keeps trying: " + e.getMessage();
+    }
+  }
+
+  private synchronized void setAdmitted(boolean now) {
+    if (now != admitted) {
+      admitted = now;
+      wake();
     }
   }
 
@@ -257,16 +294,29 @@ public final class Worker implements AutoCloseable {
         info,
         draining,
         lastClaim,
-        held.values().stream().map(Attempt::held).toList());
+        held.values().stream().map(Attempt::held).toList(),
+        link.leaseMillis());
+  }
+
+  private synchronized List<LeaseId> heldLeases() {
+    return List.copyOf(held.keySet());
   }
 
   private synchronized void stop(Collection<LeaseId> leases) {
     leases.stream().map(held::get).filter(Objects::nonNull).forEach(Attempt::stop);
   }
 
-  /** Blocks until an operator drains this worker and its tasks have ended. */
+  /**
+   * Blocks until an operator drains this worker and its tasks have ended. Throws if the masters
+   * refuse it.
+   */
   public void awaitDrained() throws InterruptedException {
     dismissed.await();
+    TenonException refused = refusal;
+    if (refused != null) {
+      stop(heldLeases());
+      throw refused;
+    }
     drain(RetryPolicy.ENDLESS.limit());
   }
 

@@ -43,7 +43,7 @@ public final class Master implements AutoCloseable {
             new MembershipAdapter() {
               @Override
               public void memberRemoved(MembershipEvent event) {
-                left(event.getMember().getAttribute(RemoteLink.SESSION));
+                left(event.getMember().getAttribute(HazelcastTransport.SESSION));
               }
             });
   }
@@ -102,6 +102,16 @@ public final class Master implements AutoCloseable {
   /** Where workers join it. */
   public String address() {
     return Quorum.address(member.getCluster().getLocalMember());
+  }
+
+  /** Whether other machines may reach its cluster port. */
+  public boolean isExposed() {
+    return !member
+        .getCluster()
+        .getLocalMember()
+        .getSocketAddress()
+        .getAddress()
+        .isLoopbackAddress();
   }
 
   /** Leaves the store open. */

@@ -119,7 +119,7 @@ final class Quorum {
                 node ->
                     new ClusterView.Member(
                         address(node),
-                        Optional.ofNullable(node.getAttribute(RemoteLink.SESSION))
+                        Optional.ofNullable(node.getAttribute(HazelcastTransport.SESSION))
                             .map(WorkerInfo::nameOf)
                             .orElse(null)))
             .toList());

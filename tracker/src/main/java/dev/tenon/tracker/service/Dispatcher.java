@@ -46,7 +46,7 @@ final class Dispatcher implements Dispatch {
 
   @Override
   public Heartbeat.Reply heartbeat(Heartbeat heartbeat) {
-    roster.record(heartbeat.worker().session(), heartbeat);
+    roster.admit(heartbeat);
     return new Heartbeat.Reply(
         roster.modes().of(heartbeat.worker().session()),
         heartbeat.held().stream()

@@ -24,6 +24,14 @@ public interface Link extends Signals, AutoCloseable {
 
   Datasets datasets();
 
+  /**
+   * How soon a silent worker on this link is taken for dead; 0 where the cluster watches its
+   * members itself.
+   */
+  default long leaseMillis() {
+    return 0;
+  }
+
   @Override
   void close();
 }

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,26 @@ final class Roster {
 
   private static final long FORGET_MILLIS = 3 * LEASE_MILLIS;
 
+  /**
+   * Less than any lease, so that a session which was heard this lately cannot have lost its name.
+   */
+  private static final long NAME_HOLDS_MILLIS = 4000;
+
   private final Ledger ledger;
 
+  /**
+   * When this master last heard each session. It spares a look at all workers for each heartbeat.
+   */
+  private final Map<String, Long> admitted = new ConcurrentHashMap<>();
+
   /** The latest heartbeat of a session. There is none once the worker is known to be gone. */
-  record Seen(@Nullable Heartbeat heartbeat, long at) {}
+  record Seen(@Nullable Heartbeat heartbeat, long at) {
+    long leaseMillis() {
+      return heartbeat == null || heartbeat.leaseMillis() <= 0
+          ? LEASE_MILLIS
+          : Math.min(LEASE_MILLIS, heartbeat.leaseMillis());
+    }
+  }
 
   Roster(Ledger ledger) {
     this.ledger = ledger;
@@ -39,6 +56,33 @@ final class Roster {
   void record(String session, @Nullable Heartbeat heartbeat) {
     ledger.entries.putHeartbeat(
         session, Json.of(new Seen(heartbeat, ledger.entries.now())).toString());
+  }
+
+  /** Records a heartbeat, unless another worker that lives has the name. */
+  void admit(Heartbeat heartbeat) {
+    String session = heartbeat.worker().session();
+    long now = ledger.entries.now();
+    if (now - admitted.getOrDefault(session, Long.MIN_VALUE / 2) <= NAME_HOLDS_MILLIS) {
+      record(session, heartbeat);
+    } else {
+      synchronized (this) {
+        admitted.values().removeIf(at -> now - at > NAME_HOLDS_MILLIS);
+        if (living().keySet().stream()
+            .map(Heartbeat::worker)
+            .anyMatch(
+                other ->
+                    other.name().equals(heartbeat.worker().name())
+                        && !other.session().equals(session))) {
+          throw new TenonException(
+              ErrorCode.CONFLICT,
+              "Another worker is named "
+                  + heartbeat.worker().name()
+                  + "; stop it, or choose another --name.");
+        }
+        record(session, heartbeat);
+      }
+    }
+    admitted.put(session, now);
   }
 
   Map<String, Seen> seen() {
@@ -69,7 +113,7 @@ final class Roster {
     long now = ledger.entries.now();
     Map<Heartbeat, Long> living = new LinkedHashMap<>();
     for (Seen last : seen().values()) {
-      if (last.heartbeat() != null && now - last.at() <= LEASE_MILLIS) {
+      if (last.heartbeat() != null && now - last.at() <= last.leaseMillis()) {
         living.put(last.heartbeat(), Math.max(0, now - last.at()));
       }
     }

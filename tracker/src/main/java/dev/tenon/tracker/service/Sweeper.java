@@ -109,7 +109,7 @@ final class Sweeper {
     Heartbeat beat = seen == null ? null : seen.heartbeat();
     long heard = Math.max(Math.max(listeningSince, running.since()), seen == null ? 0 : seen.at());
     if ((seen != null && beat == null && seen.at() >= running.since())
-        || now - heard > Roster.LEASE_MILLIS) {
+        || now - heard > (seen == null ? Roster.LEASE_MILLIS : seen.leaseMillis())) {
       return TaskPage.Holder.GONE;
     }
     boolean unaware =

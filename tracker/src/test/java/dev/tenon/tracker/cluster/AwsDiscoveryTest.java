@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Tracker;
+import dev.tenon.tracker.remote.RemoteLink;
 import dev.tenon.tracker.service.RetryPolicy;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
@@ -117,7 +118,8 @@ class AwsDiscoveryTest {
         Master master =
             new Master(Network.loopback(0, List.of()), store, 1, Services.DEFAULT_KEEP);
         RemoteLink worker =
-            RemoteLink.worker(network(URI.create("//" + master.address()).getPort()), "w#1")) {
+            HazelcastTransport.worker(
+                network(URI.create("//" + master.address()).getPort()), "w#1")) {
       assertThat(RetryPolicy.USUAL.call(worker.tracker()::cluster).masters())
           .containsExactly(master.address());
     }

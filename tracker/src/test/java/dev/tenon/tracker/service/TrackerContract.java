@@ -61,6 +61,7 @@ public abstract class TrackerContract {
   private final AtomicLong clock = new AtomicLong(1_000_000);
   private Entries entries;
   private Services services;
+  private Link link;
   private Tracker tracker;
   private Dispatch dispatch;
   private Runnable beforeNextWrite;
@@ -68,6 +69,11 @@ public abstract class TrackerContract {
 
   /** An empty store. */
   protected abstract Entries open() throws Exception;
+
+  /** How workers and clients reach a master. */
+  protected Link reach(Services master) {
+    return master;
+  }
 
   /** A worker that a test plays by hand. */
   private final class Hand {
@@ -134,8 +140,9 @@ public abstract class TrackerContract {
 
   private void restartMaster() {
     services = new Services(entries, Duration.ofDays(1));
-    tracker = services.tracker();
-    dispatch = services.dispatch();
+    link = reach(services);
+    tracker = link.tracker();
+    dispatch = link.dispatch();
     services.sweep();
   }
 
@@ -511,16 +518,16 @@ public abstract class TrackerContract {
     Hand a = new Hand("a");
     long id = staged(a, 1);
     LeaseId lease = a.one();
-    services.sources().create(SourceSpec.of("s", 1));
-    Sources fenced = services.sources(lease);
+    link.sources().create(SourceSpec.of("s", 1));
+    Sources fenced = link.sources(lease);
     Cells.Address cell = new Cells.Address(Cell.Kind.COUNTER, 0, "c");
-    SourceView source = services.sources().show("s");
+    SourceView source = link.sources().show("s");
     beforeNextWrite = () -> a.report(new Report.HandedBack(lease));
     assertThatThrownBy(
             () -> {
               switch (kind) {
                 case "cell" ->
-                    services.cells().write(cell, new Cell.Write("a", 1, -1, Json.of(1)), lease);
+                    link.cells().write(cell, new Cell.Write("a", 1, -1, Json.of(1)), lease);
                 case "blocks" ->
                     dispatch.commit(lease, List.of(new Block(0, 0, "b", 1, 0, 0, List.of())));
                 case "dataset" -> dispatch.declare(lease, new Dataset("/out", List.of()));
@@ -532,10 +539,10 @@ public abstract class TrackerContract {
         .isInstanceOfSatisfying(
             TenonException.class,
             error -> assertThat(error.code()).isEqualTo(ErrorCode.LEASE_LOST));
-    assertThat(services.cells().read(cell, 0)).isEmpty();
+    assertThat(link.cells().read(cell, 0)).isEmpty();
     assertThat(tracker.blocks(id, null, 10).items()).isEmpty();
-    assertThat(services.datasets().list(null, 10).items()).isEmpty();
-    assertThat(services.sources().show("s")).isEqualTo(source);
+    assertThat(link.datasets().list(null, 10).items()).isEmpty();
+    assertThat(link.sources().show("s")).isEqualTo(source);
   }
 
   @ParameterizedTest
@@ -582,34 +589,33 @@ public abstract class TrackerContract {
     dispatch.commit(
         planners.get(0), List.of(new Block(0, 0, "b", 1, 0, 0, List.of(new Block.Data(1, 1)))));
     a.finish(planners.get(0), "done");
-    services.feeds().create(FeedSpec.of("old", "/out"));
-    Feeds.Seat seat = services.feeds().open("old", Feeds.Opening.of(null));
+    link.feeds().create(FeedSpec.of("old", "/out"));
+    Feeds.Seat seat = link.feeds().open("old", Feeds.Opening.of(null));
     dispatch.claimOutput(planners.get(1), dataset.folders(), false);
     dispatch.declare(planners.get(1), dataset);
     dispatch.declare(planners.get(2), dataset);
-    services.feeds().create(FeedSpec.of("new", "/out").with("follow", true));
+    link.feeds().create(FeedSpec.of("new", "/out").with("follow", true));
     assertThat(tracker.jobs(null, 10).items()).extracting(JobView::replacedBy).containsOnlyNulls();
 
     dispatch.claimOutput(planners.get(2), dataset.folders(), true);
     assertThat(tracker.jobs(null, 10).items())
         .extracting(JobView::replacedBy)
         .containsExactly(null, 3L, 3L);
-    assertThat(services.datasets().list(null, 10).items())
+    assertThat(link.datasets().list(null, 10).items())
         .extracting(DatasetView::replacedBy)
         .containsExactly(null, 3L, 3L);
     assertThat(tracker.job(1).state()).isEqualTo(JobView.State.SUCCEEDED);
     assertThat(tracker.job(2).failure().message()).contains("Job 3 has replaced");
     assertThatThrownBy(() -> tracker.retry(2))
         .hasMessageContaining("job 3 has replaced its output");
-    assertThat(services.feeds().close("old").waitingFor()).contains("Job 3 has replaced its files");
+    assertThat(link.feeds().close("old").waitingFor()).contains("Job 3 has replaced its files");
     assertThatThrownBy(
             () ->
-                services
-                    .feeds()
+                link.feeds()
                     .exchange(
                         "old", new Feeds.Turn(seat, List.of(), 1, 1, null, false, null, null)))
         .hasMessageContaining("Job 3 has replaced its files");
-    assertThat(services.feeds().show("new").state()).isEqualTo(FeedView.State.OPEN);
+    assertThat(link.feeds().show("new").state()).isEqualTo(FeedView.State.OPEN);
   }
 
   @Test
@@ -627,5 +633,38 @@ public abstract class TrackerContract {
     assertThatThrownBy(() -> dispatch.claimOutput(newer, out, true))
         .hasMessageContaining("no longer holds");
     assertThat(tracker.job(2).replacedBy()).isNull();
+  }
+
+  @Test
+  void twoWorkersThatLiveCannotShareAName() {
+    Hand first = new Hand("twin");
+    assertThatThrownBy(() -> new Hand("twin")).hasMessageContaining("Another worker is named twin");
+    alive.clear();
+    pass(Roster.LEASE_MILLIS + 1000);
+    Hand second = new Hand("twin");
+    assertThatThrownBy(first::beat).hasMessageContaining("Another worker is named twin");
+    dispatch.leave(second.info.session());
+    assertThat(first.beat().mode()).isEqualTo(WorkerView.Mode.ENABLED);
+  }
+
+  @Test
+  void aWorkerCanAskForAShorterLease() {
+    Hand worker = new Hand("w");
+    long job = staged(worker, 1);
+    LeaseId lease = worker.one();
+    alive.clear();
+    dispatch.heartbeat(
+        new Heartbeat(
+            WorkerView.Usage.NONE,
+            worker.info,
+            false,
+            worker.claims,
+            List.of(new Heartbeat.Held(lease, 0, 0)),
+            5000));
+    pass(5000);
+    assertThat(task(job).state()).isEqualTo(TaskView.State.RUNNING);
+    pass(1);
+    assertThat(task(job).state()).isNotEqualTo(TaskView.State.RUNNING);
+    assertThat(tracker.workers()).isEmpty();
   }
 }

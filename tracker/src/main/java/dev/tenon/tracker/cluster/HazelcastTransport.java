@@ -9,17 +9,8 @@ import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.Tracker;
-import dev.tenon.api.dataset.Datasets;
-import dev.tenon.api.feed.Feeds;
-import dev.tenon.api.source.Sources;
-import dev.tenon.tracker.lease.Dispatch;
-import dev.tenon.tracker.lease.LeaseId;
-import dev.tenon.tracker.service.Cells;
-import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.RetryPolicy;
-import java.lang.reflect.Proxy;
-import java.time.Duration;
+import dev.tenon.tracker.remote.RemoteCall;
+import dev.tenon.tracker.remote.RemoteLink;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -29,18 +20,18 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The tracker from a node that is no master. Calls go to the oldest master that it sees. */
-public final class RemoteLink implements Link {
+/** Calls from a Hazelcast client or lite member. They go to the oldest master that it sees. */
+public final class HazelcastTransport implements RemoteLink.Transport {
   /** The member attribute by which a master knows whose tasks to take back when a member leaves. */
   static final String SESSION = "tenon.session";
 
-  private static final Logger LOG = LoggerFactory.getLogger(RemoteLink.class);
+  private static final Logger LOG = LoggerFactory.getLogger(HazelcastTransport.class);
   private static final long CALL_SECONDS = 30;
 
   private final HazelcastInstance node;
   private final String absent;
 
-  private RemoteLink(HazelcastInstance node, String cluster, Discovery discovery) {
+  private HazelcastTransport(HazelcastInstance node, String cluster, Discovery discovery) {
     this.node = node;
     this.absent = "No master of the cluster '" + cluster + "' answers " + discovery.where() + ".";
   }
@@ -51,18 +42,12 @@ public final class RemoteLink implements Link {
       throw badInput("Name at least one master, as HOST:PORT.");
     }
     Discovery.Tcp addresses = new Discovery.Tcp(masters);
-    RemoteLink link =
-        new RemoteLink(
-            HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses)),
-            cluster,
-            addresses);
-    try {
-      new RetryPolicy(Duration.ofSeconds(20)).call(link.tracker()::cluster);
-      return link;
-    } catch (TenonException e) {
-      link.close();
-      throw e;
-    }
+    return new RemoteLink(
+            new HazelcastTransport(
+                HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses)),
+                cluster,
+                addresses))
+        .checked();
   }
 
   /** Starts a lite member, which joins the masters whenever they can be reached. */
@@ -70,62 +55,17 @@ public final class RemoteLink implements Link {
     LOG.info("Looking for the cluster '{}' {}.", network.cluster(), network.discovery().where());
     Config config = Configs.liteMember(network);
     config.getMemberAttributeConfig().setAttribute(SESSION, session);
-    return new RemoteLink(Members.start(config, network), network.cluster(), network.discovery());
+    return new RemoteLink(
+        new HazelcastTransport(
+            Members.start(config, network), network.cluster(), network.discovery()));
   }
 
   @Override
-  public Tracker tracker() {
-    return proxy(Tracker.class);
+  public @Nullable Object send(RemoteCall call) {
+    return call.result(answer(new Call(call)));
   }
 
-  @Override
-  public Dispatch dispatch() {
-    return proxy(Dispatch.class);
-  }
-
-  @Override
-  public Cells cells() {
-    return proxy(Cells.class);
-  }
-
-  @Override
-  public Datasets datasets() {
-    return proxy(Datasets.class);
-  }
-
-  @Override
-  public Feeds feeds() {
-    return proxy(Feeds.class);
-  }
-
-  @Override
-  public Sources sources() {
-    return proxy(Sources.class);
-  }
-
-  @Override
-  public Sources sources(LeaseId lease) {
-    return proxy(Sources.class, lease);
-  }
-
-  private <T> T proxy(Class<T> service) {
-    return proxy(service, null);
-  }
-
-  private <T> T proxy(Class<T> service, @Nullable LeaseId lease) {
-    return service.cast(
-        Proxy.newProxyInstance(
-            service.getClassLoader(),
-            new Class<?>[] {service},
-            (proxy, method, arguments) ->
-                method.getDeclaringClass() == Object.class
-                    ? method.invoke(this, arguments)
-                    : Call.result(
-                        send(new Call(method, requireNonNullElse(arguments, new Object[0]), lease)),
-                        method)));
-  }
-
-  private String send(Call call) {
+  private String answer(Call call) {
     try {
       Member master =
           node.getCluster().getMembers().stream()

@@ -33,6 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,6 +145,41 @@ class PrivateJoinTest {
         .get(0)
         .refused("partition_0001 has the key", "CityHash32");
     Cli.tenon("verify", parties.out).ok();
+  }
+
+  @Test
+  void negativesKeepTheirPlacesUnlessThoseWouldTellTheirKeys() throws Exception {
+    List<String> options = List.of("--negative-rate", "1");
+    run(options, options).forEach(Cli::ok);
+    assertThat(Cli.column(parties.out.resolve("leader"), "hidden").stream().distinct())
+        .isEqualTo(Cli.column(a, "hidden"));
+
+    parties = new Parties(dir.resolve("sorted"));
+    a = Cli.write(dir.resolve("sorted.csv"), "example_id\n1\n2\n3\n4\n5\n6\n7\n8\n");
+    b = Cli.write(dir.resolve("some.csv"), "example_id\n1\n2\n3\n8\n");
+    assertThat(run(options, options).get(0).report().warnings())
+        .anyMatch(warning -> warning.contains("spread evenly"));
+    assertThat(Cli.column(parties.out.resolve("follower"), "joined"))
+        .containsExactly("1", "0", "1", "0", "1", "0", "1", "0");
+    Cli.tenon("explain", parties.out.resolve("leader"), 1).refused("both inputs");
+  }
+
+  @Test
+  void aLaterJoinDoesNotTrustFoldersThatWereDealtNegatives() throws Exception {
+    List<String> options =
+        List.of("--negative-rate", "1", "--partitions", "4", "--duplicates", "first");
+    run(options, options).forEach(Cli::ok);
+    Cli.tenon("partition", "--input", a, "--out", dir.resolve("again"), "--partitions", 4).ok();
+    assertThat(
+            Cli.join(
+                    parties.out.resolve("leader"),
+                    dir.resolve("again"),
+                    dir.resolve("next"),
+                    "--duplicates",
+                    "first")
+                .report()
+                .pairs())
+        .isEqualTo(1000);
   }
 
   @Test
@@ -352,6 +388,7 @@ class PrivateJoinTest {
     Cli.join(a, b, dir.resolve("alone"), "--private").refused("another party");
   }
 
+  @Tag("heavy")
   @Test
   void resumesAfterEitherSideIsKilledInEachRound() throws Exception {
     a = Parties.log(dir.resolve("a.csv"), 30_000, 1);

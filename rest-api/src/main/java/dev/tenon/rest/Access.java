@@ -48,9 +48,9 @@ final class Access implements ContainerRequestFilter {
           ErrorCode.UNAUTHORIZED,
           request.getHeaderString("Authorization") == null
               ? "This master needs a token; set TENON_WORKER_TOKEN for a worker, or TENON_TOKEN for"
-                    + " a client."
+                  + " a client."
               : "This master does not know the token; check TENON_WORKER_TOKEN for a worker, or"
-                    + " TENON_TOKEN for a client.");
+                  + " TENON_TOKEN for a client.");
     } else if (role == Tokens.Role.NONE && !OPEN.matcher(path).matches()) {
       throw new TenonException(
           ErrorCode.UNAUTHORIZED, "This master needs its token; set TENON_TOKEN.");

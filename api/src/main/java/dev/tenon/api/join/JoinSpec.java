@@ -325,7 +325,7 @@ public record JoinSpec(
               "private",
               joiner != Joiner.SORT_RUN || negativeRate == 0,
               "--private cannot take sort-run with negatives, since a negative's neighbours would"
-                  + " bracket its key; use --joiner exact.");
+                  + " bracket its key; use --joiner exact, which moves such negatives.");
     }
     checks.need("maxKeyPairs", maxKeyPairs >= 1, "--max-key-pairs must be positive.");
     checks.end();

@@ -23,6 +23,7 @@ import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Types;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,6 +33,9 @@ import java.util.stream.IntStream;
 
 /** Sums up a run whose steps are all matched. */
 final class BuildReports {
+  /** The end of 1970. Any small number reads as an epoch time before it. */
+  private static final long EARLY_MICROS = Duration.ofDays(365).toMillis() * 1000;
+
   static final int VERSION = 1;
   private static final JoinReport.Skipped NOTHING = new JoinReport.Skipped(0, 0);
 
@@ -243,6 +247,15 @@ final class BuildReports {
                   + "."
               : "No leader row found a value; check its key and its filter, or ask 'tenon explain'"
                   + " about one row.");
+    }
+    // Such rows are all in every leader row's past, so they would show it the future.
+    if (found > 0 && timed && read.times().to() < EARLY_MICROS && leaders.from() >= EARLY_MICROS) {
+      warn(
+          input,
+          "Its times are "
+              + read.times().text()
+              + ", long before the leader's; if they are a spreadsheet's day numbers, write them as"
+              + " dates.");
     }
     if (timed
         && step.isLabel()

@@ -8,6 +8,7 @@ import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.join.state.ScanPlan;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.jobs.output.OwnInput;
@@ -95,12 +96,17 @@ final class InputPlan {
             && count == 0
             && inputs.layout().format(Side.LEADER).isColumnar()
             && inputs.layout().outFormat(plan, Side.LEADER).isColumnar();
+    boolean trusted =
+        !plan.rewritesKeys()
+            && Provenance.liesByKey(storage, leader)
+            && Provenance.liesByKey(storage, follower);
+    boolean ownFolders = sources.isEmpty() && plan.party() != null && ownFolders(plan, own);
     boolean folders =
-        sources.isEmpty()
+        trusted
+            && sources.isEmpty()
             && !ordered
-            && (plan.party() == null
-                ? pairByFolder(plan, leader, follower)
-                : ownFolders(plan, own));
+            && (plan.party() == null ? pairByFolder(plan, leader, follower) : ownFolders);
+    count = ownFolders ? own.partitions().size() : count;
     // Two parties must come to the same count, which the sizes of their inputs would not give.
     count =
         count > 0
@@ -120,7 +126,7 @@ final class InputPlan {
         side ->
             folders
                 || (!sources.isEmpty()
-                    && !plan.rewritesKeys()
+                    && trusted
                     && side.partitions().keySet().equals(Set.copyOf(partitions)));
     List<Manifest.Scan> scans = new ArrayList<>();
     long rangeBytes = movement.rangeBytes(leader.bytes() + follower.bytes());
@@ -190,7 +196,7 @@ final class InputPlan {
   private static boolean ownFolders(JoinPlan plan, Listing own) {
     int count = own.partitions().size();
     if (count == 0
-        || !plan.takesFolders()
+        || plan.rule().keys() > 1
         || (plan.output().partitions() > 0 && plan.output().partitions() != count)) {
       return false;
     }
@@ -205,7 +211,7 @@ final class InputPlan {
   private static boolean pairByFolder(JoinPlan plan, Listing leader, Listing follower) {
     Set<Integer> leaders = leader.partitions().keySet();
     Set<Integer> followers = follower.partitions().keySet();
-    if (leaders.isEmpty() || followers.isEmpty() || !plan.takesFolders()) {
+    if (leaders.isEmpty() || followers.isEmpty() || plan.rule().keys() > 1) {
       return false;
     }
     if (plan.output().partitions() > 0) {

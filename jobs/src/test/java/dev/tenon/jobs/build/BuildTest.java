@@ -288,6 +288,16 @@ i3,2024-03-02T10:00:00Z,,0,,
         .containsExactly(1, 0);
   }
 
+  @Test
+  void warnsOfASpreadsheetsDayNumbers() throws IOException {
+    builds.write("serial.csv", "user,ts,city\nann,45292,Oslo\n");
+    assertThat(
+            builds
+                .ok(LEADER + "'add': [{'latest': {'input': 'serial.csv', 'key': 'user'}}]")
+                .warnings())
+        .anyMatch(warning -> warning.contains("day numbers"));
+  }
+
   private static List<String> days(BuildReport report) {
     return report.days().stream()
         .map(day -> day.date() + " " + day.outcome() + " " + day.rows())

@@ -28,6 +28,7 @@ public final class KeySteps {
           + "\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000\u200b\ufeff";
 
   private static final String PHONE = "phone:";
+  private static final String HASH = "sha256";
 
   private final List<Rewrite> rewrites;
   private final Bytes result = new Bytes();
@@ -49,8 +50,16 @@ public final class KeySteps {
   public static List<String> ofColumn(List<String> typed, String column) {
     return typed.stream()
         .filter(step -> columnOf(step).map(column::equals).orElse(true))
-        .map(step -> step.substring(step.lastIndexOf('=') + 1))
+        .map(KeySteps::stepOf)
         .toList();
+  }
+
+  public static boolean hashes(List<String> typed) {
+    return typed.stream().anyMatch(step -> stepOf(step).equals(HASH));
+  }
+
+  private static String stepOf(String typed) {
+    return typed.substring(typed.lastIndexOf('=') + 1);
   }
 
   private static Optional<String> columnOf(String step) {
@@ -68,7 +77,7 @@ public final class KeySteps {
       return List.of();
     }
     for (String step : typed) {
-      rewrite(step.substring(step.lastIndexOf('=') + 1));
+      rewrite(stepOf(step));
       if (!columnOf(step).map(columns::contains).orElse(true)) {
         throw badInput(
             "The step '%.80s' names none of this side's key columns, %s; give the side its steps"
@@ -93,7 +102,7 @@ public final class KeySteps {
     return switch (step) {
       case "trim" -> ofText(text -> StringUtils.strip(text, BLANKS));
       case "lower" -> ofText(text -> text.toLowerCase(Locale.ROOT));
-      case "sha256" -> {
+      case HASH -> {
         MessageDigest sha256 = Digest.sha256();
         yield value ->
             ByteString.copyFromUtf8(HexFormat.of().formatHex(sha256.digest(value.toByteArray())));

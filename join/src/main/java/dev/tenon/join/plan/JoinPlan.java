@@ -97,14 +97,6 @@ public record JoinPlan(
     return peer().map(Origin.Peer::options).orElse(PartySpec.USUAL);
   }
 
-  /**
-   * Whether partition folders can be trusted to hold the rows that meet. They were made by one key
-   * as it was written.
-   */
-  public boolean takesFolders() {
-    return rule.keys() == 1 && !rewritesKeys();
-  }
-
   public boolean rewritesKeys() {
     return inputs.stream().anyMatch(input -> !input.isPeer() && !input.options().keyAs().isEmpty());
   }

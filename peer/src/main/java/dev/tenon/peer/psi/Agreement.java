@@ -55,7 +55,7 @@ record Agreement(Exchange exchange) {
                     + " compared.",
                 offered,
                 most),
-            "this party has more keys than its --max-peer-keys allows.");
+            "it takes fewer keys than this party has, by its --max-peer-keys.");
       }
       new Secret(exchange.run, exchange.blinded).create();
     }
@@ -96,7 +96,11 @@ record Agreement(Exchange exchange) {
               outcome.shared(),
               least,
               outcome.hint()),
-          "the parties share fewer keys than its --min-overlap; neither has learnt which.");
+          String.format(
+              Locale.ROOT,
+              "the parties share %,d key(s), too few for its --min-overlap; neither has learnt"
+                  + " which.",
+              outcome.shared()));
     }
     exchange.send(Round.GO, 0, Go.newBuilder().setShared(outcome.shared()).build().toByteArray());
     Optional<Wait> wait = exchange.await(Round.GO, "the peer to accept the count of shared keys");

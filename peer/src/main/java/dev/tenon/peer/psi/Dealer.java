@@ -1,10 +1,13 @@
 package dev.tenon.peer.psi;
 
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.records.storage.Scratch;
@@ -20,6 +23,18 @@ import java.util.PriorityQueue;
  */
 record Dealer(Exchange exchange) {
   private static final String DEALT = "dealt";
+  private static final String SPREAD = "spread.json";
+
+  /**
+   * Whether negatives are spread evenly, since their true places would bracket their keys. A hash
+   * hides an order here, but not from the peer.
+   */
+  static boolean spreads(Run run) throws IOException {
+    JoinPlan plan = run.manifest().plan();
+    return plan.negatives().rate() > 0
+        && (KeySteps.hashes(plan.options(Side.LEADER).keyAs())
+            || Sieve.Count.of(run).order().isOrdered());
+  }
 
   /** The file with the bytes of the negatives that a partition was dealt. */
   static String rowsName(int partition) {
@@ -30,12 +45,13 @@ record Dealer(Exchange exchange) {
     return Sieve.folder(exchange.run);
   }
 
-  private KeyCursor open(String name, int part) throws IOException {
-    return Keys.of(folder().storage(), folder().path(name), part).open();
+  private Keys keys(String name, int part) throws IOException {
+    return Keys.of(folder().storage(), folder().path(name), part);
   }
 
   void deal() throws IOException {
     int partitions = exchange.run.manifest().partitions().size();
+    folder().putJson(SPREAD, spreads(exchange.run));
     exchange.write(
         folder(),
         DEALT,
@@ -46,7 +62,7 @@ record Dealer(Exchange exchange) {
                   Comparator.<KeyCursor>comparingLong(cursor -> cursor.row.partner)
                       .thenComparingLong(cursor -> cursor.row.origin));
           for (int partition = 0; partition < partitions; partition++) {
-            KeyCursor cursor = open(Sieve.DRAWN + partition, 0);
+            KeyCursor cursor = keys(Sieve.DRAWN + partition, 0).open();
             if (cursor.next()) {
               drawn.add(cursor);
             }
@@ -76,7 +92,7 @@ record Dealer(Exchange exchange) {
             rowsName(partition),
             out -> {
               OutputStream buffered = new BufferedOutputStream(out);
-              for (KeyCursor dealt = open(DEALT, partition); dealt.next(); ) {
+              for (KeyCursor dealt = keys(DEALT, partition).open(); dealt.next(); ) {
                 buffered.write(dealt.row.tags.array, dealt.row.tags.offset, dealt.row.tags.length);
               }
               buffered.flush();
@@ -87,12 +103,21 @@ record Dealer(Exchange exchange) {
         Sieve.READY + partition,
         1,
         out -> {
-          KeyCursor kept = open(Sieve.KEPT + partition, 0);
-          KeyCursor dealt = open(DEALT, partition);
+          boolean spread = folder().json(SPREAD, Boolean.class);
+          Keys shared = keys(Sieve.KEPT + partition, 0);
+          Keys negatives = keys(DEALT, partition);
+          double share = (double) shared.rows() / Math.max(1, negatives.rows());
+          KeyCursor kept = shared.open();
+          KeyCursor dealt = negatives.open();
           KeyRow row = new KeyRow();
           long offset = 0;
           for (boolean moreKept = kept.next(), moreDealt = dealt.next(); moreKept || moreDealt; ) {
-            boolean negative = !moreKept || (moreDealt && dealt.row.partner < kept.row.partner);
+            boolean negative =
+                !moreKept
+                    || (moreDealt
+                        && (spread
+                            ? dealt.row.index * share < kept.row.index
+                            : dealt.row.partner < kept.row.partner));
             row.copyFrom(negative ? dealt.row : kept.row);
             row.tags.length = 0;
             row.location = negative ? KeyRow.place(file, offset) : row.location;

@@ -14,6 +14,7 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.Round;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -124,27 +125,27 @@ public final class Intersection {
 
   public static Role.Findings findings(Run run, List<String> peerKeyAs) throws IOException {
     Side side = requireNonNull(run.manifest().plan().party());
-    JoinReport.Counts unseen = JoinReport.Counts.NONE;
-    for (int partition : side == Side.LEADER ? run.manifest().partitions() : List.<Integer>of()) {
-      Sieve.Count count = run.read(Sieve.countFile(run, partition), Sieve.Count.class);
-      unseen =
-          unseen.plus(
-              new JoinReport.Counts(
-                  count.withheld(),
-                  0,
-                  count.withheld() - count.censored(),
-                  0,
-                  0,
-                  0,
-                  count.censored()));
-    }
     Overlap found = run.read(Overlap.file(run), Overlap.class);
+    List<String> warnings = new ArrayList<>(found.warnings());
+    JoinReport.Counts unseen = JoinReport.Counts.NONE;
+    if (side == Side.LEADER) {
+      Sieve.Count count = Sieve.Count.of(run);
+      unseen =
+          new JoinReport.Counts(
+              count.withheld(), 0, count.withheld() - count.censored(), 0, 0, 0, count.censored());
+      if (Dealer.spreads(run)) {
+        warnings.add(
+            "The input may be in the order of its keys, where a negative's neighbours would tell"
+                + " its key. So the negatives of unshared keys are spread evenly among the other"
+                + " rows.");
+      }
+    }
     long own = found.own().keys();
     return new Role.Findings(
         unseen,
         new JoinReport.Overlap(
             side.pick(own, found.peerKeys()), side.pick(found.peerKeys(), own), found.shared()),
         peerKeyAs,
-        found.warnings());
+        warnings);
   }
 }

@@ -52,7 +52,20 @@ final class Sieve {
   private final Side side;
 
   /** How many of a leader's rows do not cross, and how many of all its rows are censored. */
-  record Count(long withheld, long censored) {}
+  record Count(long withheld, long censored, KeyOrder order) {
+    static Count of(Run run) throws IOException {
+      Count all = new Count(0, 0, new KeyOrder(0, 0));
+      for (int partition : run.manifest().partitions()) {
+        Count one = run.read(countFile(run, partition), Count.class);
+        all =
+            new Count(
+                all.withheld + one.withheld,
+                all.censored + one.censored,
+                all.order.plus(one.order));
+      }
+      return all;
+    }
+  }
 
   Sieve(Exchange exchange, int partition) {
     this.exchange = exchange;
@@ -66,7 +79,7 @@ final class Sieve {
     return new Scratch(run.storage(), run.scratch());
   }
 
-  static Path countFile(Run run, int partition) {
+  private static Path countFile(Run run, int partition) {
     return run.folder().resolve(READY + partition + ".json");
   }
 
@@ -146,7 +159,8 @@ final class Sieve {
       }
       store.checkUnchanged();
     }
-    exchange.run.publish(new Count(withheld, censored), countFile(exchange.run, partition));
+    exchange.run.publish(
+        new Count(withheld, censored, KeyOrder.of(rows)), countFile(exchange.run, partition));
     folder.publish(Map.of(drawnFile, DRAWN + partition));
     folder.publish(Map.of(keptFile, KEPT + partition));
   }

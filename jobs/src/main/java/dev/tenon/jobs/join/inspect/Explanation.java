@@ -32,6 +32,7 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
   public static Explanation of(Storage storage, Path out, List<String> parts) throws IOException {
     Run run =
         Run.find(storage, new Output(out))
+            .filter(found -> found.manifest().plan().party() == null)
             .orElseThrow(
                 () ->
                     badInput(

@@ -2,11 +2,13 @@ package dev.tenon.jobs.join.state;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.input.Listing;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -155,5 +157,19 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
               && storage.find(read.get(0).toPath()).filter(read.get(0)::equals).isPresent();
       return there ? Provenance.of(storage, read).lineage() : Lineage.NONE;
     }
+  }
+
+  /**
+   * Partition folders cannot be trusted if a join has filled them by a rewritten key, or dealt
+   * negatives to them.
+   */
+  public static boolean liesByKey(Storage storage, Listing listing) throws IOException {
+    Writer writer =
+        listing.partitions().size() < 2 || listing.files().isEmpty()
+            ? null
+            : Writer.of(storage, Storage.real(listing.files().get(0).toPath()));
+    JoinPlan wrote = writer == null ? null : writer.run().manifest().plan();
+    return wrote == null
+        || !(wrote.rewritesKeys() || (wrote.link().isPrivate() && wrote.negatives().rate() > 0));
   }
 }

@@ -30,7 +30,7 @@
     <jetty.version>12.1.15</jetty.version>
     <aws.version>2.59.7</aws.version>
     <skipped.tags>heavy</skipped.tags>
-    <test.forks>2</test.forks>
+    <test.forks>3</test.forks>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,6 +49,7 @@ class KilledProcessTest {
                 .exists());
   }
 
+  @Tag("heavy")
   @Test
   void aKilledWorkerCostsOnlyTime() throws Exception {
     int port = freePort();

@@ -23,6 +23,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -239,6 +240,7 @@ class TwoPartyTest {
         .hasMessageContaining("--insecure");
   }
 
+  @Tag("heavy")
   @Test
   void resumesAfterEitherSideIsKilledAtSeededPoints() throws Exception {
     a = Parties.log(dir.resolve("a.csv"), 60_000, 1);

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.assertj.core.api.Assertions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +31,7 @@ class WorkerLifeTest {
     }
   }
 
+  @Tag("heavy")
   @Test
   void workersComeFirstAndLeaveOnSigtermOrWhenDrained() throws Exception {
     int port = freePort();

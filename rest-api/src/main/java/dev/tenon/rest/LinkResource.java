@@ -7,9 +7,9 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.lease.Dispatch;
-import dev.tenon.tracker.remote.HttpTransport;
 import dev.tenon.tracker.remote.RemoteCall;
 import dev.tenon.tracker.service.Link;
+import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
@@ -27,11 +27,8 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Serves workers and Java clients that connect by URL. These routes are between Tenons, and so not
- * in the OpenAPI document.
- */
-@Path("/")
+/** Serves workers and Java clients that connect by URL. */
+@Path("/api/v1/link")
 @Produces("text/plain; charset=utf-8")
 public final class LinkResource {
   /** A plan of a million tasks fits. */
@@ -59,7 +56,11 @@ public final class LinkResource {
   }
 
   @POST
-  @Path(HttpTransport.CALLS)
+  @Path("calls")
+  @Operation(
+      summary =
+          "For workers and the Java client only: call the tracker. Its form may change between"
+              + " versions.")
   public byte[] call(@Context ContainerRequestContext request) throws IOException {
     byte[] body = request.getEntityStream().readNBytes(MAX_CALL_BYTES + 1);
     RemoteCall call =
@@ -67,7 +68,7 @@ public final class LinkResource {
     if (call == null) {
       throw badInput("A call is a JSON object of at most 256 MiB.");
     }
-    if (request.getProperty(Access.WORKER) != null && !call.isForWorkers()) {
+    if (request.getProperty(Access.WORKER) != null && !call.servesWorkers()) {
       throw onlyForTasks();
     }
     return call.answer(link).getBytes(UTF_8);
@@ -77,7 +78,9 @@ public final class LinkResource {
    * One signal on each line. The first makes up for work that came while the caller had no stream.
    */
   @GET
-  @Path(HttpTransport.SIGNALS)
+  @Path("signals")
+  @Operation(
+      summary = "For workers and the Java client only: stream hints of changes, one on each line.")
   public StreamingOutput signals() {
     return out -> {
       if (!streams.tryAcquire()) {

@@ -75,6 +75,7 @@ public final class RestServer implements AutoCloseable {
             new ClusterResource(tracker, pulse),
             new SourcesResource(link.sources(), roots),
             new DatasetsResource(link.datasets()),
+            remote,
             new RoundsResource(tracker, new SharedState(link.cells(), watches), downloads),
             new FeedsResource(link.feeds(), roots),
             new StateResource(link.cells(), new SharedState(link.cells(), watches)));
@@ -86,7 +87,6 @@ public final class RestServer implements AutoCloseable {
             Stream.of(
                 new ProbesResource(tracker, described),
                 new DashboardResource(),
-                remote,
                 new Access(keyring),
                 new Headers(),
                 new Queries(),

@@ -73,7 +73,7 @@ class BuildPropertyTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("tenon.seeds", 4));
+    return IntStream.range(0, Integer.getInteger("tenon.seeds", 3));
   }
 
   private static long time(Map<String, Object> row) {

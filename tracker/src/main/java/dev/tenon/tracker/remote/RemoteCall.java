@@ -91,7 +91,7 @@ public record RemoteCall(String method, List<String> arguments, @Nullable String
    * Whether a worker's loop or a task's context makes such calls. A task changes state and sources
    * only under its lease.
    */
-  public boolean isForWorkers() {
+  public boolean servesWorkers() {
     Method target = target();
     int leased = List.of(target.getParameterTypes()).indexOf(LeaseId.class);
     return target.getDeclaringClass() == Dispatch.class

@@ -124,7 +124,7 @@ final class JobSimulation {
   }
 
   private final class Actor {
-    final WorkerInfo info = new WorkerInfo(null, "w#" + ++born, 3, List.of(), List.of("sim"));
+    final WorkerInfo info = new WorkerInfo(null, "w" + ++born + "#0", 3, List.of(), List.of("sim"));
     final List<Lease> working = new ArrayList<>();
     Exchange unanswered;
     long lastClaim;

@@ -419,8 +419,9 @@ public abstract class TrackerContract {
     assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker: none is connected");
     assertThat(new Hand("plain").claim(1)).isEmpty();
     assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker with the label gpu");
-    new Hand("big", "gpu");
+    Hand first = new Hand("big", "gpu");
     tracker.setMode("big", WorkerView.Mode.DISABLED);
+    dispatch.leave(first.info.session());
     Hand restarted = new Hand("big", "gpu");
     assertThat(restarted.claim(1)).isEmpty();
     assertThat(tracker.job(id).waitingFor()).isEqualTo("a worker that is enabled");

@@ -198,4 +198,18 @@ class HostilePeerTest {
           .contains("Fedlearner has failed");
     }
   }
+
+  @Test
+  void anIngressIsToldWhichProcessEachCallIsFor() throws IOException {
+    try (ScriptedPeer peer =
+        against(
+            Side.LEADER,
+            Map.of("peerAuthority", "fl.invalid", "peerXHost", List.of("master", "w0", "w1")))) {
+      assertThat(peer.routes)
+          .containsExactlyInAnyOrder(
+              "fl.invalid master fedlearner.common.DataJoinMasterService",
+              "fl.invalid w0 fedlearner.common.DataJoinWorkerService",
+              "fl.invalid w1 fedlearner.common.DataJoinWorkerService");
+    }
+  }
 }

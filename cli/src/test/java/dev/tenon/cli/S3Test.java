@@ -21,6 +21,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -308,5 +309,28 @@ class S3Test {
       assertThat(processes.exit(cat)).isEqualTo(2);
       assertThat(processes.log(cat)).contains("SignatureDoesNotMatch").hasLineCount(1);
     }
+  }
+
+  @Test
+  void joinsPrivatelyAsOnDiskAndLeavesNoSecret() throws Exception {
+    Path a = Parties.log(dir.resolve("a.csv"), 2000, 1);
+    Path b = Parties.log(dir.resolve("b.csv"), 2000, 2);
+    List<Object> options =
+        List.of("--private", "--partitions", 3, "--negative-rate", 0.5, s3.flags());
+    Parties here = new Parties(dir.resolve("out"));
+    Parties there = new Parties(Seaweed.BUCKET.resolve("private/out"));
+    List<String> digests = new ArrayList<>();
+    for (Parties parties : List.of(here, there)) {
+      Future<Cli> leader =
+          parties.start(Side.LEADER, parties == here ? a : s3.upload(a, "private/a.csv"), options);
+      digests.add(
+          Parties.end(parties.start(Side.FOLLOWER, b, options)).report().digest()
+              + Parties.end(leader).report().digest());
+    }
+    assertThat(digests.get(1)).isEqualTo(digests.get(0));
+    List<Path> state = s3.storage().list(there.out.resolve("leader/_tenon"));
+    assertThat(state)
+        .anyMatch(run -> s3.storage().exists(run.resolve("overlap.json")))
+        .noneMatch(run -> s3.storage().exists(run.resolve("scratch/private/secret")));
   }
 }

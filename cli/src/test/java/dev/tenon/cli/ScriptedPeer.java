@@ -29,7 +29,11 @@ import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.records.proto.DataBlockMeta;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
@@ -57,6 +61,10 @@ import org.tensorflow.proto.Int64List;
 final class ScriptedPeer implements AutoCloseable {
   final DataSourceMeta meta = DataSourceMeta.newBuilder().setName("ds").setPartitionNum(2).build();
   final List<SyncPartitionRequest> received = new CopyOnWriteArrayList<>();
+
+  /** Of each call: its authority, its x-host and its service. */
+  final Set<String> routes = ConcurrentHashMap.newKeySet();
+
   final Set<Long> finished = ConcurrentHashMap.newKeySet();
   final Map<Long, Long> next = new ConcurrentHashMap<>();
   final LocalCluster cluster;
@@ -85,6 +93,21 @@ final class ScriptedPeer implements AutoCloseable {
                   }
                 })
             .addService(new Taker())
+            .intercept(
+                new ServerInterceptor() {
+                  @Override
+                  public <Q, A> ServerCall.Listener<Q> interceptCall(
+                      ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+                    routes.add(
+                        String.join(
+                            " ",
+                            call.getAuthority(),
+                            headers.get(
+                                Metadata.Key.of("x-host", Metadata.ASCII_STRING_MARSHALLER)),
+                            call.getMethodDescriptor().getServiceName()));
+                    return next.startCall(call, headers);
+                  }
+                })
             .build()
             .start();
     resources.add(server::shutdownNow);

@@ -13,7 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -67,12 +67,15 @@ public final class HttpTransport implements RemoteLink.Transport {
   private final AtomicInteger current = new AtomicInteger();
 
   /**
-   * By the master's number. They are given up when it is, since a frozen one would never end them.
+   * Those under way. They are given up when their master is, since a frozen one would never end
+   * them.
    */
-  private final Map<CompletableFuture<?>, Integer> requests = new ConcurrentHashMap<>();
+  private final Set<Request> requests = ConcurrentHashMap.newKeySet();
 
   private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
   private final Thread signals = new Thread(this::listenUntilClosed, "tenon-signals");
+
+  private record Request(int master, CompletableFuture<?> answer) {}
 
   /** Plain HTTP leaves loopback only if that is asked for, since it shows the token. */
   public HttpTransport(List<String> urls, @Nullable String token, boolean insecure) {
@@ -154,12 +157,9 @@ public final class HttpTransport implements RemoteLink.Transport {
 
   private void leave(int master) {
     if (masters.size() > 1 && current.compareAndSet(master, (master + 1) % masters.size())) {
-      requests.forEach(
-          (request, to) -> {
-            if (to == master) {
-              request.cancel(true);
-            }
-          });
+      requests.stream()
+          .filter(request -> request.master == master)
+          .forEach(request -> request.answer.cancel(true));
     }
   }
 
@@ -191,7 +191,8 @@ public final class HttpTransport implements RemoteLink.Transport {
   }
 
   private <T> T await(int master, CompletableFuture<T> request, long millis) {
-    requests.put(request, master);
+    Request entry = new Request(master, request);
+    requests.add(entry);
     try {
       return request.get(millis, TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
@@ -210,7 +211,7 @@ public final class HttpTransport implements RemoteLink.Transport {
           e);
     } finally {
       request.cancel(true);
-      requests.remove(request);
+      requests.remove(entry);
     }
   }
 

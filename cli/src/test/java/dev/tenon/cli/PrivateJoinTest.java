@@ -284,7 +284,8 @@ class PrivateJoinTest {
       List<Cli> both = run(List.of("--max-peer-keys", 100), List.of());
       assertThat(both).extracting(Cli::status).containsOnly(1);
       assertThat(both).extracting(Cli::err).allMatch(err -> err.contains("--max-peer-keys"));
-      assertThat(link.seen).extracting(Batch::getRound).containsOnly(Round.OPENING);
+      // The leader may stop before even its own count has left.
+      assertThat(link.seen).extracting(Batch::getRound).isSubsetOf(Round.OPENING);
 
       List<Set<ByteString>> values = new ArrayList<>();
       for (int run = 0; run < 2; run++) {

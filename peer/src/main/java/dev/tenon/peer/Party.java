@@ -217,6 +217,10 @@ final class Party {
       return;
     }
     Mailbox mailbox = open.mailbox;
+    // A run that is done needs nothing of the peer, whatever that has begun since.
+    if (mailbox.has(Mailbox.Mark.DONE)) {
+      return;
+    }
     News news = peer.getNews();
     String steps = PeerTerms.keyAs(side.pick(Side.FOLLOWER, Side.LEADER));
     Terms theirs =

@@ -1,5 +1,6 @@
 package dev.tenon.api;
 
+import dev.tenon.api.join.JoinProgress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitingSince when that wait began, or 0 if that is not known
  * @param endedAt 0 while it runs
  * @param replacedBy the job that has since written over its output, or null
+ * @param progress of a join that has begun to match, and has not succeeded
  */
 public record JobView(
     long id,
@@ -24,8 +26,9 @@ public record JobView(
     @Nullable Failure failure,
     long submittedAt,
     long endedAt,
-    @Nullable Long replacedBy) {
-  /** A job whose output has not been replaced. */
+    @Nullable Long replacedBy,
+    @Nullable JoinProgress progress) {
+  /** A job with no progress, whose output has not been replaced. */
   public JobView(
       long id,
       String type,
@@ -52,6 +55,7 @@ public record JobView(
         failure,
         submittedAt,
         endedAt,
+        null,
         null);
   }
 

@@ -34,7 +34,10 @@ public interface Tracker {
   /** Ends a running job; a job that has ended stays as it is. */
   JobView cancel(long id);
 
-  /** Takes up a failed or cancelled job again. Tasks that were done stay done. */
+  /**
+   * Takes up a failed or cancelled job again. Tasks that were done stay done, except that one of
+   * Tenon's own jobs which was refused before it published a block plans afresh.
+   */
   JobView retry(long id);
 
   /** The tasks of the stage that the job is in, or ended in. */

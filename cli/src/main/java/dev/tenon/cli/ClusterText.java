@@ -6,13 +6,16 @@ import dev.tenon.api.ClusterView;
 import dev.tenon.api.JobView;
 import dev.tenon.api.TaskView;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.records.rows.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The cluster, its workers and its jobs for a person. */
 final class ClusterText {
@@ -63,11 +66,14 @@ final class ClusterText {
                             job.type(),
                             job.ended() ? Terminal.word(job.state()) : Terminal.word(job.phase()),
                             Instant.ofEpochSecond(job.submittedAt() / 1000).toString(),
-                            detail(job))));
+                            soFar(job) + detail(job))));
   }
 
   static String job(JobView job, List<TaskView> tasks) {
     String text = jobs(List.of(job));
+    if (job.progress() != null) {
+      text += "\n\n" + progress(job.progress());
+    }
     if (!job.stages().isEmpty()) {
       text +=
           "\n\n"
@@ -100,6 +106,60 @@ final class ClusterText {
     return job.state() == JobView.State.SUCCEEDED
         ? text + "\n\nResult: " + Terminal.safe(job.result().toString())
         : text;
+  }
+
+  private static String progress(JoinProgress progress) {
+    return table(
+            List.of(
+                "SIDE",
+                "READ",
+                "MATCHED",
+                "UNMATCHED",
+                "MATCH RATE",
+                "LATE",
+                "INVALID",
+                "WATERMARK"),
+            Stream.of(
+                    sideRow("leader", progress.leader()), sideRow("follower", progress.follower()))
+                .filter(row -> !row.isEmpty()))
+        + progress.warnings().stream()
+            .map(warning -> "\nWarning: " + warning)
+            .collect(Collectors.joining());
+  }
+
+  private static List<String> sideRow(String name, JoinProgress.@Nullable Side side) {
+    return side == null
+        ? List.of()
+        : List.of(
+            name,
+            Terminal.count(side.read()),
+            Terminal.count(side.decided().matched()),
+            Terminal.count(side.decided().unmatched()),
+            rate(side),
+            Terminal.count(side.decided().late()),
+            Terminal.count(side.decided().invalid()),
+            side.watermark() == null ? "-" : Times.text(side.watermark()));
+  }
+
+  private static String rate(JoinProgress.Side side) {
+    return side.matchRate() == null
+        ? "-"
+        : String.format(Locale.ROOT, "%.1f%%", side.matchRate() * 100);
+  }
+
+  /** What goes before a running join's detail. */
+  private static String soFar(JobView job) {
+    JoinProgress progress = job.progress();
+    if (progress == null || progress.leader() == null || job.ended()) {
+      return "";
+    }
+    long late =
+        progress.leader().decided().late()
+            + (progress.follower() == null ? 0 : progress.follower().decided().late());
+    return Terminal.count(progress.pairs(), "pair")
+        + (progress.leader().matchRate() == null ? "" : ", " + rate(progress.leader()) + " matched")
+        + (late == 0 ? "" : ", " + Terminal.count(late) + " late")
+        + "; ";
   }
 
   static String source(SourceView source) {
@@ -138,7 +198,10 @@ final class ClusterText {
                                 : Times.text(part.completeThrough()),
                             part.finished() ? "finished" : "open",
                             track(part.sync(), "sync"),
-                            track(part.join(), "join"))));
+                            track(part.join(), "join"))))
+        + source.withdrawn().stream()
+            .map(file -> "\nWithdrawn: " + Terminal.safe(String.valueOf(file.path())))
+            .collect(Collectors.joining());
   }
 
   private static String track(SourceView.Track track, String verb) {

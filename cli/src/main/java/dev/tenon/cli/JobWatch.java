@@ -34,6 +34,7 @@ final class JobWatch {
   private String waiting = "";
   private long waitingSince;
   private boolean told;
+  private boolean warned;
 
   interface Pause {
     boolean await() throws InterruptedException;
@@ -90,6 +91,11 @@ final class JobWatch {
     try {
       JobView job = look.get();
       waitFor(requireNonNullElse(job.waitingFor(), ""));
+      if (!warned && job.progress() != null && !job.progress().warnings().isEmpty()) {
+        warned = true;
+        draw("");
+        job.progress().warnings().forEach(warning -> err.println("Warning: " + warning));
+      }
       if (!told && !job.stages().isEmpty()) {
         draw(bar(job.stages()));
       }

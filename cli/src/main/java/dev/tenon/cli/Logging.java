@@ -2,9 +2,11 @@ package dev.tenon.cli;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.encoder.JsonEncoder;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.encoder.Encoder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -13,7 +15,30 @@ import org.slf4j.bridge.SLF4JBridgeHandler;
  * Logs go to standard error. Libraries are heard only when they fail, or with {@code --verbose}.
  */
 final class Logging {
+  enum Format {
+    TEXT,
+    JSON
+  }
+
+  private static volatile boolean structured;
+
   private Logging() {}
+
+  /** Whether every line of standard error is to be JSON. */
+  static boolean isStructured() {
+    return structured;
+  }
+
+  private static void writeWith(Encoder<ILoggingEvent> encoder, LoggerContext context) {
+    encoder.start();
+    ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+    console.setContext(context);
+    console.setTarget("System.err");
+    console.setEncoder(encoder);
+    console.start();
+    context.getLogger(Logger.ROOT_LOGGER_NAME).detachAndStopAllAppenders();
+    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
+  }
 
   static void configure(boolean verbose) {
     LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
@@ -23,13 +48,8 @@ final class Logging {
     encoder.setPattern(
         "%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level "
             + (verbose ? "%logger{0}: %msg%n" : "%msg%n%nopex"));
-    encoder.start();
-    ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
-    console.setContext(context);
-    console.setTarget("System.err");
-    console.setEncoder(encoder);
-    console.start();
-    context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
+    writeWith(encoder, context);
+    structured = false;
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(verbose ? Level.INFO : Level.ERROR);
     context.getLogger("dev.tenon").setLevel(verbose ? Level.DEBUG : Level.WARN);
     // What goes wrong there reaches Tenon as an exception, and is reported once.
@@ -43,8 +63,21 @@ final class Logging {
   }
 
   /** For a master or a worker, whose log is its only voice. */
-  static void serve() {
+  static void serve(Format format) {
     bridge();
+    if (format == Format.JSON) {
+      LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+      JsonEncoder json = new JsonEncoder();
+      json.setContext(context);
+      json.setWithFormattedMessage(true);
+      json.setWithMessage(false);
+      json.setWithArguments(false);
+      json.setWithContext(false);
+      json.setWithSequenceNumber(false);
+      json.setWithNanoseconds(false);
+      writeWith(json, context);
+      structured = true;
+    }
     ch.qos.logback.classic.Logger ours =
         ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("dev.tenon");
     if (!ours.isInfoEnabled()) {

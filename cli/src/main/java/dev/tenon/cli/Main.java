@@ -42,6 +42,7 @@ public final class Main {
           BuildCommand.class,
           VerifyCommand.class,
           CatCommand.class,
+          DeleteCommand.class,
           ExplainCommand.class,
           PartitionCommand.class,
           AggregateCommand.class,
@@ -59,6 +60,8 @@ public final class Main {
           JobAction.Finish.class,
           WorkersCommand.class,
           SubmitCommand.class,
+          BackupCommand.class,
+          RestoreCommand.class,
           CompletionCommand.class);
 
   @Option(
@@ -151,9 +154,14 @@ public final class Main {
           if (command.getCommand() instanceof Subcommand subcommand && subcommand.json) {
             out.println(Json.of(Map.of("state", JobView.State.FAILED, "failure", failure)));
           }
-          err.println("tenon: " + Terminal.safe(failure.message()));
-          if (main.verbose) {
-            error.printStackTrace(err);
+          if (Logging.isStructured()) {
+            LoggerFactory.getLogger(Main.class)
+                .error("{}", failure.message(), main.verbose ? error : null);
+          } else {
+            err.println("tenon: " + Terminal.safe(failure.message()));
+            if (main.verbose) {
+              error.printStackTrace(err);
+            }
           }
           return failure.code().exitStatus();
         });

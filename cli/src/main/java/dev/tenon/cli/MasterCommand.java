@@ -92,7 +92,7 @@ final class MasterCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Logging.serve();
+    Logging.serve(options.logFormat);
     Network network = network();
     Supplier<Keyring> keyring = httpOptions.tokens.keyring(options.config, true);
     Endpoint http = httpOptions.endpoint(8080, options.roots(), keyring.get().admin());

@@ -34,6 +34,12 @@ final class NetworkOptions {
   private List<Path> roots = List.of(Path.of(""));
 
   @Option(
+      names = "--log-format",
+      paramLabel = "FORMAT",
+      description = "text (default), or json for one object on each line.")
+  Logging.Format logFormat = Logging.Format.TEXT;
+
+  @Option(
       names = "--cluster",
       paramLabel = "NAME",
       description = "Only nodes with the same name join each other (default: tenon).")

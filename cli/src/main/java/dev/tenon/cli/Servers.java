@@ -16,6 +16,7 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The masters' REST API. A call goes to each address in turn until one can answer it. */
@@ -61,9 +62,26 @@ final class Servers {
   }
 
   Json call(String method, String path, @Nullable Json body) {
+    return call(method, path, body, "json", Servers::json);
+  }
+
+  private static Json json(InputStream in) throws IOException {
+    return Json.parse(new String(in.readAllBytes(), UTF_8), Json.class);
+  }
+
+  /**
+   * For an answer of the media type {@code application/KIND}. The reader may be called once for
+   * each master.
+   */
+  <T> T call(
+      String method,
+      String path,
+      @Nullable Json body,
+      String kind,
+      IOFunction<InputStream, T> reader) {
     for (int tried = 1; ; tried++) {
       try {
-        return send(urls.get(current), method, path, body);
+        return send(urls.get(current), method, path, body, kind, reader);
       } catch (TenonException e) {
         if (e.code() != ErrorCode.UNAVAILABLE) {
           throw e;
@@ -76,7 +94,13 @@ final class Servers {
     }
   }
 
-  private Json send(String server, String method, String path, @Nullable Json body) {
+  private <T> T send(
+      String server,
+      String method,
+      String path,
+      @Nullable Json body,
+      String kind,
+      IOFunction<InputStream, T> reader) {
     try {
       HttpURLConnection http =
           (HttpURLConnection) URI.create(server + "/api/v1/" + path).toURL().openConnection();
@@ -84,7 +108,7 @@ final class Servers {
       http.setConnectTimeout(CONNECT_MILLIS);
       http.setReadTimeout(READ_MILLIS);
       http.setInstanceFollowRedirects(false);
-      http.setRequestProperty("Accept", "application/json");
+      http.setRequestProperty("Accept", "application/" + kind);
       if (token != null) {
         http.setRequestProperty("Authorization", "Bearer " + token);
       }
@@ -96,7 +120,7 @@ final class Servers {
         }
       }
       int status = http.getResponseCode();
-      if (!String.valueOf(http.getContentType()).contains(status < 300 ? "json" : "problem+json")) {
+      if (!String.valueOf(http.getContentType()).contains(status < 300 ? kind : "problem+json")) {
         throw new TenonException(
             status < 500 ? ErrorCode.BAD_INPUT : ErrorCode.UNAVAILABLE,
             server
@@ -105,11 +129,10 @@ final class Servers {
                 + ", and not as a Tenon master; check --server.");
       }
       try (InputStream in = status < 300 ? http.getInputStream() : http.getErrorStream()) {
-        Json answer = Json.parse(new String(in.readAllBytes(), UTF_8), Json.class);
         if (status < 300) {
-          return answer;
+          return reader.apply(in);
         }
-        JsonNode problem = answer.as(JsonNode.class);
+        JsonNode problem = json(in).as(JsonNode.class);
         throw new TenonException(
             ErrorCode.valueOf(problem.path("code").asText("FAILED")),
             problem.path("detail").asText());

@@ -2,23 +2,13 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
-import dev.tenon.records.input.Listing;
 import dev.tenon.records.rows.Times;
-import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -31,7 +21,8 @@ import picocli.CommandLine.Parameters;
     description = "Manage sources: named inputs that grow. Join them as source:NAME.",
     subcommands = {
       SourceCommand.Create.class,
-      SourceCommand.Publish.class,
+      PublishCommand.class,
+      SourceCommand.Withdraw.class,
       SourceCommand.Finish.class,
       SourceCommand.Show.class,
       SourceCommand.Delete.class
@@ -46,7 +37,7 @@ import picocli.CommandLine.Parameters;
 final class SourceCommand {
   private SourceCommand() {}
 
-  private static @Nullable Long seconds(@Nullable String time) {
+  static @Nullable Long seconds(@Nullable String time) {
     return time == null ? null : Math.floorDiv(Times.micros(time, "UTC"), Times.MICROS_PER_SECOND);
   }
 
@@ -126,114 +117,26 @@ final class SourceCommand {
     }
   }
 
-  @Command(name = "publish", description = "Add complete files, in order, or declare a watermark.")
-  static final class Publish extends Named {
-    @Parameters(index = "1..*", paramLabel = "PATH", description = "Files, folders or globs.")
+  @Command(
+      name = "withdraw",
+      description =
+          "Take files back that no block depends on. A join that has failed on one goes on after"
+              + " 'tenon retry'.")
+  static final class Withdraw extends Named {
+    @Parameters(
+        index = "1..*",
+        arity = "1..*",
+        paramLabel = "PATH",
+        description = "Files, as they were published.")
     private List<String> paths = List.of();
 
-    @Option(
-        names = "--partition",
-        paramLabel = "N",
-        description =
-            "Default: a folder's partition_NNNN, else rows are split by the source's key.")
-    private @Nullable Integer partition;
-
-    @Option(
-        names = "--timestamp",
-        paramLabel = "TIME",
-        description = "The files' timestamp (default: now).")
-    private @Nullable String timestamp;
-
-    @Option(
-        names = "--complete-through",
-        paramLabel = "TIME",
-        description = "No later file has a row before this time.")
-    private @Nullable String completeThrough;
-
-    @Option(
-        names = "--dedup",
-        description = "Skip a path that the source has, and do not refuse it.")
-    private boolean dedup;
-
     @Override
-    public Integer call() throws IOException {
-      if (paths.isEmpty() && completeThrough == null) {
-        throw badInput("Name the files to publish, or give --complete-through.");
-      }
-      Long watermark = completeThrough == null ? null : Times.micros(completeThrough, "UTC");
+    public Integer call() {
       Servers servers = server.servers();
-      List<Publication> files = files();
-      if (!dedup) {
-        refuseRepeats(servers, files);
-      }
-      long published = files.stream().filter(file -> send(servers, file)).count();
-      if (watermark != null) {
-        send(
-            servers,
-            new Publication(
-                UUID.randomUUID().toString(), null, partition, null, null, null, watermark));
-      }
-      return print(
-          Map.of("published", published, "skipped", files.size() - published),
-          () ->
-              "Published "
-                  + Terminal.count(published, "file")
-                  + (published == files.size() ? "" : ", skipped " + (files.size() - published))
-                  + (watermark == null
-                      ? "."
-                      : "; complete through " + Times.text(watermark) + "."));
-    }
-
-    private List<Publication> files() throws IOException {
-      List<Publication> files = new ArrayList<>();
-      for (String path : paths) {
-        Listing listing = Listing.of(Storage.anywhere(), absolute(path));
-        Map<InputFile, Integer> folders = new HashMap<>();
-        listing
-            .partitions()
-            .forEach((number, inside) -> inside.forEach(file -> folders.put(file, number)));
-        listing
-            .files()
-            .forEach(
-                file ->
-                    files.add(
-                        new Publication(
-                            UUID.randomUUID().toString(),
-                            file.path(),
-                            partition == null ? folders.get(file) : partition,
-                            seconds(timestamp),
-                            file.size(),
-                            file.modified(),
-                            null)));
-      }
-      return files;
-    }
-
-    /** Before the first of several files is sent, so that a refusal adds none of them. */
-    private void refuseRepeats(Servers servers, List<Publication> files) {
-      Set<String> known = new HashSet<>();
-      for (int read = 0, size = files.size() > 1 ? 1 : 0; size > 0; read += size) {
-        List<Publication> page =
-            servers.list(path() + "/publications?after=" + (read - 1), Publication.class);
-        page.forEach(old -> known.add(old.path()));
-        size = page.size();
-      }
-      files.stream()
-          .filter(file -> !known.add(file.path()))
-          .findFirst()
-          .ifPresent(
-              file -> {
-                throw badInput(
-                    "The source %s would have %s twice; pass --dedup to skip such files.",
-                    name, file.path());
-              });
-    }
-
-    private boolean send(Servers servers, Publication publication) {
-      return servers
-          .post(path() + "/publications?dedup=" + dedup, publication, JsonNode.class)
-          .path("published")
-          .asBoolean();
+      paths.forEach(
+          file ->
+              servers.post(path() + "/withdraw", Map.of("path", absolute(file)), SourceView.class));
+      return print(servers.get(path(), SourceView.class));
     }
   }
 

@@ -121,7 +121,7 @@ final class WorkerCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Logging.serve();
+    Logging.serve(options.logFormat);
     ExecJob exec = new ExecJob(Program.named(commands), devices);
     List<JobType> types = new ArrayList<>(Worker.installedTypes());
     types.add(exec);

@@ -24,7 +24,7 @@ class ConfigFileTest {
 
   static List<Path> shipped() {
     return files(Path.of(System.getProperty("tenon.home"), "config")).stream()
-        .filter(file -> !file.endsWith("peer.yaml"))
+        .filter(file -> !file.endsWith("peer.yaml") && !file.endsWith("alerts.yaml"))
         .toList();
   }
 

@@ -6,11 +6,14 @@ import static dev.tenon.cli.Processes.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.Block;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.tracker.service.RetryPolicy;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -31,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("heavy")
 class DrillsTest {
   @ParameterizedTest
-  @ValueSource(strings = {"oneMaster", "threeMasters", "multicast", "failover"})
+  @ValueSource(strings = {"oneMaster", "threeMasters", "multicast", "failover", "restore"})
   void nothingIsLost(String drill, @TempDir Path dir) throws Exception {
     Namespace.run(DrillsTest.class, drill, dir);
   }
@@ -261,5 +264,55 @@ class DrillsTest {
 
     until(() -> assertThat(api.get("cluster", ClusterView.class).notReady()).contains("read-only"));
     assertThat(ready.getResponseCode()).isEqualTo(503);
+  }
+
+  /**
+   * From SQLite to PostgreSQL and back, each time from a backup that the files have left behind.
+   */
+  static void restore(Path dir) throws Exception {
+    Postgres.create(dir);
+    Processes processes = new Processes(dir);
+    Process master = processes.start("master", "--data-dir", "first");
+    Process worker =
+        processes.start(
+            "worker", "--slots", 1, "--server", "127.0.0.1:8080", "--log-format", "json");
+    Path log = Cli.writeLog(dir.resolve("log.csv"), 60_000, 1);
+    List<Object> options = List.of("--partitions", 8, "--block-rows", 40);
+    Cli.join(log, log, dir.resolve("expected"), options).ok();
+    processes.awaitLog(master, "Ready");
+    Servers api = new Servers(List.of("127.0.0.1:8080"));
+    int job = 0;
+    for (List<Object> store :
+        List.of(
+            List.<Object>of("--store", Postgres.URL),
+            List.<Object>of("--data-dir", dir.resolve("last")))) {
+      String route = "jobs/" + ++job;
+      Path out = dir.resolve("out-" + job);
+      Cli.join(log, log, out, options, "--server", "127.0.0.1:8080", "--detach").ok();
+      until(() -> assertThat(api.list(route + "/blocks?limit=1", Block.class)).isNotEmpty());
+      signal(worker, "STOP");
+      Cli.tenon("backup", "--out", dir.resolve("backup")).ok();
+      assertThat(api.get(route, JobView.class).ended()).isFalse();
+      if (job == 2) {
+        signal(worker, "CONT");
+        until(() -> assertThat(api.get(route, JobView.class).ended()).isTrue());
+      }
+      master.destroyForcibly().waitFor();
+      Cli.tenon("restore", dir.resolve("backup"), store).ok();
+      master = processes.start("master", store);
+      signal(worker, "CONT");
+      until(
+          () ->
+              assertThat(api.get(route, JobView.class).state()).isEqualTo(JobView.State.SUCCEEDED));
+      Cli.assertSameBytes(out, dir.resolve("expected"));
+      assertThat(api.get("datasets/" + job, DatasetView.class).extent().rows()).isEqualTo(60_000);
+    }
+    assertThat(
+            processes.log(worker).lines().map(line -> Json.parse(line, JsonNode.class).path("mdc")))
+        .anyMatch(
+            fields ->
+                fields.path("job").asText().equals("2")
+                    && fields.has("task")
+                    && fields.has("attempt"));
   }
 }

@@ -21,7 +21,7 @@ final class ReleaseCluster implements AutoCloseable {
   final Release release;
   final Processes processes;
   final String address = "127.0.0.1:" + Processes.freePort();
-  private final String url = "http://127.0.0.1:" + Processes.freePort();
+  final String url = "http://127.0.0.1:" + Processes.freePort();
   private final HttpClient http =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Path dir;
@@ -32,16 +32,18 @@ final class ReleaseCluster implements AutoCloseable {
     processes = new Processes(Files.createDirectories(dir.resolve("logs-" + release)));
   }
 
-  void startMaster() throws IOException {
-    release.start(
-        processes,
-        List.of("master", "--data-dir", dir.resolve("tracker"), "--root", dir),
-        List.of("--port", address.substring(address.indexOf(':') + 1)),
-        List.of("--http-port", URI.create(url).getPort()));
+  Process startMaster() throws IOException {
+    Process master =
+        release.start(
+            processes,
+            List.of("master", "--data-dir", dir.resolve("tracker"), "--root", dir),
+            List.of("--port", address.substring(address.indexOf(':') + 1)),
+            List.of("--http-port", URI.create(url).getPort()));
     await()
         .atMost(PATIENCE)
         .ignoreExceptionsInstanceOf(IOException.class)
         .until(() -> send("GET", "/readyz", "").statusCode() == 200);
+    return master;
   }
 
   List<String> worker(String name) {

@@ -263,12 +263,7 @@ class SourcesTest {
     assertThat(cluster.awaitJob(job, running -> false).failure().message())
         .contains("out of order");
     Files.writeString(file, "example_id,event_time\na,1\nb,1\nc,1\n");
-    assertThat(
-            cluster
-                .awaitJob(cluster.services.tracker().retry(job).id(), running -> false)
-                .failure()
-                .message())
-        .contains("has changed");
+    assertThat(cluster.report(cluster.services.tracker().retry(job).id()).leader().rows()).isEqualTo(3);
   }
 
   @ParameterizedTest

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 
 /** A tracker and one worker in this JVM, for one type of job. */
 public final class JobRunner implements AutoCloseable {
-  public final Services services = Services.inProcess();
+  public final Services services;
   private final JobType type;
   private final Path root;
   private final int slots;
@@ -26,6 +26,11 @@ public final class JobRunner implements AutoCloseable {
   private Worker worker;
 
   public JobRunner(JobType type, Path root, int slots, long memory) {
+    this(Services.inProcess(), type, root, slots, memory);
+  }
+
+  public JobRunner(Services services, JobType type, Path root, int slots, long memory) {
+    this.services = services;
     this.type = type;
     this.root = root;
     this.slots = slots;

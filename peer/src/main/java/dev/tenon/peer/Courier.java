@@ -71,6 +71,10 @@ final class Courier {
     if (!party.runs()) {
       thread.join(TELLING.multipliedBy(2).toMillis());
     }
+    stop();
+  }
+
+  void stop() {
     thread.interrupt();
   }
 

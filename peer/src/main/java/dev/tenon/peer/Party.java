@@ -1,5 +1,6 @@
 package dev.tenon.peer;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
@@ -74,6 +75,7 @@ final class Party {
   private volatile JobView view;
   private volatile long lastSeenRunning = System.nanoTime();
   private volatile @Nullable Inbox inbox;
+  private volatile Notices.@Nullable Address opened;
 
   Party(JobView view, Tracker tracker, State state, Storage storage, boolean fresh) {
     this.fresh = fresh || !view.ended();
@@ -95,6 +97,17 @@ final class Party {
     if (runs()) {
       lastSeenRunning = System.nanoTime();
     }
+  }
+
+  /**
+   * Whether the job has planned afresh since its mailbox was opened, so that another instance must
+   * serve it.
+   */
+  boolean isOutdated() {
+    Notices.Address known = opened;
+    return known != null
+        && runs()
+        && !known.equals(notices.address().get().value().as(Notices.Address.class));
   }
 
   boolean runs() {
@@ -119,10 +132,10 @@ final class Party {
     if (inbox == null) {
       Notices.Address address = notices.address().get().value().as(Notices.Address.class);
       synchronized (this) {
-        inbox =
-            inbox != null || address == null
-                ? inbox
-                : new Inbox(this, new Mailbox(storage, Path.of(address.folder())), address.terms());
+        if (inbox == null && address != null) {
+          opened = address;
+          inbox = new Inbox(this, new Mailbox(storage, Path.of(address.folder())), address.terms());
+        }
       }
     }
     return Optional.ofNullable(inbox);

@@ -141,6 +141,11 @@ public final class PeerPort implements AutoCloseable {
             parties.computeIfAbsent(
                 id, job -> new Party(tracker.job(job), tracker, state, storage, caughtUp));
         party.refresh();
+        if (party.isOutdated()) {
+          Optional.ofNullable(couriers.remove(id)).ifPresent(Courier::stop);
+          party = new Party(tracker.job(id), tracker, state, storage, caughtUp);
+          parties.put(id, party);
+        }
         claimName(party, named);
       } catch (TenonException e) {
         if (e.code() == ErrorCode.UNAVAILABLE) {

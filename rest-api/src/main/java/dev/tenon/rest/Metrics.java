@@ -1,11 +1,17 @@
 package dev.tenon.rest;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.JobFilter;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Page;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.join.JoinProgress;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.source.SourceSpec;
+import dev.tenon.api.source.SourceView;
+import dev.tenon.api.source.Sources;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.GaugeSnapshot;
@@ -14,11 +20,14 @@ import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The tracker's figures for Prometheus. A master that is not ready still says so. */
 final class Metrics {
@@ -26,7 +35,7 @@ final class Metrics {
 
   private Metrics() {}
 
-  static byte[] of(Tracker tracker) throws IOException {
+  static byte[] of(Tracker tracker, Sources sources) throws IOException {
     Metrics metrics = new Metrics();
     ClusterView cluster = tracker.cluster();
     metrics.gauge(
@@ -42,6 +51,7 @@ final class Metrics {
     if (cluster.notReady() == null) {
       metrics.addJobs(tracker);
       metrics.addWorkers(tracker.workers());
+      metrics.addSources(sources.list(null, Page.MAX_ITEMS).items());
     }
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     PrometheusTextFormatWriter.create().write(text, metrics.all.build());
@@ -57,17 +67,104 @@ final class Metrics {
                 Collectors.toMap(
                     count -> Labels.of("state", count.getKey().name().toLowerCase(Locale.ROOT)),
                     Map.Entry::getValue)));
+    List<JobView> running =
+        tracker.findJobs(new JobFilter(JobView.State.RUNNING, null), null, Page.MAX_ITEMS).items();
     gauge(
         "jobs_waiting",
         "Running jobs with no task at work.",
-        Map.of(
-            Labels.EMPTY,
-            tracker
-                .findJobs(new JobFilter(JobView.State.RUNNING, null), null, Page.MAX_ITEMS)
-                .items()
-                .stream()
-                .filter(job -> job.waitingFor() != null)
-                .count()));
+        Map.of(Labels.EMPTY, running.stream().filter(job -> job.waitingFor() != null).count()));
+    gauge(
+        "job_work",
+        "Changes whenever a running job gets on: its finished tasks, and the rows that it has gone"
+            + " through.",
+        running.stream()
+            .collect(
+                Collectors.toMap(
+                    job ->
+                        Labels.of(
+                            "id",
+                            Long.toString(job.id()),
+                            "type",
+                            job.type(),
+                            "open_ended",
+                            Boolean.toString(isOpenEnded(job))),
+                    job ->
+                        job.stages().stream()
+                            .mapToLong(stage -> stage.done() + stage.rows())
+                            .sum())));
+    addJoins(running);
+  }
+
+  /** Such a job is idle whenever no file comes. */
+  private static boolean isOpenEnded(JobView job) {
+    JsonNode spec = job.spec().as(JsonNode.class);
+    return job.type().equals(SourceSpec.WATCH)
+        || spec.path("follow").asBoolean()
+        || Stream.of("leader", "follower")
+            .anyMatch(side -> spec.path(side).asText().startsWith(JoinSpec.SOURCE));
+  }
+
+  private void addJoins(List<JobView> running) {
+    Map<Labels, JoinProgress.Side> sides = new HashMap<>();
+    Map<Labels, Long> pairs = new HashMap<>();
+    for (JobView job : running) {
+      JoinProgress progress = job.progress();
+      if (progress != null) {
+        Labels labels = Labels.of("id", Long.toString(job.id()));
+        pairs.put(labels, progress.pairs());
+        sides.compute(labels.add("side", "leader"), (key, none) -> progress.leader());
+        sides.compute(labels.add("side", "follower"), (key, none) -> progress.follower());
+      }
+    }
+    gauge("join_pairs", "Pairs that a running join has found.", pairs);
+    gauge("join_read_rows", "Rows that it has read.", sides, JoinProgress.Side::read);
+    gauge("join_matched_rows", "Rows that have matched.", sides, side -> side.decided().matched());
+    gauge(
+        "join_unmatched_rows",
+        "Rows whose window has closed without a partner.",
+        sides,
+        side -> side.decided().unmatched());
+    gauge(
+        "join_late_rows",
+        "Rows that came behind the watermark.",
+        sides,
+        side -> side.decided().late());
+    gauge(
+        "join_match_rate",
+        "The share of matched rows since the join began.",
+        sides,
+        JoinProgress.Side::matchRate);
+    gauge(
+        "join_watermark_seconds",
+        "The earliest partition's watermark, as an epoch time.",
+        sides,
+        side -> side.watermark() == null ? null : side.watermark() / 1e6);
+  }
+
+  private void addSources(List<SourceView> all) {
+    Map<Labels, SourceView> sources =
+        all.stream()
+            .collect(
+                Collectors.toMap(
+                    source -> Labels.of("source", source.spec().name()), source -> source));
+    gauge(
+        "source_publications",
+        "Files and watermarks that a source has been given.",
+        sources,
+        SourceView::publications);
+    gauge(
+        "source_open",
+        "Whether a source may get more.",
+        sources,
+        source -> source.finished() ? 0 : 1);
+  }
+
+  /** A null gives no sample. */
+  private <T> void gauge(
+      String name, String help, Map<Labels, T> items, Function<T, @Nullable Number> figure) {
+    Map<Labels, Number> values = new HashMap<>();
+    items.forEach((labels, item) -> values.compute(labels, (key, none) -> figure.apply(item)));
+    gauge(name, help, values);
   }
 
   private void addWorkers(List<WorkerView> workers) {

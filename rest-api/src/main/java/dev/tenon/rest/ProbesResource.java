@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.source.Sources;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -22,10 +23,12 @@ import java.util.function.Supplier;
 @Produces(MediaType.APPLICATION_JSON)
 public final class ProbesResource {
   private final Tracker tracker;
+  private final Sources sources;
   private final Supplier<String> document;
 
-  ProbesResource(Tracker tracker, Set<Class<?>> resources) {
+  ProbesResource(Tracker tracker, Sources sources, Set<Class<?>> resources) {
     this.tracker = tracker;
+    this.sources = sources;
     document = Suppliers.memoize(() -> OpenApi.of(resources));
   }
 
@@ -52,7 +55,7 @@ public final class ProbesResource {
   @Produces("text/plain; version=0.0.4; charset=utf-8")
   @Operation(summary = "The cluster's figures, for Prometheus.")
   public String metrics() throws IOException {
-    return new String(Metrics.of(tracker), UTF_8);
+    return new String(Metrics.of(tracker, sources), UTF_8);
   }
 
   @GET

@@ -5,7 +5,7 @@ import com.codahale.metrics.health.HealthCheckRegistry;
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tracker;
 import dev.tenon.tracker.remote.Keyring;
-import dev.tenon.tracker.service.Link;
+import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.service.SharedState;
 import dev.tenon.tracker.service.Watches;
 import io.dropwizard.core.Configuration;
@@ -42,7 +42,7 @@ public final class RestServer implements AutoCloseable {
     InputStream open(String path) throws IOException;
   }
 
-  public RestServer(Endpoint settings, Link link) {
+  public RestServer(Endpoint settings, Services link) {
     this(
         settings,
         () -> Keyring.of(settings.tokens()),
@@ -53,7 +53,8 @@ public final class RestServer implements AutoCloseable {
   }
 
   /** Listens at once. The keyring is asked for each request, in place of the endpoint's tokens. */
-  public RestServer(Endpoint settings, Supplier<Keyring> keyring, Link link, Downloads downloads) {
+  public RestServer(
+      Endpoint settings, Supplier<Keyring> keyring, Services link, Downloads downloads) {
     remote = new LinkResource(link);
     Tracker tracker = link.tracker();
     this.settings = settings;
@@ -75,6 +76,7 @@ public final class RestServer implements AutoCloseable {
             new ClusterResource(tracker, pulse),
             new SourcesResource(link.sources(), roots),
             new DatasetsResource(link.datasets()),
+            new BackupResource(link),
             remote,
             new RoundsResource(tracker, new SharedState(link.cells(), watches), downloads),
             new FeedsResource(link.feeds(), roots),
@@ -85,7 +87,7 @@ public final class RestServer implements AutoCloseable {
     Stream.concat(
             api.stream(),
             Stream.of(
-                new ProbesResource(tracker, described),
+                new ProbesResource(tracker, link.sources(), described),
                 new DashboardResource(),
                 new Access(keyring),
                 new Headers(),

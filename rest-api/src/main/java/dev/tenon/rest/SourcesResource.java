@@ -3,6 +3,7 @@ package dev.tenon.rest;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.Limits;
 import dev.tenon.api.Page;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
@@ -32,6 +33,14 @@ public final class SourcesResource {
     Claim {
       if (track == null || holder == null) {
         throw badInput("The body needs a track, SYNC or JOIN, and a holder.");
+      }
+    }
+  }
+
+  record Withdrawal(String path) {
+    Withdrawal {
+      if (path == null || !Limits.isPath(path)) {
+        throw badInput("The body needs the path of a published file.");
       }
     }
   }
@@ -95,6 +104,13 @@ public final class SourcesResource {
         after + 1 + page.size() < sources.show(name).publications()
             ? Long.toString(after + page.size())
             : null);
+  }
+
+  @POST
+  @Path("{name}/withdraw")
+  @Operation(summary = "Take a file back, unless a block may depend on it.")
+  public SourceView withdraw(@PathParam("name") String name, Withdrawal withdrawal) {
+    return sources.withdraw(name, withdrawal.path());
   }
 
   @POST

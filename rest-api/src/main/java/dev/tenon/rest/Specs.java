@@ -5,6 +5,7 @@ import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
@@ -31,6 +32,7 @@ final class Specs {
           List.of(String.valueOf(Checks.read(spec, FeedSpec.Index.class).input()));
       case TrainSpec.TYPE -> TrainSpec.from(spec).paths();
       case ScoreSpec.TYPE -> ScoreSpec.from(spec).paths();
+      case DeleteSpec.TYPE -> List.of(Checks.read(spec, DeleteSpec.class).out());
       case ExecSpec.TYPE -> ExecSpec.from(spec).paths();
       default -> List.of();
     };

@@ -9,6 +9,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.Blobs;
 import dev.tenon.api.spi.JobType;
@@ -30,15 +31,21 @@ import dev.tenon.tracker.service.SharedState;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+import org.slf4j.event.Level;
 
 /** One lease at work: what its job type sees, and how it is stopped. */
 final class Attempt implements PlanContext, TaskContext {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+
+  private static final long LOGGED_MILLIS = 100;
 
   private final Lease lease;
   private final Link link;
@@ -63,7 +70,38 @@ final class Attempt implements PlanContext, TaskContext {
     this.settings = settings;
   }
 
+  /** What is logged meanwhile carries the job, the task and the attempt. */
   Report run(JobType type) {
+    LeaseId id = lease.id();
+    MDC.setContextMap(
+        Map.of(
+            "job",
+            Long.toString(id.job()),
+            "stage",
+            id.plans() ? "plan" : stage(),
+            "task",
+            Integer.toString(id.task()),
+            "attempt",
+            Integer.toString(id.token())));
+    long start = System.nanoTime();
+    try {
+      Report report = work(type);
+      long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+      // There can be thousands of short ones in a second.
+      LOG.atLevel(millis < LOGGED_MILLIS ? Level.DEBUG : Level.INFO)
+          .log(
+              "Task {} of job {} has ended as {} after {} ms.",
+              id.task(),
+              id.job(),
+              report.getClass().getSimpleName(),
+              millis);
+      return report;
+    } finally {
+      MDC.clear();
+    }
+  }
+
+  private Report work(JobType type) {
     LeaseId id = lease.id();
     try {
       bind(Thread.currentThread());
@@ -130,6 +168,11 @@ final class Attempt implements PlanContext, TaskContext {
   @Override
   public String jobKey() {
     return lease.jobKey();
+  }
+
+  @Override
+  public int restarts() {
+    return lease.plan();
   }
 
   @Override
@@ -259,6 +302,15 @@ final class Attempt implements PlanContext, TaskContext {
     patiently(
         () -> {
           dispatch.commit(lease.id(), blocks);
+          return true;
+        });
+  }
+
+  @Override
+  public void show(int partition, JoinProgress progress) {
+    patiently(
+        () -> {
+          dispatch.show(lease.id(), partition, progress);
           return true;
         });
   }

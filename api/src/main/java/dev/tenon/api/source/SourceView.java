@@ -1,5 +1,6 @@
 package dev.tenon.api.source;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,23 @@ import org.jspecify.annotations.Nullable;
  * @param closing it has been told to finish, and its watched folder is being read to the end
  */
 public record SourceView(
-    SourceSpec spec, String id, long publications, boolean closing, List<Partition> partitions) {
+    SourceSpec spec,
+    String id,
+    long publications,
+    boolean closing,
+    List<Partition> partitions,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Publication> withdrawn) {
+
+  public SourceView {
+    withdrawn = withdrawn == null ? List.of() : withdrawn;
+  }
+
+  /** A source with nothing withdrawn. */
+  public SourceView(
+      SourceSpec spec, String id, long publications, boolean closing, List<Partition> partitions) {
+    this(spec, id, publications, closing, partitions, List.of());
+  }
+
   /**
    * One partition's manifest.
    *

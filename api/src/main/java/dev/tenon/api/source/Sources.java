@@ -40,6 +40,12 @@ public interface Sources {
   /** Up to a page of the publications, in order, from this number on. They count from 0. */
   List<Publication> publications(String name, long from);
 
+  /**
+   * Takes a file back, unless a block may depend on it. Its number then stands for a publication
+   * with no file that promises nothing, and its path may be published again.
+   */
+  SourceView withdraw(String name, String path);
+
   /** Ends the raw data of one partition or, with null, of all. */
   SourceView finish(String name, @Nullable Integer partition);
 

@@ -18,6 +18,14 @@ public interface Context {
 
   Json spec();
 
+  /**
+   * How often the job's planning has begun afresh. Files of an earlier plan may describe other
+   * input.
+   */
+  default int restarts() {
+    return 0;
+  }
+
   /** The folders that the job's paths must stay inside. */
   List<Path> roots();
 

@@ -2,6 +2,7 @@ package dev.tenon.api.spi;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
+import dev.tenon.api.join.JoinProgress;
 import java.util.List;
 
 /** What a task sees. */
@@ -20,4 +21,7 @@ public interface TaskContext extends Context {
    * How often an event has happened so far. Read it before looking at what the event stands for.
    */
   long count(String event);
+
+  /** Shows how far a join is in one partition, in place of what was shown for it before. */
+  default void show(int partition, JoinProgress progress) {}
 }

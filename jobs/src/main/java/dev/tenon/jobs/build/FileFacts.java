@@ -47,7 +47,9 @@ final class FileFacts {
     this.plan = plan.within(TimeSpan.ALL);
     Path days = plan.out().resolve(BlockFolder.DAYS);
     known = new Scratch(storage, days.resolve("files"));
-    work = new Scratch(storage, days.resolve("job-" + hash(context.jobKey())));
+    work =
+        new Scratch(
+            storage, days.resolve("job-" + hash(List.of(context.jobKey(), context.restarts()))));
   }
 
   private static String hash(Object value) {

@@ -36,12 +36,11 @@ import org.jspecify.annotations.Nullable;
  * and then, until the folder has a report.
  */
 public final class IndexJob implements JobType {
+  private static final String WAIT = "wait";
+  private static final String INDEX = "index";
   private static final long LOOK_MILLIS = 2000;
   private static final int COMMIT_BLOCKS = 128;
   private static final int EVERY_PARTITION = -1;
-
-  /** The checkpoint while the dataset has been declared with a folder that is not there. */
-  private static final String NO_BLOCKS_YET = "no blocks yet";
 
   /** Where the look for new blocks goes on, by partition. */
   private record Indexed(Map<Integer, Integer> next) {}
@@ -53,7 +52,7 @@ public final class IndexJob implements JobType {
 
   @Override
   public Plan plan(PlanContext context) throws IOException {
-    if (!context.stages().isEmpty()) {
+    if (context.stages().contains(INDEX)) {
       return new Plan.Done(Json.NULL);
     }
     FeedSpec.Index spec = context.spec().as(FeedSpec.Index.class);
@@ -68,26 +67,48 @@ public final class IndexJob implements JobType {
       context.declare(
           new Dataset(
               spec.input(), List.of(Path.of(spec.input()).resolve(BlockFolder.DAYS).toString())));
-      return new Plan.Stage("index", List.of(Plan.Task.of(0)));
+      return new Plan.Stage(INDEX, List.of(Plan.Task.of(0)));
+    }
+    if (spec.follow() && !hasBegun(storage, Path.of(spec.input()))) {
+      return new Plan.Stage(WAIT, List.of(Plan.Task.of(0)));
     }
     List<Path> folders = folders(storage, Path.of(spec.input()));
-    if (spec.follow()
-        && !storage.exists(folders.get(0))
-        && !Output.SIDES.contains(String.valueOf(Path.of(spec.input()).getFileName()))) {
-      throw badInput(
-          "%s has no blocks yet, so its sides are not known; name one, such as %s/merged.",
-          spec.input(), spec.input());
-    }
     context.declare(new Dataset(spec.input(), folders.stream().map(Path::toString).toList()));
     List<Integer> partitions =
         spec.follow() ? List.of(EVERY_PARTITION) : partitions(storage, folders);
     return partitions.isEmpty()
         ? new Plan.Done(Json.NULL)
         : new Plan.Stage(
-            "index",
+            INDEX,
             partitions.stream()
                 .map(partition -> new Plan.Task(Json.of(partition), partition))
                 .toList());
+  }
+
+  /**
+   * Whether a folder's sides and layout are known: it has a folder of blocks, or its job has ended
+   * without one.
+   */
+  private static boolean hasBegun(Storage storage, Path input) throws IOException {
+    boolean side = Output.SIDES.contains(String.valueOf(input.getFileName()));
+    if (side
+        && storage.reaches(input.resolveSibling(Output.REPORT))
+        && storage.exists(input.resolveSibling(Output.REPORT))) {
+      return true;
+    }
+    if (!storage.isFolder(input)) {
+      return storage.exists(input);
+    }
+    if (storage.exists(input.resolve(Output.REPORT)) || isByDay(storage, input)) {
+      return true;
+    }
+    // The sides' folders are made one after another, but all before the first block.
+    return side
+        ? storage.exists(folders(storage, input).get(0))
+            || storage.exists(input.resolve("_" + Output.REPORT))
+        : storage.exists(input.resolve(Output.STATE))
+            ? !new Output(input).blockFiles(storage).isEmpty()
+            : !storage.list(input).isEmpty() && storage.exists(folders(storage, input).get(0));
   }
 
   private static boolean isByDay(Storage storage, Path input) {
@@ -156,20 +177,18 @@ public final class IndexJob implements JobType {
   public Outcome run(TaskContext context) throws IOException {
     Storage storage = new Storage(context.roots());
     Path input = Path.of(context.spec().as(FeedSpec.Index.class).input());
+    if (context.stage().equals(WAIT)) {
+      return hasBegun(storage, input)
+          ? Outcome.done(null)
+          : new Outcome.Parked(Json.NULL, "the first blocks in " + input, Map.of(), LOOK_MILLIS);
+    }
     if (isByDay(storage, input)) {
       DayBlocks.commit(storage, input, context);
       return Outcome.done(null);
     }
     List<Path> folders = folders(storage, input);
     int only = context.payload().as(Integer.class);
-    if (only == EVERY_PARTITION
-        && context.checkpoint().equals(Json.of(NO_BLOCKS_YET))
-        && new BlockFolder(folders.get(0)).isFlat()) {
-      throw badInput(
-          "%s has turned out to hold Parquet, whose blocks lie elsewhere; delete the feed, and"
-              + " create it again.",
-          input);
-    }
+
     if (only != EVERY_PARTITION) {
       return Outcome.done(index(context, storage, folders, only, 0));
     }
@@ -197,11 +216,7 @@ public final class IndexJob implements JobType {
     }
     return finished
         ? Outcome.done(null)
-        : new Outcome.Parked(
-            storage.exists(folders.get(0)) ? Json.NULL : Json.of(NO_BLOCKS_YET),
-            "new blocks in " + input,
-            Map.of(),
-            LOOK_MILLIS);
+        : new Outcome.Parked(Json.NULL, "new blocks in " + input, Map.of(), LOOK_MILLIS);
   }
 
   /** Returns the number of the next block. One that not every side has yet is left for later. */

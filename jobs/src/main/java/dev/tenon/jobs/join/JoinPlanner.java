@@ -11,6 +11,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.InputFaults;
+import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Readings;
@@ -91,6 +92,11 @@ final class JoinPlanner {
   Plan next(Run run) throws IOException {
     if (!done.contains(JoinStage.JOIN)) {
       return towardsJoin(run);
+    }
+    if (run.manifest().grows() && plan.party() == null && !run.storage().exists(run.report())) {
+      for (Side side : Side.values()) {
+        new Publications(context, run.manifest(), side).copyTo(run, true);
+      }
     }
     return plan.party() != null && !done.contains(JoinStage.READY)
         ? single(JoinStage.READY, run)

@@ -9,6 +9,7 @@ import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.write.Conversions;
 import dev.tenon.join.write.Mismatch;
 import dev.tenon.join.write.Tally;
+import dev.tenon.records.rows.LateRows;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import java.util.ArrayList;
@@ -93,12 +94,7 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
               read.firstFlaw()));
     }
     if (read.late() > 0) {
-      all.add(
-          String.format(
-              Locale.ROOT,
-              "%,d %s row(s) came behind the watermark and were not joined; raise --lateness.",
-              read.late(),
-              side.word()));
+      all.add(LateRows.warning(side.word(), read.late()));
     }
     if (side == Side.FOLLOWER && read.unreadableTimes() > 0) {
       all.add(

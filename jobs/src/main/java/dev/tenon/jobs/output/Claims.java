@@ -48,7 +48,7 @@ public final class Claims {
     long now = storage.describe(own).modified();
     long submitted = now - claim.jobAgeMillis();
     for (Path other : storage.list(state)) {
-      if (other.equals(own) || !other.getFileName().toString().startsWith(PREFIX)) {
+      if (other.equals(own) || !isClaim(other)) {
         continue;
       }
       long written = storage.find(other).map(InputFile::modified).orElse(0L);
@@ -79,5 +79,9 @@ public final class Claims {
         .map(Path::toString)
         .distinct()
         .toList();
+  }
+
+  static boolean isClaim(Path file) {
+    return file.getFileName().toString().startsWith(PREFIX);
   }
 }

@@ -1,10 +1,12 @@
 package dev.tenon.jobs.output;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
@@ -16,6 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * Decides whether a run starts, resumes or replaces what an output folder holds. A run that is to
@@ -47,8 +50,10 @@ public final class OutputClaim {
     }
     refuseForeignFiles(wanted);
     boolean other = old != null && !old.jobKey().equals(wanted.jobKey());
-    boolean worthless = old != null && other && isWorthless(old, wanted);
-    boolean replaces = worthless || (other && overwrite);
+    boolean worthless = old != null && isWorthless(old, wanted, other);
+    // A job meets its own run when it plans afresh, or when an earlier attempt got this far.
+    boolean replaces =
+        worthless || (old != null && overwrite && (other || old.difference(wanted) != null));
     if (old != null && !replaces) {
       refuseDifference(old, wanted);
     }
@@ -99,8 +104,10 @@ public final class OutputClaim {
   }
 
   /** A run that was refused before its first block has nothing to protect. */
-  private static <R extends OutputRun<R>> boolean isWorthless(R old, R wanted) throws IOException {
-    boolean unstarted = old.output().party() != null && old.difference(wanted) != null;
+  private static <R extends OutputRun<R>> boolean isWorthless(R old, R wanted, boolean ofOtherJob)
+      throws IOException {
+    boolean unstarted =
+        (old.output().party() != null || !ofOtherJob) && old.difference(wanted) != null;
     return (unstarted || old.isRefused()) && old.output().blockFiles(old.storage()).isEmpty();
   }
 
@@ -223,5 +230,29 @@ public final class OutputClaim {
       storage.delete(blocks.path());
       storage.delete(blocks.side());
     }
+  }
+
+  /** Deletes a run with all that it wrote, unless a later job has claimed its output. */
+  public static void delete(OutputRun<?> run, Context context) throws IOException {
+    Storage storage = run.storage();
+    Path state = run.output().state();
+    List<Path> earlier = runFolders(storage, run.output());
+    if (!Claims.isNewest(storage, state, context)) {
+      throw Claims.overtaken(run.output().folder());
+    }
+    List<Path> claims = storage.list(state).stream().filter(Claims::isClaim).toList();
+    for (Path folder : earlier) {
+      storage.revoke(folder);
+    }
+    Path own = state.resolve(OutputRun.PREFIX + UUID.randomUUID());
+    storage.createFolders(permit(own));
+    erase(run, permit(own));
+    for (Path claim : claims) {
+      storage.deleteWhile(claim, permit(own));
+    }
+    storage.deleteWhile(OutputRun.manifestFile(run.output(), run.kind()), permit(own));
+    storage.revoke(own);
+    storage.delete(state);
+    storage.delete(requireNonNull(state.getParent()));
   }
 }

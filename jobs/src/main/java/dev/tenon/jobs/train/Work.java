@@ -28,7 +28,11 @@ record Work(Storage storage, Path out, String run) {
     return new Work(
         new Storage(context.roots()),
         Path.of(out),
-        UUID.nameUUIDFromBytes(context.jobKey().getBytes(UTF_8)).toString().substring(0, 13));
+        UUID.nameUUIDFromBytes(
+                (context.jobKey() + (context.restarts() == 0 ? "" : "/" + context.restarts()))
+                    .getBytes(UTF_8))
+            .toString()
+            .substring(0, 13));
   }
 
   /**

@@ -88,10 +88,23 @@ public final class WatchJob implements JobType {
       page.forEach(publication -> known.add(publication.path()));
       from += Math.max(1, page.size());
     }
+    // Such a file is taken again once it has been mended.
+    Set<InputFile> withdrawn =
+        source.withdrawn().stream()
+            .map(
+                file ->
+                    new InputFile(
+                        requireNonNull(file.path()),
+                        requireNonNullElse(file.size(), -1L),
+                        requireNonNullElse(file.modified(), -1L)))
+            .collect(Collectors.toSet());
     List<InputFile> fresh =
         Listing.under(storage, folder).stream()
             .filter(
-                file -> !known.contains(file.path()) && !UNFINISHED.matcher(file.path()).matches())
+                file ->
+                    !known.contains(file.path())
+                        && !withdrawn.contains(file)
+                        && !UNFINISHED.matcher(file.path()).matches())
             .toList();
     Look before = requireNonNullElse(context.checkpoint().as(Look.class), new Look(0, Set.of()));
     long now = context.now();

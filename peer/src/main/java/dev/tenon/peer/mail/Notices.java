@@ -22,7 +22,7 @@ public record Notices(State state, long job) {
   public static final int WHOLE_JOIN = -1;
 
   /** Where a job's mailbox lies, and on what terms it joins. */
-  public record Address(String folder, Terms terms) {}
+  public record Address(String folder, Terms terms, int restarts) {}
 
   /** The numbers of the cluster's latest two-party jobs, in rising order. */
   public static Reference jobs(State state) {

@@ -71,7 +71,8 @@ public final class PartyRole implements Role {
         .set(
             new Notices.Address(
                 run.folder().toString(),
-                new Terms(run.manifest().run(), run.manifest().grows(), options(run, context))));
+                new Terms(run.manifest().run(), run.manifest().grows(), options(run, context)),
+                context.restarts()));
     notices.posted().add(1);
   }
 

@@ -76,7 +76,12 @@ final class PeerKeys implements KeySupplier {
     }
     // Checkpoints do not carry the times, so they are known only where one step reads all.
     return new InputState(
-        number, rows, declared, ScanSummary.valid(rows, grows ? TimeSpan.EMPTY : times), live);
+        number,
+        rows,
+        declared,
+        ScanSummary.valid(rows, grows ? TimeSpan.EMPTY : times),
+        live,
+        null);
   }
 
   @Override

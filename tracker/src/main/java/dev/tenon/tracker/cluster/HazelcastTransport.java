@@ -9,6 +9,7 @@ import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.lease.Protocol;
 import dev.tenon.tracker.remote.RemoteCall;
 import dev.tenon.tracker.remote.RemoteLink;
 import java.util.List;
@@ -62,10 +63,10 @@ public final class HazelcastTransport implements RemoteLink.Transport {
 
   @Override
   public @Nullable Object send(RemoteCall call) {
-    return call.result(answer(new Call(call)));
+    return call.result(answer(call));
   }
 
-  private String answer(Call call) {
+  private String answer(RemoteCall call) {
     try {
       Member master =
           node.getCluster().getMembers().stream()
@@ -76,8 +77,14 @@ public final class HazelcastTransport implements RemoteLink.Transport {
                       new TenonException(
                           ErrorCode.UNAVAILABLE,
                           requireNonNullElse(Configs.discoveryProblem(node), absent)));
+      if (Quorum.protocolOf(master) != Protocol.CURRENT && call.carriesHeartbeat()) {
+        throw new TenonException(
+            ErrorCode.FORBIDDEN,
+            Protocol.mismatch(
+                "the master " + Quorum.address(master), Quorum.protocolOf(master), "this worker"));
+      }
       return node.getExecutorService(Call.SERVICE)
-          .submitToMember(call, master)
+          .submitToMember(new Call(call), master)
           .get(CALL_SECONDS, TimeUnit.SECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

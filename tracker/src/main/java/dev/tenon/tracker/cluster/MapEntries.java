@@ -20,6 +20,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.service.Entries;
 import dev.tenon.tracker.sql.SqlStore;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -266,5 +267,11 @@ final class MapEntries implements Entries {
                 + cause.getClass().getSimpleName()
                 + "); try again.",
         cause);
+  }
+
+  @Override
+  public void snapshot(Sink sink) throws IOException {
+    quorum.serving();
+    store.snapshot(sink);
   }
 }

@@ -10,7 +10,6 @@ import dev.tenon.api.ClusterView;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.lease.WorkerInfo;
-import dev.tenon.tracker.service.Link;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.time.Duration;
@@ -35,6 +34,8 @@ public final class Master implements AutoCloseable {
     member = Members.start(config, network);
     quorum = new Quorum(member, store);
     checkBelonging();
+    // Not before, or a master that is refused would keep the older ones from starting again.
+    store.upgrade();
     services = new Services(new MapEntries(member, store, quorum), keep).start();
     member.getUserContext().put(Call.SERVICE, services);
     member
@@ -95,7 +96,7 @@ public final class Master implements AutoCloseable {
     return member.getLifecycleService().isRunning() && quorum.leads();
   }
 
-  public Link link() {
+  public Services link() {
     return services;
   }
 

@@ -6,6 +6,7 @@ import com.hazelcast.core.HazelcastInstance;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.lease.Protocol;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.sql.SqlStore;
 import java.util.List;
@@ -20,6 +21,7 @@ final class Quorum {
   private static final String STORE_ID = "tenon.store.id";
   private static final String STORE_NAME = "tenon.store.name";
   private static final String EXPECTED = "tenon.masters";
+  private static final String PROTOCOL = "tenon.protocol";
 
   private final HazelcastInstance member;
   private final SqlStore store;
@@ -34,6 +36,7 @@ final class Quorum {
   static void configure(Config config, SqlStore store, int expected) {
     config
         .getMemberAttributeConfig()
+        .setAttribute(PROTOCOL, Integer.toString(Protocol.CURRENT))
         .setAttribute(STORE_ID, store.id())
         .setAttribute(STORE_NAME, store.name())
         .setAttribute(EXPECTED, Integer.toString(expected));
@@ -53,7 +56,10 @@ final class Quorum {
       throw new TenonException(ErrorCode.UNAVAILABLE, problem);
     }
     List<Member> masters = masters();
-    long agreeing = masters.stream().filter(other -> difference(other) == null).count();
+    long agreeing =
+        masters.stream()
+            .filter(other -> protocolOf(other) == Protocol.CURRENT && difference(other) == null)
+            .count();
     if (agreeing * 2 <= expected) {
       throw new TenonException(
           ErrorCode.UNAVAILABLE,
@@ -74,6 +80,10 @@ final class Quorum {
    */
   @Nullable String refusal() {
     List<Member> masters = masters();
+    if (!masters.isEmpty() && protocolOf(masters.get(0)) != Protocol.CURRENT) {
+      return Protocol.mismatch(
+          "the master " + address(masters.get(0)), protocolOf(masters.get(0)), "this master");
+    }
     String difference = masters.isEmpty() ? null : difference(masters.get(0));
     return difference == null
         ? null
@@ -127,5 +137,10 @@ final class Quorum {
 
   static String address(Member member) {
     return member.getAddress().getHost() + ":" + member.getAddress().getPort();
+  }
+
+  static int protocolOf(Member master) {
+    String stated = master.getAttribute(PROTOCOL);
+    return stated == null ? Protocol.UNSTATED : Integer.parseInt(stated);
   }
 }

@@ -4,6 +4,7 @@ import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.join.JoinProgress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,8 @@ public interface Dispatch {
   void confirm(LeaseId lease);
 
   void commit(LeaseId lease, List<Block> blocks);
+
+  void show(LeaseId lease, int partition, JoinProgress progress);
 
   /** For a planner, the results of the stage before it. */
   Page<Json> results(LeaseId lease, @Nullable String after);

@@ -8,6 +8,7 @@ public record Lease(
     LeaseId id,
     String type,
     String jobKey,
+    int plan,
     Json spec,
     List<String> stages,
     Json payload,

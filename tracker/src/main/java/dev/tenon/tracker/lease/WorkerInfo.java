@@ -13,8 +13,23 @@ import org.jspecify.annotations.Nullable;
  * @param session its name and a random part, so that a restarted worker is another holder
  */
 public record WorkerInfo(
-    @Nullable String url, String session, int slots, List<String> labels, List<String> jobTypes) {
+    @Nullable String url,
+    String session,
+    int slots,
+    List<String> labels,
+    List<String> jobTypes,
+    int protocol) {
   private static final char SEPARATOR = '#';
+
+  public WorkerInfo {
+    protocol = protocol == 0 ? Protocol.UNSTATED : protocol;
+  }
+
+  /** Of this version. */
+  public WorkerInfo(
+      @Nullable String url, String session, int slots, List<String> labels, List<String> jobTypes) {
+    this(url, session, slots, labels, jobTypes, Protocol.CURRENT);
+  }
 
   public static String newSession(String name) {
     return Limits.name("worker name", name)

@@ -121,7 +121,7 @@ public final class HttpTransport implements RemoteLink.Transport {
                     master,
                     request(master, CALLS, authorization)
                         .POST(HttpRequest.BodyPublishers.ofString(body)),
-                    call.isHeartbeat() ? HEARTBEAT_MILLIS : CALL_MILLIS)));
+                    call.carriesHeartbeat() ? HEARTBEAT_MILLIS : CALL_MILLIS)));
   }
 
   /** What the masters allow a caller who sent this header. */

@@ -100,7 +100,7 @@ public record RemoteCall(String method, List<String> arguments, @Nullable String
             && (leased < 0 || Json.parse(arguments.get(leased), LeaseId.class) != null));
   }
 
-  boolean isHeartbeat() {
+  public boolean carriesHeartbeat() {
     return List.of(target().getParameterTypes()).contains(Heartbeat.class);
   }
 

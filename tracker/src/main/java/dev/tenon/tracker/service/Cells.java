@@ -21,13 +21,9 @@ public interface Cells {
       Limits.name("name", name);
     }
 
-    /** Where it is stored, and the signal of its change. */
-    String key() {
-      return prefix(kind, job) + name;
-    }
-
-    static String prefix(Cell.Kind kind, long job) {
-      return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/";
+    /** The signal of its change. */
+    String signal() {
+      return (job == 0 ? "" : Key.ownedBy(job)) + kind.name().toLowerCase(Locale.ROOT) + "/" + name;
     }
   }
 

@@ -1,16 +1,22 @@
 package dev.tenon.tracker.service;
 
 import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.dataset.DeleteSpec;
+import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.lease.Protocol;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.state.Admissions;
@@ -46,6 +52,12 @@ final class Dispatcher implements Dispatch {
 
   @Override
   public Heartbeat.Reply heartbeat(Heartbeat heartbeat) {
+    WorkerInfo worker = heartbeat.worker();
+    if (worker.protocol() != Protocol.CURRENT) {
+      throw new TenonException(
+          ErrorCode.FORBIDDEN,
+          Protocol.mismatch("the worker " + worker.name(), worker.protocol(), "the master"));
+    }
     roster.admit(heartbeat);
     return new Heartbeat.Reply(
         roster.modes().of(heartbeat.worker().session()),
@@ -58,6 +70,10 @@ final class Dispatcher implements Dispatch {
   @Override
   public List<Lease> exchange(Exchange exchange) {
     WorkerInfo worker = exchange.worker();
+    if (worker.protocol() != Protocol.CURRENT) {
+      // Its heartbeats are told why.
+      return List.of();
+    }
     List<Report> reports = exchange.reports();
     int wanted = exchange.wanted();
     reports.stream()
@@ -102,7 +118,7 @@ final class Dispatcher implements Dispatch {
     }
     for (Report report : reports) {
       if (report instanceof Report.Planned planned && holds(planned.lease())) {
-        writePages(planned);
+        writePages(job, planned);
       }
     }
     long now = entries.now();
@@ -115,13 +131,13 @@ final class Dispatcher implements Dispatch {
   /**
    * Under the planner's token, so that nothing points to them unless this very plan is accepted.
    */
-  private void writePages(Report.Planned planned) {
+  private void writePages(Job job, Report.Planned planned) {
     LeaseId lease = planned.lease();
     List<Plan.Task> tasks = planned.stage().tasks();
     Map<String, String> pages = new HashMap<>();
     for (int first = 0; first < tasks.size(); first += TaskPage.SIZE) {
       pages.put(
-          Key.tasks(lease.job(), lease.step() + 1, lease.token(), first / TaskPage.SIZE),
+          Key.tasks(job, lease.step() + 1, lease.token(), first / TaskPage.SIZE),
           Json.of(
                   TaskPage.of(
                       first, tasks.subList(first, Math.min(tasks.size(), first + TaskPage.SIZE))))
@@ -157,6 +173,12 @@ final class Dispatcher implements Dispatch {
   }
 
   @Override
+  public void show(LeaseId lease, int partition, JoinProgress progress) {
+    confirm(lease);
+    new Progresses(jobs.fencedBy(lease)).put(jobs.get(lease.job()), partition, progress);
+  }
+
+  @Override
   public Page<Json> results(LeaseId lease, @Nullable String after) {
     confirm(lease);
     Job job = jobs.get(lease.job());
@@ -182,7 +204,11 @@ final class Dispatcher implements Dispatch {
   public void claimOutput(LeaseId lease, List<String> paths, boolean anew) {
     confirm(lease);
     OutputClaims claims = new OutputClaims(jobs.fencedBy(lease), jobs);
-    if (anew) {
+    JobRequest request = jobs.get(lease.job()).request();
+    if (request.type().equals(DeleteSpec.TYPE)) {
+      new OutputRelease(jobs.fencedBy(lease), jobs, lease.job(), paths)
+          .run(request.spec().as(DeleteSpec.class));
+    } else if (anew) {
       claims.replace(lease.job(), paths);
     } else {
       claims.add(lease.job(), paths);

@@ -1,6 +1,7 @@
 package dev.tenon.tracker.service;
 
 import dev.tenon.api.ClusterView;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,14 @@ public interface Entries extends Signals {
   /** Versions count from 1. */
   record Entry(long version, String json) {}
 
+  interface Sink {
+    void accept(String key, Entry entry) throws IOException;
+  }
+
   @Nullable Entry get(String key);
+
+  /** All entries as they were at one moment. */
+  void snapshot(Sink sink) throws IOException;
 
   /**
    * Stores the next version, if the entry is still the one given. True means that it is durable.

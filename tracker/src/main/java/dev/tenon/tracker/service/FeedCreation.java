@@ -6,13 +6,19 @@ import dev.tenon.api.Block;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.records.block.Output;
 import dev.tenon.tracker.state.Feed;
+import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Positions;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.LongPredicate;
@@ -84,6 +90,13 @@ final class FeedCreation {
    * A folder that no job here is writing, or has written, may have changed since any earlier index.
    */
   private long jobFor(FeedSpec spec, String id) {
+    Optional<Long> unplanned =
+        spec.follow() && !spec.reindex()
+            ? unplannedWriter(Path.of(spec.dataset()))
+            : Optional.empty();
+    if (unplanned.isPresent()) {
+      return unplanned.get();
+    }
     DatasetView known = spec.reindex() ? null : datasets.at(spec.dataset());
     boolean usable =
         known != null
@@ -95,6 +108,35 @@ final class FeedCreation {
                 JobRequest.of(FeedSpec.INDEX, new FeedSpec.Index(spec.dataset(), spec.follow()))
                     .withKey("index-" + id))
             .id();
+  }
+
+  /**
+   * The newest join that is to write a folder, and has not yet said so. Until then the folder may
+   * hold an earlier one's blocks.
+   */
+  private Optional<Long> unplannedWriter(Path dataset) {
+    return jobs.admissions().open().stream()
+        .flatMap(ticket -> jobs.find(ticket.id()).stream())
+        .filter(
+            job ->
+                job.request().type().equals(JoinSpec.TYPE)
+                    && ledger.version(Key.dataset(job.id())) == 0
+                    && writes(job, dataset))
+        .map(Job::id)
+        .max(Long::compare);
+  }
+
+  private static boolean writes(Job job, Path dataset) {
+    try {
+      JoinSpec join = JoinSpec.from(job.request().spec());
+      Path out = Path.of(join.out());
+      return (join.role() == null && dataset.equals(out))
+          || new Output(out, join.role())
+              .sides(join.merge()).stream().map(out::resolve).anyMatch(dataset::equals);
+    } catch (TenonException refused) {
+      // That job will fail, and write nothing.
+      return false;
+    }
   }
 
   private List<Block> witnesses(Feed earlier) {

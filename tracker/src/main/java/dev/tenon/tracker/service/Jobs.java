@@ -35,6 +35,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** The life of a job across its entries. Whoever finds a series of steps half done completes it. */
 final class Jobs {
@@ -135,7 +136,8 @@ final class Jobs {
       entries.createAll(
           Map.of(
               Key.job(ticket.id()),
-              Json.of(Job.of(ticket.id(), ticket.request(), ticket.at())).toString(),
+              Json.of(Job.of(ticket.id(), ticket.request(), ticket.at(), ticket.round()))
+                  .toString(),
               Key.request(ticket.key()),
               Long.toString(ticket.id())));
       entries.signal(Dispatch.WORK);
@@ -143,7 +145,12 @@ final class Jobs {
     }
     Optional<Job> running =
         find(ticket.id())
-            .map(job -> advance(job, same -> same.retry(ticket.round())))
+            .map(
+                job ->
+                    advance(
+                        job,
+                        same ->
+                            same.retry(ticket.round(), same.end() != null && hasBlocks(same.id()))))
             .filter(job -> job.end() == null);
     if (running.isEmpty()) {
       find(ticket.id()).filter(job -> job.end() != null).ifPresent(catalog::note);
@@ -164,6 +171,9 @@ final class Jobs {
     }
     Job job = ledger.update(Key.job(seen.id()), Job.class, () -> get(seen.id()), transition);
     if (job.end() != null) {
+      if (seen.end() == null) {
+        logEnd(job, job.end());
+      }
       entries.signal(endSignal(job.id()));
       catalog.note(job);
       updateAdmissions(admissions -> admissions.close(job.id(), job.round()));
@@ -191,11 +201,7 @@ final class Jobs {
                 key, Job.class, () -> get(job.id()), current -> current.expire(endedBefore));
         if (after.expired()) {
           catalog.note(after);
-          ledger.find(Key.dataset(job.id()), Dataset.class).stream()
-              .flatMap(dataset -> Key.datasetPaths(dataset).stream())
-              .filter(path -> ledger.find(path, Long.class).equals(Optional.of(job.id())))
-              .forEach(entries::delete);
-          entries.delete(Key.dataset(job.id()));
+          forgetDataset(job.id());
           output(job.id()).paths().forEach(path -> entries.delete(Key.claims(path) + job.id()));
           ledger.deleteAll(Key.ownedBy(job.id()));
           if (ledger.find(Key.request(job.key()), Long.class).equals(Optional.of(job.id()))) {
@@ -205,6 +211,35 @@ final class Jobs {
         }
       }
     }
+  }
+
+  private static void logEnd(Job job, Job.End end) {
+    try (MDC.MDCCloseable unused = MDC.putCloseable("job", Long.toString(job.id()))) {
+      LOG.info(
+          "Job {} ({}) has ended as {}{}",
+          job.id(),
+          job.request().type(),
+          end.state(),
+          end.failure() == null ? "." : ": " + Json.of(end.failure().message()));
+    }
+  }
+
+  void forgetDataset(long id) {
+    ledger.find(Key.dataset(id), Dataset.class).stream()
+        .flatMap(dataset -> Key.datasetPaths(dataset).stream())
+        .filter(path -> ledger.find(path, Long.class).equals(Optional.of(id)))
+        .forEach(entries::delete);
+    entries.delete(Key.dataset(id));
+  }
+
+  /** Those that have a dataset, oldest first. */
+  Stream<Job> withDatasets() {
+    return ledger.keys(Key.DATASETS).stream()
+        .flatMap(key -> find(Long.parseLong(key.substring(Key.DATASETS.length()))).stream());
+  }
+
+  boolean hasBlocks(long id) {
+    return !entries.keys(Key.extents(id), null, 1, false).isEmpty();
   }
 
   private static long idOf(String key) {
@@ -233,9 +268,7 @@ final class Jobs {
       Admissions.Ticket ticket =
           admissions().ticket(id).orElse(new Admissions.Ticket(id, "unreadable-" + id, 0, null, 0));
       JobRequest request = JobRequest.of("unreadable", Map.of()).withKey(ticket.key());
-      Job failed =
-          new Job(id, request, ticket.at(), ticket.round(), List.of(), true, null)
-              .fail(Failure.of(e), now);
+      Job failed = Job.of(id, request, ticket.at(), ticket.round()).fail(Failure.of(e), now);
       entries.createAll(
           Map.of(Key.unreadable(id), Json.of(requireNonNull(entry).json()).toString()));
       if (entries.replace(Key.job(id), entry, Json.of(failed).toString())) {
@@ -293,6 +326,10 @@ final class Jobs {
     return ledger.fencedBy(() -> fence(lease));
   }
 
+  Progresses progresses() {
+    return new Progresses(ledger);
+  }
+
   Output output(long id) {
     return ledger.find(Key.output(id), Output.class).orElse(Output.NONE);
   }
@@ -327,7 +364,7 @@ final class Jobs {
 
   Task latestPlanner(Job job) {
     return ledger
-        .find(Key.tasks(job.id(), job.step() / 2 * 2, 0, 0), TaskPage.class)
+        .find(Key.tasks(job, job.step() / 2 * 2, 0, 0), TaskPage.class)
         .orElse(TaskPage.PLAN)
         .tasks()
         .get(0);
@@ -385,11 +422,11 @@ final class Jobs {
 
   private static String pageKey(Job job, int number) {
     return job.planning()
-        ? Key.tasks(job.id(), job.step(), 0, 0)
+        ? Key.tasks(job, job.step(), 0, 0)
         : stageKey(job, job.stages().size() - 1, number);
   }
 
   private static String stageKey(Job job, int stage, int number) {
-    return Key.tasks(job.id(), stage * 2 + 1, job.stages().get(stage).planToken(), number);
+    return Key.tasks(job, stage * 2 + 1, job.stages().get(stage).planToken(), number);
   }
 }

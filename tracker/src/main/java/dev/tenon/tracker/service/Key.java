@@ -3,6 +3,7 @@ package dev.tenon.tracker.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.dataset.Dataset;
+import dev.tenon.tracker.state.Job;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -54,8 +55,17 @@ final class Key {
     return "of/" + padded(job, 12) + "/";
   }
 
-  static String tasks(long job, int step, int planToken, int page) {
-    return ownedBy(job) + "tasks/" + step + "/" + planToken + "/" + page;
+  /** The prefix of the tasks and the shared state of a job's current plan. */
+  static String ofPlan(Job job) {
+    return ownedBy(job.id()) + (job.plan() == 0 ? "" : "plan-" + job.plan() + "/");
+  }
+
+  static String progress(Job job) {
+    return ofPlan(job) + "progress/";
+  }
+
+  static String tasks(Job job, int step, int planToken, int page) {
+    return ofPlan(job) + "tasks/" + step + "/" + planToken + "/" + page;
   }
 
   static String blocks(long job) {

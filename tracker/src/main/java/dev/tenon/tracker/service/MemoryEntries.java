@@ -1,9 +1,11 @@
 package dev.tenon.tracker.service;
 
 import dev.tenon.api.ClusterView;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -95,5 +97,16 @@ public final class MemoryEntries implements Entries {
   @Override
   public ClusterView cluster() {
     return new ClusterView("in-process", List.of(), 0, "memory", null, List.of());
+  }
+
+  @Override
+  public void snapshot(Sink sink) throws IOException {
+    Map<String, Entry> copy;
+    synchronized (this) {
+      copy = new TreeMap<>(entries);
+    }
+    for (Map.Entry<String, Entry> entry : copy.entrySet()) {
+      sink.accept(entry.getKey(), entry.getValue());
+    }
   }
 }

@@ -74,7 +74,7 @@ record OutputClaims(Ledger ledger, Jobs jobs) {
     return job.request().type().equals(FeedSpec.INDEX);
   }
 
-  private void mark(long replaced, long by, String path) {
+  void mark(long replaced, long by, String path) {
     ledger.update(
         Key.output(replaced), Output.class, () -> Output.NONE, output -> output.replace(by));
     // One that waits for files would never find out by itself.

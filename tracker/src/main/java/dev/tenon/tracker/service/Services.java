@@ -8,6 +8,8 @@ import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -65,6 +67,11 @@ public final class Services implements Link {
   /** One round of the periodic work, for callers that step the tracker themselves. */
   public void sweep() {
     sweeper.sweep();
+  }
+
+  /** Writes a {@link Backup}, and closes the stream if that is whole. */
+  public void backUp(OutputStream out) throws IOException {
+    Backup.write(entries, out);
   }
 
   private void sweepUntilClosed() {

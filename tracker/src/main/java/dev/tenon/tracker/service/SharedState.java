@@ -161,7 +161,7 @@ public final class SharedState implements State {
   private Subscription follow(Cells.Address address, long after, Consumer<Versioned> listener) {
     AtomicLong heard = new AtomicLong(after);
     return watches.watch(
-        address.key(),
+        address.signal(),
         () ->
             cells
                 .read(address, heard.get())

@@ -1,10 +1,12 @@
 package dev.tenon.tracker.service;
 
+import com.hazelcast.cluster.Address;
 import dev.tenon.api.Page;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.state.Cell;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Cells on the ledger. */
@@ -32,19 +34,20 @@ final class StoredCells implements Cells {
             Cell.class,
             () -> Cell.EMPTY,
             cell -> cell.write(address.kind(), write, now));
-    ledger.entries.signal(address.key());
+    ledger.entries.signal(address.signal());
     return receipt;
   }
 
   @Override
   public Page<String> names(Cell.Kind kind, long job, @Nullable String after, int limit) {
-    return ledger.names(Address.prefix(kind, job == 0 ? 0 : jobs.get(job).id()), after, limit);
+    return ledger.names(prefix(kind, job), after, limit);
   }
 
   private String keyOf(Address address) {
-    if (address.job() != 0) {
-      jobs.get(address.job());
-    }
-    return address.key();
+    return prefix(address.kind(), address.job()) + address.name();
+  }
+
+  private String prefix(Cell.Kind kind, long job) {
+    return (job == 0 ? "" : Key.ofPlan(jobs.get(job))) + kind.name().toLowerCase(Locale.ROOT) + "/";
   }
 }

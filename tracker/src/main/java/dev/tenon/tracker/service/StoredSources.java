@@ -16,6 +16,7 @@ import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.state.Change;
 import dev.tenon.tracker.state.Source;
 import dev.tenon.tracker.state.Tracks;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +102,7 @@ final class StoredSources implements Sources {
     List<Publication> page = source.recent().subList(0, Source.PAGE);
     Map<String, String> created =
         new HashMap<>(Map.of(pageKey(source, source.sealed()), Json.of(page).toString()));
-    for (Publication publication : page) {
+    for (Publication publication : source.standing(source.sealed(), page)) {
       if (publication.path() != null) {
         created.put(pathKey(source, publication.path()), Json.of(publication.request()).toString());
       }
@@ -119,14 +120,45 @@ final class StoredSources implements Sources {
       throw badInput("Publications count from 0.");
     }
     Source source = get(name);
-    return from >= source.sealed()
-        ? source.recent().stream().skip(from - source.sealed()).toList()
-        : Stream.of(
-                ledger
-                    .find(pageKey(source, from), Publication[].class)
-                    .orElseThrow(() -> missing(name)))
-            .skip(from % Source.PAGE)
-            .toList();
+    return source.standing(
+        from,
+        from >= source.sealed()
+            ? source.recent().stream().skip(from - source.sealed()).toList()
+            : Stream.of(
+                    ledger
+                        .find(pageKey(source, from), Publication[].class)
+                        .orElseThrow(() -> missing(name)))
+                .skip(from % Source.PAGE)
+                .toList());
+  }
+
+  @Override
+  public SourceView withdraw(String name, String given) {
+    String path = Path.of(given).normalize().toString();
+    Source source = get(name);
+    // From the end, where a mistake most likely lies.
+    for (long first = (source.sealed() + source.recent().size()) / Source.PAGE * Source.PAGE;
+        first >= 0;
+        first -= Source.PAGE) {
+      List<Publication> page = publications(name, first);
+      for (int at = 0; at < page.size(); at++) {
+        Publication file = page.get(at);
+        long number = first + at;
+        if (path.equals(file.path())) {
+          new SourceReaders(jobs).refuseIfUsed(source, number, file);
+          return view(
+              change(
+                  name,
+                  now ->
+                      Change.to(now.id().equals(source.id()) ? now.withdraw(number, file) : now)));
+        }
+      }
+    }
+    if (source.timesWithdrawn(path) == 0) {
+      throw new TenonException(
+          ErrorCode.NOT_FOUND, "The source " + name + " does not have " + path + ".");
+    }
+    return view(source);
   }
 
   @Override
@@ -224,7 +256,8 @@ final class StoredSources implements Sources {
                       sync.of(at, alive),
                       join.of(at, alive));
                 })
-            .toList());
+            .toList(),
+        List.copyOf(source.withdrawn().values()));
   }
 
   private Predicate<String> living() {
@@ -262,7 +295,12 @@ final class StoredSources implements Sources {
     return ownedBy(source) + "page/" + number / Source.PAGE;
   }
 
+  /** A withdrawal frees the path, by moving it to another key. */
   private static String pathKey(Source source, String path) {
-    return ownedBy(source) + "path/" + UUID.nameUUIDFromBytes(path.getBytes(UTF_8));
+    long withdrawn = source.timesWithdrawn(path);
+    return ownedBy(source)
+        + "path/"
+        + UUID.nameUUIDFromBytes(path.getBytes(UTF_8))
+        + (withdrawn == 0 ? "" : "/" + withdrawn);
   }
 }

@@ -104,7 +104,8 @@ record TaskViews(Jobs jobs, Roster roster) {
       state = TaskView.State.DONE;
       worker = done.worker();
       rows = done.rows();
-    } else if (task.status() instanceof Task.Failed failed && failed.round() >= job.round()) {
+    } else if (task.status() instanceof Task.Failed failed
+        && (failed.round() >= job.round() || job.end() != null)) {
       state = TaskView.State.FAILED;
     } else if (task.status() instanceof Task.Running running && job.end() == null) {
       state = TaskView.State.RUNNING;

@@ -50,7 +50,8 @@ final class Views {
         end == null ? null : end.failure(),
         job.submittedAt(),
         end == null ? 0 : end.at(),
-        end == null ? null : jobs.output(job.id()).replacedBy());
+        end == null ? null : jobs.output(job.id()).replacedBy(),
+        end != null && end.state() == JobView.State.SUCCEEDED ? null : jobs.progresses().sum(job));
   }
 
   private static JobView.Phase phase(Job job) {

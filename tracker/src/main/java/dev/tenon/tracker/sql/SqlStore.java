@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariConfig;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.service.Entries;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,8 @@ public final class SqlStore implements AutoCloseable {
 
   /** The SQLSTATE with which a replica refuses a write. */
   private static final String READ_ONLY = "25006";
+
+  private static final int BATCH = 200;
 
   private final Connections pool;
   private final boolean postgres;
@@ -62,7 +67,7 @@ public final class SqlStore implements AutoCloseable {
         .forEach(config::addDataSourceProperty);
     try (Connection connection =
         DriverManager.getConnection(url, config.getDataSourceProperties())) {
-      id = Schema.migrate(connection, postgres, name);
+      id = Schema.open(connection, postgres, name);
     } catch (SQLException e) {
       throw new TenonException(
           ErrorCode.FAILED,
@@ -187,6 +192,73 @@ public final class SqlStore implements AutoCloseable {
    */
   public void onNewServer(Runnable forget) {
     pool.onChange(forget);
+  }
+
+  /** Marks an older store as this version's, after which no older master starts on it. */
+  public void upgrade() {
+    try (Connection connection = pool.forReading()) {
+      Schema.upgrade(connection);
+    } catch (SQLException e) {
+      throw away(e);
+    }
+  }
+
+  /** All entries as they were at one moment, since one statement reads them. */
+  public void snapshot(Entries.Sink sink) throws IOException {
+    try (Connection connection = pool.forReading();
+        Statement sql = connection.createStatement()) {
+      // Only in a transaction does PostgreSQL's driver fetch piece by piece.
+      connection.setAutoCommit(false);
+      sql.setFetchSize(BATCH);
+      try (ResultSet rows =
+          sql.executeQuery("SELECT name, version, value FROM tenon_entries ORDER BY name")) {
+        while (rows.next()) {
+          sink.accept(rows.getString(1), new Entries.Entry(rows.getLong(2), rows.getString(3)));
+        }
+      }
+    } catch (SQLException e) {
+      throw away(e);
+    }
+  }
+
+  /**
+   * Puts entries into a store that has none: all of them, or none if their supplier throws. Returns
+   * their number.
+   */
+  public long fill(IOConsumer<Entries.Sink> entries) throws IOException {
+    if (!keys("", null, 1, false).isEmpty()) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "The store "
+              + name
+              + " is not empty; restore into a new one, before any master starts on it.");
+    }
+    AtomicLong count = new AtomicLong();
+    try (Connection connection = pool.forWriting();
+        PreparedStatement insert =
+            connection.prepareStatement("INSERT INTO tenon_entries VALUES (?, ?, ?)")) {
+      connection.setAutoCommit(false);
+      Schema.upgrade(connection);
+      entries.accept(
+          (key, entry) -> {
+            try {
+              insert.setString(1, key);
+              insert.setLong(2, entry.version());
+              insert.setString(3, entry.json());
+              insert.addBatch();
+              if (count.incrementAndGet() % BATCH == 0) {
+                insert.executeBatch();
+              }
+            } catch (SQLException e) {
+              throw away(e);
+            }
+          });
+      insert.executeBatch();
+      connection.commit();
+      return count.get();
+    } catch (SQLException e) {
+      throw away(e);
+    }
   }
 
   private Sample sample() {

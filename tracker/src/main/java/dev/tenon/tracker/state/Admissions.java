@@ -65,6 +65,17 @@ public record Admissions(long lastId, List<Ticket> open) {
     return rest.size() == open.size() ? this : new Admissions(lastId, rest);
   }
 
+  /** As {@link Job#restore}. */
+  public Admissions restore(int rounds) {
+    return new Admissions(
+        lastId,
+        open.stream()
+            .map(
+                old ->
+                    new Ticket(old.id(), old.key(), old.round() + rounds, old.request(), old.at()))
+            .toList());
+  }
+
   private Admissions with(long last, Ticket ticket) {
     List<Ticket> others = open.stream().filter(other -> other.id() != ticket.id()).toList();
     if (others.size() >= Limits.OPEN_JOBS) {

@@ -2,10 +2,16 @@ package dev.tenon.tracker.state;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Failure;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.train.ScoreSpec;
+import dev.tenon.api.train.TrainSpec;
 import dev.tenon.tracker.lease.LeaseId;
 import java.util.Collections;
 import java.util.List;
@@ -20,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * stages.
  *
  * @param round how often it has been retried
+ * @param plan how often its planning has begun afresh, with none of its earlier tasks or state
  * @param end null while it runs; the first cause wins
  */
 public record Job(
@@ -27,9 +34,15 @@ public record Job(
     JobRequest request,
     long submittedAt,
     int round,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) int plan,
     List<Stage> stages,
     boolean planning,
     @Nullable End end) {
+
+  /** The types whose first planning finds out from their files what is left to do. */
+  private static final Set<String> RESTARTABLE =
+      Set.of(JoinSpec.TYPE, BuildSpec.TYPE, AggregateSpec.TYPE, TrainSpec.TYPE, ScoreSpec.TYPE);
+
   /**
    * A stage and its finished pages.
    *
@@ -87,8 +100,8 @@ public record Job(
     requireNonNull(stages, "A job has stages");
   }
 
-  public static Job of(long id, JobRequest request, long now) {
-    return new Job(id, request, now, 0, List.of(), true, null);
+  public static Job of(long id, JobRequest request, long now, int round) {
+    return new Job(id, request, now, round, 0, List.of(), true, null);
   }
 
   public String key() {
@@ -161,14 +174,35 @@ public record Job(
     return end == null ? ended(JobView.State.CANCELLED, Json.NULL, null, now) : this;
   }
 
-  /** Tasks that failed in an earlier round count as queued, so this one write retries them all. */
-  public Job retry(int newRound) {
-    return newRound <= round
-            || end == null
-            || end.expired()
-            || end.state() == JobView.State.SUCCEEDED
-        ? this
-        : new Job(id, request, submittedAt, newRound, stages, planning, null);
+  /**
+   * Tasks that failed in an earlier round count as queued, so this one write retries them all. A
+   * job that was refused before it published anything plans afresh, since its input may be mended.
+   */
+  public Job retry(int newRound, boolean published) {
+    if (newRound <= round
+        || end == null
+        || end.expired()
+        || end.state() == JobView.State.SUCCEEDED) {
+      return this;
+    }
+    Failure failure = end.failure();
+    return reopen(newRound, !published && failure != null && !failure.code().retryable());
+  }
+
+  /**
+   * The job in a store made from a backup. One that runs plans afresh, since its files have gone on
+   * meanwhile.
+   */
+  public Job restore(int rounds) {
+    return end == null
+        ? reopen(round + rounds, true)
+        : new Job(id, request, submittedAt, round + rounds, plan, stages, planning, end);
+  }
+
+  private Job reopen(int newRound, boolean afresh) {
+    return afresh && RESTARTABLE.contains(request.type())
+        ? new Job(id, request, submittedAt, newRound, plan + 1, List.of(), true, null)
+        : new Job(id, request, submittedAt, newRound, plan, stages, planning, null);
   }
 
   public Job expire(long endedBefore) {
@@ -179,6 +213,7 @@ public record Job(
             request,
             submittedAt,
             round,
+            plan,
             stages,
             planning,
             new End(end.state(), Json.NULL, null, end.at(), true));
@@ -194,6 +229,7 @@ public record Job(
         request,
         submittedAt,
         round,
+        plan,
         Stream.concat(earlier.stream(), Stream.of(last)).toList(),
         last.done() == last.tasks(),
         null);
@@ -205,6 +241,7 @@ public record Job(
         request,
         submittedAt,
         round,
+        plan,
         stages,
         planning,
         new End(state, result, failure, now, false));

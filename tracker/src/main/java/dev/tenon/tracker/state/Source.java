@@ -3,6 +3,7 @@ package dev.tenon.tracker.state;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.source.Publication;
@@ -10,6 +11,8 @@ import dev.tenon.api.source.SourceSpec;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A source's settings and manifests. Its latest publications lie here too, until they fill a page.
  *
  * @param sealed how many publications have moved to pages
+ * @param withdrawn by number
  * @param deleted the entry stays, so that its version never starts again
  */
 public record Source(
@@ -26,9 +30,15 @@ public record Source(
     List<Manifest> manifests,
     long sealed,
     List<Publication> recent,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Long, Publication> withdrawn,
     boolean closing,
     boolean deleted) {
   public static final int PAGE = 64;
+  private static final int MAX_WITHDRAWN = 1000;
+
+  public Source {
+    withdrawn = withdrawn == null ? Map.of() : new TreeMap<>(withdrawn);
+  }
 
   public record Manifest(
       long files,
@@ -43,6 +53,10 @@ public record Source(
           false);
     }
 
+    Manifest lessOneFile() {
+      return new Manifest(files - 1, latestTimestamp, completeThrough, finished);
+    }
+
     private static @Nullable Long greater(@Nullable Long one, @Nullable Long other) {
       return one == null || (other != null && other > one) ? other : one;
     }
@@ -55,6 +69,7 @@ public record Source(
         Collections.nCopies(spec.partitions(), new Manifest(0, null, null, false)),
         0,
         List.of(),
+        Map.of(),
         false,
         false);
   }
@@ -66,7 +81,7 @@ public record Source(
   public Change<Source, Boolean> publish(
       Publication next, boolean dedup, @Nullable String earlierRequest, long now) {
     String earlier =
-        recent.stream()
+        standing(sealed, recent).stream()
             .filter(
                 old ->
                     old.request().equals(next.request())
@@ -115,6 +130,7 @@ public record Source(
             changed,
             sealed,
             Stream.concat(recent.stream(), Stream.of(next)).toList(),
+            withdrawn,
             closing,
             false),
         true);
@@ -130,6 +146,7 @@ public record Source(
             manifests,
             sealed + PAGE,
             List.copyOf(recent.subList(PAGE, recent.size())),
+            withdrawn,
             closing,
             deleted);
   }
@@ -158,13 +175,58 @@ public record Source(
                 .toList(),
             sealed,
             recent,
+            withdrawn,
             closing || waits,
             false);
     return next.equals(this) ? this : next;
   }
 
+  /** Publications from a number on, with each withdrawn one emptied. */
+  public List<Publication> standing(long first, List<Publication> published) {
+    return IntStream.range(0, published.size())
+        .mapToObj(
+            at ->
+                withdrawn.containsKey(first + at)
+                    ? new Publication(
+                        published.get(at).request(),
+                        null,
+                        published.get(at).partition(),
+                        null,
+                        null,
+                        null,
+                        Long.MIN_VALUE)
+                    : published.get(at))
+        .toList();
+  }
+
+  public long timesWithdrawn(String path) {
+    return withdrawn.values().stream().filter(file -> path.equals(file.path())).count();
+  }
+
+  public Source withdraw(long number, Publication file) {
+    if (withdrawn.containsKey(number)) {
+      return this;
+    }
+    if (withdrawn.size() >= MAX_WITHDRAWN) {
+      throw conflict("has had the most files withdrawn that it can, " + MAX_WITHDRAWN);
+    }
+    Map<Long, Publication> all = new TreeMap<>(withdrawn);
+    all.put(number, file);
+    return new Source(
+        spec,
+        id,
+        IntStream.range(0, manifests.size())
+            .mapToObj(at -> file.concerns(at) ? manifests.get(at).lessOneFile() : manifests.get(at))
+            .toList(),
+        sealed,
+        recent,
+        all,
+        closing,
+        false);
+  }
+
   public Source delete() {
-    return deleted ? this : new Source(spec, id, List.of(), 0, List.of(), false, true);
+    return deleted ? this : new Source(spec, id, List.of(), 0, List.of(), Map.of(), false, true);
   }
 
   public void checkPartition(@Nullable Integer partition) {

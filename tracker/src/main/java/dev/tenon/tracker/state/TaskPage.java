@@ -73,6 +73,7 @@ public record TaskPage(int first, List<Task> tasks) {
                 lease(job, at, task),
                 job.request().type(),
                 job.key(),
+                job.plan(),
                 job.request().spec(),
                 stages,
                 task.payload(),

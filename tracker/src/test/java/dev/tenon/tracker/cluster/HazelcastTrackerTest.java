@@ -25,7 +25,7 @@ class HazelcastTrackerTest extends TrackerContract {
 
   @Override
   protected Entries open() {
-    store = new SqlStore("jdbc:sqlite:" + folder.resolve("tracker.db"));
+    store = new SqlStore(emptyDatabase());
     Network network = Network.loopback(0, List.of());
     Config config = Configs.member(network);
     MapEntries.configure(config, store);
@@ -33,6 +33,10 @@ class HazelcastTrackerTest extends TrackerContract {
     member = Members.start(config, network);
     entries = new MapEntries(member, store, new Quorum(member, store));
     return entries;
+  }
+
+  String emptyDatabase() {
+    return "jdbc:sqlite:" + folder.resolve("tracker.db");
   }
 
   @AfterEach

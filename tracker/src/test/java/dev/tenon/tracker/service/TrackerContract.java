@@ -32,9 +32,12 @@ import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.sql.SqlStore;
 import dev.tenon.tracker.state.Cell;
 import dev.tenon.tracker.state.Task;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,6 +53,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -667,5 +671,64 @@ public abstract class TrackerContract {
     pass(1);
     assertThat(task(job).state()).isNotEqualTo(TaskView.State.RUNNING);
     assertThat(tracker.workers()).isEmpty();
+  }
+
+  @Test
+  void aWorkerOfAnotherVersionIsRefusedByNameAndGetsNoTask() {
+    tracker.submit(JobRequest.of("test", "spec"));
+    WorkerInfo old =
+        Json.parse(
+            "{\"session\":\"old#1\",\"slots\":1,\"labels\":[],\"jobTypes\":[\"test\"]}",
+            WorkerInfo.class);
+    assertThatThrownBy(
+            () ->
+                dispatch.heartbeat(new Heartbeat(WorkerView.Usage.NONE, old, false, 0, List.of())))
+        .hasMessageContainingAll("the worker old", "198aecd");
+    assertThat(dispatch.exchange(new Exchange(old, List.of(), 1, 1))).isEmpty();
+  }
+
+  @Test
+  void aWithdrawnPathCanBePublishedOnceMoreWhereverItLay() {
+    Sources sources = link.sources();
+    sources.create(SourceSpec.of("s", 1));
+    for (int round = 0; round < 2; round++) {
+      sources.publish("s", Publication.of(Path.of("/bad"), null), false);
+      for (int more = 0; more < 70; more++) {
+        sources.publish("s", Publication.of(Path.of("/" + round + "/" + more), null), false);
+      }
+      assertThat(sources.publish("s", Publication.of(Path.of("/bad"), null), true)).isFalse();
+      assertThat(sources.withdraw("s", "/bad")).isEqualTo(sources.withdraw("s", "/bad"));
+    }
+    assertThat(sources.show("s").partitions().get(0).files()).isEqualTo(140);
+    assertThat(sources.publications("s", 71).get(0).path()).isNull();
+    assertThatThrownBy(() -> sources.withdraw("s", "/never")).hasMessageContaining("does not have");
+  }
+
+  @Test
+  void noLeaseFromBeforeOrAfterABackupHoldsInItsRestore(@TempDir Path folder) throws IOException {
+    Hand a = new Hand("a");
+    long id = staged(a, 3);
+    a.finish(a.one(), "kept");
+    LeaseId before = a.one();
+    Path file = folder.resolve("backup");
+    services.backUp(Files.newOutputStream(file));
+    LeaseId after = a.one();
+
+    try (SqlStore store = new SqlStore("jdbc:sqlite:" + folder.resolve("db"))) {
+      store.fill(sink -> Backup.restore(file, sink));
+      assertThatThrownBy(() -> store.fill(sink -> Backup.restore(file, sink)))
+          .hasMessageContaining("not empty");
+      entries = new MemoryEntries(clock::get);
+      store.snapshot((key, entry) -> entries.replace(key, null, entry.json()));
+    }
+    restartMaster();
+    pass(1000);
+    assertThat(new Hand("b").claim(5)).extracting(lease -> lease.id().task()).containsExactly(1, 2);
+    for (LeaseId stale : List.of(before, after)) {
+      assertThatThrownBy(() -> dispatch.commit(stale, List.of(block(0, 0, 1))))
+          .hasMessageContaining("no longer holds");
+      a.finish(stale, "stale");
+    }
+    assertThat(tracker.job(id).stages().get(0).done()).isOne();
   }
 }

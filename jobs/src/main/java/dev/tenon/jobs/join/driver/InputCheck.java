@@ -57,7 +57,8 @@ public final class InputCheck {
       if (run.manifest().grows()) {
         OwnInput.refuse(
             run.storage(),
-            new TakenFiles(run, input.side(), partition).inputs(),
+            new Publications(attempt.context, run.manifest(), input.side())
+                .lookedAfterBy(partition, new TakenFiles(run, input.side(), partition)),
             run.output().places(run.storage()),
             run.output().folder());
       }

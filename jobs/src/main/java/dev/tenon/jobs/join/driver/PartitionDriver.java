@@ -54,6 +54,8 @@ public record PartitionDriver(
       stored = journal.save(at);
       if (stored) {
         attempt.indexedStep = at.step();
+        ProgressReports.warn(number, from, at);
+        ProgressReports.show(attempt, number, at);
         step.stored(from, at);
         leaders.retire(leader, at.leader());
         followers.retire(follower, at.follower());

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.source.Publication;
 import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.PublishedList;
 import dev.tenon.jobs.join.state.Share;
 import dev.tenon.jobs.join.state.SharedScans;
 import dev.tenon.jobs.join.state.TakenFiles;
@@ -83,7 +84,9 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
               null);
       Scanner.Result scanned =
           scan(Scanner.Work.of(number, taken.file(), new Spread(1, 0), share.lateBefore()));
-      files.note(taken);
+      if (PublishedList.stated(publication).isEmpty()) {
+        files.note(taken);
+      }
       files.publish(taken, scanned);
       return new Read(scanned.summary(), live(taken, scanned.summary().times()));
     }
@@ -148,11 +151,12 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
                 now + CLAIM_MILLIS + file.size() / SLOW_BYTES_PER_MILLI),
             now);
     if (claim.partition() == files.partition()) {
-      shared.publish(
-          number,
-          file,
-          claim.shuffled(),
-          scan(Scanner.Work.of(number, file, shared.spread(claim.shuffled()), Long.MIN_VALUE)));
+      Scanner.Result result =
+          scan(Scanner.Work.of(number, file, shared.spread(claim.shuffled()), Long.MIN_VALUE));
+      if (PublishedList.stated(publication).isEmpty()) {
+        shared.note(number, file);
+      }
+      shared.publish(number, file, claim.shuffled(), result);
     }
     for (int look = 0; scanned.isEmpty() && look < LOOKS; look++) {
       LockSupport.parkNanos(PAUSE.toNanos() * Math.min(look, 1));
@@ -190,9 +194,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
     if (keys.rows() == 0) {
       return new Read(summary, null);
     }
-    if (late > 0) {
-      files.note(shared);
-    }
+
     return new Read(
         summary,
         live(

@@ -12,6 +12,9 @@ import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.PublishedList;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.TakenFiles;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
@@ -19,6 +22,7 @@ import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -36,13 +40,15 @@ public final class Publications {
   private final Side side;
   private final @Nullable SourceView source;
 
-  public Publications(TaskContext context, Manifest manifest, Side side) {
+  public Publications(Context context, Manifest manifest, Side side) {
     this.context = context;
     this.manifest = manifest;
     this.side = side;
     String name = sourceName(manifest.plan(), side);
     events =
-        name == null ? Map.of() : Map.of(Sources.event(name), context.count(Sources.event(name)));
+        name != null && context instanceof TaskContext task
+            ? Map.of(Sources.event(name), task.count(Sources.event(name)))
+            : Map.of();
     source = name == null ? null : context.sources().show(name);
     if (source != null && !source.id().equals(manifest.sources().get(side.word()))) {
       throw new TenonException(
@@ -56,6 +62,53 @@ public final class Publications {
 
   public boolean grows() {
     return source != null;
+  }
+
+  String label() {
+    return manifest.plan().input(side).label();
+  }
+
+  int withdrawals() {
+    return source == null ? 0 : source.withdrawn().size();
+  }
+
+  List<Publication> all() {
+    List<Publication> all = new ArrayList<>();
+    while (all.size() < size()) {
+      all.addAll(from(all.size()));
+    }
+    return all;
+  }
+
+  /**
+   * Some of the files, as they were when they were published or read. All partitions together name
+   * every one.
+   */
+  List<InputFile> lookedAfterBy(int partition, TakenFiles taken) throws IOException {
+    Map<Integer, InputFile> noted = taken.inputs();
+    List<InputFile> files = new ArrayList<>();
+    List<Publication> all = all();
+    for (int number = 0; number < all.size(); number++) {
+      Publication file = all.get(number);
+      int owner =
+          requireNonNullElse(
+              file.partition(), manifest.partitions().get(number % manifest.partitions().size()));
+      if (file.path() != null && noted.containsKey(number)) {
+        files.add(noted.get(number));
+      } else if (owner == partition) {
+        PublishedList.stated(file).ifPresent(files::add);
+      }
+    }
+    return files;
+  }
+
+  /** For {@code explain}. */
+  public void copyTo(Run run, boolean ended) throws IOException {
+    // Only a join that has both sides is explained.
+    if (manifest.plan().party() != null) {
+      return;
+    }
+    new PublishedList(run, side).update(size(), withdrawals(), ended || source == null, this::all);
   }
 
   public boolean finished(int partition) {

@@ -25,6 +25,7 @@ final class PublishedKeys implements KeySupplier {
   private final Publications published;
   private final TakenFiles files;
   private final PublicationReader reader;
+  private final SourceHistory history;
   private boolean heldUp;
 
   PublishedKeys(Attempt attempt, Side side, int partition) throws IOException {
@@ -33,6 +34,7 @@ final class PublishedKeys implements KeySupplier {
     this.partition = partition;
     published = new Publications(attempt.context, attempt.run.manifest(), side);
     files = new TakenFiles(attempt.run, side, partition);
+    history = new SourceHistory(published, partition);
     reader =
         new PublicationReader(
             attempt, published, files, attempt.run.read(attempt.run.layoutFile(), Layout.class));
@@ -46,7 +48,7 @@ final class PublishedKeys implements KeySupplier {
   @Override
   public InputState readOn(InputState from) throws IOException {
     heldUp = false;
-    InputState state = from;
+    InputState state = history.checked(from);
     List<InputState.Live> live = new ArrayList<>(from.live());
     // Plain files promise no order, so nothing can be decided before all of them are read.
     while (state.next() < published.size()
@@ -72,7 +74,12 @@ final class PublishedKeys implements KeySupplier {
                 : state.declared();
         state =
             new InputState(
-                state.next() + 1, rows, declared, state.read().plus(read.summary()), List.of());
+                state.next() + 1,
+                rows,
+                declared,
+                state.read().plus(read.summary()),
+                List.of(),
+                history.after(state, publication));
       }
     }
     if (state.next() > from.next()) {
@@ -93,7 +100,7 @@ final class PublishedKeys implements KeySupplier {
 
   @Override
   public boolean ended(InputState read) {
-    return published.finished(partition) && read.next() >= published.size();
+    return published.finished(partition) && read.next() == published.size();
   }
 
   private static List<InputState.Taken> taken(InputState read) {
@@ -125,6 +132,9 @@ final class PublishedKeys implements KeySupplier {
   public void retire(InputState read, InputState kept) throws IOException {
     List<InputState.Taken> retired = read.retiredBy(kept);
     files.delete(retired);
+    if (!hasMore(kept)) {
+      published.copyTo(attempt.run, false);
+    }
     if (ended(kept)) {
       published.mark(Sources.Track.SYNC, partition, true);
     } else if (!retired.isEmpty() || kept.live().isEmpty()) {
@@ -137,7 +147,7 @@ final class PublishedKeys implements KeySupplier {
    */
   @Override
   public void finish() throws IOException {
-    for (InputFile file : files.inputs()) {
+    for (InputFile file : published.lookedAfterBy(partition, files)) {
       if (attempt.run.storage().exists(file.toPath())) {
         attempt.run.storage().checkUnchanged(file);
       }

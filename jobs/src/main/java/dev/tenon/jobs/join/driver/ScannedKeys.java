@@ -44,7 +44,8 @@ public final class ScannedKeys implements KeySupplier {
             keys(from).segments().stream().mapToLong(Segment::span).sum(),
             Long.MIN_VALUE,
             ScanSummary.NONE,
-            List.of());
+            List.of(),
+            null);
   }
 
   @Override

@@ -1,14 +1,17 @@
 package dev.tenon.jobs.join.inspect;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.source.Publication;
 import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.PublishedList;
 import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.SharedScans;
 import dev.tenon.jobs.join.state.TakenFiles;
 import dev.tenon.join.keys.CityHash32;
 import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.write.Pairing;
@@ -23,6 +26,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -43,6 +47,7 @@ final class KeySearch {
   private final JoinPlan plan;
   private final Reading reading;
   private final Map<Integer, Long> nextIndex = new HashMap<>();
+  private final Map<Integer, Long> newest = new HashMap<>();
   private final List<Row> found = new ArrayList<>();
 
   /**
@@ -80,10 +85,13 @@ final class KeySearch {
   }
 
   List<Row> rows() throws IOException {
-    for (Read read : run.manifest().grows() ? published() : scanned()) {
-      int before = found.size();
-      search(read);
-      addFiltered(read, before);
+    Optional<PublishedList.Stored> list = new PublishedList(run, side).find();
+    if (list.isPresent()) {
+      searchPublished(list.get());
+    } else {
+      for (Read read : run.manifest().grows() ? noted() : scanned()) {
+        search(read);
+      }
     }
     return found;
   }
@@ -106,11 +114,52 @@ final class KeySearch {
         .toList();
   }
 
-  private List<Read> published() throws IOException {
+  /** Follows the watermarks as the join did, publication by publication. */
+  private void searchPublished(PublishedList.Stored list) throws IOException {
+    if (!list.listsAll()) {
+      throw badInput(
+          "The %s has had over %,d publications; such a join can be explained once it has"
+              + " finished.",
+          side.word(), PublishedList.MOST_WHILE_OPEN);
+    }
+    Map<Integer, InputFile> noted = new HashMap<>();
+    List<Integer> partitions = run.manifest().partitions();
+    for (int partition : partitions) {
+      noted.putAll(new TakenFiles(run, side, partition).inputs());
+    }
+    Map<Integer, Long> declared = new HashMap<>();
+    for (int number = 0; number < list.publications().size(); number++) {
+      Publication next = list.publications().get(number);
+      InputFile file =
+          next.path() == null ? null : PublishedList.stated(next).orElse(noted.get(number));
+      if (file != null) {
+        Map<Integer, Long> watermarks = new HashMap<>();
+        if (plan.rule().timed() && plan.input(side).origin() instanceof Origin.Source source) {
+          watermarks.putAll(declared);
+          newest.forEach(
+              (partition, time) ->
+                  watermarks.merge(partition, time - source.latenessMicros(), Math::max));
+        }
+        search(
+            new Read(
+                file,
+                partitions.size() == 1
+                    ? partitions.get(0)
+                    : requireNonNullElse(next.partition(), -1),
+                watermarks));
+      }
+      Long promised = next.completeThrough();
+      if (promised != null) {
+        partitions.stream()
+            .filter(next::concerns)
+            .forEach(partition -> declared.merge(partition, promised, Math::max));
+      }
+    }
+  }
+
+  /** Version 1 has noted each file in each partition, with its watermark. */
+  private List<Read> noted() throws IOException {
     SortedMap<Integer, Read> byNumber = new TreeMap<>();
-    new SharedScans(run, side)
-        .noted(number -> true)
-        .forEach((number, file) -> byNumber.put(number, new Read(file, -1, new HashMap<>())));
     for (int partition : run.manifest().partitions()) {
       for (InputState.Taken taken : new TakenFiles(run, side, partition).noted()) {
         byNumber
@@ -129,6 +178,12 @@ final class KeySearch {
   }
 
   private void search(Read read) throws IOException {
+    int before = found.size();
+    addUnfiltered(read);
+    addFiltered(read, before);
+  }
+
+  private void addUnfiltered(Read read) throws IOException {
     KeyReader reader = new KeyReader(plan.input(side));
     run.storage().checkUnchanged(read.file());
     try (Rows rows = reader.open(run.storage(), read.file().toPath(), reading)) {
@@ -141,7 +196,12 @@ final class KeySearch {
                 : CityHash32.partition(reader.row.key, run.manifest().partitions().size());
         long micros = flaw == null ? reader.row.micros : Times.NONE;
         long watermark = read.watermarks().getOrDefault(partition, Long.MIN_VALUE);
-        if (micros != Times.NONE && !plan.options(side).time().uses(micros)) {
+        boolean used = micros == Times.NONE || plan.options(side).time().uses(micros);
+        // Of a file that is split by key, a partition sees only the rows that it uses.
+        if (micros != Times.NONE && (used || read.partition() >= 0)) {
+          newest.merge(partition, micros, Math::max);
+        }
+        if (!used) {
           continue;
         }
         boolean late = micros != Times.NONE && micros < watermark;

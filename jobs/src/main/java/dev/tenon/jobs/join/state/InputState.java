@@ -16,10 +16,26 @@ import org.jspecify.annotations.Nullable;
  * @param next the number of the next publication
  * @param rows the index of the next row
  * @param declared the latest time that the publisher has declared complete
+ * @param history null unless the side is a source, and in version 1
  */
-public record InputState(int next, long rows, long declared, ScanSummary read, List<Live> live) {
+public record InputState(
+    int next,
+    long rows,
+    long declared,
+    ScanSummary read,
+    List<Live> live,
+    @Nullable History history) {
   public static final InputState START =
-      new InputState(0, 0, Long.MIN_VALUE, ScanSummary.NONE, List.of());
+      new InputState(0, 0, Long.MIN_VALUE, ScanSummary.NONE, List.of(), null);
+
+  /**
+   * By which a partition notices that a source no longer has the publications that it has read.
+   *
+   * @param hash of them all, as far as they concern the partition
+   * @param request of the last one. While it and the number of withdrawals are as they were, the
+   *     hash needs no check.
+   */
+  public record History(long hash, String request, int withdrawals) {}
 
   /**
    * A file as one partition took it.
@@ -61,7 +77,7 @@ public record InputState(int next, long rows, long declared, ScanSummary read, L
   }
 
   public InputState with(List<Live> files) {
-    return new InputState(next, rows, declared, read, files);
+    return new InputState(next, rows, declared, read, files, history);
   }
 
   /** This state with only those files that have a row at or after an index. */

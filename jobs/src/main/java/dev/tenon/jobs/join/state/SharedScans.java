@@ -74,13 +74,16 @@ public record SharedScans(Run run, Side side) {
    * Refuses a file that an earlier attempt scanned in another state, since that one's keys may be
    * in use.
    */
-  public void publish(int number, InputFile file, boolean shuffled, Scanner.Result result)
-      throws IOException {
+  public void note(int number, InputFile file) throws IOException {
     run.createFolder(run.folder().resolve(FOLDER));
     Path note = run.folder().resolve(name(number) + ".json");
     if (!run.publish(file, note) && !run.read(note, InputFile.class).equals(file)) {
       throw file.changed();
     }
+  }
+
+  public void publish(int number, InputFile file, boolean shuffled, Scanner.Result result)
+      throws IOException {
     result.publish(
         new Scratch(run.storage(), run.scratch().resolve(FOLDER)),
         side.word() + "-" + number,
@@ -88,10 +91,7 @@ public record SharedScans(Run run, Side side) {
     run.publish(new Scanned(file, shuffled, result.summary()), file(number, ".json"));
   }
 
-  /**
-   * Some of the files that have been scanned, by number. These notes outlast the join, to explain a
-   * row later.
-   */
+  /** Some of the files that were published with no size or time, by number. */
   public SortedMap<Integer, InputFile> noted(IntPredicate wanted) throws IOException {
     SortedMap<Integer, InputFile> files = new TreeMap<>();
     for (int number : numbersIn(run.folder())) {

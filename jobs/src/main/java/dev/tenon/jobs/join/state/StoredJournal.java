@@ -17,6 +17,13 @@ import java.util.stream.Stream;
  * A partition's checkpoints and blocks in the run's scratch folder, from which any attempt goes on.
  */
 public final class StoredJournal implements Journal {
+  private static final String CUT = "cut-";
+
+  /** A note of this many blocks is merged no further. */
+  private static final int FULL_NOTE = 1000;
+
+  private static final int SMALL_NOTES = 8;
+
   private final Run run;
   private final Storage storage;
   private final String name;
@@ -68,43 +75,110 @@ public final class StoredJournal implements Journal {
     for (Path older : steps.subList(0, steps.size() - 1)) {
       storage.delete(older);
     }
-    return steps.get(steps.size() - 1).equals(file);
+    if (!steps.get(steps.size() - 1).equals(file)) {
+      return false;
+    }
+    merge(checkpoint.blocks());
+    return true;
   }
 
   @Override
   public void note(List<Block> blocks) {
     try {
-      run.publish(
-          blocks,
-          scratch
-              .resolve("blocks")
-              .resolve(blocks.get(0).number() + "+" + blocks.size() + ".json"));
+      run.publish(blocks, noteFile(blocks));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private Path noteFile(List<Block> blocks) {
+    return scratch
+        .resolve("blocks")
+        .resolve(blocks.get(0).number() + "+" + blocks.size() + ".json");
+  }
+
+  /** A file of consecutive blocks. */
+  private record Note(Path file, int first, int count) {
+    static Note of(Path file) {
+      String[] range = file.getFileName().toString().split("[+.]", -1);
+      return new Note(file, Integer.parseInt(range[0]), Integer.parseInt(range[1]));
+    }
+  }
+
+  private List<Note> notes() throws IOException {
+    return storage.list(scratch.resolve("blocks")).stream().map(Note::of).toList();
+  }
+
+  /**
+   * Makes one note of many small ones, and drops the cuts that it tells, so that files do not pile
+   * up with the steps.
+   */
+  private void merge(int written) throws IOException {
+    List<Note> small =
+        notes().stream()
+            .filter(note -> note.count < FULL_NOTE && note.first + note.count <= written)
+            .toList();
+    if (small.size() <= SMALL_NOTES) {
+      return;
+    }
+    int first = small.stream().mapToInt(Note::first).min().orElseThrow();
+    List<Block> blocks =
+        blocks(first).stream()
+            .filter(block -> block.number() >= first && block.number() < written)
+            .toList();
+    run.publish(blocks, noteFile(blocks));
+    for (Note note : small) {
+      if (!note.file.equals(noteFile(blocks))) {
+        storage.delete(note.file);
+      }
+    }
+    for (Path file : timer ? storage.list(scratch) : List.<Path>of()) {
+      String entry = file.getFileName().toString();
+      if (entry.startsWith(CUT) && Integer.parseInt(entry.substring(CUT.length())) < written) {
+        storage.delete(file);
+      }
     }
   }
 
   @Override
   public List<Block> blocks(int from) throws IOException {
     SortedMap<Integer, Block> blocks = new TreeMap<>();
-    for (Path file : storage.list(scratch.resolve("blocks"))) {
-      String[] range = file.getFileName().toString().split("[+.]", -1);
-      if (Integer.parseInt(range[0]) + Integer.parseInt(range[1]) > from) {
-        Stream.of(run.read(file, Block[].class))
-            .forEach(block -> blocks.put(block.number(), block));
+    List<Note> listed = List.of();
+    // A merge may replace notes while they are listed or read, and then changes the listing.
+    for (List<Note> notes = notes(); !notes.equals(listed); notes = notes()) {
+      listed = notes;
+      for (Note note : notes) {
+        if (note.first + note.count > from) {
+          storage.readJson(note.file, Block[].class).stream()
+              .flatMap(Stream::of)
+              .forEach(block -> blocks.put(block.number(), block));
+        }
       }
     }
     return List.copyOf(blocks.values());
   }
 
+  /** A block's note comes before its cut goes, so the notes are asked last, and decide. */
   @Override
   public int recorded(int block) throws IOException {
-    return timer ? storage.readJson(cutFile(block), Integer.class).orElse(0) : 0;
+    if (!timer) {
+      return 0;
+    }
+    int cut = storage.readJson(cutFile(block), Integer.class).orElse(0);
+    return blocks(block).stream()
+        .filter(noted -> noted.number() == block)
+        .map(noted -> Math.toIntExact(noted.rows()))
+        .findFirst()
+        .orElse(cut);
   }
 
   @Override
   public void record(int block, int rows) throws IOException {
-    if (timer && !run.publish(rows, cutFile(block)) && recorded(block) != rows) {
+    if (!timer) {
+      return;
+    }
+    run.publish(rows, cutFile(block));
+    if (recorded(block) != rows) {
       throw new IOException(
           "Another attempt has closed block "
               + block
@@ -115,6 +189,6 @@ public final class StoredJournal implements Journal {
   }
 
   private Path cutFile(int block) {
-    return scratch.resolve("cut-" + block);
+    return scratch.resolve(CUT + block);
   }
 }

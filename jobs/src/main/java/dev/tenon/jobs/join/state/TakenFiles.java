@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * Where the keys and rows of the files lie that one partition has taken from a side's publications.
@@ -109,10 +108,7 @@ public record TakenFiles(Run run, Side side, int partition) {
     }
   }
 
-  /**
-   * These outlast the join, to explain a row later. A shared scan has a note here only if it had
-   * late rows.
-   */
+  /** The files that were published with no size or time; in version 1, all. */
   public List<InputState.Taken> noted() throws IOException {
     List<InputState.Taken> taken = new ArrayList<>();
     for (Path file : run.storage().list(run.folder().resolve(folder()))) {
@@ -123,11 +119,11 @@ public record TakenFiles(Run run, Side side, int partition) {
     return taken;
   }
 
-  /** All partitions together name every file that has been read. */
-  public List<InputFile> inputs() throws IOException {
-    return Stream.concat(
-            noted().stream().map(InputState.Taken::file),
-            shared().noted(shared().lookedAfterBy(partition)).values().stream())
-        .toList();
+  /** By number. All partitions together name every file that has a note. */
+  public Map<Integer, InputFile> inputs() throws IOException {
+    Map<Integer, InputFile> files =
+        new TreeMap<>(shared().noted(shared().lookedAfterBy(partition)));
+    noted().forEach(taken -> files.put(taken.number(), taken.file()));
+    return files;
   }
 }

@@ -1,0 +1,129 @@
+package dev.tenon.jobs.delete;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.dataset.DeleteSpec;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.jobs.build.BuildRun;
+import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.output.Claims;
+import dev.tenon.jobs.output.OutputClaim;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.train.ModelFolder;
+import dev.tenon.join.plan.Side;
+import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Has the tracker forget an output, and then deletes its files. Files of others stay, and so does
+ * their folder.
+ */
+public final class DeleteJob implements JobType {
+  private static final int LISTED = 10;
+
+  /** The job's result, with the names of the first entries that are left in the folder. */
+  public record Result(String deleted, List<String> left) {}
+
+  @Override
+  public String name() {
+    return DeleteSpec.TYPE;
+  }
+
+  @Override
+  public Plan plan(PlanContext context) throws IOException {
+    Storage storage = new Storage(context.roots());
+    Path out = Path.of(context.spec().as(DeleteSpec.class).out());
+    if (!context.stages().isEmpty()) {
+      return new Plan.Done(
+          Json.of(
+              new Result(
+                  out.toString(),
+                  storage.list(out).stream()
+                      .limit(LISTED)
+                      .map(entry -> entry.getFileName().toString())
+                      .toList())));
+    }
+    List<OutputRun<?>> runs = runs(storage, out);
+    // A folder that is gone may still have an index.
+    if (storage.exists(out)
+        && !(storage.isFolder(out)
+            && (!runs.isEmpty()
+                || storage.list(out).isEmpty()
+                || storage.isFolder(out.resolve(BlockFolder.DAYS))
+                || new ModelFolder(storage, out).isThere()))) {
+      throw badInput(
+          "%s holds nothing that Tenon has a record of; name the --out of a join, a build, a"
+              + " training or a scoring.",
+          out);
+    }
+    context.claimOutput(
+        Claims.spellings(
+            Stream.concat(
+                    Stream.of(out, out.resolve(BlockFolder.DAYS)),
+                    new Output(out).blockFolders().stream().map(BlockFolder::path))
+                .toList()),
+        true);
+    return new Plan.Stage("delete", List.of(Plan.Task.of(0)));
+  }
+
+  @Override
+  public Outcome run(TaskContext context) throws IOException {
+    Storage storage = new Storage(context.roots());
+    Path out = Path.of(context.spec().as(DeleteSpec.class).out());
+    for (OutputRun<?> run : runs(storage, out)) {
+      OutputClaim.delete(run, context);
+    }
+    ModelFolder model = new ModelFolder(storage, out);
+    if (model.isThere()) {
+      model.delete(context);
+    }
+    context.confirmLease();
+    storage.deleteTree(out.resolve(BlockFolder.DAYS));
+    if (out.getParent() != null && storage.reaches(out.getParent())) {
+      storage.delete(out);
+    }
+    return Outcome.done(null);
+  }
+
+  /** Whether a job may still be at work there, as far as the files tell. */
+  public static boolean isUnfinished(Storage storage, Path out) throws IOException {
+    for (OutputRun<?> run : runs(storage, out)) {
+      if (!run.isRefused() && !storage.exists(run.report())) {
+        return true;
+      }
+    }
+    return storage.isFolder(out) && new ModelFolder(storage, out).isUnfinished();
+  }
+
+  /** A join's, each party's, or those of a build and its days. */
+  private static List<OutputRun<?>> runs(Storage storage, Path out) throws IOException {
+    if (!storage.isFolder(out)) {
+      return List.of();
+    }
+    List<OutputRun<?>> runs = new ArrayList<>(BuildRun.under(storage, out));
+    for (Output output :
+        List.of(
+            new Output(out),
+            new Output(out, Side.LEADER.word()),
+            new Output(out, Side.FOLLOWER.word()))) {
+      Run.find(storage, output)
+          .filter(
+              run -> Objects.equals(Plans.output(run.manifest().plan()).party(), output.party()))
+          .ifPresent(runs::add);
+    }
+    return runs;
+  }
+}

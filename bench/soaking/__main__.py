@@ -72,7 +72,9 @@ def main(launcher: str, folder: Path, count: int, seed: int) -> None:
         print(f"{what}: {times:,}")
     print(f"S3 request failed: {cluster.s3.failed:,}")
     usage.judge()
-    print(f"Passed: {count} faults of seed {seed} in {(time.monotonic() - began) / 60:.0f} minutes.")
+    print(
+        f"Passed: {count} faults of seed {seed} in {(time.monotonic() - began) / 60:.0f} minutes."
+    )
 
 
 main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))

@@ -41,6 +41,7 @@ class Faults:
         node = self._random.choice([each for each in nodes if each not in self._cluster.survivors])
         node.process.kill()
         node.process.wait()
+        self._last()
         node.start()
         return f"{node.name} is killed"
 

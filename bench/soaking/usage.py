@@ -25,8 +25,9 @@ class Usage:
             self._add(node.name, "heap MB", int(re.findall(r"\d+", classes)[-1]) / 2**20)
             self._add(node.name, "threads", len(os.listdir(f"/proc/{pid}/task")))
             self._add(node.name, "open files", len(os.listdir(f"/proc/{pid}/fd")))
-        for name, folder in [("open source", "disk/stream/_tenon"), ("temporary folder", "tmp")]:
-            sizes = _sizes(self._cluster.work / folder)
+        # The rest of the temporary folder is Snappy's library, once for each process that was killed.
+        for name, folders in [("open source", "disk/stream/_tenon"), ("staging", "tmp/tenon-*")]:
+            sizes = [size for each in self._cluster.work.glob(folders) for size in _sizes(each)]
             self._add(name, "scratch files", len(sizes))
             self._add(name, "scratch MB", sum(sizes) / 2**20)
 
@@ -46,6 +47,6 @@ class Usage:
 
 
 def _sizes(folder: Path) -> list[int]:
-    """Files come and go meanwhile, which find only mentions."""
-    command = ["find", str(folder), "-type", "f", "-printf", "%s\n"]
+    """Of files and folders. They come and go meanwhile, which find only mentions."""
+    command = ["find", str(folder), "-printf", "%s\n"]
     return [int(size) for size in subprocess.run(command, capture_output=True).stdout.split()]

@@ -186,7 +186,9 @@ class Workloads:
         """A chain of writes, each of which names the version that the last one was told."""
         version = self.counts["acknowledged write"]
         try:
-            self._cluster.api.call("PUT", "references/chain", {"version": version, "value": version})
+            self._cluster.api.call(
+                "PUT", "references/chain", {"version": version, "value": version}
+            )
         except tenon.TenonError as error:
             # Only a repeat of this very write may find that the version has moved.
             assert error.code == "CONFLICT", error
@@ -204,7 +206,9 @@ class Workloads:
                 self._read(feed, rows)
             except tenon.TenonError as error:
                 self._excuse(error.detail)
-        self._check_coverage(feed, rows, self._client.wait(self._stream, timeout=PATIENCE)["result"])
+        self._check_coverage(
+            feed, rows, self._client.wait(self._stream, timeout=PATIENCE)["result"]
+        )
 
     def end_stream(self) -> None:
         for side, acknowledged in self._published.items():

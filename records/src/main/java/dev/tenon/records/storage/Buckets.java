@@ -8,11 +8,9 @@ import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.apache.commons.io.FileUtils;
 import software.amazon.awssdk.services.s3.S3Client;
 
 /**
@@ -24,15 +22,12 @@ final class Buckets implements Volume {
   private final ObjectNames objects;
   private final Uploads uploads;
   private final Disk disk = new Disk();
-  private final Path staging =
-      Path.of(System.getProperty("java.io.tmpdir"), "tenon-s3-" + UUID.randomUUID());
+  private final StagingFolder staging = StagingFolder.OWN;
 
   Buckets(S3Settings settings) {
     s3 = S3.connect(settings);
     objects = new ObjectNames(s3);
     uploads = new Uploads(s3, objects);
-    Runtime.getRuntime()
-        .addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(staging.toFile())));
   }
 
   @Override
@@ -47,7 +42,7 @@ final class Buckets implements Volume {
 
   @Override
   public Path local(Path path) {
-    return staging.resolve(Storage.real(path));
+    return staging.path.resolve(Storage.real(path));
   }
 
   private boolean staged(Path path) {
@@ -85,8 +80,8 @@ final class Buckets implements Volume {
     if (staged(file)) {
       return disk.openLocally(local(file));
     }
-    Path copy = staging.resolve(UUID.randomUUID().toString());
-    createPrivately();
+    Path copy = staging.path.resolve(UUID.randomUUID().toString());
+    staging.open();
     try (InputStream in = read(file, 0, Long.MAX_VALUE)) {
       Files.copy(in, copy);
       return disk.openLocally(copy);
@@ -95,17 +90,9 @@ final class Buckets implements Volume {
     }
   }
 
-  private void createPrivately() throws IOException {
-    Files.createDirectories(
-        staging,
-        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-  }
-
   @Override
   public OutputStream create(Path file) throws IOException {
-    createPrivately();
-    Files.createDirectories(local(file).getParent());
-    return disk.create(local(file));
+    return staging.create(local(file), disk);
   }
 
   @Override
@@ -145,6 +132,7 @@ final class Buckets implements Volume {
   public void delete(Path path) throws IOException {
     if (staged(path)) {
       disk.delete(local(path));
+      staging.prune(local(path));
     } else if (objects.head(path).isPresent()) {
       objects.delete(path, false);
     } else if (list(path).isEmpty()) {
@@ -155,6 +143,7 @@ final class Buckets implements Volume {
   @Override
   public void deleteTree(Path path) throws IOException {
     disk.deleteTree(local(path));
+    staging.prune(local(path));
     for (Map.Entry<String, Entry> entry : list(path).entrySet()) {
       if (entry.getValue().folder()) {
         deleteTree(path.resolve(entry.getKey()));

@@ -25,7 +25,7 @@ class Usage:
             self._add(node.name, "heap MB", int(re.findall(r"\d+", classes)[-1]) / 2**20)
             self._add(node.name, "threads", len(os.listdir(f"/proc/{pid}/task")))
             self._add(node.name, "open files", len(os.listdir(f"/proc/{pid}/fd")))
-        # The rest of the temporary folder is Snappy's library, once for each process that was killed.
+        # The rest of the temporary folder is Snappy's library, once for each killed process.
         for name, folders in [("open source", "disk/stream/_tenon"), ("staging", "tmp/tenon-*")]:
             sizes = [size for each in self._cluster.work.glob(folders) for size in _sizes(each)]
             self._add(name, "scratch files", len(sizes))

@@ -191,7 +191,8 @@ class Workloads:
             )
         except tenon.TenonError as error:
             # Only a repeat of this very write may find that the version has moved.
-            assert error.code == "CONFLICT", error
+            if error.code != "CONFLICT":
+                raise
         stored = self._cluster.api.call("GET", "references/chain")
         assert (stored["version"], stored["value"]) == (version + 1, version), stored
         self.counts["acknowledged write"] += 1

@@ -1,11 +1,16 @@
 import functools
+import json
+import os
 import subprocess
 import uuid
 
 import pytest
 
 import logs
+import tenon
 from cluster import TENON, Cluster
+
+os.environ["TENON_HOME"] = os.path.dirname(TENON)
 
 
 @pytest.fixture(scope="session")
@@ -44,3 +49,18 @@ def new_feed(cluster, joined):
         return cluster.client.feed(name, dataset or joined() / "leader", **settings)
 
     return create
+
+
+@pytest.fixture(scope="session")
+def local_results(tmp_path_factory):
+    """Gives a join with no cluster, of typed rows in blocks of four, in each format."""
+    folder = tmp_path_factory.mktemp("local")
+    rows = folder / "rows.jsonl"
+    rows.write_text("".join(json.dumps(row) + "\n" for row in logs.TYPED))
+
+    @functools.cache
+    def join(format):
+        options = {"key": "id", "merge": True, "block_rows": 4, "follower_select": "id"}
+        return tenon.join(rows, rows, folder / format, out_format=format, **options)
+
+    return join

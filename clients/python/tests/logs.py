@@ -58,3 +58,19 @@ def acknowledged(feed):
 
 def leased(feed):
     return sum(epoch["leased"] for epoch in feed.status()["epochs"])
+
+
+TYPED = [
+    {"id": f"é{at}", "x": at / 2 if at % 5 else None, "n": 2**40 + at, "v": [at, 0.5], "y": at % 2}
+    for at in range(23)
+]
+TYPED_COLUMNS = {"id": str, "x": float, "n": int, "v": (float, 2)}
+
+
+def typed_rows(batches):
+    """The rows of batches whose columns are lists, as they stand in TYPED."""
+    return [
+        {"id": id, "x": None if x != x else x, "n": n, "v": v, "y": y}
+        for columns, labels in batches
+        for id, x, n, v, y in zip(*map(columns.get, TYPED_COLUMNS), labels, strict=True)
+    ]

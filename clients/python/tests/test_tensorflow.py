@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cluster import ENVIRONMENT, LIMIT, until
-from logs import BLOCKS, IDS, ROWS, acknowledged, leased
+from logs import BLOCKS, IDS, ROWS, TYPED, TYPED_COLUMNS, acknowledged, leased, typed_rows
 
 tf = pytest.importorskip("tensorflow")
 
@@ -141,3 +141,17 @@ def test_the_example_trains(cluster):
     ]
     output = subprocess.check_output(command, env=ENVIRONMENT, text=True, timeout=LIMIT)
     assert float(output.split()[-1]) > 0.9
+
+
+@pytest.mark.parametrize("format", ["parquet", "jsonl", "csv", "tfrecord"])
+def test_a_local_result_gives_its_rows_in_order(local_results, format):
+    dataset = local_results(format).as_tf_dataset("y", TYPED_COLUMNS, 5)
+    batches = [
+        ({k: v.tolist() for k, v in features.items()}, label.tolist())
+        for features, label in dataset.as_numpy_iterator()
+    ]
+    assert [len(labels) for _, labels in batches] == [5, 5, 5, 5, 3]
+    assert [{**row, "id": row["id"].decode()} for row in typed_rows(batches)] == TYPED
+    assert len(list(local_results(format).as_tf_dataset())) == len(TYPED)
+    with pytest.raises(tf.errors.OpError, match=r"row 1 of block .* not one int"):
+        list(local_results(format).as_tf_dataset("y", {"x": int}, 5))

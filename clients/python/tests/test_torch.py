@@ -2,7 +2,7 @@ import pytest
 
 import tenon
 from cluster import until
-from logs import BLOCKS, IDS, ROWS, acknowledged, leased
+from logs import BLOCKS, IDS, ROWS, TYPED, TYPED_COLUMNS, acknowledged, leased, typed_rows
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings(
@@ -126,3 +126,16 @@ def test_a_deleted_feed_ends_the_iteration(new_feed):
 def test_a_feed_with_two_sides_is_refused_also_from_a_worker(joined, new_feed):
     with pytest.raises(tenon.TenonError, match="OUT/merged"):
         list(loader(new_feed(joined()), 2))
+
+
+@pytest.mark.parametrize("format", ["parquet", "jsonl", "csv", "tfrecord"])
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_local_result_gives_every_row_in_each_epoch(local_results, format, workers):
+    dataset = local_results(format).as_torch_dataset("y", TYPED_COLUMNS, 5)
+    for _ in range(2):
+        batches = [
+            ({k: v if k == "id" else v.tolist() for k, v in features.items()}, label.tolist())
+            for features, label in torch.utils.data.DataLoader(dataset, None, num_workers=workers)
+        ]
+        assert sorted(typed_rows(batches), key=lambda row: row["n"]) == TYPED
+        assert workers or [len(labels) for _, labels in batches] == [5, 5, 5, 5, 3]

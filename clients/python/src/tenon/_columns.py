@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from . import _formats
 from ._example import features
 from ._formats import Record, TypedRow
+from .block import Block
 from .errors import TenonError
 
 # A type, or a type and a width for a column that holds lists.
@@ -30,6 +32,11 @@ class Column:
                 f"The column {name} needs float, int, str or bytes, or one of them and a width."
             )
         return Column(name, kind, width)
+
+    @property
+    def shape(self) -> list[int]:
+        """Of one row's value."""
+        return [self.width] if self.width else []
 
     def read(self, row: Mapping[str, Any]) -> Any:
         stored = self._find(row)
@@ -91,6 +98,30 @@ class Batching:
         self.columns = [Column.of(*each) for each in (*types.items(), (label, label_type))]
         self.size = size
         self._names = {column.name for column in self.columns}
+
+    @staticmethod
+    def of(
+        label: str | None, label_type: ColumnType, columns: Columns | None, size: int | None
+    ) -> "Batching | None":
+        if label is not None and columns is not None and size is not None:
+            return Batching(label, label_type, columns, size)
+        if (label, columns, size) != (None, None, None):
+            raise ValueError("Give label, columns and batch_size together, or none for records.")
+        return None
+
+    def row_by_row(self, block: Block) -> list[Any]:
+        records = enumerate(_formats.records(block.files[0].data, block.files[0].path), 1)
+        return self.arrays([self.row(record, block.id, number) for number, record in records])
+
+    def arrays(self, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """One array of numpy's for each column."""
+        import numpy
+
+        kinds = {float: numpy.float32, int: numpy.int64, str: object, bytes: object}
+        return [
+            numpy.array([row[at] for row in rows], kinds[column.type]).reshape(-1, *column.shape)
+            for at, column in enumerate(self.columns)
+        ]
 
     def row(self, record: Record, block: str, number: int) -> list[Any]:
         try:

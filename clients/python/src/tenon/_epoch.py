@@ -6,12 +6,10 @@ import warnings
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import Any, Literal
 
 from ._columns import Batching
 from ._fetch import Via, fetch
-from ._formats import Record
 from ._http import Json, pauses
 from ._journal import Journal
 from ._session import Routes, Session
@@ -57,7 +55,7 @@ def close_all() -> bool:
 
 
 class Epoch:
-    def __init__(self, plan: Plan, loader: int = 0, loaders: int = 1, key: str = "") -> None:
+    def __init__(self, plan: Plan, loader: int, loaders: int, key: str) -> None:
         """`key` is the same for the `loaders` of one iteration, which all open at once."""
         if abandoned := _open.get((plan.id, loader)):
             abandoned.close()
@@ -203,34 +201,6 @@ class Epoch:
                 stacklevel=2,
             )
         return quota, share.get("padding")
-
-    def records(self) -> Iterator[Record]:
-        try:
-            for block, rows in filter(None, self.pieces()):
-                yield from islice(block.records(), rows)
-            self.finish()
-        finally:
-            self.close()
-
-    def batches(self, batching: Batching) -> Iterator[list[tuple[Any, ...]]]:
-        """Each batch as its columns. Only the last can be short; `[]` stands for a wait."""
-        batch = []
-        try:
-            for piece in self.pieces():
-                if piece is None:
-                    yield []
-                    continue
-                block, rows = piece
-                for number, record in enumerate(islice(block.records(), rows), 1):
-                    batch.append(batching.row(record, block.id, number))
-                    if len(batch) == batching.size:
-                        yield list(zip(*batch, strict=True))
-                        batch = []
-            if batch:
-                yield list(zip(*batch, strict=True))
-            self.finish()
-        finally:
-            self.close()
 
     def finish(self) -> None:
         if self._session is not None and not self._session.ended.is_set():

@@ -10,15 +10,15 @@ _VARINT, _DELIMITED = 0, 2
 _FIXED_WIDTHS = {1: 8, 5: 4}
 
 
-def features(example: bytes, wanted: Container[str]) -> dict[str, Values]:
-    """Raises ValueError for bytes that are no Example."""
+def features(example: bytes, wanted: Container[str] | None) -> dict[str, Values]:
+    """With no `wanted`, all. Raises ValueError for bytes that are no Example."""
     found = {}
     try:
         for number, entries in _fields(example):
             for _, entry in _fields(entries) if number == 1 else ():
                 pair = dict(_fields(entry))
                 name = pair.get(1, b"").decode()
-                if name in wanted:
+                if wanted is None or name in wanted:
                     found[name] = _values(pair.get(2, b""))
     except (IndexError, KeyError, struct.error) as error:
         raise ValueError("the record is no tf.train.Example") from error

@@ -1,14 +1,17 @@
 """Tells a file's format by its content, and splits it into records."""
 
 import csv
+import functools
 import gzip
+import importlib.util
 import io
 import json
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ._example import features
 from .errors import TenonError
 
 Record = bytes | dict[str, Any]
@@ -70,7 +73,7 @@ def records(data: bytes, path: str) -> Iterator[Record]:
             yield from _tfrecords(data)
         elif data.startswith(_PARQUET) and data.endswith(_PARQUET):
             yield from _parquet_rows(data)
-        elif data.startswith(b"{") and data.rstrip().endswith(b"}"):
+        elif _is_json_lines(data):
             yield from (TypedRow(json.loads(line)) for line in data.splitlines() if line)
         else:
             yield from _csv_rows(data)
@@ -78,17 +81,59 @@ def records(data: bytes, path: str) -> Iterator[Record]:
         raise TenonError(f"{path} cannot be read as a block: {error}.", "BAD_INPUT") from error
 
 
-def _pyarrow() -> Any:
+@functools.cache
+def has_arrow() -> bool:
+    return importlib.util.find_spec("pyarrow") is not None
+
+
+def arrow() -> Any:
     try:
         import pyarrow
+        import pyarrow.compute
+        import pyarrow.csv
+        import pyarrow.json
         import pyarrow.parquet
     except ImportError as error:
-        raise TenonError("Parquet and zstd need pyarrow; pip install it.", "BAD_INPUT") from error
+        message = "Tables, Parquet and zstd need pyarrow; pip install it."
+        raise TenonError(message, "BAD_INPUT") from error
     return pyarrow
 
 
+def table(data: bytes, columns: Sequence[str] | None = None) -> tuple[Any, bool]:
+    """A block as an Arrow table with at least these columns, and whether it is CSV's texts."""
+    pa = arrow()
+    data = _inflated(data)
+    if data.startswith(_PARQUET) and data.endswith(_PARQUET):
+        return pa.parquet.ParquetFile(pa.BufferReader(data)).read(columns), False
+    if _is_tfrecord(data):
+        return _examples(list(_tfrecords(data))), False
+    if _is_json_lines(data):
+        whole = pa.json.ReadOptions(block_size=len(data))
+        return pa.json.read_json(pa.BufferReader(data), whole), False
+    names = columns or next(csv.reader(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")))
+    texts = pa.csv.ConvertOptions(
+        column_types=dict.fromkeys(names, pa.string()),
+        include_columns=columns,
+        null_values=[""],
+        strings_can_be_null=True,
+    )
+    lines = pa.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
+    return pa.csv.read_csv(pa.BufferReader(data), None, lines, texts), True
+
+
+def _examples(serialized: list[bytes]) -> Any:
+    """A feature is a list, as it is stored."""
+    rows = [features(example, None) for example in serialized]
+    names = sorted({name for row in rows for name in row})
+    return arrow().table({name: [row.get(name) or None for row in rows] for name in names})
+
+
+def _is_json_lines(data: bytes) -> bool:
+    return data.startswith(b"{") and data[-64:].rstrip().endswith(b"}")
+
+
 def _parquet_rows(data: bytes) -> Iterator[TypedRow]:
-    pyarrow = _pyarrow()
+    pyarrow = arrow()
     file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
     for batch in file.iter_batches(_PARQUET_BATCH, use_threads=False):
         yield from map(TypedRow, batch.to_pylist())
@@ -96,7 +141,7 @@ def _parquet_rows(data: bytes) -> Iterator[TypedRow]:
 
 def _inflated(data: bytes) -> bytes:
     if data.startswith(_ZSTD) and not _is_tfrecord(data):
-        return bytes(_pyarrow().input_stream(memoryview(data), compression="zstd").read())
+        return bytes(arrow().input_stream(memoryview(data), compression="zstd").read())
     compression = _compression(data)
     if compression == "GZIP":
         return gzip.decompress(data)
@@ -149,3 +194,8 @@ def as_bytes(record: Record) -> bytes:
     line = io.StringIO()
     csv.writer(line).writerow(record.values())
     return line.getvalue().removesuffix("\r\n").encode()
+
+
+def examples(data: bytes) -> list[bytes]:
+    """All records of a TFRecord block."""
+    return list(_tfrecords(_inflated(data)))

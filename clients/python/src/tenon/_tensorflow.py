@@ -1,4 +1,4 @@
-"""A feed as a `tf.data.Dataset`."""
+"""A feed or a result as a `tf.data.Dataset`."""
 
 import atexit
 import os
@@ -10,15 +10,15 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import numpy
 import tensorflow as tf
 
+from . import _arrow, _tf_examples
+from ._batches import Opener, batches
 from ._columns import Batching
-from ._epoch import Epoch, Plan, close_all
+from ._epoch import close_all
 from ._formats import as_bytes, tfrecord_compression
 from .block import Block
 
-_ARRAYS = {float: numpy.float32, int: numpy.int64, str: object, bytes: object}
 _TENSORS = {float: tf.float32, int: tf.int64, str: tf.string, bytes: tf.string}
 _BUFFER_BYTES = 256 << 10
 _NOTHING = (os.devnull, "")
@@ -28,11 +28,11 @@ _RETURNING_SECONDS = 0.2
 _generators: "weakref.WeakSet[Any]" = weakref.WeakSet()
 
 
-def dataset(plan: Plan) -> Any:
+def dataset(opener: Opener, batching: Batching | None) -> Any:
     # Anew, so that it runs before the finalizers that stop the threads which fetch.
     atexit.unregister(_settle)
     atexit.register(_settle)
-    return _records(plan) if plan.batching is None else _batches(plan, plan.batching)
+    return _records(opener) if batching is None else _batches(opener, batching)
 
 
 def _from_generator(generate: Callable[[], Iterator[Any]], signature: Any) -> Any:
@@ -47,44 +47,37 @@ def _from_generator(generate: Callable[[], Iterator[Any]], signature: Any) -> An
 
 def _settle() -> None:
     """TensorFlow would wait for ever for a thread that is in Python when that shuts down."""
-    if close_all():
+    if close_all() or any(each.gi_running for each in list(_generators)):
         deadline = time.monotonic() + _SETTLING_SECONDS
         while any(each.gi_running for each in list(_generators)) and time.monotonic() < deadline:
             time.sleep(0.01)
         time.sleep(_RETURNING_SECONDS)
 
 
-def _batches(plan: Plan, batching: Batching) -> Any:
+def _batches(opener: Opener, batching: Batching) -> Any:
+    """Python hands over a block's batches at once, and TensorFlow takes them apart."""
+
+    def parse(block: Block) -> list[Any]:
+        if tfrecord_compression(block.files[0].data) is None:
+            return _arrow.parse(batching, block)
+        return _tf_examples.parse(batching, block)
+
     def generate() -> Iterator[Any]:
-        for batch in Epoch(plan).batches(batching):
-            columns = zip(batching.columns, batch, strict=True)
-            arrays = (
-                [numpy.array(rows, _ARRAYS[each.type]) for each, rows in columns] if batch else idle
-            )
-            yield batching.pair(arrays)
+        for columns in batches(opener(0, 1, ""), batching, parse, ahead=True):
+            yield batching.pair(columns)
 
-    idle = [
-        numpy.empty((0, each.width) if each.width else 0, _ARRAYS[each.type])
-        for each in batching.columns
-    ]
     specs = [
-        tf.TensorSpec([None, each.width] if each.width else [None], _TENSORS[each.type])
-        for each in batching.columns
+        tf.TensorSpec([None, None, *each.shape], _TENSORS[each.type]) for each in batching.columns
     ]
-
-    def has_rows(*batch: Any) -> Any:
-        return tf.shape(tf.nest.flatten(batch)[0])[0] > 0
-
     # Keras stops after as many batches as it saw before; reading one ahead still finds the end.
-    batches = _from_generator(generate, batching.pair(specs))
-    return batches.filter(tf.autograph.experimental.do_not_convert(has_rows))
+    return _from_generator(generate, batching.pair(specs)).unbatch().prefetch(1)
 
 
-def _records(plan: Plan) -> Any:
+def _records(opener: Opener) -> Any:
     """Python only names files. TensorFlow reads them, and asks for the next as it opens one."""
 
     def generate() -> Iterator[tuple[str, str]]:
-        epoch = Epoch(plan)
+        epoch = opener(0, 1, "")
         try:
             with tempfile.TemporaryDirectory(prefix="tenon-") as scratch:
                 # One copy is being read while the next is written.
@@ -110,11 +103,11 @@ def _records(plan: Plan) -> Any:
     return files.flat_map(tf.autograph.experimental.do_not_convert(read))
 
 
-def _file(block: Block, rows: int, copy: Path) -> tuple[str, str]:
+def _file(block: Block, rows: int | None, copy: Path) -> tuple[str, str]:
     """A TFRecord file of just these rows, and its compression."""
     file = block.files[0]
     compression = tfrecord_compression(file.data)
-    if compression is None or rows < block.rows:
+    if compression is None or (rows is not None and rows < block.rows):
         with tf.io.TFRecordWriter(str(copy)) as writer:
             for record in islice(block.records(), rows):
                 writer.write(as_bytes(record))

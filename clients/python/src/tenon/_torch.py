@@ -1,44 +1,49 @@
-"""A feed as a PyTorch `IterableDataset`."""
+"""A feed or a result as a PyTorch `IterableDataset`."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
 import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
+from . import _arrow
+from ._batches import Opener, Pass, batches, records
 from ._columns import Batching
-from ._epoch import Epoch, Plan
-
-_TENSORS = {float: torch.float32, int: torch.int64}
 
 
-class FeedDataset(IterableDataset):
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+class PassDataset(IterableDataset):
+    def __init__(self, opener: Opener, batching: Batching | None) -> None:
+        self._opener = opener
+        self._batching = batching
 
     def __iter__(self) -> Iterator[Any]:
         # No generator: a worker must open as it starts, or the others would wait for it.
         worker = get_worker_info()
-        epoch = (
-            Epoch(self._plan)
+        source = (
+            self._opener(0, 1, "")
             if worker is None
-            else Epoch(self._plan, worker.id, worker.num_workers, f"-{worker.seed - worker.id}")
+            else self._opener(worker.id, worker.num_workers, f"-{worker.seed - worker.id}")
         )
-        batching = self._plan.batching
-        return epoch.records() if batching is None else _tensors(epoch, batching)
+        return records(source) if self._batching is None else _tensors(source, self._batching)
 
 
-def _tensors(epoch: Epoch, batching: Batching) -> Iterator[Any]:
-    # A worker sends each storage through shared memory of its own, which is slow. So columns of
-    # one type and width are rows of one tensor.
+def _tensors(source: Pass, batching: Batching) -> Iterator[Any]:
+    import numpy
+
+    # A worker sends each storage through shared memory of its own, which is slow. So a batch's
+    # columns of one type and width are rows of one tensor.
     alike: dict[tuple[type, int | None], list[int]] = {}
     for at, column in enumerate(batching.columns):
-        if column.type in _TENSORS:
+        if column.type in (float, int):
             alike.setdefault((column.type, column.width), []).append(at)
-    for batch in filter(None, epoch.batches(batching)):
-        values: list[Any] = [list(rows) for rows in batch]
-        for (kind, _), places in alike.items():
-            stacked = torch.tensor([batch[at] for at in places], dtype=_TENSORS[kind])
-            for at, tensor in zip(places, stacked, strict=True):
-                values[at] = tensor
-        yield batching.pair(values)
+    for columns in batches(source, batching, functools.partial(_arrow.parse, batching)):
+        stacks = [numpy.stack([columns[at] for at in places], 1) for places in alike.values()]
+        for number in range(len(columns[0])):
+            values = [each[number].tolist() if each.dtype == object else None for each in columns]
+            for places, stack in zip(alike.values(), stacks, strict=True):
+                for at, tensor in zip(
+                    places, torch.from_numpy(stack[number]).unbind(), strict=True
+                ):
+                    values[at] = tensor
+            yield batching.pair(values)

@@ -1,5 +1,7 @@
 """The way in: jobs and feeds of one cluster."""
 
+import contextlib
+import dataclasses
 import os
 import time
 import uuid
@@ -7,18 +9,22 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 from urllib.parse import quote
 
+from ._calls import Calls
 from ._http import Json, Link, pauses
+from ._jobs import Jobs
+from ._specs import PathLike, place
 from .errors import TenonError
 from .feed import Feed
+from .result import JobResult, Rows, Scratch
 
-PathLike = str | os.PathLike[str]
 
-
-class Client:
+class Client(Calls[JobResult]):
     """A cluster, reached through any of its masters.
 
     `token` defaults to `TENON_TOKEN`. `patience` is how many seconds the masters, or all the
     workers, may be away before a call fails. `ca_file` holds the certificates to trust, as PEM.
+    It has `join`, `build`, `train` and `score` as the package does, and there a bare number is a
+    span in milliseconds.
     """
 
     def __init__(
@@ -29,6 +35,7 @@ class Client:
         patience: float = 120.0,
         ca_file: PathLike | None = None,
     ) -> None:
+        super().__init__(_ClusterJobs(self))
         self._link = Link(
             [each.strip() for each in (url.split(",") if isinstance(url, str) else url)],
             os.environ.get("TENON_TOKEN") if token is None else token,
@@ -75,36 +82,6 @@ class Client:
         """Ends a job, and returns it."""
         return self._link.call("POST", f"jobs/{id:d}/cancel")
 
-    def join(
-        self,
-        leader: PathLike,
-        follower: PathLike,
-        out: PathLike,
-        *,
-        key: str | Sequence[str] | None = None,
-        **options: Any,
-    ) -> Json:
-        """Runs a join to its end. `options` are those of its REST spec, in snake case."""
-        spec = {_camel_case(name): value for name, value in options.items()}
-        spec.update(leader=_place(leader), follower=_place(follower), out=_place(out))
-        for name in spec.keys() & {"excludeKeys", "followerExcludeKeys"}:
-            spec[name] = _place(spec[name])
-        if key is not None:
-            spec["key"] = [key] if isinstance(key, str) else list(key)
-        return self.wait(self.submit("join", spec)["id"])
-
-    def build(self, spec: Mapping[str, Any], **options: Any) -> Json:
-        """Runs a build to its end. `spec` is what its file would hold; `options` win over it."""
-        whole = _with_places({**spec, **options})
-        if "leader" in whole:
-            whole["leader"] = _with_places(whole["leader"])
-        if "add" in whole:
-            whole["add"] = [
-                {kind: _with_places(fields) for kind, fields in step.items()}
-                for step in whole["add"]
-            ]
-        return self.wait(self.submit("build", whole)["id"])
-
     def feed(
         self,
         name: str,
@@ -134,22 +111,37 @@ class Client:
         }
         if dataset is None:
             return Feed(self._link, self._link.call("GET", f"feeds/{quote(name, safe='')}"))
-        spec = {"name": name, "dataset": _place(dataset), **settings}
+        spec = {"name": name, "dataset": place(dataset), **settings}
         return Feed(self._link, self._link.call("POST", "feeds", spec))
 
 
-def _camel_case(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(word.capitalize() for word in rest)
+class _ClusterJobs(Jobs[JobResult]):
+    bare_spans = True
 
+    def __init__(self, client: Client) -> None:
+        self._client = client
 
-def _with_places(fields: Mapping[str, Any]) -> dict[str, Any]:
-    named = {name.replace("_", "-"): value for name, value in fields.items()}
-    for name in named.keys() & {"input", "out", "exclude-keys", "excludeKeys"}:
-        named[name] = _place(named[name])
-    return named
+    def scratch(self, out: str | None) -> Scratch:
+        """Workers must see it, so it lies beside the output."""
+        if out is None or out.startswith("s3:"):
+            raise ValueError("On a cluster, a job needs out; and tables need it on a shared disk.")
+        return Scratch(os.path.dirname(out))
 
+    def run(self, kind: str, spec: Json, watch: Callable[[Json], None]) -> Json:
+        key = str(uuid.uuid4())
+        try:
+            return self._client.wait(self._client.submit(kind, spec, key=key)["id"], watch=watch)
+        except KeyboardInterrupt:
+            # By its key, since the interrupt may have come before the job's number did.
+            impatient = dataclasses.replace(self._client._link, patience=5.0)
+            with contextlib.suppress(TenonError):
+                job = impatient.call("POST", "jobs", {"type": kind, "spec": spec, "key": key})
+                impatient.call("POST", f"jobs/{job['id']}/cancel")
+            raise
 
-def _place(path: PathLike) -> str:
-    text = os.fspath(path)
-    return text if text.startswith(("source:", "peer:", "s3:/")) else os.path.realpath(text)
+    def result(
+        self, job: Json, out: str, scratch: Scratch | None, sides: Mapping[str, Rows]
+    ) -> JobResult:
+        result = JobResult(job["result"], out, scratch, sides)
+        result.update(job)
+        return result

@@ -16,4 +16,4 @@ class DigestError(TenonError):
 
 
 class TenonWarning(UserWarning):
-    """Reading goes on or ends cleanly, but not as planned."""
+    """A job has succeeded or reading goes on, but there is something to know."""

@@ -1,12 +1,13 @@
 """A named, durable pass over a dataset."""
 
+import functools
 import time
 import uuid
 import weakref
 from typing import Any, Literal
 
 from ._columns import Batching, Columns, ColumnType
-from ._epoch import Plan, Uneven
+from ._epoch import Epoch, Plan, Uneven
 from ._fetch import Via
 from ._http import Json, Link, pauses
 from ._journal import EpochReport, Journal
@@ -146,11 +147,10 @@ class Feed:
         """
         from ._tensorflow import dataset
 
-        return dataset(
-            self._plan(
-                label, columns, batch_size, label_type, reader, rank, ranks, uneven, prefetch, via
-            )
+        plan = self._plan(
+            label, columns, batch_size, label_type, reader, rank, ranks, uneven, prefetch, via
         )
+        return dataset(functools.partial(Epoch, plan), plan.batching)
 
     def as_torch_dataset(
         self,
@@ -167,13 +167,12 @@ class Feed:
         via: Via = "auto",
     ) -> Any:
         """As `as_tf_dataset`, but an `IterableDataset`, for any number of DataLoader workers."""
-        from ._torch import FeedDataset
+        from ._torch import PassDataset
 
-        return FeedDataset(
-            self._plan(
-                label, columns, batch_size, label_type, reader, rank, ranks, uneven, prefetch, via
-            )
+        plan = self._plan(
+            label, columns, batch_size, label_type, reader, rank, ranks, uneven, prefetch, via
         )
+        return PassDataset(functools.partial(Epoch, plan), plan.batching)
 
     def _plan(
         self,
@@ -191,11 +190,7 @@ class Feed:
         check_reading(prefetch, via)
         if uneven not in ("pad", "drop"):
             raise ValueError('uneven is "pad" or "drop".')
-        batching = None
-        if label is not None and columns is not None and batch_size is not None:
-            batching = Batching(label, label_type, columns, batch_size)
-        elif (label, columns, batch_size) != (None, None, None):
-            raise ValueError("Give label, columns and batch_size together, or none for records.")
+        batching = Batching.of(label, label_type, columns, batch_size)
         if self.mode == "parallel":
             reader = reader or self._pass
         self._check_opening(reader, rank, ranks)

@@ -2,7 +2,7 @@
 
 const PATIENCE = 10_000;
 
-/** @type {{role: Role, problem: string | null, changed: () => void}} */
+/** @type {{role: TokensRole, problem: string | null, changed: () => void}} */
 export const session = { role: "NONE", problem: null, changed: () => {} };
 
 let answeredAt = 0;
@@ -10,7 +10,14 @@ let answeredAt = 0;
 /** The master's time at its latest answer, rounded down to the second. The browser's clock may be far off. */
 export const masterTime = () => answeredAt;
 
-/** An answer that is a problem document. Any other error means that no answer came. */
+/** No answer came from a master, though a proxy in front of it may have given one. */
+export class Silence extends Error {
+  constructor() {
+    super("The master does not answer. Try again once it is back.");
+  }
+}
+
+/** An answer that is a problem document. */
 export class Refusal extends Error {
   /** @param {Problem} problem */
   constructor(problem) {
@@ -47,16 +54,50 @@ function headers() {
  * @returns {Promise<unknown>}
  */
 export async function call(method, path, body) {
-  const answer = await fetch(`api/v1/${path}`, {
-    method,
-    headers: headers(),
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE),
-  });
+  const signal = AbortSignal.timeout(PATIENCE);
+  const answer = await send(path, { method, body: body && JSON.stringify(body), signal });
+  return JSON.parse(await answer.text().catch(silent), path.endsWith("/request") ? exact : undefined);
+}
+
+/**
+ * A request is sent again, so a long number in it, such as a seed, must keep its digits.
+ * @param {string} _name
+ * @param {unknown} value
+ * @param {{source?: string}} [context]
+ */
+function exact(_name, value, context) {
+  if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return value;
+  return context?.source ?? value;
+}
+
+/** @returns {never} */
+function silent() {
+  throw new Silence();
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} request
+ */
+async function send(path, request) {
+  const answer = await fetch(`api/v1/${path}`, { ...request, headers: headers() }).catch(silent);
   answeredAt = Date.parse(answer.headers.get("Date") ?? "") || answeredAt;
-  const json = await answer.json();
-  if (answer.ok) return json;
-  throw json?.code ? new Refusal(json) : new Error(`HTTP ${answer.status}`);
+  if (answer.ok) return answer;
+  const problem = await answer.json().catch(silent);
+  throw problem?.code ? new Refusal(problem) : new Silence();
+}
+
+/**
+ * Saves an answer's own bytes as a file, and shows why if it is refused.
+ * @param {string} path
+ * @param {string} name
+ */
+export function download(path, name) {
+  return attempt(async () => {
+    const href = URL.createObjectURL(await (await send(path, {})).blob().catch(silent));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    URL.revokeObjectURL(href);
+  });
 }
 
 /**
@@ -96,10 +137,15 @@ export async function getAll(read, pages) {
  * @param {string} path
  * @param {object} [body]
  */
-export async function act(method, path, body) {
+export function act(method, path, body) {
+  return attempt(() => call(method, path, body));
+}
+
+/** @param {() => Promise<unknown>} work */
+async function attempt(work) {
   session.problem = null;
   try {
-    await call(method, path, body);
+    await work();
   } catch (error) {
     session.problem = messageOf(error);
   }

@@ -1,4 +1,4 @@
-import { get, getAll } from "./api.js";
+import { get, getAll, messageOf, Refusal, session } from "./api.js";
 import { lanes } from "./charts.js";
 import { h } from "./dom.js";
 import { bytes, count, eventMillis, plural, utc } from "./format.js";
@@ -6,6 +6,12 @@ import { noJobs } from "./jobs.js";
 import { badge, card, facts, heading, note, pager, replaced, table, tiles } from "./widgets.js";
 
 const CHARTED_PAGES = 3;
+
+/**
+ * Blocks never change, so what a dataset starts with is read once.
+ * @type {{key: string, sides: Preview[]} | null}
+ */
+let previewed = null;
 
 /** @param {Timed} timed */
 const untimed = ({ startTime, endTime }) => startTime === 0 && endTime === 0;
@@ -32,12 +38,11 @@ export async function datasetsPage(query) {
                   " ",
                   badge(dataset.replacedBy ? "REPLACED" : dataset.state),
                 ],
-                "wide",
               ],
-              ["Event time (UTC)", ({ extent }) => range(extent), "wide"],
+              ["Event time (UTC)", ({ extent }) => range(extent)],
               ["Blocks", ({ extent }) => count(extent.blocks), "number"],
               ["Rows", ({ extent }) => count(extent.rows), "number"],
-              ["Size", ({ extent }) => bytes(extent.bytes), "number.wide"],
+              ["Size", ({ extent }) => bytes(extent.bytes), "number"],
             ],
             datasets.items,
             ({ job }) => job,
@@ -53,14 +58,28 @@ export async function datasetsPage(query) {
  */
 export async function datasetPage(query, id) {
   const path = /** @type {const} */ (`datasets/${id}`);
-  const [dataset, charted, listed] = await Promise.all([
+  const [dataset, partitions, listed] = await Promise.all([
     get(path),
-    getAll((page) => get(`${path}/blocks`, page), CHARTED_PAGES),
+    get(`${path}/partitions`),
     get(`${path}/blocks`, { after: query.after, limit: 25 }),
   ]);
   const { extent } = dataset;
+  const each = extent.blocks <= 1000 * CHARTED_PAGES;
+  const charted = each
+    ? (await getAll((page) => get(`${path}/blocks`, page), CHARTED_PAGES)).items.map((block) => ({
+        ...block,
+        name: `Block ${block.number}`,
+      }))
+    : Object.entries(partitions).map(([partition, all]) => ({
+        ...all,
+        partition: Number(partition),
+        name: plural(all.blocks, "block"),
+      }));
   return [
-    heading([`Dataset ${id}`, badge(dataset.state)], h("a.button", { href: `#/jobs/${id}` }, "Job")),
+    heading(
+      [`Dataset ${id}`, badge(dataset.replacedBy ? "REPLACED" : dataset.state)],
+      h("a.button", { href: `#/jobs/${id}` }, "Job"),
+    ),
     h("p.lead", dataset.path),
     replaced(dataset),
     tiles(
@@ -68,11 +87,12 @@ export async function datasetPage(query, id) {
       ["Blocks", count(extent.blocks), extent.blocks > 0 && `in ${plural(dataset.partitions, "partition")}`],
       ["Size", bytes(extent.bytes)],
     ),
+    extent.blocks > 0 && !dataset.replacedBy && (await preview(dataset)),
     !untimed(extent) &&
       card(
         "Blocks along event time (UTC)",
-        alongTime(charted.items.filter((block) => !untimed(block))),
-        charted.next && note(`The first ${count(charted.items.length)} blocks.`),
+        alongTime(charted.filter((block) => !untimed(block))),
+        !each && note("There are too many blocks to draw each, so a bar is all of a partition's."),
       ),
     card(
       "Block index",
@@ -81,7 +101,7 @@ export async function datasetPage(query, id) {
         : table(
             [
               ["Block", (block) => block.id],
-              ["Event time (UTC)", range, "wide"],
+              ["Event time (UTC)", range],
               ["Rows", (block) => count(block.rows), "number"],
               [
                 "Size",
@@ -97,15 +117,44 @@ export async function datasetPage(query, id) {
   ];
 }
 
-/** @param {Block[]} blocks */
+/** @param {DatasetView} dataset */
+async function preview({ job, path }) {
+  const key = `${job} ${path} ${session.role}`;
+  try {
+    previewed =
+      previewed?.key === key ? previewed : { key, sides: (await get(`datasets/${job}/preview`)).items };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return card("Columns", note(messageOf(error)));
+  }
+  /** @type {(at: number) => (row: (string | null)[]) => Child} */
+  const cell = (at) => (row) => row[at] ?? h("span.note", "null");
+  return previewed.sides.map(({ side, columns, rows }) =>
+    card(
+      `Columns of ${side}`,
+      facts(columns.map(({ name, type }) => [name, type])),
+      rows.length > 0
+        ? h(
+            "div.rows",
+            table(
+              columns.map(({ name }, at) => [name, cell(at)]),
+              rows,
+            ),
+          )
+        : note("Only the admin token is shown the first rows."),
+    ),
+  );
+}
+
+/** @param {(Timed & {name: string, partition: number, rows: number})[]} blocks */
 function alongTime(blocks) {
   if (blocks.length === 0) return note("These blocks carry no times.");
-  /** @param {Block} block */
+  /** @param {(typeof blocks)[number]} block */
   const bar = (block) => ({
     from: eventMillis(block.startTime),
     to: eventMillis(block.endTime),
     kind: "block",
-    title: `Block ${block.number}: ${plural(block.rows, "row")}, ${range(block)}`,
+    title: `${block.name}: ${plural(block.rows, "row")}, ${range(block)}`,
   });
   return [
     lanes(

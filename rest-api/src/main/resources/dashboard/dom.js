@@ -44,8 +44,14 @@ function flatten(child) {
 
 /** @param {Node} node */
 const isElement = (node) => node instanceof HTMLElement || node instanceof SVGElement;
-/** @param {Node} node */
-const keyOf = (node) => (isElement(node) ? node.dataset.key : undefined);
+/**
+ * What a node must share with one of the last refresh to be taken for it.
+ * @param {Node} node
+ */
+function identity(node) {
+  if (!isElement(node)) return node.nodeName;
+  return `${node.nodeName}/${node.dataset.key ?? (node.id || node.classList[0] || "")}`;
+}
 
 /**
  * Changes only what differs, so that focus, selection and scrolling outlast a refresh.
@@ -61,16 +67,21 @@ export function update(parent, ...children) {
  * @param {Element} fresh
  */
 function patchChildren(old, fresh) {
-  const wanted = [...fresh.childNodes];
-  wanted.forEach((child, at) => {
-    const present = old.childNodes[at];
-    if (!present) old.append(child);
-    else if (present.nodeName !== child.nodeName || keyOf(present) !== keyOf(child))
-      present.replaceWith(child);
-    else if (isElement(present) && isElement(child)) patch(present, child);
+  const spare = Map.groupBy([...old.childNodes], identity);
+  const wanted = [...fresh.childNodes].map((child) => {
+    const present = spare.get(identity(child))?.shift();
+    if (!present) return child;
+    if (isElement(present) && isElement(child)) patch(present, child);
     else if (present.nodeValue !== child.nodeValue) present.nodeValue = child.nodeValue;
+    return present;
   });
-  while (old.childNodes.length > wanted.length) old.childNodes[wanted.length].remove();
+  for (const unused of [...spare.values()].flat()) unused.remove();
+  // Moving a node takes its focus away, so the others are arranged around the one that has it.
+  let next = old.firstChild;
+  for (const node of wanted) {
+    if (node === next || node.contains(document.activeElement)) next = node.nextSibling;
+    else old.insertBefore(node, next);
+  }
 }
 
 /**

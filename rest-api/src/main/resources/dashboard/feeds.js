@@ -1,6 +1,6 @@
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { count, percent, plural, span, word } from "./format.js";
+import { count, moment, percent, plural, span, word } from "./format.js";
 import {
   action,
   badge,
@@ -26,7 +26,10 @@ const starved = (feed) => live(feed).filter((reader) => reader.waitingMillis > 0
 function currentEpoch(feed) {
   const epoch = feed.epochs.find((each) => each.acknowledged < each.blocks) ?? feed.epochs.at(-1);
   if (!epoch || feed.blocks === 0) return h("span.note", "no blocks");
-  return meter(epoch.acknowledged / epoch.blocks, `epoch ${epoch.epoch + 1} of ${count(feed.spec.epochs)}`);
+  return meter(
+    epoch.acknowledged / epoch.blocks,
+    `epoch ${epoch.epoch + 1} of ${count(feed.spec.epochs ?? 1)}`,
+  );
 }
 
 /** @param {Query} query */
@@ -47,17 +50,17 @@ export async function feedsPage(query) {
                 "Feed",
                 ({ spec }) => [
                   h("a", { href: `#/feeds/${spec.name}` }, spec.name),
-                  h("span.note.clamp", spec.dataset),
+                  h("span.note.line", spec.dataset),
                 ],
               ],
               ["State", (feed) => badge(feed.state)],
-              ["Mode", ({ spec }) => word(spec.mode), "wide"],
+              ["Mode", ({ spec }) => word(spec.mode)],
               ["Progress", currentEpoch],
               [
                 "Readers",
                 (feed) =>
                   `${live(feed).length}${starved(feed).length > 0 ? `, ${starved(feed).length} waiting` : ""}`,
-                "number.wide",
+                "number",
               ],
             ],
             feeds.items,
@@ -75,12 +78,12 @@ export async function feedsPage(query) {
 export async function feedPage(_query, name) {
   const feed = await get(`feeds/${name}`);
   const { spec } = feed;
-  /** @type {Column<Reader>[]} */
+  /** @type {Column<FeedViewReader>[]} */
   const evened =
     spec.mode === "LOCKSTEP"
       ? [
-          ["Padded", (reader) => count(reader.padded), "number.wide"],
-          ["Dropped", (reader) => count(reader.dropped), "number.wide"],
+          ["Padded", (reader) => count(reader.padded), "number"],
+          ["Dropped", (reader) => count(reader.dropped), "number"],
         ]
       : [];
   return [
@@ -88,14 +91,14 @@ export async function feedPage(_query, name) {
       [name, badge(feed.state)],
       feed.growing &&
         action("Stop following", "POST", `feeds/${name}/close`, `Add no more blocks to ${name}?`),
-      action("Delete", "DELETE", `feeds/${name}`, `Delete ${name} and end its readers?`),
+      action("Delete", "DELETE", `feeds/${name}`, `Delete ${name} and end its readers?`, "#/feeds"),
     ),
     h(
       "p.lead",
       [
         spec.dataset,
         word(spec.mode),
-        plural(spec.epochs, "epoch"),
+        plural(spec.epochs ?? 1, "epoch"),
         spec.seed === 0 ? "not shuffled" : `seed\u00a0${spec.seed}`,
       ].join(" · "),
     ),
@@ -103,6 +106,12 @@ export async function feedPage(_query, name) {
       (feed.state === "FAILED"
         ? callout("bad", feed.waitingFor)
         : callout("warn", "Waits for", ` ${feed.waitingFor}`)),
+    feed.missingRanks &&
+      callout(
+        "warn",
+        `No reader has rank ${feed.missingRanks.join(", ")}.`,
+        " The others cannot take its blocks.",
+      ),
     tiles(
       ["Blocks", count(feed.blocks), plural(feed.rows, "row")],
       ["Readers", count(live(feed).length), `${starved(feed).length} waiting for data`],
@@ -123,6 +132,8 @@ export async function feedPage(_query, name) {
           ]),
         ),
         legend(["acknowledged", "leased", "left"]),
+        feed.epochs.length < (spec.epochs ?? 1) &&
+          note(`The ${count(feed.epochs.length)} epochs around the current one.`),
       ),
     card(
       "Readers",
@@ -145,5 +156,17 @@ export async function feedPage(_query, name) {
           )
         : note("No reader is open."),
     ),
+    feed.lost &&
+      card(
+        "Lost readers",
+        table(
+          [
+            ["Reader", (reader) => [reader.name, " ", badge("LOST")]],
+            ["Last heard", (reader) => moment(reader.heardAt)],
+            ["Handed on", (reader) => plural(reader.blocks, "block"), "number"],
+          ],
+          feed.lost,
+        ),
+      ),
   ];
 }

@@ -49,6 +49,32 @@ export function span(millis) {
     : `${Math.floor(minutes / 1440)} d`;
 }
 
+/** @type {Record<string, Record<string, number>>} */
+const UNITS = {
+  SPAN: { d: 864e5, h: 36e5, m: 6e4, s: 1e3, ms: 1 },
+  SIZE: { t: 2 ** 40, g: 2 ** 30, m: 2 ** 20, k: 2 ** 10, "": 1 },
+};
+
+/**
+ * Milliseconds or bytes as the command takes them, such as 7d, in the largest unit that is exact.
+ * @param {"SPAN" | "SIZE"} kind
+ * @param {number} amount
+ */
+export function quantity(kind, amount) {
+  const [unit, size] = Object.entries(UNITS[kind]).find(([, size]) => amount % size === 0) ?? ["", 1];
+  return amount === 0 ? "0" : `${amount / size}${unit}`;
+}
+
+/**
+ * The reverse, or NaN.
+ * @param {"SPAN" | "SIZE"} kind
+ * @param {string} text
+ */
+export function amountOf(kind, text) {
+  const [, number, unit] = /^(\d+(?:\.\d+)?) ?([a-z]*?)(?:i?b)?$/.exec(text.toLowerCase()) ?? [];
+  return text === "0" ? 0 : Math.round(Number(number) * UNITS[kind][unit]);
+}
+
 /**
  * A block's time is a number as the input wrote it. This reads it as Tenon does, in epoch milliseconds.
  * @param {number} stamp

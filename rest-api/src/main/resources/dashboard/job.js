@@ -1,8 +1,10 @@
-import { get, masterTime } from "./api.js";
+import { get, masterTime, session } from "./api.js";
+import { buildCards } from "./build.js";
 import { h, isObject } from "./dom.js";
 import { count, moment, span, word } from "./format.js";
-import { isJoin, stateOf, subject, took, waiting } from "./jobs.js";
-import { matchCards } from "./match.js";
+import { isBuild, isJoin, isOpenEnded, stateOf, subject, took, waiting } from "./jobs.js";
+import { matchCards, progressCards } from "./match.js";
+import { fieldsOf, flat, toText } from "./options.js";
 import { inRounds, isTraining, roundActions, roundCards, trainedCards } from "./rounds.js";
 import { failures, grid, timeline } from "./tasks.js";
 import { action, callout, card, facts, heading, meter, note, replaced, table } from "./widgets.js";
@@ -29,11 +31,13 @@ export async function jobPage(_query, id) {
   return [
     heading(
       [`Job ${id}`, stateOf(job)],
-      job.type === "join" &&
-        stages.some((stage) => stage.name === "join") &&
-        h("a.button", { href: `#/datasets/${id}` }, "Blocks"),
+      ((isJoin(job) && stages.some((stage) => stage.name === "join")) ||
+        (isBuild(job) && job.result != null)) &&
+        h("a.button", { "data-key": "blocks", href: `#/datasets/${id}` }, "Blocks"),
       inRounds(job) && roundActions(job),
       job.state === "RUNNING" && action("Cancel", "POST", `jobs/${id}/cancel`, `Cancel job ${id}?`),
+      session.role === "ADMIN" &&
+        h("a.button", { "data-key": "edit", href: `#/submit?like=${id}` }, "Edit and run again"),
       retryable && action("Retry", "POST", `jobs/${id}/retry`),
     ),
     h(
@@ -51,6 +55,7 @@ export async function jobPage(_query, id) {
     job.failure && callout("bad", `Failed: ${word(job.failure.code)}`, h("p", job.failure.message)),
     job.waitingFor && callout("warn", "Waits for", ` ${waiting(job)}`),
     inRounds(job) && (await roundCards(job)),
+    job.progress && progressCards(job.progress),
     result(job),
     stages.length > 0 &&
       card(
@@ -62,29 +67,39 @@ export async function jobPage(_query, id) {
     partitioned && partitioned.items.length > 0 && grid(partitioned),
     timeline(stages),
     failures([{ name: "planning", items: [{ attempts: planning.items }] }, ...stages]),
-    card(
-      "Settings",
-      listed(job.spec, (field) => !["0", "false", "[]"].includes(JSON.stringify(field))),
-    ),
+    card("Settings", await settings(job)),
   ];
+}
+
+/**
+ * The options that are not at their defaults, as the command takes them.
+ * @param {JobView} job
+ */
+async function settings(job) {
+  const fields = await fieldsOf(job.type);
+  if (fields.length === 0) return listed(job.spec);
+  const given = flat(job.spec);
+  return facts(
+    fields.flatMap((field) => {
+      const text = toText(field, given[field.name]);
+      return text === "" ? [] : [/** @type {[Child, Child]} */ ([field.flag, text])];
+    }),
+  );
 }
 
 /** @param {JobView} job */
 function result(job) {
   if (isTraining(job)) return job.result && trainedCards(job.result);
   if (isJoin(job)) return job.result && matchCards(job.spec, job.result);
+  if (isBuild(job)) return job.result && buildCards(job.result);
   return job.result != null && card("Result", listed(job.result));
 }
 
-/**
- * @param {unknown} value
- * @param {(field: unknown) => boolean} wanted
- */
-function listed(value, wanted = () => true) {
-  const entries = Object.entries(isObject(value) ? value : { value });
+/** @param {unknown} value */
+function listed(value) {
   return facts(
-    entries
-      .filter(([, field]) => wanted(field))
+    Object.entries(isObject(value) ? value : { value })
+      .filter(([name]) => name !== "places")
       .map(([name, field]) => [name, typeof field === "string" ? field : JSON.stringify(field)]),
   );
 }
@@ -99,7 +114,7 @@ function time(job, stage) {
   const start = Math.min(...attempts.map((attempt) => attempt.startedAt));
   if (job.endedAt || stage.done === stage.tasks)
     return span(Math.max(...attempts.map((attempt) => attempt.endedAt)) - start);
-  return stage.running > 0 && stage.progress > 0
+  return !isOpenEnded(job) && stage.running > 0 && stage.progress > 0
     ? `${span(((masterTime() - start) * (1 - stage.progress)) / stage.progress)} left`
     : "";
 }
@@ -112,9 +127,17 @@ function stageTable(job, stages) {
   return table(
     [
       ["Stage", (stage) => stage.name],
-      ["Progress", (stage) => meter(stage.progress)],
+      [
+        "Progress",
+        (stage) => (isOpenEnded(job) && stage.done < stage.tasks ? "open-ended" : meter(stage.progress)),
+      ],
       ["Tasks", (stage) => `${count(stage.done)} of ${count(stage.tasks)}`, "number"],
-      ["Rows", (stage) => count(stage.rows), "number.wide"],
+      [
+        "Rows",
+        (stage) =>
+          count(stage.name === "join" && job.progress?.leader ? job.progress.leader.read : stage.rows),
+        "number",
+      ],
       ["Time", (stage) => time(job, stage), "number"],
     ],
     stages,

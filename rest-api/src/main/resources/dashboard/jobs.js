@@ -1,7 +1,10 @@
 import { get, masterTime, session } from "./api.js";
 import { h, isObject } from "./dom.js";
-import { fileName, moment, percent, plural, span } from "./format.js";
+import { count, fileName, moment, percent, plural, span } from "./format.js";
+import { field, form } from "./forms.js";
 import { badge, card, empty, heading, link, meter, note, pager, table } from "./widgets.js";
+
+const TYPES = ["join", "build", "aggregate", "train", "score", "exec", "index", "watch", "delete"];
 
 export const newJoin = () =>
   session.role === "ADMIN" && h("a.button.primary", { href: "#/submit" }, "New join");
@@ -15,6 +18,20 @@ export const stateOf = (job) => badge(job.replacedBy ? "REPLACED" : job.waitingF
  * @returns {job is JoinJob}
  */
 export const isJoin = (job) => job.type === "join";
+
+/**
+ * @param {JobView} job
+ * @returns {job is BuildJob}
+ */
+export const isBuild = (job) => job.type === "build";
+
+/**
+ * Whether more input may come, so that no share of it can be called done.
+ * @param {JobView} job
+ */
+export const isOpenEnded = (job) =>
+  job.type === "watch" ||
+  (isJoin(job) && [job.spec.leader, job.spec.follower].some((side) => side.startsWith("source:")));
 
 export function noJobs() {
   return empty(
@@ -30,18 +47,37 @@ export function waiting(job) {
 
 /** @param {JobView} job */
 export function subject(job) {
-  if (isJoin(job)) return `${fileName(job.spec.leader)} + ${fileName(job.spec.follower)}`;
-  if (isObject(job.spec)) return fileName(job.spec.input ?? job.spec.command ?? "");
+  if (isJoin(job))
+    return `${fileName(job.spec.leader)} + ${fileName(job.spec.follower)}${job.spec.options?.party?.private ? ", private" : ""}`;
+  if (isObject(job.spec)) return fileName(job.spec.input ?? job.spec.command ?? job.spec.out ?? "");
   return typeof job.spec === "string" ? job.spec : "";
 }
 
 /** @param {JobView} job */
 function detail(job) {
   const stage = job.stages.at(-1);
-  if (job.failure) return h("span.error.clamp", job.failure.message);
-  if (job.waitingFor) return h("span.clamp", `Waits for ${waiting(job)}`);
-  if (job.state === "RUNNING")
-    return stage ? meter(stage.progress, `${stage.name} ${percent(stage.progress, 1)}`) : "Planning";
+  if (job.failure) return h("span.error", job.failure.message);
+  if (job.state === "RUNNING") {
+    const leader = job.progress?.leader;
+    return [
+      leader &&
+        h(
+          "span.line",
+          `${plural(leader.read, "row")} so far`,
+          leader.matchRate != null && `, ${percent(leader.matchRate, 1)} matched`,
+          job.progress?.warnings.length ? ", some late" : null,
+        ),
+      job.waitingFor
+        ? h("span", `Waits for ${waiting(job)}`)
+        : !stage
+          ? "Planning"
+          : isOpenEnded(job)
+            ? stage.name
+            : meter(stage.progress, `${stage.name} ${percent(stage.progress, 1)}`),
+    ];
+  }
+  if (isBuild(job) && job.result)
+    return `${plural(job.result.rows, "row")} of ${count(job.result.columns.length)} columns`;
   if (!isJoin(job) || !job.result) return "";
   return `${plural(job.result.pairs, "pair")}, ${percent(job.result.leader.matched, job.result.leader.rows)} of the leader`;
 }
@@ -54,13 +90,13 @@ export function jobTable(jobs) {
         "Job",
         (job) => [
           h("a", { href: `#/jobs/${job.id}` }, `${job.id}\u00a0${job.type}`),
-          h("span.note.clamp", subject(job)),
+          h("span.note.line", subject(job)),
         ],
       ],
       ["State", stateOf],
       ["Detail", detail],
-      ["Submitted", (job) => moment(job.submittedAt), "number.wide"],
-      ["Took", took, "number.wide"],
+      ["Submitted", (job) => moment(job.submittedAt), "number"],
+      ["Took", took, "number"],
     ],
     jobs,
     (job) => job.id,
@@ -69,8 +105,14 @@ export function jobTable(jobs) {
 
 /** @param {Query} query */
 export async function jobsPage(query) {
-  const jobs = await get("jobs", { state: query.state, type: query.type, after: query.after, limit: 50 });
-  const filtered = query.state || query.type || query.after;
+  const filter = { state: query.state, type: query.type, text: query.text };
+  const jobs = await get("jobs", { ...filter, after: query.after, limit: 50 });
+  const filtered = query.state || query.type || query.text || query.after;
+  const types = new Set(["", ...TYPES, query.type ?? "", ...jobs.items.map((job) => job.type)]);
+  /** @param {Record<string, string>} typed */
+  const search = async ({ text, type }) => {
+    location.hash = link("jobs", { state: query.state, type, text: text.trim() });
+  };
   return [
     heading("Jobs", newJoin()),
     h(
@@ -80,10 +122,31 @@ export async function jobsPage(query) {
         h(
           "a",
           {
-            href: link("jobs", { state, type: query.type }),
+            href: link("jobs", { ...filter, state }),
             "aria-current": state === (query.state ?? "") ? "page" : null,
           },
           state || "all",
+        ),
+      ),
+    ),
+    h(
+      "div.search",
+      form(
+        search,
+        "Search",
+        field("text", "Search", "A number, or a part of a path, a key or a failure.", "input", {
+          type: "search",
+          value: query.text,
+        }),
+        field(
+          "type",
+          "Type",
+          "",
+          "select",
+          {},
+          [...types].map((value) =>
+            h("option", { value, selected: value === (query.type ?? "") }, value || "any"),
+          ),
         ),
       ),
     ),

@@ -1,15 +1,16 @@
 // The frame around the pages: routes, refreshing, and the state of the connection.
 
-import { follow, get, hasToken, Refusal, session, signOut } from "./api.js";
+import { follow, get, hasToken, messageOf, Refusal, Silence, session, signOut } from "./api.js";
 import { datasetPage, datasetsPage } from "./datasets.js";
 import { h, update } from "./dom.js";
 import { feedPage, feedsPage } from "./feeds.js";
 import { clock } from "./format.js";
-import { signInPage, submitPage } from "./forms.js";
 import { jobPage } from "./job.js";
 import { jobsPage } from "./jobs.js";
 import { overviewPage } from "./overview.js";
+import { signInPage } from "./sign-in.js";
 import { sourcePage, sourcesPage } from "./sources.js";
+import { submitPage } from "./submit.js";
 import { callout, heading } from "./widgets.js";
 import { workersPage } from "./workers.js";
 
@@ -33,14 +34,20 @@ const LEAST_PAUSE = 300;
 const [bar, notices, page] = ["bar", "notices", "page"].map(
   (id) => /** @type {HTMLElement} */ (document.getElementById(id)),
 );
-/** @type {number | null} */
-let lostAt = null;
+/**
+ * Why the page is not being refreshed, if it is not.
+ * @type {string | null}
+ */
+let lost = null;
+/** When what the page shows was fetched. */
+let shownAt = 0;
+/** Rises with each sign-out, so that an answer to the old token is not shown. */
+let signOuts = 0;
 /** @type {string | null} */
 let shown = null;
 /** @type {AbortController | null} */
 let stream = null;
 let due = true;
-let leaving = false;
 let wake = () => {};
 
 function route() {
@@ -51,13 +58,9 @@ function route() {
 
 /** @param {ReturnType<typeof route>} route */
 async function content({ section, item, query }) {
-  // Only between two refreshes, or one that is under way would go on without its token.
-  if (leaving) {
-    leaving = false;
-    signOut();
-    stream?.abort();
-  }
-  session.role = (await get("access")).role;
+  const asked = signOuts;
+  const { role } = await get("access");
+  session.role = asked === signOuts ? role : "NONE";
   if (session.role === "NONE") return signInPage();
   listen();
   const draw = SECTIONS.get(section)?.[item ? 2 : 1];
@@ -77,34 +80,44 @@ function listen() {
 }
 
 async function render() {
-  const hash = location.hash;
+  const [hash, asked] = [location.hash, signOuts];
   let nodes;
   try {
     nodes = await content(route());
-    lostAt = null;
+    lost = null;
   } catch (error) {
-    if (error instanceof Refusal) {
-      lostAt = null;
-      nodes = [
-        heading(error.problem.code === "NOT_FOUND" ? "Not found" : "No answer"),
-        callout("bad", error.message),
-      ];
-    } else lostAt ??= Date.now();
-  }
-  if (nodes && hash === location.hash) {
-    if (shown !== hash) page.replaceChildren();
-    update(page, nodes);
-    if (shown !== null && shown !== hash) {
-      page.focus({ preventScroll: true });
-      scrollTo(0, 0);
+    const code = error instanceof Refusal ? error.problem.code : null;
+    // What is on the page, and what has been typed into it, outlasts a master's absence.
+    if (error instanceof Silence) lost = "The connection to the master is lost.";
+    else if (code === "UNAVAILABLE" && shown === hash)
+      lost = `The master does not serve: ${messageOf(error)}`;
+    else {
+      lost = null;
+      nodes = [heading(code === "NOT_FOUND" ? "Not found" : "No answer"), callout("bad", messageOf(error))];
     }
-    shown = hash;
   }
+  if (nodes && hash === location.hash && asked === signOuts) show(nodes, hash);
   renderFrame();
 }
 
+/**
+ * @param {Child} nodes
+ * @param {string} hash
+ */
+function show(nodes, hash) {
+  if (shown !== hash) page.replaceChildren();
+  update(page, nodes);
+  if (shown !== null && shown !== hash) {
+    page.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+  shown = hash;
+  shownAt = Date.now();
+  page.dispatchEvent(new Event("shown", { bubbles: true }));
+}
+
 function renderFrame() {
-  page.classList.toggle("stale", lostAt !== null);
+  page.classList.toggle("stale", lost !== null);
   const open = session.role !== "NONE";
   update(
     bar,
@@ -121,8 +134,8 @@ function renderFrame() {
     h(
       "div.tools",
       h(
-        lostAt ? "span.live.lost" : "span.live",
-        lostAt ? "Offline" : session.role === "READER" ? "Live, read-only" : "Live",
+        lost ? "span.live.lost" : "span.live",
+        lost ? "Offline" : session.role === "READER" ? "Live, read-only" : "Live",
       ),
       h("button.quiet", { type: "button", onclick: switchTheme }, "Theme"),
       open && hasToken() && h("button.quiet", { type: "button", onclick: leave }, "Sign out"),
@@ -130,19 +143,21 @@ function renderFrame() {
   );
   update(
     notices,
-    lostAt &&
-      callout(
-        "bad",
-        "The connection to the master is lost.",
-        ` What you see is from ${clock(lostAt)}. Trying again.`,
-      ),
+    lost && callout("bad", lost, shownAt > 0 && ` What you see is from ${clock(shownAt)}.`, " Trying again."),
     session.problem && callout("bad", session.problem),
   );
 }
 
+/** It needs no master. */
 function leave() {
-  leaving = true;
-  refresh();
+  signOuts++;
+  signOut();
+  stream?.abort();
+  session.role = "NONE";
+  session.problem = null;
+  show(signInPage(), location.hash);
+  shownAt = 0;
+  renderFrame();
 }
 
 function switchTheme() {

@@ -1,8 +1,8 @@
 // How well a join's data matched.
 
 import { h } from "./dom.js";
-import { bytes, count, percent, plural, span } from "./format.js";
-import { callout, card, meter, note, stack, table, tiles } from "./widgets.js";
+import { amountOf, bytes, count, percent, plural, quantity, span, utc } from "./format.js";
+import { callout, card, facts, meter, stack, table, tiles } from "./widgets.js";
 
 /** @type {Fate[]} */
 const FATES = ["matched", "unmatched", "duplicate", "late", "invalid", "censored", "filtered"];
@@ -34,7 +34,8 @@ export function matchCards(spec, report) {
         "What became of the rows",
         sides.map((side) => fates(side, report[side])),
       ),
-      report.windows.length > 0 && windows(report),
+      report.windows.length > 0 && windows(spec, report),
+      report.keys && keys(report.keys),
       report.stages && report.stages.length > 0 && stages(report.stages),
     ),
     Object.entries(report.stats).map(([column, values]) =>
@@ -56,7 +57,7 @@ export function matchCards(spec, report) {
 
 /**
  * @param {Side} side
- * @param {Counts} counts
+ * @param {JoinReportCounts} counts
  */
 function fates(side, counts) {
   return h(
@@ -72,22 +73,105 @@ function fates(side, counts) {
   );
 }
 
-/** @param {JoinReport} report */
-function windows(report) {
-  return card(
-    "Matches by window",
-    h(
-      "div.bars",
-      report.windows.map(({ window, matched }) => [
-        h("span", window),
-        meter(matched / (report.follower.rows || 1), count(matched)),
-      ]),
+/** @param {JoinProgress} progress */
+export function progressCards(progress) {
+  const sides = /** @type {Side[]} */ (["leader", "follower"]).flatMap((name) => {
+    const side = progress[name];
+    return side ? [{ ...side, name }] : [];
+  });
+  return [
+    tiles(
+      ["Pairs so far", count(progress.pairs)],
+      ...sides.map(
+        ({ name, matchRate, read }) =>
+          /** @type {Tile} */ ([
+            `Match rate, ${name}`,
+            matchRate == null ? "–" : percent(matchRate, 1),
+            `${plural(read, "row")} so far`,
+          ]),
+      ),
     ),
-    note("Follower rows that would have a partner with each window."),
+    progress.warnings.map((warning) => callout("warn", "Warning", ` ${warning}`)),
+    card(
+      "Rows so far",
+      table(
+        [
+          ["Side", (side) => side.name],
+          ["Matched", (side) => count(side.decided.matched), "number"],
+          ["Unmatched", (side) => count(side.decided.unmatched), "number"],
+          ["Undecided", (side) => count(side.read - side.decided.rows), "number"],
+          ["Late", (side) => count(side.decided.late), "number"],
+          [
+            "Watermark (UTC)",
+            (side) => (side.watermark == null ? "–" : utc(side.watermark / 1000)),
+            "number",
+          ],
+        ],
+        sides,
+      ),
+    ),
+  ];
+}
+
+/** @param {JoinReportKeys} found */
+function keys({ distinct, steps = {}, pairs = {} }) {
+  return card(
+    distinct ? "Keys of this private join" : "Keys",
+    facts(
+      [
+        ...Object.entries(distinct ?? {}).map(([whose, many]) => [
+          whose === "shared" ? "Shared" : `Distinct at the ${whose}`,
+          count(many),
+        ]),
+        ...Object.entries(steps).map(([side, own]) => [`The ${side}'s are matched after`, own.join(", ")]),
+        ...Object.entries(pairs).map(([key, many]) => [`Pairs by ${key}`, count(many)]),
+      ].map(([name, value]) => [name, value]),
+    ),
   );
 }
 
-/** @param {JoinStage[]} all */
+/**
+ * @param {JoinSpec} spec
+ * @param {JoinReport} report
+ */
+function windows(spec, { windows: all, follower }) {
+  const own = spec.window ?? amountOf("SPAN", spec.joiner === "ATTRIBUTION" ? "7d" : "1h");
+  // All but these had a partner within the window, even where a rule or a filter has left it out.
+  const reached = follower.rows - follower.unmatched - follower.late - follower.invalid - follower.filtered;
+  /** @param {string} window */
+  const millis = (window) => (window === "any" ? Infinity : amountOf("SPAN", window));
+  const now = all.find(({ window }) => millis(window) === own)?.matched ?? reached;
+  const rows = [
+    ...all.filter(({ window }) => millis(window) !== own),
+    { window: quantity("SPAN", own), matched: now },
+  ].toSorted((one, other) => millis(one.window) - millis(other.window));
+  const gain = Math.max(...all.map(({ matched }) => matched)) - now;
+  const enough = rows.find(({ matched }) => matched === now + gain)?.window;
+  /** @param {JoinReportWindow} row */
+  const change = ({ window, matched }) =>
+    millis(window) === own
+      ? h("strong", "this join")
+      : `${matched < now ? "−" : "+"}${count(Math.abs(matched - now))}`;
+  return card(
+    "What another window would match",
+    h(
+      "p",
+      gain > 0
+        ? `${enough === "any" ? "With no window" : `With a window of ${enough}`}, ${plural(gain, "more follower row")} would match.`
+        : `No window wider than ${quantity("SPAN", own)} would match another row.`,
+    ),
+    table(
+      [
+        ["Window", (row) => row.window],
+        ["Follower rows", (row) => meter(row.matched / (follower.rows || 1), count(row.matched))],
+        ["Change", change, "number"],
+      ],
+      rows,
+    ),
+  );
+}
+
+/** @param {JoinReportStage[]} all */
 function stages(all) {
   return card(
     "Where the time went",

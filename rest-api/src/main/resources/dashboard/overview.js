@@ -4,6 +4,9 @@ import { h } from "./dom.js";
 import { clock, count, plural, short, word } from "./format.js";
 import { jobTable, newJoin, noJobs } from "./jobs.js";
 import { badge, callout, card, empty, facts, heading, link, stack, tiles } from "./widgets.js";
+import { isLoopback, workerCommand } from "./workers.js";
+
+const LISTED_JOBS = 20;
 
 export async function overviewPage() {
   const cluster = await get("cluster");
@@ -13,15 +16,18 @@ export async function overviewPage() {
       callout("bad", "This master is not ready.", ` ${cluster.notReady}`),
       members(cluster),
     ];
-  const [workers, samples, counts, running, latest] = await Promise.all([
+  const [workers, samples, counts, running, lost, latest] = await Promise.all([
     get("workers"),
     get("cluster/throughput"),
     get("jobs/counts"),
-    get("jobs", { state: "running", limit: 20 }),
+    get("jobs", { state: "running", limit: 1000 }),
+    get("workers/lost"),
     get("jobs", { limit: 8 }),
   ]);
-  /** @param {"running" | "slots"} field */
-  const sum = (field) => workers.items.reduce((total, worker) => total + worker[field], 0);
+  const busy = workers.items.reduce((total, worker) => total + worker.running, 0);
+  const free = workers.items
+    .filter((worker) => worker.mode === "ENABLED")
+    .reduce((total, worker) => total + Math.max(0, worker.slots - worker.running), 0);
   const recent = samples.items.slice(-3);
   const whole = cluster.masters.length >= cluster.expectedMasters;
   const ended = latest.items.filter((job) => job.state !== "RUNNING");
@@ -37,7 +43,7 @@ export async function overviewPage() {
       [
         "Workers",
         count(workers.items.length),
-        `${sum("running")} of ${plural(sum("slots"), "slot")} busy`,
+        `${plural(busy, "slot")} busy, ${count(free)} free${lost.items.length > 0 ? `; ${lost.items.length} lost` : ""}`,
         "#/workers",
       ],
       [
@@ -53,13 +59,7 @@ export async function overviewPage() {
       ],
     ),
     workers.items.length === 0 &&
-      card(
-        "Workers",
-        empty(
-          "No worker is connected, so no job can run.",
-          `tenon worker --join ${cluster.masters[0] ?? "HOST:PORT"}`,
-        ),
-      ),
+      card("Workers", empty("No worker is connected, so no job can run.", workerCommand(cluster))),
     h(
       "div.columns",
       card(
@@ -82,7 +82,10 @@ export async function overviewPage() {
         ),
       ),
     ),
-    card("Latest jobs", latest.items.length === 0 ? noJobs() : jobTable([...running.items, ...ended])),
+    card(
+      "Latest jobs",
+      latest.items.length === 0 ? noJobs() : jobTable([...running.items.slice(0, LISTED_JOBS), ...ended]),
+    ),
     members(cluster),
   ];
 }
@@ -101,7 +104,7 @@ function members(cluster) {
 
 /** @param {string[]} masters */
 function exposure(masters) {
-  const open = masters.filter((address) => !/^(127\.|localhost:|\[?::1\]?:)/.test(address));
+  const open = masters.filter((address) => !isLoopback(address));
   if (!open.length) return [];
   return [
     callout(

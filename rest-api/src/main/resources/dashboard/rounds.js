@@ -1,9 +1,10 @@
 // A job that runs in rounds: where it stands, and its loss and AUC so far.
 
-import { get } from "./api.js";
+import { call, download, get, session } from "./api.js";
 import { lines } from "./charts.js";
 import { h } from "./dom.js";
 import { count, word } from "./format.js";
+import { field, form } from "./forms.js";
 import { action, card, facts, legend, table, tiles } from "./widgets.js";
 
 /** @param {JobView} job */
@@ -17,13 +18,11 @@ export const isTraining = (job) => job.type === "train";
 
 /** @param {JobView} job */
 export function roundActions(job) {
-  const download = async () => {
-    const url = URL.createObjectURL(new Blob([JSON.stringify(await get(`jobs/${job.id}/model`), null, 2)]));
-    Object.assign(document.createElement("a"), { href: url, download: "model.json" }).click();
-    URL.revokeObjectURL(url);
-  };
+  // Per-entity models lie in files of their own.
+  const [route, file] =
+    isTraining(job) && job.result?.entities ? ["model.zip", "model.zip"] : ["model", "model.json"];
   return [
-    h("button", { type: "button", onclick: download }, "Model"),
+    h("button", { type: "button", onclick: () => download(`jobs/${job.id}/${route}`, file) }, "Model"),
     job.state === "RUNNING" &&
       action("Finish", "POST", `jobs/${job.id}/finish`, "End after this round, and keep the best model?"),
   ];
@@ -31,12 +30,12 @@ export function roundActions(job) {
 
 /**
  * @param {string} title
- * @param {Measured[]} history
+ * @param {RoundStateMeasured[]} history
  * @param {string} metric
- * @param {(measured: Measured) => number | null} fallback
+ * @param {(measured: RoundStateMeasured) => number | null} fallback
  */
 function plot(title, history, metric, fallback = () => null) {
-  /** @type {(value: (measured: Measured) => number | null | undefined) => Point[]} */
+  /** @type {(value: (measured: RoundStateMeasured) => number | null | undefined) => Point[]} */
   const points = (value) =>
     history.flatMap((measured) => {
       const y = value(measured);
@@ -97,6 +96,20 @@ export function trainedCards(report) {
 }
 
 /** @param {JobView} job */
+async function batchSize(job) {
+  const path = /** @type {const} */ (`jobs/${job.id}/batch-size`);
+  const hint = `The next round takes ${count((await get(path)).batchSize)} rows at a time.`;
+  return card(
+    "Batch size",
+    form(
+      (typed) => call("PUT", path, { batchSize: Number(typed.batchSize) }),
+      "Change",
+      field("batchSize", "Rows in a mini-batch", hint, "input", { type: "number", required: true }),
+    ),
+  );
+}
+
+/** @param {JobView} job */
 export async function roundCards(job) {
   const rounds = await get(`jobs/${job.id}/rounds`);
   return [
@@ -121,6 +134,7 @@ export async function roundCards(job) {
       plot("Loss by round", rounds.history, "loss", (measured) => measured.loss),
       plot("AUC by round", rounds.history, "auc"),
     ),
+    job.state === "RUNNING" && session.role === "ADMIN" && (await batchSize(job)),
     job.state === "RUNNING" && card("Model version by worker", facts(Object.entries(rounds.holders))),
   ];
 }

@@ -71,7 +71,7 @@ function attemptsOf(stages) {
 export function timeline(stages) {
   const attempts = attemptsOf(stages);
   if (attempts.length === 0) return null;
-  /** @param {Attempt & {of: string}} attempt */
+  /** @param {TaskViewAttempt & {of: string}} attempt */
   const bar = (attempt) => {
     const to = attempt.endedAt || Math.max(attempt.startedAt, masterTime());
     return {

@@ -60,7 +60,7 @@ export function empty(sentence, command) {
 }
 
 /**
- * Of a column's classes, `number` aligns right, and `wide` hides at phone width.
+ * A column of the class `number` aligns right. At phone width, each row lists its cells under their headings.
  * @template Row
  * @param {Column<Row>[]} columns
  * @param {Row[]} rows
@@ -86,7 +86,9 @@ export function table(columns, rows, keyOf = () => null) {
           h(
             "tr",
             { "data-key": keyOf(row) },
-            columns.map(([, value, kind]) => h(cell("td", kind), value(row))),
+            columns.map(([name, value, kind]) =>
+              h(cell("td", kind), { "data-label": name }, h("div", value(row))),
+            ),
           ),
         ),
       ),
@@ -137,18 +139,29 @@ export function facts(entries) {
 }
 
 /**
- * With a question, it asks first.
+ * With a question, it asks first. With a link, it goes there once it has worked.
  * @param {string} label
  * @param {string} method
  * @param {string} path
  * @param {string} [question]
+ * @param {string} [then]
  */
-export function action(label, method, path, question) {
+export function action(label, method, path, question, then) {
   const allowed = session.role === "ADMIN";
-  const onclick = () => (!question || confirm(question)) && act(method, path);
+  const onclick = async () => {
+    if (question && !confirm(question)) return;
+    await act(method, path);
+    if (then && !session.problem) location.hash = then;
+  };
   return h(
     "button",
-    { type: "button", disabled: !allowed, title: allowed ? null : "This token can only read.", onclick },
+    {
+      type: "button",
+      "data-key": label,
+      disabled: !allowed,
+      title: allowed ? null : "This token can only read.",
+      onclick,
+    },
     label,
   );
 }
@@ -165,28 +178,40 @@ export function link(path, query = {}) {
 }
 
 /**
+ * The API pages only forwards, so the link keeps the cursors of the pages before as `trail`.
  * @param {string} path
  * @param {Query} query
  * @param {string | null} next
  */
 export function pager(path, query, next) {
+  const trail = query.trail?.split(",") ?? [];
+  /** @type {(label: string, cursors: string[]) => Child} */
+  const to = (label, cursors) =>
+    h(
+      "a.button",
+      {
+        "data-key": label,
+        href: link(path, { ...query, after: cursors.at(-1), trail: cursors.slice(0, -1).join(",") }),
+      },
+      label,
+    );
   return (
     (query.after || next) &&
     h(
       "nav.pager",
       { "aria-label": "Pages" },
-      query.after && h("a.button", { href: link(path, { ...query, after: undefined }) }, "First page"),
-      next && h("a.button", { href: link(path, { ...query, after: next }) }, "Next page"),
+      query.after && [to("First page", []), to("Previous page", trail)],
+      next && to("Next page", [...trail, ...(query.after ? [query.after] : []), next]),
     )
   );
 }
 
 /**
  * Says of a job or a dataset that its files are no longer there, if so.
- * @param {{ replacedBy?: number }} view
+ * @param {{ replacedBy?: number | null }} view
  */
 export function replaced({ replacedBy }) {
   if (!replacedBy) return null;
   const job = h("a", { href: `#/jobs/${replacedBy}` }, `job ${replacedBy}`);
-  return callout("warn", "Replaced", h("p", "Its files have been written over by ", job, "."));
+  return callout("warn", "Replaced", h("p", "Its files have been deleted or written over by ", job, "."));
 }

@@ -1,9 +1,29 @@
 import { get } from "./api.js";
 import { h } from "./dom.js";
-import { bytes, percent, span } from "./format.js";
+import { bytes, moment, percent, span } from "./format.js";
 import { action, badge, card, empty, heading, meter, table } from "./widgets.js";
 
 const SHOWN_TASKS = 4;
+
+/** @param {string} address */
+export const isLoopback = (address) => /^(127\.|localhost:|\[?::1\]?:)/.test(address);
+
+/** @param {string} text */
+const quoted = (text) => (/^[\w.,:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+/** @param {ClusterView} cluster */
+export function workerCommand({ name, masters }) {
+  if (masters.length === 0) return `tenon worker --server ${location.origin}`;
+  // A worker listens on loopback unless told otherwise, and the masters must reach it.
+  const network = isLoopback(masters[0]) ? null : /^(\d+\.\d+)\.\d+\.\d+:/.exec(masters[0])?.[1];
+  return [
+    `tenon worker --join ${quoted(masters.join(","))}`,
+    name !== "tenon" && `--cluster ${quoted(name)}`,
+    network && `--interface '${network}.*.*'`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
 
 /** @param {WorkerView} worker */
 function actions({ name, mode }) {
@@ -19,7 +39,7 @@ function actions({ name, mode }) {
   );
 }
 
-/** @param {WorkerView} worker */
+/** @param {WorkerView | WorkerViewLost} worker */
 function tasks(worker) {
   return [
     worker.tasks
@@ -36,7 +56,7 @@ function tasks(worker) {
 }
 
 export async function workersPage() {
-  const [workers, cluster] = await Promise.all([get("workers"), get("cluster")]);
+  const [workers, lost, cluster] = await Promise.all([get("workers"), get("workers/lost"), get("cluster")]);
   /** @param {WorkerView} worker */
   const address = (worker) => cluster.members.find((member) => member.worker === worker.name)?.address;
   return [
@@ -46,7 +66,7 @@ export async function workersPage() {
       workers.items.length === 0
         ? empty(
             "No worker is connected. Start one in the folder that holds your data:",
-            `tenon worker --join ${cluster.masters[0] ?? "HOST:PORT"}`,
+            workerCommand(cluster),
           )
         : table(
             [
@@ -54,7 +74,7 @@ export async function workersPage() {
                 "Worker",
                 (worker) => [
                   h("strong.line", worker.name),
-                  h("span.note.line.wide", [address(worker), ...worker.labels].filter(Boolean).join(" · ")),
+                  h("span.note.line", [address(worker), ...worker.labels].filter(Boolean).join(" · ")),
                 ],
               ],
               ["Mode", (worker) => badge(worker.mode)],
@@ -62,7 +82,7 @@ export async function workersPage() {
                 "Slots",
                 (worker) => meter(worker.running / worker.slots, `${worker.running} of ${worker.slots}`),
               ],
-              ["Tasks", tasks, "wide"],
+              ["Tasks", tasks],
               [
                 "Heap",
                 ({ usage }) =>
@@ -70,14 +90,25 @@ export async function workersPage() {
                     usage.heapUsed / usage.heapMax,
                     `${bytes(usage.heapUsed)} of ${bytes(usage.heapMax)}`,
                   ),
-                "wide",
               ],
-              ["Heard", (worker) => `${span(worker.heartbeatAgeMillis)} ago`, "number.wide"],
+              ["Heard", (worker) => `${span(worker.heartbeatAgeMillis)} ago`, "number"],
               ["Actions", actions, "number"],
             ],
             workers.items,
             (worker) => worker.name,
           ),
     ),
+    lost.items.length > 0 &&
+      card(
+        "Lost within a day",
+        table(
+          [
+            ["Worker", (worker) => [h("strong", worker.name), " ", badge("LOST")]],
+            ["Last heard", (worker) => moment(worker.heardAt)],
+            ["Handed on", (worker) => (worker.tasks.length > 0 ? tasks(worker) : "It held no task.")],
+          ],
+          lost.items,
+        ),
+      ),
   ];
 }

@@ -15,6 +15,9 @@ public interface Tracker {
 
   JobView job(long id);
 
+  /** What a job was submitted with. */
+  JobRequest request(long id);
+
   /** Jobs, newest first. */
   Page<JobView> jobs(@Nullable String after, int limit);
 
@@ -63,6 +66,9 @@ public interface Tracker {
   void holdUp(long id, @Nullable String waitingFor);
 
   List<WorkerView> workers();
+
+  /** The latest that have died or fallen silent within a day and are not back, newest first. */
+  List<WorkerView.Lost> lostWorkers();
 
   /** Disabling holds for that name through restarts; draining holds until the worker has left. */
   WorkerView setMode(String worker, WorkerView.Mode mode);

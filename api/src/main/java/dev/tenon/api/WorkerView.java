@@ -35,4 +35,12 @@ public record WorkerView(
 
   /** A task in hand. The stage counts from 0, and is -1 for planning. */
   public record Task(long job, int stage, int index, double progress) {}
+
+  /**
+   * A worker that has gone without leaving.
+   *
+   * @param heardAt its last heartbeat, by the store's clock
+   * @param tasks what it then held, which has been queued again
+   */
+  public record Lost(String name, long heardAt, List<Task> tasks) {}
 }

@@ -117,6 +117,11 @@ final class BuildCommand extends Subcommand {
       description = "Print the output's columns and what would be read, and write nothing.")
   private boolean dryRun;
 
+  @Option(
+      names = "--print-spec",
+      description = "Print the build as the JSON that REST takes, and run nothing.")
+  private boolean printSpec;
+
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
@@ -150,6 +155,9 @@ final class BuildCommand extends Subcommand {
           .forEach(conditions::add);
     }
     BuildSpec spec = new BuildSpec(Json.of(all)).with("places", new Places(file.toString(), lines));
+    if (printSpec) {
+      return print(spec.fields(), spec.fields()::toString);
+    }
     if (dryRun) {
       DryRun found = DryRun.of(Storage.anywhere(), spec);
       return print(found, () -> BuildText.of(found));

@@ -64,7 +64,8 @@ final class DemoCommand extends Subcommand {
                   Services.DEFAULT_KEEP));
       RestServer rest =
           resources.add(
-              new RestServer(Endpoint.loopback(0, Tokens.NONE, List.of(folder)), master.link()));
+              MasterCommand.serve(
+                  Endpoint.loopback(0, Tokens.NONE, List.of(folder)), master.link()));
       for (String name : List.of("worker-1", "worker-2")) {
         WorkerSettings settings =
             new WorkerSettings(

@@ -6,6 +6,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.FeedView;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -234,6 +235,24 @@ final class FeedCommand {
                                 epoch.epoch(), epoch.blocks(), epoch.acknowledged(), epoch.leased())
                             .mapToObj(Terminal::count)
                             .toList()))
+        + (feed.missingRanks().isEmpty()
+            ? ""
+            : "\nNo reader has the rank "
+                + feed.missingRanks().stream()
+                    .map(String::valueOf)
+                    .collect(Collectors.joining(", "))
+                + ".")
+        + feed.lost().stream()
+            .map(
+                lost ->
+                    "\nLost: "
+                        + Terminal.safe(lost.name())
+                        + ", last heard at "
+                        + Instant.ofEpochSecond(lost.heardAt() / 1000)
+                        + " with "
+                        + Terminal.count(lost.blocks(), "block")
+                        + ".")
+            .collect(Collectors.joining())
         + (feed.readers().isEmpty()
             ? ""
             : "\n"

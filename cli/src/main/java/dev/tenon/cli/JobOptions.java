@@ -69,6 +69,12 @@ final class JobOptions {
       description = "With --server: run only on the worker of this name.")
   private @Nullable String pinned;
 
+  @Option(
+      names = "--json-progress",
+      order = 905,
+      description = "Write each change of the job's progress to standard error, as a line of JSON.")
+  private boolean jsonProgress;
+
   /** The commands that a job in this process may run, which come from the user's own flags. */
   @Nullable ExecJob exec;
 
@@ -104,6 +110,7 @@ final class JobOptions {
             .withTimeLimit(Duration.ofMillis(timeLimit == 0 ? given.timeLimitMillis() : timeLimit));
     JobRequest request = ExecSpec.complete(pin(asked));
     JobWatch watch = new JobWatch(command.err());
+    watch.asJson = jsonProgress;
     Json result;
     if (servers.isEmpty()) {
       result = inProcess(request, memory, watch);

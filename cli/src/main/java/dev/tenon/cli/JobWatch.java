@@ -10,6 +10,7 @@ import dev.tenon.api.TenonException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,6 +36,10 @@ final class JobWatch {
   private long waitingSince;
   private boolean told;
   private boolean warned;
+  private String shown = "";
+
+  /** For a program, which draws the progress itself. */
+  boolean asJson;
 
   interface Pause {
     boolean await() throws InterruptedException;
@@ -90,6 +95,18 @@ final class JobWatch {
   private Optional<JobView> poll(Supplier<JobView> look) {
     try {
       JobView job = look.get();
+      if (asJson) {
+        String now =
+            Json.of(
+                    Map.of(
+                        "stages",
+                        job.stages().stream().skip(Math.max(0, job.stages().size() - 1)).toList()))
+                .toString();
+        if (!now.equals(shown)) {
+          err.println(now);
+        }
+        shown = now;
+      }
       waitFor(requireNonNullElse(job.waitingFor(), ""));
       if (!warned && job.progress() != null && !job.progress().warnings().isEmpty()) {
         warned = true;

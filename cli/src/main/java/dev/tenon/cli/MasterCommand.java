@@ -14,7 +14,6 @@ import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
@@ -106,7 +105,8 @@ final class MasterCommand implements Callable<Integer> {
       Master master =
           resources.add(new Master(network, database, masters, Duration.ofMillis(keep)));
       RestServer rest =
-          resources.add(new RestServer(http, keyring, master.link(), models(http.roots())));
+          resources.add(
+              new RestServer(http, keyring, master.link(), new MasterInstallation(http.roots())));
       if (peers != null) {
         PeerOptions.open(peers, master.link(), options.roots(), master::leads, resources);
       }
@@ -125,14 +125,10 @@ final class MasterCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** The path comes from a job's state, which an admin can write, so it must be a model's. */
-  static RestServer.Downloads models(List<Path> roots) {
-    return path -> {
-      if (!path.matches(".*/model(-[0-9a-f-]+)?\\.json")) {
-        throw new NoSuchFileException(path);
-      }
-      return new Storage(roots).read(Path.of(path));
-    };
+  /** With tokens that never change. */
+  static RestServer serve(Endpoint http, Services services) {
+    return new RestServer(
+        http, () -> Keyring.of(http.tokens()), services, new MasterInstallation(http.roots()));
   }
 
   /** Locks the folder, since two masters on one file would not know of each other. */

@@ -37,6 +37,7 @@ final class Browser implements AutoCloseable {
                 "--no-proxy-server",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--window-size=1280,900");
+    options.setAcceptInsecureCerts(true);
     options.setCapability("goog:loggingPrefs", Map.of("browser", "WARNING"));
     driver =
         new ChromeDriver(
@@ -73,6 +74,30 @@ final class Browser implements AutoCloseable {
           driver.findElement(By.id(field)).clear();
           driver.findElement(By.id(field)).sendKeys(text.toString());
         });
+  }
+
+  /** 0 gives the window its own width back. */
+  void setWidth(int pixels) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of(
+            "width",
+            pixels,
+            "height",
+            pixels == 0 ? 0 : 700,
+            "deviceScaleFactor",
+            0,
+            "mobile",
+            false));
+  }
+
+  /** Waits until an expression of JavaScript has a value. */
+  void finds(String expression, Object expected) {
+    patiently(
+        () ->
+            assertThat(driver.executeScript("return " + expression))
+                .as(expression)
+                .isEqualTo(expected));
   }
 
   int count(String selector) {

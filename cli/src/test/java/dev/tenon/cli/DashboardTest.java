@@ -13,48 +13,9 @@ import dev.tenon.rest.RestServer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-@Tag("heavy")
-class DashboardTest {
-  private static Browser browser;
-  @TempDir Path dir;
-  private LocalCluster cluster;
-
-  @BeforeAll
-  static void openBrowser() {
-    browser = new Browser();
-  }
-
-  @AfterAll
-  static void closeBrowser() {
-    browser.close();
-  }
-
-  @BeforeEach
-  void startCluster() {
-    cluster = new LocalCluster(dir, 64 << 20);
-    browser.console();
-  }
-
-  @AfterEach
-  void consoleIsClean() {
-    List<String> console = browser.console();
-    browser.driver.get("about:blank");
-    cluster.close();
-    assertThat(console).isEmpty();
-  }
-
-  private void open(String page) {
-    browser.driver.get(cluster.server().get(1) + "/#/" + page);
-  }
-
+class DashboardTest extends InBrowser {
   @Test
   void submitsAJoinWatchesItEndAndSteersAWorker() throws IOException {
     open("workers");
@@ -156,7 +117,7 @@ class DashboardTest {
   @Test
   void signsInWithEitherToken() {
     try (RestServer guarded =
-        new RestServer(
+        MasterCommand.serve(
             new Endpoint(
                 "127.0.0.1", 0, new Tokens("admin-secret", "read-secret"), null, "", List.of(dir)),
             cluster.services)) {
@@ -182,13 +143,13 @@ class DashboardTest {
   @Test
   void showsALostConnectionAndRecovers() {
     Endpoint settings = Endpoint.loopback(Processes.freePort(), Tokens.NONE, List.of(dir));
-    try (RestServer first = new RestServer(settings, cluster.services)) {
+    try (RestServer first = MasterCommand.serve(settings, cluster.services)) {
       browser.driver.get(first.url() + "/#/sources");
       browser.sees("tenon source create");
     }
     browser.sees("connection to the master is lost");
     cluster.sources.create(SourceSpec.of("clicks", 2));
-    try (RestServer unused = new RestServer(settings, cluster.services)) {
+    try (RestServer unused = MasterCommand.serve(settings, cluster.services)) {
       browser.sees("Live", "Published");
       assertThat(browser.console())
           .isNotEmpty()

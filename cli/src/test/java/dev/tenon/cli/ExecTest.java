@@ -17,7 +17,6 @@ import dev.tenon.api.exec.ExecReport.Run;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.jobs.exec.Program;
-import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
@@ -73,7 +72,7 @@ class ExecTest {
 
   private List<String> server() {
     Endpoint endpoint = Endpoint.loopback(0, Tokens.NONE, List.of(dir));
-    return List.of("--server", resources.add(new RestServer(endpoint, services)).url());
+    return List.of("--server", resources.add(MasterCommand.serve(endpoint, services)).url());
   }
 
   private long submit(String command, boolean device, Object... arguments) {

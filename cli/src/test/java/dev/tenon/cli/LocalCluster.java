@@ -57,7 +57,7 @@ final class LocalCluster implements AutoCloseable {
                 Endpoint.loopback(0, Tokens.NONE, List.of(root)),
                 () -> keyring,
                 services,
-                MasterCommand.models(List.of(root)))
+                new MasterInstallation(List.of(root)))
             : rest;
     return List.of("--server", rest.url());
   }

@@ -30,7 +30,7 @@ class RestApiTest {
   @BeforeAll
   static void start() {
     services = Services.inProcess();
-    server = new RestServer(Endpoint.loopback(0, Tokens.NONE, List.of(dir)), services);
+    server = MasterCommand.serve(Endpoint.loopback(0, Tokens.NONE, List.of(dir)), services);
   }
 
   @AfterAll
@@ -109,7 +109,7 @@ class RestApiTest {
     assertThatThrownBy(() -> new Endpoint("0.0.0.0", 0, Tokens.NONE, null, "", List.of()))
         .hasMessageContaining("TENON_TOKEN");
     try (RestServer guarded =
-        new RestServer(
+        MasterCommand.serve(
             new Endpoint("127.0.0.1", 0, new Tokens("s3cret", "look"), null, "", List.of()),
             services)) {
       assertThat(

@@ -336,7 +336,7 @@ class RestRoutesTest {
   void servesHttps() throws Exception {
     Path store = Certificates.of(dir, "master");
     try (RestServer secure =
-            new RestServer(
+            MasterCommand.serve(
                 new Endpoint(
                     "127.0.0.1",
                     0,

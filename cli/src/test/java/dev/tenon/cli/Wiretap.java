@@ -20,7 +20,11 @@ final class Wiretap implements AutoCloseable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private volatile long cutAt = Long.MAX_VALUE;
 
-  Wiretap(int target) throws IOException {
+  /** The port that the next connections go to. */
+  volatile int target;
+
+  Wiretap(int first) throws IOException {
+    target = first;
     threads.execute(
         () -> {
           while (!server.isClosed()) {

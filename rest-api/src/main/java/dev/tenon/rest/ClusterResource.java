@@ -74,6 +74,15 @@ public final class ClusterResource {
         limit);
   }
 
+  @GET
+  @Path("workers/lost")
+  @Operation(
+      summary =
+          "List the workers that have died or fallen silent within a day, with what they held.")
+  public Page<WorkerView.Lost> lostWorkers() {
+    return new Page<>(tracker.lostWorkers(), null);
+  }
+
   @POST
   @Path("workers/{name}/enable")
   @Operation(summary = "Let a worker take tasks again.")

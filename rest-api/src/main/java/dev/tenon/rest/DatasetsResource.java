@@ -1,7 +1,10 @@
 package dev.tenon.rest;
 
 import dev.tenon.api.Block;
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Page;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.dataset.BlockFilter;
 import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.dataset.Datasets;
@@ -12,16 +15,26 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 @Path("/api/v1/datasets")
 @Produces(MediaType.APPLICATION_JSON)
 public final class DatasetsResource {
-  private final Datasets datasets;
+  private static final int PREVIEW_ROWS = 10;
 
-  DatasetsResource(Datasets datasets) {
+  private final Datasets datasets;
+  private final Installation installation;
+
+  DatasetsResource(Datasets datasets, Installation installation) {
+    this.installation = installation;
     this.datasets = datasets;
   }
 
@@ -56,5 +69,37 @@ public final class DatasetsResource {
       @QueryParam("after") @Nullable String after,
       @QueryParam("limit") @DefaultValue("100") int limit) {
     return datasets.blocks(job, new BlockFilter(partition, number, id, from, to), after, limit);
+  }
+
+  @GET
+  @Path("{job}/partitions")
+  @Operation(summary = "Each partition's blocks in sum, by its number.")
+  public Map<Integer, DatasetView.Extent> partitions(@PathParam("job") long job) {
+    return datasets.partitions(job);
+  }
+
+  @GET
+  @Path("{job}/preview")
+  @Operation(
+      summary = "Each side's columns, by its first block. The admin token gets its first rows too.")
+  public Page<Installation.Preview> preview(
+      @PathParam("job") long job, @Context ContainerRequestContext request) throws IOException {
+    DatasetView dataset = datasets.show(job);
+    if (dataset.replacedBy() != null) {
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          "Job " + dataset.replacedBy() + " has replaced the files of job " + job + ".");
+    }
+    List<Installation.Preview> sides = new ArrayList<>();
+    for (Block first : datasets.blocks(job, BlockFilter.ALL, null, 1).items()) {
+      for (String folder : dataset.folders()) {
+        sides.add(
+            installation.preview(
+                folder,
+                first,
+                request.getProperty(Access.ROLE) == Tokens.Role.ADMIN ? PREVIEW_ROWS : 0));
+      }
+    }
+    return new Page<>(sides, null);
   }
 }

@@ -1,5 +1,6 @@
 package dev.tenon.rest;
 
+
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -32,8 +33,10 @@ import org.jspecify.annotations.Nullable;
 public final class JobsResource {
   private final Tracker tracker;
   private final Roots roots;
+  private final Installation installation;
 
-  JobsResource(Tracker tracker, Roots roots) {
+  JobsResource(Tracker tracker, Roots roots, Installation installation) {
+    this.installation = installation;
     this.tracker = tracker;
     this.roots = roots;
   }
@@ -55,9 +58,10 @@ public final class JobsResource {
   public Page<JobView> list(
       @QueryParam("state") JobView.@Nullable State state,
       @QueryParam("type") @Nullable String type,
+      @QueryParam("text") @Nullable String text,
       @QueryParam("after") @Nullable String after,
       @QueryParam("limit") @DefaultValue("100") int limit) {
-    return tracker.findJobs(new JobFilter(state, type), after, limit);
+    return tracker.findJobs(new JobFilter(state, type, text), after, limit);
   }
 
   @GET
@@ -72,6 +76,21 @@ public final class JobsResource {
   @Operation(summary = "Show a job: its stages, what it waits for, and its result or failure.")
   public JobView show(@PathParam("id") long id) {
     return tracker.job(id);
+  }
+
+  @GET
+  @Path("{id}/request")
+  @Operation(summary = "What a job was submitted with.")
+  public JobRequest request(@PathParam("id") long id) {
+    return tracker.request(id);
+  }
+
+  @GET
+  @Path("options")
+  @Operation(summary = "Describe the options of a join, a training or a scoring.")
+  public Page<Installation.SpecField> options(
+      @QueryParam("type") @DefaultValue("join") String type) {
+    return new Page<>(installation.fields(type), null);
   }
 
   @POST

@@ -18,8 +18,6 @@ import io.dropwizard.jetty.HttpsConnectorFactory;
 import io.dropwizard.request.logging.ExternalRequestLogFactory;
 import io.dropwizard.util.Duration;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -37,24 +35,9 @@ public final class RestServer implements AutoCloseable {
   private final Watches watches;
   private final LinkResource remote;
 
-  /** Opens a file inside the roots, for the one route that sends a file: a large model. */
-  public interface Downloads {
-    InputStream open(String path) throws IOException;
-  }
-
-  public RestServer(Endpoint settings, Services link) {
-    this(
-        settings,
-        () -> Keyring.of(settings.tokens()),
-        link,
-        path -> {
-          throw new NoSuchFileException(path);
-        });
-  }
-
   /** Listens at once. The keyring is asked for each request, in place of the endpoint's tokens. */
   public RestServer(
-      Endpoint settings, Supplier<Keyring> keyring, Services link, Downloads downloads) {
+      Endpoint settings, Supplier<Keyring> keyring, Services link, Installation installation) {
     remote = new LinkResource(link);
     Tracker tracker = link.tracker();
     this.settings = settings;
@@ -72,13 +55,13 @@ public final class RestServer implements AutoCloseable {
     Roots roots = new Roots(settings.roots());
     List<Object> api =
         List.of(
-            new JobsResource(tracker, roots),
+            new JobsResource(tracker, roots, installation),
             new ClusterResource(tracker, pulse),
             new SourcesResource(link.sources(), roots),
-            new DatasetsResource(link.datasets()),
+            new DatasetsResource(link.datasets(), installation),
             new BackupResource(link),
             remote,
-            new RoundsResource(tracker, new SharedState(link.cells(), watches), downloads),
+            new RoundsResource(tracker, new SharedState(link.cells(), watches), installation),
             new FeedsResource(link.feeds(), roots),
             new StateResource(link.cells(), new SharedState(link.cells(), watches)));
     Set<Class<?>> described =

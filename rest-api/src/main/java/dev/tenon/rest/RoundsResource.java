@@ -24,6 +24,7 @@ import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
+import jakarta.ws.rs.core.StreamingOutput;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class RoundsResource {
   private final Tracker tracker;
   private final State state;
-  private final RestServer.Downloads downloads;
+  private final Installation installation;
 
   /**
    * Where the rounds stand.
@@ -69,10 +70,10 @@ public final class RoundsResource {
     }
   }
 
-  RoundsResource(Tracker tracker, State state, RestServer.Downloads downloads) {
+  RoundsResource(Tracker tracker, State state, Installation installation) {
     this.tracker = tracker;
     this.state = state;
-    this.downloads = downloads;
+    this.installation = installation;
   }
 
   private RoundState stateOf(long id) {
@@ -134,22 +135,36 @@ public final class RoundsResource {
         best || now.phase() == RoundState.Phase.DONE
             ? requireNonNullElse(now.best(), now.model())
             : now.model();
-    Long replacedBy = tracker.job(id).replacedBy();
-    if (model.path() != null && replacedBy != null) {
+    JobView job = tracker.job(id);
+    if (model.path() != null
+        && job.type().equals(TrainSpec.TYPE)
+        && job.state() == JobView.State.SUCCEEDED) {
+      return Response.ok(new ModelFiles(installation, job).model()).build();
+    }
+    if (model.path() != null && job.replacedBy() != null) {
       throw new TenonException(
-          ErrorCode.CONFLICT, "Job " + replacedBy + " has replaced the model of job " + id + ".");
+          ErrorCode.CONFLICT,
+          "Job " + job.replacedBy() + " has replaced the model of job " + id + ".");
     }
     try {
       return Response.ok(
               model.path() == null
                   ? model.inline().toString().getBytes(UTF_8)
-                  : downloads.open(model.path()))
+                  : installation.openModelFile(model.path()))
           .build();
     } catch (NoSuchFileException e) {
       throw new TenonException(
           ErrorCode.UNAVAILABLE,
           "This master finds no " + model.path() + "; try again, or give it the workers' storage.");
     }
+  }
+
+  @GET
+  @Path("{id}/model.zip")
+  @Produces("application/zip")
+  @Operation(summary = "Download a finished training's whole model, with its entities.")
+  public StreamingOutput wholeModel(@PathParam("id") long id) throws IOException {
+    return new ModelFiles(installation, tracker.job(id)).archive();
   }
 
   @GET

@@ -2,6 +2,7 @@ package dev.tenon.api.dataset;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.Page;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The datasets of a cluster. Tenon implements this interface and adds to it. */
@@ -10,6 +11,9 @@ public interface Datasets {
   Page<DatasetView> list(@Nullable String after, int limit);
 
   DatasetView show(long job);
+
+  /** Each partition's blocks in sum. */
+  Map<Integer, DatasetView.Extent> partitions(long job);
 
   /**
    * The newest that a job has written at this path, or one side of which lies there; null if there

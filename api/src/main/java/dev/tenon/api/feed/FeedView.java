@@ -1,5 +1,6 @@
 package dev.tenon.api.feed;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param job whose index its blocks come from
  * @param waitingFor what its list of blocks waits for, or why there will be none
  * @param growing whether blocks may still be added
- * @param epochs those in progress, and up to a few before and after
+ * @param epochs those in progress, and up to 500 before and after
+ * @param lost the latest readers that have gone without leaving
+ * @param missingRanks in lockstep, those that have blocks left and no reader
  */
 public record FeedView(
     FeedSpec spec,
@@ -22,7 +25,50 @@ public record FeedView(
     long rows,
     boolean growing,
     List<Epoch> epochs,
-    List<Reader> readers) {
+    List<Reader> readers,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Lost> lost,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Integer> missingRanks) {
+
+  public FeedView {
+    lost = lost == null ? List.of() : lost;
+    missingRanks = missingRanks == null ? List.of() : missingRanks;
+  }
+
+  /** A feed that has lost no reader, and lacks no rank. */
+  public FeedView(
+      FeedSpec spec,
+      String id,
+      State state,
+      long job,
+      @Nullable String waitingFor,
+      int blocks,
+      long rows,
+      boolean growing,
+      List<Epoch> epochs,
+      List<Reader> readers) {
+    this(
+        spec,
+        id,
+        state,
+        job,
+        waitingFor,
+        blocks,
+        rows,
+        growing,
+        epochs,
+        readers,
+        List.of(),
+        List.of());
+  }
+
+  /**
+   * A reader whose lease has run out.
+   *
+   * @param heardAt by the store's clock
+   * @param blocks how many it held, which go to other readers or to its rank's next
+   */
+  public record Lost(String name, long heardAt, long blocks) {}
+
   public enum State {
     INDEXING,
     OPEN,

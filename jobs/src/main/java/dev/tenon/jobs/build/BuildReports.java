@@ -211,7 +211,9 @@ final class BuildReports {
     long found = 0;
     JoinReport.Counts counts = JoinReport.Counts.NONE;
     Map<String, Long> ages = new HashMap<>();
-    Mismatch mismatch = new Mismatch("this input");
+    Mismatch mismatch =
+        new Mismatch(
+            "this input", layout.plan.input(input, manifest.inputs().wiring()).options().keys());
     for (int partition = 0; partition < manifest.partitions(); partition++) {
       StepMatcher.Found part =
           run.read(run.countsOf(BuildRun.answers(number, partition)), StepMatcher.Found.class);

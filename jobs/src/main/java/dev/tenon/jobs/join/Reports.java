@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join;
 
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.JobView;
@@ -98,7 +99,10 @@ final class Reports {
     boolean grows = role.grows(run);
     Tally tally = Tally.NONE;
     Digest digest = new Digest();
-    Mismatch mismatch = new Mismatch("the follower");
+    Mismatch mismatch =
+        new Mismatch(
+            "the follower",
+            plan.options(plan.party() == Side.FOLLOWER ? Side.FOLLOWER : Side.LEADER).keys());
     // Where keys came step by step, each partition says what it has read.
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);

@@ -1,7 +1,5 @@
 package dev.tenon.join.build;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
@@ -10,19 +8,17 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.keys.Segment;
 import dev.tenon.join.match.Gaps;
-import dev.tenon.join.write.Tally;
+import dev.tenon.join.write.KeySample;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.BitSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Works out one step in one partition of the keys. An answer is an entry of a key file, in the part
@@ -34,7 +30,6 @@ import java.util.Set;
 public record StepMatcher(
     BuildLayout layout, int number, long memory, Scratch.Staging staging, Runnable pulse) {
   private static final int SPILL_BUFFER = 256 << 10;
-  private static final int LONGEST_SAMPLE = 200;
 
   /**
    * What a step found.
@@ -47,7 +42,7 @@ public record StepMatcher(
 
   private static final class Counter {
     final Gaps ages = new Gaps();
-    final Set<String> unmatchedKeys = new LinkedHashSet<>();
+    final KeySample unmatchedKeys = new KeySample();
     final FateCounts takers = new FateCounts();
     long found;
   }
@@ -88,7 +83,7 @@ public record StepMatcher(
             0,
             takers.censored,
             takers.outside),
-        List.copyOf(counter.unmatchedKeys));
+        counter.unmatchedKeys.keys());
   }
 
   private Finder finder(Timeline table, Keys leaders) throws IOException {
@@ -151,6 +146,7 @@ public record StepMatcher(
   }
 
   private static void count(Timeline table, Finder finder, BitSet wanted, Counter counter) {
+    Slice view = new Slice();
     for (int key = 0; key < table.keys.size(); key++) {
       for (int place = table.start(key); place < table.start(key + 1); place++) {
         BuildPlan.Fate taker = finder.taker(place, wanted.get(key));
@@ -158,11 +154,8 @@ public record StepMatcher(
           counter.takers.add(taker);
         }
       }
-      if (!wanted.get(key)
-          && counter.unmatchedKeys.size() < Tally.SAMPLED_KEYS
-          && table.keys.text(key).length() <= LONGEST_SAMPLE) {
-        counter.unmatchedKeys.add(
-            Base64.getEncoder().encodeToString(table.keys.text(key).getBytes(UTF_8)));
+      if (!wanted.get(key)) {
+        counter.unmatchedKeys.add(table.keys.view(key, view));
       }
     }
   }

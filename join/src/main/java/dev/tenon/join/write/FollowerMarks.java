@@ -7,8 +7,6 @@ import dev.tenon.join.keys.RowSet;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 
@@ -32,7 +30,7 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
     long duplicate = 0;
     long outside = 0;
     ValueStats stats = new ValueStats();
-    List<String> sample = new ArrayList<>();
+    KeySample sample = new KeySample();
     // With every row chosen, as is common, there is nothing to look at.
     if (columns.isEmpty()
         && rows.segments().stream().allMatch(segment -> chosen.count(segment) == segment.rows())) {
@@ -51,10 +49,8 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
         } else if (eligible.contains(index)) {
           duplicate++;
           continue;
-        } else if (sample.size() < Tally.SAMPLED_KEYS
-            && cursor.row.key.length > 0
-            && cursor.row.key.length < 256) {
-          sample.add(Base64.getEncoder().encodeToString(cursor.row.key.copy()));
+        } else {
+          sample.add(cursor.row.key);
         }
         if (!columns.isEmpty()) {
           stats.add(Side.FOLLOWER, columns, cursor.row, chosen.contains(index));
@@ -75,7 +71,7 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
             hidden,
             outside),
         TimeSpan.EMPTY,
-        sample,
+        sample.keys(),
         Map.of(),
         stats.byColumn(),
         Map.of(),

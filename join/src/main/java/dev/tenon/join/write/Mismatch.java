@@ -12,6 +12,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * Looks for the unmatched follower keys among all the leader's, spelled a little differently or in
@@ -21,13 +22,14 @@ public final class Mismatch {
   private final BytesTable forms = new BytesTable(256, 4096);
   private final List<Sample> samples = new ArrayList<>();
   private final String other;
-  private final Bytes form = new Bytes();
+  private final LooseKeys loose;
   private final Map<String, String> causes = new TreeMap<>();
 
   private record Sample(Slice key, int partition) {}
 
-  /** Messages call the other side by this name. */
-  public Mismatch(String other) {
+  /** Messages call the other side by this name. The keys are those that a row tries in turn. */
+  public Mismatch(String other, List<List<String>> keys) {
+    loose = new LooseKeys(keys.stream().map(List::size).toList());
     this.other = other;
   }
 
@@ -35,7 +37,7 @@ public final class Mismatch {
   public void sample(int partition, List<String> unmatched) {
     for (String encoded : unmatched) {
       Slice key = new Bytes().put(Base64.getDecoder().decode(encoded));
-      if (forms.add(loosely(key)) == samples.size()) {
+      if (forms.add(loose.of(key)) == samples.size()) {
         samples.add(new Sample(key, partition));
       }
     }
@@ -47,7 +49,7 @@ public final class Mismatch {
 
   public void search(int partition, Keys leader) throws IOException {
     for (KeyCursor cursor = leader.open(); cursor.next(); ) {
-      int found = forms.find(loosely(cursor.row.key));
+      int found = forms.find(loose.of(cursor.row.key));
       if (found != BytesTable.ABSENT) {
         explain(cursor.row.key, partition, samples.get(found));
       }
@@ -55,35 +57,35 @@ public final class Mismatch {
   }
 
   private void explain(Slice leader, int partition, Sample follower) {
-    String ours = leader.toString();
-    String theirs = follower.key().toString();
-    if (leader.order(follower.key()) != 0) {
-      String cause =
-          ours.equalsIgnoreCase(theirs)
-              ? "letter case"
-              : ours.contains(".") || theirs.contains(".")
-                  ? "a decimal point"
-                  : ours.startsWith("0") || theirs.startsWith("0")
-                      ? "leading zeros"
-                      : "seconds against milliseconds";
+    String ours = text(leader);
+    List<Slice> values = loose.values(leader);
+    List<Slice> theirs = loose.values(follower.key());
+    int differing =
+        IntStream.range(0, Math.min(values.size(), theirs.size()))
+            .filter(at -> values.get(at).order(theirs.get(at)) != 0)
+            .findFirst()
+            .orElse(-1);
+    if (differing >= 0) {
+      Spelling spelling =
+          Spelling.of(values.get(differing).toString(), theirs.get(differing).toString());
       causes.putIfAbsent(
-          cause,
+          spelling.cause,
           "Keys differ by "
-              + cause
-              + ": the leader has '"
+              + spelling.cause
+              + ": the leader has "
               + ours
-              + "' where "
+              + " where "
               + other
-              + " has '"
-              + theirs
-              + "'; write them alike"
-              + (ours.equalsIgnoreCase(theirs) ? ", or pass --key-as lower." : "."));
+              + " has "
+              + text(follower.key())
+              + "; write them alike"
+              + spelling.remedy);
     } else if (partition != follower.partition()) {
       causes.putIfAbsent(
           "",
-          "The sides were partitioned by different hashes, so matches are lost: '"
+          "The sides were partitioned by different hashes, so matches are lost: "
               + ours
-              + "' lies in the leader's "
+              + " lies in the leader's "
               + BlockName.partitionFolder(partition)
               + " and the follower's "
               + BlockName.partitionFolder(follower.partition())
@@ -103,32 +105,43 @@ public final class Mismatch {
         .toList();
   }
 
-  /**
-   * In lower case, with no leading zeros, no {@code .0} at the end, and epoch milliseconds as
-   * seconds.
-   */
-  private Slice loosely(Slice key) {
-    int from = key.offset;
-    int end = from + key.length;
-    while (end - from > 1 && key.array[from] == '0') {
-      from++;
+  /** As it was typed. */
+  private String text(Slice key) {
+    List<String> values = loose.values(key).stream().map(value -> "'" + value + "'").toList();
+    return values.size() == 1 ? values.get(0) : "(" + String.join(", ", values) + ")";
+  }
+
+  private enum Spelling {
+    SPACES("spaces around them", ", or pass --key-as trim."),
+    ACCENTS("how their accents are encoded", "."),
+    CASE("letter case", ", or pass --key-as lower."),
+    POINT("a decimal point", "."),
+    ZEROS("leading zeros", "."),
+    UNIT("seconds against milliseconds", ".");
+
+    final String cause;
+    final String remedy;
+
+    Spelling(String cause, String remedy) {
+      this.cause = cause;
+      this.remedy = remedy;
     }
-    int zeros = end;
-    while (zeros > from && key.array[zeros - 1] == '0') {
-      zeros--;
+
+    /** Of two values that differ, and are loosely the same. */
+    static Spelling of(String one, String other) {
+      if (one.strip().equals(other.strip())) {
+        return SPACES;
+      }
+      if (LooseKeys.composed(one).equals(LooseKeys.composed(other))) {
+        return ACCENTS;
+      }
+      if (LooseKeys.folded(one).equals(LooseKeys.folded(other))) {
+        return CASE;
+      }
+      if (one.matches(".*\\.0+") || other.matches(".*\\.0+")) {
+        return POINT;
+      }
+      return one.equals(other + "000") || other.equals(one + "000") ? UNIT : ZEROS;
     }
-    if (zeros < end && zeros > from && key.array[zeros - 1] == '.') {
-      end = zeros - 1;
-    } else if (end - from == 13 && end - zeros >= 3) {
-      end -= 3;
-    }
-    form.clear();
-    for (int at = from; at < end; at++) {
-      form.put(
-          key.array[at] >= 'A' && key.array[at] <= 'Z'
-              ? key.array[at] + ('a' - 'A')
-              : key.array[at]);
-    }
-    return form;
   }
 }

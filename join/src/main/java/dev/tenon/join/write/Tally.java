@@ -48,7 +48,6 @@ public record Tally(
           Map.of(),
           Map.of(),
           List.of());
-  public static final int SAMPLED_KEYS = 200;
 
   public static Tally ofLeader(long pairs, long negatives, JoinReport.Counts leader) {
     return new Tally(

@@ -92,6 +92,12 @@ public final class BytesTable {
     return size - 1;
   }
 
+  /** Points a slice at an entry's bytes, until the next one is added. */
+  public Slice view(int id, Slice view) {
+    view.set(pool.array, starts[id], starts[id + 1] - starts[id]);
+    return view;
+  }
+
   public String text(int id) {
     return new String(pool.array, starts[id], starts[id + 1] - starts[id], UTF_8);
   }

@@ -52,7 +52,7 @@ public final class Master implements AutoCloseable {
   private void left(@Nullable String session) {
     try {
       if (session != null) {
-        services.dispatch().leave(session);
+        services.dropped(session);
       }
     } catch (TenonException e) {
       LOG.info(

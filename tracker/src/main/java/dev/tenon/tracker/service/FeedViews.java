@@ -10,12 +10,13 @@ import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Positions;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Feeds as users see them. */
-record FeedViews(Entries entries, Jobs jobs, Views views) {
-  private static final int EPOCHS_AROUND = 10;
+record FeedViews(Ledger ledger, Jobs jobs, Views views) {
+  private static final int EPOCHS_AROUND = 500;
 
   /** Why a feed whose list is open will get no more blocks, or null. */
   @Nullable String failure(Feed feed) {
@@ -44,7 +45,7 @@ record FeedViews(Entries entries, Jobs jobs, Views views) {
   }
 
   FeedView of(Feed feed, FeedProgress progress) {
-    ReaderRoll roll = new ReaderRoll(entries, feed);
+    ReaderRoll roll = new ReaderRoll(ledger.entries, feed);
     FeedView.State state =
         failure(feed) != null
             ? FeedView.State.FAILED
@@ -82,7 +83,17 @@ record FeedViews(Entries entries, Jobs jobs, Views views) {
         feed.rows(),
         !feed.closed() && feed.spec().follow(),
         epochs(feed, progress),
-        readers);
+        readers,
+        new LostReaders(ledger, feed, roll).list(progress),
+        IntStream.range(0, progress.ranks())
+            .filter(
+                rank ->
+                    readers.stream()
+                            .noneMatch(
+                                reader -> reader.alive() && Objects.equals(reader.rank(), rank))
+                        && progress.hasBlocksLeft(feed, rank))
+            .boxed()
+            .toList());
   }
 
   private static List<FeedView.Epoch> epochs(Feed feed, FeedProgress progress) {

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 final class Key {
   static final String ADMISSIONS = "admissions";
   static final String MODES = "modes";
+  static final String LOST_WORKERS = "lost-workers";
   static final String CATALOGUED = "catalogued";
   static final String JOBS = "job/";
   static final String DATASETS = "dataset/";

@@ -76,6 +76,11 @@ final class ReaderRoll {
     put(session, new Beat(0, 0, now));
   }
 
+  /** 0 for a reader that has left. */
+  long heardAt(String session) {
+    return beat(session).at();
+  }
+
   FeedProgress.Life life(String session) {
     long silence = now - beat(session).at();
     return silence > feed.spec().leaseMillis()

@@ -7,8 +7,10 @@ import dev.tenon.api.WorkerView;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.state.LostWorkers;
 import dev.tenon.tracker.state.Modes;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,9 @@ final class Roster {
    * Less than any lease, so that a session which was heard this lately cannot have lost its name.
    */
   private static final long NAME_HOLDS_MILLIS = 4000;
+
+  private static final long LOST_MILLIS = 86_400_000;
+  private static final int LISTED_TASKS = 64;
 
   private final Ledger ledger;
 
@@ -80,6 +85,12 @@ final class Roster {
                   + "; stop it, or choose another --name.");
         }
         record(session, heartbeat);
+        // It may have been taken for lost while it was frozen or cut off.
+        ledger.update(
+            Key.LOST_WORKERS,
+            LostWorkers.class,
+            () -> LostWorkers.NONE,
+            all -> all.without(session));
       }
     }
     admitted.put(session, now);
@@ -120,6 +131,46 @@ final class Roster {
     return living;
   }
 
+  private static List<WorkerView.Task> tasksOf(Heartbeat beat) {
+    return beat.held().stream()
+        .map(
+            held ->
+                new WorkerView.Task(
+                    held.lease().job(),
+                    held.lease().plans() ? -1 : held.lease().step() / 2,
+                    held.lease().task(),
+                    held.fraction()))
+        .toList();
+  }
+
+  /** Remembers a worker that has gone silent, unless it has said that it leaves. */
+  void noteLost(String session, @Nullable Seen last) {
+    Heartbeat beat = last == null ? null : last.heartbeat();
+    if (last != null && beat != null) {
+      WorkerView.Lost lost =
+          new WorkerView.Lost(
+              beat.worker().name(), last.at(), tasksOf(beat).stream().limit(LISTED_TASKS).toList());
+      ledger.update(
+          Key.LOST_WORKERS,
+          LostWorkers.class,
+          () -> LostWorkers.NONE,
+          all -> all.with(session, lost));
+    }
+  }
+
+  List<WorkerView.Lost> lost() {
+    long since = ledger.entries.now() - LOST_MILLIS;
+    return ledger
+        .find(Key.LOST_WORKERS, LostWorkers.class)
+        .orElse(LostWorkers.NONE)
+        .sessions()
+        .values()
+        .stream()
+        .filter(lost -> lost.heardAt() > since)
+        .sorted(Comparator.comparingLong(WorkerView.Lost::heardAt).reversed())
+        .toList();
+  }
+
   Modes modes() {
     return ledger
         .find(Key.MODES, Modes.class)
@@ -149,15 +200,7 @@ final class Roster {
                         beat.worker().jobTypes(),
                         age,
                         beat.usage(),
-                        beat.held().stream()
-                            .map(
-                                held ->
-                                    new WorkerView.Task(
-                                        held.lease().job(),
-                                        held.lease().plans() ? -1 : held.lease().step() / 2,
-                                        held.lease().task(),
-                                        held.fraction()))
-                            .toList(),
+                        tasksOf(beat),
                         beat.worker().url())));
     return views;
   }

@@ -74,6 +74,13 @@ public final class Services implements Link {
     Backup.write(entries, out);
   }
 
+  /** For a worker that the cluster has seen go, whether or not it has taken its leave. */
+  public void dropped(String session) {
+    Roster.Seen last = roster.seen().get(session);
+    dispatcher.leave(session);
+    roster.noteLost(session, last);
+  }
+
   private void sweepUntilClosed() {
     Semaphore urgent = new Semaphore(0);
     Runnable stopListening =

@@ -14,6 +14,7 @@ import dev.tenon.tracker.state.Output;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,11 @@ final class StoredDatasets implements Datasets {
         .orElseThrow(
             () ->
                 new TenonException(ErrorCode.NOT_FOUND, "There is no dataset of job " + job + "."));
+  }
+
+  @Override
+  public Map<Integer, DatasetView.Extent> partitions(long job) {
+    return index.extents(jobs.get(job).id());
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.FeedView;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.records.rows.Opening;
 import dev.tenon.tracker.state.Feed;
 import dev.tenon.tracker.state.FeedProgress;
 import java.util.List;
@@ -37,7 +38,7 @@ final class StoredFeeds implements Feeds {
     this.jobs = jobs;
     this.roster = roster;
     lists = new FeedLists(ledger, jobs, index);
-    views = new FeedViews(ledger.entries, jobs, new Views(jobs, roster));
+    views = new FeedViews(ledger, jobs, new Views(jobs, roster));
     entries = new FeedEntries(ledger, lists, views);
     creation = new FeedCreation(ledger, jobs, datasets, entries, lists, views);
     positions = new SavedPositions(entries, lists);
@@ -113,6 +114,7 @@ final class StoredFeeds implements Feeds {
     }
     ReaderRoll roll = new ReaderRoll(ledger.entries, feed);
     roll.hear(opening.session());
+    new LostReaders(ledger, feed, roll).note(entries.progress(feed));
     return entries.change(feed, progress -> progress.seat(feed, opening, roll::life));
   }
 
@@ -132,6 +134,7 @@ final class StoredFeeds implements Feeds {
     String session = turn.seat().session();
     ReaderRoll roll = new ReaderRoll(ledger.entries, feed);
     roll.hear(session);
+    new LostReaders(ledger, feed, roll).note(entries.progress(feed));
     FeedProgress.Result result;
     try {
       result = entries.change(feed, progress -> progress.exchange(feed, turn, roll::life));

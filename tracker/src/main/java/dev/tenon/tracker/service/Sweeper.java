@@ -80,6 +80,12 @@ final class Sweeper {
     if (work.get()) {
       entries.signal(Dispatch.WORK);
     }
+    seen.forEach(
+        (session, last) -> {
+          if (now - Math.max(listeningSince, last.at()) > last.leaseMillis()) {
+            roster.noteLost(session, last);
+          }
+        });
     roster.forgetOld(seen, now);
     if (now >= nextExpiry) {
       nextExpiry = now + Math.min(EXPIRY_EVERY_MILLIS, keep.toMillis());

@@ -1,5 +1,6 @@
 package dev.tenon.tracker.service;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Allocation;
 import dev.tenon.api.Block;
 import dev.tenon.api.ClusterView;
@@ -18,6 +19,7 @@ import dev.tenon.api.dataset.BlockFilter;
 import dev.tenon.tracker.state.Job;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +80,12 @@ final class TrackerService implements Tracker {
                             && (filter.type() == null
                                 || filter.type().equals(job.getValue().type())))
                 .map(Map.Entry::getKey)
+                .filter(
+                    id ->
+                        filter.text() == null
+                            || jobs.find(id)
+                                .filter(job -> mentions(job, filter.text()))
+                                .isPresent())
                 .limit(Page.limit(limit) + 1L)
                 .toList(),
             limit,
@@ -85,6 +93,34 @@ final class TrackerService implements Tracker {
     return new Page<>(
         ids.items().stream().flatMap(id -> jobs.find(id).stream()).map(views::job).toList(),
         ids.next());
+  }
+
+  private static boolean mentions(Job job, String text) {
+    Job.End end = job.end();
+    Stream<String> failure =
+        end == null || end.failure() == null ? Stream.of() : Stream.of(end.failure().message());
+    // A number would be found in any random key.
+    Stream<String> key = text.matches("[0-9]+") ? Stream.of() : Stream.of(job.key());
+    return text.equals(Long.toString(job.id()))
+        || Stream.of(texts(job.request().spec().as(JsonNode.class)), failure, key)
+            .flatMap(texts -> texts)
+            .anyMatch(own -> own.toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT)));
+  }
+
+  private static Stream<String> texts(JsonNode value) {
+    return value.isTextual()
+        ? Stream.of(value.asText())
+        : value.valueStream().flatMap(TrackerService::texts);
+  }
+
+  @Override
+  public JobRequest request(long id) {
+    return jobs.get(id).request();
+  }
+
+  @Override
+  public List<WorkerView.Lost> lostWorkers() {
+    return roster.lost();
   }
 
   @Override

@@ -120,6 +120,10 @@ public record FeedProgress(
     return all.filter(done.test().negate());
   }
 
+  public boolean hasBlocksLeft(Feed feed, int rank) {
+    return open(feed, ONE_PASS, rank, feed.end(Integer.MAX_VALUE)).iterator().hasNext();
+  }
+
   public Change<FeedProgress, Feeds.Seat> seat(
       Feed feed, Feeds.Opening opening, Function<String, Life> life) {
     Integer rank = opening.rank();

@@ -731,4 +731,23 @@ public abstract class TrackerContract {
     }
     assertThat(tracker.job(id).stages().get(0).done()).isOne();
   }
+
+  @Test
+  void aSilentWorkerIsListedAsLostWithItsTasksUntilItIsBack() {
+    Hand silent = new Hand("silent");
+    Hand polite = new Hand("polite");
+    long id = staged(silent, 1);
+    silent.one();
+    silent.beat();
+    long heard = clock.get();
+    alive.clear();
+    dispatch.leave(polite.info.session());
+    services.dropped(polite.info.session());
+    pass(Roster.LEASE_MILLIS + 1);
+    assertThat(tracker.lostWorkers())
+        .containsExactly(
+            new WorkerView.Lost("silent", heard, List.of(new WorkerView.Task(id, 0, 0, 0.5))));
+    silent.beat();
+    assertThat(tracker.lostWorkers()).isEmpty();
+  }
 }

@@ -1,0 +1,127 @@
+"""Turns Python's values into those of a job's spec."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+from typing import Any
+
+from ._http import Json
+
+PathLike = str | os.PathLike[str]
+Span = str | timedelta | int
+Size = str | int
+Time = str | date
+
+_SPANS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
+_SIZES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
+_SPAN_OPTIONS = {"window", "lateness", "early", "block_interval", "peer_timeout"}
+_SIZE_OPTIONS = {"memory", "block_bytes"}
+# With or without follower_ in front.
+_LIST_OPTIONS = {
+    *("key", "key_as", "stats", "require", "header", "nulls", "select", "drop", "features"),
+    *("exclude", "categorical", "sparse", "entity_features", "peer_workers", "peer_x_host"),
+}
+
+
+def place(path: PathLike) -> str:
+    text = os.fspath(path)
+    return text if text.startswith(("source:", "peer:", "s3:/")) else os.path.realpath(text)
+
+
+def spec(options: Mapping[str, Any], bare_spans: bool) -> Json:
+    """Of a join, a training or a scoring. `bare_spans` takes a number for milliseconds."""
+    return {
+        _camel_case(name): _value(name, value, bare_spans)
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def _camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+def _value(name: str, value: Any, bare_spans: bool) -> Any:
+    plain = name.removeprefix("follower_")
+    if name in _SPAN_OPTIONS:
+        return _millis(name, value, bare_spans)
+    if name in _SIZE_OPTIONS and isinstance(value, str):
+        return _quantity(name, re.sub("(?i)i?b$", "", value), _SIZES, "512m or 2g")
+    if plain in _LIST_OPTIONS:
+        return _listed(value)
+    if name == "or_keys":
+        return [_listed(key) for key in _listed(value)]
+    if plain == "exclude_keys" or name in ("excludeKeys", "followerExcludeKeys"):
+        return place(value)
+    if name == "joiner":
+        return value.replace("-", "_")
+    return _as_typed(name, value)
+
+
+def _listed(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str) else list(value)
+
+
+def _millis(name: str, span: Span, bare_spans: bool) -> int:
+    if isinstance(span, str):
+        return 0 if span == "0" else _quantity(name, span, _SPANS, "90s, 15m, 1h or 7d")
+    if isinstance(span, timedelta):
+        millis, rest = divmod(span, timedelta(milliseconds=1))
+        if rest:
+            raise ValueError(f"{name} is a whole number of milliseconds, which {span} is not.")
+        return millis
+    if span and not bare_spans:
+        raise ValueError(f"{name}={span} has no unit; write '{span}s', or give a timedelta.")
+    return span
+
+
+def _quantity(name: str, text: str, units: Mapping[str, int], example: str) -> int:
+    form = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", text.lower())
+    if not form or form[2] not in units:
+        raise ValueError(f"{name}={text!r} is not like {example}.")
+    return round(float(form[1]) * units[form[2]])
+
+
+def _as_typed(name: str, value: Any) -> Any:
+    """Times and spans as they would stand in a file."""
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        millis = _millis(name, value, False)
+        return next(f"{millis // size}{unit}" for unit, size in _SPANS.items() if not millis % size)
+    if name == "observed" and not isinstance(value, str):
+        return "..".join(_as_typed(name, end) for end in value)
+    if isinstance(value, Mapping):
+        return {inner: _as_typed(inner, each) for inner, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_typed("", each) for each in value]
+    return value
+
+
+def build(
+    recipe: Mapping[str, Any], options: Mapping[str, Any], path: Callable[[Any], str]
+) -> Json:
+    """The options win over the recipe's fields. `path` gives each input's."""
+
+    def fields(given: Mapping[str, Any]) -> Json:
+        named = {
+            re.sub("_|(?=[A-Z])", "-", name.rstrip("_")).lower(): value
+            for name, value in given.items()
+            if value is not None
+        }
+        for name in named.keys() & {"input", "exclude-keys"}:
+            named[name] = path(named[name])
+        if "out" in named:
+            named["out"] = place(named["out"])
+        return named
+
+    whole = fields(recipe) | fields(options)
+    if "leader" in whole:
+        whole["leader"] = fields(whole["leader"])
+    if "add" in whole:
+        whole["add"] = [
+            {kind: fields(each) for kind, each in step.items()} for step in whole["add"]
+        ]
+    return dict(_as_typed("", whole))

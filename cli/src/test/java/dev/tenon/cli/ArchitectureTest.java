@@ -40,7 +40,7 @@ class ArchitectureTest {
         new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.tenon");
-    for (String module : List.of("records", "join", "jobs", "peer", "worker", "rest")) {
+    for (String module : List.of("records", "join", "jobs", "peer", "tracker", "worker", "rest")) {
       slices()
           .matching("dev.tenon.(**)")
           .should()
@@ -74,7 +74,12 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "java.io..", "java.nio..", "java.sql..", "java.time..", "dev.tenon.tracker.service..")
+            "java.io..",
+            "java.nio..",
+            "java.sql..",
+            "java.time..",
+            "dev.tenon.tracker.ledger..",
+            "dev.tenon.tracker.service..")
         .orShould()
         .callMethod(System.class, "currentTimeMillis")
         .check(classes);

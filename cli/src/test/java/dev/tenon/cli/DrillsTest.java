@@ -14,7 +14,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.DatasetView;
-import dev.tenon.tracker.service.RetryPolicy;
+import dev.tenon.tracker.ledger.RetryPolicy;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Path;

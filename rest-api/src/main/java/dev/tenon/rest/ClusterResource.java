@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 @Produces(MediaType.APPLICATION_JSON)
 public final class ClusterResource {
   private final Tracker tracker;
-  private final Pulse pulse;
+  private final ChangeWatcher changes;
 
   record Caller(Tokens.Role role) {}
 
-  ClusterResource(Tracker tracker, Pulse pulse) {
+  ClusterResource(Tracker tracker, ChangeWatcher changes) {
     this.tracker = tracker;
-    this.pulse = pulse;
+    this.changes = changes;
   }
 
   @GET
@@ -52,7 +52,7 @@ public final class ClusterResource {
   @Path("cluster/throughput")
   @Operation(summary = "Rows per second over the last quarter of an hour, as this master saw them.")
   public Page<Throughput.Sample> throughput() {
-    return new Page<>(pulse.throughput.samples(), null);
+    return new Page<>(changes.throughput.samples(), null);
   }
 
   @GET
@@ -128,6 +128,6 @@ public final class ClusterResource {
   @Produces("text/event-stream")
   @Operation(summary = "Stream changes of jobs, workers and the cluster, from after an event's id.")
   public StreamingOutput events(@HeaderParam("Last-Event-ID") @Nullable String last) {
-    return pulse.events.stream(last);
+    return changes.events.stream(last);
   }
 }

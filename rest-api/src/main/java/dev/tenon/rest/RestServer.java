@@ -6,8 +6,8 @@ import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tracker;
 import dev.tenon.tracker.remote.Keyring;
 import dev.tenon.tracker.service.Services;
-import dev.tenon.tracker.service.SharedState;
-import dev.tenon.tracker.service.Watches;
+import dev.tenon.tracker.shared.SharedState;
+import dev.tenon.tracker.shared.Watches;
 import io.dropwizard.core.Configuration;
 import io.dropwizard.core.server.DefaultServerFactory;
 import io.dropwizard.core.setup.Environment;
@@ -31,7 +31,7 @@ import org.glassfish.jersey.server.ServerProperties;
 public final class RestServer implements AutoCloseable {
   private final Server server;
   private final Endpoint settings;
-  private final Pulse pulse;
+  private final ChangeWatcher changes;
   private final Watches watches;
   private final LinkResource remote;
 
@@ -41,7 +41,7 @@ public final class RestServer implements AutoCloseable {
     remote = new LinkResource(link);
     Tracker tracker = link.tracker();
     this.settings = settings;
-    pulse = new Pulse(tracker);
+    changes = new ChangeWatcher(tracker);
     watches = new Watches(link);
     Environment environment =
         new Environment(
@@ -56,7 +56,7 @@ public final class RestServer implements AutoCloseable {
     List<Object> api =
         List.of(
             new JobsResource(tracker, roots, installation),
-            new ClusterResource(tracker, pulse),
+            new ClusterResource(tracker, changes),
             new SourcesResource(link.sources(), roots),
             new DatasetsResource(link.datasets(), installation),
             new BackupResource(link),
@@ -125,7 +125,7 @@ public final class RestServer implements AutoCloseable {
 
   @Override
   public void close() {
-    pulse.close();
+    changes.close();
     remote.close();
     watches.close();
     try {

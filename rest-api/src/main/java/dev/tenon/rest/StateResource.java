@@ -8,7 +8,7 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.state.Reference;
 import dev.tenon.api.state.State;
 import dev.tenon.api.state.Versioned;
-import dev.tenon.tracker.service.Cells;
+import dev.tenon.tracker.shared.Cells;
 import dev.tenon.tracker.state.Cell;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.DefaultValue;

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.Feeds;
-import dev.tenon.tracker.service.RetryPolicy;
+import dev.tenon.tracker.ledger.RetryPolicy;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;

@@ -25,9 +25,9 @@ import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.ledger.RetryPolicy;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.RetryPolicy;
-import dev.tenon.tracker.service.SharedState;
+import dev.tenon.tracker.shared.SharedState;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -155,7 +155,7 @@ final class Attempt implements PlanContext, TaskContext {
   }
 
   /** Waits out a master's absence, for as long as the attempt lives. */
-  private <T> T patiently(Supplier<T> call) {
+  private <T> T untilAnswered(Supplier<T> call) {
     checkStopped();
     return RetryPolicy.ENDLESS.call(call);
   }
@@ -220,7 +220,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public void declare(Dataset dataset) {
-    patiently(
+    untilAnswered(
         () -> {
           dispatch.declare(lease.id(), dataset);
           return true;
@@ -229,7 +229,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public void claimOutput(List<String> paths, boolean anew) {
-    patiently(
+    untilAnswered(
         () -> {
           dispatch.claimOutput(lease.id(), paths, anew);
           return true;
@@ -243,7 +243,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public void confirmLease() {
-    patiently(
+    untilAnswered(
         () -> {
           dispatch.confirm(lease.id());
           return true;
@@ -262,7 +262,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public long now() {
-    return patiently(dispatch::now);
+    return untilAnswered(dispatch::now);
   }
 
   @Override
@@ -272,11 +272,11 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public List<Json> results() {
-    Page<Json> page = patiently(() -> dispatch.results(lease.id(), null));
+    Page<Json> page = untilAnswered(() -> dispatch.results(lease.id(), null));
     List<Json> results = new ArrayList<>(page.items());
     while (page.next() != null) {
       String next = page.next();
-      page = patiently(() -> dispatch.results(lease.id(), next));
+      page = untilAnswered(() -> dispatch.results(lease.id(), next));
       results.addAll(page.items());
     }
     return results;
@@ -299,7 +299,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public void commit(List<Block> blocks) {
-    patiently(
+    untilAnswered(
         () -> {
           dispatch.commit(lease.id(), blocks);
           return true;
@@ -308,7 +308,7 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public void show(int partition, JoinProgress progress) {
-    patiently(
+    untilAnswered(
         () -> {
           dispatch.show(lease.id(), partition, progress);
           return true;
@@ -317,6 +317,6 @@ final class Attempt implements PlanContext, TaskContext {
 
   @Override
   public long count(String event) {
-    return patiently(() -> dispatch.count(event));
+    return untilAnswered(() -> dispatch.count(event));
   }
 }

@@ -16,10 +16,10 @@ import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.ledger.RetryPolicy;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.RetryPolicy;
-import dev.tenon.tracker.service.SharedState;
-import dev.tenon.tracker.service.Watches;
+import dev.tenon.tracker.shared.SharedState;
+import dev.tenon.tracker.shared.Watches;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -41,7 +41,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Pulls tasks. One thread trades finished tasks for new ones, woken by a task's end or by the
+ * Pulls tasks. One thread exchanges finished tasks for new ones, woken by a task's end or by the
  * tracker's signal. Another sends heartbeats, and stops the tasks that have lost their lease.
  */
 public final class Worker implements AutoCloseable {
@@ -65,7 +65,7 @@ public final class Worker implements AutoCloseable {
   private final WorkerSettings settings;
   private final WorkerInfo info;
   private final Map<String, JobType> types = new TreeMap<>();
-  private final ExecutorService threads = Executors.newCachedThreadPool(this::vitalThread);
+  private final ExecutorService threads = Executors.newCachedThreadPool(this::essentialThread);
   private final Runnable stopListening;
   private final AtomicLong rows = new AtomicLong();
   private final CountDownLatch dismissed = new CountDownLatch(1);
@@ -124,7 +124,7 @@ public final class Worker implements AutoCloseable {
       Link link, WorkerSettings settings, List<JobType> types, @Nullable String url) {
     Worker worker = new Worker(link, settings, types, url);
     worker.threads.execute(worker::beatUntilClosed);
-    worker.threads.execute(worker::tradeUntilClosed);
+    worker.threads.execute(worker::exchangeUntilClosed);
     return worker;
   }
 
@@ -137,7 +137,7 @@ public final class Worker implements AutoCloseable {
    * If one dies, the heartbeats end too, so that the tasks go to other workers. The process hears
    * of an {@link Error}.
    */
-  private Thread vitalThread(Runnable work) {
+  private Thread essentialThread(Runnable work) {
     Thread thread = new Thread(work, "tenon-worker");
     thread.setDaemon(true);
     thread.setUncaughtExceptionHandler(
@@ -162,13 +162,13 @@ public final class Worker implements AutoCloseable {
     notifyAll();
   }
 
-  private void tradeUntilClosed() {
+  private void exchangeUntilClosed() {
     try {
       while (true) {
-        Exchange trade = nextTrade();
+        Exchange exchange = nextExchange();
         List<Lease> leases = List.of();
         try {
-          leases = RetryPolicy.ENDLESS.call(() -> dispatch.exchange(trade));
+          leases = RetryPolicy.ENDLESS.call(() -> dispatch.exchange(exchange));
         } catch (RuntimeException e) {
           if (threads.isShutdown()) {
             return;
@@ -177,14 +177,14 @@ public final class Worker implements AutoCloseable {
               "The master refused this worker's reports, so their tasks will run again: {}",
               e.getMessage());
         }
-        accept(trade, leases);
+        accept(exchange, leases);
       }
     } catch (InterruptedException | RejectedExecutionException e) {
       LOG.debug("Closed.", e);
     }
   }
 
-  private synchronized Exchange nextTrade() throws InterruptedException {
+  private synchronized Exchange nextExchange() throws InterruptedException {
     while (reports.isEmpty() && !(workLikely && freeSlots() > 0)) {
       wait();
     }
@@ -195,19 +195,19 @@ public final class Worker implements AutoCloseable {
         left = GATHER_NANOS - (System.nanoTime() - start)) {
       TimeUnit.NANOSECONDS.timedWait(this, left);
     }
-    Exchange trade = new Exchange(info, List.copyOf(reports), lastClaim + 1, freeSlots());
+    Exchange exchange = new Exchange(info, List.copyOf(reports), lastClaim + 1, freeSlots());
     reports.clear();
     workLikely = false;
-    return trade;
+    return exchange;
   }
 
   private int freeSlots() {
     return draining || !admitted ? 0 : settings.slots() - held.size() + reports.size();
   }
 
-  private synchronized void accept(Exchange trade, List<Lease> leases) {
-    trade.reports().forEach(report -> held.remove(report.lease()));
-    lastClaim = trade.claim();
+  private synchronized void accept(Exchange exchange, List<Lease> leases) {
+    exchange.reports().forEach(report -> held.remove(report.lease()));
+    lastClaim = exchange.claim();
     for (Lease lease : leases) {
       Attempt attempt = new Attempt(lease, link, state, settings, rows);
       held.put(lease.id(), attempt);

@@ -18,7 +18,7 @@ import com.hazelcast.topic.ITopic;
 import dev.tenon.api.ClusterView;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;
 import java.util.List;

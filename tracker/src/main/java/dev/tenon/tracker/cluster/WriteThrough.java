@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.map.MapStore;
 import dev.tenon.api.TenonException;
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.sql.SqlStore;
 import java.nio.ByteBuffer;
 import java.util.Collection;

@@ -6,6 +6,8 @@ import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.ledger.Signals;
+import dev.tenon.tracker.shared.Cells;
 
 /** A tracker from wherever it is used: in a master, in a worker, in a client, or in process. */
 public interface Link extends Signals, AutoCloseable {

@@ -6,8 +6,22 @@ import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.source.Sources;
+import dev.tenon.tracker.feeds.StoredFeeds;
+import dev.tenon.tracker.jobs.BlockIndex;
+import dev.tenon.tracker.jobs.Dispatcher;
+import dev.tenon.tracker.jobs.Jobs;
+import dev.tenon.tracker.jobs.StoredDatasets;
+import dev.tenon.tracker.jobs.StoredTracker;
+import dev.tenon.tracker.jobs.Workers;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.ledger.Entries;
+import dev.tenon.tracker.ledger.Ledger;
+import dev.tenon.tracker.ledger.MemoryEntries;
+import dev.tenon.tracker.ledger.Signals;
+import dev.tenon.tracker.shared.Cells;
+import dev.tenon.tracker.shared.StoredCells;
+import dev.tenon.tracker.sources.StoredSources;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -26,8 +40,8 @@ public final class Services implements Link {
 
   private final Entries entries;
   private final Jobs jobs;
-  private final Roster roster;
-  private final TrackerService tracker;
+  private final Workers roster;
+  private final StoredTracker tracker;
   private final Dispatcher dispatcher;
   private final Sweeper sweeper;
   private final Cells cells;
@@ -43,15 +57,15 @@ public final class Services implements Link {
     this.entries = entries;
     Ledger ledger = new Ledger(entries);
     jobs = new Jobs(ledger);
-    roster = new Roster(ledger);
+    roster = new Workers(ledger);
     BlockIndex blocks = new BlockIndex(ledger);
-    tracker = new TrackerService(ledger, jobs, roster, blocks);
+    tracker = new StoredTracker(ledger, jobs, roster, blocks);
     datasets = new StoredDatasets(ledger, jobs, blocks);
     dispatcher = new Dispatcher(entries, jobs, roster);
     feeds = new StoredFeeds(ledger, jobs, roster, datasets, blocks);
     cells = new StoredCells(ledger, jobs);
     sources = new StoredSources(ledger, jobs, roster);
-    sweeper = new Sweeper(entries, jobs, roster, dispatcher, keep);
+    sweeper = new Sweeper(ledger, jobs, roster, dispatcher, keep);
   }
 
   public static Services inProcess() {
@@ -76,7 +90,7 @@ public final class Services implements Link {
 
   /** For a worker that the cluster has seen go, whether or not it has taken its leave. */
   public void dropped(String session) {
-    Roster.Seen last = roster.seen().get(session);
+    Workers.Seen last = roster.seen().get(session);
     dispatcher.leave(session);
     roster.noteLost(session, last);
   }
@@ -86,7 +100,7 @@ public final class Services implements Link {
     Runnable stopListening =
         listen(
             signal -> {
-              if (signal.equals(Sweeper.NOW)) {
+              if (signal.equals(Signals.SWEEP)) {
                 urgent.release();
               }
             });

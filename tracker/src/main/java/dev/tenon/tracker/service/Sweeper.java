@@ -1,8 +1,14 @@
 package dev.tenon.tracker.service;
 
+import dev.tenon.tracker.feeds.ReaderHeartbeats;
+import dev.tenon.tracker.jobs.Expiry;
+import dev.tenon.tracker.jobs.Jobs;
+import dev.tenon.tracker.jobs.Workers;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.ledger.Entries;
+import dev.tenon.tracker.ledger.Ledger;
 import dev.tenon.tracker.state.Admissions;
 import dev.tenon.tracker.state.Change;
 import dev.tenon.tracker.state.Job;
@@ -19,25 +25,25 @@ import org.jspecify.annotations.Nullable;
  * done.
  */
 final class Sweeper {
-  /** The signal that a sweep should not wait for its turn. */
-  static final String NOW = "sweep";
 
   /** After a longer pause, workers could not be heard, so their silence proves nothing. */
   private static final long MAX_PAUSE_MILLIS = 4000;
 
   private static final long EXPIRY_EVERY_MILLIS = 60_000;
 
+  private final Ledger ledger;
   private final Entries entries;
   private final Jobs jobs;
-  private final Roster roster;
+  private final Workers roster;
   private final Dispatch dispatch;
   private final Duration keep;
   private long lastSweep = Long.MIN_VALUE / 2;
   private long listeningSince;
   private long nextExpiry;
 
-  Sweeper(Entries entries, Jobs jobs, Roster roster, Dispatch dispatch, Duration keep) {
-    this.entries = entries;
+  Sweeper(Ledger ledger, Jobs jobs, Workers roster, Dispatch dispatch, Duration keep) {
+    this.ledger = ledger;
+    entries = ledger.entries;
     this.jobs = jobs;
     this.roster = roster;
     this.dispatch = dispatch;
@@ -53,7 +59,7 @@ final class Sweeper {
     if (now - lastSweep > MAX_PAUSE_MILLIS) {
       listeningSince = now;
     }
-    Map<String, Roster.Seen> seen = roster.seen();
+    Map<String, Workers.Seen> seen = roster.seen();
     Map<String, Long> counts = new HashMap<>();
     TaskPage.Facts facts =
         new TaskPage.Facts() {
@@ -90,8 +96,8 @@ final class Sweeper {
     if (now >= nextExpiry) {
       nextExpiry = now + Math.min(EXPIRY_EVERY_MILLIS, keep.toMillis());
       jobs.catalogOnce();
-      ReaderRoll.forgetOld(entries, now);
-      jobs.expire(now - keep.toMillis());
+      ReaderHeartbeats.forgetOld(entries, now);
+      new Expiry(ledger, jobs).expire(now - keep.toMillis());
     }
     lastSweep = entries.now();
   }
@@ -111,11 +117,11 @@ final class Sweeper {
   }
 
   private TaskPage.Holder judge(
-      Roster.@Nullable Seen seen, Task.Running running, LeaseId lease, long now) {
+      Workers.@Nullable Seen seen, Task.Running running, LeaseId lease, long now) {
     Heartbeat beat = seen == null ? null : seen.heartbeat();
     long heard = Math.max(Math.max(listeningSince, running.since()), seen == null ? 0 : seen.at());
     if ((seen != null && beat == null && seen.at() >= running.since())
-        || now - heard > (seen == null ? Roster.LEASE_MILLIS : seen.leaseMillis())) {
+        || now - heard > (seen == null ? Workers.LEASE_MILLIS : seen.leaseMillis())) {
       return TaskPage.Holder.GONE;
     }
     boolean unaware =

@@ -1,7 +1,4 @@
-/**
- * Commands as series of repeatable steps over the {@link dev.tenon.tracker.service.Entries} port.
- * It knows neither Hazelcast nor SQL.
- */
+/** The tracker as a whole: it wires the domains over one store, sweeps them, and backs them up. */
 @NullMarked
 package dev.tenon.tracker.service;
 

@@ -2,7 +2,7 @@ package dev.tenon.tracker.sql;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

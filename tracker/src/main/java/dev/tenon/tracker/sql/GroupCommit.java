@@ -1,6 +1,6 @@
 package dev.tenon.tracker.sql;
 
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.zaxxer.hikari.HikariConfig;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.core.HazelcastInstance;
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.service.TrackerContract;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.Serializable;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Tracker;
-import dev.tenon.tracker.service.RetryPolicy;
+import dev.tenon.tracker.ledger.RetryPolicy;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.sql.SqlStore;
 import java.net.URI;

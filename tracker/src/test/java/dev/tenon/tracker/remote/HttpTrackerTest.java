@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.tenon.api.Json;
-import dev.tenon.tracker.service.Entries;
+import dev.tenon.tracker.ledger.Entries;
+import dev.tenon.tracker.ledger.MemoryEntries;
 import dev.tenon.tracker.service.Link;
-import dev.tenon.tracker.service.MemoryEntries;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.tracker.service.TrackerContract;
 import java.io.IOException;

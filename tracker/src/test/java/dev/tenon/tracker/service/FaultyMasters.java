@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.ledger.Entries;
+import dev.tenon.tracker.ledger.MemoryEntries;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;

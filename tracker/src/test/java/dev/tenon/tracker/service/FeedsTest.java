@@ -16,6 +16,7 @@ import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.ledger.MemoryEntries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;

@@ -14,12 +14,15 @@ import dev.tenon.api.WorkerView;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.state.Versioned;
+import dev.tenon.tracker.jobs.Workers;
 import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.ledger.Entries;
+import dev.tenon.tracker.shared.Cells;
 import dev.tenon.tracker.state.Cell;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
@@ -131,7 +134,7 @@ final class JobSimulation {
     long pausedUntil;
 
     void act() {
-      pausedUntil = masters.fault(60) ? masters.clock + 2 * Roster.LEASE_MILLIS : pausedUntil;
+      pausedUntil = masters.fault(60) ? masters.clock + 2 * Workers.LEASE_MILLIS : pausedUntil;
       if (masters.clock < pausedUntil) {
         return;
       }

@@ -13,6 +13,7 @@ import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.state.Source;
 import java.util.ArrayList;
 import java.util.HashMap;

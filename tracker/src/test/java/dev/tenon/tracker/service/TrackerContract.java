@@ -25,6 +25,7 @@ import dev.tenon.api.source.SourceView;
 import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
+import dev.tenon.tracker.jobs.Workers;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Exchange;
 import dev.tenon.tracker.lease.Heartbeat;
@@ -32,6 +33,10 @@ import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
+import dev.tenon.tracker.ledger.Entries;
+import dev.tenon.tracker.ledger.Key;
+import dev.tenon.tracker.ledger.MemoryEntries;
+import dev.tenon.tracker.shared.Cells;
 import dev.tenon.tracker.sql.SqlStore;
 import dev.tenon.tracker.state.Cell;
 import dev.tenon.tracker.state.Task;
@@ -261,7 +266,7 @@ public abstract class TrackerContract {
     long id = staged(a, 1);
     LeaseId lost = a.one();
     alive.remove(a);
-    pass(Roster.LEASE_MILLIS);
+    pass(Workers.LEASE_MILLIS);
     assertThat(task(id).worker()).isEqualTo("a");
     pass(1);
     assertThat(tracker.workers()).extracting(WorkerView::name).containsExactly("b");
@@ -568,7 +573,7 @@ public abstract class TrackerContract {
     entries.replace(key, entries.get(key), damage);
 
     alive.remove(doomed);
-    pass(Roster.LEASE_MILLIS + 1000);
+    pass(Workers.LEASE_MILLIS + 1000);
     assertThat(a.beat().revoked()).containsExactly(held);
     assertThat(a.claim(4)).extracting(lease -> lease.id().job()).containsExactly(sound, sound);
     assertThat(tracker.jobs(null, 10).items())
@@ -645,7 +650,7 @@ public abstract class TrackerContract {
     Hand first = new Hand("twin");
     assertThatThrownBy(() -> new Hand("twin")).hasMessageContaining("Another worker is named twin");
     alive.clear();
-    pass(Roster.LEASE_MILLIS + 1000);
+    pass(Workers.LEASE_MILLIS + 1000);
     Hand second = new Hand("twin");
     assertThatThrownBy(first::beat).hasMessageContaining("Another worker is named twin");
     dispatch.leave(second.info.session());
@@ -743,7 +748,7 @@ public abstract class TrackerContract {
     alive.clear();
     dispatch.leave(polite.info.session());
     services.dropped(polite.info.session());
-    pass(Roster.LEASE_MILLIS + 1);
+    pass(Workers.LEASE_MILLIS + 1);
     assertThat(tracker.lostWorkers())
         .containsExactly(
             new WorkerView.Lost("silent", heard, List.of(new WorkerView.Task(id, 0, 0, 0.5))));

@@ -193,6 +193,7 @@
               <includes>
                 <include>src/*/java/**/*.java</include>
                 <include>*.java</include>
+                <include>testing/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>

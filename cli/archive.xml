@@ -15,6 +15,15 @@
       <source>${project.build.directory}/tenon.jar</source>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${project.build.directory}/sbom.json</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${project.build.directory}/licences/sbom.xml</source>
+      <destName>THIRD-PARTY.txt</destName>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
   <fileSets>
     <fileSet>
@@ -24,6 +33,7 @@
         <include>README.md</include>
         <include>config/*</include>
         <include>docs/*</include>
+        <include>examples/tables/*</include>
       </includes>
       <fileMode>0644</fileMode>
     </fileSet>

@@ -8,6 +8,11 @@
   </parent>
   <artifactId>tenon-cli</artifactId>
 
+  <properties>
+    <!-- The launcher sets it, since it needs no archive. -->
+    <assembly.skipAssembly>false</assembly.skipAssembly>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.tenon</groupId>
@@ -28,6 +33,10 @@
       <groupId>dev.tenon</groupId>
       <artifactId>tenon-rest-api</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.dataformat</groupId>
+      <artifactId>jackson-dataformat-yaml</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -76,6 +85,20 @@
     <finalName>tenon</finalName>
     <plugins>
       <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/../testing/src/test/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
           <archive>
@@ -99,6 +122,53 @@
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.cyclonedx</groupId>
+        <artifactId>cyclonedx-maven-plugin</artifactId>
+        <version>2.9.3</version>
+        <configuration>
+          <skip>${assembly.skipAssembly}</skip>
+          <projectType>application</projectType>
+          <outputName>sbom</outputName>
+          <skipAttach>true</skipAttach>
+          <includeBomSerialNumber>false</includeBomSerialNumber>
+          <includeProvidedScope>false</includeProvidedScope>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>makeBom</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>xml-maven-plugin</artifactId>
+        <version>1.1.0</version>
+        <configuration>
+          <skip>${assembly.skipAssembly}</skip>
+          <transformationSets>
+            <transformationSet>
+              <dir>${project.build.directory}</dir>
+              <includes>
+                <include>sbom.xml</include>
+              </includes>
+              <stylesheet>licences.xsl</stylesheet>
+              <outputDir>${project.build.directory}/licences</outputDir>
+            </transformationSet>
+          </transformationSets>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>transform</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>

@@ -31,10 +31,9 @@ final class ClassPreload {
             "--input",
             clicks,
             "--group-by",
-            "event_time",
+            "dwell_seconds",
             "--sum",
-            "event_time",
-            "--skip-invalid");
+            "dwell_seconds");
     String[] ports = {freeAddress(), freeAddress()};
     IntFunction<Integer> party =
         own ->
@@ -84,7 +83,7 @@ final class ClassPreload {
             dir.resolve("build.yaml"),
             """
             leader: {input: table}
-            add: [history: {input: table, key: example_id, columns: {n: {sum: event_time, window: 1d}}}]
+            add: [history: {input: table, key: example_id, columns: {n: {sum: dwell_seconds, window: 1d}}}]
             out: built
             """);
     status |= run("build", build.toString());

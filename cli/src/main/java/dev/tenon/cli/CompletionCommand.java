@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;

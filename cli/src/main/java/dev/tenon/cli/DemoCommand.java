@@ -4,9 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tokens;
-import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.cluster.HazelcastTransport;
@@ -21,10 +18,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,109 +26,115 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "demo",
-    description = "Start a master and two workers on loopback, and join two generated logs there.",
+    description =
+        "Make up a week of ad logs. On a small cluster, join them, build a training set and train a"
+            + " model.",
     footer = {"", "Example:", "  tenon demo --serve"})
 final class DemoCommand extends Subcommand {
-  private static final int IMPRESSIONS = 200_000;
+  /** As a user would type them in the demo's folder. */
+  private static final List<String> COMMANDS =
+      List.of(
+          "join --leader ./impressions.csv --follower ./clicks.csv --partitions 4 --out ./out",
+          "build ./training.yaml",
+          "train --input ./training/merged --label joined --exclude ad,user --holdout 0.2 --out"
+              + " ./model");
 
   @Option(names = "--serve", description = "Leave the cluster up until Ctrl-C.")
   private boolean serve;
 
+  @Option(names = "--logs-only", description = "Write the logs for the tutorial, and run nothing.")
+  private boolean logsOnly;
+
   @Option(
       names = "--dir",
       paramLabel = "DIR",
-      description = "Where the logs and blocks go (default: a new temporary folder).")
+      description = "Where the logs and results go (default: a new temporary folder).")
   private @Nullable Path dir;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    if (serve && logsOnly) {
+      throw badInput("--logs-only starts no cluster, so leave out --serve.");
+    }
     Path folder = Storage.real(dir == null ? Files.createTempDirectory("tenon-demo-") : dir);
     if (!Storage.anywhere().list(folder).isEmpty()) {
       throw badInput("%s is not empty; give --dir a new folder.", folder);
     }
+    DemoLogs.write(folder);
+    err()
+        .println(
+            "Wrote impressions.csv, clicks.csv, plans.csv, purchases.csv and training.yaml in "
+                + folder);
+    if (logsOnly) {
+      return 0;
+    }
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
       err().println("Starting a master and two workers...");
-      Master master =
-          resources.add(
-              new Master(
-                  Network.loopback(0, List.of()),
-                  MasterCommand.openSqlite(folder.resolve("tracker"), resources),
-                  1,
-                  Services.DEFAULT_KEEP));
-      RestServer rest =
-          resources.add(
-              MasterCommand.serve(
-                  Endpoint.loopback(0, Tokens.NONE, List.of(folder)), master.link()));
-      for (String name : List.of("worker-1", "worker-2")) {
-        WorkerSettings settings =
-            new WorkerSettings(
-                WorkerInfo.newSession(name),
-                1,
-                List.of(),
-                List.of(folder),
-                WorkerSettings.defaultMemory() / 2);
-        resources.add(
-            Worker.start(
-                resources.add(
-                    HazelcastTransport.worker(
-                        Network.loopback(0, List.of(master.address())), settings.session())),
-                settings,
-                Worker.installedTypes(),
-                resources
-                    .add(new BlockServer(Endpoint.loopback(0, Tokens.NONE, List.of(folder))))
-                    .url()));
+      String url = startCluster(folder, resources);
+      for (String command : COMMANDS) {
+        int status = run(command, folder, url);
+        if (status != 0) {
+          return status;
+        }
       }
-      Path impressions = folder.resolve("impressions.csv");
-      Path clicks = folder.resolve("clicks.csv");
-      Path out = folder.resolve("out");
-      writeLogs(impressions, clicks);
-      err().println("Joining " + impressions + " with " + clicks.getFileName() + "...");
-      JobOptions job = new JobOptions();
-      job.servers = List.of(rest.url());
-      job.run(
-          this,
-          JoinSpec.of(impressions.toString(), clicks.toString(), out.toString())
-              .with("partitions", 4)
-              .request(),
-          0,
-          result -> ReportText.of(result.as(JoinReport.class), new Output(out), false));
-      err().println("\nLook at it with: tenon cat --limit 3 " + out.resolve("leader"));
+      err()
+          .println(
+              "\nLook at the training set with: tenon cat --limit 3 " + folder.resolve("training"));
       if (serve) {
-        err().println("The cluster stays up until Ctrl-C. Its dashboard is at " + rest.url());
+        err().println("The cluster stays up until Ctrl-C. Its dashboard is at " + url);
         new CountDownLatch(1).await();
       }
     }
     return 0;
   }
 
-  /**
-   * One impression in eight is clicked, up to an hour later, so the clicks come in another order.
-   */
-  private static void writeLogs(Path impressions, Path clicks) throws IOException {
-    SplittableRandom random = new SplittableRandom(1);
-    List<String> shown = new ArrayList<>(List.of("example_id,event_time,user,ad,position"));
-    List<String> clicked = new ArrayList<>();
-    for (int row = 0; row < IMPRESSIONS; row++) {
-      String id = HexFormat.of().toHexDigits(random.nextLong());
-      long time = 1_700_000_000L + row / 10;
-      shown.add(
-          id
-              + ","
-              + time
-              + ",u"
-              + random.nextInt(20_000)
-              + ",ad"
-              + random.nextInt(500)
-              + ","
-              + random.nextInt(1, 9));
-      if (random.nextInt(8) == 0) {
-        clicked.add((time + random.nextInt(3600)) + "," + id + "," + random.nextInt(1, 120));
-      }
+  /** With {@code --json}, standard output has the join's report alone. */
+  private int run(String command, Path folder, String url) {
+    err().println("\n$ tenon " + command);
+    List<String> words = new ArrayList<>();
+    for (String word : command.split(" ", -1)) {
+      words.add(word.startsWith("./") ? folder.resolve(word).normalize().toString() : word);
     }
-    Collections.sort(clicked);
-    clicked.add(0, "event_time,example_id,dwell_seconds");
-    Files.write(impressions, shown);
-    Files.write(clicks, clicked);
+    words.addAll(List.of("--server", url));
+    boolean asJson = json && command.equals(COMMANDS.get(0));
+    if (asJson) {
+      words.add("--json");
+    }
+    return Main.run(json && !asJson ? err() : out(), err(), words.toArray(String[]::new));
+  }
+
+  /** Returns the master's URL. */
+  private static String startCluster(Path folder, Resources resources) throws IOException {
+    Master master =
+        resources.add(
+            new Master(
+                Network.loopback(0, List.of()),
+                MasterCommand.openSqlite(folder.resolve("tracker"), resources),
+                1,
+                Services.DEFAULT_KEEP));
+    RestServer rest =
+        resources.add(
+            MasterCommand.serve(Endpoint.loopback(0, Tokens.NONE, List.of(folder)), master.link()));
+    for (String name : List.of("worker-1", "worker-2")) {
+      WorkerSettings settings =
+          new WorkerSettings(
+              WorkerInfo.newSession(name),
+              1,
+              List.of(),
+              List.of(folder),
+              WorkerSettings.defaultMemory() / 2);
+      resources.add(
+          Worker.start(
+              resources.add(
+                  HazelcastTransport.worker(
+                      Network.loopback(0, List.of(master.address())), settings.session())),
+              settings,
+              Worker.installedTypes(),
+              resources
+                  .add(new BlockServer(Endpoint.loopback(0, Tokens.NONE, List.of(folder))))
+                  .url()));
+    }
+    return rest.url();
   }
 }

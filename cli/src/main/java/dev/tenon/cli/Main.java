@@ -15,6 +15,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,7 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 
 /** The {@code tenon} command. */
@@ -33,36 +35,51 @@ import picocli.CommandLine.Option;
     sortOptions = false,
     abbreviateSynopsis = true,
     usageHelpAutoWidth = true,
-    description = "Joins two event logs into aligned training blocks.")
+    description =
+        "Turns event logs into training data: joins them exactly, here or with another"
+            + " organisation, and feeds the rows to trainers.")
 public final class Main {
-  private static final List<Class<?>> COMMANDS =
+  /** The commands under one heading of the help. */
+  private record Group(String heading, List<Class<?>> commands) {
+    Group(String heading, Class<?>... commands) {
+      this(heading, List.of(commands));
+    }
+  }
+
+  private static final List<Group> GROUPS =
       List.of(
-          DemoCommand.class,
-          JoinCommand.class,
-          BuildCommand.class,
-          VerifyCommand.class,
-          CatCommand.class,
-          DeleteCommand.class,
-          ExplainCommand.class,
-          PartitionCommand.class,
-          AggregateCommand.class,
-          TrainCommand.class,
-          ScoreCommand.class,
-          SourceCommand.class,
-          FeedCommand.class,
-          ExecCommand.class,
-          MasterCommand.class,
-          WorkerCommand.class,
-          StatusCommand.class,
-          JobsCommand.class,
-          JobAction.Cancel.class,
-          JobAction.Retry.class,
-          JobAction.Finish.class,
-          WorkersCommand.class,
-          SubmitCommand.class,
-          BackupCommand.class,
-          RestoreCommand.class,
-          CompletionCommand.class);
+          new Group("Try it", DemoCommand.class),
+          new Group(
+              "Make training data",
+              JoinCommand.class,
+              BuildCommand.class,
+              SourceCommand.class,
+              PartitionCommand.class,
+              DeleteCommand.class),
+          new Group(
+              "Look at data",
+              CatCommand.class,
+              AggregateCommand.class,
+              ExplainCommand.class,
+              VerifyCommand.class),
+          new Group("Train", TrainCommand.class, ScoreCommand.class, FeedCommand.class),
+          new Group(
+              "Run a cluster",
+              MasterCommand.class,
+              WorkerCommand.class,
+              StatusCommand.class,
+              WorkersCommand.class,
+              BackupCommand.class,
+              RestoreCommand.class),
+          new Group(
+              "Steer jobs",
+              JobsCommand.class,
+              JobAction.Cancel.class,
+              JobAction.Retry.class,
+              JobAction.Finish.class,
+              SubmitCommand.class,
+              ExecCommand.class),
+          new Group("Set up a shell", CompletionCommand.class));
 
   @Option(
       names = "--verbose",
@@ -91,14 +108,14 @@ public final class Main {
    */
   static CommandLine commandLine(String... arguments) {
     CommandLine line = new CommandLine(new Main());
+    List<Class<?>> all = GROUPS.stream().flatMap(group -> group.commands.stream()).toList();
     List<Class<?>> named =
-        COMMANDS.stream()
-            .filter(
-                command ->
-                    arguments.length > 0
-                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+        all.stream()
+            .filter(command -> arguments.length > 0 && nameOf(command).equals(arguments[0]))
             .toList();
-    (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+    (named.isEmpty() ? all : named).forEach(line::addSubcommand);
+    line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
+    line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Main::commandsByGroup);
     for (CommandLine command : line.getSubcommands().values()) {
       if (command.getCommand() instanceof JoinCommand join) {
         join.followers.addAsFollowers(command.getCommandSpec());
@@ -107,6 +124,22 @@ public final class Main {
     return line.setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner);
+  }
+
+  private static String nameOf(Class<?> command) {
+    return command.getAnnotation(Command.class).name();
+  }
+
+  private static String commandsByGroup(CommandLine.Help help) {
+    StringBuilder text = new StringBuilder();
+    for (Group group : GROUPS) {
+      Map<String, CommandLine.Help> commands = new LinkedHashMap<>();
+      group.commands.stream()
+          .map(Main::nameOf)
+          .forEach(name -> commands.put(name, help.subcommands().get(name)));
+      text.append(help.createHeading("%n%s:%n", group.heading)).append(help.commandList(commands));
+    }
+    return text.toString();
   }
 
   static int run(PrintWriter out, PrintWriter err, String... arguments) {

@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 

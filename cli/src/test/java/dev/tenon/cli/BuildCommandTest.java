@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,12 +16,12 @@ import org.junit.jupiter.api.io.TempDir;
 
 class BuildCommandTest {
   private static final Path HOME = Path.of(System.getProperty("tenon.home"));
-  private static final Path EXAMPLE = HOME.resolve("examples/build/build.yaml");
+  private static final Path EXAMPLE = HOME.resolve("examples/tables/build.yaml");
 
   @TempDir Path dir;
 
   private Path copy() throws IOException {
-    for (Path file : Cli.files(EXAMPLE.getParent())) {
+    for (Path file : Logs.files(EXAMPLE.getParent())) {
       Files.copy(file, dir.resolve(file.getFileName()));
     }
     return dir.resolve("build.yaml");
@@ -61,28 +62,28 @@ class BuildCommandTest {
   void aMistakeIsNamedByItsLineAndAnUnmetConditionEndsWithStatusOne() throws IOException {
     Path file = copy();
     String text = Files.readString(file);
-    Cli.tenon("build", Cli.write(file, text.replace("window: 7d", "widow: 7d")))
+    Cli.tenon("build", Logs.write(file, text.replace("window: 7d", "widow: 7d")))
         .refused("build.yaml, line 9:", "did you mean 'window'?");
-    Cli.tenon("build", Cli.write(file, text.replace("      key: user", "      key: usr")))
+    Cli.tenon("build", Logs.write(file, text.replace("      key: user", "      key: usr")))
         .refused("build.yaml, line 7:", "the nearest is 'user'");
 
     Cli unmet =
         Cli.tenon(
             "build",
-            Cli.write(file, text + "require: rows = 3\n"),
+            Logs.write(file, text + "require: rows = 3\n"),
             "--require",
             "steps.homes.found / rows > 0.7");
     assertThat(unmet.status()).isOne();
     assertThat(unmet.err()).contains("steps.homes.found is 2, rows is 3");
-    assertThat(Cli.files(dir.resolve("out"))).isEmpty();
+    assertThat(Logs.files(dir.resolve("out"))).isEmpty();
   }
 
   @Test
   void aValueMeansWhatWasTyped() throws IOException {
-    Cli.write(dir.resolve("a.csv"), "id,no\n1,010\n2,8\n3,off\n");
+    Logs.write(dir.resolve("a.csv"), "id,no\n1,010\n2,8\n3,off\n");
     Cli.tenon(
             "build",
-            Cli.write(
+            Logs.write(
                 dir.resolve("b.yaml"),
                 """
                 leader: {input: a.csv, select: id}
@@ -114,19 +115,19 @@ class BuildCommandTest {
   @Test
   void aModelPredictsTheTrueRateThroughAnyChainOfJobs() throws IOException {
     Path shown =
-        Cli.write(
+        Logs.write(
             dir.resolve("shown.csv"),
             IntStream.range(0, 4000)
                 .mapToObj(row -> "i" + row + "," + row + ",u" + row % 1900 + "," + row % 7 + "\n")
                 .collect(Collectors.joining("", "id,ts,user,x\n", "")));
     Path clicks =
-        Cli.write(
+        Logs.write(
             dir.resolve("clicks.csv"),
             IntStream.range(0, 400)
                 .mapToObj(row -> "i" + row * 10 + "," + row * 10 + ",5\n")
                 .collect(Collectors.joining("", "id,ts,dwell\n", "")));
     Path ages =
-        Cli.write(
+        Logs.write(
             dir.resolve("ages.csv"),
             IntStream.range(0, 7)
                 .mapToObj(row -> row + "," + row % 2 + "\n")
@@ -157,7 +158,7 @@ class BuildCommandTest {
         .ok();
     Cli.tenon(
             "build",
-            Cli.write(
+            Logs.write(
                 dir.resolve("b.yaml"),
                 """
                 leader: {input: shown.csv, time: ts}

@@ -13,6 +13,7 @@ import dev.tenon.api.source.SourceSpec;
 import dev.tenon.peer.Partner;
 import dev.tenon.peer.PeerPort;
 import dev.tenon.peer.PeerSettings;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -150,7 +151,7 @@ class ClusterPartiesTest {
       List<String> lines =
           Files.readAllLines(Parties.log(dir.resolve(name + ".csv"), 1200, name.hashCode()));
       for (int file = 0; file < 4; file++) {
-        Cli.write(
+        Logs.write(
             dir.resolve(name + "/" + file + ".csv"),
             lines.get(0)
                 + "\n"
@@ -198,7 +199,7 @@ class ClusterPartiesTest {
     leader.services.tracker().setMode("w", WorkerView.Mode.DISABLED);
     follower.sources.finish("b", null);
     waiting(follower, followed, "the leader to write");
-    assertThat(Cli.files(parties.out.resolve("follower"))).isNotEmpty();
+    assertThat(Logs.files(parties.out.resolve("follower"))).isNotEmpty();
     assertThat(follower.services.tracker().blocks(followed, null, 10).items()).isEmpty();
     leader.services.tracker().setMode("w", WorkerView.Mode.ENABLED);
     follower.report(followed);

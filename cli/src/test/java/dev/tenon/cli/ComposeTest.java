@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
+import dev.tenon.testing.Logs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -42,7 +43,7 @@ class ComposeTest {
     Postgres database = Postgres.create(dir);
     database.sql("CREATE USER tenon");
     database.sql("CREATE DATABASE tenon OWNER tenon");
-    Path names = Cli.write(dir.resolve("hosts"), "127.0.0.1 localhost\n10.77.0.100 database\n");
+    Path names = Logs.write(dir.resolve("hosts"), "127.0.0.1 localhost\n10.77.0.100 database\n");
     Processes processes = new Processes(dir);
     processes.environment.putAll(
         Map.of("TENON_TOKEN", "token", "JDK_JAVA_OPTIONS", "-Djdk.net.hosts.file=" + names));
@@ -75,7 +76,7 @@ class ComposeTest {
               assertThat(processes.log(master))
                   .containsPattern("Ready, with the masters [^,]+,[^,]+,[^,]+"));
     }
-    Path log = Cli.writeLog(dir.resolve("log.csv"), 100, 1);
+    Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
     Process join =
         processes.start(
             "join",

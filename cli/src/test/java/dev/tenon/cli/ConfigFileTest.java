@@ -1,9 +1,9 @@
 package dev.tenon.cli;
 
-import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.flat;
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.tracker.cluster.Discovery;

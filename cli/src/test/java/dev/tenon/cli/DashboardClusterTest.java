@@ -5,6 +5,7 @@ import static dev.tenon.cli.Processes.until;
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tokens;
 import dev.tenon.rest.RestServer;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.cluster.Master;
 import dev.tenon.tracker.cluster.Network;
 import dev.tenon.tracker.service.Services;
@@ -23,7 +24,7 @@ class DashboardClusterTest extends InBrowser {
     int port = Processes.freePort();
     try (Seaweed s3 = new Seaweed(Files.createDirectories(dir.resolve("s3")));
         Processes processes = new Processes(dir)) {
-      String log = s3.upload(Cli.writeLog(dir.resolve("log.csv"), 100, 1), "log.csv");
+      String log = s3.upload(Logs.writeLog(dir.resolve("log.csv"), 100, 1), "log.csv");
       processes.environment.putAll(Seaweed.KEYS);
       List<Object> storage = List.of("--root", "s3://bucket", s3.flags());
       Process master =

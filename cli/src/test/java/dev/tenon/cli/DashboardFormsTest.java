@@ -10,6 +10,7 @@ import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceSpec;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
@@ -165,7 +166,7 @@ class DashboardFormsTest extends InBrowser {
   @Test
   void aTrainingTakesAnotherBatchSizeAndItsWholeModelOrTheReasonComes() throws IOException {
     Path log =
-        Cli.write(
+        Logs.write(
             dir.resolve("a.csv"), "example_id,user,x,y\na,u,1,0\nb,u,2,1\nc,v,3,0\nd,v,4,1\n");
     List<Object> train =
         List.of(
@@ -194,7 +195,7 @@ class DashboardFormsTest extends InBrowser {
     browser.press("Model");
     until(() -> assertThat(dir.resolve("model.zip")).isNotEmptyFile());
     try (FileSystem zip = FileSystems.newFileSystem(dir.resolve("model.zip"))) {
-      assertThat(Cli.files(dir.resolve("m")))
+      assertThat(Logs.files(dir.resolve("m")))
           .filteredOn(file -> !file.endsWith("report.json"))
           .hasSizeGreaterThan(1)
           .allSatisfy(

@@ -13,6 +13,7 @@ import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerSettings;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.remote.Keyring;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,13 +27,13 @@ import org.junit.jupiter.api.Test;
 /** What the pages say of builds, streams, sources, feeds and workers. */
 class DashboardPagesTest extends InBrowser {
   private Path log(String name, String rows) throws IOException {
-    return Cli.write(dir.resolve(name), "example_id,event_time\n" + rows);
+    return Logs.write(dir.resolve(name), "example_id,event_time\n" + rows);
   }
 
   @Test
   void aBuildShowsItsStepsAndItsDatasetShowsRowsToTheAdminAlone() throws IOException {
-    Path example = Path.of(System.getProperty("tenon.home"), "examples/build");
-    for (Path file : Cli.files(example)) {
+    Path example = Path.of(System.getProperty("tenon.home"), "examples/tables");
+    for (Path file : Logs.files(example)) {
       Files.copy(file, dir.resolve(example.relativize(file)));
     }
     Cli.tenon("build", dir.resolve("build.yaml"), cluster.server()).ok();
@@ -164,7 +165,7 @@ class DashboardPagesTest extends InBrowser {
           () -> true,
           resources);
       Future<Cli> follower =
-          parties.start(Side.FOLLOWER, Cli.writeLog(dir.resolve("b.csv"), 70, 4), "--private");
+          parties.start(Side.FOLLOWER, Logs.writeLog(dir.resolve("b.csv"), 70, 4), "--private");
       cluster.report(cluster.submit(spec));
       until(() -> assertThat(follower).isDone());
     }

@@ -10,6 +10,7 @@ import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.rest.RestServer;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,8 +27,8 @@ class DashboardTest extends InBrowser {
     browser.press("Overview");
     browser.sees("No jobs yet", "tenon join --leader");
     browser.press("New join");
-    browser.type("leader", Cli.writeLog(dir.resolve("a.csv"), 1000, 1));
-    browser.type("follower", Cli.writeLog(dir.resolve("b.csv"), 300, 4));
+    browser.type("leader", Logs.writeLog(dir.resolve("a.csv"), 1000, 1));
+    browser.type("follower", Logs.writeLog(dir.resolve("b.csv"), 300, 4));
     browser.type("out", dir.resolve("out"));
     browser.type("partitions", -3);
     browser.press("Submit");
@@ -53,7 +54,7 @@ class DashboardTest extends InBrowser {
 
   @Test
   void namesTheJobThatHasReplacedAnOutput() throws IOException {
-    String log = Cli.writeLog(dir.resolve("a.csv"), 10, 1).toString();
+    String log = Logs.writeLog(dir.resolve("a.csv"), 10, 1).toString();
     JoinSpec spec = JoinSpec.of(log, log, dir.resolve("out").toString()).with("overwrite", true);
     cluster.report(cluster.submit(spec));
     cluster.report(cluster.submit(spec));
@@ -67,7 +68,7 @@ class DashboardTest extends InBrowser {
   void showsMarkupInAnErrorAsText() throws IOException {
     String markup = "<img src=x onerror=alert(1)><b>bold</b>";
     Path log =
-        Cli.write(
+        Logs.write(
             dir.resolve("<i>a.csv"), "example_id,event_time\nk1,1700000000\nk2," + markup + "\n");
     cluster.submit(
         JoinSpec.of(log.toString(), log.toString(), dir.resolve("out").toString())
@@ -82,7 +83,7 @@ class DashboardTest extends InBrowser {
   @Test
   void countsAgesByTheMastersClock() throws IOException {
     cluster.services.tracker().setMode("w", WorkerView.Mode.DISABLED);
-    String log = Cli.writeLog(dir.resolve("a.csv"), 10, 1).toString();
+    String log = Logs.writeLog(dir.resolve("a.csv"), 10, 1).toString();
     cluster
         .services
         .tracker()
@@ -96,7 +97,7 @@ class DashboardTest extends InBrowser {
 
   @Test
   void plotsATraining() throws IOException {
-    Path log = Cli.write(dir.resolve("a.csv"), "example_id,x,y\na,1,0\nb,2,1\nc,3,0\nd,4,1\n");
+    Path log = Logs.write(dir.resolve("a.csv"), "example_id,x,y\na,1,0\nb,2,1\nc,3,0\nd,4,1\n");
     Cli.tenon(
             "train",
             "--input",

@@ -2,9 +2,9 @@ package dev.tenon.cli;
 
 import static dev.tenon.cli.Cli.assertSameBytes;
 import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.writeLog;
 import static dev.tenon.cli.Processes.signal;
 import static dev.tenon.cli.Processes.until;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Block;

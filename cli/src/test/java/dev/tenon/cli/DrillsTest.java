@@ -14,6 +14,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.DatasetView;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.ledger.RetryPolicy;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -207,7 +208,7 @@ class DrillsTest {
     Process master = processes.start("master", discovery, "--data-dir", "data");
     processes.awaitLog(master, "Ready");
     assertThat(processes.log(master)).contains("is open beyond loopback");
-    Path log = Cli.writeLog(dir.resolve("log.csv"), 100, 1);
+    Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
     assertThat(
             processes.exit(
                 processes.start(
@@ -276,7 +277,7 @@ class DrillsTest {
     Process worker =
         processes.start(
             "worker", "--slots", 1, "--server", "127.0.0.1:8080", "--log-format", "json");
-    Path log = Cli.writeLog(dir.resolve("log.csv"), 60_000, 1);
+    Path log = Logs.writeLog(dir.resolve("log.csv"), 60_000, 1);
     List<Object> options = List.of("--partitions", 8, "--block-rows", 40);
     Cli.join(log, log, dir.resolve("expected"), options).ok();
     processes.awaitLog(master, "Ready");

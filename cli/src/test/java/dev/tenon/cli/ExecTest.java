@@ -1,8 +1,8 @@
 package dev.tenon.cli;
 
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
 import static dev.tenon.cli.Processes.until;
+import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Endpoint;
@@ -17,6 +17,7 @@ import dev.tenon.api.exec.ExecReport.Run;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.jobs.exec.Program;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.service.Services;
 import dev.tenon.worker.Worker;
@@ -142,7 +143,7 @@ class ExecTest {
 
   @Test
   void runsOnEachBlockOfADataset() throws IOException {
-    Path log = Cli.writeLog(dir.resolve("log.csv"), 30, 1);
+    Path log = Logs.writeLog(dir.resolve("log.csv"), 30, 1);
     Cli.join(log, log, dir.resolve("out"), "--merge", "--partitions", 1, "--block-rows", 10).ok();
     Cli run = tenon("exec", "--json", "test -s", "--input", dir.resolve("out/merged"));
     assertThat(report(run, 0).runs()).hasSize(3).allMatch(one -> one.argument().endsWith(".data"));

@@ -10,6 +10,7 @@ import dev.tenon.api.feed.FeedReader;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.FeedView;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.Tenon;
 import dev.tenon.worker.BlockServer;
 import java.io.IOException;
@@ -36,7 +37,7 @@ class FeedReadingTest {
 
   private Path join(Object... options) throws IOException {
     Path log =
-        Cli.write(
+        Logs.write(
             dir.resolve("a.csv"),
             IntStream.range(0, 100)
                 .mapToObj(row -> "k" + row + ",\"two\nlines\"\n")
@@ -107,12 +108,12 @@ class FeedReadingTest {
 
   @Test
   void theCommandIndexesFedlearnersBlocksAndSaysWhatIsNoDataset() throws IOException {
-    Path blocks = Cli.shared("fedlearner/stream_gzip/out/follower");
+    Path blocks = Logs.shared("fedlearner/stream_gzip/out/follower");
     try (LocalCluster cluster = new LocalCluster(dir.getRoot(), 64 << 20)) {
       assertThat(Cli.tenon("feed", "create", "f", "--dataset", blocks, cluster.server()).ok().out())
           .contains("is open", "316 rows in 4 blocks");
       Path saved =
-          Cli.write(
+          Logs.write(
               dir.resolve("position.json"),
               Cli.tenon("feed", "save", "f", cluster.server()).ok().out());
       assertThat(Cli.tenon("feed", "restore", "f", saved, cluster.server()).ok().out())
@@ -125,8 +126,8 @@ class FeedReadingTest {
   @Test
   void aWorkerServesRangesOfBlocksInsideItsRootsToThoseWithAToken() throws Exception {
     Path out = join();
-    Path file = Cli.files(out.resolve("leader")).get(0);
-    Path outside = Cli.files(out.resolve("follower")).get(0);
+    Path file = Logs.files(out.resolve("leader")).get(0);
+    Path outside = Logs.files(out.resolve("follower")).get(0);
     Path link =
         Files.createSymbolicLink(out.resolve("leader").resolve(file.getFileName()), outside);
     String text = Files.readString(file);
@@ -145,7 +146,7 @@ class FeedReadingTest {
               link,
               out.resolve("leader/missing/..").resolve(link.getFileName()),
               out.resolve("leader/..").resolve(out.relativize(outside)),
-              Cli.write(out.resolve("leader/secret.txt"), "x"))) {
+              Logs.write(out.resolve("leader/secret.txt"), "x"))) {
         assertThat(get(server, refused, "admin", "all")).startsWith("403");
       }
     }

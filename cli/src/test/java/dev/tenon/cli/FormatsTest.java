@@ -1,10 +1,10 @@
 package dev.tenon.cli;
 
-import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.join;
 import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

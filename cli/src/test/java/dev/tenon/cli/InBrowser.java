@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +62,7 @@ abstract class InBrowser {
   JoinSpec smallJoin(String out) throws IOException {
     Path log = dir.resolve("small.csv");
     return JoinSpec.of(
-        (Files.exists(log) ? log : Cli.writeLog(log, 200, 1)).toString(),
+        (Files.exists(log) ? log : Logs.writeLog(log, 200, 1)).toString(),
         log.toString(),
         dir.resolve(out).toString());
   }

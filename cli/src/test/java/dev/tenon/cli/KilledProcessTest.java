@@ -3,10 +3,10 @@ package dev.tenon.cli;
 import static dev.tenon.cli.Cli.assertSameBytes;
 import static dev.tenon.cli.Cli.join;
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.writeLog;
 import static dev.tenon.cli.Processes.PATIENCE;
 import static dev.tenon.cli.Processes.freePort;
 import static dev.tenon.cli.Processes.until;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Block;
@@ -102,7 +102,7 @@ class KilledProcessTest {
       Process demo = processes.start("demo", "--dir", "demo");
       assertThat(processes.exit(demo)).isZero();
       assertThat(processes.log(demo))
-          .contains("pairs into", "Blocks: ")
+          .containsSubsequence("pairs into", "Blocks: ", "bought_7d", "held out", "model.json")
           .doesNotContain("WARN", "ERROR");
     }
     tenon("verify", dir.resolve("demo/out")).ok();

@@ -1,10 +1,9 @@
 package dev.tenon.cli;
 
-import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.join;
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeLog;
+import static dev.tenon.testing.Logs.write;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.ErrorCode;
@@ -19,7 +18,6 @@ import dev.tenon.join.plan.Side;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
@@ -48,31 +46,6 @@ class OverwriteTest {
     tenon("verify", out).ok();
     assertThat(Json.parse(Files.readString(out.resolve("report.json")), JoinReport.class))
         .isEqualTo(report);
-  }
-
-  @Test
-  void theOldOutputOutlastsEveryRefusalOfTheNewInput() throws IOException {
-    JoinReport first = join(log, log, out, "--block-rows", 50).report();
-    Path repeats = write(dir.resolve("repeats.csv"), "example_id\na\nb\nb\n");
-    join(log, bad, out, "--overwrite").refused("bad.csv, row 102");
-    join(log, log, out, "--overwrite", "--joiner", "sort-run").refused("out of order");
-    join(repeats, log, out, "--overwrite", "--duplicates", "error").refused("repeats the key");
-    join(repeats, repeats, out, "--overwrite", "--max-key-pairs", 3).refused("--max-key-pairs");
-    join(
-            log,
-            write(dir.resolve("none.csv"), "example_id,x\na\n"),
-            out,
-            "--overwrite",
-            "--skip-invalid")
-        .refused("Every row");
-    assertHolds(first);
-    join(repeats, log, out).refused("pass --overwrite");
-    assertThat(join(log, log, out, "--block-rows", 50).report()).isEqualTo(first);
-
-    assertHolds(join(repeats, repeats, out, "--overwrite").report());
-    assertThat(out.resolve("_tenon").toFile().list())
-        .as("a manifest, a claim and one run")
-        .hasSize(3);
   }
 
   @Test
@@ -121,21 +94,6 @@ class OverwriteTest {
     Parties.end(leader).ok();
     join(fewer, log, dir.resolve("alone")).ok();
     parties.assertSameAs(dir.resolve("alone"));
-  }
-
-  @Test
-  void aJoinNeverReadsTheOutputThatItWouldDelete() throws IOException {
-    JoinReport first = join(log, log, out).report();
-    Path block = files(out.resolve("leader")).get(0);
-    Path links = Files.createDirectory(dir.resolve("links"));
-    Files.createSymbolicLink(links.resolve("a.csv"), block);
-    Path door = Files.createSymbolicLink(dir.resolve("door"), out);
-    for (Object input :
-        List.of(dir + "/o*/leader/data_block/*/*.data", links, dir + "/d*/leader/**.data")) {
-      join(input, log, out, "--overwrite").refused("is part of the output");
-      join(log, input, door, "--overwrite").refused("is part of the output");
-    }
-    assertHolds(first);
   }
 
   @ParameterizedTest
@@ -230,19 +188,6 @@ class OverwriteTest {
         List.of(options));
   }
 
-  private Cli score(Object input, Object... options) {
-    return tenon(
-        "score",
-        "--json",
-        "--input",
-        input,
-        "--model",
-        dir.resolve("model"),
-        "--out",
-        out,
-        List.of(options));
-  }
-
   private Path labelled(String name, int rows) throws IOException {
     return write(
         dir.resolve(name),
@@ -270,31 +215,5 @@ class OverwriteTest {
           .contains("taken over by a later job");
       assertThat(model).hasContent(newer);
     }
-  }
-
-  @Test
-  void scoresAreFoundDoneOutlastBadInputAndAreReplacedWhole() throws IOException {
-    train(labelled("good.csv", 50)).ok();
-    for (int file = 0; file < 4; file++) {
-      labelled("four/" + file + ".csv", 10);
-    }
-    Path broken = write(dir.resolve("broken.csv"), "example_id,x\na,1\nb,many\n");
-    score(broken).refused("must be a number");
-    assertThat(files(out)).isEmpty();
-    String first = score(dir.resolve("four")).ok().out();
-    FileTime written = Files.getLastModifiedTime(files(out).get(0));
-    assertThat(score(dir.resolve("four")).ok().out()).isEqualTo(first).contains("\"rows\":40");
-
-    score(dir.resolve("good.csv")).refused("another model, key or input", "--overwrite");
-    score(broken, "--overwrite").refused("must be a number");
-    score(out + "/*.csv", "--overwrite").refused("is part of the output");
-    assertThat(files(out)).hasSize(4);
-    assertThat(Files.getLastModifiedTime(files(out).get(0))).isEqualTo(written);
-
-    Files.delete(files(out).get(2));
-    score(dir.resolve("four")).ok();
-    assertThat(Cli.rows(out)).hasSize(40);
-    score(dir.resolve("good.csv"), "--overwrite").ok();
-    assertThat(Cli.rows(out)).hasSize(50);
   }
 }

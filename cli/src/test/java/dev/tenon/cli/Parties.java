@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.join.plan.Side;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,7 +69,7 @@ final class Parties {
   /** Rows with repeated keys, two key columns, some blank, and a column that must stay private. */
   static Path log(Path file, int rows, long seed) throws IOException {
     Random random = new Random(seed);
-    return Cli.write(
+    return Logs.write(
         file,
         IntStream.range(0, rows)
             .mapToObj(

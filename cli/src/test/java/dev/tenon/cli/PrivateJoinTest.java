@@ -13,6 +13,7 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.Batch;
 import dev.tenon.peer.proto.Round;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -136,7 +137,7 @@ class PrivateJoinTest {
     run(options, options).forEach(Cli::ok);
     assertPairsAsPlain(options);
 
-    Cli.write(
+    Logs.write(
         a.resolve("partition_0001/z.csv"),
         "example_id,event_time,ad,user,hidden\n"
             + IntStream.range(0, 70).mapToObj(row -> ",1,a,u,h\n").collect(Collectors.joining())
@@ -155,8 +156,8 @@ class PrivateJoinTest {
         .isEqualTo(Cli.column(a, "hidden"));
 
     parties = new Parties(dir.resolve("sorted"));
-    a = Cli.write(dir.resolve("sorted.csv"), "example_id\n1\n2\n3\n4\n5\n6\n7\n8\n");
-    b = Cli.write(dir.resolve("some.csv"), "example_id\n1\n2\n3\n8\n");
+    a = Logs.write(dir.resolve("sorted.csv"), "example_id\n1\n2\n3\n4\n5\n6\n7\n8\n");
+    b = Logs.write(dir.resolve("some.csv"), "example_id\n1\n2\n3\n8\n");
     assertThat(run(options, options).get(0).report().warnings())
         .anyMatch(warning -> warning.contains("spread evenly"));
     assertThat(Cli.column(parties.out.resolve("follower"), "joined"))
@@ -230,7 +231,7 @@ class PrivateJoinTest {
   }
 
   private Path side(String name, String own, long time) throws IOException {
-    return Cli.write(
+    return Logs.write(
         dir.resolve(name + ".csv"),
         IntStream.range(0, 300)
             .mapToObj(

@@ -3,6 +3,7 @@ package dev.tenon.cli;
 import static dev.tenon.cli.Processes.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -31,7 +32,7 @@ enum Release {
   }
 
   static List<Path> jars() {
-    return Cli.files(home().resolve("cli/target")).stream()
+    return Logs.files(home().resolve("cli/target")).stream()
         .filter(file -> file.endsWith("tenon.jar") || file.getParent().endsWith("target/lib"))
         .toList();
   }

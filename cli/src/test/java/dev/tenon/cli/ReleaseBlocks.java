@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +16,7 @@ import java.util.Map;
 record ReleaseBlocks(Path out, Map<Path, FileTime> written) {
   static ReleaseBlocks in(Path out) throws IOException {
     Map<Path, FileTime> written = new HashMap<>();
-    for (Path file : Cli.files(out)) {
+    for (Path file : Logs.files(out)) {
       if (file.toString().endsWith(".meta")) {
         written.put(file, Files.getLastModifiedTime(file));
       }

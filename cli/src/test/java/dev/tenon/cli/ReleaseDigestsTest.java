@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -94,7 +95,7 @@ class ReleaseDigestsTest {
   /** The digest is the join's own word, and leaves out the blocks' names and metas. */
   private String hashOfBlocks() throws Exception {
     MessageDigest hash = MessageDigest.getInstance("SHA-256");
-    for (Path file : Cli.files(out)) {
+    for (Path file : Logs.files(out)) {
       if (file.toString().endsWith(".data") || file.toString().endsWith(".meta")) {
         hash.update(out.relativize(file).toString().getBytes(UTF_8));
         hash.update(Files.readAllBytes(file));
@@ -152,6 +153,6 @@ class ReleaseDigestsTest {
   private static Path write(Path file, List<Map<String, Object>> rows) throws IOException {
     return file.toString().endsWith(".csv")
         ? ReleaseLogs.csv(file, rows)
-        : Cli.writeExamples(file, rows);
+        : Logs.writeExamples(file, rows);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,7 +118,7 @@ class ReleaseJsonTest {
           List.of("--scratch", dir.resolve("scratch")));
       job("exec", "check", dir);
       Path request =
-          Cli.write(
+          Logs.write(
               dir.resolve("job.yaml"),
               "{type: exec, labels: [absent], spec: {command: check, arguments: [x]}}");
       JsonNode waiting = cluster.tenon("submit", request, "--detach");
@@ -142,7 +143,7 @@ class ReleaseJsonTest {
       add("feed create", cluster.tenon("feed", "create", "f", "--dataset", out));
       JsonNode position = cluster.tenon("feed", "save", "f");
       add("feed save", position);
-      Path saved = Cli.write(dir.resolve("position.json"), position.toString());
+      Path saved = Logs.write(dir.resolve("position.json"), position.toString());
       add("feed restore", cluster.tenon("feed", "restore", "f", saved));
       add("feed close", cluster.tenon("feed", "close", "f"));
       add("feed show", cluster.tenon("feed", "show"));

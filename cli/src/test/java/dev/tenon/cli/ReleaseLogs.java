@@ -1,5 +1,6 @@
 package dev.tenon.cli;
 
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,7 +55,7 @@ final class ReleaseLogs {
       text.append(row.values().stream().map(ReleaseLogs::cell).collect(Collectors.joining(",")));
       text.append('\n');
     }
-    return Cli.write(file, text.toString());
+    return Logs.write(file, text.toString());
   }
 
   private static String cell(Object value) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -31,8 +32,8 @@ class ReleaseOutputTest {
     // The release copies a small file's rows to scratch, and points into a large one.
     ReleaseLogs.csv(shared.resolve("l/0.csv"), ReleaseLogs.leader(1, 600, START, 7200));
     ReleaseLogs.csv(shared.resolve("l/1.csv"), ReleaseLogs.leader(2, 12_000, START, 7200));
-    Cli.writeExamples(shared.resolve("f/0"), ReleaseLogs.follower(1, 600, START, 7200));
-    Cli.writeExamples(shared.resolve("f/1"), ReleaseLogs.follower(2, 12_000, START, 7200));
+    Logs.writeExamples(shared.resolve("f/0"), ReleaseLogs.follower(1, 600, START, 7200));
+    Logs.writeExamples(shared.resolve("f/1"), ReleaseLogs.follower(2, 12_000, START, 7200));
     undisturbed = shared.resolve("undisturbed");
     OLD.tenon(join(undisturbed)).ok();
   }

@@ -4,6 +4,7 @@ import static dev.tenon.cli.Release.NEW;
 import static dev.tenon.cli.Release.OLD;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.testing.Logs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 class ReleaseUpgradeTest {
   @Test
   void versionsRefuseEachOtherByNameAndTheCopyLeadsBack(@TempDir Path dir) throws Exception {
-    Path log = Cli.writeLog(dir.resolve("log.csv"), 100, 1);
+    Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
     long job;
     try (ReleaseCluster old = new ReleaseCluster(OLD, dir);
         Processes early = new Processes(dir)) {

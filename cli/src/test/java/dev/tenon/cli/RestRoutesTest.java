@@ -12,6 +12,7 @@ import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.rest.DashboardResource;
 import dev.tenon.rest.RestServer;
+import dev.tenon.testing.Logs;
 import jakarta.ws.rs.HttpMethod;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -45,8 +46,8 @@ class RestRoutesTest {
   static void join() throws IOException {
     cluster = new LocalCluster(dir, 64 << 20);
     url = cluster.server().get(1);
-    Cli.writeLog(dir.resolve("a.csv"), 400, 1);
-    Cli.write(
+    Logs.writeLog(dir.resolve("a.csv"), 400, 1);
+    Logs.write(
         dir.resolve("job.yaml"),
         """
         type: join

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Json;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,7 +29,7 @@ class S3AccessTest {
     aws = new FakeAws();
     aws.objects.put("in/a.csv", "example_id\na\n".getBytes(UTF_8));
     processes = new Processes(dir);
-    Path hosts = Cli.write(dir.resolve("hosts"), "127.0.0.1 localhost bucket.store.test\n");
+    Path hosts = Logs.write(dir.resolve("hosts"), "127.0.0.1 localhost bucket.store.test\n");
     processes.environment.putAll(
         Map.of(
             "JDK_JAVA_OPTIONS",
@@ -105,7 +106,7 @@ class S3AccessTest {
         profile.equals("web")
             ? Map.of(
                 "AWS_WEB_IDENTITY_TOKEN_FILE",
-                Cli.write(dir.resolve("token"), "token").toString(),
+                Logs.write(dir.resolve("token"), "token").toString(),
                 "AWS_ROLE_ARN",
                 "arn:aws:iam::123456789012:role/r")
             : Map.of("AWS_PROFILE", profile));
@@ -125,7 +126,7 @@ class S3AccessTest {
   }
 
   private void writeProfiles() throws IOException {
-    Cli.write(
+    Logs.write(
         dir.resolve(".aws/config"),
         """
         [profile keys]
@@ -148,7 +149,7 @@ class S3AccessTest {
         source_profile = instance
         """);
     // As 'aws sso login' leaves it, under the SHA-1 of the start URL.
-    Cli.write(
+    Logs.write(
         dir.resolve(".aws/sso/cache/2b020927d3c6eb407223a1baa3d6ce3597a3f88d.json"),
         Json.of(
                 Map.of(

@@ -14,6 +14,7 @@ import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.S3Settings;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.Tenon;
 import java.io.IOException;
 import java.io.InputStream;
@@ -73,7 +74,7 @@ class S3Test {
 
   @Test
   void aDownloadThatBreaksOffIsTakenUp() throws Exception {
-    Path log = Cli.writeLog(dir.resolve("a.csv"), 100_000, 1);
+    Path log = Logs.writeLog(dir.resolve("a.csv"), 100_000, 1);
     Path file = Path.of(s3.upload(log, "cut/a.csv"));
     try (Wiretap link = new Wiretap(s3.port)) {
       Storage.useS3(new S3Settings(Seaweed.endpoint(link.port()), null, false, false));
@@ -109,11 +110,11 @@ class S3Test {
           - history: {input: '%<s', key: example_id, columns: {before: {sum: n, window: 1d}}}
         negative-rate: 0.5
         """;
-    Path a = Cli.writeLog(dir.resolve("a.csv"), 9000, 1);
-    Path b = Cli.writeLog(dir.resolve("b.csv"), 12_000, 2);
-    Path here = Cli.write(dir.resolve("here.yaml"), file.formatted(a, b));
+    Path a = Logs.writeLog(dir.resolve("a.csv"), 9000, 1);
+    Path b = Logs.writeLog(dir.resolve("b.csv"), 12_000, 2);
+    Path here = Logs.write(dir.resolve("here.yaml"), file.formatted(a, b));
     Path there =
-        Cli.write(
+        Logs.write(
             dir.resolve("there.yaml"),
             file.formatted(s3.upload(a, "build/a.csv"), s3.upload(b, "build/b.csv")));
     for (List<String> options : List.of(List.<String>of(), List.of("--each", "1d"))) {
@@ -132,8 +133,8 @@ class S3Test {
 
   @Test
   void joinsSpillsOverwritesPartitionsAndTrainsAsOnDisk() throws IOException {
-    Path a = Cli.writeLog(dir.resolve("a.csv"), 60_000, 1);
-    Path b = Cli.writeLog(dir.resolve("b.csv"), 30_000, 3);
+    Path a = Logs.writeLog(dir.resolve("a.csv"), 60_000, 1);
+    Path b = Logs.writeLog(dir.resolve("b.csv"), 30_000, 3);
     List<Object> options =
         List.of("--merge", "--partitions", 3, "--memory", "1m", "--negative-rate", 1, s3.flags());
     JoinReport onDisk = Cli.join(a, b, dir.resolve("out"), options).report();
@@ -143,7 +144,7 @@ class S3Test {
         .refused("s3://bucket/all/out", "--overwrite");
     Cli.join(
             a,
-            Cli.write(dir.resolve("bad.csv"), "example_id,x\na,1\nb,2,3\n"),
+            Logs.write(dir.resolve("bad.csv"), "example_id,x\na,1\nb,2,3\n"),
             out,
             "--overwrite",
             s3.flags())
@@ -283,7 +284,7 @@ class S3Test {
   @Test
   void everyMemberOfACompressedObjectIsRead() throws IOException {
     Path packed = dir.resolve("a.csv.gz");
-    List<String> lines = Files.readAllLines(Cli.writeLog(dir.resolve("a.csv"), 200_000, 1));
+    List<String> lines = Files.readAllLines(Logs.writeLog(dir.resolve("a.csv"), 200_000, 1));
     for (int first = 0; first < lines.size(); first += 50) {
       try (OutputStream out =
           new GZIPOutputStream(
@@ -301,7 +302,7 @@ class S3Test {
 
   @Test
   void aRefusalShowsTheStoresReason() throws Exception {
-    String input = s3.upload(Cli.writeLog(dir.resolve("a.csv"), 3, 1), "refused/a.csv");
+    String input = s3.upload(Logs.writeLog(dir.resolve("a.csv"), 3, 1), "refused/a.csv");
     try (Processes processes = new Processes(dir)) {
       processes.environment.putAll(
           Map.of("AWS_ACCESS_KEY_ID", "tenon", "AWS_SECRET_ACCESS_KEY", "wrong"));

@@ -7,6 +7,7 @@ import dev.tenon.api.Json;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.storage.S3Settings;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ final class Seaweed implements AutoCloseable {
 
   Seaweed(Path dir) throws IOException {
     Path identities =
-        Cli.write(
+        Logs.write(
             dir.resolve("s3.json"),
             Json.of(
                     Map.of(

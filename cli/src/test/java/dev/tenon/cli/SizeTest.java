@@ -2,6 +2,7 @@ package dev.tenon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ class SizeTest {
   @TempDir Path dir;
 
   private Path repeated(String name, int rows) throws IOException {
-    return Cli.write(
+    return Logs.write(
         dir.resolve(name),
         "example_id,event_time\na,1700000000\n"
             + IntStream.range(0, rows)
@@ -42,7 +43,7 @@ class SizeTest {
             memory,
             joiner.equals("stream") ? List.of("--window", "1d") : List.of())
         .refused("'hot'", "10,000,000", "--max-key-pairs");
-    assertThat(Cli.files(dir.resolve("out"))).isEmpty();
+    assertThat(Logs.files(dir.resolve("out"))).isEmpty();
   }
 
   @Test
@@ -99,7 +100,7 @@ class SizeTest {
   @Test
   void aFullDiskLeavesWholeBlocksAndNoLitterAndTheSameCommandResumes() throws Exception {
     Path log =
-        Cli.write(
+        Logs.write(
             dir.resolve("a.csv"),
             IntStream.range(0, 40_000)
                 .mapToObj(row -> "k" + row + "," + "x".repeat(200) + "\n")
@@ -112,7 +113,7 @@ class SizeTest {
       assertThat(full.status()).isEqualTo(1);
       assertThat(full.err()).contains("The disk is full", "same command");
       Cli.join(log, log, dir.resolve("out"), options).ok();
-      assertThat(Cli.files(small.resolve("out")))
+      assertThat(Logs.files(small.resolve("out")))
           .isNotEmpty()
           .allSatisfy(
               file -> assertThat(file).hasSameBinaryContentAs(dir.resolve(small.relativize(file))));

@@ -1,29 +1,21 @@
 package dev.tenon.cli;
 
-import static dev.tenon.cli.Cli.files;
 import static dev.tenon.cli.Cli.rows;
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeExamples;
 import static dev.tenon.cli.Processes.until;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.write;
+import static dev.tenon.testing.Logs.writeExamples;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tenon.api.JobView;
-import dev.tenon.api.WorkerView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
-import dev.tenon.api.source.SourceSpec;
-import dev.tenon.api.source.SourceView;
-import dev.tenon.api.source.Sources;
-import dev.tenon.tracker.lease.Heartbeat;
-import dev.tenon.tracker.lease.WorkerInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -118,43 +110,6 @@ class SourcesTest {
   }
 
   @Test
-  void onlyALivingHolderHasAPartitionAndTracksEndInOrder() {
-    Sources sources = cluster.sources;
-    sources.create(SourceSpec.of("s", 2));
-    for (String name : List.of("a", "b", "c")) {
-      cluster
-          .services
-          .dispatch()
-          .heartbeat(
-              new Heartbeat(
-                  WorkerView.Usage.NONE,
-                  new WorkerInfo(null, name + "#1", 1, List.of(), List.of()),
-                  false,
-                  0,
-                  List.of()));
-    }
-    assertThat(
-            Stream.of("a", "b", "a", "c")
-                .map(holder -> sources.allocate("s", Sources.Track.SYNC, holder, null)))
-        .containsExactly(0, 1, 0, -1);
-    assertThatThrownBy(() -> sources.allocate("s", Sources.Track.SYNC, "c", 1))
-        .hasMessageContaining("to b");
-    assertThatThrownBy(() -> sources.complete("s", Sources.Track.SYNC, "a", 0))
-        .hasMessageContaining("may still get files");
-    sources.finish("s", 0);
-    assertThat(sources.allocate("s", Sources.Track.JOIN, "b", 0)).isZero();
-    assertThatThrownBy(() -> sources.complete("s", Sources.Track.JOIN, "b", 0))
-        .hasMessageContaining("has not synced");
-    cluster.services.dispatch().leave("a#1");
-    assertThat(sources.allocate("s", Sources.Track.SYNC, "c", null)).isZero();
-    assertThatThrownBy(() -> sources.complete("s", Sources.Track.SYNC, "a", 0))
-        .hasMessageContaining("only the holder");
-    Stream.of(1, 2).forEach(again -> sources.complete("s", Sources.Track.SYNC, "c", 0));
-    assertThat(sources.complete("s", Sources.Track.JOIN, "b", 0).partitions().get(0).join().step())
-        .isEqualTo(SourceView.Step.DONE);
-  }
-
-  @Test
   void sixteenPartitionsEmitBlocksOnOneSlotOnceTheWatermarkHasPassed() throws IOException {
     long job = cluster.submit(stream(16).with("blockInterval", 1).with("negativeRate", 1));
     assertThat(
@@ -189,83 +144,6 @@ class SourcesTest {
         .contains("late: the watermark was 1970-01-01T00:01:51Z", "as a negative in block");
   }
 
-  @Test
-  void filesThatHaveServedAreNotReadAgainAndTheirKeysGo() throws IOException {
-    long job = cluster.submit(stream(1).with("blockRows", 1));
-    for (int hour = 0; hour < 12; hour++) {
-      for (String name : List.of("l", "f")) {
-        source("publish", name, log("k," + hour * 3600 + "\n")).ok();
-      }
-      cluster.awaitIdle(job);
-    }
-    for (int old = 0; old < 16; old++) {
-      Files.delete(dir.resolve("logs/" + old + ".csv"));
-    }
-    try (Stream<Path> state = Files.walk(dir.resolve("out"))) {
-      assertThat(state.filter(file -> file.toString().endsWith(".keys"))).hasSizeBetween(1, 4);
-    }
-    cluster.replaceWorker();
-    Stream.of("l", "f").forEach(name -> source("finish", name).ok());
-    assertThat(cluster.report(job).pairs()).isEqualTo(12);
-  }
-
-  @Test
-  void manyPlainFilesBesideASourceAreNeverBehindAWatermark() throws IOException {
-    for (int file = 0; file < 70; file++) {
-      write(
-          dir.resolve("plain/" + (100 + file)),
-          "example_id,event_time\n" + (file < 69 ? "new,9000\n" : "old,1\n"));
-    }
-    JoinSpec spec = stream(1).with("follower", dir + "/plain");
-    source("publish", "l", log("old,1\n")).ok();
-    assertThat(cluster.report(finished(spec)).pairs()).isOne();
-  }
-
-  private long finished(JoinSpec spec) {
-    Stream.of("l", "f").forEach(name -> source("finish", name).ok());
-    return cluster.submit(spec);
-  }
-
-  @Test
-  void sourcesOfHeadersAloneGiveAnEmptyJoin() throws IOException {
-    JoinSpec spec = stream(1);
-    for (String name : List.of("l", "f")) {
-      source("publish", name, log("")).ok();
-    }
-    assertThat(cluster.report(finished(spec)).warnings())
-        .containsExactly("No rows matched: the leader is empty.");
-  }
-
-  @Test
-  void aRetriedJobIndexesTheBlocksThatAnotherWroteMeanwhile() throws IOException {
-    JoinSpec spec = stream(1).with("blockRows", 1);
-    for (int round = 0; round < 2; round++) {
-      for (String name : List.of("l", "f")) {
-        source("publish", name, log("a," + round * 1000 + "\nb," + (round * 1000 + 100) + "\n"))
-            .ok();
-      }
-      long job = cluster.submit(spec);
-      cluster.awaitIdle(job);
-      cluster.services.tracker().cancel(job);
-    }
-    Stream.of("l", "f").forEach(name -> source("finish", name).ok());
-    assertThat(cluster.report(cluster.services.tracker().retry(1).id()).blocks()).isEqualTo(4);
-    assertThat(cluster.services.tracker().blocks(1, null, 10).items()).hasSize(4);
-  }
-
-  @Test
-  void aFileMendedInPlaceIsNeverReadByItsOldKeys() throws IOException {
-    stream(1);
-    Path file = log("b,1\na,1\n");
-    cluster.sources.publish("l", Publication.of(file, 0), false);
-    long job =
-        finished(JoinSpec.of("source:l", "source:f", dir + "/out").with("joiner", "SORT_RUN"));
-    assertThat(cluster.awaitJob(job, running -> false).failure().message())
-        .contains("out of order");
-    Files.writeString(file, "example_id,event_time\na,1\nb,1\nc,1\n");
-    assertThat(cluster.report(cluster.services.tracker().retry(job).id()).leader().rows()).isEqualTo(3);
-  }
-
   @ParameterizedTest
   @CsvSource({
     "partition_0007/a,x,to be moved away",
@@ -286,18 +164,6 @@ class SourcesTest {
     source("finish", "s").ok();
     assertThat(cluster.awaitJob(1, running -> false).state()).isEqualTo(JobView.State.SUCCEEDED);
     assertThat(cluster.sources.show("s").publications()).isZero();
-  }
-
-  @Test
-  void aPublishedFileThatChangesFailsTheJobByName() throws IOException {
-    long job = cluster.submit(stream(1).with("follower", log("k,1\n").toString()));
-    Path file = log("k,1\n");
-    source("publish", "l", file).ok();
-    cluster.awaitIdle(job);
-    Files.writeString(file, "j,2\n", StandardOpenOption.APPEND);
-    source("finish", "l").ok();
-    assertThat(cluster.awaitJob(job, running -> false).failure().message())
-        .startsWith(file + " has changed");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobView;
 import dev.tenon.api.WorkerView;
+import dev.tenon.testing.Logs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
@@ -22,7 +23,7 @@ class TrainingFaultsTest {
   void aKilledWorkerAndAKilledMasterChangeNothing() throws Exception {
     Random random = new Random(1);
     Path log =
-        Cli.write(
+        Logs.write(
             dir.resolve("a.csv"),
             IntStream.range(0, 40_000)
                 .mapToObj(

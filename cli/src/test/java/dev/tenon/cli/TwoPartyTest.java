@@ -12,6 +12,7 @@ import dev.tenon.api.join.JoinSpec;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.PeerSettings;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,7 +134,7 @@ class TwoPartyTest {
         .isEqualTo(
             Json.parse(
                 Files.readString(parties.out.resolve("leader/report.json")), JoinReport.class));
-    Files.delete(Cli.files(parties.out.resolve("leader/data_block")).get(0));
+    Files.delete(Logs.files(parties.out.resolve("leader/data_block")).get(0));
     Parties.end(parties.start(LEADER, a)).refused("are missing", "--overwrite");
   }
 
@@ -278,12 +279,12 @@ class TwoPartyTest {
   @Test
   void aFollowerThatRefusesTheLeadersKeysSaysWhichToBoth() throws Exception {
     Future<Cli> leader =
-        parties.start(LEADER, Cli.write(a.resolveSibling("repeats.csv"), "example_id\nx\ny\nx\n"));
+        parties.start(LEADER, Logs.write(a.resolveSibling("repeats.csv"), "example_id\nx\ny\nx\n"));
     Cli follower =
         Parties.end(
             parties.start(
                 FOLLOWER,
-                Cli.write(a.resolveSibling("distinct.csv"), "example_id\nx\n"),
+                Logs.write(a.resolveSibling("distinct.csv"), "example_id\nx\n"),
                 "--duplicates",
                 "error"));
     assertThat(follower.err()).contains("The peer's partition, row 3 repeats the key 'x'");

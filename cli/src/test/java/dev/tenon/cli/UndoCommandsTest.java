@@ -1,8 +1,8 @@
 package dev.tenon.cli;
 
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
 import static dev.tenon.cli.Processes.until;
+import static dev.tenon.testing.Logs.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +11,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Tokens;
 import dev.tenon.api.feed.FeedView;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.remote.Keyring;
 import java.io.IOException;
 import java.io.InputStream;
@@ -144,7 +145,7 @@ class UndoCommandsTest {
     tenon("verify", out).ok();
 
     assertThat(on("delete", out, "--force").ok().out()).contains("It still holds leader");
-    assertThat(Cli.files(out)).containsExactly(note);
+    assertThat(Logs.files(out)).containsExactly(note);
     assertThat(out.resolve("_tenon")).doesNotExist();
     assertThat(cluster.services.tracker().job(reader).failure().message()).contains("has deleted");
     assertThat(cluster.services.feeds().show("epochs").state()).isEqualTo(FeedView.State.FAILED);

@@ -1,10 +1,10 @@
 package dev.tenon.cli;
 
 import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
 import static dev.tenon.cli.Processes.PATIENCE;
 import static dev.tenon.cli.Processes.freePort;
 import static dev.tenon.cli.Processes.until;
+import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.JobRequest;

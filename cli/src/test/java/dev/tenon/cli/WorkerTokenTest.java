@@ -8,6 +8,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.Tenon;
 import dev.tenon.tracker.remote.HttpTransport;
 import dev.tenon.tracker.remote.Keyring;
@@ -70,8 +71,8 @@ class WorkerTokenTest {
   void aWorkerNeedsItsTokenAndOutlastsAChangeOfTheOthers() throws Exception {
     int port = Processes.freePort();
     String url = "http://127.0.0.1:" + port;
-    Path config = Cli.write(dir.resolve("master.yaml"), "token: admin\nworker-token: old\n");
-    Path log = Cli.writeLog(dir.resolve("log.csv"), 100, 1);
+    Path config = Logs.write(dir.resolve("master.yaml"), "token: admin\nworker-token: old\n");
+    Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
     try (Processes processes = new Processes(dir)) {
       processes.start(
           "master",
@@ -104,7 +105,7 @@ class WorkerTokenTest {
             .isEqualTo(100);
 
         Path block =
-            Cli.files(dir.resolve("out/leader")).stream()
+            Logs.files(dir.resolve("out/leader")).stream()
                 .filter(file -> file.toString().endsWith(".data"))
                 .findAny()
                 .orElseThrow();

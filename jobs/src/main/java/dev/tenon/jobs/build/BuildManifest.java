@@ -28,7 +28,7 @@ import java.util.function.Function;
  * @param partitions in which keys meet. They change no byte of the output.
  * @param surveyed whether the shapes are final, as all days must share them
  */
-public record BuildManifest(
+record BuildManifest(
     int version,
     String run,
     String jobKey,

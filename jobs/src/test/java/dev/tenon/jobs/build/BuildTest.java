@@ -3,9 +3,9 @@ package dev.tenon.jobs.build;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.build.BuildReport;
-import dev.tenon.jobs.Logs;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

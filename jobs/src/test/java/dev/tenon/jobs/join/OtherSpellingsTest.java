@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.Logs;
 import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

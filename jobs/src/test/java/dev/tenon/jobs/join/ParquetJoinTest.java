@@ -4,14 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.JobRunner;
-import dev.tenon.jobs.Logs;
 import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRunner;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;

@@ -15,7 +15,7 @@ import java.util.zip.CRC32C;
  * Builds a {@code .meta} file row by row. It prints what protobuf's text format would, without an
  * object per row.
  */
-public final class MetaText {
+final class MetaText {
   private static final byte[] ID = "example_ids: \"".getBytes(US_ASCII);
   private static final byte[] INDEX = "indices: ".getBytes(US_ASCII);
   private static final byte[][] MARKS = {

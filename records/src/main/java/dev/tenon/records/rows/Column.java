@@ -1,5 +1,6 @@
 package dev.tenon.records.rows;
 
+
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAlias;

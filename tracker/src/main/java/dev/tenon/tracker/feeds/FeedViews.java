@@ -48,7 +48,7 @@ record FeedViews(Ledger ledger, Jobs jobs, JobViews views) {
   }
 
   FeedView of(Feed feed, FeedProgress progress) {
-    ReaderRoll heartbeats = new ReaderRoll(ledger.entries, feed);
+    ReaderHeartbeats heartbeats = new ReaderHeartbeats(ledger.entries, feed);
     FeedView.State state =
         failure(feed) != null
             ? FeedView.State.FAILED

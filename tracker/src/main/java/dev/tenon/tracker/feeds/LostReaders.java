@@ -12,7 +12,7 @@ import java.util.stream.Stream;
  * A feed's readers whose lease has run out. They are noted here before the feed's progress forgets
  * them.
  */
-record LostReaders(Ledger ledger, Feed feed, ReaderRoll heartbeats) {
+record LostReaders(Ledger ledger, Feed feed, ReaderHeartbeats heartbeats) {
   private static final int KEPT = 50;
 
   private record Noted(List<FeedView.Lost> readers) {}

@@ -1,6 +1,5 @@
 package dev.tenon.tracker.jobs;
 
-import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.ledger.Key;
@@ -41,17 +40,6 @@ public record Expiry(Ledger ledger, Jobs jobs) {
           entries.delete(key);
         }
       }
-    }
-  }
-
-  private static void logEnd(Job job, Job.End end) {
-    try (MDC.MDCCloseable unused = MDC.putCloseable("job", Long.toString(job.id()))) {
-      LOG.info(
-          "Job {} ({}) has ended as {}{}",
-          job.id(),
-          job.request().type(),
-          end.state(),
-          end.failure() == null ? "." : ": " + Json.of(end.failure().message()));
     }
   }
 }

@@ -32,7 +32,7 @@ public final class JobViews {
     }
     Job.End end = job.end();
     List<TaskPage> pages = end == null || !job.planning() ? jobs.touchedPages(job) : List.of();
-    Set<Heartbeat> workers = end == null ? workers.living().keySet() : Set.of();
+    Set<Heartbeat> workers = end == null ? this.workers.living().keySet() : Set.of();
     if (!job.planning()) {
       stages.set(stages.size() - 1, current(job, pages, workers));
     }
@@ -133,7 +133,7 @@ public final class JobViews {
     if (able.stream().noneMatch(worker -> worker.canRun(job.request()))) {
       return "a worker with the label " + String.join(" and ", job.request().labels());
     }
-    Modes modes = workers.modes();
+    Modes modes = this.workers.modes();
     if (able.stream()
         .noneMatch(
             worker ->

@@ -38,6 +38,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** The life of a job across its entries. Whoever finds a series of steps half done completes it. */
 public final class Jobs {
@@ -386,5 +387,16 @@ public final class Jobs {
 
   private static String stageKey(Job job, int stage, int number) {
     return Key.tasks(job, stage * 2 + 1, job.stages().get(stage).planToken(), number);
+  }
+
+  private static void logEnd(Job job, Job.End end) {
+    try (MDC.MDCCloseable unused = MDC.putCloseable("job", Long.toString(job.id()))) {
+      LOG.info(
+          "Job {} ({}) has ended as {}{}",
+          job.id(),
+          job.request().type(),
+          end.state(),
+          end.failure() == null ? "." : ": " + Json.of(end.failure().message()));
+    }
   }
 }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the partitions of each unfinished join have shown, and its sum. */
-record Progresses(Ledger ledger) {
+public record Progresses(Ledger ledger) {
 
   void put(Job job, int partition, JoinProgress progress) {
     Limits.size("A partition's progress", Json.of(progress), Limits.TASK_CHARS);
@@ -28,7 +28,7 @@ record Progresses(Ledger ledger) {
         page -> page.with(partition, progress));
   }
 
-  Map<Integer, JoinProgress> byPartition(Job job) {
+  public Map<Integer, JoinProgress> byPartition(Job job) {
     Map<Integer, JoinProgress> all = new TreeMap<>();
     if (job.request().type().equals(JoinSpec.TYPE) && !job.stages().isEmpty()) {
       ledger

@@ -49,7 +49,7 @@ public final class Workers {
 
   /** The latest heartbeat of a session. There is none once the worker is known to be gone. */
   public record Seen(@Nullable Heartbeat heartbeat, long at) {
-    long leaseMillis() {
+    public long leaseMillis() {
       return heartbeat == null || heartbeat.leaseMillis() <= 0
           ? LEASE_MILLIS
           : Math.min(LEASE_MILLIS, heartbeat.leaseMillis());

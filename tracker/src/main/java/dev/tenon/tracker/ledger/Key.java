@@ -74,15 +74,15 @@ public final class Key {
     return ofPlan(job) + "tasks/" + step + "/" + planToken + "/" + page;
   }
 
-  static String blocks(long job) {
+  public static String blocks(long job) {
     return ownedBy(job) + "blocks/";
   }
 
-  static String blocks(long job, int partition, int page) {
+  public static String blocks(long job, int partition, int page) {
     return blocks(job, partition) + padded(page, 10);
   }
 
-  static String blocks(long job, int partition) {
+  public static String blocks(long job, int partition) {
     return blocks(job) + padded(partition, 10) + "/";
   }
 

@@ -37,7 +37,7 @@ public final class Ledger {
 
   private record Parsed(String json, Object value) {}
 
-  Ledger(Entries entries) {
+  public Ledger(Entries entries) {
     this.entries = entries;
     locks = Stream.generate(Object::new).limit(256).toArray();
     parsed =

@@ -40,7 +40,7 @@ public final class Services implements Link {
 
   private final Entries entries;
   private final Jobs jobs;
-  private final Workers roster;
+  private final Workers workers;
   private final StoredTracker tracker;
   private final Dispatcher dispatcher;
   private final Sweeper sweeper;
@@ -57,15 +57,15 @@ public final class Services implements Link {
     this.entries = entries;
     Ledger ledger = new Ledger(entries);
     jobs = new Jobs(ledger);
-    roster = new Workers(ledger);
+    workers = new Workers(ledger);
     BlockIndex blocks = new BlockIndex(ledger);
-    tracker = new StoredTracker(ledger, jobs, roster, blocks);
+    tracker = new StoredTracker(ledger, jobs, workers, blocks);
     datasets = new StoredDatasets(ledger, jobs, blocks);
-    dispatcher = new Dispatcher(entries, jobs, roster);
-    feeds = new StoredFeeds(ledger, jobs, roster, datasets, blocks);
+    dispatcher = new Dispatcher(entries, jobs, workers);
+    feeds = new StoredFeeds(ledger, jobs, workers, datasets, blocks);
     cells = new StoredCells(ledger, jobs);
-    sources = new StoredSources(ledger, jobs, roster);
-    sweeper = new Sweeper(ledger, jobs, roster, dispatcher, keep);
+    sources = new StoredSources(ledger, jobs, workers);
+    sweeper = new Sweeper(ledger, jobs, workers, dispatcher, keep);
   }
 
   public static Services inProcess() {
@@ -90,9 +90,9 @@ public final class Services implements Link {
 
   /** For a worker that the cluster has seen go, whether or not it has taken its leave. */
   public void dropped(String session) {
-    Workers.Seen last = roster.seen().get(session);
+    Workers.Seen last = workers.seen().get(session);
     dispatcher.leave(session);
-    roster.noteLost(session, last);
+    workers.noteLost(session, last);
   }
 
   private void sweepUntilClosed() {
@@ -158,7 +158,7 @@ public final class Services implements Link {
 
   @Override
   public Sources sources(LeaseId lease) {
-    return new StoredSources(jobs.fencedBy(lease), jobs, roster);
+    return new StoredSources(jobs.fencedBy(lease), jobs, workers);
   }
 
   @Override

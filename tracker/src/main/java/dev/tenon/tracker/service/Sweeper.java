@@ -34,18 +34,18 @@ final class Sweeper {
   private final Ledger ledger;
   private final Entries entries;
   private final Jobs jobs;
-  private final Workers roster;
+  private final Workers workers;
   private final Dispatch dispatch;
   private final Duration keep;
   private long lastSweep = Long.MIN_VALUE / 2;
   private long listeningSince;
   private long nextExpiry;
 
-  Sweeper(Ledger ledger, Jobs jobs, Workers roster, Dispatch dispatch, Duration keep) {
+  Sweeper(Ledger ledger, Jobs jobs, Workers workers, Dispatch dispatch, Duration keep) {
     this.ledger = ledger;
     entries = ledger.entries;
     this.jobs = jobs;
-    this.roster = roster;
+    this.workers = workers;
     this.dispatch = dispatch;
     this.keep = keep;
   }
@@ -59,7 +59,7 @@ final class Sweeper {
     if (now - lastSweep > MAX_PAUSE_MILLIS) {
       listeningSince = now;
     }
-    Map<String, Workers.Seen> seen = roster.seen();
+    Map<String, Workers.Seen> seen = workers.seen();
     Map<String, Long> counts = new HashMap<>();
     TaskPage.Facts facts =
         new TaskPage.Facts() {
@@ -89,10 +89,10 @@ final class Sweeper {
     seen.forEach(
         (session, last) -> {
           if (now - Math.max(listeningSince, last.at()) > last.leaseMillis()) {
-            roster.noteLost(session, last);
+            workers.noteLost(session, last);
           }
         });
-    roster.forgetOld(seen, now);
+    workers.forgetOld(seen, now);
     if (now >= nextExpiry) {
       nextExpiry = now + Math.min(EXPIRY_EVERY_MILLIS, keep.toMillis());
       jobs.catalogOnce();

@@ -3,10 +3,10 @@ package dev.tenon.jobs.join.inspect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.JobRunner;
-import dev.tenon.jobs.Logs;
 import dev.tenon.jobs.join.JoinJob;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRunner;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.tenon.jobs;
+package dev.tenon.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -15,9 +15,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
+import org.awaitility.core.ThrowingRunnable;
 
 /** A tracker and one worker in this JVM, for one type of job. */
 public final class JobRunner implements AutoCloseable {
+  public static final Duration PATIENCE = Duration.ofMinutes(2);
+
   public final Services services;
   private final JobType type;
   private final Path root;
@@ -55,10 +58,10 @@ public final class JobRunner implements AutoCloseable {
     return services.tracker().submit(request).id();
   }
 
-  private JobView until(long id, Predicate<JobView> condition) {
+  public JobView until(long id, Predicate<JobView> condition) {
     return await()
         .pollInterval(Duration.ofMillis(2))
-        .atMost(Duration.ofMinutes(2))
+        .atMost(PATIENCE)
         .until(() -> services.tracker().job(id), job -> job.ended() || condition.test(job));
   }
 
@@ -66,6 +69,10 @@ public final class JobRunner implements AutoCloseable {
   public void awaitIdle(long id) {
     services.sweep();
     until(id, job -> job.waitingFor() != null && job.waitingFor().contains("source:"));
+  }
+
+  public static void eventually(ThrowingRunnable assertion) {
+    await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).untilAsserted(assertion);
   }
 
   public JobView end(long id) {

@@ -1,14 +1,18 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.files;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeLog;
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.assertVerified;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.rows;
+import static dev.tenon.testing.Logs.write;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.join.inspect.Verification;
+import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRun;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,8 +41,8 @@ class UsedOutputTest {
     first = again().report();
   }
 
-  private Cli again(Object... more) {
-    return join(log, log, out, "--partitions", 2, "--block-rows", 10, List.of(more));
+  private JobRun again(Object... more) {
+    return join(log, log, out, "partitions", 2, "blockRows", 10, List.of(more));
   }
 
   private Path file(String side, int at) {
@@ -48,7 +52,7 @@ class UsedOutputTest {
   @Test
   void theSameCommandFindsItselfDone() throws IOException {
     FileTime written = Files.getLastModifiedTime(file("leader", 0));
-    assertThat(again("--memory", "2m").report()).isEqualTo(first);
+    assertThat(again("memory", 2 << 20).report()).isEqualTo(first);
     assertThat(Files.getLastModifiedTime(file("leader", 0))).isEqualTo(written);
   }
 
@@ -58,15 +62,15 @@ class UsedOutputTest {
     Files.delete(out.resolve("report.json"));
     Files.delete(followers.get(followers.size() - 1));
     assertThat(again().report()).isEqualTo(first);
-    tenon("verify", out).ok();
+    assertVerified(out);
   }
 
   @Test
   void otherOptionsOrInputsAreRefused() throws IOException {
-    again("--duplicates", "last").refused("another --duplicates", "--overwrite");
+    again("duplicates", "LAST").refused("another --duplicates", "--overwrite");
     writeLog(log, 101, 1);
     again().refused("other input files");
-    tenon("verify", out).ok();
+    assertVerified(out);
   }
 
   @Test
@@ -75,9 +79,9 @@ class UsedOutputTest {
         List.of(
             write(out.resolve("leader/data_block/partition_0001/notes.txt"), "mine"),
             write(out.resolve("readme"), "mine"));
-    again("--overwrite", "--key", "typo").refused("no column 'typo'");
-    tenon("verify", out).ok();
-    again("--overwrite", "--merge").ok();
+    again("overwrite", true, "key", List.of("typo")).refused("no column 'typo'");
+    assertVerified(out);
+    again("overwrite", true, "merge", true).ok();
     assertThat(files(out))
         .filteredOn(
             file -> !file.startsWith(out.resolve("merged")) && !file.endsWith("report.json"))
@@ -87,7 +91,7 @@ class UsedOutputTest {
   @Test
   void aFolderOfSomeoneElsesIsNeverOverwritten() throws IOException {
     Path report = write(dir.resolve("theirs/report.json"), "mine");
-    join(log, log, report.getParent(), "--overwrite").refused("Tenon has no record of");
+    join(log, log, report.getParent(), "overwrite", true).refused("Tenon has no record of");
     assertThat(report).hasContent("mine");
   }
 
@@ -95,8 +99,10 @@ class UsedOutputTest {
   @Test
   void outputOfVersion1OpensWhole() throws Exception {
     Path old = Path.of(getClass().getResource("/output-v1").toURI());
-    assertThat(tenon("verify", old).ok().out()).contains("2 rows", "digest as reported");
-    assertThat(tenon("cat", old).ok().out())
+    assertThat(Verification.of(Storage.anywhere(), List.of(old), List.of("example_id")))
+        .extracting(Verification::ok, Verification::rows, Verification::digestChecked)
+        .containsExactly(true, 2L, true);
+    assertThat(rows(old).toString())
         .contains("{\"id\":\"b\",\"x\":\"2\",\"follower_x\":\"3\",\"joined\":\"1\"}");
   }
 
@@ -138,9 +144,56 @@ class UsedOutputTest {
       }
     }
     Files.writeString(data, String.join("\r\n", lines));
-    assertThat(tenon("verify", out))
-        .satisfies(run -> assertThat(run.out()).contains(finding))
-        .extracting(Cli::status)
-        .isEqualTo(1);
+    assertThat(Verification.of(Storage.anywhere(), List.of(out), List.of("example_id")).problems())
+        .anyMatch(problem -> problem.contains(finding));
+  }
+
+  @Test
+  void theOldOutputOutlastsEveryRefusalOfTheNewInput() throws IOException {
+    Path bad = write(dir.resolve("bad.csv"), Files.readString(log) + "k1,1700000000,1,2\n");
+    Path repeats = write(dir.resolve("repeats.csv"), "example_id\na\nb\nb\n");
+    join(log, bad, out, "overwrite", true).refused("bad.csv, row 102");
+    join(log, log, out, "overwrite", true, "joiner", "SORT_RUN").refused("out of order");
+    join(repeats, log, out, "overwrite", true, "duplicates", "ERROR").refused("repeats the key");
+    join(repeats, repeats, out, "overwrite", true, "maxKeyPairs", 3).refused("--max-key-pairs");
+    join(
+            log,
+            write(dir.resolve("none.csv"), "example_id,x\na\n"),
+            out,
+            "overwrite",
+            true,
+            "skipInvalid",
+            true)
+        .refused("Every row");
+    assertHolds(first);
+    join(repeats, log, out).refused("pass --overwrite");
+    assertThat(again().report()).isEqualTo(first);
+
+    assertHolds(join(repeats, repeats, out, "overwrite", true).report());
+    assertThat(out.resolve("_tenon").toFile().list())
+        .as("a manifest, a claim and one run")
+        .hasSize(3);
+  }
+
+  @Test
+  void aJoinNeverReadsTheOutputThatItWouldDelete() throws IOException {
+
+    Path block = files(out.resolve("leader")).get(0);
+    Path links = Files.createDirectory(dir.resolve("links"));
+    Files.createSymbolicLink(links.resolve("a.csv"), block);
+    Path door = Files.createSymbolicLink(dir.resolve("door"), out);
+    for (Object input :
+        List.of(dir + "/o*/leader/data_block/*/*.data", links, dir + "/d*/leader/**.data")) {
+      join(input, log, out, "overwrite", true).refused("is part of the output");
+      join(log, input, door, "overwrite", true).refused("is part of the output");
+    }
+    assertHolds(first);
+  }
+
+  private void assertHolds(JoinReport report) throws IOException {
+    assertVerified(out);
+    assertThat(out.resolve("report.json"))
+        .content()
+        .satisfies(text -> assertThat(Json.parse(text, JoinReport.class)).isEqualTo(report));
   }
 }

@@ -1,5 +1,6 @@
-package dev.tenon.cli;
+package dev.tenon.peer;
 
+import static dev.tenon.testing.JobRunner.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,9 +10,8 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.join.JoinJob;
 import dev.tenon.join.plan.Side;
-import dev.tenon.peer.PeerPort;
-import dev.tenon.peer.PeerSettings;
 import dev.tenon.peer.proto.DataJoinMasterServiceGrpc;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
 import dev.tenon.peer.proto.DataSourceMeta;
@@ -28,6 +28,9 @@ import dev.tenon.peer.proto.SyncContent;
 import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.testing.JobRunner;
+import dev.tenon.tracker.shared.SharedState;
+import dev.tenon.tracker.shared.Watches;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Server;
@@ -44,6 +47,8 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -67,12 +72,12 @@ final class ScriptedPeer implements AutoCloseable {
 
   final Set<Long> finished = ConcurrentHashMap.newKeySet();
   final Map<Long, Long> next = new ConcurrentHashMap<>();
-  final LocalCluster cluster;
+  final JobRunner runner;
   final long job;
   final DataJoinWorkerServiceGrpc.DataJoinWorkerServiceBlockingStub worker;
   final DataJoinMasterServiceGrpc.DataJoinMasterServiceBlockingStub master;
   volatile DataSourceState state;
-  private final Resources resources = new Resources();
+  private final Deque<Runnable> resources = new ArrayDeque<>();
 
   /** The role is Tenon's. */
   ScriptedPeer(Side role, Path input, Path out, Map<String, ?> options) throws IOException {
@@ -110,37 +115,42 @@ final class ScriptedPeer implements AutoCloseable {
                 })
             .build()
             .start();
-    resources.add(server::shutdownNow);
+    resources.push(server::shutdownNow);
     List<Path> roots = List.of(input.getRoot());
-    cluster = resources.add(new LocalCluster(input.getRoot(), 64 << 20));
+    runner = new JobRunner(new JoinJob(), input.getRoot(), 1, 64 << 20);
+    Watches watches = new Watches(runner.services);
     PeerPort port =
-        PeerOptions.open(
+        new PeerPort(
             new PeerSettings("127.0.0.1:0", null, null, null, null, false),
-            cluster.services,
+            runner.services.tracker(),
+            new SharedState(runner.services.cells(), watches),
             roots,
-            () -> true,
-            resources);
+            () -> true);
+    resources.push(runner::close);
+    resources.push(watches::close);
+    resources.push(port::close);
     String peer = "peer:127.0.0.1:" + server.getPort();
     job =
-        cluster.submit(
+        runner.submit(
             JoinSpec.from(
-                Json.of(
-                        JoinSpec.of(
-                                role.pick(input.toString(), peer),
-                                role.pick(peer, input.toString()),
-                                out.toString())
-                            .with("name", "ds")
-                            .with("blockRows", 100))
-                    .with(Json.of(options))));
+                    Json.of(
+                            JoinSpec.of(
+                                    role.pick(input.toString(), peer),
+                                    role.pick(peer, input.toString()),
+                                    out.toString())
+                                .with("name", "ds")
+                                .with("blockRows", 100))
+                        .with(Json.of(options)))
+                .request());
     ManagedChannel channel =
         NettyChannelBuilder.forAddress("127.0.0.1", port.port()).usePlaintext().build();
-    resources.add(channel::shutdownNow);
+    resources.push(channel::shutdownNow);
     worker = DataJoinWorkerServiceGrpc.newBlockingStub(channel);
     master = DataJoinMasterServiceGrpc.newBlockingStub(channel);
     awaitState(DataSourceState.PROCESSING);
     state = DataSourceState.PROCESSING;
     if (role == Side.LEADER) {
-      Processes.until(() -> assertThat(finished).hasSize(2));
+      eventually(() -> assertThat(finished).hasSize(2));
     }
   }
 
@@ -192,7 +202,7 @@ final class ScriptedPeer implements AutoCloseable {
 
   void awaitState(DataSourceState wanted) {
     await()
-        .atMost(Processes.PATIENCE)
+        .atMost(JobRunner.PATIENCE)
         .ignoreExceptionsInstanceOf(StatusRuntimeException.class)
         .until(
             () ->
@@ -205,7 +215,7 @@ final class ScriptedPeer implements AutoCloseable {
 
   /** Takes the last two steps in turn, and returns Tenon's report. */
   JoinReport finish(Side role) {
-    Processes.until(() -> assertThat(finished).hasSize(2));
+    eventually(() -> assertThat(finished).hasSize(2));
     for (DataSourceState step : List.of(DataSourceState.READY, DataSourceState.FINISHED)) {
       state = role.pick(state, step);
       if (role == Side.LEADER || step == DataSourceState.READY) {
@@ -213,7 +223,7 @@ final class ScriptedPeer implements AutoCloseable {
       }
       state = step;
     }
-    return cluster.report(job);
+    return JobRunner.report(runner.end(job));
   }
 
   static PackedLiteExampleIds ids(
@@ -274,6 +284,6 @@ final class ScriptedPeer implements AutoCloseable {
 
   @Override
   public void close() {
-    resources.close();
+    resources.forEach(Runnable::run);
   }
 }

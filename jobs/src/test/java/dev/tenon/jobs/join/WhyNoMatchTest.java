@@ -1,16 +1,15 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.column;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.rows;
-import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeLog;
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.assertVerified;
+import static dev.tenon.testing.Logs.column;
+import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.keys.CityHash32;
-import dev.tenon.records.bytes.Bytes;
+import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRun;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class WhyNoMatchTest {
   @TempDir Path dir;
 
-  private Cli run(String leader, String follower, Object... options) throws IOException {
+  private JobRun run(String leader, String follower, Object... options) throws IOException {
     return join(
         write(dir.resolve("l"), "example_id,event_time,kind\n" + leader),
         write(dir.resolve("f"), "example_id,event_time\n" + follower),
@@ -35,8 +35,11 @@ class WhyNoMatchTest {
         options);
   }
 
-  private String explain(String key) {
-    return tenon("explain", dir.resolve("out"), key).ok().out();
+  private String explain(String key) throws IOException {
+    Explanation found = Explanation.of(Storage.anywhere(), dir.resolve("out"), List.of(key));
+    return Stream.concat(found.leader().stream(), found.follower().stream())
+        .map(row -> row.file() + ", row " + row.row() + ": " + row.fate())
+        .collect(Collectors.joining("\n"));
   }
 
   @ParameterizedTest
@@ -47,20 +50,14 @@ class WhyNoMatchTest {
     "1709373600,1709373600000,seconds against milliseconds"
   })
   void theLikelyCauseIsNamed(String leader, String follower, String cause) throws IOException {
-    assertThat(run(leader + ",1,x\n", follower + ",1\n", "--partitions", 5).report().warnings())
+    assertThat(run(leader + ",1,x\n", follower + ",1\n", "partitions", 5).report().warnings())
         .anyMatch(warning -> warning.contains(cause) && warning.contains("'" + leader + "'"));
   }
 
   @Test
   void timesInAnotherUnitAreNamed() throws IOException {
     assertThat(
-            run(
-                    "a,1709373600,x\n",
-                    "a,1709373600000\n",
-                    "--joiner",
-                    "stream",
-                    "--time-format",
-                    "millis")
+            run("a,1709373600,x\n", "a,1709373600000\n", "joiner", "STREAM", "timeFormat", "millis")
                 .report()
                 .warnings())
         .anyMatch(warning -> warning.contains("seconds against milliseconds"));
@@ -85,12 +82,12 @@ class WhyNoMatchTest {
         run(
                 "z,0,x\na,1000,x\nb,1000,x\nc,1000,x\n",
                 "z,0\na,1001\na,1002\nb,1700\n",
-                "--joiner",
-                "stream",
-                "--window",
-                "90s",
-                "--duplicates",
-                "last")
+                "joiner",
+                "STREAM",
+                "window",
+                90_000,
+                "duplicates",
+                "LAST")
             .report();
     assertThat(report.windows())
         .startsWith(
@@ -116,17 +113,18 @@ class WhyNoMatchTest {
     String follower = "a,100\nd,200\n";
     List<Object> options =
         List.of(
-            "--joiner",
-            "attribution",
-            "--window",
-            "10s",
-            "--negative-rate",
+            "joiner",
+            "ATTRIBUTION",
+            "window",
+            10_000,
+            "negativeRate",
             1,
-            "--negative-filter",
+            "negativeFilter",
             "kind=ad",
-            "--stats",
-            "kind",
-            "--overwrite");
+            "stats",
+            List.of("kind"),
+            "overwrite",
+            true);
     JoinReport open = run(leader, follower, options).report();
     assertThat(open.warnings())
         .singleElement()
@@ -137,7 +135,7 @@ class WhyNoMatchTest {
             Map.of(
                 "leader.kind",
                 Map.of("ad", new JoinReport.Split(2, 2), "organic", new JoinReport.Split(0, 1))));
-    JoinReport observed = run(leader, follower, options, "--observed", "100..200").report();
+    JoinReport observed = run(leader, follower, options, "observed", "100..200").report();
     assertThat(column(dir.resolve("out/leader"), "example_id")).containsExactly("a", "b");
     assertThat(List.of(observed.leader(), observed.follower()))
         .containsExactly(
@@ -153,63 +151,15 @@ class WhyNoMatchTest {
             leader,
             follower,
             dir.resolve("out"),
-            "--joiner",
-            "attribution",
-            "--key",
-            "click",
-            "--or-key",
-            "user")
+            "joiner",
+            "ATTRIBUTION",
+            "key",
+            List.of("click"),
+            "orKeys",
+            List.of(List.of("user")))
         .ok();
     assertThat(column(dir.resolve("out/leader"), "event_time")).containsExactly("10", "20", "20");
-    tenon("verify", dir.resolve("out")).ok();
-  }
-
-  @Test
-  void unsortedInputIsRefusedAndPartitionSortsIt() throws IOException {
-    Path log = writeLog(dir.resolve("log.csv"), 30_000, 1);
-    join(log, log, dir.resolve("out"), "--joiner", "sort-run")
-        .refused("log.csv, row 12 is out of order", "tenon partition");
-    tenon(
-            "partition",
-            "--input",
-            log,
-            "--out",
-            dir.resolve("parts"),
-            "--partitions",
-            3,
-            "--sort",
-            "key",
-            "--memory",
-            "1m")
-        .ok();
-    assertThat(column(dir.resolve("parts/partition_0002"), "example_id"))
-        .isSorted()
-        .allMatch(key -> CityHash32.partition(Bytes.of(key), 3) == 2);
-    assertThat(dir.resolve("parts/partition_0000"))
-        .isDirectoryContaining("glob:**/_SUCCESS.00000000")
-        .isDirectoryContaining("glob:**/0000.00000000.0000000000-*.rd");
-    assertThat(
-            join(
-                    dir.resolve("parts"),
-                    dir.resolve("parts"),
-                    dir.resolve("out"),
-                    "--joiner",
-                    "sort-run")
-                .report()
-                .pairs())
-        .isEqualTo(30_000);
-    tenon(
-            "partition",
-            "--input",
-            dir.resolve("parts"),
-            "--out",
-            dir.resolve("timed"),
-            "--partitions",
-            1,
-            "--sort",
-            "time")
-        .ok();
-    assertThat(rows(dir.resolve("timed"))).isEqualTo(rows(log));
+    assertVerified(dir.resolve("out"));
   }
 
   /**
@@ -218,12 +168,12 @@ class WhyNoMatchTest {
    */
   @ParameterizedTest
   @CsvSource({
-    "stream,0,0",
-    "stream,1000,0",
-    "stream,10000,0",
-    "stream,50000,0",
-    "stream,0,3600",
-    "attribution,0,3600"
+    "STREAM,0,0",
+    "STREAM,1000,0",
+    "STREAM,10000,0",
+    "STREAM,50000,0",
+    "STREAM,0,3600",
+    "ATTRIBUTION,0,3600"
   })
   void everyMatchIsFound(String joiner, int displacement, int lag) throws IOException {
     Random random = new Random(1);
@@ -242,7 +192,7 @@ class WhyNoMatchTest {
                     place.keySet().stream()
                         .sorted(Comparator.comparing(place::get))
                         .collect(Collectors.joining()),
-                    "--joiner",
+                    "joiner",
                     joiner)
                 .report()
                 .pairs())

@@ -1,10 +1,12 @@
-package dev.tenon.cli;
+package dev.tenon.peer;
 
+import static dev.tenon.testing.JobRunner.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.peer.proto.StartPartitionResponse;
@@ -15,6 +17,7 @@ import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -45,7 +48,7 @@ class RecordedCallsTest {
     "universal_neg,ATTRIBUTION,311"
   })
   void answersAsTheFollower(String sample, JoinSpec.Joiner joiner, int pairs) throws IOException {
-    Path data = Cli.shared("fedlearner/" + sample);
+    Path data = Logs.shared("fedlearner/" + sample);
     try (ScriptedPeer peer =
         new ScriptedPeer(
             Side.FOLLOWER,
@@ -61,7 +64,7 @@ class RecordedCallsTest {
             int first = packed.path("begin_index").asInt();
             Function<String, List<String>> column =
                 name ->
-                    Cli.column(
+                    Logs.column(
                             data.resolve("raw/leader/" + BlockName.partitionFolder(partition)),
                             name)
                         .subList(first, first + packed.path("example_id_num").asInt());
@@ -90,7 +93,7 @@ class RecordedCallsTest {
   @ParameterizedTest
   @ValueSource(strings = {"stream", "stream_gzip", "sort_run_csv", "universal_neg"})
   void answersAsTheLeaderAndWritesWhatFedlearnerWrote(String sample) throws IOException {
-    Path data = Cli.shared("fedlearner/" + sample);
+    Path data = Logs.shared("fedlearner/" + sample);
     try (ScriptedPeer peer =
         new ScriptedPeer(Side.LEADER, data.resolve("raw/leader"), dir, Map.of())) {
       for (SyncPartitionRequest request : peer.received) {
@@ -102,8 +105,8 @@ class RecordedCallsTest {
                 ScriptedPeer.ids(
                     ids.getPartitionId(),
                     0,
-                    Cli.column(raw, "example_id"),
-                    Cli.column(raw, "event_time")));
+                    Logs.column(raw, "example_id"),
+                    Logs.column(raw, "event_time")));
       }
       replay(
           peer,
@@ -116,11 +119,15 @@ class RecordedCallsTest {
                       content.path("data_block_meta").path("data_block_index").asLong())));
       peer.finish(Side.LEADER);
     }
-    assertThat(Cli.rows(dir.resolve("leader")))
+    assertThat(Logs.rows(dir.resolve("leader")))
         .isNotEmpty()
-        .isEqualTo(Cli.rows(data.resolve("out/leader")));
-    assertThat(Cli.tenon("verify", data.resolve("out/follower"), dir).ok().out())
-        .contains("both sides aligned");
+        .isEqualTo(Logs.rows(data.resolve("out/leader")));
+    assertThat(
+            Verification.of(
+                Storage.anywhere(),
+                List.of(data.resolve("out/follower"), dir),
+                List.of("example_id")))
+        .matches(found -> found.ok() && found.sides().size() == 2);
   }
 
   private static DataBlockMeta comparable(DataBlockMeta meta) {
@@ -171,7 +178,7 @@ class RecordedCallsTest {
         }
         default -> {
           ending.add(partition);
-          Processes.until(
+          eventually(
               () ->
                   assertThat(
                           peer.worker.finishPartition(peer.about(partition)).getFinished()

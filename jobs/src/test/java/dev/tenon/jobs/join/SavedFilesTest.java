@@ -1,12 +1,13 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.assertSameBytes;
-import static dev.tenon.cli.Cli.column;
-import static dev.tenon.cli.Cli.files;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.write;
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.assertSameBytes;
+import static dev.tenon.testing.Logs.column;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.testing.JobRun;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -25,18 +26,18 @@ class SavedFilesTest {
 
   @TempDir Path dir;
 
-  private Cli joined(Object leader, String out, Object... options) throws IOException {
+  private JobRun joined(Object leader, String out, Object... options) throws IOException {
     return join(
         leader,
         write(dir.resolve("f.csv"), "id,at\nb,1709373600\na,1709373600\n"),
         dir.resolve(out),
-        "--key",
-        "id",
-        "--time",
+        "key",
+        List.of("id"),
+        "time",
         "at",
-        "--joiner",
-        "stream",
-        "--window",
+        "joiner",
+        "STREAM",
+        "window",
         0,
         List.of(options));
   }
@@ -77,8 +78,8 @@ class SavedFilesTest {
   @ValueSource(strings = {"windows-1252", "UTF-16"})
   void anotherEncodingIsNeverGuessed(String encoding) throws IOException {
     Path file = Files.writeString(dir.resolve("l.csv"), CLEAN, Charset.forName(encoding));
-    join(file, file, dir.resolve("out"), "--key", "id").refused("--encoding");
-    join(file, file, dir.resolve("out"), "--key", "id", "--encoding", encoding).ok();
+    join(file, file, dir.resolve("out"), "key", List.of("id")).refused("--encoding");
+    join(file, file, dir.resolve("out"), "key", List.of("id"), "encoding", encoding).ok();
     assertThat(column(dir.resolve("out/leader"), "note")).containsExactly("x,y", "é\nz");
   }
 
@@ -106,7 +107,7 @@ class SavedFilesTest {
             joined(
                     write(dir.resolve("l.csv"), "id,at\na,20240302\nb,2024-03-02\n"),
                     "zone",
-                    "--zone",
+                    "zone",
                     "-10:00")
                 .report()
                 .pairs())
@@ -119,13 +120,13 @@ class SavedFilesTest {
             ambiguous,
             ambiguous,
             dir.resolve("out"),
-            "--key",
-            "id",
-            "--time",
+            "key",
+            List.of("id"),
+            "time",
             "at",
-            "--joiner",
-            "stream",
-            "--time-format",
+            "joiner",
+            "STREAM",
+            "timeFormat",
             "dd/MM/yyyy")
         .ok();
     assertThat(files(dir.resolve("out/leader")).get(0).toString())

@@ -1,4 +1,4 @@
-package dev.tenon.cli;
+package dev.tenon.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tokens;
-import dev.tenon.rest.RestServer;
+import dev.tenon.tracker.remote.Keyring;
 import dev.tenon.tracker.service.Services;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RestApiTest {
+class RestServerTest {
   @TempDir static Path dir;
   private static Services services;
   private static RestServer server;
@@ -30,7 +30,7 @@ class RestApiTest {
   @BeforeAll
   static void start() {
     services = Services.inProcess();
-    server = MasterCommand.serve(Endpoint.loopback(0, Tokens.NONE, List.of(dir)), services);
+    server = serve(Endpoint.loopback(0, Tokens.NONE, List.of(dir)), services);
   }
 
   @AfterAll
@@ -109,7 +109,7 @@ class RestApiTest {
     assertThatThrownBy(() -> new Endpoint("0.0.0.0", 0, Tokens.NONE, null, "", List.of()))
         .hasMessageContaining("TENON_TOKEN");
     try (RestServer guarded =
-        MasterCommand.serve(
+        serve(
             new Endpoint("127.0.0.1", 0, new Tokens("s3cret", "look"), null, "", List.of()),
             services)) {
       assertThat(
@@ -145,5 +145,10 @@ class RestApiTest {
     assertThat(send(server, request, ""))
         .contains("application/problem+json", "\"status\":" + status, "\"code\":\"BAD_INPUT\"")
         .doesNotContain("<html");
+  }
+
+  /** These routes read no job's files, so they need no installation. */
+  private static RestServer serve(Endpoint endpoint, Services services) {
+    return new RestServer(endpoint, () -> Keyring.of(endpoint.tokens()), services, null);
   }
 }

@@ -1,15 +1,19 @@
-package dev.tenon.jobs;
+package dev.tenon.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.protobuf.ByteString;
+import dev.tenon.api.Json;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.ByteArrayOutputStream;
@@ -27,10 +31,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.apache.commons.io.function.IOConsumer;
 import org.tensorflow.proto.BytesList;
 import org.tensorflow.proto.Example;
 import org.tensorflow.proto.Feature;
 import org.tensorflow.proto.Features;
+import org.tensorflow.proto.FloatList;
 import org.tensorflow.proto.Int64List;
 
 /** Writes input without Tenon's encoders, and reads output. */
@@ -60,19 +66,37 @@ public final class Logs {
             (name, value) ->
                 features.putFeature(
                     name,
-                    value instanceof Number number
+                    value instanceof Float real
                         ? Feature.newBuilder()
-                            .setInt64List(Int64List.newBuilder().addValue(number.longValue()))
+                            .setFloatList(FloatList.newBuilder().addValue(real))
                             .build()
-                        : Feature.newBuilder()
-                            .setBytesList(
-                                BytesList.newBuilder()
-                                    .addValue(
-                                        value instanceof byte[] bytes
-                                            ? ByteString.copyFrom(bytes)
-                                            : ByteString.copyFromUtf8(value.toString())))
-                            .build()));
+                        : value instanceof Number number
+                            ? Feature.newBuilder()
+                                .setInt64List(Int64List.newBuilder().addValue(number.longValue()))
+                                .build()
+                            : Feature.newBuilder()
+                                .setBytesList(
+                                    BytesList.newBuilder()
+                                        .addValue(
+                                            value instanceof byte[] bytes
+                                                ? ByteString.copyFrom(bytes)
+                                                : ByteString.copyFromUtf8(value.toString())))
+                                .build()));
     return Example.newBuilder().setFeatures(features).build().toByteArray();
+  }
+
+  public static Path writeExamples(Path file, List<? extends Map<String, ?>> rows)
+      throws IOException {
+    return write(file, rows.stream().map(row -> frame(example(row))).toArray(byte[][]::new));
+  }
+
+  /** A CSV of {@code example_id,event_time,n} whose keys are the multiples of a step. */
+  public static Path writeLog(Path file, int rows, int step) throws IOException {
+    StringBuilder text = new StringBuilder("example_id,event_time,n\n");
+    for (long at = 0; at < rows; at++) {
+      text.append("k" + at * step + "," + (1_700_000_000 + at) + "," + at + "\n");
+    }
+    return write(file, text.toString());
   }
 
   public static byte[] frame(byte[] payload) {
@@ -99,19 +123,49 @@ public final class Logs {
   /** One column of all the blocks under a side's folder, in order. */
   public static List<String> column(Path side, String name) throws IOException {
     List<String> values = new ArrayList<>();
+    read(side, List.of(name), rows -> values.add(rows.value(0).toString()));
+    return values;
+  }
+
+  /** The rows of a file, or of all blocks under a folder. */
+  public static List<JsonNode> rows(Path path) throws IOException {
+    List<JsonNode> all = new ArrayList<>();
+    read(path, List.of(), rows -> all.add(Json.parse(Values.json(rows.fields()), JsonNode.class)));
+    return all;
+  }
+
+  private static void read(Path path, List<String> columns, IOConsumer<Rows> each)
+      throws IOException {
     for (InputFile file :
-        Files.exists(side) ? Listing.under(Storage.anywhere(), side) : List.<InputFile>of()) {
-      if (file.path().matches(".*\\.(data|parquet)")) {
+        Files.exists(path) ? Listing.under(Storage.anywhere(), path) : List.<InputFile>of()) {
+      if (!file.path().matches(".*\\.(json|meta)")) {
         try (Rows rows =
             RowFiles.open(
-                Storage.anywhere(), file.toPath(), Reading.of(InputSpec.USUAL, List.of(name)))) {
+                Storage.anywhere(), file.toPath(), Reading.of(InputSpec.USUAL, columns))) {
           while (rows.next()) {
-            values.add(rows.value(0).toString());
+            each.accept(rows);
           }
         }
       }
     }
-    return values;
+  }
+
+  /** Every file under a folder, Tenon's own state aside. */
+  public static List<Path> files(Path folder) {
+    return Files.exists(folder)
+        ? names(folder).stream()
+            .map(folder::resolve)
+            .filter(file -> !file.toString().contains("_tenon"))
+            .sorted()
+            .toList()
+        : List.of();
+  }
+
+  /** Of the reference data, without which the test is skipped. */
+  public static Path shared(String path) {
+    Path file = Path.of(System.getProperty("tenon.home"), "../shared/data", path).normalize();
+    assumeTrue(Files.exists(file), "the reference data is absent");
+    return file;
   }
 
   /** The names of the files under a folder, at any depth. */

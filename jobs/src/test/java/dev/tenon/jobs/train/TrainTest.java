@@ -1,16 +1,27 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.train;
 
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.column;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.rows;
+import static dev.tenon.testing.Logs.write;
+import static dev.tenon.testing.Logs.writeExamples;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tenon.api.JobView;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
-import dev.tenon.api.WorkerView;
+import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.api.train.TrainReport;
+import dev.tenon.api.train.TrainSpec;
+import dev.tenon.testing.JobRun;
+import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -59,44 +70,45 @@ class TrainTest {
               base,
               label ? 1 : 0));
     }
-    Path log = Cli.write(dir.resolve("log.csv"), text.toString());
-    Cli.join(log, log, dir.resolve("out"), "--block-rows", 1000).ok();
+    Path log = write(dir.resolve("log.csv"), text.toString());
+    join(log, log, dir.resolve("out"), "blockRows", 1000).ok();
     return dir.resolve("out/leader");
   }
 
-  private Cli train(Object input, String out, Object... options) {
-    return Cli.tenon(
-        "train", "--json", "--input", input, "--out", dir.resolve(out), List.of(options));
+  private JobRun train(Object input, String out, Object... options) {
+    return JobRun.of(
+        new TrainJob(),
+        spec -> JobRequest.of(TrainSpec.TYPE, TrainSpec.from(spec)),
+        "input",
+        input,
+        "out",
+        dir.resolve(out),
+        List.of(options));
   }
 
-  private List<String> allFiles(String out) throws IOException {
-    try (Stream<Path> all = Files.walk(dir.resolve(out))) {
-      return all.filter(Files::isRegularFile)
-          .filter(file -> !file.getParent().endsWith("_tenon-state"))
-          .map(file -> file.getFileName().toString())
-          .sorted()
-          .toList();
-    }
+  private JobRun score(Path input, String model, Path out, Object... options) {
+    return JobRun.of(
+        new ScoreJob(),
+        spec -> JobRequest.of(ScoreSpec.TYPE, ScoreSpec.from(spec)),
+        "input",
+        input,
+        "model",
+        dir.resolve(model),
+        "out",
+        out,
+        List.of(options));
   }
 
-  private static TrainReport report(Cli run) {
-    return Json.parse(run.ok().out(), TrainReport.class);
+  private static TrainReport report(JobRun run) {
+    return run.ok().result().as(TrainReport.class);
   }
 
   private List<Double> margins(String model, String csv) throws IOException {
     Path scores = dir.resolve("scores" + outputs++);
-    Cli.tenon(
-            "score",
-            "--input",
-            Cli.write(dir.resolve("new.csv"), csv),
-            "--model",
-            dir.resolve(model),
-            "--out",
-            scores)
-        .ok();
-    assertThat(Cli.column(scores, "example_id"))
-        .isEqualTo(Cli.column(dir.resolve("new.csv"), "example_id"));
-    return Cli.column(scores, "score").stream()
+    score(write(dir.resolve("new.csv"), csv), model, scores).ok();
+    assertThat(column(scores, "example_id"))
+        .isEqualTo(column(dir.resolve("new.csv"), "example_id"));
+    return column(scores, "score").stream()
         .map(Double::valueOf)
         .map(score -> Math.log(score / (1 - score)))
         .toList();
@@ -109,13 +121,13 @@ class TrainTest {
             train(
                 blocks(20_000),
                 "m",
-                "--label",
+                "label",
                 "y",
-                "--sparse",
-                "tags",
-                "--offset",
+                "sparse",
+                List.of("tags"),
+                "offset",
                 "base",
-                "--holdout",
+                "holdout",
                 0.2));
     assertThat(report.features())
         .isEqualTo(
@@ -144,66 +156,36 @@ class TrainTest {
                     .as("row %d", row)
                     .isCloseTo(truth.get(row), within(0.2)));
     assertThat(found.get(6)).isEqualTo(found.get(7));
-    assertThat(allFiles("m")).containsExactly("model.json", "report.json");
-  }
-
-  @Test
-  void theCreditDataGivesTheSameGoodModelOnAClusterWhoseWorkerKeepsDying() throws IOException {
-    Cli.join(
-            Cli.shared("fate/default_credit_hetero_guest.csv"),
-            Cli.shared("fate/default_credit_hetero_host.csv"),
-            dir.resolve("out"),
-            "--key",
-            "id",
-            "--merge")
-        .ok();
-    assertThat(report(train(dir.resolve("out/merged"), "alone", "--label", "y")).auc())
-        .isBetween(0.72, 0.725);
-    try (LocalCluster cluster = new LocalCluster(dir, 64 << 20)) {
-      long job =
-          Json.parse(
-                  train(dir.resolve("out"), "m", "--label", "y", "--detach", cluster.server())
-                      .ok()
-                      .out(),
-                  JobView.class)
-              .id();
-      for (int stages : List.of(4, 7)) {
-        cluster.awaitJob(job, view -> view.stages().size() >= stages);
-        cluster.replaceWorker();
-      }
-      assertThat(cluster.awaitJob(job, view -> false).failure()).isNull();
-    }
-    assertThat(dir.resolve("m/model.json")).hasSameBinaryContentAs(dir.resolve("alone/model.json"));
+    assertThat(Logs.names(dir.resolve("m")))
+        .filteredOn(name -> !name.startsWith("_tenon-state"))
+        .containsExactly("model.json", "report.json");
   }
 
   @Test
   void sampledNegativesAreWeighedAndTheFollowersColumnsLeftOut() throws IOException {
     Path shown =
-        Cli.write(
+        write(
             dir.resolve("a.csv"),
             IntStream.range(0, 20_000)
                 .mapToObj(row -> "k" + row + "," + row % 2 + "\n")
                 .collect(Collectors.joining("", "example_id,odd\n", "")));
-    Cli.join(
+    join(
             shown,
-            Cli.writeLog(dir.resolve("b.csv"), 4000, 5),
+            writeLog(dir.resolve("b.csv"), 4000, 5),
             dir.resolve("out"),
-            "--merge",
-            "--negative-rate",
+            "merge",
+            true,
+            "negativeRate",
             0.25,
-            "--out-format",
-            "tfrecord")
+            "outFormat",
+            "TFRECORD")
         .ok();
     Path link = Files.createSymbolicLink(dir.resolve("latest"), dir.resolve("out/merged"));
-    train(link, "m", "--label", "joined", "--weight", "ODD").refused("another case");
-    TrainReport report = report(train(link, "m", "--label", "joined"));
-    Cli.tenon(
-            "score",
-            "--input",
-            Cli.writeExamples(dir.resolve("other"), List.of(Map.of("example_id", "a", "even", 1))),
-            "--model",
-            dir.resolve("m"),
-            "--out",
+    train(link, "m", "label", "joined", "weight", "ODD").refused("another case");
+    TrainReport report = report(train(link, "m", "label", "joined"));
+    score(
+            writeExamples(dir.resolve("other"), List.of(Map.of("example_id", "a", "even", 1))),
+            "m",
             dir.resolve("s"))
         .refused("any of the model's features");
     assertThat(report.features()).containsOnlyKeys("odd");
@@ -218,38 +200,40 @@ class TrainTest {
     Path blocks = blocks(2000);
     List<Object> options =
         List.of(
-            "--label",
+            "label",
             "y",
-            "--features",
-            "x,base",
-            "--no-intercept",
-            "--holdout",
+            "features",
+            List.of("x", "base"),
+            "noIntercept",
+            true,
+            "holdout",
             0.25,
-            "--holdout-by",
-            "time");
+            "holdoutBy",
+            "TIME");
     TrainReport first = report(train(blocks, "m", options));
     assertThat(first.holdout().rows()).isEqualTo(500);
     assertThat(margins("m", "example_id,x,base\na,0,0\n")).containsExactly(0.0);
     assertThat(report(train(blocks, "m", options)))
         .as("the same command finds itself done")
         .isEqualTo(first);
-    train(blocks, "m", options, "--l2", 2).refused("other options or input", "--overwrite");
+    train(blocks, "m", options, "l2", 2).refused("other options or input", "--overwrite");
     assertThat(
             report(
                 train(
                     blocks,
                     "m",
                     options,
-                    "--init",
+                    "init",
                     dir.resolve("m"),
-                    "--overwrite",
-                    "--rounds",
+                    "overwrite",
+                    true,
+                    "rounds",
                     0)))
         .extracting(TrainReport::loss, TrainReport::rounds)
         .containsExactly(first.loss(), 0);
     List<Object> plain =
-        List.of("--label", "y", "--features", "x,base", "--init", dir.resolve("m"));
-    assertThat(report(train(blocks, "shrunk", plain, "--l2", 1e5)).loss())
+        List.of("label", "y", "features", List.of("x", "base"), "init", dir.resolve("m"));
+    assertThat(report(train(blocks, "shrunk", plain, "l2", 1e5)).loss())
         .isGreaterThan(report(train(blocks, "free", plain)).loss() + 0.05);
   }
 
@@ -264,7 +248,7 @@ class TrainTest {
         "example_id;x;y/a;1,5;0/b;2;1|y|row 2 has '1,5'"
       })
   void refusesWhatItCannotLearnFrom(String csv, String label, String message) throws IOException {
-    train(Cli.write(dir.resolve("a.csv"), csv.replace('/', '\n')), "m", "--label", label)
+    train(write(dir.resolve("a.csv"), csv.replace('/', '\n')), "m", "label", label)
         .refused(message);
   }
 
@@ -306,18 +290,18 @@ class TrainTest {
                 .collect(Collectors.joining("", "example_id,user,x,genre,w,y\n", ""));
     List<Object> options =
         List.of(
-            "--label",
+            "label",
             "y",
-            "--weight",
+            "weight",
             "w",
-            "--per-entity",
+            "perEntity",
             "user",
-            "--entity-features",
-            "x,genre",
-            "--entity-l2",
+            "entityFeatures",
+            List.of("x", "genre"),
+            "entityL2",
             2);
     TrainReport report =
-        report(train(Cli.write(dir.resolve("a.csv"), csv.apply(Stream.of(rows))), "m", options));
+        report(train(write(dir.resolve("a.csv"), csv.apply(Stream.of(rows))), "m", options));
     assertThat(report.entities().training().auc()).isGreaterThan(report.auc() + 0.1);
     List<Double> offsets =
         margins("m", csv.apply(Stream.of(rows)).replaceAll(",u\\d+", ",stranger"));
@@ -357,12 +341,10 @@ class TrainTest {
               within(1e-4));
     }
     Path later =
-        Cli.write(
+        write(
             dir.resolve("b.csv"),
             csv.apply(Stream.of(rows).filter(row -> row[0] == 3 && row[2] == 0)));
-    assertThat(
-            report(train(later, "n", options, "--init", dir.resolve("m"), "--rounds", 0))
-                .entities())
+    assertThat(report(train(later, "n", options, "init", dir.resolve("m"), "rounds", 0)).entities())
         .extracting(TrainReport.Entities::fitted, TrainReport.Entities::kept)
         .containsExactly(1L, 11L);
     assertThat(entities("n").get("u4")).isEqualTo(models.get("u4"));
@@ -373,7 +355,7 @@ class TrainTest {
 
   private Map<String, JsonNode> entities(String model) throws IOException {
     Map<String, JsonNode> all = new HashMap<>();
-    for (Path file : Cli.files(dir.resolve(model).resolve("entities"))) {
+    for (Path file : files(dir.resolve(model).resolve("entities"))) {
       Files.readAllLines(file).stream()
           .map(line -> Json.parse(line, JsonNode.class))
           .forEach(line -> all.put(line.get("entity").asText(), line));
@@ -382,68 +364,11 @@ class TrainTest {
   }
 
   @Test
-  void aRunIsWatchedSteeredAndFinishedOverRestAndItsLargeModelsCleanedUp() throws IOException {
-    Path log =
-        Cli.write(
-            dir.resolve("a.csv"),
-            IntStream.range(0, 3000)
-                .mapToObj(row -> "k" + row + ",category" + row + "," + row % 2 + "\n")
-                .collect(Collectors.joining("", "example_id,c,y\n", "")));
-    try (LocalCluster cluster = new LocalCluster(dir, 64 << 20)) {
-      Servers rest = new Servers(cluster.server().subList(1, 2));
-      train(log, "m", "--label", "y").refused("'c' has another value in every row");
-      train(
-              log,
-              "m",
-              "--label",
-              "y",
-              "--categorical",
-              "c",
-              "--rounds",
-              2000,
-              "--patience",
-              0,
-              "--detach",
-              cluster.server())
-          .ok();
-      cluster.awaitJob(1, view -> view.stages().size() > 5);
-      cluster.services.tracker().setMode("w", WorkerView.Mode.DISABLED);
-      cluster.awaitJob(
-          1, view -> view.waitingFor() != null && view.waitingFor().contains("enabled"));
-      JsonNode before = rest.get("jobs/1/rounds", JsonNode.class);
-      assertThat(before.get("phase").asText()).isEqualTo("MAIN");
-      assertThat(before.get("batches").asLong()).isEqualTo(24 * before.get("version").asLong());
-      assertThat(before.at("/holders/w").asInt()).isPositive();
-      assertThat(rest.get("jobs/1/model", JsonNode.class).at("/features/0/weights").size())
-          .isEqualTo(3000);
-      assertThat(allFiles("m").stream().filter(name -> name.startsWith("model-")))
-          .hasSizeBetween(1, 2);
-      rest.call("PUT", "jobs/1/batch-size", Json.of(Map.of("batchSize", 1000)));
-      assertThat(rest.get("jobs/1/batch-size", JsonNode.class).get("batchSize").asInt())
-          .isEqualTo(1000);
-      cluster.services.tracker().setMode("w", WorkerView.Mode.ENABLED);
-      Processes.until(
-          () ->
-              assertThat(rest.get("jobs/1/rounds", JsonNode.class).get("batchSize").asInt())
-                  .isEqualTo(1000));
-      Cli.tenon("finish", 1, cluster.server()).ok();
-      TrainReport report = cluster.awaitJob(1, view -> false).result().as(TrainReport.class);
-      assertThat(report.rounds()).isLessThan(2000);
-      assertThat(rest.get("topics/models?job=1", JsonNode.class).get("items"))
-          .hasSize(report.rounds())
-          .allMatch(told -> told.get("version").equals(told.at("/value/version")));
-      assertThat(rest.get("jobs/1/model", JsonNode.class))
-          .isEqualTo(Json.parse(Files.readString(dir.resolve("m/model.json")), JsonNode.class));
-      assertThat(allFiles("m")).hasSize(2);
-    }
-  }
-
-  @Test
   void aModelOfVersion1StillScores() throws IOException {
-    Cli.write(
+    write(
         dir.resolve("m/entities/a.jsonl"),
         "{\"entity\":\"u1\",\"intercept\":0.25,\"weights\":{\"colour=red\":1}}\n");
-    Cli.write(
+    write(
         dir.resolve("m/model.json"),
         """
         {"version": 1, "label": "y", "key": ["example_id"], "offset": "base", "intercept": -1, "features": [
@@ -456,5 +381,43 @@ class TrainTest {
                 .mapToDouble(margin -> margin)
                 .toArray())
         .containsExactly(new double[] {-0.25, 2}, within(1e-9));
+  }
+
+  private Path labelled(String name, int rows) throws IOException {
+    return write(
+        dir.resolve(name),
+        IntStream.range(0, rows)
+            .mapToObj(row -> "k" + row + "," + row % 7 + "," + row % 2 + "\n")
+            .collect(Collectors.joining("", "example_id,x,y\n", "")));
+  }
+
+  @Test
+  void scoresAreFoundDoneOutlastBadInputAndAreReplacedWhole() throws IOException {
+    Path out = dir.resolve("out");
+    train(labelled("good.csv", 50), "model", "label", "y", "rounds", 2).ok();
+    for (int file = 0; file < 4; file++) {
+      labelled("four/" + file + ".csv", 10);
+    }
+    Path broken = write(dir.resolve("broken.csv"), "example_id,x\na,1\nb,many\n");
+    score(broken, "model", out).refused("must be a number");
+    assertThat(files(out)).isEmpty();
+    String first = score(dir.resolve("four"), "model", out).ok().result().toString();
+    FileTime written = Files.getLastModifiedTime(files(out).get(0));
+    assertThat(score(dir.resolve("four"), "model", out).ok().result().toString())
+        .isEqualTo(first)
+        .contains("\"rows\":40");
+
+    score(dir.resolve("good.csv"), "model", out)
+        .refused("another model, key or input", "--overwrite");
+    score(broken, "model", out, "overwrite", true).refused("must be a number");
+    score(out.resolve("*.csv"), "model", out, "overwrite", true).refused("is part of the output");
+    assertThat(files(out)).hasSize(4);
+    assertThat(Files.getLastModifiedTime(files(out).get(0))).isEqualTo(written);
+
+    Files.delete(files(out).get(2));
+    score(dir.resolve("four"), "model", out).ok();
+    assertThat(rows(out)).hasSize(40);
+    score(dir.resolve("good.csv"), "model", out, "overwrite", true).ok();
+    assertThat(rows(out)).hasSize(50);
   }
 }

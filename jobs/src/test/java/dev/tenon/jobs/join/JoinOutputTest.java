@@ -1,19 +1,20 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.assertSameBytes;
-import static dev.tenon.cli.Cli.column;
-import static dev.tenon.cli.Cli.files;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.rows;
-import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeExamples;
-import static dev.tenon.cli.Cli.writeLog;
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.assertSameBytes;
+import static dev.tenon.testing.Logs.assertVerified;
+import static dev.tenon.testing.Logs.column;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.rows;
+import static dev.tenon.testing.Logs.write;
+import static dev.tenon.testing.Logs.writeExamples;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.records.block.MetaFile;
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,9 +44,9 @@ class JoinOutputTest {
             csv("l", "example_id,x\na,\"1,5\"\nb,\"2\"\nc,3"),
             csv("f", "event_time,example_id\n20231114221340,c\n7,b\n2023-11-14T22:13:20Z,a\n"),
             out(),
-            "--block-rows",
+            "blockRows",
             2,
-            "--name",
+            "name",
             "ds")
         .ok();
     Path leader = out().resolve("leader/data_block/partition_0000");
@@ -58,7 +59,8 @@ class JoinOutputTest {
             "ds.partition_0000.00000001.meta");
     assertThat(Files.readString(files(leader).get(0)))
         .isEqualTo("example_id,x\r\na,\"1,5\"\r\nb,2\r\n");
-    assertThat(rows(files(leader).get(3)).get(0).get("indices")).hasToString("[2]");
+    assertThat(MetaFile.read(Storage.anywhere(), files(leader).get(3)).getIndicesList())
+        .containsExactly(2L);
     assertThat(out().resolve("_tenon")).isDirectoryRecursivelyContaining("glob:**/layout.json");
   }
 
@@ -71,19 +73,24 @@ class JoinOutputTest {
             leader,
             csv("f", "user\n007\n -1 \n8\n8.0\n"),
             out(),
-            "--key",
-            "id",
-            "--follower-key",
-            "user")
+            "key",
+            List.of("id"),
+            "followerKey",
+            List.of("user"))
         .ok();
     assertThat(rows(out().resolve("leader"))).hasToString("[{\"id\":-1}, {\"id\":8}]");
-    tenon("verify", out()).ok();
+    assertVerified(out());
   }
 
   @Test
   void partsOfACompositeKeyDoNotRunTogether() throws IOException {
     assertThat(
-            join(csv("l", "a,b\nx,yz\nxy,z\n"), csv("f", "b,a\nz,xy\n"), out(), "--key", "a,b")
+            join(
+                    csv("l", "a,b\nx,yz\nxy,z\n"),
+                    csv("f", "b,a\nz,xy\n"),
+                    out(),
+                    "key",
+                    List.of("a", "b"))
                 .report()
                 .pairs())
         .isOne();
@@ -91,7 +98,7 @@ class JoinOutputTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"csv", "tfrecord"})
+  @ValueSource(strings = {"CSV", "TFRECORD"})
   void mergingKeepsTheKeyOnceAndPrefixesClashes(String format) throws IOException {
     Path follower =
         writeExamples(
@@ -100,12 +107,13 @@ class JoinOutputTest {
             csv("l", "id,x\na,1\nb,5\n"),
             follower,
             out(),
-            "--key",
-            "id",
-            "--merge",
-            "--negative-rate",
+            "key",
+            List.of("id"),
+            "merge",
+            true,
+            "negativeRate",
             1,
-            "--out-format",
+            "outFormat",
             format)
         .ok();
     List<JsonNode> rows = rows(out().resolve("merged"));
@@ -130,7 +138,7 @@ class JoinOutputTest {
         .contains(
             "\"follower\":[\"follower_x\",\"follower_follower_x\",\"y\"]",
             "\"leader\":[\"id\",\"x\"]");
-    tenon("verify", out()).ok();
+    assertVerified(out());
   }
 
   private static Map<String, String> texts(JsonNode row) {
@@ -147,12 +155,12 @@ class JoinOutputTest {
             dir.resolve("l"),
             dir.resolve("l"),
             out(),
-            "--key",
-            "id",
-            "--out-format",
-            "tfrecord",
-            "--compression",
-            "zlib")
+            "key",
+            List.of("id"),
+            "outFormat",
+            "TFRECORD",
+            "compression",
+            "ZLIB")
         .ok();
     assertThat(rows(out().resolve("follower")))
         .extracting(JsonNode::toString)
@@ -166,7 +174,7 @@ class JoinOutputTest {
     Path follower =
         writeExamples(
             dir.resolve("f"), List.of(Map.of("example_id", 1, "event_time", 6, "label", 1f)));
-    join(csv("l", "example_id,event_time\n1,5\n2,9\n"), follower, out(), "--negative-rate", 1).ok();
+    join(csv("l", "example_id,event_time\n1,5\n2,9\n"), follower, out(), "negativeRate", 1).ok();
     assertThat(rows(out().resolve("follower")))
         .extracting(JsonNode::toString)
         .containsExactly(
@@ -178,12 +186,12 @@ class JoinOutputTest {
   void negativesAreAShareChosenByTheSeed() throws IOException {
     Path leader = writeLog(dir.resolve("l"), 10_000, 1);
     Path follower = csv("f", "example_id\n");
-    JoinReport first = join(leader, follower, out(), "--negative-rate", 0.25).report();
+    JoinReport first = join(leader, follower, out(), "negativeRate", 0.25).report();
     assertThat(first.negatives()).isBetween(2350L, 2650L);
-    assertThat(join(leader, follower, out(), "--negative-rate", 0.25, "--overwrite").report())
+    assertThat(join(leader, follower, out(), "negativeRate", 0.25, "overwrite", true).report())
         .isEqualTo(first);
     assertThat(
-            join(leader, follower, out(), "--negative-rate", 0.25, "--overwrite", "--seed", 1)
+            join(leader, follower, out(), "negativeRate", 0.25, "overwrite", true, "seed", 1)
                 .report()
                 .digest())
         .isNotEqualTo(first.digest());
@@ -192,7 +200,7 @@ class JoinOutputTest {
   @Test
   void aSizeCapClosesBlocks() throws IOException {
     Path log = writeLog(dir.resolve("l"), 1000, 1);
-    assertThat(join(log, log, out(), "--block-bytes", "4k").report().blocks()).isEqualTo(6);
+    assertThat(join(log, log, out(), "blockBytes", 4 << 10).report().blocks()).isEqualTo(6);
     assertThat(files(out()))
         .filteredOn(file -> file.toString().endsWith(".data"))
         .allMatch(file -> file.toFile().length() < 4096 + 30);
@@ -203,7 +211,7 @@ class JoinOutputTest {
     Path log = writeLog(dir.resolve("l"), 3, 1);
     assertThat(join(log, csv("empty", ""), out()).report().warnings())
         .containsExactly("No rows matched: the follower is empty.");
-    tenon("verify", out()).ok();
+    assertVerified(out());
     assertThat(join(log, csv("f", "example_id\nz\n"), dir.resolve("out2")).report().warnings())
         .singleElement()
         .asString()
@@ -217,17 +225,7 @@ class JoinOutputTest {
     assertThat(join(leader, follower, out()).report().pairs()).isEqualTo(50_000);
     assertThat(column(out().resolve("follower"), "n"))
         .isEqualTo(IntStream.range(0, 50_000).mapToObj(at -> Integer.toString(at * 2)).toList());
-    join(leader, follower, dir.resolve("spilled"), "--memory", "1m").ok();
+    join(leader, follower, dir.resolve("spilled"), "memory", 1 << 20).ok();
     assertSameBytes(dir.resolve("spilled"), out());
-  }
-
-  @Test
-  void theBarShowsRateAndTimeLeft() {
-    assertThat(
-            JobWatch.bar(
-                new JobView.Stage("scan", 4, 0, 0, 0, 0),
-                new JobView.Stage("scan", 4, 1, 0, 0.25, 3_000_000),
-                30))
-        .isEqualTo("scan  [######------------------]  25%  100,000 rows/s  1:30 left");
   }
 }

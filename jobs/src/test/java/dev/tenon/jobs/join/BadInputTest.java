@@ -1,14 +1,16 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.files;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.tenon;
-import static dev.tenon.cli.Cli.write;
-import static dev.tenon.cli.Cli.writeExamples;
-import static dev.tenon.cli.Cli.writeLog;
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.write;
+import static dev.tenon.testing.Logs.writeExamples;
+import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.join.inspect.Verification;
+import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRun;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,7 +23,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,7 +37,7 @@ class BadInputTest {
     out = dir.resolve("out");
   }
 
-  private void refusedWithNoOutput(Cli run, String... parts) {
+  private void refusedWithNoOutput(JobRun run, String... parts) {
     run.refused(parts);
     assertThat(files(out)).isEmpty();
   }
@@ -45,7 +46,7 @@ class BadInputTest {
   void aMissingFileOrColumnIsNamed() throws IOException {
     refusedWithNoOutput(join(good, dir.resolve("nope.csv"), out), "nope.csv does not exist");
     refusedWithNoOutput(
-        join(good, good, out, "--key", "id"),
+        join(good, good, out, "key", List.of("id")),
         "good.csv has no column 'id', only example_id, event_time, n",
         "--key");
     refusedWithNoOutput(
@@ -53,7 +54,7 @@ class BadInputTest {
         "has no feature 'example_id'",
         "only a, b");
     refusedWithNoOutput(
-        join(good, dir.resolve("f"), out, "--skip-invalid"),
+        join(good, dir.resolve("f"), out, "skipInvalid", true),
         "Every row of the follower is invalid",
         "only a, b");
   }
@@ -63,11 +64,10 @@ class BadInputTest {
     Path leader = writeLog(dir.resolve("l.csv"), 9000, 1);
     Files.writeString(leader, "k,1,2,3\nk1,1,2\n", StandardOpenOption.APPEND);
     refusedWithNoOutput(
-        join(leader, good, out, "--block-rows", 1),
-        "l.csv, row 9002 has 4 cells",
-        "--skip-invalid");
-    assertThat(tenon("verify", out).status()).isOne();
-    JoinReport report = join(leader, good, out, "--skip-invalid").report();
+        join(leader, good, out, "blockRows", 1), "l.csv, row 9002 has 4 cells", "--skip-invalid");
+    assertThat(Verification.of(Storage.anywhere(), List.of(out), List.of("example_id")).ok())
+        .isFalse();
+    JoinReport report = join(leader, good, out, "skipInvalid", true).report();
     assertThat(report.leader()).isEqualTo(new JoinReport.Counts(9002, 11, 8990, 0, 0, 1, 0));
     assertThat(report.warnings()).singleElement().asString().contains("row 9002");
   }
@@ -82,11 +82,11 @@ class BadInputTest {
     bytes[60] ^= 1;
     Files.write(file, bytes);
     refusedWithNoOutput(join(good, file, out), file + ", record 2 at offset 40 has a bad checksum");
-    assertThat(join(good, file, dir.resolve("skipped"), "--skip-invalid").report().follower())
+    assertThat(join(good, file, dir.resolve("skipped"), "skipInvalid", true).report().follower())
         .isEqualTo(new JoinReport.Counts(3, 2, 0, 0, 0, 1, 0));
     Files.write(file, Arrays.copyOf(bytes, 100));
     refusedWithNoOutput(
-        join(good, file, out, "--skip-invalid"), "record 3 at offset 80 is cut off");
+        join(good, file, out, "skipInvalid", true), "record 3 at offset 80 is cut off");
   }
 
   @Test
@@ -111,7 +111,7 @@ class BadInputTest {
     }
     refusedWithNoOutput(
         join(dir.resolve("l"), dir.resolve("f"), out), "has partition_0001", "--partitions");
-    assertThat(join(dir.resolve("l"), dir.resolve("f"), out, "--partitions", 2).report().pairs())
+    assertThat(join(dir.resolve("l"), dir.resolve("f"), out, "partitions", 2).report().pairs())
         .isEqualTo(8);
   }
 
@@ -119,10 +119,10 @@ class BadInputTest {
   void aRepeatIsRefusedWithBothItsRows() throws IOException {
     Path repeats = write(dir.resolve("r.csv"), "example_id\n\"a\nb\"\nc\n\"a\nb\"\n");
     refusedWithNoOutput(
-        join(repeats, good, out, "--duplicates", "error"),
+        join(repeats, good, out, "duplicates", "ERROR"),
         "r.csv, row 4 repeats the key 'a\\x0ab' of",
         "r.csv, row 2");
-    refusedWithNoOutput(join(good, repeats, out, "--duplicates", "error"), "r.csv, row 4 repeats");
+    refusedWithNoOutput(join(good, repeats, out, "duplicates", "ERROR"), "r.csv, row 4 repeats");
   }
 
   @Test
@@ -139,30 +139,10 @@ class BadInputTest {
 
   @Test
   void badOptionsAreRefused() throws IOException {
-    refusedWithNoOutput(join(good, good, out, "--name", "../x"), "--name");
-    refusedWithNoOutput(join(good, good, out, "--block-rows", 0), "--block-rows");
-    refusedWithNoOutput(join(good, good, out, "--memory", "lots"), "512m or 2g");
+    refusedWithNoOutput(join(good, good, out, "name", "../x"), "--name");
+    refusedWithNoOutput(join(good, good, out, "blockRows", 0), "--block-rows");
+
     refusedWithNoOutput(join(dir, good, out), "would be mixed with the leader's input");
     refusedWithNoOutput(join(good, good, write(dir.resolve("file"), "")), "--out needs a folder");
-  }
-
-  @Test
-  @Tag("heavy")
-  void aPlaceThatCannotBeWrittenGetsASentence() throws Exception {
-    Path mount = Files.createDirectory(dir.resolve("mount"));
-    Namespace.sh("mount -t tmpfs -o ro tmpfs " + mount);
-    try {
-      join(good, good, mount.resolve("out")).refused("lies on a read-only file system");
-    } finally {
-      Namespace.sh("umount -l " + mount);
-    }
-    // No link crosses from one mount to another.
-    Path blocks = Files.createDirectories(out.resolve("leader"));
-    Namespace.sh("mount -t tmpfs tmpfs " + blocks);
-    try {
-      join(good, good, out).refused("cannot make a hard link");
-    } finally {
-      Namespace.sh("umount -l " + blocks);
-    }
   }
 }

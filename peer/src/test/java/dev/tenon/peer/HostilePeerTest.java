@@ -1,5 +1,6 @@
-package dev.tenon.cli;
+package dev.tenon.peer;
 
+import static dev.tenon.testing.JobRunner.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,7 @@ import dev.tenon.peer.proto.DataSourceRequest;
 import dev.tenon.peer.proto.DataSourceState;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
 import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.testing.Logs;
 import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,8 +27,8 @@ class HostilePeerTest {
   @TempDir Path dir;
 
   private ScriptedPeer against(Side role, Map<String, ?> options) throws IOException {
-    Cli.writeLog(dir.resolve("in/partition_0000/a.csv"), 10, 1);
-    Cli.writeLog(dir.resolve("in/partition_0001/a.csv"), 10, 1);
+    Logs.writeLog(dir.resolve("in/partition_0000/a.csv"), 10, 1);
+    Logs.writeLog(dir.resolve("in/partition_0001/a.csv"), 10, 1);
     return new ScriptedPeer(role, dir.resolve("in"), dir.resolve("out"), options);
   }
 
@@ -56,7 +58,7 @@ class HostilePeerTest {
   void badKeysGetAnErrorAndWriteNothing() throws IOException {
     try (ScriptedPeer peer =
         against(Side.FOLLOWER, Map.of("joiner", "STREAM", "key", List.of("example_id", "n")))) {
-      peer.cluster.awaitJob(peer.job, job -> job.stages().size() == 3 && job.waitingFor() != null);
+      peer.runner.until(peer.job, job -> job.stages().size() == 3 && job.waitingFor() != null);
       List<String> key = List.of("2:k11:1");
       List<String> time = List.of("1700000001");
       PackedLiteExampleIds good = ScriptedPeer.ids(0, 0, key, time);
@@ -128,8 +130,8 @@ class HostilePeerTest {
       assertThat(stored()).isEqualTo(before);
       assertThat(peer.worker.syncPartition(peer.sync(meta().build()).build()).getNextIndex())
           .isEqualTo(1);
-      Processes.until(
-          () -> assertThat(Cli.column(dir.resolve("out/leader"), "n")).containsExactly("2", "3"));
+      eventually(
+          () -> assertThat(Logs.column(dir.resolve("out/leader"), "n")).containsExactly("2", "3"));
     }
   }
 
@@ -145,9 +147,9 @@ class HostilePeerTest {
                           .build())
                   .getNextIndex())
           .isEqualTo(1);
-      assertThat(peer.cluster.awaitJob(peer.job, job -> false).failure().message())
+      assertThat(peer.runner.end(peer.job).failure().message())
           .contains("other keys than the leader's rows");
-      assertThat(Cli.files(dir.resolve("out"))).isEmpty();
+      assertThat(Logs.files(dir.resolve("out"))).isEmpty();
     }
   }
 
@@ -155,8 +157,7 @@ class HostilePeerTest {
   void aFedlearnerThatStartsAnewIsNoticed() throws IOException {
     try (ScriptedPeer peer = against(Side.FOLLOWER, Map.of())) {
       peer.state = DataSourceState.INIT;
-      assertThat(peer.cluster.awaitJob(peer.job, job -> false).failure().message())
-          .contains("anew", "--overwrite");
+      assertThat(peer.runner.end(peer.job).failure().message()).contains("anew", "--overwrite");
     }
   }
 
@@ -171,8 +172,7 @@ class HostilePeerTest {
                   .getNextIndex())
           .isEqualTo(1);
       assertThat(peer.worker.finishPartition(peer.about(0)).getFinished()).isTrue();
-      assertThat(peer.cluster.awaitJob(peer.job, job -> false).failure().message())
-          .contains("than this run has sent");
+      assertThat(peer.runner.end(peer.job).failure().message()).contains("than this run has sent");
     }
   }
 
@@ -194,8 +194,7 @@ class HostilePeerTest {
                   .getCode())
           .isZero();
       peer.awaitState(DataSourceState.FAILED);
-      assertThat(peer.cluster.awaitJob(peer.job, job -> false).failure().message())
-          .contains("Fedlearner has failed");
+      assertThat(peer.runner.end(peer.job).failure().message()).contains("Fedlearner has failed");
     }
   }
 

@@ -1,16 +1,19 @@
-package dev.tenon.cli;
+package dev.tenon.jobs.join;
 
-import static dev.tenon.cli.Cli.column;
-import static dev.tenon.cli.Cli.files;
-import static dev.tenon.cli.Cli.join;
-import static dev.tenon.cli.Cli.rows;
-import static dev.tenon.cli.Cli.shared;
-import static dev.tenon.cli.Cli.tenon;
+import static dev.tenon.testing.JobRun.join;
+import static dev.tenon.testing.Logs.assertVerified;
+import static dev.tenon.testing.Logs.column;
+import static dev.tenon.testing.Logs.files;
+import static dev.tenon.testing.Logs.rows;
+import static dev.tenon.testing.Logs.shared;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.join.inspect.Verification;
+import dev.tenon.records.block.MetaFile;
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,14 +42,14 @@ class ReferenceDataTest {
       throws IOException {
     Path leader = shared("fate/" + guest + ".csv");
     Path follower = shared("fate/" + host + ".csv");
-    assertThat(join(leader, follower, dir.resolve("whole"), "--key", "id").report().pairs())
+    assertThat(join(leader, follower, dir.resolve("whole"), "key", List.of("id")).report().pairs())
         .isEqualTo(pairs);
     List<String> lines = new ArrayList<>(Files.readAllLines(follower));
     Collections.shuffle(lines.subList(1, lines.size()), new Random(1));
     Path thinned = Files.write(dir.resolve("thinned.csv"), lines.subList(0, lines.size() * 2 / 3));
     Map<String, JsonNode> kept =
         rows(thinned).stream().collect(Collectors.toMap(row -> row.get("id").asText(), row -> row));
-    join(leader, thinned, dir.resolve("thin"), "--key", "id").ok();
+    join(leader, thinned, dir.resolve("thin"), "key", List.of("id")).ok();
     List<JsonNode> expected =
         rows(leader).stream().filter(row -> kept.containsKey(row.get("id").asText())).toList();
     assertThat(rows(dir.resolve("thin/leader"))).isEqualTo(expected);
@@ -55,7 +58,7 @@ class ReferenceDataTest {
   }
 
   @Test
-  void tfxFilesAreReadWholeAndJoinOnAnIntegerWithRepeats() {
+  void tfxFilesAreReadWholeAndJoinOnAnIntegerWithRepeats() throws IOException {
     Path leader = shared("tfx/taxi_tfrecord-00000-of-00002.gz");
     Path follower = shared("tfx/taxi_tfrecord-00001-of-00002.gz");
     List<String> leaders = column(leader, "trip_start_timestamp");
@@ -64,27 +67,27 @@ class ReferenceDataTest {
     Map<String, Long> counts =
         followers.stream().collect(Collectors.groupingBy(key -> key, Collectors.counting()));
     assertThat(
-            join(leader, follower, dir, "--key", "trip_start_timestamp", "--merge")
+            join(leader, follower, dir, "key", List.of("trip_start_timestamp"), "merge", true)
                 .report()
                 .pairs())
         .isPositive()
         .isEqualTo(leaders.stream().mapToLong(key -> counts.getOrDefault(key, 0L)).sum());
-    tenon("verify", dir).ok();
+    assertVerified(dir);
   }
 
   @ParameterizedTest
-  @CsvSource({"stream,stream", "stream_gzip,stream", "sort_run_csv,sort-run"})
-  void theSameJoinerGivesFedlearnersRowsInItsBlocks(String name, String joiner) {
+  @CsvSource({"stream,STREAM", "stream_gzip,STREAM", "sort_run_csv,SORT_RUN"})
+  void theSameJoinerGivesFedlearnersRowsInItsBlocks(String name, String joiner) throws IOException {
     Path sample = shared("fedlearner/" + name);
     join(
             sample.resolve("raw/leader"),
             sample.resolve("raw/follower"),
             dir,
-            "--joiner",
+            "joiner",
             joiner,
-            "--name",
+            "name",
             "ds",
-            "--block-rows",
+            "blockRows",
             100)
         .ok();
     List<Path> theirs =
@@ -92,25 +95,30 @@ class ReferenceDataTest {
             .filter(file -> file.toString().contains("data_block"))
             .toList();
     assertThat(files(dir)).hasSize(theirs.size() + 1);
-    theirs.forEach(
-        file ->
-            assertThat(rows(dir.resolve(sample.resolve("out").relativize(file))))
-                .isEqualTo(rows(file)));
+    for (Path file : theirs) {
+      Path ours = dir.resolve(sample.resolve("out").relativize(file));
+      if (file.toString().endsWith(".meta")) {
+        assertThat(MetaFile.read(Storage.anywhere(), ours))
+            .isEqualTo(MetaFile.read(Storage.anywhere(), file));
+      } else {
+        assertThat(rows(ours)).isEqualTo(rows(file));
+      }
+    }
   }
 
   @Test
-  void theTailThatFedlearnerDropsIsKept() {
+  void theTailThatFedlearnerDropsIsKept() throws IOException {
     Path sample = shared("fedlearner/universal_neg");
     JoinReport report =
         join(
                 sample.resolve("raw/leader"),
                 sample.resolve("raw/follower"),
                 dir,
-                "--joiner",
-                "stream",
-                "--window",
-                "60s",
-                "--negative-rate",
+                "joiner",
+                "STREAM",
+                "window",
+                60_000,
+                "negativeRate",
                 1)
             .report();
     assertThat(List.of(report.pairs(), report.negatives())).containsExactly(311L, 89L);
@@ -119,29 +127,33 @@ class ReferenceDataTest {
   }
 
   @Test
-  void tensorFlowsFilesAreKnownByContent() {
+  void tensorFlowsFilesAreKnownByContent() throws IOException {
     List<JsonNode> plain = rows(shared("tensorflow/plain.tfrecord"));
     assertThat(plain)
         .hasSize(10)
         .isEqualTo(rows(shared("tensorflow/gzip.tfrecord")))
         .isEqualTo(rows(shared("tensorflow/zlib.tfrecord")));
-    assertThat(tenon("cat", shared("tensorflow") + "/empty*").ok().out()).isEmpty();
+    for (Path file : files(shared("tensorflow"))) {
+      if (file.getFileName().toString().startsWith("empty")) {
+        assertThat(rows(file)).isEmpty();
+      }
+    }
     Path kinds = shared("tensorflow/all_kinds.tfrecord");
-    assertThat(tenon("cat", kinds).ok().out())
+    assertThat(rows(kinds).toString())
         .contains(
             "\"bytes_many\":[\"\",{\"base64\":\"AP8=\"},\"中文\"]",
             "\"kind_unset\":[]",
             "\"NaN\"",
             "-9223372036854775808")
-        .endsWith("\n{}\n");
-    assertThat(join(kinds, kinds, dir, "--skip-invalid").report().leader())
+        .endsWith(", {}]");
+    assertThat(join(kinds, kinds, dir, "skipInvalid", true).report().leader())
         .isEqualTo(new JoinReport.Counts(2, 1, 0, 0, 0, 1, 0));
     assertThat(rows(dir.resolve("leader"))).containsExactly(rows(kinds).get(0));
   }
 
   @ParameterizedTest
   @CsvSource({"stream,316", "stream_gzip,316", "sort_run_csv,309"})
-  void exactFindsFedlearnersPairs(String name, long pairs) {
+  void exactFindsFedlearnersPairs(String name, long pairs) throws IOException {
     Path sample = shared("fedlearner/" + name);
     assertThat(
             join(sample.resolve("raw/leader"), sample.resolve("raw/follower"), dir)
@@ -163,11 +175,10 @@ class ReferenceDataTest {
     "universal_neg,385",
     "stream/out/follower,316"
   })
-  void verifyAcceptsFedlearnersOutput(String name, long rows) {
-    assertThat(
-            tenon("verify", shared("fedlearner/" + (name.contains("/") ? name : name + "/out")))
-                .ok()
-                .out())
-        .startsWith("OK: " + rows + " rows");
+  void verifyAcceptsFedlearnersOutput(String name, long rows) throws IOException {
+    Path out = shared("fedlearner/" + (name.contains("/") ? name : name + "/out"));
+    assertThat(Verification.of(Storage.anywhere(), List.of(out), List.of("example_id")))
+        .extracting(Verification::ok, Verification::rows)
+        .containsExactly(true, rows);
   }
 }

@@ -13,7 +13,7 @@ from ._fetch import Via, fetch
 from ._http import Json, pauses
 from ._journal import Journal
 from ._session import Routes, Session
-from ._supply import Supply
+from ._block_queue import BlockQueue
 from .block import Block
 from .errors import TenonError, TenonWarning
 
@@ -118,15 +118,15 @@ class Epoch:
         if session is None:
             return
         quota, padding = self._even_out(session) if self._plan.rank is not None else (None, None)
-        supply = Supply(session, self._plan.prefetch, self._plan.via)
-        for stocked in self._stocked(session, supply):
-            if not stocked:
+        queue = BlockQueue(session, self._plan.prefetch, self._plan.via)
+        for filled in self._filled(session, queue):
+            if not filled:
                 yield None
                 continue
             if self._rows == quota:
-                self._positions.append(supply.skip())
+                self._positions.append(queue.skip())
                 continue
-            block = supply.take()
+            block = queue.take()
             self._positions.append(block.position)
             rows = block.rows if quota is None else min(block.rows, quota - self._rows)
             yield self._piece(block, rows, ahead, block=[block.position, self._rows + rows])
@@ -152,30 +152,30 @@ class Epoch:
         self._rows += rows
         return source, rows
 
-    def _stocked(self, session: Session, supply: Supply) -> Iterator[bool]:
-        """Says whether the supply has a block, after a pause if not, until the share is used up."""
+    def _filled(self, session: Session, queue: BlockQueue) -> Iterator[bool]:
+        """Says whether the queue has a block, after a pause if not, until the share is used up."""
         wanted, claimed_at = 1, None
         waits = pauses()
         while not session.ended.is_set():
-            if len(supply) <= self._plan.prefetch:
+            if len(queue) <= self._plan.prefetch:
                 now = time.monotonic()
                 if claimed_at is not None:
-                    fast = now - claimed_at < _CLAIM_SECONDS and len(supply) > 0
+                    fast = now - claimed_at < _CLAIM_SECONDS and len(queue) > 0
                     wanted = min(4 * wanted, _MAX_CLAIM) if fast else max(1, wanted // 2)
                 claimed_at = now
-                missing = 1 + self._plan.prefetch - len(supply)
-                status = supply.claim(max(wanted, missing), epoch=self._epoch)
+                missing = 1 + self._plan.prefetch - len(queue)
+                status = queue.claim(max(wanted, missing), epoch=self._epoch)
                 if status == "DELETED":
                     self.close()
                 # HELD is the end too: a DataLoader asks its workers in turn, so one that waited
                 # for another's blocks would keep that other from finishing them.
-                if not len(supply) and status != "WAIT":
+                if not len(queue) and status != "WAIT":
                     return
-            if len(supply):
+            if len(queue):
                 waits = pauses()
             else:
                 session.ended.wait(next(waits))
-            yield len(supply) > 0
+            yield len(queue) > 0
 
     def _even_out(self, session: Session) -> tuple[int, Json | None]:
         """How many rows to give, and the block to pad from."""

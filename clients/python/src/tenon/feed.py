@@ -12,7 +12,7 @@ from ._fetch import Via
 from ._http import Json, Link, pauses
 from ._journal import EpochReport, Journal
 from ._session import Routes, Session
-from ._supply import check_reading
+from ._block_queue import check_reading
 from .errors import TenonError
 from .reader import Reader
 

@@ -6,7 +6,7 @@ import weakref
 from ._fetch import Via
 from ._http import pauses
 from ._session import Session
-from ._supply import Supply
+from ._block_queue import BlockQueue
 from .block import Block
 from .errors import TenonError
 
@@ -19,7 +19,7 @@ class Reader:
     ) -> None:
         """`session` is None for a deleted feed. `kept` is where this waits for a last commit."""
         self._session = session
-        self._supply = None if session is None else Supply(session, prefetch, via)
+        self._queue = None if session is None else BlockQueue(session, prefetch, via)
         self._manual = manual
         self._prefetch = prefetch
         self._kept = kept
@@ -39,13 +39,13 @@ class Reader:
             self._current = self._next_block()
         except BaseException:
             # A trainer that commits may still want to count what it has done.
-            self._supply = None
+            self._queue = None
             if not (self._manual and self._passed):
                 self.close()
             raise
         if self._current is not None:
             return self._current
-        self._supply = None
+        self._queue = None
         if self._passed:
             self._kept.add(self)
         else:
@@ -53,16 +53,16 @@ class Reader:
         raise StopIteration
 
     def _next_block(self) -> Block | None:
-        if self._supply is None:
+        if self._queue is None:
             return None
         waits = pauses()
         while True:
-            wanted = 1 + self._prefetch - len(self._supply)
-            status = self._supply.claim(wanted, () if self._manual else self._passed)
+            wanted = 1 + self._prefetch - len(self._queue)
+            status = self._queue.claim(wanted, () if self._manual else self._passed)
             if not self._manual or status == "DELETED":
                 self._passed = []
-            if len(self._supply):
-                return self._supply.take()
+            if len(self._queue):
+                return self._queue.take()
             # Two readers that each waited for the other's commit would never end.
             if status in ("DONE", "DELETED") or (status == "HELD" and self._passed):
                 return None
@@ -82,7 +82,7 @@ class Reader:
         if self._passed:
             self._session.exchange(self._passed)
             self._passed = []
-        if self._supply is None:
+        if self._queue is None:
             self.close()
 
     @property
@@ -91,7 +91,7 @@ class Reader:
 
     def close(self) -> None:
         """Gives back every block that is not acknowledged."""
-        session, self._session, self._supply = self._session, None, None
+        session, self._session, self._queue = self._session, None, None
         if self._current is not None:
             self._passed.append(self._current.position)
             self._current = None

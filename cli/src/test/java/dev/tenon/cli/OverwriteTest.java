@@ -212,7 +212,7 @@ class OverwriteTest {
       assertThat(cluster.services.tracker().job(1).replacedBy()).isEqualTo(3);
       cluster.services.tracker().retry(2);
       assertThat(cluster.awaitJob(2, running -> false).failure().message())
-          .contains("taken over by a later job");
+          .contains("submitted after this one has written to");
       assertThat(model).hasContent(newer);
     }
   }

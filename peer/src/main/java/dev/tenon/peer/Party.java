@@ -1,6 +1,5 @@
 package dev.tenon.peer;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
@@ -50,7 +49,7 @@ final class Party {
   final Side side;
   final Notices notices;
 
-  /** Released when the courier may have something to do. */
+  /** Released when the sender may have something to do. */
   final Semaphore wakeUp = new Semaphore(0);
 
   /** Why the peer's latest call was refused, for the operator; null once one is accepted. */
@@ -61,10 +60,10 @@ final class Party {
 
   volatile boolean peerReady;
 
-  /** What ended the latest courier that crashed. */
-  volatile @Nullable String courierFault;
+  /** What ended the latest sender that crashed. */
+  volatile @Nullable String senderFault;
 
-  /** The end of the job that the peer has been told of, or that a courier has given up on. */
+  /** The end of the job that the peer has been told of, or that a sender has given up on. */
   volatile long toldEnd;
 
   /** Whether the job has run while this port was open. */

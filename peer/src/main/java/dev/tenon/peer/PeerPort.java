@@ -33,7 +33,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One port for all of a cluster's two-party joins, and a courier for each that runs. */
+/** One port for all of a cluster's two-party joins, and a sender for each that runs. */
 public final class PeerPort implements AutoCloseable {
   static final int MAX_MESSAGE_BYTES = 16 << 20;
   private static final Logger LOG = LoggerFactory.getLogger(PeerPort.class);
@@ -52,7 +52,7 @@ public final class PeerPort implements AutoCloseable {
   private final Thread supervisor = new Thread(this::superviseUntilClosed, "tenon-peer");
   private final Semaphore changed = new Semaphore(0);
   private final Map<Long, Party> parties = new HashMap<>();
-  private final Map<Long, Courier> couriers = new HashMap<>();
+  private final Map<Long, MailSender> senders = new HashMap<>();
   private volatile Map<Name, Party> byName = Map.of();
 
   /** Whether the jobs from before this port opened have been seen. */
@@ -142,7 +142,7 @@ public final class PeerPort implements AutoCloseable {
                 id, job -> new Party(tracker.job(job), tracker, state, storage, caughtUp));
         party.refresh();
         if (party.isOutdated()) {
-          Optional.ofNullable(couriers.remove(id)).ifPresent(Courier::stop);
+          Optional.ofNullable(senders.remove(id)).ifPresent(MailSender::stop);
           party = new Party(tracker.job(id), tracker, state, storage, caughtUp);
           parties.put(id, party);
         }
@@ -168,10 +168,10 @@ public final class PeerPort implements AutoCloseable {
           .compareAndSet(
               list.version(), listed.stream().filter(id -> !forgotten.contains(id)).toList());
     }
-    couriers.values().removeIf(Courier::ended);
+    senders.values().removeIf(MailSender::ended);
     for (Party party : named.values()) {
-      if (party.hasToCall() && !couriers.containsKey(party.job) && leads.getAsBoolean()) {
-        couriers.put(party.job, new Courier(party, settings, leads));
+      if (party.hasToCall() && !senders.containsKey(party.job) && leads.getAsBoolean()) {
+        senders.put(party.job, new MailSender(party, settings, leads));
       }
     }
   }
@@ -206,8 +206,8 @@ public final class PeerPort implements AutoCloseable {
         supervise();
       }
       synchronized (this) {
-        for (Courier courier : couriers.values()) {
-          courier.finish();
+        for (MailSender sender : senders.values()) {
+          sender.finish();
         }
       }
       server.shutdown().awaitTermination(1, TimeUnit.SECONDS);

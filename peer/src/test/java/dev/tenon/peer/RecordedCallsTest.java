@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.commons.io.function.Uncheck;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,7 +65,8 @@ class RecordedCallsTest {
             int first = packed.path("begin_index").asInt();
             Function<String, List<String>> column =
                 name ->
-                    Logs.column(
+                    Uncheck.apply(
+                            Logs::column,
                             data.resolve("raw/leader/" + BlockName.partitionFolder(partition)),
                             name)
                         .subList(first, first + packed.path("example_id_num").asInt());

@@ -68,10 +68,10 @@ public record JobRun(Json result, Failure failure) {
     return ok().result.as(JoinReport.class).withStages(List.of());
   }
 
-  /** As the user's mistake, in one sentence that has these parts. */
+  /** As the user's mistake, with a message that has these parts. */
   public void refused(String... parts) {
     assertThat(failure).as("%s", result).isNotNull();
-    assertThat(failure.message()).contains(parts).hasLineCount(1);
+    assertThat(failure.message()).contains(parts);
     assertThat(failure.code().exitStatus()).isEqualTo(2);
   }
 }

@@ -136,12 +136,10 @@ public final class Logs {
 
   private static void read(Path path, List<String> columns, IOConsumer<Rows> each)
       throws IOException {
-    for (InputFile file :
-        Files.exists(path) ? Listing.under(Storage.anywhere(), path) : List.<InputFile>of()) {
-      if (!file.path().matches(".*\\.(json|meta)")) {
+    for (Path file : files(path)) { if (!path.relativize(file).toString().matches("_.*|.*\\.(json|meta)|.*/_SUCCESS.*")) {
         try (Rows rows =
             RowFiles.open(
-                Storage.anywhere(), file.toPath(), Reading.of(InputSpec.USUAL, columns))) {
+                Storage.anywhere(), file, Reading.of(InputSpec.USUAL, columns))) {
           while (rows.next()) {
             each.accept(rows);
           }

@@ -70,7 +70,7 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
     }
   }
 
-  private void pulse() {
+  private void keepAlive() {
     context.progress(0, 0);
   }
 
@@ -148,7 +148,7 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
                   range,
                   step ->
                       keys.stream().flatMap(List::stream).anyMatch(part -> part.step() == step));
-          long[] nulls = Probes.write(layout, wave, range, partitions, rows, out, this::pulse);
+          long[] nulls = Probes.write(layout, wave, range, partitions, rows, out, this::keepAlive);
           return new BuildRun.Probed(rows.count(), Arrays.stream(nulls).boxed().toList());
         });
   }
@@ -183,11 +183,11 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
                           "duplicates: first or last",
                           memory / 2,
                           staging.folder(),
-                          this::pulse);
+                          this::keepAlive);
                       return input;
                     });
           }
-          return new StepMatcher(layout, number, memory, staging, this::pulse)
+          return new StepMatcher(layout, number, memory, staging, this::keepAlive)
               .run(run.probesOf(number, partition), input, out);
         });
   }

@@ -120,7 +120,7 @@ class BadInputTest {
     Path repeats = write(dir.resolve("r.csv"), "example_id\n\"a\nb\"\nc\n\"a\nb\"\n");
     refusedWithNoOutput(
         join(repeats, good, out, "duplicates", "ERROR"),
-        "r.csv, row 4 repeats the key 'a\\x0ab' of",
+        "r.csv, row 4 repeats the key 'a\nb' of",
         "r.csv, row 2");
     refusedWithNoOutput(join(good, repeats, out, "duplicates", "ERROR"), "r.csv, row 4 repeats");
   }

@@ -36,7 +36,7 @@ final class LabelFinder implements Finder {
   private final Bytes mark = new Bytes();
   private final RowFormat.ValueWriter counts;
 
-  LabelFinder(Step step, Timeline table, Keys leaders, Runnable pulse) throws IOException {
+  LabelFinder(Step step, Timeline table, Keys leaders, Runnable keepAlive) throws IOException {
     this.step = step;
     this.table = table;
     owners = new long[table.times.length];
@@ -48,7 +48,7 @@ final class LabelFinder implements Finder {
     for (Timeline.Lookups found = table.lookUp(leaders); found.next(); ) {
       offer(found.row(), found.key());
       if (found.row().index % Progress.EVERY == 0) {
-        pulse.run();
+        keepAlive.run();
       }
     }
     IntStream.range(0, table.keys.size()).forEach(this::credit);

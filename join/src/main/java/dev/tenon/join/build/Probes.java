@@ -35,7 +35,7 @@ public final class Probes {
       int partitions,
       LeaderRows rows,
       KeyWriter out,
-      Runnable pulse)
+      Runnable keepAlive)
       throws IOException {
     List<Step> steps = layout.plan.steps();
     List<List<Wiring.Part>> wired = layout.wiring.keysOf(wave);
@@ -65,7 +65,7 @@ public final class Probes {
         }
       }
       if (rows.row.index % Progress.EVERY == 0) {
-        pulse.run();
+        keepAlive.run();
       }
     }
     return nulls;

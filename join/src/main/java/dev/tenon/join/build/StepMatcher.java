@@ -25,10 +25,10 @@ import java.util.Map;
  * of its leader row's range: the row's number there is its origin, and the packed columns stand in
  * place of a key.
  *
- * @param pulse is called now and then, and may throw to stop the work
+ * @param keepAlive is called now and then, and may throw to stop the work
  */
 public record StepMatcher(
-    BuildLayout layout, int number, long memory, Scratch.Staging staging, Runnable pulse) {
+    BuildLayout layout, int number, long memory, Scratch.Staging staging, Runnable keepAlive) {
   private static final int SPILL_BUFFER = 256 << 10;
 
   /**
@@ -92,7 +92,7 @@ public record StepMatcher(
       case LOOKUP -> Finder.lookup(step, table);
       case LATEST -> Finder.latest(step, table);
       case HISTORY -> new HistoryFinder(layout, number, table);
-      case LABEL -> new LabelFinder(step, table, leaders, pulse);
+      case LABEL -> new LabelFinder(step, table, leaders, keepAlive);
     };
   }
 
@@ -139,7 +139,7 @@ public record StepMatcher(
       }
       more = known ? before.next() : more;
       if (leader.index % Progress.EVERY == 0) {
-        pulse.run();
+        keepAlive.run();
       }
     }
     count(table, finder, wanted, counter);

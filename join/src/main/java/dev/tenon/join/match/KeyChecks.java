@@ -22,7 +22,12 @@ public final class KeyChecks {
 
   /** The function names a row by its origin. */
   public static void check(
-      Rule rule, Keys keys, LongFunction<String> where, long memory, Path scratch, Runnable pulse)
+      Rule rule,
+      Keys keys,
+      LongFunction<String> where,
+      long memory,
+      Path scratch,
+      Runnable keepAlive)
       throws IOException {
     if (rule.joiner() == Rule.Joiner.SORT_RUN) {
       refuseDisorder(keys, where);
@@ -33,12 +38,12 @@ public final class KeyChecks {
       refuseRepeats(
           apart == 1
               ? keys
-              : new Matching(rule, memory, scratch, pulse).byKey(keys, key, new RowSet(keys)),
+              : new Matching(rule, memory, scratch, keepAlive).byKey(keys, key, new RowSet(keys)),
           where,
           "--duplicates all, first or last",
           memory,
           scratch,
-          pulse);
+          keepAlive);
     }
   }
 
@@ -61,9 +66,10 @@ public final class KeyChecks {
       String choices,
       long memory,
       Path scratch,
-      Runnable pulse)
+      Runnable keepAlive)
       throws IOException {
-    Partners firsts = new Matching(Rule.FIRST_OF_KEY, memory, scratch, pulse).partners(keys, keys);
+    Partners firsts =
+        new Matching(Rule.FIRST_OF_KEY, memory, scratch, keepAlive).partners(keys, keys);
     for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); ) {
       firsts.seek(cursor.row);
       long first = requireNonNull(firsts.next()).index;

@@ -35,7 +35,7 @@ final class LatestBefore implements Partners {
   private int next;
   private long leader;
 
-  LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps gaps, Runnable pulse)
+  LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps gaps, Runnable keepAlive)
       throws IOException {
     this.table = table;
     this.rule = rule;
@@ -46,7 +46,7 @@ final class LatestBefore implements Partners {
     long[] smallestGap = new long[table.rows];
     Arrays.fill(smallestGap, Long.MAX_VALUE);
     for (int key = 0; key < rule.keys(); key++) {
-      attribute(leaders, key, smallestGap, pulse);
+      attribute(leaders, key, smallestGap, keepAlive);
     }
     Arrays.sort(pairs, 0, count);
     for (long gap : smallestGap) {
@@ -54,7 +54,7 @@ final class LatestBefore implements Partners {
     }
   }
 
-  private void attribute(Keys leaders, int key, long[] smallestGap, Runnable pulse)
+  private void attribute(Keys leaders, int key, long[] smallestGap, Runnable keepAlive)
       throws IOException {
     Groups groups = table.groups[key];
     // A time and an index for each member.
@@ -67,7 +67,7 @@ final class LatestBefore implements Partners {
       for (int at = 0; at < size; at++) {
         offer(batch[at], key, latest);
       }
-      pulse.run();
+      keepAlive.run();
     }
     for (int group = 0; group < groups.keys.size(); group++) {
       for (int member = groups.start(group), best = -1;

@@ -34,15 +34,15 @@ public final class Matching {
   private final KeyLimit limit;
   private final long memory;
   private final Path scratch;
-  private final Runnable pulse;
+  private final Runnable keepAlive;
 
-  /** The pulse is called now and then, and may throw to stop the work. */
-  public Matching(Rule rule, long memory, Path scratch, Runnable pulse) {
+  /** {@code keepAlive} is called now and then, and may throw to stop the work. */
+  public Matching(Rule rule, long memory, Path scratch, Runnable keepAlive) {
     this.rule = rule;
     limit = new KeyLimit(rule);
     this.memory = memory;
     this.scratch = scratch;
-    this.pulse = pulse;
+    this.keepAlive = keepAlive;
   }
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
@@ -96,7 +96,7 @@ public final class Matching {
     for (int key = 0; key < rule.keys(); key++) {
       Keys leaders = byKey(leader, key, matched);
       Partners partners =
-          new Matching(rule.withOneKey(), memory, scratch, pulse)
+          new Matching(rule.withOneKey(), memory, scratch, keepAlive)
               .partners(leaders, byKey(follower, key, new RowSet(follower)));
       Keys run = writeRun(leaders, partners, key);
       partners.finish(eligible::add);
@@ -122,7 +122,7 @@ public final class Matching {
           out.add(0, row);
         }
         if (cursor.row.index % Progress.EVERY == 0) {
-          pulse.run();
+          keepAlive.run();
         }
       }
     }
@@ -151,7 +151,7 @@ public final class Matching {
     limit.check(table, leaders, followers);
     return switch (rule.joiner()) {
       case STREAM -> new WithinWindow(table, rule, gaps);
-      case ATTRIBUTION -> new LatestBefore(table, rule, leaders, gaps, pulse);
+      case ATTRIBUTION -> new LatestBefore(table, rule, leaders, gaps, keepAlive);
       case EXACT, SORT_RUN -> new EqualKeys(table, rule);
     };
   }
@@ -162,7 +162,7 @@ public final class Matching {
       for (KeyCursor cursor = keys.open(); cursor.next(); ) {
         out.add(Math.floorMod(BytesTable.hash(cursor.row.key), buckets), cursor.row);
         if (cursor.row.index % Progress.EVERY == 0) {
-          pulse.run();
+          keepAlive.run();
         }
       }
     }
@@ -171,7 +171,7 @@ public final class Matching {
 
   private Keys writeRun(Keys leaders, Partners partners, int firstKey) throws IOException {
     byte[] keyNumber = new byte[1];
-    pulse.run();
+    keepAlive.run();
     Path file = newFile();
     try (KeyWriter out = new KeyWriter(leaders.storage().create(file), 1, RUN_BUFFER)) {
       for (KeyCursor cursor = leaders.open(); cursor.next(); ) {

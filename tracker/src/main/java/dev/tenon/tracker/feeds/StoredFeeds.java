@@ -21,7 +21,6 @@ import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;
 import dev.tenon.tracker.state.Feed;
 import dev.tenon.tracker.state.FeedProgress;
-import io.grpc.Status;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.LongUnaryOperator;

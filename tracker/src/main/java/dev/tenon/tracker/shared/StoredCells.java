@@ -1,6 +1,5 @@
 package dev.tenon.tracker.shared;
 
-import com.hazelcast.cluster.Address;
 import dev.tenon.api.Page;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.jobs.Jobs;

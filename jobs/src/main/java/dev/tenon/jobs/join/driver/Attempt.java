@@ -70,15 +70,15 @@ public final class Attempt implements Closeable {
   }
 
   public Matching matching(Rule rule) {
-    return new Matching(rule, memory(), folder, this::pulse);
+    return new Matching(rule, memory(), folder, this::keepAlive);
   }
 
   /** Holds one side's keys to what the rule demands. The function names a row by its origin. */
   public void check(Keys keys, LongFunction<String> where) throws IOException {
-    KeyChecks.check(plan.rule(), keys, where, memory(), folder, this::pulse);
+    KeyChecks.check(plan.rule(), keys, where, memory(), folder, this::keepAlive);
   }
 
-  private void pulse() {
+  private void keepAlive() {
     context.progress(0, 0);
   }
 

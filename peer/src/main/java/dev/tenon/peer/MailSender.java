@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
  * Makes one join's calls, on a thread of its own, so that no slot is spent on the network. It acts
  * when a task has posted something or the peer has called, and otherwise once a second.
  */
-final class Courier {
-  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+final class MailSender {
+  private static final Logger LOG = LoggerFactory.getLogger(MailSender.class);
   private static final long BEAT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** How long the news of a failure is offered to a peer that does not answer. */
@@ -40,7 +40,7 @@ final class Courier {
   private final Party party;
   private final PeerSettings settings;
   private final BooleanSupplier leads;
-  private final Thread thread = new Thread(this::run, "tenon-courier");
+  private final Thread thread = new Thread(this::run, "tenon-sender");
   private final AtomicBoolean posted = new AtomicBoolean();
   private @Nullable Delivery delivery;
   private DataSourceStatus told = DataSourceStatus.getDefaultInstance();
@@ -53,7 +53,7 @@ final class Courier {
 
   private long changedAt = System.nanoTime();
 
-  Courier(Party party, PeerSettings settings, BooleanSupplier leads) {
+  MailSender(Party party, PeerSettings settings, BooleanSupplier leads) {
     this.party = party;
     this.settings = settings;
     this.leads = leads;
@@ -111,15 +111,15 @@ final class Courier {
       LOG.debug("Closed.", e);
     } catch (IOException | RuntimeException e) {
       String cause = Failure.of(e).message();
-      // The next courier starts within a second, and may well meet the same.
-      if (!Thread.currentThread().isInterrupted() && !cause.equals(party.courierFault)) {
+      // The next sender starts within a second, and may well meet the same.
+      if (!Thread.currentThread().isInterrupted() && !cause.equals(party.senderFault)) {
         LOG.warn(
             "The calls to the peer of job {} have stopped, and start again: {}",
             party.job,
             Json.of(cause),
             e);
       }
-      party.courierFault = cause;
+      party.senderFault = cause;
     } finally {
       if (delivery != null) {
         delivery.close();

@@ -27,7 +27,7 @@ def check_reading(prefetch: int, via: Via) -> None:
         raise ValueError('via is "auto" or "http".')
 
 
-class Supply:
+class BlockQueue:
     def __init__(self, session: Session, prefetch: int, via: Via) -> None:
         self._session = session
         self._prefetch = prefetch

@@ -30,7 +30,7 @@ final class DemoLogs {
       """
       leader: {input: impressions.csv}
       add:
-        - label: {input: clicks.csv, key: example_id, window: 1h}
+        - label: {input: clicks.csv, key: example_id, window: 1h, observed: ..2024-03-08T01:00}
         - latest: {input: plans.csv, key: user}
         - history:
             input: purchases.csv

@@ -23,6 +23,9 @@ final class ProcessTree implements AutoCloseable {
   private static final List<String> NEW_SESSION =
       Program.find("setsid").stream().map(Path::toString).toList();
 
+  /** Holds the command back until it reads a line. A worker that is killed before it has told the guard then leaves nothing running. */
+  private static final List<String> WHEN_TOLD = List.of("/bin/sh", "-c", "read -r go && exec \"$@\"", "tenon-exec");
+
   /** A process that is stuck in the kernel outlasts any signal, and must not hold up a shutdown. */
   private static final long KILL_NANOS = TimeUnit.SECONDS.toNanos(3);
 
@@ -35,7 +38,7 @@ final class ProcessTree implements AutoCloseable {
 
   ProcessTree(List<String> words, Path folder, Map<String, String> environment) throws IOException {
     ProcessBuilder builder =
-        new ProcessBuilder(Stream.concat(NEW_SESSION.stream(), words.stream()).toList())
+        new ProcessBuilder(Stream.of(NEW_SESSION, WHEN_TOLD, words).flatMap(List::stream).toList())
             .directory(folder.toFile())
             .redirectErrorStream(true);
     builder.environment().clear();
@@ -49,7 +52,8 @@ final class ProcessTree implements AutoCloseable {
     }
     try {
       guard.watch(root);
-      root.getOutputStream().close();
+      root.getOutputStream().write('\n');
+root.getOutputStream().close();
     } catch (IOException e) {
       close();
       throw e;

@@ -80,7 +80,10 @@ def run(page: Path, steps: list[Step], tenon: Path, user: str) -> list[str]:
                 *("timeout", "-s", "KILL", "300"),
                 *("unshare", "--net", "--pid", "--mount-proc", "--fork", "--kill-child"),
                 *("bash", "-c", 'ip link set lo up && runuser -u "$1" -- bash -c "$2"; exit', "-"),
-                *(user, f"set -o pipefail; PATH={root}:{shlex.quote(os.environ['PATH'])}\n{script}"),
+                *(
+                    user,
+                    f"set -o pipefail; PATH={root}:{shlex.quote(os.environ['PATH'])}\n{script}",
+                ),
             ],
             cwd=root if page.name == "README.md" else root / "examples/tables",
             env={"TENON_HOME": str(HOME), **os.environ},

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ._block_queue import BlockQueue
 from ._columns import Batching
 from ._fetch import Via, fetch
 from ._http import Json, pauses
 from ._journal import Journal
 from ._session import Routes, Session
-from ._block_queue import BlockQueue
 from .block import Block
 from .errors import TenonError, TenonWarning
 

@@ -6,13 +6,13 @@ import uuid
 import weakref
 from typing import Any, Literal
 
+from ._block_queue import check_reading
 from ._columns import Batching, Columns, ColumnType
 from ._epoch import Epoch, Plan, Uneven
 from ._fetch import Via
 from ._http import Json, Link, pauses
 from ._journal import EpochReport, Journal
 from ._session import Routes, Session
-from ._block_queue import check_reading
 from .errors import TenonError
 from .reader import Reader
 

@@ -3,10 +3,10 @@
 import time
 import weakref
 
+from ._block_queue import BlockQueue
 from ._fetch import Via
 from ._http import pauses
 from ._session import Session
-from ._block_queue import BlockQueue
 from .block import Block
 from .errors import TenonError
 

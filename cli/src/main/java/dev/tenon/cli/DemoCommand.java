@@ -36,8 +36,7 @@ final class DemoCommand extends Subcommand {
       List.of(
           "join --leader ./impressions.csv --follower ./clicks.csv --partitions 4 --out ./out",
           "build ./training.yaml",
-          "train --input ./training/merged --label joined --exclude ad,user --holdout 0.2 --out"
-              + " ./model");
+          "train --input ./training/merged --label joined --holdout 0.2 --out" + " ./model");
 
   @Option(names = "--serve", description = "Leave the cluster up until Ctrl-C.")
   private boolean serve;

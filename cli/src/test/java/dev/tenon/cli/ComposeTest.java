@@ -20,6 +20,7 @@ import org.yaml.snakeyaml.Yaml;
 
 /** The Compose file's own commands and host names, with a network namespace for each container. */
 @Tag("heavy")
+@Tag("drill")
 class ComposeTest {
   private static final List<String> HOSTS =
       List.of("master-1", "master-2", "master-3", "worker", "portless");

@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * fixed.
  */
 @Tag("heavy")
+@Tag("drill")
 class DrillsTest {
   @ParameterizedTest
   @ValueSource(strings = {"oneMaster", "threeMasters", "multicast", "failover", "restore"})

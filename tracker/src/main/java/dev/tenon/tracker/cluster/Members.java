@@ -65,6 +65,7 @@ final class Members {
                                 + " anew."));
                   }
                 });
+        LeaderWatchdog.watch(member);
         return member;
       } catch (IllegalStateException e) {
         if (Thread.currentThread().isInterrupted()) {

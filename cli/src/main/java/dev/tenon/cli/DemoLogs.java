@@ -41,9 +41,9 @@ final class DemoLogs {
       """;
 
   /** Times are seconds from the start. One who upgrades after the week stays on the free plan. */
-  private record User(String name, int upgradesAt, int[] purchases) {
+  private record User(String name, int upgradesAt, List<Integer> purchases) {
     long boughtInWeekBefore(int time) {
-      return IntStream.of(purchases).filter(at -> at >= time - WEEK && at < time).count();
+      return purchases.stream().filter(at -> at >= time - WEEK && at < time).count();
     }
   }
 
@@ -77,7 +77,7 @@ final class DemoLogs {
         new User(
             "u" + number,
             random.nextInt(3 * WEEK),
-            random.ints(random.nextInt(7), -WEEK, WEEK).toArray());
+            random.ints(random.nextInt(7), -WEEK, WEEK).boxed().toList());
     plans.add(new Event(-WEEK, user.name, "free"));
     if (user.upgradesAt < WEEK) {
       plans.add(new Event(user.upgradesAt, user.name, "paid"));

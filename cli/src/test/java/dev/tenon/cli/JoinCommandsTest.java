@@ -50,8 +50,9 @@ class JoinCommandsTest {
     assertThat(damaged.status()).isOne();
     assertThat(damaged.out()).contains("Not whole", "is missing");
     join(leader, follower, out, "--memory", "lots").refused("512m or 2g");
-Path repeats = write(dir.resolve("r"), "example_id\n\"a\nb\"\n\"a\nb\"\n");
-join(repeats, repeats, dir.resolve("other"), "--duplicates", "error").refused("the key 'a\\x0ab'");
+    Path repeats = write(dir.resolve("r"), "example_id\n\"a\nb\"\n\"a\nb\"\n");
+    join(repeats, repeats, dir.resolve("other"), "--duplicates", "error")
+        .refused("the key 'a\\x0ab'");
   }
 
   @Test

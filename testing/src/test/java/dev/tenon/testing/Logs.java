@@ -9,12 +9,10 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.jobs.join.inspect.Verification;
-import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Values;
-import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -136,10 +134,10 @@ public final class Logs {
 
   private static void read(Path path, List<String> columns, IOConsumer<Rows> each)
       throws IOException {
-    for (Path file : files(path)) { if (!path.relativize(file).toString().matches("_.*|.*\\.(json|meta)|.*/_SUCCESS.*")) {
+    for (Path file : files(path)) {
+      if (!path.relativize(file).toString().matches("_.*|.*\\.(json|meta)|.*/_SUCCESS.*")) {
         try (Rows rows =
-            RowFiles.open(
-                Storage.anywhere(), file, Reading.of(InputSpec.USUAL, columns))) {
+            RowFiles.open(Storage.anywhere(), file, Reading.of(InputSpec.USUAL, columns))) {
           while (rows.next()) {
             each.accept(rows);
           }

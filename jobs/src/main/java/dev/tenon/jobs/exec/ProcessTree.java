@@ -23,8 +23,12 @@ final class ProcessTree implements AutoCloseable {
   private static final List<String> NEW_SESSION =
       Program.find("setsid").stream().map(Path::toString).toList();
 
-  /** Holds the command back until it reads a line. A worker that is killed before it has told the guard then leaves nothing running. */
-  private static final List<String> WHEN_TOLD = List.of("/bin/sh", "-c", "read -r go && exec \"$@\"", "tenon-exec");
+  /**
+   * Holds the command back until it reads a line. A worker that is killed before it has told the
+   * guard then leaves nothing running.
+   */
+  private static final List<String> WHEN_TOLD =
+      List.of("/bin/sh", "-c", "read -r go && exec \"$@\"", "tenon-exec");
 
   /** A process that is stuck in the kernel outlasts any signal, and must not hold up a shutdown. */
   private static final long KILL_NANOS = TimeUnit.SECONDS.toNanos(3);
@@ -53,7 +57,7 @@ final class ProcessTree implements AutoCloseable {
     try {
       guard.watch(root);
       root.getOutputStream().write('\n');
-root.getOutputStream().close();
+      root.getOutputStream().close();
     } catch (IOException e) {
       close();
       throw e;

@@ -65,6 +65,7 @@ public final class StoredTracker implements Tracker {
 
   @Override
   public Page<JobView> findJobs(JobFilter filter, @Nullable String after, int limit) {
+    String text = filter.text();
     if (filter.equals(JobFilter.ALL)) {
       return jobs(after, limit);
     }
@@ -85,10 +86,8 @@ public final class StoredTracker implements Tracker {
                 .map(Map.Entry::getKey)
                 .filter(
                     id ->
-                        filter.text() == null
-                            || jobs.find(id)
-                                .filter(job -> mentions(job, filter.text()))
-                                .isPresent())
+                        text == null
+                            || jobs.find(id).filter(job -> mentions(job, text)).isPresent())
                 .limit(Page.limit(limit) + 1L)
                 .toList(),
             limit,

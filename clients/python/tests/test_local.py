@@ -103,7 +103,7 @@ def test_csv_blocks_become_numbers_only_where_nothing_changes(tmp_path):
 
 
 def test_a_build_by_its_file(tmp_path):
-    result = tenon.build(EXAMPLES / "build/build.yaml", out=tmp_path / "out")
+    result = tenon.build(EXAMPLES / "tables/build.yaml", out=tmp_path / "out")
     assert result.to_pandas().spent_7d.tolist() == [500, 750, 0]
 
 

@@ -25,16 +25,19 @@ Opener = Callable[[int, int, str], Pass]
 
 class FilePass:
     def __init__(
-        self, files: Sequence[Path], owner: object, loader: int, loaders: int, key: str
+        self, files: Sequence[Path], check: Callable[[], None], loader: int, loaders: int, key: str
     ) -> None:
-        """The files last as long as their owner."""
+        """`check` raises once the files are another job's. It keeps their owner alive."""
         self._files = files[loader::loaders]
-        self._owner = owner
+        self._check = check
 
     def pieces(self, ahead: bool = False) -> Iterator[tuple[Block, None]]:
         for path in self._files:
             facts = {"id": path.stem, "epoch": 0, "rows": 0, "position": 0}
-            yield Block(facts, [File("", str(path), True, path.read_bytes())]), None
+            self._check()
+            data = path.read_bytes()
+            self._check()
+            yield Block(facts, [File("", str(path), True, data)]), None
 
     def finish(self) -> None:
         """Nobody waits for an acknowledgement."""

@@ -11,13 +11,13 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from . import _formats, _launcher, _specs, _tables
 from ._http import Json
+from ._places import Places, declared
 from ._progress import Progress
 from ._specs import PathLike, place
-from .errors import TenonWarning
-from .result import Finished, Result, Rows, Scratch
+from .errors import TenonError, TenonWarning
+from .result import ROW_NUMBER, Finished, Result, Rows, Scratch
 
 R = TypeVar("R", bound=Result)
-_ROW_NUMBER = "_tenon_row"
 
 
 class Table(Protocol):
@@ -48,39 +48,6 @@ class Model(Finished):
         shutil.copytree(self.out, folder)
 
 
-class _Places:
-    """One job's output folder, and the files that its tables are written to."""
-
-    def __init__(self, jobs: "Jobs[Any]", out: PathLike | None, near: str | None = None) -> None:
-        self._jobs = jobs
-        self.owner = jobs.scratch(near) if out is None else None
-        self.out = place(out) if out is not None else str(self.owner and self.owner.path / "out")
-        self._inputs: list[Scratch] = []
-        self.origins: list[_tables.Origins] = []
-
-    def path(self, given: Any) -> str:
-        origins: _tables.Origins = {}
-        if isinstance(given, str | os.PathLike):
-            path = place(given)
-        elif isinstance(given, Result):
-            rows = given._rows(None)
-            path, origins = rows.path, rows.origins
-        else:
-            self._inputs.append(self._jobs.scratch(self.out))
-            path = str(self._inputs[-1].path / "table.parquet")
-            origins = _tables.write(given, Path(path))
-        self.origins.append(origins)
-        return path
-
-    def spec(self, options: Mapping[str, Any]) -> Json:
-        lists = {
-            name: self.path(value)
-            for name, value in options.items()
-            if name.endswith("exclude_keys") and value is not None
-        }
-        return _specs.spec({**options, **lists, "out": self.out}, self._jobs.bare_spans)
-
-
 class Jobs(ABC, Generic[R]):
     # Whether a number with no unit is a span in milliseconds.
     bare_spans = False
@@ -97,47 +64,75 @@ class Jobs(ABC, Generic[R]):
     def result(self, job: Json, out: str, scratch: Scratch | None, sides: Mapping[str, Rows]) -> R:
         """The scratch folder is the result's own, if it has one."""
 
-    def _finish(self, kind: str, spec: Json, progress: bool) -> Json:
-        with Progress(progress) as shown:
-            job = self.run(kind, spec, shown.show)
+    def _spec(self, places: Places, options: Mapping[str, Any]) -> Json:
+        lists = {
+            name: places.path(value, name)
+            for name, value in options.items()
+            if name.endswith("exclude_keys") and value is not None
+        }
+        return _specs.spec({**options, **lists, "out": places.out}, self.bare_spans)
+
+    def _finish(self, kind: str, spec: Json, places: Places, progress: bool) -> Json:
+        try:
+            with Progress(progress) as shown:
+                job = self.run(kind, spec, shown.show)
+        except TenonError as error:
+            raise TenonError(places.explain(error.detail), error.code) from None
         for warning in job["result"].get("warnings", []):
-            warnings.warn(warning, TenonWarning, stacklevel=4)
+            warnings.warn(places.explain(warning), TenonWarning, stacklevel=4)
         return job
 
     def join(
         self, leader: Input, follower: Input, out: PathLike | None, progress: bool, **options: Any
     ) -> R:
-        places = _Places(self, out)
-        spec: Json = {"leader": places.path(leader), "follower": places.path(follower)}
+        places = Places(self.scratch, out)
+        spec: Json = {"leader": places.path(leader, "leader")}
+        spec["follower"] = places.path(follower, "follower")
         spec |= {"merge": True, "outFormat": "parquet"} if out is None else {}
-        spec |= places.spec(options)
-        job = self._finish("join", spec, progress)
+        spec |= self._spec(places, options)
+        job = self._finish("join", spec, places, progress)
         own = [side for side in ("leader", "follower") if not spec[side].startswith("peer:")]
-        keys = [*spec.get("key", ["example_id"]), *spec.get("followerKey", [])]
-        leaders, followers, *_ = places.origins
-        sides = {
-            side: Rows(f"{places.out}/{side}", _tables.of_join(leaders, followers, side), keys)
-            for side in (["merged"] if spec.get("merge") else own)
-        }
+        texts = [*spec.get("key", ["example_id"]), *spec.get("followerKey", [])]
+        for side, prefix in (("leader", ""), ("follower", ""), ("follower", "follower_")):
+            texts += [
+                prefix + name for name, kind in declared(spec, side).items() if kind == "text"
+            ]
+        origins = (
+            {"merged": places.of_merged(spec)}
+            if spec.get("merge")
+            else {side: places.of_side(spec, side) for side in own}
+        )
+        sides = {side: Rows(f"{places.out}/{side}", each, texts) for side, each in origins.items()}
         return self.result(job, places.out, places.owner, sides)
 
     def build(self, spec: PathLike | Mapping[str, Any], progress: bool, **options: Any) -> R:
         if not isinstance(spec, Mapping):
             spec = _launcher.run("build", place(spec), "--print-spec")
-        places = _Places(self, options["out"] or spec.get("out"))
+        places = Places(self.scratch, options["out"] or spec.get("out"))
         whole = _specs.build(spec, {**options, "out": places.out}, places.path)
-        job = self._finish("build", whole, progress)
-        origins = {name: each for one in reversed(places.origins) for name, each in one.items()}
+        job = self._finish("build", whole, places, progress)
         folder = places.out if "each" in whole else f"{places.out}/merged"
-        return self.result(job, places.out, places.owner, {"merged": Rows(folder, origins)})
+        texts = [each["name"] for each in job["result"]["columns"] if each["type"] == "text"]
+        rows = Rows(folder, places.of_build(job["result"]), texts)
+        return self.result(job, places.out, places.owner, {"merged": rows})
 
     def train(self, input: Input, out: PathLike | None, progress: bool, **options: Any) -> Model:
-        places = _Places(self, out)
+        places = Places(self.scratch, out)
         init = options["init"] and _model_path(options["init"])
-        spec = {"input": places.path(input), **places.spec({**options, "init": init})}
-        return Model(
-            self._finish("train", spec, progress)["result"], places.out, places.owner, self
-        )
+        spec = {
+            "input": places.path(input, "input"),
+            **self._spec(places, {**options, "init": init}),
+        }
+        # Parquet has lost that these are categories, and numbers among them would train as such.
+        spec["categorical"] = spec.get("categorical", []) + [
+            name
+            for name, each in places.origins[spec["input"]].items()
+            if each.categories is not None
+            and name in spec.get("select", [name])
+            and name not in spec.get("drop", [])
+        ]
+        report = self._finish("train", spec, places, progress)["result"]
+        return Model(report, places.out, places.owner, self)
 
     def score(
         self,
@@ -148,20 +143,25 @@ class Jobs(ABC, Generic[R]):
         **options: Any,
     ) -> R:
         path = _model_path(model)
-        places = _Places(self, out, near=path)
-        key = _specs.spec({"key": options.get("key") or None}, False).get("key") or _key_of(path)
-        rows = Rows(places.out, keys=key)
-        if out is None and not isinstance(input, str | os.PathLike | Result):
+        places = Places(self.scratch, out, near=path)
+        spec = {"model": path, **self._spec(places, options)}
+        key = spec.get("key") or _key_of(path)
+        if isinstance(input, str | os.PathLike | Result):
+            origins = input._types() if isinstance(input, Result) else {}
+            rows = Rows(places.out, origins, key, scores=True)
+        else:
             # Scores are CSV, so a table's keys are kept here with their types. It may have none.
             table, dtypes = _tables.to_arrow(input)
-            kept = [name for name in key if options.get("key") or name in table.column_names]
-            origins = _tables.origins(input, table, dtypes, table.schema)
-            rows = Rows(places.out, origins, numbered=table.select(kept))
+            kept = [name for name in key if name in table.column_names]
+            origins = _tables.origins(input, table, dtypes, table.schema, "")
+            index = getattr(input, "index", None) if _tables.library(input) == "pandas" else None
+            rows = Rows(places.out, origins, key, True, table.select(kept), index)
             numbers = _formats.arrow().array(range(len(table)), "int64")
-            input = table.append_column(_ROW_NUMBER, numbers)
-            options["key"] = _ROW_NUMBER
-        spec = {"input": places.path(input), "model": path, **places.spec(options)}
-        job = self._finish("score", spec, progress)
+            input = table.append_column(ROW_NUMBER, numbers)
+            spec["key"] = [*spec.get("key", kept), ROW_NUMBER]
+            spec |= {"select": [*spec["select"], ROW_NUMBER]} if "select" in spec else {}
+        spec["input"] = places.path(input, "input")
+        job = self._finish("score", spec, places, progress)
         return self.result(job, places.out, places.owner, {"merged": rows})
 
 

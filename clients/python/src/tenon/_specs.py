@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, timedelta
 from typing import Any
 
@@ -15,6 +15,7 @@ Time = str | date
 
 _SPANS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 _SIZES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
+_TYPES = {str: "text", int: "int64", float: "double", bool: "boolean"}
 _SPAN_OPTIONS = {"window", "lateness", "early", "block_interval", "peer_timeout"}
 _SIZE_OPTIONS = {"memory", "block_bytes"}
 # With or without follower_ in front.
@@ -26,13 +27,17 @@ _LIST_OPTIONS = {
 
 def place(path: PathLike) -> str:
     text = os.fspath(path)
-    return text if text.startswith(("source:", "peer:", "s3:/")) else os.path.realpath(text)
+    return (
+        text
+        if text.startswith(("source:", "peer:", "s3:/"))
+        else os.path.realpath(os.path.expanduser(text))
+    )
 
 
 def spec(options: Mapping[str, Any], bare_spans: bool) -> Json:
     """Of a join, a training or a scoring. `bare_spans` takes a number for milliseconds."""
     return {
-        _camel_case(name): _value(name, value, bare_spans)
+        _camel_case(name): _value(name, _plain(value), bare_spans)
         for name, value in options.items()
         if value is not None
     }
@@ -41,6 +46,14 @@ def spec(options: Mapping[str, Any], bare_spans: bool) -> Json:
 def _camel_case(name: str) -> str:
     first, *rest = name.split("_")
     return first + "".join(word.capitalize() for word in rest)
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own."""
+    if type(value).__module__ != "numpy" or getattr(value, "shape", None) != ():
+        return value
+    kind = value.dtype.kind
+    return (value.astype(f"{kind}8[us]") if kind in "mM" else value).item()
 
 
 def _value(name: str, value: Any, bare_spans: bool) -> Any:
@@ -52,7 +65,7 @@ def _value(name: str, value: Any, bare_spans: bool) -> Any:
     if plain in _LIST_OPTIONS:
         return _listed(value)
     if name == "or_keys":
-        return [_listed(key) for key in _listed(value)]
+        return [_listed(key) for key in ([value] if isinstance(value, str) else value)]
     if plain == "exclude_keys" or name in ("excludeKeys", "followerExcludeKeys"):
         return place(value)
     if name == "joiner":
@@ -61,7 +74,9 @@ def _value(name: str, value: Any, bare_spans: bool) -> Any:
 
 
 def _listed(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str) else list(value)
+    """A pandas column can be named by a number."""
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    return [str(each) for each in (value if several else [value])]
 
 
 def _millis(name: str, span: Span, bare_spans: bool) -> int:
@@ -86,13 +101,16 @@ def _quantity(name: str, text: str, units: Mapping[str, int], example: str) -> i
 
 def _as_typed(name: str, value: Any) -> Any:
     """Times and spans as they would stand in a file."""
+    value = _plain(value)
+    if isinstance(value, type) and value in _TYPES:
+        return _TYPES[value]
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, timedelta):
         millis = _millis(name, value, False)
         return next(f"{millis // size}{unit}" for unit, size in _SPANS.items() if not millis % size)
     if name == "observed" and not isinstance(value, str):
-        return "..".join(_as_typed(name, end) for end in value)
+        return "..".join(_as_typed("", end) or "" for end in value)
     if isinstance(value, Mapping):
         return {inner: _as_typed(inner, each) for inner, each in value.items()}
     if isinstance(value, list | tuple):
@@ -101,27 +119,29 @@ def _as_typed(name: str, value: Any) -> Any:
 
 
 def build(
-    recipe: Mapping[str, Any], options: Mapping[str, Any], path: Callable[[Any], str]
+    recipe: Mapping[str, Any], options: Mapping[str, Any], path: Callable[[Any, str], str]
 ) -> Json:
-    """The options win over the recipe's fields. `path` gives each input's."""
+    """The options win over the recipe's fields. `path` gives each input's, by its role."""
 
-    def fields(given: Mapping[str, Any]) -> Json:
+    def fields(given: Mapping[str, Any], role: str = "") -> Json:
         named = {
             re.sub("_|(?=[A-Z])", "-", name.rstrip("_")).lower(): value
             for name, value in given.items()
             if value is not None
         }
         for name in named.keys() & {"input", "exclude-keys"}:
-            named[name] = path(named[name])
+            named[name] = path(named[name], role if name == "input" else name)
         if "out" in named:
             named["out"] = place(named["out"])
         return named
 
     whole = fields(recipe) | fields(options)
     if "leader" in whole:
-        whole["leader"] = fields(whole["leader"])
+        leader = whole["leader"]
+        whole["leader"] = fields(leader if type(leader) is dict else {"input": leader}, "leader")
     if "add" in whole:
         whole["add"] = [
-            {kind: fields(each) for kind, each in step.items()} for step in whole["add"]
+            {kind: fields(each, f"add[{at}]") for kind, each in step.items()}
+            for at, step in enumerate(whole["add"])
         ]
     return dict(_as_typed("", whole))

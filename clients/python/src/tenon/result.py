@@ -11,13 +11,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from . import _formats, _reports, _tables
+from . import _formats, _reports, _restoring, _tables
 from ._batches import FilePass
 from ._columns import Batching, Columns, ColumnType
 from ._http import Json
 from .errors import TenonError
 
 Side = Literal["leader", "follower", "merged"]
+ROW_NUMBER = "_tenon_row"
 
 
 class Scratch:
@@ -38,13 +39,15 @@ def _remove(folder: Path, owner: int) -> None:
 
 @dataclass(frozen=True)
 class Rows:
-    """One side's folder. `keys` are the columns that stay text where the files have no types."""
+    """One side's folder. `texts` are the columns that stay text where the files have no types."""
 
     path: str
     origins: _tables.Origins = field(default_factory=dict)
-    keys: Sequence[str] = ()
-    # Where the rows have a number for their key: the input's key columns, which take its place.
-    numbered: Any = None
+    texts: Sequence[str] = ()
+    scores: bool = False
+    # Of a table that was scored by row number: its key columns, and its pandas index.
+    keys: Any = None
+    index: Any = None
 
 
 class Finished:
@@ -104,32 +107,53 @@ class Result(Finished):
         folders = [folder / f"dt={day['date']}" for day in days] or [folder]
         return sorted(file for each in folders for name in patterns for file in each.glob(name))
 
-    def _table(self, side: Side | None) -> tuple[Any, _tables.Origins]:
+    def _types(self) -> _tables.Origins:
+        """The origins, and for other columns the types that its Parquet files have."""
+        first = next(Path(self._rows(None).path).rglob("*.parquet"), None)
+        schema = (
+            _formats.arrow().parquet.read_schema(first) if first and _formats.has_arrow() else ()
+        )
+        stored = {each.name: _tables.Origin(each.type, each.type) for each in schema}
+        return {**stored, **self._rows(None).origins}
+
+    def _table(self, side: Side | None) -> tuple[Any, _tables.Origins, Any]:
+        """The rows, the origins that hold for them, and their pandas index if they have one."""
         pa = _formats.arrow()
         rows = self._rows(side)
         parts = [_formats.table(file.read_bytes()) for file in self._files(side)]
+        self._check_own()
         if not parts:
-            return pa.table({}), {}
+            return pa.table({}), {}, None
         table = pa.concat_tables([part for part, _ in parts], promote_options="permissive")
-        if parts[0][1]:
-            table = _tables.typed(table, rows.keys)
-        if rows.numbered is None:
-            return _tables.restore(table, rows.origins)
-        keys = rows.numbered.take(table.column(0))
-        columns = [*keys.columns, table["score"].cast(pa.float64())]
-        return pa.table(columns, names=[*keys.column_names, "score"]), rows.origins
+        origins = dict(rows.origins)
+        if rows.scores:
+            origins["score"] = _tables.Origin(pa.float64(), pa.float64())
+        if rows.keys is None:
+            table = _restoring.typed(table, origins, rows.texts) if parts[0][1] else table
+            return *_restoring.restore(table, origins), None
+        numbers = table[ROW_NUMBER].cast(pa.int64())
+        columns = {name: rows.keys[name].take(numbers) for name in rows.keys.column_names}
+        index = None if rows.index is None else rows.index.take(numbers.to_numpy())
+        return pa.table({**columns, "score": table["score"].cast(pa.float64())}), origins, index
 
     def to_arrow(self, side: Side | None = None) -> Any:
         """All rows in their order, as a `pyarrow.Table`."""
         return self._table(side)[0]
 
     def to_pandas(self, side: Side | None = None) -> Any:
-        """As a `pandas.DataFrame`. Integers and booleans that have gained nulls are nullable."""
-        return _tables.to_pandas(*self._table(side))
+        """As a `pandas.DataFrame`. Integers and booleans that have gained nulls are nullable.
+
+        The scores of a DataFrame have its index.
+        """
+        table, origins, index = self._table(side)
+        frame = _restoring.to_pandas(table, origins)
+        if index is None:
+            return frame
+        return frame.set_axis(index).drop(columns=[n for n in index.names if n in frame.columns])
 
     def to_polars(self, side: Side | None = None) -> Any:
         """As a `polars.DataFrame`."""
-        return _tables.to_polars(*self._table(side))
+        return _restoring.to_polars(*self._table(side)[:2])
 
     def as_tf_dataset(
         self,
@@ -144,7 +168,7 @@ class Result(Finished):
         from ._tensorflow import dataset
 
         batching = Batching.of(label, label_type, columns, batch_size)
-        return dataset(functools.partial(FilePass, self._files(side), self._scratch), batching)
+        return dataset(functools.partial(FilePass, self._files(side), self._check_own), batching)
 
     def as_torch_dataset(
         self,
@@ -159,7 +183,9 @@ class Result(Finished):
         from ._torch import PassDataset
 
         batching = Batching.of(label, label_type, columns, batch_size)
-        return PassDataset(functools.partial(FilePass, self._files(side), self._scratch), batching)
+        return PassDataset(
+            functools.partial(FilePass, self._files(side), self._check_own), batching
+        )
 
 
 class JobResult(Result, dict[str, Any]):

@@ -36,7 +36,7 @@ export function buildCards(report) {
         "Columns",
         table(
           [
-            ["Column", (column) => column.name],
+            ["Column", (column) => column.name, "roomy"],
             ["Type", (column) => column.type],
             ["From", (column) => `${column.origin}${column.label ? ", known only afterwards" : ""}`],
           ],

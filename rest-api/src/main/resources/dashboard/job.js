@@ -100,8 +100,18 @@ function listed(value) {
   return facts(
     Object.entries(isObject(value) ? value : { value })
       .filter(([name]) => name !== "places")
-      .map(([name, field]) => [name, typeof field === "string" ? field : JSON.stringify(field)]),
+      .map(([name, field]) => [name, isObject(field) || Array.isArray(field) ? h("pre", JSON.stringify(field, null, 2)) : String(field)]),
   );
+}
+
+/**
+ * Blank for a stage that counts none.
+ * @param {JobView} job
+ * @param {ShownStage} stage
+ */
+function rowsOf(job, stage) {
+  const rows = stage.name === "join" && job.progress?.leader ? job.progress.leader.read : stage.rows;
+  return rows > 0 ? count(rows) : "";
 }
 
 /**
@@ -135,7 +145,7 @@ function stageTable(job, stages) {
       [
         "Rows",
         (stage) =>
-          count(stage.name === "join" && job.progress?.leader ? job.progress.leader.read : stage.rows),
+          rowsOf(job, stage),
         "number",
       ],
       ["Time", (stage) => time(job, stage), "number"],

@@ -42,7 +42,7 @@ class DashboardPagesTest extends InBrowser {
     for (String token : List.of("read-secret", "admin-secret")) {
       browser.type("token", token);
       browser.press("Sign in");
-      browser.sees("Steps", "homes", "66.6%", "known only afterwards");
+      browser.sees("Steps", "homes", "66.6%", "known only afterwards", "\"window\": \"1h\"");
       browser.press("Blocks");
       browser.sees(
           "Columns of merged",

@@ -208,6 +208,9 @@ final class Attempt implements PlanContext, TaskContext {
   @Override
   public void progress(double fraction, long rows) {
     checkStopped();
+    if (fraction == 0 && rows == 0) {
+      return;
+    }
     this.fraction = fraction > 0 ? Math.min(fraction, 1) : 0;
     allRows.addAndGet(Math.max(0, rows - this.rows));
     this.rows = rows;

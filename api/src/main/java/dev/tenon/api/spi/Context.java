@@ -41,7 +41,10 @@ public interface Context {
   /** How many tasks this worker runs at once. */
   int slots();
 
-  /** Reports how far the attempt is. It is cheap, and throws once the lease is known to be lost. */
+  /**
+   * Reports how far the attempt is; two zeros leave the last report standing. It is cheap, and
+   * throws once the lease is known to be lost.
+   */
   void progress(double fraction, long rows);
 
   /** Adds a line to the attempt's log, whose end is kept if the attempt fails. */

@@ -69,8 +69,9 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
                           || plan.bounds() != null
                       ? " has no row that passes its filter."
                       : " is empty.")
-              : "No rows matched; check that --key names the same kind of value on both sides, or"
-                  + " ask 'tenon explain' about one key.");
+              : "No rows matched; check that --key names the same kind of value on both sides"
+                  + (plan.rule().timed() ? ", and that their times have one --zone and unit" : "")
+                  + ", or ask 'tenon explain' about one key.");
     }
     all.addAll(mismatch.causes(few()));
     if (plan.rule().timed() && !leader.times().none() && !follower.times().none()) {

@@ -52,9 +52,11 @@ final class Encoder {
             feature.column(),
             feature.type(),
             (name, value) -> {
-              Integer place = named.get(name);
+              Integer place = named.get(Spelling.among(named::containsKey, name));
               if (place != null) {
                 sink.add(place, value);
+              } else if (feature.type() == Model.Type.CATEGORICAL) {
+                row.noteUnseen(feature.column(), name);
               }
             });
       }

@@ -40,14 +40,28 @@ record EntityModel(String entity, double intercept, SortedMap<String, Double> we
                 row,
                 column,
                 type,
-                (name, value) ->
-                    sink.accept(type == Model.Type.NUMERIC ? column : column + "=" + name, value)));
+                (name, value) -> sink.accept(prefix(column, type) + name, value)));
+  }
+
+  private static String prefix(String column, Model.Type type) {
+    return type == Model.Type.NUMERIC ? column : column + "=";
   }
 
   /** What it adds to the global model's log-odds. */
   double margin(Row row, Map<String, Model.Type> columns) {
     double[] sum = {intercept};
-    features(row, columns, (name, value) -> sum[0] += weights.getOrDefault(name, 0.0) * value);
+    columns.forEach(
+        (column, type) -> {
+          String prefix = prefix(column, type);
+          Encoder.values(
+              row,
+              column,
+              type,
+              (name, value) -> {
+                String known = Spelling.among(each -> weights.containsKey(prefix + each), name);
+                sum[0] += weights.getOrDefault(prefix + known, 0.0) * value;
+              });
+        });
     return sum[0];
   }
 }

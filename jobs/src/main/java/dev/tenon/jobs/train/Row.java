@@ -34,6 +34,7 @@ final class Row {
   private static final int SPELLED_ROWS = 100;
 
   private final Rows rows;
+  private final Notes notes;
 
   /** Whether its cells are text under a header. */
   private final boolean headed;
@@ -45,8 +46,9 @@ final class Row {
     void visit(Row row) throws IOException;
   }
 
-  private Row(Rows rows) {
+  private Row(Rows rows, Notes notes) {
     this.rows = rows;
+    this.notes = notes;
     headed = rows.format() != null && rows.format().hasHeader();
   }
 
@@ -75,7 +77,7 @@ final class Row {
                 files.get(at).path(), column, String.join(", ", rows.names()));
           }
         }
-        for (Row row = new Row(rows); rows.next(); visitor.visit(row)) {
+        for (Row row = new Row(rows, notes); rows.next(); visitor.visit(row)) {
           if (rows.flaw() != null) {
             throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
           }
@@ -123,6 +125,10 @@ final class Row {
 
   String where() {
     return rows.where();
+  }
+
+  void noteUnseen(String column, String category) {
+    notes.add(Note.Kind.UNSEEN_CATEGORY, column, rows, category);
   }
 
   /** Null for a blank, or a column that the row lacks. */

@@ -171,7 +171,11 @@ public final class ScoreJob implements JobType {
               named(spec, model),
               row -> {
                 Model.Entities per = model.entities();
-                EntityModel own = per == null ? null : entities.get(row.text(per.column()));
+                EntityModel own =
+                    per == null
+                        ? null
+                        : entities.get(
+                            Spelling.among(entities::containsKey, row.text(per.column())));
                 double margin =
                     encoder.margin(row)
                         + (per == null || own == null ? 0 : own.margin(row, per.features()));

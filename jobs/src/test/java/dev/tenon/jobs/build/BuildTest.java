@@ -2,6 +2,7 @@ package dev.tenon.jobs.build;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.JobView;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -102,6 +103,14 @@ i3,2024-03-02T10:00:00Z,
 
     builds.ok(again + sum + ", 'null': 'x', 'type': {'v': 'decimal(20,0)'}}}]");
     assertThat(builds.rows().get(0)).endsWith("'s':9223372036854775808}");
+  }
+
+  @Test
+  void theWriteStageCountsEveryRow() {
+    JobView job = builds.run(BUILD);
+    assertThat(job.stages().get(job.stages().size() - 1).rows())
+        .isPositive()
+        .isEqualTo(job.result().as(BuildReport.class).rows());
   }
 
   @Test

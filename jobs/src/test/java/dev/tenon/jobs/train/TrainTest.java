@@ -115,6 +115,42 @@ class TrainTest {
   }
 
   @Test
+  void aWholeNumberIsOneCategoryOrEntityWithOrWithoutAPoint() throws IOException {
+    for (String point : List.of("", ".0")) {
+      StringBuilder rows = new StringBuilder("example_id,shop,user,y\n");
+      for (int row = 0; row < 600; row++) {
+        int label = row % 3 == 0 || row % 4 == 0 ? 1 : 0;
+        rows.append(
+            String.format("k%d,%d%s,%d%s,%d\n", row, row % 3, point, row % 2, point, label));
+      }
+      Path log = write(dir.resolve("log" + point), rows.toString());
+      train(
+              log,
+              "m" + point,
+              "label",
+              "y",
+              "features",
+              List.of("shop"),
+              "categorical",
+              List.of("shop"),
+              "perEntity",
+              "user",
+              "entityFeatures",
+              List.of("shop"))
+          .ok();
+      List<Double> margins =
+          margins("m" + point, "example_id,shop,user\na,1,0\nb,1.0,0.0\nc,01,0\nd,1,9\n");
+      assertThat(margins.get(1)).isEqualTo(margins.get(0)).isNotIn(margins.subList(2, 4));
+      assertThat(
+              score(dir.resolve("new.csv"), "m" + point, dir.resolve("s" + point))
+                  .ok()
+                  .result()
+                  .toString())
+          .contains("1 row(s) have a value in 'shop' that the model has not seen, such as '01'");
+    }
+  }
+
+  @Test
   void findsTheTrueModelAndFixesWhatBlankAndUnseenValuesMean() throws IOException {
     TrainReport report =
         report(

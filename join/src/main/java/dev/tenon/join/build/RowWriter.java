@@ -91,6 +91,7 @@ public final class RowWriter {
         progress.at(0, read);
       }
     }
+    progress.at(0, read);
   }
 
   private void write(Rows rows) throws IOException {

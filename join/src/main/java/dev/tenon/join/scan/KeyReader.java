@@ -230,7 +230,9 @@ public final class KeyReader {
       for (int end = column + parts; column < end; column++) {
         Slice value = rows.value(column);
         if (value == null) {
-          return "has a float or a list as its key '" + wanted.get(column) + "'";
+          return String.format(
+              "has a float or a list as its key '%1$s' (for whole numbers, give it the type int64)",
+              wanted.get(column));
         }
         value = steps.length == 0 ? value : rewritten(rows, column, value);
         whole &= value.length > 0;

@@ -27,4 +27,12 @@ public final class Formats {
   static RowFormat recognise(byte[] head) {
     return ALL.stream().filter(format -> format.recognises(head)).findFirst().orElseThrow();
   }
+
+  /** Of a head that has been turned into UTF-8. */
+  static RowFormat recogniseText(byte[] head) {
+    return ALL.stream()
+        .filter(format -> format.isText() && format.recognises(head))
+        .findFirst()
+        .orElseThrow();
+  }
 }

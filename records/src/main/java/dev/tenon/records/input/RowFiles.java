@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Window;
-import dev.tenon.records.jsonl.JsonLinesFormat;
 import dev.tenon.records.parquet.ParquetFormat;
 import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Reading;
@@ -109,8 +108,7 @@ public final class RowFiles {
     }
     RowFormat format = Formats.recognise(head);
     return format.isText()
-            && JsonLinesFormat.INSTANCE.recognises(new String(head, charset).getBytes(UTF_8))
-        ? JsonLinesFormat.INSTANCE
+        ? Formats.recogniseText(new String(head, charset).getBytes(UTF_8))
         : format;
   }
 

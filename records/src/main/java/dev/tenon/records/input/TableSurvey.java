@@ -107,8 +107,7 @@ final class TableSurvey {
     // The release had no such columns for CSV and TFRecord.
     boolean withFolders =
         spec.folderColumns()
-            || format.name() == Format.PARQUET
-            || format.name() == Format.JSONL
+            || (format.name() != Format.CSV && format.name() != Format.TFRECORD)
             || named.stream()
                 .anyMatch(name -> !first.has(name) && format.find(folders.names(), name) >= 0);
     List<Column> columns =

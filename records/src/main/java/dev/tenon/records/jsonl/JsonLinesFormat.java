@@ -46,6 +46,11 @@ public final class JsonLinesFormat implements RowFormat {
   }
 
   @Override
+  public boolean holdsStructs() {
+    return true;
+  }
+
+  @Override
   public boolean isText() {
     return true;
   }

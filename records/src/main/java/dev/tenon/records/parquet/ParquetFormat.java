@@ -54,6 +54,11 @@ public final class ParquetFormat implements RowFormat {
   }
 
   @Override
+  public boolean holdsStructs() {
+    return true;
+  }
+
+  @Override
   public boolean isText() {
     return false;
   }

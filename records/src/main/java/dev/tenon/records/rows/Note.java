@@ -32,6 +32,8 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     OWN_MARK,
     /** And there it is not 1. */
     MARK_NOT_ONE,
+    /** A category that a model has no weight for. */
+    UNSEEN_CATEGORY,
     /** With those that follow, what not every format can hold. */
     BEYOND_FLOAT,
     BEYOND_DOUBLE,
@@ -83,6 +85,14 @@ public record Note(Kind kind, String column, long count, String file, long row, 
                   + " have a time in '"
                   + column
                   + "' with nanoseconds, and are matched by their microsecond"
+                  + first;
+          case UNSEEN_CATEGORY ->
+              rows
+                  + " have a value in '"
+                  + column
+                  + "' that the model has not seen, such as '"
+                  + value
+                  + "', which adds nothing to their score"
                   + first;
           default -> null;
         });

@@ -40,6 +40,11 @@ public interface RowFormat {
     return hasHeader();
   }
 
+  /** Whether it holds a struct as such, so that its fields can be read again by name. */
+  default boolean holdsStructs() {
+    return false;
+  }
+
   /**
    * Whether it is stored by columns: it is read at random, packs its own pages, and is what other
    * programs take as a table.

@@ -221,6 +221,7 @@ final class RangeWriter {
         attempt.context.progress(0, leader.index);
       }
     }
+    attempt.context.progress(0, leader.index);
   }
 
   private void check(Rows rows, InputFile file) {

@@ -190,11 +190,12 @@ public record Verification(
             format.find(spec.drop(), column) < 0
                 && Projection.rootOf(spec.drop(), column) < 0
                 && (spec.select().isEmpty() || format.find(spec.select(), column) >= 0)
-                // A struct is text in CSV.
+                // A field of a struct is lost where the struct is written as text.
                 && (layout.shape(side).names().contains(column)
                     || !column.contains(".")
                     || !spec.select().isEmpty()
-                    || !layout.outFormat(plan, side).hasHeader());
+                    || !format.holdsStructs()
+                    || layout.outFormat(plan, side).holdsStructs());
     Map<String, String> types = new HashMap<>(spec.types());
     types.keySet().removeIf(name -> columns.stream().allMatch(key -> format.find(key, name) < 0));
     return !columns.stream().flatMap(List::stream).allMatch(written)

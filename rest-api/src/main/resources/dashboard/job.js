@@ -100,7 +100,10 @@ function listed(value) {
   return facts(
     Object.entries(isObject(value) ? value : { value })
       .filter(([name]) => name !== "places")
-      .map(([name, field]) => [name, isObject(field) || Array.isArray(field) ? h("pre", JSON.stringify(field, null, 2)) : String(field)]),
+      .map(([name, field]) => [
+        name,
+        isObject(field) || Array.isArray(field) ? h("pre", JSON.stringify(field, null, 2)) : String(field),
+      ]),
   );
 }
 
@@ -142,12 +145,7 @@ function stageTable(job, stages) {
         (stage) => (isOpenEnded(job) && stage.done < stage.tasks ? "open-ended" : meter(stage.progress)),
       ],
       ["Tasks", (stage) => `${count(stage.done)} of ${count(stage.tasks)}`, "number"],
-      [
-        "Rows",
-        (stage) =>
-          rowsOf(job, stage),
-        "number",
-      ],
+      ["Rows", (stage) => rowsOf(job, stage), "number"],
       ["Time", (stage) => time(job, stage), "number"],
     ],
     stages,

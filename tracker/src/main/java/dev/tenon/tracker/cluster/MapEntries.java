@@ -23,6 +23,7 @@ import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
@@ -66,7 +67,9 @@ final class MapEntries implements Entries {
         (map, properties) -> new WriteThrough(store, map.equals(ENTRIES + store.id()));
     MapConfig entries =
         new MapConfig(ENTRIES + "*")
-            .setBackupCount(1)
+            // A backup may have missed a write when it takes over. With none, the new owner asks
+            // the database. Nothing queries this map.
+            .setBackupCount(0)
             .setMergePolicyConfig(discard)
             .setStatisticsEnabled(false)
             .setMapStoreConfig(
@@ -99,6 +102,16 @@ final class MapEntries implements Entries {
   @Override
   public @Nullable Entry get(String key) {
     return guard(() -> Optional.ofNullable(map().get(key))).map(WriteThrough::decode).orElse(null);
+  }
+
+  @Override
+  public @Nullable Entry getLatest(String key) {
+    Entry cached = get(key);
+    Entry stored = store.load(key);
+    if (!Objects.equals(cached, stored)) {
+      guard(() -> map().evict(key));
+    }
+    return stored;
   }
 
   @Override

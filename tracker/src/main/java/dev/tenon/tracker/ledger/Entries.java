@@ -18,7 +18,13 @@ public interface Entries extends Signals {
     void accept(String key, Entry entry) throws IOException;
   }
 
+  /** While the masters change, it can for a moment be older than the latest write. */
   @Nullable Entry get(String key);
+
+  /** As the store has it now, which costs a query. */
+  default @Nullable Entry getLatest(String key) {
+    return get(key);
+  }
 
   /** All entries as they were at one moment. */
   void snapshot(Sink sink) throws IOException;

@@ -4,6 +4,7 @@ import dev.tenon.api.Page;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.jobs.Jobs;
 import dev.tenon.tracker.lease.LeaseId;
+import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;
 import dev.tenon.tracker.state.Cell;
@@ -23,12 +24,18 @@ public final class StoredCells implements Cells {
 
   @Override
   public List<Versioned> read(Address address, long after) {
-    return ledger.find(keyOf(address), Cell.class).orElse(Cell.EMPTY).since(after);
+    String key = keyOf(address);
+    Entries.Entry entry = ledger.entries.getLatest(key);
+    return (entry == null ? Cell.EMPTY : ledger.parse(key, entry, Cell.class)).since(after);
   }
 
   @Override
   public Cell.Receipt write(Address address, Cell.Write write, @Nullable LeaseId lease) {
     Ledger writer = lease == null ? ledger : jobs.fencedBy(lease);
+    if (write.expected() >= 0) {
+      // A refusal writes nothing, so the database would not notice that it rests on an old version.
+      ledger.entries.getLatest(keyOf(address));
+    }
     long now = ledger.entries.now();
     Cell.Receipt receipt =
         writer.apply(

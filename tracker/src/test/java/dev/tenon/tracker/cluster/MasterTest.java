@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
+import dev.tenon.api.Json;
 import dev.tenon.api.Tracker;
+import dev.tenon.api.state.Versioned;
 import dev.tenon.tracker.ledger.RetryPolicy;
 import dev.tenon.tracker.service.Services;
+import dev.tenon.tracker.shared.Cells;
 import dev.tenon.tracker.sql.SqlStore;
+import dev.tenon.tracker.state.Cell;
 import java.net.URI;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -62,6 +66,27 @@ class MasterTest {
         assertThat(second.link().tracker().job(tracker.submit(JobRequest.of("t", 1)).id()).type())
             .isEqualTo("t");
       }
+    }
+  }
+
+  @Test
+  void sharedStateIsNeverOlderThanAWriteThatItsMastersCacheHasMissed() {
+    try (SqlStore store = store("db");
+        Master one = master(0, store, 1);
+        Master apart = master(0, store, 1)) {
+      Cells writer = one.link().cells();
+      Cells reader = apart.link().cells();
+      Cells.Address address = new Cells.Address(Cell.Kind.REFERENCE, 0, "r");
+      assertThat(apart.link().tracker().cluster().masters()).hasSize(1);
+      for (int version = 0; version < 2; version++) {
+        writer.write(address, new Cell.Write("a", version + 1, version, Json.of(version)), null);
+        assertThat(reader.read(address, 0))
+            .containsExactly(new Versioned(version + 1, Json.of(version)));
+      }
+      reader.read(address, 0);
+      writer.write(address, new Cell.Write("a", 3, 2, Json.NULL), null);
+      assertThat(reader.write(address, new Cell.Write("b", 1, 3, Json.NULL), null).version())
+          .isEqualTo(4);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.tenon.api;
 
-
 import org.jspecify.annotations.Nullable;
 
 /**

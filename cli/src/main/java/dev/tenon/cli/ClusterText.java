@@ -1,6 +1,5 @@
 package dev.tenon.cli;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ClusterView;

@@ -1,6 +1,5 @@
 package dev.tenon.cli;
 
-
 import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;

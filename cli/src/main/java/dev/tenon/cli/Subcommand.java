@@ -1,6 +1,5 @@
 package dev.tenon.cli;
 
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 

@@ -1,6 +1,5 @@
 package dev.tenon.rest;
 
-
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.databind.JsonNode;

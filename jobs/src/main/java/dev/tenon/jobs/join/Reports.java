@@ -1,6 +1,5 @@
 package dev.tenon.jobs.join;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.JobView;

@@ -1,6 +1,5 @@
 package dev.tenon.jobs.train;
 
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;

@@ -1,6 +1,5 @@
 package dev.tenon.records.rows;
 
-
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonAlias;

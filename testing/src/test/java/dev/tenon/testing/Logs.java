@@ -135,7 +135,9 @@ public final class Logs {
   private static void read(Path path, List<String> columns, IOConsumer<Rows> each)
       throws IOException {
     for (Path file : files(path)) {
-      if (!path.relativize(file).toString().matches("_.*|.*\\.(json|meta)|.*/_SUCCESS.*")) {
+      if (!path.relativize(file)
+          .toString()
+          .matches("_.*|example_dump/.*|.*\\.(json|meta)|.*/_SUCCESS.*")) {
         try (Rows rows =
             RowFiles.open(Storage.anywhere(), file, Reading.of(InputSpec.USUAL, columns))) {
           while (rows.next()) {

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.records.block.MetaFile;
+import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -98,12 +99,21 @@ class ReferenceDataTest {
     for (Path file : theirs) {
       Path ours = dir.resolve(sample.resolve("out").relativize(file));
       if (file.toString().endsWith(".meta")) {
-        assertThat(MetaFile.read(Storage.anywhere(), ours))
-            .isEqualTo(MetaFile.read(Storage.anywhere(), file));
+        assertThat(meta(ours)).isEqualTo(meta(file));
       } else {
         assertThat(rows(ours)).isEqualTo(rows(file));
       }
     }
+  }
+
+  /** Without the places in its input from which Fedlearner would resume. */
+  private static DataBlockMeta meta(Path file) throws IOException {
+    DataBlockMeta.Builder meta = MetaFile.read(Storage.anywhere(), file).toBuilder();
+    meta.getJoinerStatsInfoBuilder()
+        .clearStatsCumJoinNum()
+        .clearLeaderStatsIndex()
+        .clearFollowerStatsIndex();
+    return meta.clearFollowerRestartIndex().build();
   }
 
   @Test

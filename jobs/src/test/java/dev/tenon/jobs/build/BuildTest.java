@@ -230,6 +230,9 @@ i3,2024-03-02T10:00:00Z,,0,,
                 + "'select': 'joined', 'prefix': 'now_'}}, {'latest': {"
                 + earlier
                 + "'select': 'joined', 'prefix': 'then_', 'delay': '2h'}},"
+                + "{'latest': {"
+                + earlier
+                + "'select': 'joined', 'prefix': 'soon_', 'delay': '1s'}},"
                 + "{'history': {"
                 + earlier
                 + "'columns': {'clicks': {'sum': 'joined', 'window': '1d'}, 'shown': {'count': '*',"
@@ -238,7 +241,7 @@ i3,2024-03-02T10:00:00Z,,0,,
             report.columns().stream()
                 .filter(BuildReport.Column::label)
                 .map(BuildReport.Column::name))
-        .containsExactly("kind", "now_joined", "clicks");
+        .containsExactly("kind", "now_joined", "soon_joined", "clicks");
     assertThat(report.warnings())
         .anyMatch(warning -> warning.startsWith("first: Its negatives were sampled"));
   }

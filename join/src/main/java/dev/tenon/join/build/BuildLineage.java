@@ -27,6 +27,9 @@ record BuildLineage(BuildLayout layout) {
     }
     for (int step = 0; step < plan.steps().size(); step++) {
       all = all.plus(ofStep(step, all));
+      if (plan.steps().get(step).isLabel()) {
+        all = all.withLabelWindow(plan.steps().get(step).span());
+      }
     }
     JoinPlan.Negatives negatives = plan.recipe().negatives();
     all =
@@ -56,13 +59,14 @@ record BuildLineage(BuildLayout layout) {
                         part.step() == Wiring.LEADER
                             ? tellsOutcome(0, part.column())
                             : before.labelled().contains(part.column()));
-    // The outcome of an earlier row is known only after its window, so only a delay can make it
-    // safe.
+    // The outcome of an earlier row is known only after its window, so only a delay that long makes
+    // it safe.
+    boolean settled = layout.shapes().get(number + 1).lineage().settledAfter(step.delay());
     IntPredicate inherited =
         at -> {
           String source =
               history ? step.measures().get(at).source() : taken.picks().get(at).source();
-          return step.delay() == 0 && source != null && tellsOutcome(number + 1, source);
+          return !settled && source != null && tellsOutcome(number + 1, source);
         };
     return new Lineage(
         names.stream()

@@ -202,6 +202,9 @@ public record Layout(Shape leader, Shape follower) {
     }
     List<String> marks = Stream.ofNullable(plan.mark()).toList();
     double rate = plan.negatives().rate();
+    if (rate > 0 && plan.rule().timed()) {
+      all = all.withLabelWindow(plan.rule().after());
+    }
     all =
         all.plus(
             new Lineage(

@@ -56,7 +56,7 @@ final class ExcludedKeys {
           if (bytes > Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 4)) {
             throw badInput(
                 "The keys of --exclude-keys need more than a quarter of the heap, or more than 1"
-                    + " GB; raise -Xmx in JAVA_OPTS.");
+                    + " GB; shorten the list, or raise -Xmx in JAVA_OPTS up to 4g.");
           }
           if (key.length > 0) {
             keys.add(key);

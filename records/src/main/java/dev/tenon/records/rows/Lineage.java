@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param bookkeeping keys, times, marks and weights
  * @param marks the columns that say whether a row matched
  * @param samplings the first one first
+ * @param labelWindow the longest that an outcome can take to be known, in microseconds, if any job
+ *     has said
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Lineage(
@@ -27,7 +29,8 @@ public record Lineage(
     List<String> labelled,
     List<String> bookkeeping,
     List<String> marks,
-    List<Sampling> samplings) {
+    List<Sampling> samplings,
+    @Nullable Long labelWindow) {
   /** Holds it beside the rows, where no join's state does. */
   public static final String FILE = "_lineage.json";
 
@@ -54,6 +57,34 @@ public record Lineage(
     samplings = samplings == null ? List.of() : samplings;
   }
 
+  public Lineage(
+      Map<String, String> origins,
+      List<String> labelled,
+      List<String> bookkeeping,
+      List<String> marks,
+      List<Sampling> samplings) {
+    this(origins, labelled, bookkeeping, marks, samplings, null);
+  }
+
+  /** With a label whose outcome takes up to this many microseconds. */
+  public Lineage withLabelWindow(long micros) {
+    return new Lineage(
+        origins,
+        labelled,
+        bookkeeping,
+        marks,
+        samplings,
+        labelWindow == null ? micros : Math.max(labelWindow, micros));
+  }
+
+  /**
+   * Whether a row's outcome is known this long after its time. With no window, any delay is taken
+   * at its word.
+   */
+  public boolean settledAfter(long micros) {
+    return micros > 0 && (labelWindow == null || micros >= labelWindow);
+  }
+
   private static List<String> sorted(@Nullable List<String> names) {
     return names == null ? List.of() : List.copyOf(new TreeSet<>(names));
   }
@@ -62,12 +93,15 @@ public record Lineage(
   public Lineage plus(Lineage other) {
     Map<String, String> all = new TreeMap<>(other.origins);
     all.putAll(origins);
-    return new Lineage(
-        all,
-        both(labelled, other.labelled),
-        both(bookkeeping, other.bookkeeping),
-        both(marks, other.marks),
-        both(samplings, other.samplings));
+    Lineage sum =
+        new Lineage(
+            all,
+            both(labelled, other.labelled),
+            both(bookkeeping, other.bookkeeping),
+            both(marks, other.marks),
+            both(samplings, other.samplings),
+            labelWindow);
+    return other.labelWindow == null ? sum : sum.withLabelWindow(other.labelWindow);
   }
 
   private static <T> List<T> both(List<T> some, List<T> others) {
@@ -75,7 +109,7 @@ public record Lineage(
   }
 
   public Lineage with(List<Sampling> others) {
-    return new Lineage(origins, labelled, bookkeeping, marks, others);
+    return new Lineage(origins, labelled, bookkeeping, marks, others, labelWindow);
   }
 
   /** The function gives a column's new name, or null where it is left out. */
@@ -99,7 +133,8 @@ public record Lineage(
                             ? kept.apply(one.marks)
                             : List.of(),
                         one.weight == null ? null : name.apply(one.weight)))
-            .toList());
+            .toList(),
+        labelWindow);
   }
 
   /** Once a column of this name holds all the weight that is known. */
@@ -111,7 +146,8 @@ public record Lineage(
         marks,
         samplings.stream()
             .map(one -> one.lost() ? one : new Sampling(one.rate, one.marks, column))
-            .toList());
+            .toList(),
+        labelWindow);
   }
 
   /**

@@ -41,6 +41,8 @@ class ComposeTest {
     sh(
         "mkdir -p /run/netns; mount -t tmpfs tmpfs /run/netns; ip link add switch type bridge; ip"
             + " addr add 10.77.0.100/24 dev switch; ip link set switch up");
+    // Otherwise a bridge takes its newest port's address if that is lower, and is lost to the rest.
+    sh("ip link set switch address 02:00:00:00:00:01");
     Postgres database = Postgres.create(dir);
     database.sql("CREATE USER tenon");
     database.sql("CREATE DATABASE tenon OWNER tenon");

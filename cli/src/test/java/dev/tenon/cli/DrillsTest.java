@@ -189,7 +189,7 @@ class DrillsTest {
     sh(
         """
         mkdir -p /run/netns; mount -t tmpfs tmpfs /run/netns
-        ip link add switch type bridge mcast_snooping 0; ip link set switch up
+        ip link add switch address 02:00:00:00:00:01 type bridge mcast_snooping 0; ip link set switch up
         for n in 1 2 3; do
           ip netns add host$n; ip link add port$n type veth peer name eth0 netns host$n; ip link set port$n master switch up
           ip -n host$n addr add 10.77.0.$n/24 dev eth0; ip -n host$n link set eth0 up; ip -n host$n link set lo up

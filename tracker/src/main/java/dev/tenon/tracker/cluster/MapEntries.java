@@ -114,6 +114,13 @@ final class MapEntries implements Entries {
     return stored;
   }
 
+  /** From the database, since the map would ask it once for each key that it lacks. */
+  @Override
+  public Map<String, Entry> getAll(List<String> keys) {
+    guard(this::map);
+    return store.loadAll(keys);
+  }
+
   @Override
   public boolean replace(
       String key, @Nullable Entry old, String json, Map<String, Long> unchanged) {

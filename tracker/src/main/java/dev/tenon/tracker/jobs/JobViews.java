@@ -2,17 +2,20 @@ package dev.tenon.tracker.jobs;
 
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
+import dev.tenon.api.Page;
 import dev.tenon.api.WorkerView;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.state.Job;
 import dev.tenon.tracker.state.Modes;
+import dev.tenon.tracker.state.Output;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.tracker.state.Wait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 
 /** Jobs and tasks as users see them, with live progress and the reason for any wait. */
@@ -26,6 +29,21 @@ public final class JobViews {
   }
 
   public JobView job(Job job) {
+    return job(job, jobs::output);
+  }
+
+  /** Those of the jobs that still exist. */
+  Page<JobView> page(Page<Long> ids) {
+    LongFunction<Output> outputs = jobs.outputs(ids.items());
+    return new Page<>(
+        ids.items().stream()
+            .flatMap(id -> jobs.find(id).stream())
+            .map(job -> job(job, outputs))
+            .toList(),
+        ids.next());
+  }
+
+  private JobView job(Job job, LongFunction<Output> outputs) {
     List<JobView.Stage> stages = new ArrayList<>();
     for (Job.Stage stage : job.stages()) {
       stages.add(new JobView.Stage(stage.name(), stage.tasks(), stage.done(), 0, 1, stage.rows()));
@@ -50,7 +68,7 @@ public final class JobViews {
         end == null ? null : end.failure(),
         job.submittedAt(),
         end == null ? 0 : end.at(),
-        end == null ? null : jobs.output(job.id()).replacedBy(),
+        end == null ? null : outputs.apply(job.id()).replacedBy(),
         end != null && end.state() == JobView.State.SUCCEEDED ? null : jobs.progresses().sum(job));
   }
 

@@ -32,6 +32,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -290,6 +291,12 @@ public final class Jobs {
 
   public Output output(long id) {
     return ledger.find(Key.output(id), Output.class).orElse(Output.NONE);
+  }
+
+  /** The outputs of a page of jobs, read at once. */
+  LongFunction<Output> outputs(List<Long> ids) {
+    Map<Long, Output> found = ledger.findAll(ids, Key::output, Output.class);
+    return id -> found.getOrDefault(id, Output.NONE);
   }
 
   public Job get(long id) {

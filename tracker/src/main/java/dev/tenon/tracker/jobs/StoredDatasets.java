@@ -18,6 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Datasets on the ledger. */
@@ -57,7 +58,17 @@ public final class StoredDatasets implements Datasets {
   @Override
   public Page<DatasetView> list(@Nullable String after, int limit) {
     Page<Long> ids = ledger.newest(Key.DATASETS, after, limit);
-    return new Page<>(ids.items().stream().flatMap(job -> find(job).stream()).toList(), ids.next());
+    Map<Long, Dataset> datasets = ledger.findAll(ids.items(), Key::dataset, Dataset.class);
+    LongFunction<Output> outputs = jobs.outputs(ids.items());
+    return new Page<>(
+        ids.items().stream()
+            .flatMap(
+                id ->
+                    Optional.ofNullable(datasets.get(id))
+                        .flatMap(dataset -> view(id, dataset, outputs.apply(id)))
+                        .stream())
+            .toList(),
+        ids.next());
   }
 
   @Override
@@ -103,21 +114,22 @@ public final class StoredDatasets implements Datasets {
   private Optional<DatasetView> find(long id) {
     return ledger
         .find(Key.dataset(id), Dataset.class)
-        .flatMap(
-            dataset ->
-                jobs.find(id)
-                    .map(
-                        job -> {
-                          Collection<DatasetView.Extent> extents = index.extents(id).values();
-                          return new DatasetView(
-                              id,
-                              dataset.path(),
-                              dataset.folders(),
-                              job.end() == null ? JobView.State.RUNNING : job.end().state(),
-                              extents.size(),
-                              extents.stream()
-                                  .reduce(DatasetView.Extent.NONE, DatasetView.Extent::plus),
-                              jobs.output(id).replacedBy());
-                        }));
+        .flatMap(dataset -> view(id, dataset, jobs.output(id)));
+  }
+
+  private Optional<DatasetView> view(long id, Dataset dataset, Output output) {
+    return jobs.find(id)
+        .map(
+            job -> {
+              Collection<DatasetView.Extent> extents = index.extents(id).values();
+              return new DatasetView(
+                  id,
+                  dataset.path(),
+                  dataset.folders(),
+                  job.end() == null ? JobView.State.RUNNING : job.end().state(),
+                  extents.size(),
+                  extents.stream().reduce(DatasetView.Extent.NONE, DatasetView.Extent::plus),
+                  output.replacedBy());
+            });
   }
 }

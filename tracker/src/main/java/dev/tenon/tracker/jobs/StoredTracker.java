@@ -57,10 +57,7 @@ public final class StoredTracker implements Tracker {
 
   @Override
   public Page<JobView> jobs(@Nullable String after, int limit) {
-    Page<Long> ids = ledger.newest(Key.JOBS, after, limit);
-    return new Page<>(
-        ids.items().stream().flatMap(id -> jobs.find(id).stream()).map(views::job).toList(),
-        ids.next());
+    return views.page(ledger.newest(Key.JOBS, after, limit));
   }
 
   @Override
@@ -92,9 +89,7 @@ public final class StoredTracker implements Tracker {
                 .toList(),
             limit,
             id -> id);
-    return new Page<>(
-        ids.items().stream().flatMap(id -> jobs.find(id).stream()).map(views::job).toList(),
-        ids.next());
+    return views.page(ids);
   }
 
   private static boolean mentions(Job job, String text) {

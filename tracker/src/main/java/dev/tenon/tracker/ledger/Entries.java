@@ -26,6 +26,9 @@ public interface Entries extends Signals {
     return get(key);
   }
 
+  /** Those of the entries that exist. A list reads its page so, since it costs one query in all. */
+  Map<String, Entry> getAll(List<String> keys);
+
   /** All entries as they were at one moment. */
   void snapshot(Sink sink) throws IOException;
 

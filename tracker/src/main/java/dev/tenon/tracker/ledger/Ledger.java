@@ -9,11 +9,13 @@ import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
 import dev.tenon.tracker.state.Change;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -73,6 +75,20 @@ public final class Ledger {
 
   public <S> Optional<S> find(String key, Class<S> type) {
     return Optional.ofNullable(entries.get(key)).map(entry -> parse(key, entry, type));
+  }
+
+  /** One entry of each of several jobs, by job. A job that lacks it is left out. */
+  public <S> Map<Long, S> findAll(List<Long> jobs, LongFunction<String> keyOfJob, Class<S> type) {
+    Map<String, Entries.Entry> found = entries.getAll(jobs.stream().map(keyOfJob::apply).toList());
+    Map<Long, S> all = new HashMap<>();
+    for (long job : jobs) {
+      String key = keyOfJob.apply(job);
+      Entries.Entry entry = found.get(key);
+      if (entry != null) {
+        all.put(job, parse(key, entry, type));
+      }
+    }
+    return all;
   }
 
   /** An absent entry is in the initial state. The transition may run more than once. */

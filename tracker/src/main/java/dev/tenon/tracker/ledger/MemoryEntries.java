@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The port inside one process: nothing is stored, and no port is opened. */
@@ -27,6 +28,13 @@ public final class MemoryEntries implements Entries {
   @Override
   public @Nullable Entry get(String key) {
     return entries.get(key);
+  }
+
+  @Override
+  public synchronized Map<String, Entry> getAll(List<String> keys) {
+    return keys.stream()
+        .filter(entries::containsKey)
+        .collect(Collectors.toMap(key -> key, entries::get));
   }
 
   @Override

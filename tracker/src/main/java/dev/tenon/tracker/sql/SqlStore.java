@@ -15,6 +15,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,6 +100,24 @@ public final class SqlStore implements AutoCloseable {
                     : Optional.<Entries.Entry>empty(),
             key)
         .orElse(null);
+  }
+
+  public Map<String, Entries.Entry> loadAll(List<String> keys) {
+    if (keys.isEmpty()) {
+      return Map.of();
+    }
+    return query(
+        "SELECT name, version, value FROM tenon_entries WHERE name IN (?"
+            + ", ?".repeat(keys.size() - 1)
+            + ")",
+        rows -> {
+          Map<String, Entries.Entry> found = new HashMap<>();
+          while (rows.next()) {
+            found.put(rows.getString(1), new Entries.Entry(rows.getLong(2), rows.getString(3)));
+          }
+          return found;
+        },
+        keys.toArray(String[]::new));
   }
 
   /** Stores an entry if the database holds the version before it, and says whether it did. */

@@ -193,6 +193,15 @@ public abstract class TrackerContract {
   }
 
   @Test
+  void aFullPageOfEntriesIsReadAtOnceWithoutThoseThatAreAbsent() {
+    entries.createAll(Map.of("k0", "0", "k7", "7", "other", "1"));
+    entries.replace("k7", entries.get("k7"), "8");
+    assertThat(entries.getAll(IntStream.range(0, Page.MAX_ITEMS).mapToObj(at -> "k" + at).toList()))
+        .isEqualTo(Map.of("k0", new Entries.Entry(1, "0"), "k7", new Entries.Entry(2, "8")));
+    assertThat(entries.getAll(List.of())).isEmpty();
+  }
+
+  @Test
   void aJobGoesThroughItsStagesAndItsPlannerSeesEveryResultInOrder() {
     Hand a = new Hand("a");
     long id = staged(a, 1100);

@@ -34,15 +34,18 @@ workload() {
 duckdb() {
   python3 -c 'import duckdb, sys
 offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-print(duckdb.connect(config=offline).execute(sys.argv[1]).fetchall())' "$1"
+database = duckdb.connect(config=offline)
+database.execute("set enable_progress_bar = false")  # It would be printed among the rows.
+print(database.execute(sys.argv[1]).fetchall())' "$1"
 }
 
-# Prints the folder of the ads workload, made once.
+# Prints the folder of the ads workload, made once. BENCH_HOT is the percentage of its events that one user gets.
 ads() {
-  local folder=$data/ads-$rows
+  local hot=${BENCH_HOT:-0}
+  local folder=$data/ads-$rows-$hot
   if [ ! -f "$folder/_done" ]; then
     rm -rf "$folder" && mkdir -p "$folder"
-    duckdb "$(sed "s|\$DIR|$folder|g; s/\$ROWS/$rows/g; s/\$SEED/1/g" "$bench/ads.sql")" >"$folder/_log"
+    duckdb "$(sed "s|\$DIR|$folder|g; s/\$ROWS/$rows/g; s/\$SEED/1/g; s/\$HOT/$hot/g" "$bench/ads.sql")" >"$folder/_log"
     touch "$folder/_done"
   fi
   echo "$folder"

@@ -26,7 +26,7 @@ public interface Entries extends Signals {
     return get(key);
   }
 
-  /** Those of the entries that exist. A list reads its page so, since it costs one query in all. */
+  /** Those of the entries that exist, read in one query. */
   Map<String, Entry> getAll(List<String> keys);
 
   /** All entries as they were at one moment. */

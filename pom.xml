@@ -28,6 +28,7 @@
     <lint.strict>true</lint.strict>
     <jackson.version>2.21.9</jackson.version>
     <jetty.version>12.1.15</jetty.version>
+    <logback.version>1.5.34</logback.version>
     <aws.version>2.59.7</aws.version>
     <skipped.tags>heavy</skipped.tags>
     <test.forks>3</test.forks>
@@ -94,6 +95,16 @@
         <version>${jetty.version}</version>
         <scope>import</scope>
         <type>pom</type>
+      </dependency>
+      <dependency>
+        <groupId>ch.qos.logback</groupId>
+        <artifactId>logback-core</artifactId>
+        <version>${logback.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>ch.qos.logback</groupId>
+        <artifactId>logback-classic</artifactId>
+        <version>${logback.version}</version>
       </dependency>
       <dependency>
         <groupId>io.dropwizard</groupId>

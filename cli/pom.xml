@@ -60,19 +60,6 @@
       <version>4.53.0</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>com.github.siom79.japicmp</groupId>
-      <artifactId>japicmp</artifactId>
-      <version>0.27.0</version>
-      <scope>test</scope>
-      <exclusions>
-        <!-- Only its XML report needs this, and Jersey would find it on the tests' class path. -->
-        <exclusion>
-          <groupId>org.glassfish.jaxb</groupId>
-          <artifactId>jaxb-runtime</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>

@@ -9,9 +9,5 @@ import org.jspecify.annotations.Nullable;
  */
 public record JobFilter(
     JobView.@Nullable State state, @Nullable String type, @Nullable String text) {
-  public JobFilter(JobView.@Nullable State state, @Nullable String type) {
-    this(state, type, null);
-  }
-
-  public static final JobFilter ALL = new JobFilter(null, null);
+  public static final JobFilter ALL = new JobFilter(null, null, null);
 }

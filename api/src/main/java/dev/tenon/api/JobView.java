@@ -28,37 +28,6 @@ public record JobView(
     long endedAt,
     @Nullable Long replacedBy,
     @Nullable JoinProgress progress) {
-  /** A job with no progress, whose output has not been replaced. */
-  public JobView(
-      long id,
-      String type,
-      Json spec,
-      State state,
-      Phase phase,
-      @Nullable String waitingFor,
-      long waitingSince,
-      List<Stage> stages,
-      Json result,
-      @Nullable Failure failure,
-      long submittedAt,
-      long endedAt) {
-    this(
-        id,
-        type,
-        spec,
-        state,
-        phase,
-        waitingFor,
-        waitingSince,
-        stages,
-        result,
-        failure,
-        submittedAt,
-        endedAt,
-        null,
-        null);
-  }
-
   public enum State {
     RUNNING,
     SUCCEEDED,

@@ -3,13 +3,9 @@ package dev.tenon.cli;
 import static dev.tenon.cli.Processes.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.testing.Logs;
 import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -29,31 +25,6 @@ enum Release {
     String home = System.getenv("TENON_RELEASE");
     assertThat(home).as("TENON_RELEASE; see docs/compatibility.md").isNotBlank();
     return Path.of(home);
-  }
-
-  static List<Path> jars() {
-    return Logs.files(home().resolve("cli/target")).stream()
-        .filter(file -> file.endsWith("tenon.jar") || file.getParent().endsWith("target/lib"))
-        .toList();
-  }
-
-  /**
-   * Loads the release's classes. Picocli and protobuf are shared with the code under test, so that
-   * one function can read the commands or the messages of both.
-   */
-  static URLClassLoader classes() throws IOException {
-    List<URL> jars = new ArrayList<>();
-    for (Path jar : jars()) {
-      jars.add(jar.toUri().toURL());
-    }
-    return new URLClassLoader(jars.toArray(URL[]::new), ClassLoader.getPlatformClassLoader()) {
-      @Override
-      protected Class<?> findClass(String name) throws ClassNotFoundException {
-        return name.startsWith("picocli.") || name.startsWith("com.google.protobuf.")
-            ? Class.forName(name)
-            : super.findClass(name);
-      }
-    };
   }
 
   /** Runs a command to its end. */

@@ -93,7 +93,7 @@ final class ChangeWatcher implements AutoCloseable {
             .orElse(Math.max(0, newest));
     Map<Long, JobView> open = new HashMap<>();
     tracker
-        .findJobs(new JobFilter(JobView.State.RUNNING, null), null, Page.MAX_ITEMS)
+        .findJobs(new JobFilter(JobView.State.RUNNING, null, null), null, Page.MAX_ITEMS)
         .items()
         .forEach(job -> open.put(job.id(), job));
     Set<Long> ids = new TreeSet<>(running.keySet());

@@ -68,7 +68,9 @@ final class Metrics {
                     count -> Labels.of("state", count.getKey().name().toLowerCase(Locale.ROOT)),
                     Map.Entry::getValue)));
     List<JobView> running =
-        tracker.findJobs(new JobFilter(JobView.State.RUNNING, null), null, Page.MAX_ITEMS).items();
+        tracker
+            .findJobs(new JobFilter(JobView.State.RUNNING, null, null), null, Page.MAX_ITEMS)
+            .items();
     gauge(
         "jobs_waiting",
         "Running jobs with no task at work.",

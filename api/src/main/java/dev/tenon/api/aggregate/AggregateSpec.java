@@ -97,38 +97,6 @@ public record AggregateSpec(
     where = List.copyOf(where);
   }
 
-  /** With the usual way of reading. */
-  public AggregateSpec(
-      String input,
-      List<String> groupBy,
-      List<String> sum,
-      List<String> min,
-      List<String> max,
-      List<String> mean,
-      List<String> where,
-      @Nullable Decimal decimal,
-      @Nullable Format format,
-      String encoding,
-      boolean skipInvalid,
-      long rangeBytes,
-      @Nullable String scratch) {
-    this(
-        input,
-        groupBy,
-        sum,
-        min,
-        max,
-        mean,
-        where,
-        decimal,
-        format,
-        encoding,
-        skipInvalid,
-        rangeBytes,
-        scratch,
-        null);
-  }
-
   /** Reads a spec in which any option may be left out. */
   public static AggregateSpec from(Json fields) {
     return Checks.read(

@@ -18,17 +18,6 @@ public record DatasetView(
     int partitions,
     Extent extent,
     @Nullable Long replacedBy) {
-  /** A dataset whose files have not been replaced. */
-  public DatasetView(
-      long job,
-      String path,
-      List<String> folders,
-      JobView.State state,
-      int partitions,
-      Extent extent) {
-    this(job, path, folders, state, partitions, extent, null);
-  }
-
   /** Some blocks together. The times are those of block names, and 0 with no block. */
   public record Extent(long blocks, long rows, long bytes, long startTime, long endTime) {
     public static final Extent NONE = new Extent(0, 0, 0, 0, 0);

@@ -34,33 +34,6 @@ public record FeedView(
     missingRanks = missingRanks == null ? List.of() : missingRanks;
   }
 
-  /** A feed that has lost no reader, and lacks no rank. */
-  public FeedView(
-      FeedSpec spec,
-      String id,
-      State state,
-      long job,
-      @Nullable String waitingFor,
-      int blocks,
-      long rows,
-      boolean growing,
-      List<Epoch> epochs,
-      List<Reader> readers) {
-    this(
-        spec,
-        id,
-        state,
-        job,
-        waitingFor,
-        blocks,
-        rows,
-        growing,
-        epochs,
-        readers,
-        List.of(),
-        List.of());
-  }
-
   /**
    * A reader whose lease has run out.
    *

@@ -23,12 +23,6 @@ public record SourceView(
     withdrawn = withdrawn == null ? List.of() : withdrawn;
   }
 
-  /** A source with nothing withdrawn. */
-  public SourceView(
-      SourceSpec spec, String id, long publications, boolean closing, List<Partition> partitions) {
-    this(spec, id, publications, closing, partitions, List.of());
-  }
-
   /**
    * One partition's manifest.
    *

@@ -40,10 +40,6 @@ public record ScoreSpec(
         .end();
   }
 
-  public ScoreSpec(String input, String model, String out, List<String> key) {
-    this(input, model, out, key, false, null);
-  }
-
   /** Reads a spec in which any option may be left out. */
   public static ScoreSpec from(Json fields) {
     return Checks.read(

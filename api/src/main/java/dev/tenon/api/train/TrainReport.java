@@ -32,25 +32,6 @@ public record TrainReport(
     warnings = warnings == null ? List.of() : List.copyOf(warnings);
   }
 
-  /** With no warnings. */
-  public TrainReport(
-      int version,
-      String run,
-      JobView.State state,
-      double auc,
-      double loss,
-      int rounds,
-      int bestRound,
-      long rows,
-      @Nullable Quality holdout,
-      @Nullable Entities entities,
-      Map<String, String> features,
-      Map<String, String> leftOut) {
-    this(
-        version, run, state, auc, loss, rounds, bestRound, rows, holdout, entities, features,
-        leftOut, List.of());
-  }
-
   /** The AUC is null for rows of one class. */
   public record Quality(long rows, double loss, @Nullable Double auc) {}
 

@@ -94,66 +94,6 @@ public record TrainSpec(
         .end();
   }
 
-  /** With the usual way of reading. */
-  public TrainSpec(
-      String input,
-      String out,
-      String label,
-      List<String> features,
-      List<String> exclude,
-      List<String> categorical,
-      List<String> sparse,
-      @Nullable String weight,
-      @Nullable String offset,
-      List<String> key,
-      @Nullable String time,
-      double l2,
-      boolean noIntercept,
-      int batchSize,
-      double learningRate,
-      int warmUp,
-      int rounds,
-      int patience,
-      double leastImprovement,
-      double holdout,
-      HoldoutBy holdoutBy,
-      long seed,
-      @Nullable String init,
-      @Nullable String perEntity,
-      List<String> entityFeatures,
-      double entityL2,
-      boolean overwrite) {
-    this(
-        input,
-        out,
-        label,
-        features,
-        exclude,
-        categorical,
-        sparse,
-        weight,
-        offset,
-        key,
-        time,
-        l2,
-        noIntercept,
-        batchSize,
-        learningRate,
-        warmUp,
-        rounds,
-        patience,
-        leastImprovement,
-        holdout,
-        holdoutBy,
-        seed,
-        init,
-        perEntity,
-        entityFeatures,
-        entityL2,
-        overwrite,
-        null);
-  }
-
   /** Reads a spec in which any option may be left out. */
   public static TrainSpec from(Json fields) {
     return Checks.read(

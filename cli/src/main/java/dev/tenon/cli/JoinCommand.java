@@ -11,7 +11,6 @@ import dev.tenon.peer.PeerSettings;
 import dev.tenon.records.block.Output;
 import dev.tenon.worker.WorkerSettings;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -86,15 +85,6 @@ final class JoinCommand extends Subcommand {
   @Nullable Path config;
 
   @Mixin private JobOptions job = new JobOptions();
-
-  @Option(
-      names = "--label",
-      hidden = true,
-      split = ",",
-      description = "The same as --worker-label.")
-  void labels(List<String> labels) {
-    job.labels = labels;
-  }
 
   private String side(Side side) {
     if (role != null && side != role) {

@@ -60,7 +60,7 @@ final class SpecFields {
         .forEach(
             mixin -> leftOut.addAll(CommandSpec.forAnnotatedObject(mixin).optionsMap().keySet()));
     if (type.equals(JoinSpec.TYPE)) {
-      leftOut.addAll(List.of("--input", "--label"));
+      leftOut.add("--input");
     }
     JsonNode defaults = Json.of(usual).as(JsonNode.class);
     return requireNonNull(Main.commandLine(type).getSubcommands().get(type))

@@ -37,38 +37,6 @@ public record JoinReport(
     stages = stages == null ? List.of() : List.copyOf(stages);
   }
 
-  /** A report with no stages. */
-  public JoinReport(
-      int version,
-      JobView.State state,
-      long pairs,
-      long negatives,
-      long blocks,
-      int partitions,
-      String digest,
-      List<String> warnings,
-      Counts leader,
-      Counts follower,
-      List<Window> windows,
-      Map<String, Map<String, Split>> stats) {
-    this(
-        version,
-        state,
-        pairs,
-        negatives,
-        blocks,
-        partitions,
-        digest,
-        warnings,
-        leader,
-        follower,
-        windows,
-        stats,
-        List.of(),
-        Map.of(),
-        null);
-  }
-
   /** With none, it is the same for every run of one join. */
   public JoinReport withStages(List<Stage> others) {
     return new JoinReport(
@@ -147,19 +115,7 @@ public record JoinReport(
       long invalid,
       long censored,
       long filtered) {
-    public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0);
-
-    /** With no row filtered. */
-    public Counts(
-        long rows,
-        long matched,
-        long unmatched,
-        long duplicate,
-        long late,
-        long invalid,
-        long censored) {
-      this(rows, matched, unmatched, duplicate, late, invalid, censored, 0);
-    }
+    public static final Counts NONE = new Counts(0, 0, 0, 0, 0, 0, 0, 0);
 
     public Counts plus(Counts more) {
       return new Counts(

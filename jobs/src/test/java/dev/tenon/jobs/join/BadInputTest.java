@@ -68,7 +68,7 @@ class BadInputTest {
     assertThat(Verification.of(Storage.anywhere(), List.of(out), List.of("example_id")).ok())
         .isFalse();
     JoinReport report = join(leader, good, out, "skipInvalid", true).report();
-    assertThat(report.leader()).isEqualTo(new JoinReport.Counts(9002, 11, 8990, 0, 0, 1, 0));
+    assertThat(report.leader()).isEqualTo(new JoinReport.Counts(9002, 11, 8990, 0, 0, 1, 0, 0));
     assertThat(report.warnings()).singleElement().asString().contains("row 9002");
   }
 
@@ -83,7 +83,7 @@ class BadInputTest {
     Files.write(file, bytes);
     refusedWithNoOutput(join(good, file, out), file + ", record 2 at offset 40 has a bad checksum");
     assertThat(join(good, file, dir.resolve("skipped"), "skipInvalid", true).report().follower())
-        .isEqualTo(new JoinReport.Counts(3, 2, 0, 0, 0, 1, 0));
+        .isEqualTo(new JoinReport.Counts(3, 2, 0, 0, 0, 1, 0, 0));
     Files.write(file, Arrays.copyOf(bytes, 100));
     refusedWithNoOutput(
         join(good, file, out, "skipInvalid", true), "record 3 at offset 80 is cut off");

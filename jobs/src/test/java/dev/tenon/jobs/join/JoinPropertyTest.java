@@ -181,7 +181,7 @@ class JoinPropertyTest {
       Stream<JoinReport.Counts> parts, List<List<Row>> files) {
     JoinReport.Counts counts = parts.reduce(JoinReport.Counts::plus).orElseThrow();
     long late = files.stream().mapToLong(List::size).sum() - counts.rows();
-    return counts.plus(new JoinReport.Counts(late, 0, 0, 0, late, 0, 0));
+    return counts.plus(new JoinReport.Counts(late, 0, 0, 0, late, 0, 0, 0));
   }
 
   /**

@@ -67,13 +67,13 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec) {
 
   JoinReport.Counts leaderCounts() {
     long matched = leader.stream().filter(row -> !partners(row).isEmpty()).count();
-    return new JoinReport.Counts(leader.size(), matched, leader.size() - matched, 0, 0, 0, 0);
+    return new JoinReport.Counts(leader.size(), matched, leader.size() - matched, 0, 0, 0, 0, 0);
   }
 
   JoinReport.Counts followerCounts() {
     long matched = leader.stream().flatMap(row -> partners(row).stream()).distinct().count();
     long eligible = leader.stream().flatMap(row -> eligible(row).stream()).distinct().count();
     return new JoinReport.Counts(
-        follower.size(), matched, follower.size() - eligible, eligible - matched, 0, 0, 0);
+        follower.size(), matched, follower.size() - eligible, eligible - matched, 0, 0, 0, 0);
   }
 }

@@ -157,7 +157,7 @@ class ReferenceDataTest {
             "-9223372036854775808")
         .endsWith(", {}]");
     assertThat(join(kinds, kinds, dir, "skipInvalid", true).report().leader())
-        .isEqualTo(new JoinReport.Counts(2, 1, 0, 0, 0, 1, 0));
+        .isEqualTo(new JoinReport.Counts(2, 1, 0, 0, 0, 1, 0, 0));
     assertThat(rows(dir.resolve("leader"))).containsExactly(rows(kinds).get(0));
   }
 

@@ -183,7 +183,7 @@ class UndoingTest {
     assertThat(runner.end(job).failure().message()).contains("withdrawn", "Retry");
     publish("l", "right", "b,100\n");
     tracker.retry(job);
-    assertThat(finish(job).leader()).isEqualTo(new JoinReport.Counts(1, 1, 0, 0, 0, 0, 0));
+    assertThat(finish(job).leader()).isEqualTo(new JoinReport.Counts(1, 1, 0, 0, 0, 0, 0, 0));
   }
 
   @Test

@@ -139,7 +139,8 @@ class WhyNoMatchTest {
     assertThat(column(dir.resolve("out/leader"), "example_id")).containsExactly("a", "b");
     assertThat(List.of(observed.leader(), observed.follower()))
         .containsExactly(
-            new JoinReport.Counts(5, 1, 2, 0, 0, 0, 2), new JoinReport.Counts(2, 1, 0, 0, 0, 0, 1));
+            new JoinReport.Counts(5, 1, 2, 0, 0, 0, 2, 0),
+            new JoinReport.Counts(2, 1, 0, 0, 0, 0, 1, 0));
     assertThat(explain("d")).contains("censored");
   }
 

@@ -132,7 +132,14 @@ public final class Intersection {
       Sieve.Count count = Sieve.Count.of(run);
       unseen =
           new JoinReport.Counts(
-              count.withheld(), 0, count.withheld() - count.censored(), 0, 0, 0, count.censored());
+              count.withheld(),
+              0,
+              count.withheld() - count.censored(),
+              0,
+              0,
+              0,
+              count.censored(),
+              0);
       if (Dealer.spreads(run)) {
         warnings.add(
             "The input may be in the order of its keys, where a negative's neighbours would tell"

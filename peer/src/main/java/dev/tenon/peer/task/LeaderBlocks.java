@@ -103,6 +103,7 @@ final class LeaderBlocks {
 
   /** Counts the matched rows only. The unmatched are known once the partition ends. */
   Tally tally() {
-    return Tally.ofLeader(pairs, negatives, new JoinReport.Counts(matched, matched, 0, 0, 0, 0, 0));
+    return Tally.ofLeader(
+        pairs, negatives, new JoinReport.Counts(matched, matched, 0, 0, 0, 0, 0, 0));
   }
 }

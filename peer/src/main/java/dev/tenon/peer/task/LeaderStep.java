@@ -244,6 +244,6 @@ final class LeaderStep implements Step {
   public Tally total(Checkpoint last) {
     long unmatched = Math.max(0, last.leader().rows() - last.tally().leader().matched());
     return last.tally()
-        .plus(Tally.ofLeader(0, 0, new JoinReport.Counts(unmatched, 0, unmatched, 0, 0, 0, 0)));
+        .plus(Tally.ofLeader(0, 0, new JoinReport.Counts(unmatched, 0, unmatched, 0, 0, 0, 0, 0)));
   }
 }

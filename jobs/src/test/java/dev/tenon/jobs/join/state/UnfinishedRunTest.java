@@ -35,7 +35,7 @@ class UnfinishedRunTest {
             ScanSummary.valid(2, times),
             List.of(new InputState.Live(file, 2, times, "", List.of("AQ==", "", ""))),
             null);
-    Tally tally = Tally.ofLeader(1, 0, new JoinReport.Counts(2, 1, 1, 0, 0, 0, 0));
+    Tally tally = Tally.ofLeader(1, 0, new JoinReport.Counts(2, 1, 1, 0, 0, 0, 0, 0));
     assertThat(Storage.anywhere().readJson(sample().resolve("checkpoint.json"), Checkpoint.class))
         .contains(new Checkpoint(7, read, read, 2, new Pairing.Position(1, 1), 1, 1, 99, tally));
   }

@@ -129,7 +129,7 @@ sealed interface Expression {
     public @Nullable Object value(IntFunction<@Nullable Object> row, Operands operands) {
       Object one = left.value(row, operands);
       Object other = right.value(row, operands);
-      return one == null || other == null ? null : Operands.calculate(one, operator, other);
+      return one == null || other == null ? null : operands.calculate(one, operator, other);
     }
 
     @Override

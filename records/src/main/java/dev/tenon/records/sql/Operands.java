@@ -20,12 +20,14 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Compares and calculates with {@link Values} that are not null. One thread uses one instance. */
 final class Operands {
   private final Times cells;
   private final Times literals;
+  private final Function<Object, @Nullable Number> numbers;
 
   /** Each text of a condition is read as a time once. */
   private final Map<Object, Instant> literalTimes = new HashMap<>();
@@ -38,7 +40,8 @@ final class Operands {
     }
   }
 
-  Operands(InputSpec spec) {
+  Operands(InputSpec spec, Function<Object, @Nullable Number> numbers) {
+    this.numbers = numbers;
     String zone = requireNonNullElse(spec.zone(), "UTC");
     cells = new Times(zone, spec.timeFormat());
     literals = new Times(zone, null);
@@ -52,8 +55,9 @@ final class Operands {
     return truth;
   }
 
-  private static Number number(Object value) {
-    Number number = Cast.number(value instanceof Quoted quoted ? quoted.text() : value);
+  private Number number(Object value) {
+    Number number =
+        value instanceof Quoted quoted ? Cast.number(quoted.text()) : numbers.apply(value);
     if (number == null) {
       throw new SqlCondition.Unfit(value, "a number");
     }
@@ -89,8 +93,8 @@ final class Operands {
         || other instanceof Number
         || (one instanceof Untyped
             && other instanceof Untyped
-            && Cast.number(one) != null
-            && Cast.number(other) != null)) {
+            && numbers.apply(one) != null
+            && numbers.apply(other) != null)) {
       return orderNumbers(number(one), number(other));
     }
     return ByteString.unsignedLexicographicalComparator().compare(bytes(one), bytes(other));
@@ -146,7 +150,7 @@ final class Operands {
   }
 
   /** Exact, unless a float takes part. A division is a real one, and null by zero. */
-  static @Nullable Object calculate(Object one, char operator, Object other) {
+  @Nullable Object calculate(Object one, char operator, Object other) {
     Number first = number(one);
     Number second = number(other);
     BigDecimal left = isBinaryFraction(first) ? null : Numeral.exact(first);

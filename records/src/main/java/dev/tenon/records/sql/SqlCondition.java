@@ -2,6 +2,7 @@ package dev.tenon.records.sql;
 
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.rows.Bounds;
+import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Values;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,12 @@ public final class SqlCondition {
 
   /** The flag is for messages, and the spec says how times are read. */
   public SqlCondition(String text, String flag, InputSpec spec) {
+    this(text, flag, spec, Cast::number);
+  }
+
+  /** The function reads a row's value as a number, and gives null for one that is none. */
+  public SqlCondition(
+      String text, String flag, InputSpec spec, Function<Object, @Nullable Number> numbers) {
     if (PARSED.size() > REMEMBERED) {
       PARSED.clear();
     }
@@ -55,7 +62,7 @@ public final class SqlCondition {
               SqlParser parser = new SqlParser(flag);
               return new Parsed(parser.parse(sql), List.copyOf(parser.columns));
             });
-    operands = new Operands(spec);
+    operands = new Operands(spec, numbers);
   }
 
   /** An input's {@code --where}, if it has one. */

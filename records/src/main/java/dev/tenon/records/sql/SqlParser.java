@@ -3,6 +3,8 @@ package dev.tenon.records.sql;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Numeral;
 import dev.tenon.records.rows.Types;
 import dev.tenon.records.sql.Expression.Relation;
@@ -236,7 +238,8 @@ final class SqlParser {
             && one.constant() instanceof Number first
             && right instanceof Expression.Literal other
             && other.constant() instanceof Number second
-        ? new Expression.Literal(Operands.calculate(first, operator, second))
+        ? new Expression.Literal(
+            new Operands(InputSpec.USUAL, Cast::number).calculate(first, operator, second))
         : new Expression.Arithmetic(left, operator, right);
   }
 

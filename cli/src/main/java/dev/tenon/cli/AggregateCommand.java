@@ -11,7 +11,6 @@ import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.records.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -24,7 +23,7 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "Example:",
-      "  tenon aggregate --input sales.csv --group-by shop --sum price --where 'price>0'"
+      "  tenon aggregate --input sales.csv --group-by shop --sum price --where 'price > 0'"
     })
 final class AggregateCommand extends Subcommand {
   /** Each field is the spec's. */
@@ -69,29 +68,12 @@ final class AggregateCommand extends Subcommand {
     @Nullable List<String> mean;
 
     @Option(
-        names = "--where",
-        paramLabel = "FILTER",
-        description = "Only rows like 'price>=10', with = != < <= > or >=. All filters must hold.")
-    @Nullable List<String> where;
-
-    @Option(
         names = "--decimal",
         paramLabel = "MARK",
         description = "point or comma (default: point, and a doubtful number is refused).")
     AggregateSpec.@Nullable Decimal decimal;
 
-    @Mixin @JsonUnwrapped ReadOptions options = new ReadOptions();
-
-    @Nullable Map<String, String> reading;
-
-    @Option(
-        names = "--where-sql",
-        order = 711,
-        paramLabel = "SQL",
-        description = "Only rows for which this condition in SQL holds.")
-    void whereSql(@Nullable String condition) {
-      reading = condition == null ? null : Map.of("where", condition);
-    }
+    @Mixin @JsonUnwrapped ReadOptions.Filtered reading = new ReadOptions.Filtered();
 
     @Option(names = "--skip-invalid", description = "Count rows that cannot be used, and go on.")
     boolean skipInvalid;

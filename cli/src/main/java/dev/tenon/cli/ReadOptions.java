@@ -125,7 +125,7 @@ final class ReadOptions {
     excludeKeys = path == null ? null : Subcommand.absolute(path);
   }
 
-  /** With {@code --where}, which {@code aggregate} has in a form of its own. */
+  /** With {@code --where}. */
   @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
   static final class Filtered {
     @Mixin @JsonUnwrapped ReadOptions options = new ReadOptions();

@@ -51,11 +51,19 @@ class AggregateCommandTest {
             "10,3,1.3,0.1,1,0.4333333333333333",
             "\"a,b\",1,-3,-3,-3,-3");
     assertThat(
-            aggregate(input, "--group-by", "shop", "--sum", "price", "--where", "shop=10", "--json")
+            aggregate(
+                    input,
+                    "--group-by",
+                    "shop",
+                    "--sum",
+                    "price",
+                    "--where",
+                    "shop = '10'",
+                    "--json")
                 .ok()
                 .out())
         .isEqualToIgnoringNewLines(
-            "{\"groups\":[{\"shop\":\"10\",\"count\":3,\"sum_price\":1.3}],\"rows\":6,\"invalid\":0,\"groupCount\":1}");
+            "{\"groups\":[{\"shop\":\"10\",\"count\":3,\"sum_price\":1.3}],\"rows\":3,\"invalid\":0,\"groupCount\":1}");
     assertThat(aggregate(input, "--sum", "price").ok().out().lines())
         .containsExactly("count  sum_price", "    6      998.3");
   }
@@ -64,7 +72,7 @@ class AggregateCommandTest {
   void aSpreadsheetsRowOfTotalsIsPointedOut() throws IOException {
     Path input = file("k,n\r\na,1\r\nb,2\r\nTotal,3\r\n,\r\n");
     assertThat(aggregate(input, "--sum", "n").ok().err()).contains("row named 'Total'", "--where");
-    assertThat(csv(input, "--sum", "n", "--where", "k!=Total")).endsWith("2,3");
+    assertThat(csv(input, "--sum", "n", "--where", "k != 'Total'")).endsWith("2,3");
     assertThat(aggregate(file("k,n\nTotal,1\nb,2\n"), "--sum", "n").ok().err()).isEmpty();
   }
 

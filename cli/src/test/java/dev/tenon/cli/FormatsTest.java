@@ -102,9 +102,7 @@ class FormatsTest {
                       "--sum",
                       "bid",
                       "--where",
-                      "y=1",
-                      "--where-sql",
-                      "user.age >= 40",
+                      "y = 1 and user.age >= 40",
                       "--range-bytes",
                       900)
                   .ok()

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The result of an aggregation. It has either {@code groups} or {@code file}.
  *
- * @param rows the valid rows, those that the filters left out included
+ * @param rows the valid rows that passed the condition
  * @param invalid the rows that were skipped
  * @param firstInvalid where the first of those is, and what is wrong with it
  * @param warning what may make the result other than it was meant

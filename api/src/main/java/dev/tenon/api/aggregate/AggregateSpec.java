@@ -1,5 +1,7 @@
 package dev.tenon.api.aggregate;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param decimal null for a point, where nothing makes that doubtful
  * @param format null to know it by content
  * @param scratch a folder that all workers share; null for the input's
- * @param reading null for the usual way. Its {@code where} is {@code --where-sql}.
+ * @param reading null for the usual way. It holds {@code --where}.
  */
 public record AggregateSpec(
     String input,
@@ -30,7 +32,6 @@ public record AggregateSpec(
     List<String> min,
     List<String> max,
     List<String> mean,
-    List<String> where,
     @Nullable Decimal decimal,
     @Nullable Format format,
     String encoding,
@@ -42,7 +43,7 @@ public record AggregateSpec(
   public static final int MAX_TERMS = 1000;
   private static final String DEFAULTS =
       """
-      {"groupBy": [], "sum": [], "min": [], "max": [], "mean": [], "where": [],
+      {"groupBy": [], "sum": [], "min": [], "max": [], "mean": [],
        "encoding": "UTF-8", "rangeBytes": 67108864}\
       """;
 
@@ -56,23 +57,21 @@ public record AggregateSpec(
     reading = InputSpec.USUAL.equals(reading) ? null : reading;
     Checks checks =
         new Checks().need("input", Limits.isPath(input), "An aggregation needs the path input.");
-    if (Stream.of(groupBy, sum, min, max, mean, where, encoding).anyMatch(Objects::isNull)) {
+    if (Stream.of(groupBy, sum, min, max, mean, encoding).anyMatch(Objects::isNull)) {
       checks
           .need("", false, "Leave an option out for its default, rather than making it null.")
           .end();
     }
-    List<String> filters = where;
     checks
         .need("groupBy", areNames(groupBy), "--group-by needs the name of a column.")
         .need("sum", areNames(sum), "--sum needs the name of a column.")
         .need("min", areNames(min), "--min needs the name of a column.")
         .need("max", areNames(max), "--max needs the name of a column.")
         .need("mean", areNames(mean), "--mean needs the name of a column.")
-        .run("where", () -> filters.forEach(Condition::parse))
         .need(
             "",
-            Stream.of(groupBy, sum, min, max, mean, where).mapToInt(List::size).sum() <= MAX_TERMS,
-            "An aggregation takes up to 1,000 columns and filters in all.")
+            Stream.of(groupBy, sum, min, max, mean).mapToInt(List::size).sum() <= MAX_TERMS,
+            "An aggregation takes up to 1,000 columns in all.")
         .need(
             "encoding",
             encoding.matches("\\w[\\w.:+-]*") && Charset.isSupported(encoding),
@@ -94,11 +93,17 @@ public record AggregateSpec(
     min = List.copyOf(min);
     max = List.copyOf(max);
     mean = List.copyOf(mean);
-    where = List.copyOf(where);
   }
 
   /** Reads a spec in which any option may be left out. */
   public static AggregateSpec from(Json fields) {
+    new Checks()
+        .need(
+            "where",
+            !(fields.as(JsonNode.class) instanceof ObjectNode given
+                && given.path("where").isArray()),
+            "'where' is one condition in SQL, and no list; put 'and' between its parts.")
+        .end();
     return Checks.read(
         Json.parse(DEFAULTS, Json.class),
         Checks.nest(fields, AggregateSpec.class, "", InputSpec.class, "/reading"),
@@ -114,10 +119,6 @@ public record AggregateSpec(
     return Stream.of(input, scratch, reading == null ? null : reading.excludeKeys())
         .filter(Objects::nonNull)
         .toList();
-  }
-
-  public List<Condition> conditions() {
-    return where.stream().map(Condition::parse).toList();
   }
 
   public List<Measure> measures() {

@@ -63,7 +63,7 @@ final class Merge {
   private Merge(Context context, Scratch scratch) {
     this.context = context;
     this.scratch = scratch;
-    spec = AggregateSpec.from(context.spec());
+    spec = StoredSpec.read(context.spec());
     runs = new Runs(scratch, spec);
   }
 

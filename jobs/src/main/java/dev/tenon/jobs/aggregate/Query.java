@@ -4,8 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.api.aggregate.Condition;
 import dev.tenon.api.aggregate.Measure;
+import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
@@ -14,13 +14,13 @@ import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.sql.SqlCondition;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +32,11 @@ final class Query {
   private final List<String> columns;
   private final Numerals numerals;
   private final boolean records;
-  private final Filter[] filters;
+  private final @Nullable Filter filter;
   private final int[] keys;
   private final int[] measured;
   private final Exact[] numbers;
   private final boolean[] present;
-  private final Exact compared = new Exact();
   private final Bytes key = new Bytes();
   private final BitSet unseen;
 
@@ -58,18 +57,20 @@ final class Query {
     }
   }
 
-  private record Filter(Condition condition, int column, Slice text, @Nullable Exact number) {}
-
   /**
    * @param unseen the places of the columns that no row has had so far, which this clears
    */
-  Query(AggregateSpec spec, Rows rows, BitSet unseen) {
+  Query(AggregateSpec spec, Reading reading, Rows rows, BitSet unseen) {
     this.unseen = unseen;
     this.rows = rows;
     columns = columns(spec);
     numerals = new Numerals(spec.decimal(), rows.suggestsDecimalComma());
     records = rows.format() != null && !rows.format().isText();
-    filters = spec.conditions().stream().map(this::filter).toArray(Filter[]::new);
+    String where = input(spec).where();
+    filter =
+        where == null || reading.spec().where() != null
+            ? null
+            : new Filter(where, reading.spec(), numerals, rows, columns.size());
     keys = spec.groupBy().stream().mapToInt(columns::indexOf).toArray();
     measured = spec.measures().stream().map(Measure::column).mapToInt(columns::indexOf).toArray();
     numbers = Stream.generate(Exact::new).limit(measured.length).toArray(Exact[]::new);
@@ -79,24 +80,9 @@ final class Query {
     }
   }
 
-  private Filter filter(Condition condition) {
-    BigDecimal value = condition.number();
-    Exact number = null;
-    if (value != null) {
-      number = new Exact();
-      number.set(value);
-    }
-    return new Filter(
-        condition, columns.indexOf(condition.column()), Bytes.of(condition.value()), number);
-  }
-
   /** The columns that a spec reads. */
   static List<String> columns(AggregateSpec spec) {
-    return Stream.of(
-            spec.groupBy().stream(),
-            spec.measures().stream().map(Measure::column),
-            spec.conditions().stream().map(Condition::column))
-        .flatMap(Function.identity())
+    return Stream.concat(spec.groupBy().stream(), spec.measures().stream().map(Measure::column))
         .distinct()
         .toList();
   }
@@ -109,20 +95,35 @@ final class Query {
     }
   }
 
+  private static InputSpec input(AggregateSpec spec) {
+    InputSpec own = InputSpec.USUAL.with("format", spec.format()).with("encoding", spec.encoding());
+    return spec.reading() == null
+        ? own
+        : Json.of(own).with(Json.of(spec.reading())).as(InputSpec.class);
+  }
+
   /** The shape is null while it is not known. */
   static Reading reading(AggregateSpec spec, @Nullable Shape shape) {
-    InputSpec own = InputSpec.USUAL.with("format", spec.format()).with("encoding", spec.encoding());
+    return reading(spec, input(spec), shape);
+  }
+
+  private static Reading reading(AggregateSpec spec, InputSpec input, @Nullable Shape shape) {
     List<String> wanted = columns(spec);
     return new Reading(
-        spec.reading() == null
-            ? own
-            : Json.of(own).with(Json.of(spec.reading())).as(InputSpec.class),
-        wanted,
-        wanted.size(),
-        shape,
-        Reading.Use.VALUES,
-        spec.skipInvalid(),
-        null);
+        input, wanted, wanted.size(), shape, Reading.Use.VALUES, spec.skipInvalid(), null);
+  }
+
+  /**
+   * How a scan reads. Where numbers may be written as text, the reader leaves the condition to a
+   * {@link Filter}, and offers the condition's columns after the query's.
+   */
+  static Reading scanning(AggregateSpec spec, @Nullable Shape shape) {
+    InputSpec input = input(spec);
+    SqlCondition where = SqlCondition.where(input);
+    boolean typed = shape != null && shape.format() == Format.PARQUET && spec.decimal() == null;
+    return where == null || typed
+        ? reading(spec, input, shape)
+        : reading(spec, input.with("where", null), shape).plus(where.columns());
   }
 
   /** Refuses a file whose header lacks a column. */
@@ -141,8 +142,8 @@ final class Query {
     return format != null && format.hasSchema();
   }
 
-  /** Adds the current row, whole or not at all. */
-  void addRow(GroupTable table) throws IOException, Invalid {
+  /** Adds the current row, whole or not at all. Returns false if the condition leaves it out. */
+  boolean addRow(GroupTable table) throws IOException, Invalid {
     String flaw = rows.flaw();
     if (flaw != null) {
       throw new Invalid(flaw + "; mend it");
@@ -151,10 +152,8 @@ final class Query {
       Slice value = rows.value(column);
       unseen.set(column, value != null && value.length == 0);
     }
-    for (Filter filter : filters) {
-      if (!passes(filter)) {
-        return;
-      }
+    if (filter != null && !filter.passes()) {
+      return false;
     }
     for (int at = 0; at < measured.length; at++) {
       present[at] = readNumber(measured[at], numbers[at]);
@@ -170,29 +169,7 @@ final class Query {
         group.add(at, numbers[at], 1);
       }
     }
-  }
-
-  private boolean passes(Filter filter) throws Invalid {
-    Condition condition = filter.condition();
-    Exact number = filter.number();
-    if (number == null) {
-      Slice cell = text(filter.column());
-      return (cell.length > 0 || !condition.orders())
-          && condition.accepts(cell.order(filter.text()));
-    }
-    boolean found;
-    try {
-      found = readNumber(filter.column(), compared);
-    } catch (Invalid e) {
-      // A word differs from any number, but a number with the other decimal mark may not.
-      if (condition.orders() || e.doubtful) {
-        throw e;
-      }
-      found = false;
-    }
-    return found
-        ? condition.accepts(compared.order(number))
-        : !condition.orders() && condition.accepts(1);
+    return true;
   }
 
   /** False for a blank. */

@@ -80,7 +80,7 @@ final class Scan {
   Scan(Context context, Piece piece) {
     this.context = context;
     this.piece = piece;
-    spec = AggregateSpec.from(context.spec());
+    spec = StoredSpec.read(context.spec());
     storage = new Storage(context.roots());
     runs = new Runs(new JobFolder(storage, piece.folder()).scratch(), spec);
     clear();
@@ -109,7 +109,7 @@ final class Scan {
   private Result readFiles() throws IOException {
     long done = 0;
     Reading reading =
-        Query.reading(
+        Query.scanning(
             spec,
             new JobFolder(storage, piece.folder())
                 .scratch()
@@ -122,7 +122,8 @@ final class Scan {
       trace =
           new RangeReader(storage, new FileRange(file, piece.from(), piece.to()), reading)
               .read(
-                  piece.again() == null ? null : piece.again().start(), rows -> read(rows, before));
+                  piece.again() == null ? null : piece.again().start(),
+                  rows -> read(reading, rows, before));
       Query.checkUnchanged(storage, file);
       done += file.size();
     }
@@ -148,13 +149,13 @@ final class Scan {
         notes.list());
   }
 
-  private void read(Rows rows, long done) throws IOException {
+  private void read(Reading reading, Rows rows, long done) throws IOException {
     if (piece.from() > 0) {
       // Each guess at a range's start begins afresh.
       clear();
     }
     Query.checkHeader(spec, rows);
-    Query query = new Query(spec, rows, unseen);
+    Query query = new Query(spec, reading, rows, unseen);
     do {
       double bytes = done + Math.max(0, rows.offset() - piece.from());
       context.progress(bytes / Math.max(1, piece.bytes()), valid);
@@ -177,8 +178,7 @@ final class Scan {
         return false;
       }
       try {
-        query.addRow(table);
-        valid++;
+        valid += query.addRow(table) ? 1 : 0;
       } catch (Query.Invalid e) {
         if (!spec.skipInvalid() || e.doubtful) {
           throw badInput(

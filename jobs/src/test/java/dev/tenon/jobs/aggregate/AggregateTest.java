@@ -5,9 +5,11 @@ import static dev.tenon.testing.Logs.write;
 import static dev.tenon.testing.Logs.writeExamples;
 import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobRequest;
+import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.testing.JobRun;
 import java.io.IOException;
@@ -16,10 +18,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class AggregateTest {
   @TempDir Path dir;
@@ -63,47 +68,68 @@ class AggregateTest {
         .endsWith("13,9999999999999999990.000000000000000000001,1" + "0".repeat(30));
   }
 
+  private Path mixedCells() throws IOException {
+    return file("id,the day,n\n007,2024-01-31,9\n7,2024-02-01,10.0\nit's,,\n");
+  }
+
   @Test
-  void filtersCompareNumbersByValueAndTheRestAsText() throws IOException {
-    Path input = file("id,day,n\n007,2024-01-31,9\n7,2024-02-01,10.0\nx,,\n");
-    Map.of(
-            "n>=10",
-            "1,10",
-            "n = 10",
-            "1,10",
-            "n<10",
-            "1,9",
-            "n!=9",
-            "2,10",
-            "id=007",
-            "1,9",
-            "day<2024-02",
-            "1,9",
-            "day=",
-            "1,")
-        .forEach(
-            (filter, expected) ->
-                assertThat(csv(input, "sum", List.of("n"), "where", List.of(filter)))
-                    .as(filter)
-                    .endsWith(expected));
-    assertThat(csv(input, "where", List.of("n>0", "n<10"))).endsWith("1");
-    aggregate(input, "where", List.of("id>1")).refused("row 4", "'x' in id");
-    aggregate(input, "where", List.of("n>1,5")).refused("with a point");
-    aggregate(input, "where", List.of("n")).refused("is no filter");
+  void theConditionIsSql() throws IOException {
+    Path input = mixedCells();
+    assertThat(csv(input, "sum", List.of("n"), "where", "n = 10 or id = '007'")).endsWith("2,19");
+    assertThat(csv(input, "sum", List.of("n"), "where", "n != 9")).endsWith("1,10");
+    assertThat(csv(input, "where", "\"the day\" is null")).endsWith("1");
+    aggregate(input, "where", "id > 1").refused("row 4", "'it's'", "needs a number");
+    aggregate(input, "where", "m > 1").refused("'m'");
+    assertThatThrownBy(
+            () -> AggregateSpec.from(Json.of(Map.of("input", "/a", "where", List.of("n>0")))))
+        .hasMessageContaining("one condition in SQL");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "n>=10|1|10",
+        "n == 1e1|1|10",
+        "n<10|1|9",
+        "n!=9|2|10",
+        "id=007|1|9",
+        "id=it's|1|",
+        "id!='007'|2|10",
+        "the day<2024-02|1|9",
+        "the day=|1|",
+        "the day!=|2|19"
+      })
+  void aFilterThatAReleaseStoredKeepsItsMeaning(String filter, long rows, String sum)
+      throws IOException {
+    Json stored =
+        Json.of(
+            Map.of(
+                "input", mixedCells().toString(),
+                "where", List.of(filter),
+                "reading", Map.of("where", "n is null or n < 100")));
+    String sql = StoredSpec.read(stored).reading().where();
+    assertThat(sql).endsWith("and (n is null or n < 100)");
+    assertThat(csv(mixedCells(), "sum", List.of("n"), "where", sql))
+        .containsExactly(rows + "," + Objects.toString(sum, ""));
   }
 
   @Test
   void decimalCommasAreReadRightlyOrRefusedByName() throws IOException {
     Path german = file("Umsatz\r\n\r\nort;preis\r\na;2\r\na;1,5\r\na;1.234,25\r\n");
     for (List<?> option :
-        List.of(List.of("sum", List.of("preis")), List.of("where", List.of("preis=2")))) {
-      aggregate(german, option, "skipInvalid", true)
-          .refused("row 5", "'1,5' in preis", "--decimal comma");
+        List.of(List.of("sum", List.of("preis")), List.of("where", "preis = 2"))) {
+      aggregate(german, option, "skipInvalid", true).refused("row 5", "'1,5'", "--decimal comma");
     }
+    assertThat(csv(german, "sum", List.of("preis"), "where", "preis > 1.6", "decimal", "COMMA"))
+        .endsWith("2,1236.25");
     assertThat(csv(german, "sum", List.of("preis"), "decimal", "COMMA")).endsWith("3,1237.75");
     Path doubtful = file("ort;preis\na;1.234\n");
     aggregate(doubtful, "sum", List.of("preis"))
         .refused("'1.234'", "--decimal point or --decimal comma");
+    aggregate(doubtful, "where", "preis > 100").refused("'1.234'", "--decimal point or");
+    assertThat(csv(doubtful, "where", "preis > 100", "decimal", "COMMA")).containsExactly("1");
     assertThat(csv(doubtful, "sum", List.of("preis"), "decimal", "POINT")).endsWith("1,1.234");
     assertThat(csv(doubtful, "sum", List.of("preis"), "decimal", "COMMA")).endsWith("1,1234");
     aggregate(file("a,n\nx,\"1,234\"\n"), "sum", List.of("n")).refused("'1,234'", "--decimal");

@@ -138,8 +138,8 @@ class Workloads:
         theirs = self._cluster.work / out.name
         spec = {"leader": f"peer:{_OTHER_PARTY}", "follower": self._sides["follower"]}
         spec |= {"out": str(out), "name": out.name}
-        job = self._client.submit("join", {**spec, "partitions": 2, "private": True})["id"]
-        command = ["join", "--role=leader", "--private", "--partitions=2", "--name", out.name]
+        job = self._client.submit("join", {**spec, "partitions": 2})["id"]
+        command = ["join", "--role=leader", "--partitions=2", "--name", out.name]
         command += ["--input", self._sides["leader"], "--out", str(theirs)]
         command += ["--listen", _OTHER_PARTY, "--peer", f"127.0.0.1:{PEER_PORT}"]
         party = self._cluster.start("other-party", *command)

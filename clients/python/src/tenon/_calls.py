@@ -96,6 +96,7 @@ class Calls(Generic[R]):
         follower_select: Names | None = None,
         follower_drop: Names | None = None,
         follower_exclude_keys: Input | None = None,
+        share_keys: bool | None = None,
         private: bool | None = None,
         min_overlap: int | None = None,
         max_peer_keys: int | None = None,

@@ -12,9 +12,17 @@ import picocli.CommandLine.Option;
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 final class PartyOptions {
   @Option(
+      names = "--share-keys",
+      order = 829,
+      description =
+          "Show the follower every key of the leader, as Fedlearner, a source and --or-key need."
+              + " Each Tenon in the join must pass it.")
+  boolean shareKeys;
+
+  @Option(
       names = "--private",
       order = 830,
-      description = "Show the other party no key that it lacks. Both must pass it.")
+      description = "Send the other party no key. That is the default.")
   @JsonProperty("private")
   boolean isPrivate;
 
@@ -22,14 +30,14 @@ final class PartyOptions {
       names = "--min-overlap",
       order = 831,
       paramLabel = "N",
-      description = "--private: stop before anyone learns which keys are shared, if fewer are.")
+      description = "Stop before anyone learns which keys are shared, if fewer are.")
   @Nullable Long minOverlap;
 
   @Option(
       names = "--max-peer-keys",
       order = 832,
       paramLabel = "N",
-      description = "--private: refuse a peer that has more distinct keys.")
+      description = "In a private join, refuse a peer that has more distinct keys.")
   @Nullable Long maxPeerKeys;
 
   @Option(

@@ -36,6 +36,7 @@ class ClusterPartiesTest {
   Parties parties;
   LocalCluster leader;
   LocalCluster follower;
+  boolean shareKeys = true;
 
   @BeforeEach
   void start() {
@@ -77,11 +78,15 @@ class ClusterPartiesTest {
   }
 
   private long lead(JoinSpec spec) {
-    return leader.submit(spec.with("follower", "peer:127.0.0.1:" + parties.toFollower));
+    return leader.submit(party(spec, "follower", parties.toFollower));
   }
 
   private long follow(JoinSpec spec) {
-    return follower.submit(spec.with("leader", "peer:127.0.0.1:" + parties.toLeader));
+    return follower.submit(party(spec, "leader", parties.toLeader));
+  }
+
+  private JoinSpec party(JoinSpec spec, String peerSide, int port) {
+    return spec.with(peerSide, "peer:127.0.0.1:" + port).with("shareKeys", shareKeys);
   }
 
   private JoinSpec files() throws IOException {
@@ -292,7 +297,8 @@ class ClusterPartiesTest {
         List.of(dir),
         () -> true,
         resources);
-    JoinSpec spec = files().with("private", true);
+    shareKeys = false;
+    JoinSpec spec = files();
     assertThat(
             follower
                 .awaitJob(follow(spec.with("out", dir.resolve("nobody").toString())), job -> false)

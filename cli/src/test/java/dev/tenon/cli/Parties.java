@@ -22,8 +22,12 @@ final class Parties {
   int toFollower = followerPort;
   final Path out;
 
-  Parties(Path out) {
+  private final List<String> common;
+
+  /** Each of their commands gets these options. */
+  Parties(Path out, String... common) {
     this.out = out;
+    this.common = List.of(common);
   }
 
   List<String> command(Side role, Object input, Object... options) {
@@ -40,6 +44,7 @@ final class Parties {
         "127.0.0.1:" + role.pick(leaderPort, followerPort),
         "--peer",
         "127.0.0.1:" + role.pick(toFollower, toLeader),
+        common,
         List.of(options));
   }
 

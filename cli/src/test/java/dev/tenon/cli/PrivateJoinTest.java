@@ -56,8 +56,8 @@ class PrivateJoinTest {
   }
 
   private List<Cli> run(List<?> leaders, List<?> followers) throws Exception {
-    Future<Cli> leader = parties.start(LEADER, a, "--private", leaders);
-    Cli follower = Parties.end(parties.start(FOLLOWER, b, "--private", followers));
+    Future<Cli> leader = parties.start(LEADER, a, leaders);
+    Cli follower = Parties.end(parties.start(FOLLOWER, b, followers));
     return List.of(Parties.end(leader), follower);
   }
 
@@ -133,7 +133,7 @@ class PrivateJoinTest {
     }
     a = dir.resolve("a");
     b = dir.resolve("b");
-    List<String> options = List.of("--joiner", "sort-run");
+    List<String> options = List.of("--joiner", "sort-run", "--negative-rate", "1");
     run(options, options).forEach(Cli::ok);
     assertPairsAsPlain(options);
 
@@ -149,17 +149,11 @@ class PrivateJoinTest {
   }
 
   @Test
-  void negativesKeepTheirPlacesUnlessThoseWouldTellTheirKeys() throws Exception {
+  void unsharedNegativesAreSpreadEvenlyWhereverTheyLay() throws Exception {
     List<String> options = List.of("--negative-rate", "1");
-    run(options, options).forEach(Cli::ok);
-    assertThat(Cli.column(parties.out.resolve("leader"), "hidden").stream().distinct())
-        .isEqualTo(Cli.column(a, "hidden"));
-
-    parties = new Parties(dir.resolve("sorted"));
-    a = Logs.write(dir.resolve("sorted.csv"), "example_id\n1\n2\n3\n4\n5\n6\n7\n8\n");
+    a = Logs.write(dir.resolve("all.csv"), "example_id\n3\n1\n8\n2\n7\n4\n6\n5\n");
     b = Logs.write(dir.resolve("some.csv"), "example_id\n1\n2\n3\n8\n");
-    assertThat(run(options, options).get(0).report().warnings())
-        .anyMatch(warning -> warning.contains("spread evenly"));
+    run(options, options).forEach(Cli::ok);
     assertThat(Cli.column(parties.out.resolve("follower"), "joined"))
         .containsExactly("1", "0", "1", "0", "1", "0", "1", "0");
     Cli.tenon("explain", parties.out.resolve("leader"), 1).refused("both inputs");
@@ -184,7 +178,7 @@ class PrivateJoinTest {
   }
 
   @Test
-  void nothingOfAnUnsharedRowCrosses() throws Exception {
+  void noKeyCrossesAndNothingOfAnUnsharedRow() throws Exception {
     a = side("a", "LEFT", 1_711_111_000);
     b = side("b", "RIGHT", 1_722_222_000);
     List<String> options =
@@ -206,10 +200,17 @@ class PrivateJoinTest {
           .isEqualTo(new JoinReport.Overlap(300, 300, 100));
       assertThat(both.get(1).report().keys().steps()).containsOnlyKeys("leader", "follower");
       assertPairsAsPlain(options);
+      // A shared row's time crosses, which shows that the recording holds the rows.
+      assertThat(toFollower.seen()).contains(varint(1_700_000_017));
+      assertThat(toLeader.seen()).contains("joined.partition_0003");
+      String wire = toLeader.seen() + toFollower.seen();
+      assertThat(wire).doesNotContain("both-");
+      for (int row = 0; row < 100; row++) {
+        assertThat(hashes("both-" + row)).noneMatch(wire::contains);
+      }
       for (Side side : Side.values()) {
         Cli other = both.get(side.pick(1, 0));
-        StringBuilder held =
-            new StringBuilder(toLeader.seen() + toFollower.seen() + other.out() + other.err());
+        StringBuilder held = new StringBuilder(wire + other.out() + other.err());
         for (Path file : all(parties.out.resolve(side.pick("follower", "leader")))) {
           held.append(Files.readString(file, ISO_8859_1));
         }
@@ -250,22 +251,27 @@ class PrivateJoinTest {
   private static List<String> traces(String own, long time) throws Exception {
     List<String> traces = new ArrayList<>();
     for (int row = 100; row < 300; row++) {
-      for (String algorithm : List.of("MD5", "SHA-1", "SHA-256", "SHA-512")) {
-        for (String key : List.of(own, own.toLowerCase(Locale.ROOT))) {
-          byte[] hash =
-              Arrays.copyOf(
-                  MessageDigest.getInstance(algorithm).digest((key + "-" + row).getBytes(UTF_8)),
-                  8);
-          traces.addAll(List.of(new String(hash, ISO_8859_1), HexFormat.of().formatHex(hash)));
-        }
-      }
+      traces.addAll(hashes(own + "-" + row));
+      traces.addAll(hashes(own.toLowerCase(Locale.ROOT) + "-" + row));
       for (long stamp : List.of(time + row, (time + row) * 1_000_000)) {
-        traces.addAll(
-            List.of(
-                Long.toString(stamp), new String(new Bytes().putVarint(stamp).copy(), ISO_8859_1)));
+        traces.addAll(List.of(Long.toString(stamp), varint(stamp)));
       }
     }
     return traces;
+  }
+
+  private static List<String> hashes(String key) throws Exception {
+    List<String> hashes = new ArrayList<>();
+    for (String algorithm : List.of("MD5", "SHA-1", "SHA-256", "SHA-512")) {
+      byte[] hash =
+          Arrays.copyOf(MessageDigest.getInstance(algorithm).digest(key.getBytes(UTF_8)), 8);
+      hashes.addAll(List.of(new String(hash, ISO_8859_1), HexFormat.of().formatHex(hash)));
+    }
+    return hashes;
+  }
+
+  private static String varint(long value) {
+    return new String(new Bytes().putVarint(value).copy(), ISO_8859_1);
   }
 
   private static List<Path> all(Path folder) throws IOException {
@@ -298,7 +304,7 @@ class PrivateJoinTest {
         assertThat(link.seen)
             .extracting(Batch::getRound)
             .contains(Round.TAGS)
-            .doesNotContain(Round.BITS);
+            .doesNotContain(Round.RANKS);
         values.add(
             link.seen.stream()
                 .filter(batch -> batch.getRound() == Round.POINTS || batch.getRound() == Round.TAGS)
@@ -339,9 +345,7 @@ class PrivateJoinTest {
         breach(Round.POINTS, all -> zero.concat(all), "points for"),
         breach(Round.POINTS, all -> all.substring(32).concat(all.substring(0, 32)), "out of order"),
         breach(Round.TAGS, all -> all.substring(16), "tags for"),
-        breach(Round.BITS, all -> all.substring(1), "one bit for each point"),
-        breach(
-            Round.BITS, all -> ByteString.copyFrom(new byte[all.size()]), "it names 0 shared keys"),
+        breach(Round.PROOF, all -> zero, "cannot prove"),
         breach(Round.OPENING, null, "again with other bytes"));
   }
 
@@ -374,20 +378,24 @@ class PrivateJoinTest {
   void neverFallsBack() throws Exception {
     try (Wiretap link = new Wiretap(parties.followerPort)) {
       parties.toFollower = link.port();
-      Future<Cli> leader = parties.start(LEADER, a, "--private");
-      Parties.end(parties.start(FOLLOWER, b))
-          .refused("--private is given (version 1) at the leader and not given at the follower");
-      Parties.end(leader).refused("--private");
+      for (Cli party : run(List.of("--private"), List.of("--share-keys"))) {
+        party.refused("the follower shares its keys", "--share-keys on both");
+      }
       assertThat(link.seen()).doesNotContain("key00");
     }
-    Cli.tenon(parties.command(LEADER, a, "--private", "--or-key", "user"))
-        .refused("--private cannot take --or-key");
-    Cli.tenon(parties.command(LEADER, a, "--private", "--joiner", "sort-run", "--negative-rate", 1))
-        .refused("bracket");
-    Cli.tenon(parties.command(LEADER, "source:a", "--private", "--server", "http://127.0.0.1:1"))
-        .refused("a source");
-    Cli.tenon(parties.command(LEADER, a, "--min-overlap", 1)).refused("need --private");
+    Cli.tenon(parties.command(LEADER, a, "--share-keys", "--private")).refused("a private join");
+    Cli.tenon(parties.command(LEADER, a, "--share-keys", "--min-overlap", 1))
+        .refused("a private join");
     Cli.join(a, b, dir.resolve("alone"), "--private").refused("another party");
+  }
+
+  @Test
+  void aRefusalOfTheLeadersKeysQuotesNoneToIt() throws Exception {
+    a = Logs.write(dir.resolve("repeats.csv"), "example_id\ntwice\nonce\ntwice\n");
+    b = Logs.write(dir.resolve("distinct.csv"), "example_id\ntwice\n");
+    List<Cli> both = run(List.of(), List.of("--duplicates", "error"));
+    both.get(1).refused("repeats the key 'twice'");
+    assertThat(both.get(0).err()).contains("bad input").doesNotContain("twice");
   }
 
   @Tag("heavy")
@@ -399,22 +407,19 @@ class PrivateJoinTest {
     try (Processes processes = new Processes(dir);
         Wiretap link = new Wiretap(parties.followerPort)) {
       parties.toFollower = link.port();
-      // About 19,000 keys: 600 kB of points in two buckets, 300 kB of tags, and then the rows'
-      // keys.
+      // About 19,000 keys: 600 kB of points in two buckets, 300 kB of tags, and then ranks and
+      // rows.
       link.cutAfter(400_000);
       Map<Side, Process> running = new EnumMap<>(Side.class);
       for (Side role : Side.values()) {
-        running.put(
-            role, processes.start(parties.command(role, role.pick(a, b), "--private", options)));
+        running.put(role, processes.start(parties.command(role, role.pick(a, b), options)));
       }
       for (int point = 0; point < 3; point++) {
         await().atMost(Processes.PATIENCE).until(link::isCut);
         Side victim = point == 1 ? LEADER : FOLLOWER;
         running.get(victim).destroyForcibly().waitFor();
         link.cutAfter(point == 2 ? Integer.MAX_VALUE : 520_000);
-        running.put(
-            victim,
-            processes.start(parties.command(victim, victim.pick(a, b), "--private", options)));
+        running.put(victim, processes.start(parties.command(victim, victim.pick(a, b), options)));
       }
       for (Process party : running.values()) {
         assertThat(processes.exit(party)).as(processes.log(party)).isZero();

@@ -31,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Plain joins. {@link PrivateJoinTest} has the default. */
 class TwoPartyTest {
   @TempDir Path dir;
   Parties parties;
@@ -39,7 +40,7 @@ class TwoPartyTest {
 
   @BeforeEach
   void writeLogs() throws IOException {
-    parties = new Parties(dir.resolve("out"));
+    parties = new Parties(dir.resolve("out"), "--share-keys");
     a = Parties.log(dir.resolve("a.csv"), 3000, 1);
     b = Parties.log(dir.resolve("b.csv"), 3000, 2);
   }

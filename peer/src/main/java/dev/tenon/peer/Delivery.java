@@ -36,7 +36,7 @@ final class Delivery implements AutoCloseable {
             : party.remote.workers()) {
       lines.add(new Line(party, address, peer.fromTenon() ? Line.MASTER : lines.size(), settings));
     }
-    if (party.plan.link().isPrivate()) {
+    if (inbox.terms.hidesKeys()) {
       open.put(INTERSECTION, new PrivateFlow(party, inbox.mailbox));
     }
     for (int partition = 0; partition < inbox.terms.partitions(); partition++) {

@@ -152,7 +152,7 @@ final class Inbox {
     if (ids.getBeginIndex() != tail.span.end()) {
       return answer(partition, false);
     }
-    KeyBatch batch = new KeyBatch(party.plan, ids);
+    KeyBatch batch = new KeyBatch(party.plan, terms.hidesKeys(), ids);
     if (batch.rows() == 0 && batch.watermark() <= tail.span.watermark()) {
       party.arrived(partition);
       return answer(partition, true);

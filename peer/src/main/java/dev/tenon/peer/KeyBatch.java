@@ -13,6 +13,7 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.peer.proto.LiteExampleIds;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
+import dev.tenon.peer.psi.Ranks;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Times;
@@ -40,8 +41,8 @@ final class KeyBatch {
   private final InputOptions options;
   private final boolean sorted;
 
-  /** Whether a row with no key is a private leader's negative, which has no time either. */
-  private final boolean withholds;
+  /** Whether ranks stand for the keys. A row with none is then a negative, and has no time. */
+  private final boolean ranked;
 
   private final PackedLiteExampleIds packed;
   private final BytesList ids;
@@ -84,11 +85,11 @@ final class KeyBatch {
   }
 
   /** Checks all of a batch that has come, so that a bad one writes nothing. */
-  KeyBatch(JoinPlan plan, PackedLiteExampleIds packed) {
+  KeyBatch(JoinPlan plan, boolean ranked, PackedLiteExampleIds packed) {
     options = plan.options(Side.LEADER);
     sorted = plan.rule().joiner() == Rule.Joiner.SORT_RUN;
     this.packed = packed;
-    withholds = plan.link().isPrivate();
+    this.ranked = ranked;
     Features columns;
     try {
       LiteExampleIds inner = LiteExampleIds.parseFrom(packed.getSeredLiteExampleIds());
@@ -117,8 +118,10 @@ final class KeyBatch {
     for (ByteString id : ids.getValueList()) {
       need(
           id.isEmpty()
-              || (options.keys().size() == 1 && options.key().size() == 1)
-              || wellFormed(key.clear().put(id)),
+              || (ranked
+                  ? id.size() == Ranks.BYTES
+                  : (options.keys().size() == 1 && options.key().size() == 1)
+                      || wellFormed(key.clear().put(id))),
           "has a key of the wrong form");
     }
   }
@@ -145,7 +148,7 @@ final class KeyBatch {
   }
 
   private boolean hasTime(int row) {
-    return !withholds || !ids.getValue(row).isEmpty();
+    return !ranked || !ids.getValue(row).isEmpty();
   }
 
   private boolean wellFormed(Slice key) {

@@ -1,12 +1,18 @@
 package dev.tenon.peer;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import dev.tenon.join.keys.KeySeeker;
 import dev.tenon.peer.mail.Notices;
 import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncContent;
 import dev.tenon.records.block.MetaFile;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The follower's metas, straight from its output. The answers say how many blocks the leader has
@@ -18,6 +24,7 @@ final class MetaFlow implements Flow {
   private final int partition;
   private int blocks;
   private int written;
+  private @Nullable KeySeeker ranks;
 
   MetaFlow(Party party, Inbox inbox, int partition) {
     this.party = party;
@@ -42,8 +49,9 @@ final class MetaFlow implements Flow {
     boolean finished = start.getFinished();
     long dumped = start.getDumpedIndex();
     for (long next = finished ? blocks : start.getNextIndex(); next < blocks; next++) {
-      DataBlockMeta meta =
+      DataBlockMeta own =
           MetaFile.read(inbox.mailbox.storage(), inbox.metaFile(partition, (int) next));
+      DataBlockMeta meta = inbox.terms.hidesKeys() ? underRanks(own) : own;
       dumped =
           line.sync(
                   SyncContent.newBuilder().setDataBlockMeta(meta.toByteString()), RowsHash.of(meta))
@@ -58,5 +66,19 @@ final class MetaFlow implements Flow {
       written = now;
     }
     return finished;
+  }
+
+  /** Puts in place of each key what the leader has sent for that row. */
+  private DataBlockMeta underRanks(DataBlockMeta own) throws IOException {
+    if (ranks == null) {
+      // A private follower writes no block before all of the partition's rows have come.
+      ranks = new KeySeeker(inbox.mailbox.keys(inbox.mailbox.spans(partition, 0)));
+    }
+    DataBlockMeta.Builder meta = own.toBuilder().clearExampleIds();
+    for (int row = 0; row < own.getIndicesCount(); row++) {
+      Slice rank = requireNonNull(ranks.seek(own.getIndices(row))).key;
+      meta.addExampleIds(ByteString.copyFrom(rank.array, rank.offset, rank.length));
+    }
+    return meta.build();
   }
 }

@@ -39,6 +39,8 @@ final class Party {
   /** How long an ended job answers a caller that it cannot tell from a later join's. */
   private static final Duration ANSWERS_AFTER_END = Duration.ofMinutes(10);
 
+  private static final String DIFFER = "The parties differ: ";
+
   final long job;
   final JoinPlan plan;
   final Origin.Peer remote;
@@ -126,12 +128,18 @@ final class Party {
     return view.ended() && view.state() != JobView.State.SUCCEEDED;
   }
 
-  /** Absent until the job has been planned. */
+  /**
+   * Absent until the job has been planned. It stays so for a run of the private protocol's version
+   * 1, whose mailbox holds keys that must not be sent.
+   */
   Optional<Inbox> inbox() {
     if (inbox == null) {
       Notices.Address address = notices.address().get().value().as(Notices.Address.class);
       synchronized (this) {
-        if (inbox == null && address != null) {
+        boolean outdated = address != null && address.terms().hasOtherVersion();
+        if (outdated && runs()) {
+          fail(ErrorCode.CONFLICT, PeerTerms.BEGUN_WITH_VERSION_1);
+        } else if (inbox == null && address != null && !outdated) {
           opened = address;
           inbox = new Inbox(this, new Mailbox(storage, Path.of(address.folder())), address.terms());
         }
@@ -251,14 +259,14 @@ final class Party {
         if (differ) {
           mailbox.mark(Mailbox.Mark.REFUSED);
         }
+        // An earlier Tenon would word this difference without naming --share-keys.
+        String privacy = differ ? open.terms.privacyDifference(side, termsOf(news)) : null;
+        String reason = peer.hasNews() ? news.getReason() : "Fedlearner has failed or was aborted.";
         fail(
             Ending.ofPeer(
                 new Failure(
                     differ ? ErrorCode.BAD_INPUT : ErrorCode.FAILED,
-                    Ending.BY_PEER
-                        + (peer.hasNews()
-                            ? news.getReason()
-                            : "Fedlearner has failed or was aborted."))));
+                    privacy == null ? Ending.BY_PEER + reason : DIFFER + privacy)));
         mailbox.setHeard(news.getFailure());
       }
       return;
@@ -274,7 +282,7 @@ final class Party {
     if (difference != null) {
       mailbox.mark(Mailbox.Mark.REFUSED);
       // This is about both parties, so the peer may hear all of it.
-      Failure failure = new Failure(ErrorCode.BAD_INPUT, "The parties differ: " + difference);
+      Failure failure = new Failure(ErrorCode.BAD_INPUT, DIFFER + difference);
       fail(new Ending(failure, Ending.Origin.HERE, failure.message()));
       return;
     }
@@ -290,18 +298,21 @@ final class Party {
     fail(failure.code(), failure.message());
   }
 
+  private static Terms termsOf(News news) {
+    return new Terms(news.getRun(), news.getGrows(), news.getTermsMap());
+  }
+
   private @Nullable String difference(DataSourceStatus peer, Inbox open, Optional<Terms> known)
       throws IOException {
     News news = peer.getNews();
     if (peer.getRole() != side.pick(Role.FOLLOWER, Role.LEADER)) {
       return "both have the role " + side.word() + "; give one the other --role.";
     }
-    if (!peer.hasNews() && plan.link().isPrivate()) {
-      return "--private needs a Tenon as the peer, and this one speaks only Fedlearner's protocol,"
-          + " which shows every key.";
+    String privacy = open.terms.privacyDifference(side, termsOf(news));
+    if (privacy != null) {
+      return privacy;
     }
-    List<String> terms =
-        open.terms.differences(side, new Terms(news.getRun(), news.getGrows(), news.getTermsMap()));
+    List<String> terms = open.terms.differences(side, termsOf(news));
     if (!terms.isEmpty()) {
       return String.join("; ", terms) + "; make them the same.";
     }

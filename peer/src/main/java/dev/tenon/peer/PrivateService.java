@@ -30,12 +30,13 @@ final class PrivateService extends PrivateJoinGrpc.PrivateJoinImplBase {
     Answers.give(
         caller,
         () -> {
-          Party party =
-              parties
-                  .apply(batch.getName())
-                  .filter(found -> found.plan.link().isPrivate())
-                  .orElseThrow(PrivateService::notNow);
-          Mailbox mailbox = party.inbox().orElseThrow(PrivateService::notNow).mailbox;
+          Party party = parties.apply(batch.getName()).orElseThrow(PrivateService::notNow);
+          Mailbox mailbox =
+              party
+                  .inbox()
+                  .filter(inbox -> inbox.terms.hidesKeys())
+                  .orElseThrow(PrivateService::notNow)
+                  .mailbox;
           // Under the party's lock, so that the peer's run cannot change between the check and the
           // write.
           synchronized (party) {

@@ -7,10 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.join.JoinJob;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.DataJoinMasterServiceGrpc;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
@@ -29,9 +26,6 @@ import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.testing.JobRunner;
-import dev.tenon.tracker.shared.SharedState;
-import dev.tenon.tracker.shared.Watches;
-import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Server;
 import io.grpc.ServerCall;
@@ -39,7 +33,6 @@ import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
@@ -49,6 +42,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,7 +58,8 @@ import org.tensorflow.proto.Int64List;
  * the calls that a test gives it.
  */
 final class ScriptedPeer implements AutoCloseable {
-  final DataSourceMeta meta = DataSourceMeta.newBuilder().setName("ds").setPartitionNum(2).build();
+  final DataSourceMeta meta =
+      DataSourceMeta.newBuilder().setName(HonestParty.NAME).setPartitionNum(2).build();
   final List<SyncPartitionRequest> received = new CopyOnWriteArrayList<>();
 
   /** Of each call: its authority, its x-host and its service. */
@@ -116,37 +111,14 @@ final class ScriptedPeer implements AutoCloseable {
             .build()
             .start();
     resources.push(server::shutdownNow);
-    List<Path> roots = List.of(input.getRoot());
-    runner = new JobRunner(new JoinJob(), input.getRoot(), 1, 64 << 20);
-    Watches watches = new Watches(runner.services);
-    PeerPort port =
-        new PeerPort(
-            new PeerSettings("127.0.0.1:0", null, null, null, null, false),
-            runner.services.tracker(),
-            new SharedState(runner.services.cells(), watches),
-            roots,
-            () -> true);
-    resources.push(runner::close);
-    resources.push(watches::close);
-    resources.push(port::close);
-    String peer = "peer:127.0.0.1:" + server.getPort();
-    job =
-        runner.submit(
-            JoinSpec.from(
-                    Json.of(
-                            JoinSpec.of(
-                                    role.pick(input.toString(), peer),
-                                    role.pick(peer, input.toString()),
-                                    out.toString())
-                                .with("name", "ds")
-                                .with("blockRows", 100))
-                        .with(Json.of(options)))
-                .request());
-    ManagedChannel channel =
-        NettyChannelBuilder.forAddress("127.0.0.1", port.port()).usePlaintext().build();
-    resources.push(channel::shutdownNow);
-    worker = DataJoinWorkerServiceGrpc.newBlockingStub(channel);
-    master = DataJoinMasterServiceGrpc.newBlockingStub(channel);
+    HonestParty party = new HonestParty(input.getRoot());
+    resources.push(party::close);
+    runner = party.runner;
+    Map<String, Object> plain = new HashMap<>(Map.of("shareKeys", true));
+    plain.putAll(options);
+    job = party.submit(role, input, out, server.getPort(), plain);
+    worker = DataJoinWorkerServiceGrpc.newBlockingStub(party.channel);
+    master = DataJoinMasterServiceGrpc.newBlockingStub(party.channel);
     awaitState(DataSourceState.PROCESSING);
     state = DataSourceState.PROCESSING;
     if (role == Side.LEADER) {
@@ -195,7 +167,7 @@ final class ScriptedPeer implements AutoCloseable {
     }
   }
 
-  private static <T> void answer(StreamObserver<T> caller, T answer) {
+  static <T> void answer(StreamObserver<T> caller, T answer) {
     caller.onNext(answer);
     caller.onCompleted();
   }

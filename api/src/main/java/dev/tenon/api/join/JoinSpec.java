@@ -302,31 +302,6 @@ public record JoinSpec(
         "stats",
         stats.isEmpty() || follower == null || !follower.startsWith(PEER),
         "Between two parties, --stats is the follower's.");
-    PartySpec party = options == null ? null : options.party();
-
-    if (party != null && party.isPrivate()) {
-      checks
-          .need(
-              "private",
-              Stream.of(leader, follower)
-                  .noneMatch(side -> side != null && side.startsWith(SOURCE)),
-              "--private needs all keys at the start, which a source does not give; name its"
-                  + " files.")
-          .need(
-              "private",
-              peerWorkers.isEmpty(),
-              "--private needs a Tenon as the peer, and --peer-workers is for Fedlearner.")
-          .need(
-              "private",
-              orKeys.isEmpty(),
-              "--private cannot take --or-key, since a row that is shared by one key would show its"
-                  + " others.")
-          .need(
-              "private",
-              joiner != Joiner.SORT_RUN || negativeRate == 0,
-              "--private cannot take sort-run with negatives, since a negative's neighbours would"
-                  + " bracket its key; use --joiner exact, which moves such negatives.");
-    }
     checks.need("maxKeyPairs", maxKeyPairs >= 1, "--max-key-pairs must be positive.");
     checks.end();
     peerWorkers = List.copyOf(peerWorkers);

@@ -14,13 +14,16 @@ import org.jspecify.annotations.Nullable;
  * and may be null for its default. In JSON these fields can also stand among the {@link JoinSpec}'s
  * own.
  *
- * @param isPrivate {@code private} in JSON
+ * @param isPrivate {@code private} in JSON. A join is private without it too, unless it shares its
+ *     keys.
+ * @param shareKeys makes the join a plain one, in which the follower is sent the leader's keys
  * @param peerTimeout in milliseconds
  * @param peerXHost for the peer's master, and then for its workers by rank
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record PartySpec(
     @JsonProperty("private") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean isPrivate,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean shareKeys,
     @Nullable Long minOverlap,
     @Nullable Long maxPeerKeys,
     @Nullable Long peerTimeout,
@@ -30,15 +33,16 @@ public record PartySpec(
   private static final Pattern HOST =
       Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]{0,252}(:[0-9]{1,5})?");
   public static final PartySpec USUAL =
-      new PartySpec(false, null, null, null, null, null, List.of());
+      new PartySpec(false, false, null, null, null, null, null, List.of());
 
   public PartySpec {
     peerXHost = requireNonNullElse(peerXHost, List.of());
     new Checks()
         .need(
-            "private",
-            isPrivate || (minOverlap == null && maxPeerKeys == null),
-            "--min-overlap and --max-peer-keys need --private.")
+            "shareKeys",
+            !shareKeys || (!isPrivate && minOverlap == null && maxPeerKeys == null),
+            "--private, --min-overlap and --max-peer-keys are for a private join; leave them or"
+                + " --share-keys out.")
         .need(
             "minOverlap",
             minOverlap == null || minOverlap >= 0,

@@ -46,7 +46,7 @@ public record Batches(Mailbox mailbox) {
   }
 
   private static boolean byBucket(Round round) {
-    return round == Round.POINTS || round == Round.TAGS || round == Round.BITS;
+    return round == Round.POINTS || round == Round.TAGS || round == Round.RANKS;
   }
 
   private Scratch folder(Round round) {

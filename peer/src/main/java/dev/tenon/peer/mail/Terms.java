@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a party's run tells the other before any key is sent.
@@ -19,22 +20,52 @@ public record Terms(String run, boolean grows, Map<String, String> options) {
 
   public static final String PARTITIONS = "--partitions";
 
-  private static final List<String> BOTH_OR_NEITHER = List.of(PeerTerms.PRIVATE, PeerTerms.BOUNDS);
-
   public boolean fromTenon() {
     return !run.isEmpty();
+  }
+
+  /** Whether the run is private. A job's spec does not tell, since it may resume a plain run. */
+  public boolean hidesKeys() {
+    return options.containsKey(PeerTerms.PRIVATE);
+  }
+
+  /** Whether the run is private by another version of the protocol than this Tenon speaks. */
+  public boolean hasOtherVersion() {
+    return hidesKeys() && !PeerTerms.PRIVATE_VERSION.equals(options.get(PeerTerms.PRIVATE));
+  }
+
+  /** Why the parties cannot join as this one keeps or shares its keys, or null if they can. */
+  public @Nullable String privacyDifference(Side own, Terms peer) {
+    if (hidesKeys() && !peer.fromTenon()) {
+      return "the peer speaks only Fedlearner's protocol, which shows the follower every key of the"
+          + " leader; pass --share-keys to allow that.";
+    }
+    if (hidesKeys() != peer.hidesKeys()) {
+      Side sharing = hidesKeys() ? own.pick(Side.FOLLOWER, Side.LEADER) : own;
+      return "the "
+          + sharing.word()
+          + " shares its keys, and the other party keeps them private; pass --share-keys on both"
+          + " sides or on neither. An earlier Tenon shares them unless it is given --private.";
+    }
+    return peer.hasOtherVersion()
+        ? String.format(
+            "the peer's --private is %.80s, and this Tenon speaks only version 2 of that protocol,"
+                + " in which no key crosses; upgrade the older one.",
+            peer.options.get(PeerTerms.PRIVATE))
+        : null;
   }
 
   public int partitions() {
     return Integer.parseInt(requireNonNull(options.get(PARTITIONS)));
   }
 
-  /** Each disagreement as a phrase. */
+  /** Each other disagreement as a phrase. */
   public List<String> differences(Side own, Terms peer) {
     Map<String, String> leader = own.pick(options, peer.options);
     Map<String, String> follower = own.pick(peer.options, options);
     return Stream.concat(
-            options.keySet().stream().filter(peer.options::containsKey), BOTH_OR_NEITHER.stream())
+            options.keySet().stream().filter(peer.options::containsKey),
+            Stream.of(PeerTerms.BOUNDS))
         .distinct()
         .sorted()
         .filter(option -> !Objects.equals(leader.get(option), follower.get(option)))

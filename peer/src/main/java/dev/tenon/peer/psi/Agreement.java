@@ -132,9 +132,7 @@ record Agreement(Exchange exchange) {
   Optional<Wait> forget() throws IOException {
     Path file = Overlap.file(exchange.run);
     if (!exchange.run.storage().exists(file)) {
-      Overlap outcome = outcome();
-      checkShared(new Buckets(exchange).learnt(), outcome);
-      exchange.run.publish(outcome, file);
+      exchange.run.publish(outcome(), file);
     }
     exchange.send(Round.STORED, 0, new byte[0]);
     Optional<Wait> wait = exchange.await(Round.STORED, "the peer to store the shared keys");

@@ -4,7 +4,6 @@ import static dev.tenon.peer.psi.KeyPoints.POINT_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.keys.CityHash32;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
@@ -18,10 +17,9 @@ import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.PrimitiveIterator;
 import java.util.stream.IntStream;
 
 /**
@@ -31,7 +29,7 @@ import java.util.stream.IntStream;
 final class Buckets {
   static final int TAG_BYTES = 16;
 
-  private static final byte[] TAG_LABEL = "tenon private join tag 1".getBytes(UTF_8);
+  private static final byte[] TAG_LABEL = "tenon private join tag 2".getBytes(UTF_8);
   private static final int PROGRESS_EVERY = 512;
 
   /** Each row's key is a point, and then the key that it was made of. */
@@ -42,15 +40,18 @@ final class Buckets {
    */
   private static final String TAGGED = "tagged-";
 
-  /** The places of the peer's points that are shared, as origins. */
+  /**
+   * Each row stands for a shared point of the peer's. Its origin is as above, and its location is
+   * the bucket of its tag and the tag's place among that bucket's shared ones.
+   */
   private static final String MATCHED = "matched-";
 
-  private static final String SHARED = "shared-";
+  /** For each bucket of tags, and for one past the last, how many shared tags lie before it. */
+  private static final String FIRST_RANKS = "first-ranks.json";
 
   private final Exchange exchange;
   private final Batches batches;
   private final Scratch folder;
-  private final Scratch lasting;
   private final int buckets;
   private final KeyRow row = new KeyRow();
 
@@ -58,7 +59,6 @@ final class Buckets {
     this.exchange = exchange;
     batches = exchange.batches;
     folder = exchange.blinded;
-    lasting = new Scratch(exchange.run.storage(), exchange.run.scratch());
     buckets = batches.buckets();
   }
 
@@ -90,7 +90,7 @@ final class Buckets {
     }
   }
 
-  private Keys ownPoints(int bucket) throws IOException {
+  Keys ownPoints(int bucket) throws IOException {
     return exchange.read(folder, BLINDED, new DistinctKeys(exchange.run).chunks(), bucket);
   }
 
@@ -154,90 +154,68 @@ final class Buckets {
             tag.set(own, at, TAG_BYTES);
             table.add(tag);
           }
+          long[] origins = new long[table.size()];
+          Arrays.fill(origins, -1);
           for (KeyCursor peers = exchange.read(folder, TAGGED, buckets, bucket).open();
               peers.next(); ) {
-            if (table.find(peers.row.key) != BytesTable.ABSENT) {
-              row.origin = peers.row.origin;
-              Exchange.add(out, KeyRow.file(row.origin), row);
+            int place = table.find(peers.row.key);
+            if (place != BytesTable.ABSENT) {
+              origins[place] = peers.row.origin;
+            }
+          }
+          // The tags came sorted, so both parties count the shared ones in the same order.
+          long shared = 0;
+          for (long origin : origins) {
+            if (origin >= 0) {
+              row.origin = origin;
+              row.location = KeyRow.place(bucket, shared++);
+              Exchange.add(out, KeyRow.file(origin), row);
             }
           }
         });
-    count(folder, MATCHED + bucket, buckets);
-  }
-
-  /** Notes the rows of a file, so that one task need not open every part of every file. */
-  private void count(Scratch place, String name, int parts) throws IOException {
-    place.putJson(
-        name + ".json",
+    // The count is noted so that one task need not open every part of every file.
+    folder.putJson(
+        MATCHED + bucket + ".json",
         Keys.of(
-                place.storage(),
-                place.folder(),
-                IntStream.range(0, parts).mapToObj(part -> new Segment.Ref(name, part)).toList(),
+                folder.storage(),
+                folder.folder(),
+                IntStream.range(0, buckets)
+                    .mapToObj(part -> new Segment.Ref(MATCHED + bucket, part))
+                    .toList(),
                 0)
             .rows());
   }
 
-  private long total(Scratch place, String prefix) throws IOException {
-    long total = 0;
-    for (int bucket = 0; bucket < buckets; bucket++) {
-      total += place.json(prefix + bucket + ".json", Long.class);
+  private long[] firstRanks() throws IOException {
+    if (!folder.has(FIRST_RANKS)) {
+      long[] first = new long[buckets + 1];
+      for (int bucket = 0; bucket < buckets; bucket++) {
+        first[bucket + 1] = first[bucket] + folder.json(MATCHED + bucket + ".json", Long.class);
+      }
+      folder.putJson(FIRST_RANKS, first);
     }
-    return total;
+    return folder.json(FIRST_RANKS, long[].class);
   }
 
   /** How many of the peer's points have a tag that one of this party's has too. */
   long matched() throws IOException {
-    return total(folder, MATCHED);
-  }
-
-  private int bitBytes(Way points, int bucket) throws IOException {
-    return (int)
-        ((batches.size(points, Round.POINTS, bucket) / POINT_BYTES + Byte.SIZE - 1) / Byte.SIZE);
+    return firstRanks()[buckets];
   }
 
   void reveal(int bucket) throws IOException {
-    BitSet bits = new BitSet();
+    long[] first = firstRanks();
+    int points = (int) (batches.size(Way.IN, Round.POINTS, bucket) / POINT_BYTES);
+    ByteBuffer ranks = ByteBuffer.allocate(points * Ranks.BYTES);
+    while (ranks.hasRemaining()) {
+      ranks.putInt(Ranks.NONE);
+    }
     for (KeyCursor cursor = exchange.read(folder, MATCHED, buckets, bucket).open();
         cursor.next(); ) {
-      bits.set((int) KeyRow.within(cursor.row.origin));
+      long tag = cursor.row.location;
+      ranks.putInt(
+          (int) KeyRow.within(cursor.row.origin) * Ranks.BYTES,
+          (int) (first[KeyRow.file(tag)] + KeyRow.within(tag)));
     }
-    exchange.send(Round.BITS, bucket, Arrays.copyOf(bits.toByteArray(), bitBytes(Way.IN, bucket)));
-  }
-
-  /** Leaves the shared keys, by partition, outside the folder that goes with the secret. */
-  void learn(int bucket) throws IOException {
-    int partitions = exchange.run.manifest().partitions().size();
-    exchange.write(
-        lasting,
-        SHARED + bucket,
-        partitions,
-        out -> {
-          byte[] received = batches.read(Way.IN, Round.BITS, bucket);
-          BitSet bits = BitSet.valueOf(received);
-          Keys points = ownPoints(bucket);
-          if (received.length != bitBytes(Way.OUT, bucket) || bits.length() > points.rows()) {
-            throw exchange.breach("it has not sent one bit for each point");
-          }
-          PrimitiveIterator.OfInt places = IntStream.iterate(0, place -> place + 1).iterator();
-          exchange.sort(
-              points,
-              own -> {
-                if (bits.get(places.nextInt())) {
-                  row.key.set(
-                      own.key.array, own.key.offset + POINT_BYTES, own.key.length - POINT_BYTES);
-                  Exchange.add(out, CityHash32.partition(row.key, partitions), row);
-                }
-              });
-        });
-    count(lasting, SHARED + bucket, partitions);
-  }
-
-  /** How many of this party's keys the peer's bits have named. */
-  long learnt() throws IOException {
-    return total(lasting, SHARED);
-  }
-
-  Keys shared(int partition) throws IOException {
-    return exchange.read(lasting, SHARED, buckets, partition);
+    exchange.send(Round.RANKS, bucket, ranks.array());
   }
 }

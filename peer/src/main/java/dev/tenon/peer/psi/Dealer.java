@@ -1,13 +1,10 @@
 package dev.tenon.peer.psi;
 
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
-import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.records.storage.Scratch;
@@ -23,18 +20,6 @@ import java.util.PriorityQueue;
  */
 record Dealer(Exchange exchange) {
   private static final String DEALT = "dealt";
-  private static final String SPREAD = "spread.json";
-
-  /**
-   * Whether negatives are spread evenly, since their true places would bracket their keys. A hash
-   * hides an order here, but not from the peer.
-   */
-  static boolean spreads(Run run) throws IOException {
-    JoinPlan plan = run.manifest().plan();
-    return plan.negatives().rate() > 0
-        && (KeySteps.hashes(plan.options(Side.LEADER).keyAs())
-            || Sieve.Count.of(run).order().isOrdered());
-  }
 
   /** The file with the bytes of the negatives that a partition was dealt. */
   static String rowsName(int partition) {
@@ -51,7 +36,6 @@ record Dealer(Exchange exchange) {
 
   void deal() throws IOException {
     int partitions = exchange.run.manifest().partitions().size();
-    folder().putJson(SPREAD, spreads(exchange.run));
     exchange.write(
         folder(),
         DEALT,
@@ -83,8 +67,8 @@ record Dealer(Exchange exchange) {
   }
 
   /**
-   * Puts a partition's negatives among its rows of shared keys, and gives all that cross their
-   * indices.
+   * Gives all of a partition's rows that cross their indices. Its negatives are spread evenly among
+   * the rows of shared keys, since their places in the input could tell of their keys or times.
    */
   void number(int partition) throws IOException {
     folder()
@@ -103,7 +87,6 @@ record Dealer(Exchange exchange) {
         Sieve.READY + partition,
         1,
         out -> {
-          boolean spread = folder().json(SPREAD, Boolean.class);
           Keys shared = keys(Sieve.KEPT + partition, 0);
           Keys negatives = keys(DEALT, partition);
           double share = (double) shared.rows() / Math.max(1, negatives.rows());
@@ -112,14 +95,9 @@ record Dealer(Exchange exchange) {
           KeyRow row = new KeyRow();
           long offset = 0;
           for (boolean moreKept = kept.next(), moreDealt = dealt.next(); moreKept || moreDealt; ) {
-            boolean negative =
-                !moreKept
-                    || (moreDealt
-                        && (spread
-                            ? dealt.row.index * share < kept.row.index
-                            : dealt.row.partner < kept.row.partner));
+            boolean negative = !moreKept || (moreDealt && dealt.row.index * share < kept.row.index);
             row.copyFrom(negative ? dealt.row : kept.row);
-            row.tags.length = 0;
+            row.tags.length = negative ? 0 : row.tags.length;
             row.location = negative ? KeyRow.place(file, offset) : row.location;
             offset += negative ? row.length : 0;
             Exchange.add(out, 0, row);

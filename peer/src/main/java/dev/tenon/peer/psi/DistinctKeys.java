@@ -92,8 +92,9 @@ final class DistinctKeys {
   private void checkFolder(Slice key, int partition) {
     if (run.manifest().folders() && CityHash32.partition(key, partitions) != partition) {
       throw badInput(
-          "%s has the key '%.200s', which CityHash32 puts elsewhere, as --private needs it; pass"
-              + " --partitions with another count than the folders', on both sides.",
+          "%s has the key '%.200s', which CityHash32 puts elsewhere, as a private join needs it;"
+              + " pass --partitions with another count than the folders', or --share-keys, on both"
+              + " sides.",
           BlockName.partitionFolder(partition), key);
     }
   }

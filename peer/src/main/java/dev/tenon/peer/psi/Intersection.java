@@ -14,7 +14,6 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.Side;
 import dev.tenon.peer.proto.Round;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -38,8 +37,10 @@ public final class Intersection {
     COMPARE,
     AGREE,
     REVEAL,
-    BITS,
+    RANKS,
     LEARN,
+    ORDER,
+    PROVE,
     FORGET,
     SIFT,
     DEAL,
@@ -73,8 +74,8 @@ public final class Intersection {
     return switch (stage) {
       case KEYS, SIFT, NUMBER -> run.manifest().partitions().size();
       case BLIND -> new DistinctKeys(run).chunks();
-      case OFFER, TAG, REPLY, COMPARE, REVEAL, LEARN -> Exchange.batchesOf(run).buckets();
-      case OPEN, POINTS, TAGS, AGREE, BITS, FORGET, DEAL -> 1;
+      case OFFER, TAG, REPLY, COMPARE, REVEAL, LEARN, ORDER -> Exchange.batchesOf(run).buckets();
+      case OPEN, POINTS, TAGS, AGREE, RANKS, PROVE, FORGET, DEAL -> 1;
     };
   }
 
@@ -96,8 +97,10 @@ public final class Intersection {
       case COMPARE -> new Buckets(exchange).compare(number);
       case AGREE -> wait = agreement.agree();
       case REVEAL -> new Buckets(exchange).reveal(number);
-      case BITS -> wait = exchange.await(Round.BITS, "the peer to name the shared keys");
-      case LEARN -> new Buckets(exchange).learn(number);
+      case RANKS -> wait = exchange.await(Round.RANKS, "the peer to rank the shared keys");
+      case LEARN -> new SharedKeys(exchange).learn(number);
+      case ORDER -> new SharedKeys(exchange).order(number);
+      case PROVE -> wait = new Proof(exchange).prove();
       case FORGET -> wait = agreement.forget();
       case SIFT -> new Sieve(exchange, number).sift();
       case DEAL -> new Dealer(exchange).deal();
@@ -106,7 +109,10 @@ public final class Intersection {
     return wait;
   }
 
-  /** This party's rows in a partition, as the join is to see them. */
+  /**
+   * This party's rows in a partition, as the join is to see them. A leader's are what crosses, so
+   * each has a rank as its key, and its own key as its tag.
+   */
   public static KeySupplier keys(Attempt attempt, int partition) throws IOException {
     Side side = requireNonNull(attempt.plan.party());
     Scans scans = new Scans(attempt.run);
@@ -126,7 +132,6 @@ public final class Intersection {
   public static Role.Findings findings(Run run, List<String> peerKeyAs) throws IOException {
     Side side = requireNonNull(run.manifest().plan().party());
     Overlap found = run.read(Overlap.file(run), Overlap.class);
-    List<String> warnings = new ArrayList<>(found.warnings());
     JoinReport.Counts unseen = JoinReport.Counts.NONE;
     if (side == Side.LEADER) {
       Sieve.Count count = Sieve.Count.of(run);
@@ -140,12 +145,6 @@ public final class Intersection {
               0,
               count.censored(),
               0);
-      if (Dealer.spreads(run)) {
-        warnings.add(
-            "The input may be in the order of its keys, where a negative's neighbours would tell"
-                + " its key. So the negatives of unshared keys are spread evenly among the other"
-                + " rows.");
-      }
     }
     long own = found.own().keys();
     return new Role.Findings(
@@ -153,6 +152,6 @@ public final class Intersection {
         new JoinReport.Overlap(
             side.pick(own, found.peerKeys()), side.pick(found.peerKeys(), own), found.shared()),
         peerKeyAs,
-        warnings);
+        found.warnings());
   }
 }

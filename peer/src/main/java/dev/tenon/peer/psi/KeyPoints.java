@@ -45,8 +45,16 @@ final class KeyPoints {
   }
 
   static KeyPoints ofJoin(String name) {
+    return named("TENON-V02-", name);
+  }
+
+  static KeyPoints ofProof(String name) {
+    return named("TENON-PROOF-V02-", name);
+  }
+
+  private static KeyPoints named(String use, String name) {
     return new KeyPoints(
-        "TENON-V01-"
+        use
             + HexFormat.of().formatHex(Digest.sha256().digest(name.getBytes(UTF_8)))
             + "-with-"
             + SUITE);

@@ -1,15 +1,17 @@
 package dev.tenon.peer.psi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.jobs.join.state.Run;
+import dev.tenon.records.block.Digest;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Map;
 
@@ -19,6 +21,7 @@ import java.util.Map;
  */
 record Secret(Run run, Scratch folder) {
   private static final String FILE = "secret";
+  private static final byte[] PROOF_LABEL = "tenon private join proof secret 2".getBytes(UTF_8);
 
   /**
    * Stays when the secret goes, since a second one would not fit the points that the peer holds.
@@ -32,21 +35,24 @@ record Secret(Run run, Scratch folder) {
       byte[] secret = new byte[Multiplier.SECRET_BYTES];
       new SecureRandom().nextBytes(secret);
       try (Scratch.Staging staging = folder.staging()) {
+        // On S3, the local folder of staged files is made only with the first of them.
+        run.storage().create(staging.newFile()).close();
         Path staged = staging.newFile();
-        try (OutputStream out = run.storage().create(staged)) {
-          PosixFileAttributeView access =
-              Files.getFileAttributeView(
-                  run.storage().localPath(staged), PosixFileAttributeView.class);
-          if (access != null) {
-            access.setPermissions(PosixFilePermissions.fromString("rw-------"));
-          }
-          out.write(secret);
-        }
+        Files.write(createForOwner(run.storage().localPath(staged)), secret);
         folder.publish(Map.of(staged, FILE));
       }
       run.publish(true, made());
     }
     need();
+  }
+
+  /** A mode that was set later would not stop a reader who had opened the file by then. */
+  private static Path createForOwner(Path file) throws IOException {
+    return file.getFileSystem().supportedFileAttributeViews().contains("posix")
+        ? Files.createFile(
+            file,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")))
+        : Files.createFile(file);
   }
 
   private void need() throws IOException {
@@ -62,5 +68,15 @@ record Secret(Run run, Scratch folder) {
   Multiplier multiplier() throws IOException {
     need();
     return new Multiplier(Multiplier.FASTEST, folder.bytes(FILE));
+  }
+
+  /**
+   * The proof has a number of its own, since the peer has had its points multiplied by the first.
+   */
+  Multiplier multiplierForProof() throws IOException {
+    need();
+    MessageDigest sha256 = Digest.sha256();
+    sha256.update(PROOF_LABEL);
+    return new Multiplier(Multiplier.FASTEST, sha256.digest(folder.bytes(FILE)));
   }
 }

@@ -34,11 +34,12 @@ final class Sieve {
   /** What the join reads in place of the scans' keys. */
   static final String READY = "sifted-";
 
-  /** A leader's rows of shared keys. As in the next, each row's partner is its {@link #rank}. */
+  /** A leader's rows of shared keys. Each has the key's rank as its key, and the key as its tag. */
   static final String KEPT = "kept-";
 
   /**
    * A leader's negatives of other keys: with no key or time, and with the whole row as their tag.
+   * Each row's partner is its {@link #place}.
    */
   static final String DRAWN = "drawn-";
 
@@ -52,16 +53,12 @@ final class Sieve {
   private final Side side;
 
   /** How many of a leader's rows do not cross, and how many of all its rows are censored. */
-  record Count(long withheld, long censored, KeyOrder order) {
+  record Count(long withheld, long censored) {
     static Count of(Run run) throws IOException {
-      Count all = new Count(0, 0, new KeyOrder(0, 0));
+      Count all = new Count(0, 0);
       for (int partition : run.manifest().partitions()) {
         Count one = run.read(countFile(run, partition), Count.class);
-        all =
-            new Count(
-                all.withheld + one.withheld,
-                all.censored + one.censored,
-                all.order.plus(one.order));
+        all = new Count(all.withheld + one.withheld, all.censored + one.censored);
       }
       return all;
     }
@@ -88,27 +85,27 @@ final class Sieve {
       return;
     }
     Keys rows = new Scans(exchange.run).keys(side, partition);
-    Partners shared =
-        attempt.matching(Rule.FIRST_OF_KEY).partners(rows, new Buckets(exchange).shared(partition));
+    Keys keys = new SharedKeys(exchange).of(partition);
+    Partners shared = attempt.matching(Rule.FIRST_OF_KEY).partners(rows, keys);
     if (side == Side.LEADER) {
       siftLeader(rows, shared);
     } else {
+      Ranks.index(exchange, partition, keys);
       siftFollower(rows, shared);
     }
   }
 
-  private boolean isShared(KeyRow row, Partners shared) throws IOException {
+  /** The rank of a row's key, or {@link Ranks#NONE}. */
+  private long rank(KeyRow row, Partners shared) throws IOException {
     if (row.index % Progress.EVERY == 0) {
       attempt.context.progress(0, row.index);
     }
     shared.seek(row);
-    return shared.next() != null;
+    KeyRow key = shared.next();
+    return key == null ? Ranks.NONE : key.location;
   }
 
-  /**
-   * Its other rows stay, to be counted, but with a null key: a leader that sent more keys than it
-   * may would match none.
-   */
+  /** Its other rows stay, to be counted, but with a null key, which matches nothing. */
   private void siftFollower(Keys rows, Partners shared) throws IOException {
     exchange.write(
         folder,
@@ -118,7 +115,7 @@ final class Sieve {
           KeyRow row = new KeyRow();
           for (KeyCursor cursor = rows.open(); cursor.next(); out.add(0, row)) {
             row.copyFrom(cursor.row);
-            row.key.length = isShared(cursor.row, shared) ? row.key.length : 0;
+            row.key.length = rank(cursor.row, shared) == Ranks.NONE ? 0 : row.key.length;
           }
         });
   }
@@ -141,14 +138,17 @@ final class Sieve {
       long span = rows.segments().stream().mapToLong(Segment::span).sum();
       for (KeyCursor cursor = rows.open(); cursor.next(); ) {
         row.copyFrom(cursor.row);
-        row.partner = rank(row, span);
         boolean seen = observed.contains(row.micros);
         censored += !seen && plan.keeps(row.micros) ? 1 : 0;
-        if (isShared(cursor.row, shared)) {
+        long rank = rank(cursor.row, shared);
+        if (rank != Ranks.NONE) {
+          row.tags.set(row.key.array, row.key.offset, row.key.length);
+          Ranks.set(row.key, rank);
           Exchange.add(kept, 0, row);
         } else if (seen && Pairing.isDrawn(plan, shape, partition, row)) {
           store.copy(row, whole.clear());
           row.tags.set(whole.array, 0, whole.length);
+          row.partner = place(row, span);
           row.key.length = 0;
           row.stamp = Times.NONE;
           row.micros = Times.NONE;
@@ -159,8 +159,7 @@ final class Sieve {
       }
       store.checkUnchanged();
     }
-    exchange.run.publish(
-        new Count(withheld, censored, KeyOrder.of(rows)), countFile(exchange.run, partition));
+    exchange.run.publish(new Count(withheld, censored), countFile(exchange.run, partition));
     folder.publish(Map.of(drawnFile, DRAWN + partition));
     folder.publish(Map.of(keptFile, KEPT + partition));
   }
@@ -169,7 +168,7 @@ final class Sieve {
    * A row's place among those of all partitions. Folders have no common order, and taking one after
    * another would show which a negative came from.
    */
-  private long rank(KeyRow row, long span) {
+  private long place(KeyRow row, long span) {
     return exchange.run.manifest().folders()
         ? (long) ((double) row.index / span * 0x1p52)
         : row.origin;

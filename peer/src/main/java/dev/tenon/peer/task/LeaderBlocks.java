@@ -4,8 +4,8 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySeeker;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
@@ -18,20 +18,21 @@ import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.records.block.DictatedBlocks;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.proto.DataBlockMeta;
 import java.io.IOException;
 
 /** Writes the leader's blocks as the follower's metas dictate, and counts what they hold. */
 final class LeaderBlocks {
-  private final Keys keys;
+  private final KeySeeker keys;
+  private final boolean ranked;
   private final RowStore rows;
   private final RowIds ids;
   private final SideWriter plain;
   private final SideWriter marked;
   private final RowsHash hash = new RowsHash();
+  private final KeyRow named = new KeyRow();
 
-  private KeyCursor cursor;
-  private long at = -1;
   private long lastMatched;
   private long matched;
   private long pairs;
@@ -40,11 +41,11 @@ final class LeaderBlocks {
   /** The index is that of the last row that earlier blocks have counted as matched, or -1. */
   LeaderBlocks(
       JoinPlan plan, Layout layout, int partition, Keys keys, RowStore rows, long lastMatched) {
-    this.keys = keys;
+    this.keys = new KeySeeker(keys);
+    ranked = plan.link().isPrivate();
     this.rows = rows;
     this.lastMatched = lastMatched;
     ids = new RowIds(plan, partition);
-    cursor = keys.open();
     plain = new SideWriter(plan, layout, Side.LEADER, rows, null);
     marked = new SideWriter(plan, layout, Side.LEADER, rows, plan.output().mark());
   }
@@ -52,11 +53,15 @@ final class LeaderBlocks {
   void write(Mailbox.Received received, DictatedBlocks blocks) throws IOException {
     DataBlockMeta meta = received.meta();
     SideWriter writer = meta.getJoinedCount() == 0 ? plain : marked;
+    DataBlockMeta.Builder own = meta.toBuilder();
     Bytes out = blocks.begin(meta, writer.form());
     for (int row = 0; row < meta.getIndicesCount(); row++) {
       KeyRow leader = seek(meta.getIndices(row));
       boolean pair = writer == plain || meta.getJoined(row) == 1;
-      hash.add(leader.index, ids.of(leader));
+      hash.add(leader.index, ranked ? leader.key : ids.of(leader));
+      if (ranked) {
+        own.setExampleIds(row, ownId(leader));
+      }
       writer.write(leader, pair, out);
       blocks.rowAdded();
       pairs += pair ? 1 : 0;
@@ -75,26 +80,28 @@ final class LeaderBlocks {
               + " --overwrite.");
     }
     rows.checkUnchanged();
-    blocks.end(meta);
+    blocks.end(own.build());
+  }
+
+  /** In a private join, a row's key is its rank, and its tag is its real key. */
+  private ByteString ownId(KeyRow leader) {
+    named.index = leader.index;
+    named.key.set(leader.tags.array, leader.tags.offset, leader.tags.length);
+    Slice id = ids.of(named);
+    return ByteString.copyFrom(id.array, id.offset, id.length);
   }
 
   /** Fedlearner's follower may go back between blocks. */
   private KeyRow seek(long index) throws IOException {
-    if (index < at) {
-      cursor = keys.open();
-      at = -1;
-    }
-    for (cursor.skipSegmentsBefore(index); at < index && cursor.next(); ) {
-      at = cursor.row.index;
-    }
-    if (at != index) {
+    KeyRow row = keys.seek(index);
+    if (row == null) {
       throw new TenonException(
           ErrorCode.CONFLICT,
           "The follower has named the leader's row "
               + index
               + " after later ones; run both parties again with --overwrite.");
     }
-    return cursor.row;
+    return row;
   }
 
   long lastMatched() {

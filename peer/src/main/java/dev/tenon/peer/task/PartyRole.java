@@ -58,9 +58,16 @@ public final class PartyRole implements Role {
     notices(context).announce();
   }
 
+  @Override
+  public void prepare(Run wanted, Context context) throws IOException {
+    Privacy.prepare(wanted, context);
+  }
+
   /** Tells the peer port where the run is. */
   @Override
   public void open(Run run, Context context) throws IOException {
+    // The claim may have begun a new run in place of the one that could have been resumed.
+    Privacy.refuseWhatShowsKeys(run);
     mailbox(run).createFolder();
     if (run.manifest().plan().link().isPrivate()) {
       Intersection.createFolder(run);
@@ -162,6 +169,7 @@ public final class PartyRole implements Role {
 
   @Override
   public Optional<Stage> nextStage(Run run, List<String> done) throws IOException {
+    Privacy.refuseOutdated(run);
     return run.manifest().plan().link().isPrivate()
         ? Intersection.next(run, done)
         : Optional.empty();
@@ -169,6 +177,7 @@ public final class PartyRole implements Role {
 
   @Override
   public Optional<Wait> work(Attempt attempt, int number) throws IOException {
+    Privacy.refuseOutdated(attempt.run);
     return Intersection.work(attempt, number);
   }
 
@@ -196,6 +205,7 @@ public final class PartyRole implements Role {
 
   @Override
   public Optional<Wait> join(Attempt attempt, int partition) throws IOException {
+    Privacy.refuseOutdated(attempt.run);
     Notices notices = notices(attempt.context);
     Map<String, Long> mail = count(attempt, partition);
     Optional<Wait> wait =

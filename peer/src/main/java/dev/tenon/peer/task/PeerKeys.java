@@ -17,6 +17,7 @@ import dev.tenon.peer.mail.Ending;
 import dev.tenon.peer.mail.KeySpan;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.Notices;
+import dev.tenon.peer.psi.Ranks;
 import dev.tenon.records.storage.InputFile;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -94,11 +95,13 @@ final class PeerKeys implements KeySupplier {
     List<Segment.Ref> files =
         read.live().stream().map(file -> new Segment.Ref(file.taken().file().path(), 0)).toList();
     List<Segment> segments = Segment.readAll(mailbox.storage(), mailbox.folder(), files);
-    return new Keys(
-        mailbox.storage(),
-        IntStream.range(0, files.size())
-            .mapToObj(at -> segments.get(at).from(read.live().get(at).taken().base()))
-            .toList());
+    Keys received =
+        new Keys(
+            mailbox.storage(),
+            IntStream.range(0, files.size())
+                .mapToObj(at -> segments.get(at).from(read.live().get(at).taken().base()))
+                .toList());
+    return attempt.plan.link().isPrivate() ? Ranks.toKeys(attempt, partition, received) : received;
   }
 
   @Override
@@ -107,13 +110,16 @@ final class PeerKeys implements KeySupplier {
         mailbox.storage(), mailbox.folder(), new TreeMap<>(), attempt.access(Side.LEADER));
   }
 
-  /** The refusal speaks of the peer's own keys only, so the peer may hear all of it. */
+  /**
+   * The refusal speaks of the peer's own keys only, so a peer that has sent them may hear all of
+   * it.
+   */
   @Override
   public void check(InputState read, Keys keys) throws IOException {
     try {
       attempt.check(keys, row -> HERE + ", row " + row);
     } catch (TenonException e) {
-      if (e.code() == ErrorCode.BAD_INPUT) {
+      if (e.code() == ErrorCode.BAD_INPUT && !attempt.plan.link().isPrivate()) {
         Failure failure = Failure.of(e);
         new Notices(attempt.context.state(), attempt.context.job())
             .ending()

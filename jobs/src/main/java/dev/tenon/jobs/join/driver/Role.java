@@ -65,6 +65,9 @@ public interface Role {
   /** Called first of all, before the input is looked at. */
   default void announce(Context context) {}
 
+  /** Called with the run that the job would begin, before it claims the output. */
+  default void prepare(Run wanted, Context context) throws IOException {}
+
   /** Called once the job has its run. */
   default void open(Run run, Context context) throws IOException {}
 

@@ -17,7 +17,11 @@ public final class PeerTerms {
   public static final String BOUNDS = "--from and --to";
 
   /** The protocol of private joins, which both parties must speak. */
-  private static final String PRIVATE_VERSION = "given (version 1)";
+  public static final String PRIVATE_VERSION = "given (version 2)";
+
+  public static final String BEGUN_WITH_VERSION_1 =
+      "This private join was begun with version 1 of the protocol, which sends keys; submit it"
+          + " again on both sides, and it starts again.";
 
   /** The follower's options. The leader's are compared only where they are not the default. */
   private static final List<String> FOLLOWERS =
@@ -69,7 +73,7 @@ public final class PeerTerms {
     if (bounds != null) {
       terms.put(BOUNDS, bounds.text());
     }
-    if (Plans.party(spec).isPrivate()) {
+    if (!Plans.party(spec).shareKeys()) {
       terms.put(PRIVATE, PRIVATE_VERSION);
     }
     if (!Plans.keyAs(spec, own).isEmpty()) {

@@ -49,6 +49,7 @@ public final class Plans {
           "peerWorkers",
           "maxKeyPairs",
           "require",
+          "private",
           "minOverlap",
           "maxPeerKeys",
           "peerTimeout",
@@ -60,6 +61,8 @@ public final class Plans {
    * task's work.
    */
   private static volatile Map.@Nullable Entry<Json, JoinPlan> latest;
+
+  private static volatile Map.@Nullable Entry<Json, JoinPlan> latestStored;
 
   /** Parquet's blocks: large enough to read quickly, and on a source small enough to come soon. */
   private static final int COLUMNAR_ROWS = 1_000_000;
@@ -162,8 +165,8 @@ public final class Plans {
   public static JoinPlan of(JoinSpec spec) {
     if (spec.role() == null && options(spec).party() != null) {
       throw badInput(
-          "--private, --partner and the options that start with --peer are for a join with another"
-              + " party; give --role and --peer.");
+          "--share-keys, --private, --partner and the options that start with --peer are for a join"
+              + " with another party; give --role and --peer.");
     }
     return new JoinPlan(
         List.of(input(spec, Side.LEADER), input(spec, Side.FOLLOWER)),
@@ -198,15 +201,42 @@ public final class Plans {
     return known.getValue();
   }
 
+  /** The plan of a job that works on this run. It is as private as the run was begun. */
+  public static JoinPlan of(Json spec, Manifest run) {
+    JoinPlan plan = of(spec);
+    return plan.link().isPrivate() && run.plan().link().shareKeys()
+        ? of(StoredSpec.read(run.spec()).resumedBy(JoinSpec.from(spec)))
+        : plan;
+  }
+
+  /** The plan of a manifest's spec. */
+  static JoinPlan ofStored(Json spec) {
+    Map.Entry<Json, JoinPlan> known = latestStored;
+    if (known == null || !known.getKey().equals(spec)) {
+      known = Map.entry(spec, of(StoredSpec.read(spec).spec()));
+      latestStored = known;
+    }
+    return known.getValue();
+  }
+
+  /** Whether a run is a private one that was begun with version 1 of the protocol. */
+  public static boolean hasOldProtocol(Manifest run) {
+    return run.plan().link().isPrivate() && StoredSpec.read(run.spec()).early();
+  }
+
   public static Output output(JoinPlan plan) {
     Side party = plan.party();
     return new Output(plan.output().folder(), party == null ? null : party.word());
   }
 
-  /** The flag of the first option by which two specs give another output, if there is one. */
-  static Optional<String> difference(Json one, Json other, boolean columnar) {
-    Map<?, ?> mine = flat(JoinSpec.from(one));
-    Map<?, ?> theirs = flat(JoinSpec.from(other));
+  /**
+   * The flag of the first option by which a later run would give another output than an earlier
+   * one, if there is one. Both specs are manifests'.
+   */
+  static Optional<String> difference(Json earlier, Json later, boolean columnar) {
+    StoredSpec held = StoredSpec.read(earlier);
+    Map<?, ?> mine = flat(held.spec());
+    Map<?, ?> theirs = flat(held.resumedBy(StoredSpec.read(later).spec()));
     return Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
         .map(String::valueOf)
         .filter(
@@ -246,7 +276,7 @@ public final class Plans {
                 spec.startTime(),
                 spec.endTime(),
                 PeerTerms.of(spec, side),
-                party(spec))
+                link(party(spec)))
             : text.startsWith(JoinSpec.SOURCE)
                 ? new Origin.Source(
                     text.substring(JoinSpec.SOURCE.length()), spec.lateness() * 1000)
@@ -295,6 +325,11 @@ public final class Plans {
 
   static PartySpec party(JoinSpec spec) {
     return requireNonNullElse(options(spec).party(), PartySpec.USUAL);
+  }
+
+  /** In a plan, the options say that a join is private even where that is only the default. */
+  private static PartySpec link(PartySpec given) {
+    return Json.of(given).with(Json.of(Map.of("private", !given.shareKeys()))).as(PartySpec.class);
   }
 
   /** Behind an ingress, all of Fedlearner's workers have its master's address. */
@@ -372,6 +407,6 @@ public final class Plans {
 
   /** The spec with every default filled in, as a manifest keeps it. */
   public static Json complete(Json spec) {
-    return Json.of(JoinSpec.from(spec));
+    return StoredSpec.write(JoinSpec.from(spec));
   }
 }

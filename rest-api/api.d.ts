@@ -48,7 +48,7 @@ interface JoinSpec { leader: string; follower: string; out: string; name: string
 type JoinSpecDuplicates = "ALL" | "FIRST" | "LAST" | "ERROR";
 type JoinSpecJoiner = "EXACT" | "SORT_RUN" | "STREAM" | "ATTRIBUTION";
 interface JoinSpecOptions { input?: InputSpec | null; follower?: InputSpec | null; mark?: string | null; parquetBlockRows?: number | null; parquetCompression?: Compression | null; from?: string | null; to?: string | null; require?: Array<string>; weightColumn?: string | null; keyAs?: Array<string>; followerKeyAs?: Array<string>; party?: PartySpec | null }
-interface PartySpec { private?: boolean; minOverlap?: number | null; maxPeerKeys?: number | null; peerTimeout?: number | null; partner?: string | null; peerAuthority?: string | null; peerXHost?: Array<string> }
+interface PartySpec { private?: boolean; shareKeys?: boolean; minOverlap?: number | null; maxPeerKeys?: number | null; peerTimeout?: number | null; partner?: string | null; peerAuthority?: string | null; peerXHost?: Array<string> }
 interface Position { version: number; list: string; passes: unknown }
 interface Preview { side: string; columns: Array<PreviewColumn>; rows: Array<Array<string | null>> }
 interface PreviewColumn { name: string; type: string }

@@ -55,11 +55,9 @@ final class JoinPlanner {
   Plan first(Storage storage, Movement movement) throws IOException {
     role.announce(context);
 
-    Run run =
-        OutputClaim.take(
-            new Run(storage, Plans.output(plan), InputPlan.of(storage, movement, context)),
-            plan.output().overwrite(),
-            context);
+    Run wanted = new Run(storage, Plans.output(plan), InputPlan.of(storage, movement, context));
+    role.prepare(wanted, context);
+    Run run = OutputClaim.take(wanted, plan.output().overwrite(), context);
     declare(run);
     role.open(run, context);
     // Where every partition is there, the tasks only enter its blocks in this job's index.

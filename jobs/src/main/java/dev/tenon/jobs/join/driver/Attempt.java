@@ -35,7 +35,7 @@ public final class Attempt implements Closeable {
     this.context = context;
     this.movement = movement;
     this.indexedStep = indexedStep;
-    plan = Plans.of(context.spec());
+    plan = Plans.of(context.spec(), run.manifest());
     folder = run.scratch().resolve("attempt-" + UUID.randomUUID());
   }
 

@@ -111,7 +111,7 @@ public record Manifest(
   }
 
   public JoinPlan plan() {
-    return Plans.of(spec);
+    return Plans.ofStored(spec);
   }
 
   public List<InputFile> files(Side side) {

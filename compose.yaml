@@ -1,15 +1,18 @@
 # Three masters on PostgreSQL, and two workers, over the volume "data".
-#   TENON_TOKEN=... DATABASE_PASSWORD=... docker compose up --build
+#   TENON_TOKEN=... TENON_CLUSTER_SECRET=... DATABASE_PASSWORD=... docker compose up --build
 x-node: &node
   build: .
   init: true
   restart: unless-stopped
-  environment:
-    TENON_TOKEN: ${TENON_TOKEN:?choose a token}
+  environment: &secret
+    TENON_CLUSTER_SECRET: ${TENON_CLUSTER_SECRET:?choose a long random text}
   volumes: [data:/data]
 
 x-master: &master
   <<: *node
+  environment:
+    <<: *secret
+    TENON_TOKEN: ${TENON_TOKEN:?choose a token}
   depends_on:
     database: {condition: service_healthy}
   command:

@@ -1,4 +1,4 @@
-# One master that nobody reaches without a token. Its cluster port stays on loopback.
+# One master that nobody reaches without a token. Its cluster port stays on loopback, and asks for the admin token.
 # Only its owner should be able to read this file. Changes to the tokens hold within seconds.
 data-dir: /var/lib/tenon
 http-host: 0.0.0.0

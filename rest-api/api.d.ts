@@ -13,7 +13,7 @@ interface BuildReportLeader { rows: number; written: number; thinned: number; ce
 type BuildReportOutcome = "WRITTEN" | "KEPT" | "OPEN";
 interface BuildReportStep { name: string; kind: string; found: number; share: number; ages: Array<JoinReportWindow>; input: JoinReportCounts; skipped: JoinReportSkipped }
 interface Caller { role: TokensRole }
-interface ClusterView { name: string; masters: Array<string>; expectedMasters: number; store: string; notReady?: string | null; members: Array<ClusterViewMember> }
+interface ClusterView { name: string; masters: Array<string>; expectedMasters: number; store: string; notReady?: string | null; members: Array<ClusterViewMember>; insecure?: boolean }
 interface ClusterViewMember { address: string; worker?: string | null }
 type Compression = "NONE" | "GZIP" | "ZLIB" | "ZSTD" | "SNAPPY";
 interface DatasetView { job: number; path: string; folders: Array<string>; state: JobViewState; partitions: number; extent: DatasetViewExtent; replacedBy?: number | null }

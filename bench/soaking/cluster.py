@@ -66,6 +66,7 @@ class Cluster:
             for name, value in os.environ.items()
             if not name.startswith(("AWS_", "ECS_", "TENON_"))
         } | {
+            "TENON_CLUSTER_SECRET": "soak-secret",
             "AWS_ACCESS_KEY_ID": "tenon",
             "AWS_SECRET_ACCESS_KEY": "tenon-secret",
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{S3_PORT}",

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { clock, count, plural, short, word } from "./format.js";
 import { jobTable, newJoin, noJobs } from "./jobs.js";
 import { badge, callout, card, empty, facts, heading, link, stack, tiles } from "./widgets.js";
-import { isLoopback, workerCommand } from "./workers.js";
+import { workerCommand } from "./workers.js";
 
 const LISTED_JOBS = 20;
 
@@ -33,7 +33,7 @@ export async function overviewPage() {
   const ended = latest.items.filter((job) => job.state !== "RUNNING");
   return [
     heading("Overview", newJoin()),
-    ...exposure(cluster.masters),
+    ...exposure(cluster),
     tiles(
       [
         "Health",
@@ -102,15 +102,14 @@ function members(cluster) {
   );
 }
 
-/** @param {string[]} masters */
-function exposure(masters) {
-  const open = masters.filter((address) => !isLoopback(address));
-  if (!open.length) return [];
+/** @param {ClusterView} cluster */
+function exposure({ insecure }) {
+  if (!insecure) return [];
   return [
     callout(
       "warn",
-      "The cluster port asks for no token.",
-      ` Whoever reaches ${open.join(", ")} can run jobs and change state, so close it to all but the masters and any members that you trust.`,
+      "The cluster port asks for no secret.",
+      " Whoever reaches it can read data, run jobs and change state. Set TENON_CLUSTER_SECRET on every node.",
     ),
   ];
 }

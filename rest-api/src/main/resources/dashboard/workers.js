@@ -6,7 +6,7 @@ import { action, badge, card, empty, heading, meter, table } from "./widgets.js"
 const SHOWN_TASKS = 4;
 
 /** @param {string} address */
-export const isLoopback = (address) => /^(127\.|localhost:|\[?::1\]?:)/.test(address);
+const isLoopback = (address) => /^(127\.|localhost:|\[?::1\]?:)/.test(address);
 
 /** @param {string} text */
 const quoted = (text) => (/^[\w.,:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

@@ -1,5 +1,6 @@
 package dev.tenon.api;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param masters the addresses of the masters that it reaches, oldest first
  * @param notReady why it does not serve, or null when it does
+ * @param insecure whether its cluster port is open beyond loopback, and asks for no secret
  */
 public record ClusterView(
     String name,
@@ -15,7 +17,8 @@ public record ClusterView(
     int expectedMasters,
     String store,
     @Nullable String notReady,
-    List<Member> members) {
+    List<Member> members,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean insecure) {
   /** A node of the Hazelcast cluster. The name is a worker's, and null for a master. */
   public record Member(String address, @Nullable String worker) {}
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Who may call a master's or a worker's HTTP port.
  *
  * @param admin null on loopback only, where every local caller is an admin
- * @param reader lets a caller look and change nothing
+ * @param reader lets a caller see states and counts, but no data, and change nothing
  */
 public record Tokens(@Nullable String admin, @Nullable String reader) {
   public static final Tokens NONE = new Tokens(null, null);
@@ -35,12 +35,16 @@ public record Tokens(@Nullable String admin, @Nullable String reader) {
     }
   }
 
+  public static boolean isLoopback(String host) {
+    return LOOPBACK.matcher(host).matches();
+  }
+
   /** Refuses to listen where these tokens are not enough. */
   public void checkBinding(String host, int port) {
     if (port < 0 || port > 65_535) {
       throw badInput("A port lies between 0 and 65535.");
     }
-    if (admin == null && !LOOPBACK.matcher(host).matches()) {
+    if (admin == null && !isLoopback(host)) {
       throw badInput(
           "Serving HTTP on %s needs a token; set TENON_TOKEN, here and for the commands that call"
               + " it.",
@@ -60,7 +64,7 @@ public record Tokens(@Nullable String admin, @Nullable String reader) {
     }
     String host = String.valueOf(header.apply("Host"));
     String origin = header.apply("Origin");
-    if (!LOOPBACK.matcher(host.replaceFirst(":\\d+$", "")).matches()
+    if (!isLoopback(host.replaceFirst(":\\d+$", ""))
         || (origin != null && !origin.replaceFirst("^https?://", "").equals(host))) {
       throw new TenonException(
           ErrorCode.FORBIDDEN,

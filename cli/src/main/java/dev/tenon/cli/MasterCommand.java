@@ -7,6 +7,7 @@ import dev.tenon.api.Endpoint;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.rest.RestServer;
+import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.Master;
 import dev.tenon.tracker.cluster.Network;
 import dev.tenon.tracker.remote.Keyring;
@@ -72,7 +73,7 @@ final class MasterCommand implements Callable<Integer> {
 
   @Mixin private NetworkOptions options = new NetworkOptions();
 
-  Network network() {
+  Network network(ClusterSecret secret) {
     if (store == null && dataDir == null) {
       throw badInput("A master needs --data-dir, or --store for PostgreSQL.");
     }
@@ -86,14 +87,16 @@ final class MasterCommand implements Callable<Integer> {
     if (keep < 1000) {
       throw badInput("--keep-jobs is at least 1s.");
     }
-    return options.network(Network.MASTER_PORT, List.of());
+    return options.network(Network.MASTER_PORT, List.of(), secret, security.insecure);
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
     Logging.serve(options.logFormat);
-    Network network = network();
-    Supplier<Keyring> keyring = httpOptions.tokens.keyring(options.config, true);
+    Supplier<TokenOptions.Credentials> credentials =
+        httpOptions.tokens.credentials(options.config, true);
+    Network network = network(new ClusterSecret(() -> credentials.get().secrets()));
+    Supplier<Keyring> keyring = () -> credentials.get().keyring();
     Endpoint http = httpOptions.endpoint(8080, options.roots(), keyring.get().admin());
     PeerSettings peers = peerListen == null ? null : security.settings(peerListen);
     try (Resources resources = new Resources()) {
@@ -114,10 +117,10 @@ final class MasterCommand implements Callable<Integer> {
           "The master is up: dashboard and REST at {}, workers join at {}.",
           rest.url(),
           master.address());
-      if (master.isExposed()) {
+      if (network.isUnguarded()) {
         LOG.warn(
-            "The cluster port {} is open beyond loopback, and asks for no token. Close it to all"
-                + " but the masters, and any members that you trust.",
+            "The cluster port {} is open beyond loopback, and asks for no secret. Whoever reaches"
+                + " it can do all that the admin can; set TENON_CLUSTER_SECRET on every node.",
             master.address());
       }
       master.serve();

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.records.storage.Storage;
+import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.Discovery;
 import dev.tenon.tracker.cluster.Network;
 import java.net.URI;
@@ -155,7 +156,8 @@ final class NetworkOptions {
     return join != null || kind != Kind.TCP;
   }
 
-  Network network(int defaultPort, List<String> defaultJoin) {
+  Network network(
+      int defaultPort, List<String> defaultJoin, ClusterSecret secret, boolean insecure) {
     if ((join != null && kind != Kind.TCP) || (!region.isEmpty() && kind != Kind.AWS)) {
       throw badInput("--join goes with --discovery tcp, and --aws-region with --discovery aws.");
     }
@@ -170,6 +172,8 @@ final class NetworkOptions {
           case AWS ->
               new Discovery.Aws(
                   region, tag, securityGroup, ecsCluster, ecsService, awsPort, iamRole, endpoint);
-        });
+        },
+        secret,
+        insecure);
   }
 }

@@ -51,8 +51,10 @@ final class PeerOptions {
   @Option(
       names = "--insecure",
       order = 814,
-      description = "Allow plain text to a peer beyond loopback.")
-  private boolean insecure;
+      description =
+          "Beyond loopback, allow plain text to a peer, and a master's cluster port with no"
+              + " secret.")
+  boolean insecure;
 
   @Option(
       names = "--partner-ca",

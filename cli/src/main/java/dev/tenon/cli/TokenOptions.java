@@ -5,6 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
 import dev.tenon.api.TenonException;
+import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.remote.Keyring;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
-/** The tokens of a master or a worker. */
+/** The tokens and the cluster secret of a master or a worker. */
 final class TokenOptions {
   private static final Logger LOG = LoggerFactory.getLogger(TokenOptions.class);
   private static final long RELOAD_SECONDS = 1;
@@ -43,6 +44,42 @@ final class TokenOptions {
               + " TENON_WORKER_TOKEN).")
   private List<String> worker = inEnvironment("TENON_WORKER_TOKEN");
 
+  @Option(
+      names = "--cluster-secret",
+      paramLabel = "SECRET",
+      description =
+          "What nodes prove to each other on the cluster port; keep it in --config (default:"
+              + " TENON_CLUSTER_SECRET, or else the admin token).")
+  private List<String> cluster = inEnvironment("TENON_CLUSTER_SECRET");
+
+  /** What a node's HTTP port and its cluster port accept at one moment. */
+  record Credentials(Keyring keyring, List<String> secrets) {
+    Credentials {
+      if (secrets.size() > ClusterSecret.MAX_SECRETS
+          || secrets.stream().anyMatch(secret -> !secret.matches("[!-~]+"))) {
+        throw badInput(
+            "A node takes up to %d cluster secrets, of visible ASCII characters with no spaces.",
+            ClusterSecret.MAX_SECRETS);
+      }
+      if (Stream.of(keyring.reader(), keyring.worker())
+          .flatMap(List::stream)
+          .anyMatch(secrets::contains)) {
+        throw badInput(
+            "The cluster secret allows all that the admin token does, so it must differ from the"
+                + " read and worker tokens.");
+      }
+    }
+
+    static Credentials of(Keyring keyring, List<String> cluster) {
+      return new Credentials(keyring, cluster.isEmpty() ? keyring.admin() : cluster);
+    }
+
+    @Override
+    public String toString() {
+      return "credentials";
+    }
+  }
+
   private static List<String> inEnvironment(String name) {
     return Stream.ofNullable(System.getenv(name)).filter(token -> !token.isEmpty()).toList();
   }
@@ -53,29 +90,35 @@ final class TokenOptions {
   }
 
   /**
-   * What the port accepts. The tokens that came from a config file follow its changes.
+   * What the ports accept. The tokens and secrets that came from a config file follow its changes.
    *
    * @param forWorkers whether it serves workers
    */
-  Supplier<Keyring> keyring(@Nullable Path config, boolean forWorkers) {
-    Keyring first = new Keyring(admin, reader, forWorkers ? worker : List.of());
-    if (config == null || first.admin().isEmpty()) {
+  Supplier<Credentials> credentials(@Nullable Path config, boolean forWorkers) {
+    Credentials first =
+        Credentials.of(new Keyring(admin, reader, forWorkers ? worker : List.of()), cluster);
+    if (config == null || first.secrets().isEmpty()) {
       return () -> first;
     }
     JsonNode before = ConfigFile.read(config);
-    AtomicReference<Keyring> latest = new AtomicReference<>(first);
+    AtomicReference<Credentials> latest = new AtomicReference<>(first);
     AtomicReference<String> trouble = new AtomicReference<>("");
     return Suppliers.memoizeWithExpiration(
         () -> {
           try {
             JsonNode now = ConfigFile.read(config);
-            Keyring next =
-                new Keyring(
-                    follow(admin, "token", before, now),
-                    follow(reader, "read-token", before, now),
-                    forWorkers ? follow(worker, "worker-token", before, now) : List.of());
-            if (next.admin().isEmpty()) {
+            Credentials next =
+                Credentials.of(
+                    new Keyring(
+                        follow(admin, "token", before, now),
+                        follow(reader, "read-token", before, now),
+                        forWorkers ? follow(worker, "worker-token", before, now) : List.of()),
+                    follow(cluster, "cluster-secret", before, now));
+            if (next.keyring().admin().isEmpty() && !latest.get().keyring().admin().isEmpty()) {
               throw badInput("It has no admin token.");
+            }
+            if (next.secrets().isEmpty()) {
+              throw badInput("It has no cluster secret.");
             }
             if (!next.equals(latest.getAndSet(next))) {
               LOG.info("The tokens in {} have changed, and now hold.", config);

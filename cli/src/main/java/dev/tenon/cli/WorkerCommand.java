@@ -3,31 +3,28 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
-import com.google.common.util.concurrent.UncheckedExecutionException;
-import dev.tenon.api.Failure;
-import dev.tenon.api.Tokens;
+import dev.tenon.api.Endpoint;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.jobs.exec.Program;
+import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.HazelcastTransport;
 import dev.tenon.tracker.cluster.Network;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.remote.HttpTransport;
-import dev.tenon.tracker.remote.Keyring;
 import dev.tenon.tracker.remote.RemoteLink;
+import dev.tenon.tracker.service.Link;
+import dev.tenon.worker.BlockAccess;
 import dev.tenon.worker.BlockServer;
 import dev.tenon.worker.Worker;
 import dev.tenon.worker.WorkerSettings;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -108,15 +105,19 @@ final class WorkerCommand implements Callable<Integer> {
       description = "Work for these masters' REST ports, with --worker-token, and join no cluster.")
   private List<String> servers = List.of();
 
-  @Option(names = "--insecure", description = "Allow --server to be plain HTTP beyond loopback.")
+  @Option(
+      names = "--insecure",
+      description =
+          "Beyond loopback, allow a cluster port with no secret, or a --server in plain HTTP.")
   private boolean insecure;
 
   @Mixin private HttpOptions http = new HttpOptions();
 
   @Mixin private NetworkOptions options = new NetworkOptions();
 
-  Network network() {
-    return options.network(0, List.of(Network.LOOPBACK + ":" + Network.MASTER_PORT));
+  Network network(ClusterSecret secret) {
+    return options.network(
+        0, List.of(Network.LOOPBACK + ":" + Network.MASTER_PORT), secret, insecure);
   }
 
   @Override
@@ -131,52 +132,36 @@ final class WorkerCommand implements Callable<Integer> {
             .withLabels(List.of(WorkerSettings.labelOf(name)));
     try (Resources resources = new Resources()) {
       resources.closeOnExit();
-      HttpTransport masters =
-          servers.isEmpty() ? null : new HttpTransport(servers, http.tokens.ofWorker(), insecure);
-      if (masters != null && options.namesCluster()) {
-        throw badInput("--server goes without --join and --discovery; leave those out.");
-      }
-      BlockServer blocks = resources.add(blockServer(settings.roots(), masters));
-      Worker worker =
+      Supplier<TokenOptions.Credentials> credentials =
+          http.tokens.credentials(options.config, false);
+      // Either shows that the masters are guarded, so that the port may listen beyond loopback.
+      List<String> held =
+          Stream.concat(
+                  credentials.get().secrets().stream(), Stream.ofNullable(http.tokens.ofWorker()))
+              .toList();
+      Endpoint endpoint = http.endpoint(0, settings.roots(), held);
+      Link link =
+          resources.add(link(new ClusterSecret(() -> credentials.get().secrets()), settings));
+      BlockServer blocks =
           resources.add(
-              Worker.start(
-                  resources.add(
-                      masters == null
-                          ? HazelcastTransport.worker(network(), settings.session())
-                          : new RemoteLink(masters)),
-                  settings,
-                  types,
-                  requireNonNullElse(url, blocks.url())));
+              new BlockServer(
+                  endpoint,
+                  new BlockAccess(endpoint, link.dispatch(), () -> credentials.get().keyring())));
+      Worker worker =
+          resources.add(Worker.start(link, settings, types, requireNonNullElse(url, blocks.url())));
       resources.add(() -> worker.drain(Duration.ofMillis(grace)));
       worker.awaitDrained();
     }
     return 0;
   }
 
-  /**
-   * A worker that has only its own token asks the masters about each reader's, so that it need not
-   * hold the admin's.
-   */
-  private BlockServer blockServer(List<Path> roots, @Nullable HttpTransport masters) {
-    Supplier<Keyring> keyring = http.tokens.keyring(options.config, false);
-    String own = http.tokens.ofWorker();
-    if (masters == null || own == null || !keyring.get().admin().isEmpty()) {
-      return new BlockServer(
-          http.endpoint(0, roots, keyring.get().admin()), header -> keyring.get().roleOf(header));
+  private Link link(ClusterSecret secret, WorkerSettings settings) {
+    if (servers.isEmpty()) {
+      return HazelcastTransport.worker(network(secret), settings.session());
     }
-    LoadingCache<String, Tokens.Role> roles =
-        CacheBuilder.newBuilder()
-            .maximumSize(100)
-            .expireAfterWrite(Duration.ofSeconds(10))
-            .build(CacheLoader.from(masters::roleOf));
-    return new BlockServer(
-        http.endpoint(0, roots, List.of(own)),
-        header -> {
-          try {
-            return roles.getUnchecked(requireNonNullElse(header.apply("Authorization"), "none"));
-          } catch (UncheckedExecutionException e) {
-            throw Failure.of(requireNonNullElse(e.getCause(), e)).toException();
-          }
-        });
+    if (options.namesCluster()) {
+      throw badInput("--server goes without --join and --discovery; leave those out.");
+    }
+    return new RemoteLink(new HttpTransport(servers, http.tokens.ofWorker(), insecure));
   }
 }

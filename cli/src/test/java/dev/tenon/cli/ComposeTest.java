@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,13 +22,18 @@ import org.yaml.snakeyaml.Yaml;
 @Tag("drill")
 class ComposeTest {
   private static final List<String> HOSTS =
-      List.of("master-1", "master-2", "master-3", "worker", "portless");
+      List.of("master-1", "master-2", "master-3", "worker", "portless", "stranger");
 
   @Test
   void itsClusterFormsAndJoins(@TempDir Path dir) throws Exception {
     Files.copy(
         Path.of(System.getProperty("tenon.home"), "compose.yaml"), dir.resolve("compose.yaml"));
     Namespace.run(ComposeTest.class, "up", dir);
+  }
+
+  /** Each variable stands for its own name, so that no two have the same value. */
+  private static String filledIn(JsonNode text) {
+    return text.asText().replaceAll("\\$\\{(\\w+).*}", "$1");
   }
 
   static void up(Path dir) throws Exception {
@@ -48,8 +52,6 @@ class ComposeTest {
     database.sql("CREATE DATABASE tenon OWNER tenon");
     Path names = Logs.write(dir.resolve("hosts"), "127.0.0.1 localhost\n10.77.0.100 database\n");
     Processes processes = new Processes(dir);
-    processes.environment.putAll(
-        Map.of("TENON_TOKEN", "token", "JDK_JAVA_OPTIONS", "-Djdk.net.hosts.file=" + names));
     List<Process> nodes = new ArrayList<>();
     for (String host : HOSTS) {
       String address = "10.77.0." + (nodes.size() + 1);
@@ -60,10 +62,18 @@ class ComposeTest {
       // As in Docker, a name resolves only once its container is there.
       Files.writeString(names, address + " " + host + "\n", StandardOpenOption.APPEND);
       List<String> command = new ArrayList<>();
-      services
-          .path(host.equals("portless") ? "worker" : host)
-          .path("command")
-          .forEach(word -> command.add(word.asText().replaceAll("\\$\\{.*}", "password")));
+      JsonNode service = services.path(host.startsWith("master") ? host : "worker");
+      service.path("command").forEach(word -> command.add(filledIn(word)));
+      processes.environment.clear();
+      processes.environment.put("JDK_JAVA_OPTIONS", "-Djdk.net.hosts.file=" + names);
+      service
+          .path("environment")
+          .properties()
+          .forEach(each -> processes.environment.put(each.getKey(), filledIn(each.getValue())));
+      if (host.equals("stranger")) {
+        processes.environment.remove("TENON_CLUSTER_SECRET");
+        command.add("--insecure");
+      }
       if (host.equals("portless")) {
         command.replaceAll(word -> word.replace(":5701", ""));
       }
@@ -71,7 +81,9 @@ class ComposeTest {
       nodes.add(processes.start(command));
       processes.awaitLog(
           nodes.get(nodes.size() - 1),
-          host.startsWith("master") ? "The master is up" : "is connected");
+          host.startsWith("master")
+              ? "The master is up"
+              : host.equals("stranger") ? "asks for a cluster secret" : "is connected");
     }
     for (Process master : nodes.subList(0, 3)) {
       until(
@@ -79,6 +91,8 @@ class ComposeTest {
               assertThat(processes.log(master))
                   .containsPattern("Ready, with the masters [^,]+,[^,]+,[^,]+"));
     }
+    assertThat(processes.exit(nodes.get(HOSTS.indexOf("stranger")))).isEqualTo(2);
+    processes.environment.put("TENON_TOKEN", "TENON_TOKEN");
     Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
     Process join =
         processes.start(

@@ -6,6 +6,7 @@ import static dev.tenon.testing.Logs.files;
 import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.Discovery;
 import dev.tenon.tracker.cluster.Network;
 import java.io.IOException;
@@ -38,8 +39,8 @@ class ConfigFileTest {
             .commandSpec()
             .userObject();
     return loaded instanceof MasterCommand master
-        ? master.network()
-        : ((WorkerCommand) loaded).network();
+        ? master.network(ClusterSecret.NONE)
+        : ((WorkerCommand) loaded).network(ClusterSecret.NONE);
   }
 
   @ParameterizedTest
@@ -64,7 +65,14 @@ class ConfigFileTest {
         write(dir.resolve("w.yaml"), "\uFEFFport: 1\r\ncluster: lab\r\njoin: [a:1, b:2]\r\n");
     assertThat(load("worker", "--config", file, "--port", 2))
         .isEqualTo(
-            new Network("lab", "127.0.0.1", 2, null, new Discovery.Tcp(List.of("a:1", "b:2"))));
+            new Network(
+                "lab",
+                "127.0.0.1",
+                2,
+                null,
+                new Discovery.Tcp(List.of("a:1", "b:2")),
+                ClusterSecret.NONE,
+                false));
     assertThat(load("worker", "--join", "c:3", "--config", file).discovery())
         .isEqualTo(new Discovery.Tcp(List.of("c:3")));
   }
@@ -79,6 +87,9 @@ class ConfigFileTest {
         "join: {a: 1}|a value or a list",
         "discovery: multicast|--interface",
         "discovery: aws|--aws-region",
+        "cluster-secret: two words|no spaces",
+        "{token: a, read-token: b, cluster-secret: b}|must differ",
+        "public-address: 10.0.0.1:5702|needs a secret",
         "join: http://x|HOST:PORT",
         "interface: nope0|no interface 'nope0'"
       })

@@ -47,7 +47,7 @@ final class Drill implements AutoCloseable {
     void strike() throws Exception;
   }
 
-  Drill(Path dir, List<String> masters, List<String> urls) throws IOException {
+  Drill(Path dir, List<String> masters, List<String> urls, String secret) throws IOException {
     this.dir = dir;
     this.urls = urls;
     api = new Servers(urls);
@@ -58,7 +58,7 @@ final class Drill implements AutoCloseable {
             OPTIONS)
         .ok();
     awaitOneCluster();
-    client = Tenon.connect("tenon", masters);
+    client = Tenon.connect("tenon", masters, secret);
   }
 
   void run(String name, Fault fault) throws Exception {

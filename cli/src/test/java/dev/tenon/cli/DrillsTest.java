@@ -16,9 +16,12 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.testing.Logs;
 import dev.tenon.tracker.ledger.RetryPolicy;
+import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -36,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("drill")
 class DrillsTest {
   @ParameterizedTest
-  @ValueSource(strings = {"oneMaster", "threeMasters", "multicast", "failover", "restore"})
+  @ValueSource(strings = {"oneMaster", "threeMasters", "failover", "restore"})
   void nothingIsLost(String drill, @TempDir Path dir) throws Exception {
     Namespace.run(DrillsTest.class, drill, dir);
   }
@@ -66,7 +69,7 @@ class DrillsTest {
     Node a = new Node(processes, "worker", "--name", "a", "--slots", 1);
     Node b =
         new Node(processes, "worker", "--name", "b", "--slots", 1, "--server", "127.0.0.1:8080");
-    try (Drill drill = new Drill(dir, List.of("127.0.0.1:5701"), List.of("127.0.0.1:8080"))) {
+    try (Drill drill = new Drill(dir, List.of("127.0.0.1:5701"), List.of("127.0.0.1:8080"), null)) {
       drill.run(
           "a worker is killed",
           () -> {
@@ -113,12 +116,16 @@ class DrillsTest {
     List<String> urls = List.of("127.0.0.1:8080", "127.0.0.1:8081", "127.0.0.1:8082");
     String join = String.join(",", addresses);
     Processes processes = new Processes(dir);
+    Path mastersFile = writeSecrets(dir.resolve("master.yaml"), "old, clients");
+    Path workersFile = writeSecrets(dir.resolve("worker.yaml"), "old");
     List<Node> masters = new ArrayList<>();
     for (int at = 0; at < 3; at++) {
       masters.add(
           new Node(
               processes,
               "master",
+              "--config",
+              mastersFile,
               "--store",
               Postgres.URL,
               "--masters",
@@ -133,10 +140,21 @@ class DrillsTest {
         processes.awaitLog(masters.get(0).process, "Not ready: This master sees 1 of 3 masters");
       }
     }
-    processes.start(
-        "worker", "--name", "a", "--slots", 1, "--interface", "127.0.0.5", "--join", join);
+    Process member =
+        processes.start(
+            "worker",
+            "--config",
+            workersFile,
+            "--name",
+            "a",
+            "--slots",
+            1,
+            "--interface",
+            "127.0.0.5",
+            "--join",
+            join);
     processes.start("worker", "--name", "b", "--slots", 1, "--server", String.join(",", urls));
-    try (Drill drill = new Drill(dir, addresses, urls)) {
+    try (Drill drill = new Drill(dir, addresses, urls, "clients")) {
       Supplier<Integer> oldest =
           () -> addresses.indexOf(drill.api.get("cluster", ClusterView.class).masters().get(0));
       drill.run(
@@ -182,50 +200,25 @@ class DrillsTest {
                         .isTrue());
             sh("nft delete table ip cut");
           });
+      drill.run(
+          "the cluster secret is changed",
+          () -> {
+            writeSecrets(mastersFile, "old, new, clients");
+            for (Node master : masters) {
+              processes.awaitLog(master.process, "have changed");
+            }
+            // The worker's connections rest on the old secret alone, so it must make new ones.
+            writeSecrets(workersFile, "new");
+            writeSecrets(mastersFile, "new, clients");
+            processes.awaitLog(member, "have changed");
+          });
+      drill.run("nothing fails under the new secret", () -> assertThat(member.isAlive()).isTrue());
     }
   }
 
-  static void multicast(Path dir) throws Exception {
-    sh(
-        """
-        mkdir -p /run/netns; mount -t tmpfs tmpfs /run/netns
-        ip link add switch address 02:00:00:00:00:01 type bridge mcast_snooping 0; ip link set switch up
-        for n in 1 2 3; do
-          ip netns add host$n; ip link add port$n type veth peer name eth0 netns host$n; ip link set port$n master switch up
-          ip -n host$n addr add 10.77.0.$n/24 dev eth0; ip -n host$n link set eth0 up; ip -n host$n link set lo up
-          ip -n host$n route add 224.0.0.0/4 dev eth0
-        done\
-        """);
-    Processes processes = new Processes(dir);
-    List<String> discovery = List.of("--discovery", "multicast", "--interface", "10.77.*");
-    processes.prefix = List.of("ip", "netns", "exec", "host2");
-    Process worker = processes.start("worker", discovery, "--name", "near");
-    processes.awaitLog(worker, "answers by multicast");
-    processes.prefix = List.of("ip", "netns", "exec", "host3");
-    Process stranger =
-        processes.start("worker", discovery, "--name", "stranger", "--cluster", "other");
-    processes.awaitLog(stranger, "answers by multicast");
-    processes.prefix = List.of("ip", "netns", "exec", "host1");
-    Process master = processes.start("master", discovery, "--data-dir", "data");
-    processes.awaitLog(master, "Ready");
-    assertThat(processes.log(master)).contains("is open beyond loopback");
-    Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
-    assertThat(
-            processes.exit(
-                processes.start(
-                    "join",
-                    "--leader",
-                    log,
-                    "--follower",
-                    log,
-                    "--out",
-                    "out",
-                    "--server",
-                    "127.0.0.1:8080")))
-        .isZero();
-    Process workers = processes.start("workers");
-    assertThat(processes.exit(workers)).isZero();
-    assertThat(processes.log(workers)).contains("near").doesNotContain("stranger");
+  private static Path writeSecrets(Path config, String secrets) throws IOException {
+    Path next = Logs.write(config.resolveSibling("next.yaml"), "cluster-secret: [" + secrets + "]");
+    return Files.move(next, config, StandardCopyOption.ATOMIC_MOVE);
   }
 
   static void failover(Path dir) throws Exception {

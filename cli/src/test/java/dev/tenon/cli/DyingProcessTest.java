@@ -82,7 +82,7 @@ class DyingProcessTest {
       processes.awaitLog(master, "Ready");
       Processes.signal(master, "STOP");
       Process worker = processes.start("worker", "--join", "127.0.0.1:" + port);
-      processes.awaitLog(worker, "may be slow or frozen. This node waits");
+      processes.awaitLog(worker, "may be slow or frozen");
       Processes.signal(master, "CONT");
       processes.awaitLog(worker, "is connected");
     }

@@ -124,7 +124,7 @@ class FeedReadingTest {
   }
 
   @Test
-  void aWorkerServesRangesOfBlocksInsideItsRootsToThoseWithAToken() throws Exception {
+  void aWorkerServesRangesOfBlocksInsideItsRootsToTheAdmin() throws Exception {
     Path out = join();
     Path file = Logs.files(out.resolve("leader")).get(0);
     Path outside = Logs.files(out.resolve("follower")).get(0);
@@ -134,7 +134,8 @@ class FeedReadingTest {
     try (BlockServer server =
         new BlockServer(
             Endpoint.loopback(0, new Tokens("admin", "look"), List.of(out.resolve("leader"))))) {
-      assertThat(get(server, file, "look", "all")).isEqualTo("200 " + text);
+      assertThat(get(server, file, "admin", "all")).isEqualTo("200 " + text);
+      assertThat(get(server, file, "look", "all")).startsWith("403");
       assertThat(get(server, file, "admin", "bytes=3-7")).isEqualTo("206 " + text.substring(3, 8));
       assertThat(get(server, file, "admin", "bytes=-4"))
           .isEqualTo("206 " + text.substring(text.length() - 4));

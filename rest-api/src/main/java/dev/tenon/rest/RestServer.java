@@ -38,6 +38,7 @@ public final class RestServer implements AutoCloseable {
   /** Listens at once. The keyring is asked for each request, in place of the endpoint's tokens. */
   public RestServer(
       Endpoint settings, Supplier<Keyring> keyring, Services link, Installation installation) {
+    link.useRoles(digest -> keyring.get().roleOfDigest(digest));
     remote = new LinkResource(link);
     Tracker tracker = link.tracker();
     this.settings = settings;

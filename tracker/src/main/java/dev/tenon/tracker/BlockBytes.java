@@ -70,6 +70,11 @@ final class BlockBytes {
         http.setReadTimeout(TIMEOUT_MILLIS);
         http.setInstanceFollowRedirects(false);
         http.setRequestProperty("Authorization", "Bearer " + requireNonNullElse(token, ""));
+        if (http.getResponseCode() == HttpURLConnection.HTTP_UNAVAILABLE) {
+          // It waits for a master to check the token.
+          away = true;
+          continue;
+        }
         if (http.getResponseCode() != HttpURLConnection.HTTP_OK) {
           failure =
               badInput(

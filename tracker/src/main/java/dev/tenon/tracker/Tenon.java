@@ -12,6 +12,7 @@ import dev.tenon.api.source.Sources;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.state.State;
 import dev.tenon.api.state.Subscription;
+import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.HazelcastTransport;
 import dev.tenon.tracker.ledger.RetryPolicy;
 import dev.tenon.tracker.remote.HttpTransport;
@@ -65,9 +66,8 @@ public final class Tenon implements AutoCloseable {
    * tenon}.
    */
   public static Tenon connect(String... masters) {
-    String token = System.getenv("TENON_TOKEN");
     return Stream.of(masters).anyMatch(master -> master.contains("://"))
-        ? connect(List.of(masters), token == null || token.isEmpty() ? null : token)
+        ? connect(List.of(masters), inEnvironment("TENON_TOKEN"))
         : connect("tenon", List.of(masters));
   }
 
@@ -82,8 +82,25 @@ public final class Tenon implements AutoCloseable {
     return new Tenon(new RemoteLink(new HttpTransport(urls, token, false)).checked(), () -> {});
   }
 
+  /**
+   * Connects by the masters' cluster ports, with the secret in {@code TENON_CLUSTER_SECRET}, or
+   * else in {@code TENON_TOKEN}.
+   */
   public static Tenon connect(String cluster, List<String> masters) {
-    return new Tenon(HazelcastTransport.client(cluster, masters), () -> {});
+    String secret = inEnvironment("TENON_CLUSTER_SECRET");
+    return connect(cluster, masters, secret == null ? inEnvironment("TENON_TOKEN") : secret);
+  }
+
+  /** Connects by the masters' cluster ports. The secret is null only for masters that have none. */
+  public static Tenon connect(String cluster, List<String> masters, @Nullable String secret) {
+    List<String> secrets = Stream.ofNullable(secret).toList();
+    return new Tenon(
+        HazelcastTransport.client(cluster, masters, new ClusterSecret(() -> secrets)), () -> {});
+  }
+
+  private static @Nullable String inEnvironment(String name) {
+    String value = System.getenv(name);
+    return value == null || value.isEmpty() ? null : value;
   }
 
   /**

@@ -114,9 +114,11 @@ public final class BlockServer implements AutoCloseable {
   }
 
   private Path fileOf(HttpExchange http) {
-    if (roles.apply(http.getRequestHeaders()::getFirst) == Tokens.Role.NONE) {
+    Tokens.Role role = roles.apply(http.getRequestHeaders()::getFirst);
+    if (role != Tokens.Role.ADMIN) {
       throw new TenonException(
-          ErrorCode.UNAUTHORIZED, "This worker needs its token; set TENON_TOKEN.");
+          role == Tokens.Role.NONE ? ErrorCode.UNAUTHORIZED : ErrorCode.FORBIDDEN,
+          "A worker serves blocks only for the admin token; set TENON_TOKEN.");
     }
     String query = requireNonNullElse(http.getRequestURI().getRawQuery(), "");
     if (!http.getRequestMethod().equals("GET") || !query.startsWith("path=")) {

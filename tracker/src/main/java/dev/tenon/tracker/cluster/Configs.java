@@ -5,12 +5,15 @@ import com.hazelcast.client.config.ClientConnectionStrategyConfig;
 import com.hazelcast.config.ClassFilter;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.DiscoveryStrategyConfig;
+import com.hazelcast.config.ExecutorConfig;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.NetworkConfig;
 import com.hazelcast.config.SerializationConfig;
+import com.hazelcast.config.SocketInterceptorConfig;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.spi.impl.executionservice.ExecutionService;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -60,6 +63,7 @@ final class Configs {
 
   /** The port is that of a master whose address names none. */
   private static Config config(Network network, int masterPort) {
+    network.checkGuarded();
     Config config = new Config().setClusterName(network.cluster());
     PROPERTIES.forEach(config::setProperty);
     config.getMetricsConfig().setEnabled(false);
@@ -76,6 +80,10 @@ final class Configs {
             .setPort(network.port())
             .setPortAutoIncrement(false)
             .setPublicAddress(network.publicAddress());
+    listening.setSocketInterceptorConfig(intercepting(new Gate(network.secret(), Gate.LIMIT)));
+    // Handshakes run on this pool, whose 16 threads a few silent callers would take up.
+    config.addExecutorConfig(
+        new ExecutorConfig(ExecutionService.IO_EXECUTOR, 4 * Gate.MAX_UNPROVEN));
     listening.getInterfaces().setEnabled(true).addInterface(network.host());
     JoinConfig join = listening.getJoin();
     join.getAutoDetectionConfig().setEnabled(false);
@@ -96,6 +104,14 @@ final class Configs {
       use(new MasterFinder(discovery::addresses), config);
     }
     return config;
+  }
+
+  private static SocketInterceptorConfig intercepting(Gate gate) {
+    return new SocketInterceptorConfig().setEnabled(true).setImplementation(gate);
+  }
+
+  static Gate gate(Config member) {
+    return (Gate) member.getNetworkConfig().getSocketInterceptorConfig().getImplementation();
   }
 
   private static void use(MasterFinder masters, Config config) {
@@ -120,7 +136,7 @@ final class Configs {
   }
 
   /** A client that connects, and reconnects, in the background for as long as it lives. */
-  static ClientConfig client(String cluster, Discovery.Tcp masters) {
+  static ClientConfig client(String cluster, Discovery.Tcp masters, Gate gate) {
     ClientConfig config =
         new ClientConfig()
             .setClusterName(cluster)
@@ -132,6 +148,7 @@ final class Configs {
         .getNetworkConfig()
         .setAddresses(masters.masters())
         .setConnectionTimeout(2000)
+        .setSocketInterceptorConfig(intercepting(gate))
         .getAutoDetectionConfig()
         .setEnabled(false);
     config

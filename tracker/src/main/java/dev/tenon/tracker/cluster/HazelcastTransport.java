@@ -30,24 +30,31 @@ public final class HazelcastTransport implements RemoteLink.Transport {
   private static final long CALL_SECONDS = 30;
 
   private final HazelcastInstance node;
-  private final String absent;
+  private final String cluster;
+  private final Discovery discovery;
+  private final Gate gate;
 
-  private HazelcastTransport(HazelcastInstance node, String cluster, Discovery discovery) {
+  private HazelcastTransport(
+      HazelcastInstance node, String cluster, Discovery discovery, Gate gate) {
     this.node = node;
-    this.absent = "No master of the cluster '" + cluster + "' answers " + discovery.where() + ".";
+    this.cluster = cluster;
+    this.discovery = discovery;
+    this.gate = gate;
   }
 
   /** Connects a Hazelcast client, or says that nobody answers. */
-  public static RemoteLink client(String cluster, List<String> masters) {
+  public static RemoteLink client(String cluster, List<String> masters, ClusterSecret secret) {
     if (masters.isEmpty()) {
       throw badInput("Name at least one master, as HOST:PORT.");
     }
     Discovery.Tcp addresses = new Discovery.Tcp(masters);
+    Gate gate = new Gate(secret, Gate.LIMIT);
     return new RemoteLink(
             new HazelcastTransport(
-                HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses)),
+                HazelcastClient.newHazelcastClient(Configs.client(cluster, addresses, gate)),
                 cluster,
-                addresses))
+                addresses,
+                gate))
         .checked();
   }
 
@@ -58,7 +65,10 @@ public final class HazelcastTransport implements RemoteLink.Transport {
     config.getMemberAttributeConfig().setAttribute(SESSION, session);
     return new RemoteLink(
         new HazelcastTransport(
-            Members.start(config, network), network.cluster(), network.discovery()));
+            Members.start(config, network),
+            network.cluster(),
+            network.discovery(),
+            Configs.gate(config)));
   }
 
   @Override
@@ -72,11 +82,7 @@ public final class HazelcastTransport implements RemoteLink.Transport {
           node.getCluster().getMembers().stream()
               .filter(member -> !member.isLiteMember())
               .findFirst()
-              .orElseThrow(
-                  () ->
-                      new TenonException(
-                          ErrorCode.UNAVAILABLE,
-                          requireNonNullElse(Configs.discoveryProblem(node), absent)));
+              .orElseThrow(this::noMaster);
       if (Quorum.protocolOf(master) != Protocol.CURRENT && call.carriesHeartbeat()) {
         throw new TenonException(
             ErrorCode.FORBIDDEN,
@@ -92,6 +98,28 @@ public final class HazelcastTransport implements RemoteLink.Transport {
     } catch (ExecutionException | TimeoutException | RuntimeException e) {
       throw MapEntries.unavailable(e);
     }
+  }
+
+  /** Only a refusal by every master that was named is final, since one may learn a secret late. */
+  private TenonException noMaster() {
+    String problem = gate.problem();
+    if (problem != null
+        && discovery instanceof Discovery.Tcp tcp
+        && gate.refusals() >= Math.max(1, tcp.masters().size())) {
+      return new TenonException(ErrorCode.UNAUTHORIZED, problem);
+    }
+    String absent =
+        "No master of the cluster '"
+            + cluster
+            + "' answers "
+            + discovery.where()
+            + "."
+            + (problem == null ? "" : " " + problem)
+            + (discovery instanceof Discovery.Multicast
+                ? " One with another cluster secret would not."
+                : "");
+    return new TenonException(
+        ErrorCode.UNAVAILABLE, requireNonNullElse(Configs.discoveryProblem(node), absent));
   }
 
   @Override

@@ -32,7 +32,7 @@ public final class Master implements AutoCloseable {
     MapEntries.configure(config, store);
     Quorum.configure(config, store, masters);
     member = Members.start(config, network);
-    quorum = new Quorum(member, store);
+    quorum = new Quorum(member, store, network.isUnguarded());
     checkBelonging();
     // Not before, or a master that is refused would keep the older ones from starting again.
     store.upgrade();
@@ -103,16 +103,6 @@ public final class Master implements AutoCloseable {
   /** Where workers join it. */
   public String address() {
     return Quorum.address(member.getCluster().getLocalMember());
-  }
-
-  /** Whether other machines may reach its cluster port. */
-  public boolean isExposed() {
-    return !member
-        .getCluster()
-        .getLocalMember()
-        .getSocketAddress()
-        .getAddress()
-        .isLoopbackAddress();
   }
 
   /** Leaves the store open. */

@@ -53,7 +53,7 @@ final class Members {
             network.host(), network.port(), e.getMessage());
       }
       try {
-        HazelcastInstance member = Hazelcast.newHazelcastInstance(config);
+        HazelcastInstance member = GatedMember.start(config);
         member
             .getLifecycleService()
             .addLifecycleListener(

@@ -19,9 +19,16 @@ import org.jspecify.annotations.Nullable;
  * @param face an interface's name, its address, or a pattern such as {@code 10.0.*.*}
  * @param port 0 for any free one
  * @param publicAddress where the others reach it through NAT, or null
+ * @param insecure whether it may listen beyond loopback with no secret
  */
 public record Network(
-    String cluster, String face, int port, @Nullable String publicAddress, Discovery discovery) {
+    String cluster,
+    String face,
+    int port,
+    @Nullable String publicAddress,
+    Discovery discovery,
+    ClusterSecret secret,
+    boolean insecure) {
   public static final String LOOPBACK = "127.0.0.1";
   public static final int MASTER_PORT = 5701;
 
@@ -40,7 +47,24 @@ public record Network(
   }
 
   public static Network loopback(int port, List<String> join) {
-    return new Network("tenon", LOOPBACK, port, null, new Discovery.Tcp(join));
+    return new Network(
+        "tenon", LOOPBACK, port, null, new Discovery.Tcp(join), ClusterSecret.NONE, false);
+  }
+
+  /** Whether other machines may reach the port, and it asks them for no secret. */
+  public boolean isUnguarded() {
+    return !secret.isSet()
+        && (!host().startsWith("127.")
+            || (publicAddress != null
+                && !publicAddress.matches("(localhost|127(\\.\\d+){3})(:\\d+)?")));
+  }
+
+  void checkGuarded() {
+    if (!insecure && isUnguarded()) {
+      throw badInput(
+          "Beyond loopback the cluster port needs a secret; set TENON_CLUSTER_SECRET on every node,"
+              + " or pass --insecure to let anyone in.");
+    }
   }
 
   /** The IPv4 address of the interface. */

@@ -26,8 +26,10 @@ final class Quorum {
   private final HazelcastInstance member;
   private final SqlStore store;
   private final int expected;
+  private final boolean insecure;
 
-  Quorum(HazelcastInstance member, SqlStore store) {
+  Quorum(HazelcastInstance member, SqlStore store, boolean insecure) {
+    this.insecure = insecure;
     this.member = member;
     this.store = store;
     expected = Integer.parseInt(member.getCluster().getLocalMember().getAttribute(EXPECTED));
@@ -132,7 +134,8 @@ final class Quorum {
                         Optional.ofNullable(node.getAttribute(HazelcastTransport.SESSION))
                             .map(WorkerInfo::nameOf)
                             .orElse(null)))
-            .toList());
+            .toList(),
+        insecure);
   }
 
   static String address(Member member) {
@@ -140,7 +143,6 @@ final class Quorum {
   }
 
   static int protocolOf(Member master) {
-    String stated = master.getAttribute(PROTOCOL);
-    return stated == null ? Protocol.UNSTATED : Integer.parseInt(stated);
+    return Integer.parseInt(master.getAttribute(PROTOCOL));
   }
 }

@@ -6,6 +6,7 @@ import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.dataset.DeleteSpec;
@@ -34,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +48,28 @@ public final class Dispatcher implements Dispatch {
   private final Jobs jobs;
   private final Workers workers;
 
+  // A master that does not know its tokens yet must not pass for one that has none.
+  private volatile Function<String, Tokens.@Nullable Role> roles =
+      digest -> {
+        throw new TenonException(ErrorCode.UNAVAILABLE, "The master is starting; try again.");
+      };
+
   private record PageId(long job, long submittedAt, int round, int step, int number) {}
 
   public Dispatcher(Entries entries, Jobs jobs, Workers workers) {
     this.entries = entries;
     this.jobs = jobs;
     this.workers = workers;
+  }
+
+  /** Says how {@link #roleOf} is answered. */
+  public void useRoles(Function<String, Tokens.@Nullable Role> roles) {
+    this.roles = roles;
+  }
+
+  @Override
+  public Tokens.@Nullable Role roleOf(String digest) {
+    return roles.apply(digest);
   }
 
   @Override

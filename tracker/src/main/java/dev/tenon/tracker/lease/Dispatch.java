@@ -3,6 +3,7 @@ package dev.tenon.tracker.lease;
 import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.join.JoinProgress;
 import java.util.List;
@@ -36,6 +37,12 @@ public interface Dispatch {
   long count(String event);
 
   long now();
+
+  /**
+   * What the masters allow a caller whose {@code Authorization} header has this digest, or null if
+   * they have no tokens.
+   */
+  Tokens.@Nullable Role roleOf(String digest);
 
   /** Says that a worker is gone, so that what it held is queued again at once. */
   void leave(String session);

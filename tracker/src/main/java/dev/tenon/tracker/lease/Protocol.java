@@ -5,10 +5,7 @@ package dev.tenon.tracker.lease;
  * tasks share. The number rises with each release that cannot run beside the one before.
  */
 public final class Protocol {
-  public static final int CURRENT = 2;
-
-  /** The first release states none. */
-  public static final int UNSTATED = 1;
+  public static final int CURRENT = 3;
 
   private Protocol() {}
 
@@ -18,13 +15,12 @@ public final class Protocol {
         + node
         + " speaks cluster protocol "
         + protocol
-        + (protocol == UNSTATED ? " (release 198aecd)" : "")
         + ", and "
         + self
         + " speaks "
         + CURRENT
         + "; upgrade "
         + (protocol < CURRENT ? node : self)
-        + ", as docs/upgrading.md describes.";
+        + ", as CHANGELOG.md describes.";
   }
 }

@@ -21,10 +21,6 @@ public record WorkerInfo(
     int protocol) {
   private static final char SEPARATOR = '#';
 
-  public WorkerInfo {
-    protocol = protocol == 0 ? Protocol.UNSTATED : protocol;
-  }
-
   /** Of this version. */
   public WorkerInfo(
       @Nullable String url, String session, int slots, List<String> labels, List<String> jobTypes) {

@@ -104,7 +104,7 @@ public final class MemoryEntries implements Entries {
 
   @Override
   public ClusterView cluster() {
-    return new ClusterView("in-process", List.of(), 0, "memory", null, List.of());
+    return new ClusterView("in-process", List.of(), 0, "memory", null, List.of(), false);
   }
 
   @Override

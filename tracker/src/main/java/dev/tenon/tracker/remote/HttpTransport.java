@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.Tokens;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -119,20 +118,8 @@ public final class HttpTransport implements RemoteLink.Transport {
             call.result(
                 text(
                     master,
-                    request(master, CALLS, authorization)
-                        .POST(HttpRequest.BodyPublishers.ofString(body)),
+                    request(master, CALLS).POST(HttpRequest.BodyPublishers.ofString(body)),
                     call.carriesHeartbeat() ? HEARTBEAT_MILLIS : CALL_MILLIS)));
-  }
-
-  /** What the masters allow a caller who sent this header. */
-  public Tokens.Role roleOf(@Nullable String theirs) {
-    return Tokens.Role.valueOf(
-        Json.parse(
-                onAnyMaster(
-                    master -> text(master, request(master, "api/v1/access", theirs), CALL_MILLIS)),
-                JsonNode.class)
-            .path("role")
-            .asText());
   }
 
   /** A refused token is tried on the others too, which may have learnt of it sooner. */
@@ -163,9 +150,9 @@ public final class HttpTransport implements RemoteLink.Transport {
     }
   }
 
-  private HttpRequest.Builder request(int master, String path, @Nullable String header) {
+  private HttpRequest.Builder request(int master, String path) {
     HttpRequest.Builder request = HttpRequest.newBuilder(masters.get(master).resolve(path));
-    return header == null ? request : request.header("Authorization", header);
+    return authorization == null ? request : request.header("Authorization", authorization);
   }
 
   private String text(int master, HttpRequest.Builder request, long millis) {
@@ -235,7 +222,7 @@ public final class HttpTransport implements RemoteLink.Transport {
         await(
             master,
             http.sendAsync(
-                request(master, SIGNALS, authorization).build(),
+                request(master, SIGNALS).build(),
                 HttpResponse.BodyHandlers.fromLineSubscriber(new Lines())),
             STREAM_MILLIS);
       } catch (TenonException e) {

@@ -2,6 +2,7 @@ package dev.tenon.tracker.service;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
+import dev.tenon.api.Tokens;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.Feeds;
@@ -28,6 +29,8 @@ import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -81,6 +84,11 @@ public final class Services implements Link {
   /** One round of the periodic work, for callers that step the tracker themselves. */
   public void sweep() {
     sweeper.sweep();
+  }
+
+  /** Says how {@link Dispatch#roleOf} is answered, which it is not until then. */
+  public void useRoles(Function<String, Tokens.@Nullable Role> roles) {
+    dispatcher.useRoles(roles);
   }
 
   /** Writes a {@link Backup}, and closes the stream if that is whole. */

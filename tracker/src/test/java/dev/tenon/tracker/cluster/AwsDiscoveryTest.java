@@ -109,7 +109,9 @@ class AwsDiscoveryTest {
         Network.LOOPBACK,
         0,
         null,
-        new Discovery.Aws("eu-west-1", "tenon=master", null, null, null, mastersPort, false, url));
+        new Discovery.Aws("eu-west-1", "tenon=master", null, null, null, mastersPort, false, url),
+        ClusterSecret.NONE,
+        false);
   }
 
   @Test

@@ -31,7 +31,7 @@ class HazelcastTrackerTest extends TrackerContract {
     MapEntries.configure(config, store);
     Quorum.configure(config, store, 1);
     member = Members.start(config, network);
-    entries = new MapEntries(member, store, new Quorum(member, store));
+    entries = new MapEntries(member, store, new Quorum(member, store, false));
     return entries;
   }
 

@@ -690,14 +690,11 @@ public abstract class TrackerContract {
   @Test
   void aWorkerOfAnotherVersionIsRefusedByNameAndGetsNoTask() {
     tracker.submit(JobRequest.of("test", "spec"));
-    WorkerInfo old =
-        Json.parse(
-            "{\"session\":\"old#1\",\"slots\":1,\"labels\":[],\"jobTypes\":[\"test\"]}",
-            WorkerInfo.class);
+    WorkerInfo old = new WorkerInfo(null, "old#1", 1, List.of(), List.of("test"), 2);
     assertThatThrownBy(
             () ->
                 dispatch.heartbeat(new Heartbeat(WorkerView.Usage.NONE, old, false, 0, List.of())))
-        .hasMessageContainingAll("the worker old", "198aecd");
+        .hasMessageContainingAll("the worker old", "protocol 2");
     assertThat(dispatch.exchange(new Exchange(old, List.of(), 1, 1))).isEmpty();
   }
 

@@ -22,7 +22,8 @@ export function roundActions(job) {
   const [route, file] =
     isTraining(job) && job.result?.entities ? ["model.zip", "model.zip"] : ["model", "model.json"];
   return [
-    h("button", { type: "button", onclick: () => download(`jobs/${job.id}/${route}`, file) }, "Model"),
+    session.role === "ADMIN" &&
+      h("button", { type: "button", onclick: () => download(`jobs/${job.id}/${route}`, file) }, "Model"),
     job.state === "RUNNING" &&
       action("Finish", "POST", `jobs/${job.id}/finish`, "End after this round, and keep the best model?"),
   ];

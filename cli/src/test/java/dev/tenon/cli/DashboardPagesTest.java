@@ -19,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -54,6 +55,74 @@ class DashboardPagesTest extends InBrowser {
       browser.sees("Steps");
       browser.press("Sign out");
     }
+    browser.driver.get("about:blank");
+    assertThat(browser.console()).allMatch(line -> line.contains("401"));
+  }
+
+  @Test
+  void everyKindOfPageIsDrawnForTheReadToken() throws IOException {
+    Path log =
+        Logs.write(
+            dir.resolve("l.csv"), "example_id,event_time,y\nzebra,1,1\nzebra,2,0\nzebras,3,0\n");
+    List<String> server = cluster.server();
+    Cli.join(
+            log,
+            log,
+            dir.resolve("out"),
+            "--joiner",
+            "attribution",
+            "--stats",
+            "example_id",
+            server)
+        .ok();
+    Cli.join(log, log, dir.resolve("no"), "--duplicates", "error", server).failedOnCluster("zebra");
+    Cli.tenon("aggregate", "--input", log, "--group-by", "example_id", server).ok();
+    Cli.tenon(
+            "train",
+            "--input",
+            log,
+            "--out",
+            dir.resolve("m"),
+            "--label",
+            "y",
+            "--features",
+            "example_id",
+            "--rounds",
+            1,
+            server)
+        .ok();
+    cluster.sources.create(
+        new SourceSpec(
+            "s",
+            1,
+            List.of(),
+            null,
+            null,
+            Files.createDirectories(dir.resolve("in")).toString(),
+            0));
+    cluster.services.feeds().create(FeedSpec.of("f", dir + "/out"));
+    cluster.keyring = Keyring.of(new Tokens("admin-secret", "read-secret"));
+    open("jobs");
+    browser.type("token", "read-secret");
+    browser.press("Sign in");
+    browser.sees("Newest first", "3 pairs");
+    Map.of(
+            "", "slots busy",
+            "jobs/1", "What another window would match",
+            "jobs/2", "only for the admin token",
+            "jobs/3", "groupCount",
+            "jobs/4", "The best model",
+            "datasets/1", "Only the admin token",
+            "sources/s", "Waits for files",
+            "feeds/f", "Epoch 1",
+            "workers", "enabled")
+        .forEach(
+            (page, text) -> {
+              open(page);
+              browser.sees(text);
+              assertThat(browser.driver.getPageSource()).as(page).doesNotContain("zebra");
+            });
+    browser.press("Sign out");
     browser.driver.get("about:blank");
     assertThat(browser.console()).allMatch(line -> line.contains("401"));
   }

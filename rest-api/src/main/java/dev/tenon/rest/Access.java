@@ -31,6 +31,10 @@ final class Access implements ContainerRequestFilter {
     this.keyring = keyring;
   }
 
+  static boolean isReader(ContainerRequestContext request) {
+    return request.getProperty(ROLE) == Tokens.Role.READER;
+  }
+
   @Override
   public void filter(ContainerRequestContext request) {
     Keyring tokens = keyring.get();

@@ -28,6 +28,7 @@ final class ChangeWatcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ChangeWatcher.class);
 
   final Events events = new Events();
+  final Events redactedEvents = new Events();
   final Throughput throughput = new Throughput();
   private final Tracker tracker;
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
@@ -58,7 +59,7 @@ final class ChangeWatcher implements AutoCloseable {
     try {
       ClusterView now = tracker.cluster();
       if (!now.equals(cluster)) {
-        events.add("cluster", now);
+        tellAll("cluster", now);
         cluster = now;
       }
       lookAtWorkers();
@@ -66,6 +67,11 @@ final class ChangeWatcher implements AutoCloseable {
     } catch (RuntimeException e) {
       LOG.debug("The tracker did not answer; the next look catches up.", e);
     }
+  }
+
+  private void tellAll(String kind, Object news) {
+    events.add(kind, news);
+    redactedEvents.add(kind, news);
   }
 
   private void lookAtWorkers() {
@@ -77,10 +83,10 @@ final class ChangeWatcher implements AutoCloseable {
             now.put(worker.name(), new WorkerNews(worker.name(), worker.mode(), worker.running())));
     now.values().stream()
         .filter(news -> !news.equals(workers.get(news.name())))
-        .forEach(news -> events.add("worker", news));
+        .forEach(news -> tellAll("worker", news));
     workers.keySet().stream()
         .filter(name -> !now.containsKey(name))
-        .forEach(name -> events.add("worker", new WorkerNews(name, null, 0)));
+        .forEach(name -> tellAll("worker", new WorkerNews(name, null, 0)));
     workers = now;
   }
 
@@ -123,6 +129,15 @@ final class ChangeWatcher implements AutoCloseable {
             job.stages().isEmpty() ? null : job.stages().get(job.stages().size() - 1));
     if (!news.equals(job.ended() ? running.remove(job.id()) : running.put(job.id(), news))) {
       events.add("job", news);
+      redactedEvents.add(
+          "job",
+          new JobNews(
+              news.id(),
+              news.type(),
+              news.state(),
+              news.phase(),
+              Redaction.waitingFor(news.waitingFor()),
+              news.stage()));
     }
   }
 
@@ -130,5 +145,6 @@ final class ChangeWatcher implements AutoCloseable {
   public void close() {
     thread.shutdownNow();
     events.close();
+    redactedEvents.close();
   }
 }

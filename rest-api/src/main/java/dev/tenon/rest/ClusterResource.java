@@ -35,6 +35,7 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("access")
   @Operation(summary = "Say what the caller's token allows. It needs none.")
   public Caller access(@Context ContainerRequestContext request) {
@@ -42,6 +43,7 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("cluster")
   @Operation(summary = "Show the cluster as this master sees it: members, store and readiness.")
   public ClusterView cluster() {
@@ -49,6 +51,7 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("cluster/throughput")
   @Operation(summary = "Rows per second over the last quarter of an hour, as this master saw them.")
   public Page<Throughput.Sample> throughput() {
@@ -56,6 +59,7 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("workers")
   @Operation(summary = "List the workers by name.")
   public Page<WorkerView> workers(
@@ -75,6 +79,7 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("workers/lost")
   @Operation(
       summary =
@@ -105,6 +110,7 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("allocations")
   @Operation(summary = "List the partitions that workers hold now.")
   public Page<Allocation> allocations(
@@ -124,10 +130,13 @@ public final class ClusterResource {
   }
 
   @GET
+  @ForReadToken
   @Path("events")
   @Produces("text/event-stream")
   @Operation(summary = "Stream changes of jobs, workers and the cluster, from after an event's id.")
-  public StreamingOutput events(@HeaderParam("Last-Event-ID") @Nullable String last) {
-    return changes.events.stream(last);
+  public StreamingOutput events(
+      @HeaderParam("Last-Event-ID") @Nullable String last,
+      @Context ContainerRequestContext request) {
+    return (Access.isReader(request) ? changes.redactedEvents : changes.events).stream(last);
   }
 }

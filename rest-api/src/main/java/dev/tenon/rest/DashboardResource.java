@@ -20,11 +20,13 @@ public final class DashboardResource {
   DashboardResource() {}
 
   @GET
+  @ForReadToken
   public Response page() throws IOException {
     return file("index", "html");
   }
 
   @GET
+  @ForReadToken
   @Path("assets/{name: [a-z-]+}.{kind: css|js|svg}")
   public Response file(@PathParam("name") String name, @PathParam("kind") String kind)
       throws IOException {

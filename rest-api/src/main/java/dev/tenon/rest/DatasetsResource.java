@@ -39,6 +39,7 @@ public final class DatasetsResource {
   }
 
   @GET
+  @ForReadToken
   @Operation(summary = "List datasets, newest first, or find the one at a path.")
   public Page<DatasetView> list(
       @QueryParam("path") @Nullable String path,
@@ -50,6 +51,7 @@ public final class DatasetsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{job}")
   @Operation(summary = "Show the dataset that a job has written or indexed.")
   public DatasetView show(@PathParam("job") long job) {
@@ -57,6 +59,7 @@ public final class DatasetsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{job}/blocks")
   @Operation(summary = "Search a dataset's block index. A page may be short and still have a next.")
   public Page<Block> blocks(
@@ -72,6 +75,7 @@ public final class DatasetsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{job}/partitions")
   @Operation(summary = "Each partition's blocks in sum, by its number.")
   public Map<Integer, DatasetView.Extent> partitions(@PathParam("job") long job) {
@@ -79,6 +83,7 @@ public final class DatasetsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{job}/preview")
   @Operation(
       summary = "Each side's columns, by its first block. The admin token gets its first rows too.")

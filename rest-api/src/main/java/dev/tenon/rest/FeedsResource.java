@@ -37,6 +37,7 @@ public final class FeedsResource {
   }
 
   @GET
+  @ForReadToken
   @Operation(summary = "List feeds by name.")
   public Page<FeedView> list(
       @QueryParam("after") @Nullable String after,
@@ -45,6 +46,7 @@ public final class FeedsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{name}")
   @Operation(summary = "Show a feed: its coverage by epoch, and its readers.")
   public FeedView show(@PathParam("name") String name) {

@@ -23,7 +23,11 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
 import jakarta.ws.rs.QueryParam;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -53,17 +57,36 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Operation(summary = "List jobs, newest first.")
   public Page<JobView> list(
       @QueryParam("state") JobView.@Nullable State state,
       @QueryParam("type") @Nullable String type,
       @QueryParam("text") @Nullable String text,
       @QueryParam("after") @Nullable String after,
-      @QueryParam("limit") @DefaultValue("100") int limit) {
-    return tracker.findJobs(new JobFilter(state, type, text), after, limit);
+      @QueryParam("limit") @DefaultValue("100") int limit,
+      @Context ContainerRequestContext request) {
+    if (text == null || !Access.isReader(request)) {
+      return tracker.findJobs(new JobFilter(state, type, text), after, limit);
+    }
+    // A search of what is hidden would give it away, letter by letter.
+    Page<JobView> all = tracker.findJobs(new JobFilter(state, type, null), after, Page.MAX_ITEMS);
+    List<JobView> found = all.items().stream().filter(job -> showsReader(job, text)).toList();
+    return found.size() > Page.limit(limit)
+        ? Page.of(found, limit, JobView::id)
+        : new Page<>(found, all.next());
+  }
+
+  private boolean showsReader(JobView job, String text) {
+    String spec = VisibleFields.ofSpec(job.type(), job.spec()).toString();
+    return text.equals(Long.toString(job.id()))
+        || text.equals(tracker.request(job.id()).key())
+        || (!text.matches("[0-9]+")
+            && spec.toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT)));
   }
 
   @GET
+  @ForReadToken
   @Path("counts")
   @Operation(summary = "Count the jobs in each state.")
   public Map<JobView.State, Long> counts() {
@@ -71,6 +94,7 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}")
   @Operation(summary = "Show a job: its stages, what it waits for, and its result or failure.")
   public JobView show(@PathParam("id") long id) {
@@ -85,6 +109,7 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("options")
   @Operation(summary = "Describe the options of a join, a training or a scoring.")
   public Page<Installation.SpecField> options(
@@ -107,18 +132,20 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/report")
   @Operation(summary = "The result of a job that has succeeded.")
-  public Json report(@PathParam("id") long id) {
+  public Json report(@PathParam("id") long id, @Context ContainerRequestContext request) {
     JobView job = tracker.job(id);
     if (job.state() != JobView.State.SUCCEEDED) {
       throw new TenonException(
           ErrorCode.CONFLICT, "Job " + id + " has no report, since it has not succeeded.");
     }
-    return job.result();
+    return (Access.isReader(request) ? Redaction.job(job) : job).result();
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/stages")
   @Operation(summary = "List a job's stages so far. They count from 0.")
   public Page<JobView.Stage> stages(@PathParam("id") long id) {
@@ -126,6 +153,7 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/tasks")
   @Operation(summary = "List a stage's tasks with their attempts; by default the latest stage's.")
   public Page<TaskView> tasks(
@@ -144,6 +172,7 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/planning")
   @Operation(summary = "List the attempts at the job's latest planning.")
   public Page<TaskView.Attempt> planning(@PathParam("id") long id) {
@@ -151,6 +180,7 @@ public final class JobsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/blocks")
   @Operation(summary = "List the blocks that a job has committed.")
   public Page<Block> blocks(

@@ -33,6 +33,7 @@ public final class ProbesResource {
   }
 
   @GET
+  @ForReadToken
   @Path("healthz")
   @Operation(summary = "Answer while the process lives.")
   public Map<String, Boolean> alive() {
@@ -40,6 +41,7 @@ public final class ProbesResource {
   }
 
   @GET
+  @ForReadToken
   @Path("readyz")
   @Operation(summary = "Answer if this master serves, and otherwise say why not.")
   public Map<String, Boolean> ready() {
@@ -51,6 +53,7 @@ public final class ProbesResource {
   }
 
   @GET
+  @ForReadToken
   @Path("metrics")
   @Produces("text/plain; version=0.0.4; charset=utf-8")
   @Operation(summary = "The cluster's figures, for Prometheus.")
@@ -59,6 +62,7 @@ public final class ProbesResource {
   }
 
   @GET
+  @ForReadToken
   @Path("openapi.json")
   @Operation(summary = "This document.")
   public Response openApi() {

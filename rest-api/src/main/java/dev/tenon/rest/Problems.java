@@ -8,6 +8,9 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import jakarta.ws.rs.WebApplicationException;
+import jakarta.ws.rs.container.ContainerRequestContext;
+import jakarta.ws.rs.container.ContainerResponseContext;
+import jakarta.ws.rs.container.ContainerResponseFilter;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
 import java.nio.ByteBuffer;
@@ -22,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers every error with an RFC 9457 problem document that carries its code. */
-final class Problems implements ExceptionMapper<Throwable> {
+final class Problems implements ExceptionMapper<Throwable>, ContainerResponseFilter {
   static final String TYPE = "application/problem+json";
   private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
   private static final int MAX_FIELDS = 100;
@@ -48,6 +51,20 @@ final class Problems implements ExceptionMapper<Throwable> {
         error instanceof TenonException coded ? coded.fields() : Map.of());
   }
 
+  /** Writes the document, once it is known who has asked. */
+  @Override
+  public void filter(ContainerRequestContext request, ContainerResponseContext response) {
+    if (response.getEntity() instanceof Problem problem) {
+      boolean hidden = Access.isReader(request) && !Redaction.showsErrors(problem.code());
+      response.setEntity(
+          bytes(
+              hidden
+                  ? document(
+                      problem.status(), new Failure(problem.code(), Redaction.HIDDEN), Map.of())
+                  : problem));
+    }
+  }
+
   /**
    * Answers what Jetty refuses before any resource sees it, such as a path that cannot be decoded.
    */
@@ -62,10 +79,11 @@ final class Problems implements ExceptionMapper<Throwable> {
     response.write(
         true,
         ByteBuffer.wrap(
-            document(
-                status,
-                new Failure(codeOf(status), "The request was not served: " + reason + "."),
-                Map.of())),
+            bytes(
+                document(
+                    status,
+                    new Failure(codeOf(status), "The request was not served: " + reason + "."),
+                    Map.of()))),
         done);
     return true;
   }
@@ -86,17 +104,19 @@ final class Problems implements ExceptionMapper<Throwable> {
         .build();
   }
 
-  private static byte[] document(int status, Failure failure, Map<String, String> fields) {
-    Problem problem =
-        new Problem(
-            HttpStatus.getMessage(status),
-            status,
-            failure.code(),
-            failure.message(),
-            fields.entrySet().stream()
-                .limit(MAX_FIELDS)
-                .map(field -> new BadField(field.getKey(), field.getValue()))
-                .toList());
+  private static Problem document(int status, Failure failure, Map<String, String> fields) {
+    return new Problem(
+        HttpStatus.getMessage(status),
+        status,
+        failure.code(),
+        failure.message(),
+        fields.entrySet().stream()
+            .limit(MAX_FIELDS)
+            .map(field -> new BadField(field.getKey(), field.getValue()))
+            .toList());
+  }
+
+  private static byte[] bytes(Problem problem) {
     return Json.of(problem).toString().getBytes(UTF_8);
   }
 }

@@ -75,6 +75,7 @@ public final class RestServer implements AutoCloseable {
                 new DashboardResource(),
                 new Access(keyring),
                 new Headers(),
+                new ReadTokenRoutes(),
                 new Queries(),
                 new Bodies(),
                 new Problems()))

@@ -86,6 +86,7 @@ public final class RoundsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/rounds")
   @Operation(summary = "Show a job's round and phase, who has reported, and the loss so far.")
   public RoundsView rounds(@PathParam("id") long id) {
@@ -168,6 +169,7 @@ public final class RoundsResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{id}/batch-size")
   @Operation(summary = "The mini-batch size of the next round.")
   public BatchSize batchSize(@PathParam("id") long id) {

@@ -60,6 +60,7 @@ public final class SourcesResource {
   }
 
   @GET
+  @ForReadToken
   @Operation(summary = "List sources by name.")
   public Page<SourceView> list(
       @QueryParam("after") @Nullable String after,
@@ -68,6 +69,7 @@ public final class SourcesResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{name}")
   @Operation(summary = "Show a source and its partitions' manifests.")
   public SourceView show(@PathParam("name") String name) {
@@ -94,6 +96,7 @@ public final class SourcesResource {
   }
 
   @GET
+  @ForReadToken
   @Path("{name}/publications")
   @Operation(summary = "List what has been published, in order.")
   public Page<Publication> publications(

@@ -139,7 +139,8 @@ final class AggregateCommand extends Subcommand {
     if (json) {
       text.json(out());
     } else if (csv) {
-      text.csv(out());
+      // CSV has no escapes, so a file or a pipe must get each cell as it is.
+      text.csv(Boolean.getBoolean("tenon.outputIsTerminal") ? out() : EscapingWriter.bypass(out()));
     } else {
       text.table(out());
     }

@@ -123,7 +123,7 @@ final class ClusterText {
                     sideRow("leader", progress.leader()), sideRow("follower", progress.follower()))
                 .filter(row -> !row.isEmpty()))
         + progress.warnings().stream()
-            .map(warning -> "\nWarning: " + warning)
+            .map(warning -> "\nWarning: " + Terminal.safe(warning))
             .collect(Collectors.joining());
   }
 

@@ -176,7 +176,7 @@ final class JobWatch {
 
   private void draw(String line) {
     if (terminal) {
-      err.print("\r" + line + "\033[K");
+      EscapingWriter.bypass(err).print("\r" + Terminal.safe(line) + "\033[K");
       err.flush();
     }
   }

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.JsonEncoder;
@@ -7,6 +9,7 @@ import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.encoder.Encoder;
+import ch.qos.logback.core.encoder.EncoderBase;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -22,6 +25,30 @@ final class Logging {
 
   private static volatile boolean structured;
 
+  /** A log quotes the errors of tasks, and so their data. */
+  private static final class Escaping extends EncoderBase<ILoggingEvent> {
+    private final Encoder<ILoggingEvent> inner;
+
+    Escaping(Encoder<ILoggingEvent> inner) {
+      this.inner = inner;
+    }
+
+    @Override
+    public byte[] headerBytes() {
+      return new byte[0];
+    }
+
+    @Override
+    public byte[] encode(ILoggingEvent event) {
+      return EscapingWriter.escape(new String(inner.encode(event), UTF_8)).getBytes(UTF_8);
+    }
+
+    @Override
+    public byte[] footerBytes() {
+      return new byte[0];
+    }
+  }
+
   private Logging() {}
 
   /** Whether every line of standard error is to be JSON. */
@@ -34,7 +61,7 @@ final class Logging {
     ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
     console.setContext(context);
     console.setTarget("System.err");
-    console.setEncoder(encoder);
+    console.setEncoder(new Escaping(encoder));
     console.start();
     context.getLogger(Logger.ROOT_LOGGER_NAME).detachAndStopAllAppenders();
     context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
@@ -45,6 +72,7 @@ final class Logging {
     context.reset();
     PatternLayoutEncoder encoder = new PatternLayoutEncoder();
     encoder.setContext(context);
+    encoder.setCharset(UTF_8);
     encoder.setPattern(
         "%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level "
             + (verbose ? "%logger{0}: %msg%n" : "%msg%n%nopex"));

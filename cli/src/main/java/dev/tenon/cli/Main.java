@@ -142,9 +142,11 @@ public final class Main {
     return text.toString();
   }
 
-  static int run(PrintWriter out, PrintWriter err, String... arguments) {
+  static int run(PrintWriter rawOut, PrintWriter rawErr, String... arguments) {
+    PrintWriter out = new EscapingWriter(rawOut, false);
+    PrintWriter err = new EscapingWriter(rawErr, true);
     CompletableFuture<Void> libraries = CompletableFuture.runAsync(Main::loadLibraries);
-    CommandLine line = commandLine(arguments).setOut(out).setErr(err);
+    CommandLine line = commandLine(arguments).setOut(rawOut).setErr(err);
     Main main = line.getCommand();
     line.setExecutionStrategy(
         parsed -> {
@@ -157,6 +159,12 @@ public final class Main {
             throw new CommandLine.ExecutionException(line, "", e);
           }
           Logging.configure(main.verbose);
+          // Only the help, which has colours, is printed as it is.
+          Integer helped = CommandLine.executeHelpRequest(complete);
+          if (helped != null) {
+            return helped;
+          }
+          line.setOut(out);
           try {
             return new CommandLine.RunLast().execute(complete);
           } finally {

@@ -10,13 +10,14 @@ final class Terminal {
   private Terminal() {}
 
   /**
-   * Users' text can hold line breaks and escape sequences, which are shown and not obeyed. An S3
-   * path gets back the slash that {@link Path} has dropped.
+   * Users' text can hold line breaks, escape sequences and marks of direction, which are shown and
+   * not obeyed. An S3 path gets back the slash that {@link Path} has dropped.
    */
   static String safe(String text) {
-    return Pattern.compile("\\p{Cc}")
-        .matcher(text.replaceAll("\\bs3:/(?!/)", "s3://"))
-        .replaceAll(found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));
+    return EscapingWriter.escape(
+        Pattern.compile("\\p{Cc}")
+            .matcher(text.replaceAll("\\bs3:/(?!/)", "s3://"))
+            .replaceAll(found -> String.format("\\\\x%02x", (int) found.group().charAt(0))));
   }
 
   static String count(long number) {

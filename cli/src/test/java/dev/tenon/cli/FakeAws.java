@@ -28,6 +28,12 @@ final class FakeAws implements AutoCloseable {
   /** Each request's host, path and authorization. */
   final List<String> requests = new CopyOnWriteArrayList<>();
 
+  /** The status with which the token service refuses, or 0. */
+  volatile int tokenRefusal;
+
+  /** Whether each listing starts with a page that is empty. */
+  volatile boolean emptyPages;
+
   private final HttpServer server =
       HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
 
@@ -64,7 +70,22 @@ final class FakeAws implements AutoCloseable {
         Stream.of(requireNonNullElse(http.getRequestURI().getRawQuery(), "").split("&", -1))
             .map(pair -> (pair + "=").split("=", -1))
             .collect(Collectors.toMap(pair -> pair[0], pair -> URLDecoder.decode(pair[1], UTF_8)));
-    if (new String(body, UTF_8).startsWith("Action=")) {
+    if (tokenRefusal != 0 && new String(body, UTF_8).startsWith("Action=")) {
+      String code = tokenRefusal == 400 ? "Throttling" : "Refused";
+      send(
+          http,
+          tokenRefusal,
+          ("<ErrorResponse><Error><Code>" + code + "</Code></Error></ErrorResponse>")
+              .getBytes(UTF_8));
+    } else if (emptyPages
+        && query.containsKey("list-type")
+        && !query.containsKey("continuation-token")) {
+      send(
+          http,
+          200,
+          "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>next</NextContinuationToken></ListBucketResult>"
+              .getBytes(UTF_8));
+    } else if (new String(body, UTF_8).startsWith("Action=")) {
       String action = new String(body, UTF_8).replaceFirst("(?s)Action=(\\w+).*", "$1");
       send(
           http,

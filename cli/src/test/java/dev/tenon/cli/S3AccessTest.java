@@ -62,6 +62,7 @@ class S3AccessTest {
   @Test
   void everyKeyIsListedAndABucketCanBeAddressedByHost() throws Exception {
     processes.environment.putAll(Seaweed.KEYS);
+    aws.emptyPages = true;
     List<String> keys = List.of("in/d2", "in/d2/b.csv", "in/dir//b.csv", "in/dir/b.csv");
     keys.forEach(key -> aws.objects.put(key, ("example_id\n" + key + "\n").getBytes(UTF_8)));
     String rows =
@@ -115,6 +116,19 @@ class S3AccessTest {
         .filteredOn(request -> request.contains("/bucket"))
         .isNotEmpty()
         .allMatch(request -> request.contains("Credential=" + key + "/"));
+  }
+
+  /** Status 1 is that of an error after which a task is tried again. */
+  @ParameterizedTest
+  @CsvSource({"503,1", "400,1", "403,2", "0,1"})
+  void onlyARefusalOfCredentialsIsFinal(int answer, int status) throws Exception {
+    writeProfiles();
+    aws.tokenRefusal = answer;
+    processes.environment.putAll(Map.of("AWS_PROFILE", "role", "AWS_MAX_ATTEMPTS", "1"));
+    if (answer == 0) {
+      processes.environment.put("AWS_ENDPOINT_URL_STS", "http://not-in-the-hosts-file.test");
+    }
+    assertThat(run(status, "cat", "s3://bucket/in/a.csv")).contains("gets no credentials");
   }
 
   @Test

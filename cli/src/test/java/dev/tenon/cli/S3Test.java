@@ -2,6 +2,7 @@ package dev.tenon.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.tenon.api.WorkerView;
@@ -12,6 +13,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.input.Listing;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.S3Settings;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.testing.Logs;
@@ -70,6 +72,27 @@ class S3Test {
     assertThat(Arrays.mismatch(part, Arrays.copyOfRange(bytes, size / 2, size / 2 + part.length)))
         .isEqualTo(-1);
     assertThat(Listing.of(storage, "s3://bucket/once").files()).contains(storage.describe(file));
+
+    Path copy = Seaweed.BUCKET.resolve("copies/" + size);
+    assertThat(List.of(storage.publish(file, copy), storage.publish(file, copy)))
+        .containsExactly(true, false);
+    assertThat(Arrays.mismatch(storage.readAll(copy), bytes)).isEqualTo(-1);
+  }
+
+  @Test
+  void anObjectIsKnownByItsTag() throws IOException {
+    Storage storage = s3.storage();
+    Path file = Seaweed.BUCKET.resolve("tagged/a.csv");
+    storage.publish("one", Seaweed.BUCKET, file);
+    InputFile first = storage.describe(file);
+    storage.replace("two", Seaweed.BUCKET, file);
+    long now = storage.describe(file).modified();
+    assertThatThrownBy(
+            () ->
+                storage.checkUnchanged(new InputFile(first.path(), first.size(), now, first.tag())))
+        .hasMessageContaining("has changed");
+    // A release stored no tag.
+    storage.checkUnchanged(new InputFile(first.path(), first.size(), now));
   }
 
   @Test

@@ -7,6 +7,7 @@ import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -113,28 +114,40 @@ public final class BlockPublisher implements Closeable {
     committed.accept(ready.stream().map(Staged::block).toList());
   }
 
+  private void publish(Path staged, Path target) throws IOException {
+    if (thread.isShutdown()) {
+      throw new InterruptedIOException();
+    }
+    publishOnce(storage, staged, target);
+  }
+
   /**
    * A name that is taken was published by an earlier attempt, which must have had the same bytes.
    */
-  private void publish(Path staged, Path target) throws IOException {
+  public static void publishOnce(Storage storage, Path staged, Path target) throws IOException {
     if (!storage.publish(staged, target)
         && !Digest.measure(storage, staged).equals(Digest.measure(storage, target))) {
       throw new TenonException(
           ErrorCode.CONFLICT,
           target
-              + " exists with other content than this join gives; run it again with --overwrite.");
+              + " exists with other content than this job gives; run it again with --overwrite.");
     }
   }
 
-  /** Stops the thread and waits for it, so that nothing is published after this returns. */
+  /**
+   * Nothing is published after this returns. An upload cannot be interrupted, so it is waited for;
+   * the client's own time limits end it.
+   */
   @Override
   public void close() {
     thread.shutdownNow();
-    boolean interrupted = Thread.interrupted();
-    try {
-      thread.awaitTermination(10, TimeUnit.SECONDS);
-    } catch (InterruptedException e) {
-      interrupted = true;
+    boolean interrupted = false;
+    while (!thread.isTerminated()) {
+      try {
+        thread.awaitTermination(1, TimeUnit.MINUTES);
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();

@@ -111,10 +111,19 @@ final class Buckets implements Volume {
 
   @Override
   public boolean publish(Path staged, Path target) throws IOException {
-    try (FileChannel content = openLocally(staged)) {
-      return uploads.putIfAbsent(
-          content, target, staged.resolveSibling(UUID.randomUUID() + ".tmp"));
+    Path spare = staged.resolveSibling(UUID.randomUUID() + ".tmp");
+    InputFile stored = staged(staged) ? null : objects.head(staged).orElse(null);
+    if (stored != null && stored.size() > Uploads.PART_BYTES) {
+      return uploads.putIfAbsent(new Uploads.Stored(stored), target, spare);
     }
+    try (FileChannel content = openLocally(staged)) {
+      return uploads.putIfAbsent(new Uploads.Local(content), target, spare);
+    }
+  }
+
+  @Override
+  public boolean move(Path from, Path to) {
+    throw new IllegalStateException("S3 cannot rename " + from);
   }
 
   @Override

@@ -166,6 +166,19 @@ final class Disk implements Volume {
   }
 
   @Override
+  public boolean move(Path from, Path to) throws IOException {
+    try {
+      replace(from, to);
+      return true;
+    } catch (FileSystemException e) {
+      if (isFolder(from) && isFolder(to) && !list(to).isEmpty()) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  @Override
   public void delete(Path path) throws IOException {
     try {
       Files.deleteIfExists(path);

@@ -13,6 +13,8 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
@@ -36,7 +38,7 @@ final class ObjectNames {
                   call(
                       file,
                       () -> s3.headObject(request -> request.bucket(bucket(file)).key(key(file)))))
-              .map(head -> described(file, head.contentLength(), head.lastModified()));
+              .map(head -> described(file, head.contentLength(), head.lastModified(), head.eTag()));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (TenonException e) {
@@ -48,21 +50,22 @@ final class ObjectNames {
     }
   }
 
-  /** In whole seconds, since a listing can be finer than a header. */
-  private static InputFile described(Path file, long size, Instant modified) {
-    return new InputFile(file.toString(), size, modified.getEpochSecond() * 1000);
+  /** A listing can give a finer time than a header, and stores differ in where they quote a tag. */
+  private static InputFile described(Path file, long size, Instant modified, @Nullable String tag) {
+    return new InputFile(
+        file.toString(), size, modified.getEpochSecond() * 1000, StringUtils.strip(tag, "\""));
   }
 
+  /** A page may be empty although more follow, as where many objects were deleted. */
   boolean anyUnder(Path folder) throws IOException {
     return call(
-                    folder,
-                    () ->
-                        s3.listObjectsV2(
-                            request ->
-                                request.bucket(bucket(folder)).prefix(prefix(folder)).maxKeys(1)))
-                .contents()
-                .size()
-            > 0
+            folder,
+            () ->
+                s3.listObjectsV2Paginator(
+                        request -> request.bucket(bucket(folder)).prefix(prefix(folder)).maxKeys(1))
+                    .contents()
+                    .iterator()
+                    .hasNext())
         || key(folder).isEmpty();
   }
 
@@ -90,7 +93,9 @@ final class ObjectNames {
           entries.merge(
               name,
               new Volume.Entry(
-                  false, described(folder.resolve(name), object.size(), object.lastModified())),
+                  false,
+                  described(
+                      folder.resolve(name), object.size(), object.lastModified(), object.eTag())),
               ObjectNames::both);
         }
       }

@@ -2,8 +2,9 @@ package dev.tenon.records.storage;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -16,6 +17,7 @@ import software.amazon.awssdk.auth.credentials.ProfileCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.SystemPropertyCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.WebIdentityTokenFileCredentialsProvider;
 import software.amazon.awssdk.core.SdkSystemSetting;
+import software.amazon.awssdk.core.exception.SdkServiceException;
 import software.amazon.awssdk.profiles.Profile;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.profiles.ProfileFileSystemSetting;
@@ -41,12 +43,10 @@ final class S3Credentials {
       try {
         return provider.resolveCredentials();
       } catch (RuntimeException e) {
-        // A service that does not answer may do so at the next attempt.
-        boolean passing =
-            ExceptionUtils.indexOfType(e, SocketException.class) >= 0
-                || ExceptionUtils.indexOfType(e, SocketTimeoutException.class) >= 0;
         throw new TenonException(
-            passing ? ErrorCode.FAILED : ErrorCode.FORBIDDEN,
+            ExceptionUtils.getThrowableList(e).stream().anyMatch(S3Credentials::mayPass)
+                ? ErrorCode.FAILED
+                : ErrorCode.FORBIDDEN,
             "Tenon gets no credentials for S3: " + e.getMessage(),
             e);
       }
@@ -118,5 +118,15 @@ final class S3Credentials {
                     .flatMap(found -> found.property(ProfileProperty.CREDENTIAL_SOURCE))
                     .stream())
         .anyMatch(source -> !source.equalsIgnoreCase("Environment"));
+  }
+
+  /** A service that cannot be found or reached, or is busy, may answer at the next attempt. */
+  private static boolean mayPass(Throwable cause) {
+    return cause instanceof SdkServiceException answer
+        ? answer.statusCode() >= 500
+            || answer.isThrottlingException()
+            || answer.isRetryableException()
+        : cause instanceof IOException
+            && !(cause instanceof FileSystemException || cause instanceof FileNotFoundException);
   }
 }

@@ -172,7 +172,7 @@ public final class Storage {
   public Optional<InputFile> find(Path file) throws IOException {
     return volumeOf(file)
         .find(inside(file))
-        .map(found -> new InputFile(file.toString(), found.size(), found.modified()));
+        .map(found -> new InputFile(file.toString(), found.size(), found.modified(), found.tag()));
   }
 
   /** Refuses a file that is not as it was listed. */
@@ -342,6 +342,14 @@ public final class Storage {
     } finally {
       delete(staged);
     }
+  }
+
+  /**
+   * Renames a file or a folder that is not {@link #isRemote remote}. False if a folder with content
+   * has the new name.
+   */
+  public boolean move(Path from, Path to) throws IOException {
+    return volumeOf(to).move(entryInside(from), entryInside(to));
   }
 
   /** Deletes a file, a link itself, or a folder that is empty. Anything else stays. */

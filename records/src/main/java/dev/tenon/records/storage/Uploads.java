@@ -25,7 +25,8 @@ import software.amazon.awssdk.utils.Md5Utils;
 
 /** Writes objects whole or not at all, large ones in parts. */
 final class Uploads {
-  private static final int PART_BYTES = 8 << 20;
+  static final int PART_BYTES = 8 << 20;
+  private static final int COPIED_PART_BYTES = 256 << 20;
   private static final int MAX_PARTS = 10_000;
   private static final int TAKEN = 412;
   private static final int RACED = 409;
@@ -40,17 +41,37 @@ final class Uploads {
 
   private record Way(String bucket, boolean inParts) {}
 
+  /** What an object is made from. */
+  sealed interface Content {
+    long size() throws IOException;
+  }
+
+  record Local(FileChannel file) implements Content {
+    @Override
+    public long size() throws IOException {
+      return file.size();
+    }
+  }
+
+  /** A large object, whose parts the store copies by itself. */
+  record Stored(InputFile object) implements Content {
+    @Override
+    public long size() {
+      return object.size();
+    }
+  }
+
   Uploads(S3Client s3, ObjectNames objects) {
     this.s3 = s3;
     this.objects = objects;
   }
 
   void put(FileChannel content, Path target) throws IOException {
-    put(content, content.size(), target, null, content.size() > PART_BYTES);
+    put(new Local(content), content.size(), target, null, content.size() > PART_BYTES);
   }
 
   /** False if the object exists. The spare name is free for a trial of the store. */
-  boolean putIfAbsent(FileChannel content, Path target, Path spare) throws IOException {
+  boolean putIfAbsent(Content content, Path target, Path spare) throws IOException {
     Way way = new Way(bucket(target), content.size() > PART_BYTES);
     if (!proven.contains(way)) {
       prove(way, content, spare);
@@ -62,7 +83,7 @@ final class Uploads {
   /**
    * Some stores accept the condition and ignore it, and a second upload would then replace a block.
    */
-  private void prove(Way way, FileChannel content, Path spare) throws IOException {
+  private void prove(Way way, Content content, Path spare) throws IOException {
     long size = Math.min(1, content.size());
     put(content, size, spare, "*", way.inParts());
     boolean replaced = put(content, size, spare, "*", way.inParts());
@@ -81,14 +102,14 @@ final class Uploads {
   }
 
   private boolean put(
-      FileChannel content, long length, Path target, @Nullable String condition, boolean inParts)
+      Content content, long length, Path target, @Nullable String condition, boolean inParts)
       throws IOException {
     for (int attempt = 1; ; attempt++) {
       try {
         if (inParts) {
           putInParts(content, length, target, condition);
         } else {
-          byte[] body = part(content, 0, length);
+          byte[] body = part(((Local) content).file(), 0, length);
           call(
               target,
               () ->
@@ -117,7 +138,7 @@ final class Uploads {
     }
   }
 
-  private void putInParts(FileChannel content, long length, Path target, @Nullable String condition)
+  private void putInParts(Content content, long length, Path target, @Nullable String condition)
       throws IOException {
     String upload =
         call(
@@ -127,29 +148,14 @@ final class Uploads {
                         request -> request.bucket(bucket(target)).key(key(target))))
             .uploadId();
     try {
-      long size = Math.max(PART_BYTES, length / MAX_PARTS + 1);
+      long size =
+          Math.max(
+              content instanceof Stored ? COPIED_PART_BYTES : PART_BYTES, length / MAX_PARTS + 1);
       List<CompletedPart> parts = new ArrayList<>();
       for (long from = 0; from < length; from += size) {
         int number = parts.size() + 1;
-        byte[] body = part(content, from, Math.min(size, length - from));
-        parts.add(
-            CompletedPart.builder()
-                .partNumber(number)
-                .eTag(
-                    call(
-                            target,
-                            () ->
-                                s3.uploadPart(
-                                    request ->
-                                        request
-                                            .bucket(bucket(target))
-                                            .key(key(target))
-                                            .uploadId(upload)
-                                            .partNumber(number)
-                                            .contentMD5(Md5Utils.md5AsBase64(body)),
-                                    RequestBody.fromBytes(body)))
-                        .eTag())
-                .build());
+        String tag = putPart(content, from, Math.min(size, length - from), target, upload, number);
+        parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
       }
       call(
           target,
@@ -171,6 +177,44 @@ final class Uploads {
       }
       throw e;
     }
+  }
+
+  /** Returns the part's ETag. */
+  private String putPart(
+      Content content, long from, long length, Path target, String upload, int number)
+      throws IOException {
+    if (content instanceof Stored stored) {
+      Path source = stored.object().toPath();
+      return call(
+              target,
+              () ->
+                  s3.uploadPartCopy(
+                      request ->
+                          request
+                              .sourceBucket(bucket(source))
+                              .sourceKey(key(source))
+                              .copySourceRange("bytes=" + from + "-" + (from + length - 1))
+                              .destinationBucket(bucket(target))
+                              .destinationKey(key(target))
+                              .uploadId(upload)
+                              .partNumber(number)))
+          .copyPartResult()
+          .eTag();
+    }
+    byte[] body = part(((Local) content).file(), from, length);
+    return call(
+            target,
+            () ->
+                s3.uploadPart(
+                    request ->
+                        request
+                            .bucket(bucket(target))
+                            .key(key(target))
+                            .uploadId(upload)
+                            .partNumber(number)
+                            .contentMD5(Md5Utils.md5AsBase64(body)),
+                    RequestBody.fromBytes(body)))
+        .eTag();
   }
 
   private static byte[] part(FileChannel content, long from, long length) throws IOException {

@@ -66,6 +66,9 @@ public interface Volume {
 
   void replace(Path staged, Path target) throws IOException;
 
+  /** Only where the volume is not remote. False if a folder with content has the new name. */
+  boolean move(Path from, Path to) throws IOException;
+
   void delete(Path path) throws IOException;
 
   void deleteTree(Path path) throws IOException;

@@ -279,3 +279,14 @@ def test_what_only_arrow_knows_of_a_column_holds_over_many_files(cluster, folder
     written = pq.read_table(folder / "out/merged")
     assert written["kind"].to_pylist() == [*(f"k{n}" for n in range(200)), None]
     assert written["vector"].to_pylist() == [*([n, 1] for n in range(200)), None]
+
+
+def test_statistics_that_contradict_each_other_rule_out_no_row(folder):
+    table = pa.table({"h": ["x", None, None, None, None, None, None]})
+    pq.write_table(table, folder / "t.parquet", compression="none")
+    written = (folder / "t.parquet").read_bytes()
+    # In Thrift's compact form: field 3 of the statistics, null_count, and then the greatest value.
+    six_nulls, seven_nulls = b"\x36\x0c\x28\x01x", b"\x36\x0e\x28\x01x"
+    (folder / "t.parquet").write_bytes(written.replace(six_nulls, seven_nulls))
+    assert pq.read_metadata(folder / "t.parquet").row_group(0).column(0).statistics.null_count == 7
+    assert tenon("cat", folder / "t.parquet", "--where", "h = 'x'").stdout == '{"h":"x"}\n'

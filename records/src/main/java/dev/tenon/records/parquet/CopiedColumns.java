@@ -12,10 +12,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,11 +73,29 @@ public final class CopiedColumns implements Closeable {
                     .takeWhile(
                         column ->
                             stored.contains(column.withArrow(null))
+                                && hasLevelsOf(file.metadata().getSchema(), column)
                                 && own.stream().allMatch(group -> fits(group, column, compression)))
                     .count();
       }
     }
     return new CopiedColumns(wanted.subList(0, count), groups);
+  }
+
+  /**
+   * Pages hold levels, which mean something else under another schema, as where a map's keys were
+   * optional.
+   */
+  private static boolean hasLevelsOf(MessageType stored, Column column) {
+    MessageType written = Schemas.messageOf(List.of(column));
+    return written.getPaths().stream().allMatch(stored::containsPath)
+        && written.getPaths().stream()
+            .flatMap(
+                path ->
+                    IntStream.rangeClosed(1, path.length)
+                        .mapToObj(depth -> Arrays.copyOf(path, depth)))
+            .allMatch(
+                path ->
+                    stored.getType(path).getRepetition() == written.getType(path).getRepetition());
   }
 
   private static boolean fits(BlockMetaData group, Column column, Compression compression) {

@@ -29,6 +29,9 @@ final class GroupBounds {
       return Bounds.UNKNOWN;
     }
     boolean counted = statistics.isNumNullsSet();
+    if (counted && contradicts(statistics, group.getRowCount())) {
+      return Bounds.UNKNOWN;
+    }
     // A NaN is greater than any number in a condition, and statistics leave it out.
     boolean bounded = statistics.hasNonNullValue() && column.type() != Column.Type.INT96;
     return new Bounds(
@@ -36,6 +39,12 @@ final class GroupBounds {
         bounded && !column.type().isFloating() ? valueOf(column, statistics.genericGetMax()) : null,
         !counted || statistics.getNumNulls() > 0,
         !counted || statistics.getNumNulls() < group.getRowCount());
+  }
+
+  /** Polars can count more nulls than there are, even beside a least and a greatest value. */
+  private static boolean contradicts(Statistics<?> statistics, long rows) {
+    return statistics.getNumNulls() > rows
+        || (statistics.getNumNulls() == rows && statistics.hasNonNullValue());
   }
 
   private static @Nullable Object valueOf(Column column, Object stored) {

@@ -59,7 +59,8 @@ def run(*arguments: str, watch: Callable[[Json], None] = lambda job: None) -> Js
             process.wait()
         out.seek(0)
         printed = out.read()
-    if status == 0:
+    # A build ends with 3 where a day stays open, which its report shows.
+    if status in (0, 3):
         return dict(json.loads(printed))
     if printed.startswith(b"{") and (failure := json.loads(printed).get("failure")):
         raise TenonError(failure["message"], failure["code"])

@@ -62,7 +62,12 @@ class Finished:
     def _stamp(self) -> list[tuple[int, int]]:
         """Every job that replaces an output writes one of these anew."""
         files = [Path(self.out, "report.json"), Path(self.out, "_tenon-state/receipt.json")]
+        files += [day / "_report.json" for day in self._days(Path(self.out))]
         return [(each.stat().st_ino, each.stat().st_mtime_ns) for each in files if each.exists()]
+
+    def _days(self, folder: Path) -> list[Path]:
+        days = [day for day in self.report.get("days", []) if day["outcome"] != "OPEN"]
+        return [folder / f"dt={day['date']}" for day in days]
 
     def _check_own(self) -> None:
         if self._written and self._stamp() != self._written:
@@ -103,8 +108,7 @@ class Result(Finished):
         if not Path(self.out).is_dir():
             raise TenonError(f"{self.out} is not on this machine; read it by a feed.", "NOT_FOUND")
         patterns = ["*.parquet", "data_block/*/*.data", "part-*.csv"]
-        days = [day for day in self.report.get("days", []) if day["outcome"] != "OPEN"]
-        folders = [folder / f"dt={day['date']}" for day in days] or [folder]
+        folders = self._days(folder) or [folder]
         return sorted(file for each in folders for name in patterns for file in each.glob(name))
 
     def _types(self) -> _tables.Origins:

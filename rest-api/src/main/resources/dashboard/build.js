@@ -56,6 +56,7 @@ export function buildCards(report) {
           ],
           report.days,
         ),
+        (report.remarks ?? []).map((remark) => h("p", remark)),
       ),
   ];
 }

@@ -30,6 +30,11 @@ public record Failure(ErrorCode code, String message) {
   }
 
   /** The JDK gives most errors of a file system no type, so the system's own words tell them. */
+  public static boolean isDiskFull(Throwable cause) {
+    String said = String.valueOf(cause.getMessage());
+    return said.contains("No space left on device") || said.contains("Disk quota exceeded");
+  }
+
   private static String sentence(Throwable cause) {
     String said = String.valueOf(cause.getMessage());
     if (cause instanceof OutOfMemoryError) {
@@ -37,7 +42,7 @@ public record Failure(ErrorCode code, String message) {
           + said
           + "); raise the heap with JAVA_OPTS=-Xmx, as in -Xmx4g, or lower --memory or --slots.";
     }
-    if (said.contains("No space left on device") || said.contains("Disk quota exceeded")) {
+    if (isDiskFull(cause)) {
       return "The disk is full ("
           + said
           + "); free some space, and run the same command again. A join goes on where it stopped.";

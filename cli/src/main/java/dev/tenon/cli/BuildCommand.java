@@ -45,6 +45,9 @@ import picocli.CommandLine.Parameters;
       "  out: out"
     })
 final class BuildCommand extends Subcommand {
+  /** The exit status where --to asks for a day that cannot be written yet. */
+  private static final int DAYS_OPEN = 3;
+
   /** Each field is the file's. */
   @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
   static final class Fields {
@@ -72,13 +75,20 @@ final class BuildCommand extends Subcommand {
     @Option(
         names = "--each",
         paramLabel = "1d",
-        description = "Write each missing day into OUT/dt=DATE, once its labels are complete.")
+        description =
+            "Write each missing or changed day into OUT/dt=DATE, once its labels are complete.")
     @Nullable String each;
 
     @Option(
         names = "--refresh",
-        description = "With --each: redo the days whose input or options have changed.")
+        description =
+            "With --each: also redo days for other options, lookup tables and new columns.")
     @Nullable Boolean refresh;
+
+    @Option(
+        names = "--keep-finished",
+        description = "With --each: redo no day, even if its input has changed.")
+    @Nullable Boolean keepFinished;
 
     @Option(names = "--overwrite", description = "Replace what an earlier build wrote.")
     @Nullable Boolean overwrite;
@@ -162,10 +172,18 @@ final class BuildCommand extends Subcommand {
       DryRun found = DryRun.of(Storage.anywhere(), spec);
       return print(found, () -> BuildText.of(found));
     }
-    return job.run(
+    return job.runThen(
         this,
         spec.request(),
         0,
-        result -> BuildText.of(result.as(BuildReport.class), all.path("out").asText()));
+        result -> {
+          BuildReport report = result.as(BuildReport.class);
+          int status = print(result, () -> BuildText.of(report, all.path("out").asText()));
+          return all.hasNonNull("to")
+                  && report.days().stream()
+                      .anyMatch(day -> day.outcome() == BuildReport.Outcome.OPEN)
+              ? DAYS_OPEN
+              : status;
+        });
   }
 }

@@ -42,7 +42,10 @@ final class BuildText {
                               + " "
                               + Terminal.word(outcome))
                   .collect(Collectors.joining(", "))
-              + ".");
+              + "."
+              + report.remarks().stream()
+                  .map(remark -> "\n" + Terminal.safe(remark))
+                  .collect(Collectors.joining()));
     }
     parts.add(
         Terminal.table(

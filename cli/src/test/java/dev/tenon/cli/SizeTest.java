@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.testing.Logs;
 import java.io.IOException;
@@ -124,6 +125,31 @@ class SizeTest {
       run("mount", "-o", "remount,size=64m", small);
       Cli.join(log, log, small.resolve("out"), options).ok();
       Cli.assertSameBytes(small.resolve("out"), dir.resolve("out"));
+    } finally {
+      run("umount", "-l", small);
+    }
+  }
+
+  @Test
+  @Tag("heavy")
+  void anOutputIsDeletedOnAFullDisk() throws Exception {
+    Path log = Logs.writeLog(dir.resolve("a.csv"), 1000, 1);
+    Path build =
+        Logs.write(
+            dir.resolve("build.yaml"),
+            "{leader: {input: a.csv}, add: [{latest: {input: a.csv, key: example_id, prefix:"
+                + " last_}}]}");
+    Path small = Files.createDirectory(dir.resolve("small"));
+    run("mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", small);
+    try {
+      Cli.join(log, log, small.resolve("join")).ok();
+      Cli.tenon("build", build, "--each", "1d", "--out", small.resolve("days")).ok();
+      for (String out : List.of("join", "days")) {
+        assertThatThrownBy(() -> Files.write(small.resolve(out + ".filler"), new byte[4 << 20]))
+            .hasMessageContaining("No space left");
+        Cli.tenon("delete", small.resolve(out)).ok();
+        assertThat(small.resolve(out)).doesNotExist();
+      }
     } finally {
       run("umount", "-l", small);
     }

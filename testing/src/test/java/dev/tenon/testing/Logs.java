@@ -153,7 +153,7 @@ public final class Logs {
     return Files.exists(folder)
         ? names(folder).stream()
             .map(folder::resolve)
-            .filter(file -> !file.toString().contains("_tenon"))
+            .filter(file -> !file.toString().contains("_tenon") && !file.endsWith("_SUCCESS"))
             .sorted()
             .toList()
         : List.of();

@@ -10,8 +10,9 @@ import java.util.List;
  *
  * @param rows that were written
  * @param digest as a join's; over several days, the SHA-256 of theirs
- * @param days with {@code each}, what became of each day of the span. The other figures are the
- *     sums of the finished ones.
+ * @param days with {@code each}, what became of each day of the span. The other figures cover the
+ *     finished ones.
+ * @param remarks why days are open, or are kept although their input has changed
  */
 public record BuildReport(
     int version,
@@ -23,9 +24,11 @@ public record BuildReport(
     Leader leader,
     List<Step> steps,
     List<Column> columns,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Day> days) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Day> days,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> remarks) {
   public BuildReport {
     days = days == null ? List.of() : List.copyOf(days);
+    remarks = remarks == null ? List.of() : List.copyOf(remarks);
   }
 
   /**

@@ -35,6 +35,7 @@ public record BuildSpec(Json fields) {
     List<JsonNode> inputs = new ArrayList<>(List.of(all.path("leader")));
     all.path("add").forEach(step -> step.forEach(inputs::add));
     replace(all, "out", change);
+    inputs.add(all);
     for (JsonNode input : inputs) {
       Stream.of("input", "exclude-keys", "excludeKeys", "exclude_keys")
           .forEach(name -> replace(input, name, change));

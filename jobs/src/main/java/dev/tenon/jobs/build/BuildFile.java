@@ -52,6 +52,8 @@ final class BuildFile {
           "overwrite",
           "require",
           "skip-invalid",
+          "exclude-keys",
+          "keep-finished",
           "memory",
           "places");
 
@@ -96,6 +98,13 @@ final class BuildFile {
       throw top.refusal(
           "refresh", "'refresh' redoes days, and needs 'each'; otherwise take 'overwrite'.");
     }
+    if (top.flag("keep-finished", false)
+        && (!daily || top.flag("refresh", false) || top.flag("overwrite", false))) {
+      throw top.refusal(
+          "keep-finished",
+          "'keep-finished' freezes the days of 'each', so it needs that, and goes with neither"
+              + " 'refresh' nor 'overwrite'.");
+    }
     Compression compression =
         top.choice(
             "compression",
@@ -125,10 +134,12 @@ final class BuildFile {
             format,
             compression,
             (int) top.whole("block-rows", columnar ? 1_000_000 : 4096, 1, 1_000_000),
-            zone),
+            zone,
+            top.has("exclude-keys") ? TableReader.path(top, "exclude-keys") : null),
         new TimeSpan(from, to),
         Path.of(TableReader.path(top, "out")),
         daily,
+        top.flag("keep-finished", false),
         top.flag("refresh", false),
         top.flag("overwrite", false),
         top.list("require"),

@@ -18,18 +18,26 @@ import dev.tenon.join.scan.InputShapes;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.input.ColumnNames;
+import dev.tenon.records.input.ExcludedKeys;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.Types;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +63,11 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
           plan.daily() ? List.of(plan.out()) : output.places(storage),
           plan.out());
     }
-    found.layout(plan).check();
+    found.refuseIdleList(storage, plan);
+    // Among finished days a new column is left out, and so may clash. The calendar checks the rest.
+    if (!plan.daily() || BuildRun.under(storage, plan.out()).isEmpty()) {
+      found.layout(plan).check();
+    }
     found.checkFirstRows(storage, plan);
     return found;
   }
@@ -84,6 +96,25 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
               .toList());
     }
     return new BuildInputs(found.tables, new Wiring(keys), found.warnings);
+  }
+
+  /** A list whose columns no input has is surely misspelt, and would exclude nobody. */
+  private void refuseIdleList(Storage storage, BuildPlan plan) {
+    String list = plan.recipe().excludeKeys();
+    if (list != null
+        && tables.stream()
+            .allMatch(table -> requireNonNull(table.shape()).excludedByAll().isEmpty())) {
+      plan.places()
+          .at(
+              "exclude-keys",
+              () -> {
+                names(storage, plan, 0)
+                    .check(
+                        ExcludedKeys.columnsOf(storage, Listing.of(storage, list).files()),
+                        "the header of exclude-keys");
+                return list;
+              });
+    }
   }
 
   private static Listing list(Storage storage, BuildPlan plan, int input) throws IOException {
@@ -120,7 +151,38 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
     ColumnNames.checkShared(storage, List.of(Map.entry(table, reading)));
     Provenance earlier = Provenance.of(storage, table.files());
     warnings.addAll(earlier.warnings());
-    return new Table(table.files(), shape.with(earlier.lineage()), table.skipped());
+    Shape all =
+        plan.daily() && Formats.of(shape.format()).hasHeader()
+            ? withAllHeaders(storage, table.files(), reading.with(shape))
+            : shape;
+    return new Table(table.files(), all.with(earlier.lineage()), table.skipped());
+  }
+
+  /** A log that is read day after day gains columns, so its first file does not have them all. */
+  private static Shape withAllHeaders(Storage storage, List<InputFile> files, Reading reading)
+      throws IOException {
+    Shape first = requireNonNull(reading.shape());
+    RowFormat format = Formats.of(first.format());
+    List<Column> columns = new ArrayList<>(first.columns());
+    for (List<Column> header :
+        ReadAhead.all(
+            files.stream()
+                .<Callable<List<Column>>>map(
+                    file ->
+                        () -> {
+                          try (Rows rows =
+                              RowFiles.open(
+                                  storage, file.toPath(), reading.with(Reading.Use.VALUES))) {
+                            return format.equals(rows.format()) ? rows.schema() : List.of();
+                          }
+                        })
+                .toList())) {
+      header.stream()
+          .filter(
+              column -> format.find(columns.stream().map(Column::name).toList(), column.name()) < 0)
+          .forEachOrdered(columns::add);
+    }
+    return first.with(Types.declare(columns, format, reading.spec())).asRagged();
   }
 
   private ColumnNames names(Storage storage, BuildPlan plan, int input) {
@@ -144,6 +206,11 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
       names(storage, plan, 0).check(List.of(column), "leader-key");
     }
     return new Wiring.Part(Wiring.LEADER, column);
+  }
+
+  /** The lists of keys that hold for an input. */
+  List<List<InputFile>> lists(int input) {
+    return requireNonNull(tables.get(input).shape()).lists();
   }
 
   private RowFormat format(int input) {

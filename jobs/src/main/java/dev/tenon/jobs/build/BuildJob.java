@@ -1,17 +1,17 @@
 package dev.tenon.jobs.build;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
-import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.build.BuildReport;
 import dev.tenon.api.build.BuildSpec;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
+import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Places;
 import dev.tenon.join.scan.Movement;
@@ -20,6 +20,10 @@ import dev.tenon.records.block.Output;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,15 +32,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BuildJob implements JobType {
   private final Movement movement;
+  private final Function<List<Path>, Storage> storages;
 
   /** The run of the latest task, since a manifest can list many thousands of files. */
   private volatile @Nullable BuildRun latest;
 
   public BuildJob() {
-    this(Movement.USUAL);
+    this(Movement.USUAL, Storage::new);
   }
 
-  BuildJob(Movement movement) {
+  /** The function gives each task its storage, within its worker's roots. */
+  BuildJob(Movement movement, Function<List<Path>, Storage> storages) {
+    this.storages = storages;
     this.movement = movement;
   }
 
@@ -48,7 +55,7 @@ public final class BuildJob implements JobType {
   @Override
   public Plan plan(PlanContext context) throws IOException {
     BuildPlan plan = BuildFile.read(context.spec());
-    Storage storage = new Storage(context.roots());
+    Storage storage = storages.apply(context.roots());
     BuildPlanner planner =
         new BuildPlanner(storage, movement, context, plan, BuildReports.required(plan));
     Days days = new Days(storage, context, plan);
@@ -62,48 +69,62 @@ public final class BuildJob implements JobType {
       }
       return plan.daily()
           ? days.survey(planner)
-          : planner.begin(new Output(plan.out()), plan, BuildInputs.find(storage, plan));
+          : planner.begin(new Output(plan.out()), plan, BuildInputs.find(storage, plan), Map.of());
     }
     BuildTask.Stage stage = BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
     BuildTask last = context.results().get(0).as(BuildTask.class);
-    if (stage == BuildTask.Stage.SURVEY || stage == BuildTask.Stage.INDEX) {
-      return stage == BuildTask.Stage.SURVEY
-          ? days.after("", planner)
-          : new Plan.Done(days.finish());
+    if (plan.daily() && last.run().isEmpty()) {
+      return stage == BuildTask.Stage.INDEX
+          ? new Plan.Done(days.finish())
+          : stage == BuildTask.Stage.SURVEY ? days.purge(planner) : days.after("", planner);
     }
     BuildRun run = run(storage, plan, last);
-    if (stage != BuildTask.Stage.WRITE) {
-      return refusing(run, () -> planner.next(run, stage, last));
-    }
-    BuildReport report = planner.finish(run);
-    return last.day() == null ? new Plan.Done(Json.of(report)) : days.after(last.day(), planner);
+    OutputRun.Work<Plan> next =
+        () ->
+            stage.compareTo(BuildTask.Stage.WRITE) < 0
+                ? planner.next(run, stage, last)
+                : plan.daily() ? days.afterDay(run, planner) : planner.afterWrite(run, stage);
+    return refusing(run, () -> run.shared(next, next));
   }
 
   @Override
   public Outcome run(TaskContext context) throws IOException {
     BuildPlan plan = BuildFile.read(context.spec());
-    Storage storage = new Storage(context.roots());
+    Storage storage = storages.apply(context.roots());
     BuildTask task = context.payload().as(BuildTask.class);
     BuildTask.Stage stage = BuildTask.Stage.of(context.stage());
     long memory =
         plan.memory() == 0
             ? context.memory()
             : Math.min(context.memory(), plan.memory() / context.slots());
-    switch (stage) {
-      case SURVEY ->
-          new FileFacts(storage, context, plan).survey(task.group(), task.number(), memory);
-      case INDEX -> DayBlocks.commit(storage, plan.out(), context);
-      default -> {
-        BuildRun run = run(storage, plan, task);
-        refusing(
-            run,
-            () -> {
-              try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {
-                new BuildWork(run, context, memory, staging).run(stage, task);
-              }
-              return task;
-            });
-      }
+    if (stage == BuildTask.Stage.SURVEY) {
+      new FileFacts(storage, context, plan).survey(task.group(), task.number(), memory);
+    } else if (stage == BuildTask.Stage.PURGE) {
+      new DayPurge(storage, context, plan).run(requireNonNull(task.day()));
+    } else if (stage == BuildTask.Stage.INDEX && plan.daily()) {
+      DayBlocks.commit(storage, plan.out(), context);
+    } else {
+      BuildRun run = run(storage, plan, task);
+      OutputRun.Work<BuildTask> work =
+          () -> {
+            try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {
+              new BuildWork(run, context, memory, staging).run(stage, task);
+            }
+            return task;
+          };
+      refusing(
+          run,
+          () ->
+              run.shared(
+                  work,
+                  () -> {
+                    if (run.canStage()
+                        && (stage == BuildTask.Stage.INDEX
+                            || (stage == BuildTask.Stage.WRITE && !run.stages()))) {
+                      run.commit(context);
+                    }
+                    return task;
+                  }));
     }
     return Outcome.done(task);
   }
@@ -120,7 +141,8 @@ public final class BuildJob implements JobType {
   }
 
   private BuildRun run(Storage storage, BuildPlan plan, BuildTask task) throws IOException {
-    Output output = new Output(plan.out(), task.day());
+    Output output =
+        task.day() == null ? new Output(plan.out()) : BuildRun.pending(plan.out(), task.day());
     BuildRun known = latest;
     BuildRun run =
         known != null && known.name().equals(task.run()) && storage.exists(known.folder())

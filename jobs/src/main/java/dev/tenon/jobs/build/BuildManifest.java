@@ -2,6 +2,7 @@ package dev.tenon.jobs.build;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Json;
 import dev.tenon.api.spi.Context;
 import dev.tenon.jobs.join.state.Manifest;
@@ -27,6 +28,7 @@ import java.util.function.Function;
  * @param scans by input. Each of the leader's is a partition of the output.
  * @param partitions in which keys meet. They change no byte of the output.
  * @param surveyed whether the shapes are final, as all days must share them
+ * @param leftOut by input, the columns that a day does not take, since earlier days lack them
  */
 record BuildManifest(
     int version,
@@ -37,7 +39,12 @@ record BuildManifest(
     BuildInputs inputs,
     List<List<Manifest.Scan>> scans,
     int partitions,
-    boolean surveyed) {
+    boolean surveyed,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Integer, List<String>> leftOut) {
+  BuildManifest {
+    leftOut = leftOut == null ? Map.of() : leftOut;
+  }
+
   static final int VERSION = 1;
 
   /** Of input. A partition's rows of one step should stay in the processor's caches. */
@@ -46,7 +53,12 @@ record BuildManifest(
   private static final int MAX_PARTITIONS = 1024;
 
   static BuildManifest of(
-      Storage storage, Movement movement, Context context, BuildPlan plan, BuildInputs inputs)
+      Storage storage,
+      Movement movement,
+      Context context,
+      BuildPlan plan,
+      BuildInputs inputs,
+      Map<Integer, List<String>> leftOut)
       throws IOException {
     List<List<Manifest.Scan>> scans = new ArrayList<>();
     long total = 0;
@@ -72,10 +84,16 @@ record BuildManifest(
         scans,
         (int)
             Math.min(MAX_PARTITIONS, 1 + total / Math.min(PARTITION_BYTES, movement.rangeBytes())),
-        plan.daily());
+        plan.daily(),
+        leftOut);
   }
 
   BuildPlan plan() {
+    return given().without(leftOut);
+  }
+
+  /** As its job stated it. */
+  BuildPlan given() {
     return BuildFile.read(spec).within(bounds);
   }
 
@@ -92,7 +110,7 @@ record BuildManifest(
     Function<BuildInputs, List<?>> files =
         all ->
             all.tables().stream()
-                .map(table -> List.of(table.files(), requireNonNull(table.shape()).excluded()))
+                .map(table -> List.of(table.files(), requireNonNull(table.shape()).lists()))
                 .toList();
     return files.apply(inputs).equals(files.apply(others));
   }

@@ -3,6 +3,7 @@ package dev.tenon.jobs.build;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.Json;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
@@ -11,6 +12,7 @@ import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.output.OutputClaim;
 import dev.tenon.jobs.output.Requirements;
+import dev.tenon.jobs.output.StagedBlocks;
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Wiring;
@@ -21,10 +23,10 @@ import dev.tenon.records.block.Output;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -38,10 +40,14 @@ record BuildPlanner(
     BuildPlan plan,
     Requirements required) {
   /** A day that is begun replaces any other run in its folder. */
-  Plan begin(Output output, BuildPlan bounded, BuildInputs inputs) throws IOException {
+  Plan begin(
+      Output output, BuildPlan bounded, BuildInputs inputs, Map<Integer, List<String>> leftOut)
+      throws IOException {
     BuildRun wanted =
         new BuildRun(
-            storage, output, BuildManifest.of(storage, movement, context, bounded, inputs));
+            storage,
+            output,
+            BuildManifest.of(storage, movement, context, bounded, inputs, leftOut));
     BuildRun run =
         OutputClaim.take(
             wanted,
@@ -53,12 +59,14 @@ record BuildPlanner(
       context.declare(
           new Dataset(plan.out().toString(), List.of(run.blocks().get(0).path().toString())));
     }
+    // Asked first, since an equal job may finish the run while its ranges are looked at.
+    boolean finished = run.isFinished();
     if (!run.isWaiting() && isWritten(run)) {
       // The tasks only enter its blocks in this job's index.
       return perRange(BuildTask.Stage.WRITE, run, 0);
     }
-    if (!run.isWaiting()) {
-      storage.delete(run.report());
+    if (finished) {
+      run.reopen();
     }
     List<BuildTask> tasks = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
@@ -81,6 +89,9 @@ record BuildPlanner(
   }
 
   Plan next(BuildRun run, BuildTask.Stage stage, BuildTask last) throws IOException {
+    if (run.isFinished()) {
+      return perRange(BuildTask.Stage.WRITE, run, 0);
+    }
     Wiring wiring = run.manifest().inputs().wiring();
     if (stage == BuildTask.Stage.SCAN || stage == BuildTask.Stage.RESCAN) {
       return afterScans(run);
@@ -106,16 +117,9 @@ record BuildPlanner(
     if (!plan.require().isEmpty()) {
       run.judge(required.about(run.output().party()), new BuildReports(run).sumUp(false));
     }
-    OutputClaim.install(run, context);
-    BuildLayout layout = run.layout();
-    Path side = run.blocks().get(0).side();
-    storage.createFolders(side);
-    run.publish(
-        new Provenance.Stored(
-            layout.lineage(),
-            plan.rowKey(wiring),
-            requireNonNullElse(plan.table(0).time(), InputOptions.USUAL_TIME)),
-        side.resolve(Lineage.FILE));
+    if (!run.canStage()) {
+      OutputClaim.install(run, context);
+    }
     return perRange(BuildTask.Stage.WRITE, run, 0);
   }
 
@@ -161,6 +165,15 @@ record BuildPlanner(
             .toList());
   }
 
+  /** Follows the last block of a build that is not by day. */
+  Plan afterWrite(BuildRun run, BuildTask.Stage stage) throws IOException {
+    if (stage == BuildTask.Stage.WRITE && run.stages()) {
+      StagedBlocks.publish(run, context);
+      return BuildTask.Stage.INDEX.with(List.of(new BuildTask(run, 0, 0, null)));
+    }
+    return new Plan.Done(Json.of(finish(run)));
+  }
+
   /** Writes the report, which marks the output as finished, and clears the scratch files. */
   BuildReport finish(BuildRun run) throws IOException {
     BuildReport report =
@@ -169,11 +182,18 @@ record BuildPlanner(
             : new BuildReports(run).sumUp(true);
     // An earlier job may have written the blocks, under other conditions.
     required.about(run.output().party()).judge(report);
+    BuildLayout layout = run.layout();
     if (report.blocks() == 0) {
-      run.publishEmpty(run.layout().blockSettings().forms());
+      run.publishEmpty(layout.blockSettings().forms());
     }
+    run.publish(
+        new Provenance.Stored(
+            layout.lineage(),
+            plan.rowKey(layout.wiring),
+            requireNonNullElse(plan.table(0).time(), InputOptions.USUAL_TIME)),
+        run.blocks().get(0).side().resolve(Lineage.FILE));
     run.publish(report, run.report());
-    storage.deleteTree(run.scratch());
+    run.finish();
     return report;
   }
 }

@@ -29,7 +29,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /** Sums up a run whose steps are all matched. */
 final class BuildReports {
@@ -73,6 +72,7 @@ final class BuildReports {
                         JoinReport.Counts.NONE,
                         NOTHING))
             .toList(),
+        List.of(),
         List.of(),
         List.of());
   }
@@ -158,6 +158,7 @@ final class BuildReports {
             skipped(0, leader)),
         steps,
         columns(layout),
+        List.of(),
         List.of());
   }
 
@@ -300,55 +301,5 @@ final class BuildReports {
                   ? ""
                   : ", or one that key-as cannot read"));
     }
-  }
-
-  /** The figures of two days together, with the first one's digest, warnings and days. */
-  static BuildReport plus(BuildReport one, BuildReport other) {
-    BuildReport.Leader mine = one.leader();
-    BuildReport.Leader more = other.leader();
-    BuildReport.Leader leader =
-        new BuildReport.Leader(
-            mine.rows() + more.rows(),
-            mine.written() + more.written(),
-            mine.thinned() + more.thinned(),
-            mine.censored() + more.censored(),
-            mine.filtered() + more.filtered(),
-            mine.invalid() + more.invalid(),
-            plus(mine.skipped(), more.skipped()));
-    List<BuildReport.Step> steps = new ArrayList<>();
-    for (BuildReport.Step step : one.steps()) {
-      BuildReport.Step next = other.steps().get(steps.size());
-      long found = step.found() + next.found();
-      steps.add(
-          new BuildReport.Step(
-              step.name(),
-              step.kind(),
-              found,
-              (double) found / Math.max(1, leader.written() + leader.thinned()),
-              IntStream.range(0, step.ages().size())
-                  .mapToObj(
-                      at ->
-                          new JoinReport.Window(
-                              step.ages().get(at).window(),
-                              step.ages().get(at).matched() + next.ages().get(at).matched()))
-                  .toList(),
-              step.input().plus(next.input()),
-              plus(step.skipped(), next.skipped())));
-    }
-    return new BuildReport(
-        VERSION,
-        one.state(),
-        one.rows() + other.rows(),
-        one.blocks() + other.blocks(),
-        one.digest(),
-        one.warnings(),
-        leader,
-        steps,
-        other.columns(),
-        one.days());
-  }
-
-  private static JoinReport.Skipped plus(JoinReport.Skipped one, JoinReport.Skipped other) {
-    return new JoinReport.Skipped(one.files() + other.files(), one.rows() + other.rows());
   }
 }

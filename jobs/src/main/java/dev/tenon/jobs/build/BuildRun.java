@@ -15,6 +15,7 @@ import dev.tenon.join.keys.Segment;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.Storage;
@@ -29,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 /** One run of a build, or of one of its days. */
 public record BuildRun(Storage storage, Output output, BuildManifest manifest)
     implements OutputRun<BuildRun> {
+  public static final String PENDING = BlockFolder.DAYS + "/next";
+
   /** The result of one range of the leader. */
   record Written(List<Block> blocks, long thinned) {}
 
@@ -38,7 +41,7 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
   /** The run that an output folder holds. */
   static Optional<BuildRun> find(Storage storage, Output output) throws IOException {
     return storage.isFolder(output.state())
-        ? at(storage, output, OutputRun.manifestFile(output, BuildSpec.TYPE))
+        ? at(storage, output, output.manifest(BuildSpec.TYPE))
         : Optional.empty();
   }
 
@@ -60,7 +63,10 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         BlockFolder.isDay(folder)
             ? List.of(Storage.real(folder))
             : storage.isFolder(folder) && storage.isFolder(folder.resolve(BlockFolder.DAYS))
-                ? storage.list(folder).stream().filter(BlockFolder::isDay).sorted().toList()
+                ? storage.list(folder).stream()
+                    .filter(day -> BlockFolder.isDay(day) && !Unfinished.isMarked(storage, day))
+                    .sorted()
+                    .toList()
                 : List.of();
     List<BuildRun> runs = new ArrayList<>();
     for (Path day : days) {
@@ -113,7 +119,31 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
     return List.of(
         BlockFolder.of(
             output.folder().resolve(output.sides(true).get(0)),
-            Formats.of(manifest.plan().recipe().format()).isColumnar()));
+            !isPending() && Formats.of(manifest.plan().recipe().format()).isColumnar()));
+  }
+
+  /** Where a day is built, until {@link DaySwap} moves it among the others. */
+  static Output pending(Path out, String day) {
+    return new Output(out.resolve(PENDING), day);
+  }
+
+  private boolean isPending() {
+    return output.party() != null && output.folder().endsWith(PENDING);
+  }
+
+  String date() {
+    return requireNonNull(output.party()).substring(BlockFolder.DAY.length());
+  }
+
+  /** A day is out of sight as a whole, and so need not stage its blocks. */
+  @Override
+  public boolean canStage() {
+    return output.party() == null;
+  }
+
+  @Override
+  public List<String> claimed() {
+    return isPending() ? List.of() : OutputRun.super.claimed();
   }
 
   @Override
@@ -132,8 +162,11 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         : "other input files, or files that have changed since";
   }
 
-  boolean isFinished() throws IOException {
-    return storage.exists(report());
+  /** The small files in which a finished run has its counts, layout and index. */
+  List<Path> records() throws IOException {
+    return storage.list(folder()).stream()
+        .filter(file -> file.toString().endsWith(".json"))
+        .toList();
   }
 
   Readings readings(int input) throws IOException {
@@ -194,14 +227,5 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
   Optional<Written> written(int range) throws IOException {
     Optional<Written> written = storage.readJson(joinedFile(range), Written.class);
     return written.isPresent() && has(range, written.get().blocks()) ? written : Optional.empty();
-  }
-
-  /** Of a run that has written them all. */
-  List<Block> index() throws IOException {
-    List<Block> all = new ArrayList<>();
-    for (int range : outputPartitions()) {
-      all.addAll(read(joinedFile(range), Written.class).blocks());
-    }
-    return all;
   }
 }

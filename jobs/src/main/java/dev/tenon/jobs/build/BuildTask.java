@@ -21,6 +21,8 @@ record BuildTask(
   enum Stage {
     /** Before the first day: finds the times and columns of each file that is new. */
     SURVEY,
+    /** Takes the rows of newly excluded keys out of the days that are kept. */
+    PURGE,
     SCAN,
     /** Reads the ranges again whose start was guessed wrongly. There can be several. */
     RESCAN,
@@ -33,7 +35,9 @@ record BuildTask(
     /** Only where {@code --require} must know what the sampling leaves. */
     COUNT,
     WRITE,
-    /** After the last day: enters all days' blocks as one dataset. */
+    /**
+     * Enters the blocks in the index once they are shown; with days, all of theirs as one dataset.
+     */
     INDEX;
 
     static Stage of(String name) {

@@ -42,7 +42,7 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
   /** The buffers of one key file. More would only fall out of the processor's caches. */
   private static final long MOST_BUFFERS = 8 << 20;
 
-  private static final BlockWriter.Cuts NO_TIMER =
+  static final BlockWriter.Cuts NO_TIMER =
       new BlockWriter.Cuts() {
         @Override
         public int recorded(int block) {
@@ -66,6 +66,7 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
                 .thinned(),
             run.thinnedFile(task.number()));
       }
+      case INDEX -> run.commit(context);
       default -> write(task.number());
     }
   }
@@ -206,7 +207,7 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
 
   private void write(int range) throws IOException {
     // The days are entered together, at the end.
-    Consumer<List<Block>> index = run.output().party() == null ? context::commit : blocks -> {};
+    Consumer<List<Block>> index = run.canStage() ? run.unlessStaged(context::commit) : blocks -> {};
     Optional<BuildRun.Written> done = run.written(range);
     if (done.isPresent()) {
       Stream.of(done.get().blocks()).filter(blocks -> !blocks.isEmpty()).forEach(index);

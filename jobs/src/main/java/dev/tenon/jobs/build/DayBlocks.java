@@ -2,6 +2,7 @@ package dev.tenon.jobs.build;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.spi.TaskContext;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -11,6 +12,14 @@ import java.util.List;
 /** The blocks of all finished days in a folder, as one partition of one dataset. */
 public final class DayBlocks {
   private DayBlocks() {}
+
+  /** Refuses a folder of days while they are swapped, or if a release has left one half written. */
+  public static void refuseUnfinished(Storage storage, Path out) throws IOException {
+    Unfinished.refuse(storage, out);
+    for (BuildRun day : BuildRun.under(storage, out)) {
+      Unfinished.refuse(storage, day.blocks().get(0).side());
+    }
+  }
 
   /** Each block's id starts with its day's folder. */
   public static void commit(Storage storage, Path out, TaskContext context) throws IOException {

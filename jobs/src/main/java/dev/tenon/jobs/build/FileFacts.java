@@ -1,7 +1,6 @@
 package dev.tenon.jobs.build;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.spi.Context;
@@ -26,24 +25,32 @@ import java.util.UUID;
 import java.util.concurrent.Callable;
 
 /**
- * The times and columns of each input file of a build by day, kept under {@code _days} so that a
- * file is surveyed once. They say which files a day must read, whether it is closed, and what
- * columns all days share.
+ * The times, columns and rows' prints of each input file of a build by day, kept under {@code
+ * _days} so that a file is surveyed once. They say which files a day must read, whether it is
+ * closed, and what columns all days share.
  */
 final class FileFacts {
+  private static final String CALENDAR = "calendar.json";
   private static final String INPUTS = "inputs.json";
+
+  record Facts(ScanSummary read, RowPrints prints) {}
 
   /** This job's own files. */
   final Scratch work;
 
   private final Storage storage;
   private final Context context;
+  private final BuildPlan given;
+
+  /** With no bounds, since the facts outlast the job. */
   private final BuildPlan plan;
+
   private final Scratch known;
 
   FileFacts(Storage storage, Context context, BuildPlan plan) {
     this.storage = storage;
     this.context = context;
+    given = plan;
     this.plan = plan.within(TimeSpan.ALL);
     Path days = plan.out().resolve(BlockFolder.DAYS);
     known = new Scratch(storage, days.resolve("files"));
@@ -56,7 +63,20 @@ final class FileFacts {
     return UUID.nameUUIDFromBytes(Json.of(value).toString().getBytes(UTF_8)).toString();
   }
 
-  BuildInputs inputs() throws IOException {
+  /** For the stages after the one that has decided it. */
+  Calendar calendar() throws IOException {
+    return work.json(CALENDAR, Calendar.class);
+  }
+
+  Calendar decide() throws IOException {
+    if (!work.has(CALENDAR)) {
+      BuildInputs inputs = inputs();
+      work.putJson(CALENDAR, new DayChoice(storage, given, inputs, all(inputs)).decide());
+    }
+    return calendar();
+  }
+
+  private BuildInputs inputs() throws IOException {
     return work.json(INPUTS, BuildInputs.class);
   }
 
@@ -65,9 +85,10 @@ final class FileFacts {
     String options =
         hash(
             List.of(
-                BuildManifest.VERSION,
+                plan.recipe().zone(),
+                RowPrints.margins(plan, input, inputs.wiring()),
                 plan.input(input, inputs.wiring()).options(),
-                requireNonNull(table.shape()).excluded()));
+                inputs.lists(input)));
     return table.files().stream().map(file -> hash(List.of(options, file)) + ".json").toList();
   }
 
@@ -118,18 +139,27 @@ final class FileFacts {
                   staging,
                   context::progress)
               .summary();
-      known.putJson(names(inputs, input).get(file), read);
+      known.putJson(
+          names(inputs, input).get(file),
+          new Facts(
+              read,
+              RowPrints.of(
+                  storage,
+                  layout,
+                  input,
+                  inputs.tables().get(input).files().get(file),
+                  () -> context.progress(0, 0))));
     }
   }
 
   /** By input and file, once all are surveyed. */
-  List<List<ScanSummary>> all(BuildInputs inputs) throws IOException {
-    List<List<ScanSummary>> all = new ArrayList<>();
+  private List<List<Facts>> all(BuildInputs inputs) throws IOException {
+    List<List<Facts>> all = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
       all.add(
           ReadAhead.all(
               names(inputs, input).stream()
-                  .<Callable<ScanSummary>>map(name -> () -> known.json(name, ScanSummary.class))
+                  .<Callable<Facts>>map(name -> () -> known.json(name, Facts.class))
                   .toList()));
     }
     return all;

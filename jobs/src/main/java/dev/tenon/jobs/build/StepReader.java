@@ -60,8 +60,8 @@ record StepReader(Places places, TableReader tables) {
     known.addAll(
         switch (kind) {
           case LOOKUP -> List.of("duplicates");
-          case LATEST -> List.of("max-age", "strict", "delay");
-          case HISTORY -> List.of("columns", "delay");
+          case LATEST -> List.of("max-age", "strict", "delay", "observed");
+          case HISTORY -> List.of("columns", "delay", "observed");
           case LABEL -> List.of("window", "mark", "count", "observed");
         });
     known.removeAll(
@@ -101,6 +101,7 @@ record StepReader(Places places, TableReader tables) {
           "max-age",
           "'max-age' counts from the leader row's time, so it must be at least 'delay'.");
     }
+    boolean whole = kind != Step.Kind.LABEL && "all".equals(fields.optional("observed"));
     return new Step(
         kind,
         name(fields, taken),
@@ -123,7 +124,11 @@ record StepReader(Places places, TableReader tables) {
         delay,
         span,
         fields.flag("strict", false),
-        fields.parsed("observed", TimeSpan.ALL, text -> TimeSpan.observed(text, tables.zone())),
+        whole
+            ? TimeSpan.ALL
+            : fields.parsed(
+                "observed", TimeSpan.ALL, text -> TimeSpan.observed(text, tables.zone())),
+        whole,
         kind == Step.Kind.LABEL ? requireNonNullElse(fields.optional("mark"), Composer.JOINED) : "",
         fields.optional("count"),
         measures);

@@ -2,6 +2,7 @@ package dev.tenon.jobs.delete;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.api.spi.JobType;
@@ -10,6 +11,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.build.BuildRun;
+import dev.tenon.jobs.build.DaySwap;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.Claims;
@@ -18,7 +20,9 @@ import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.jobs.train.ModelFolder;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -83,6 +87,60 @@ public final class DeleteJob implements JobType {
   public Outcome run(TaskContext context) throws IOException {
     Storage storage = new Storage(context.roots());
     Path out = Path.of(context.spec().as(DeleteSpec.class).out());
+    try {
+      delete(storage, out, context);
+    } catch (IOException e) {
+      if (!Failure.isDiskFull(e)) {
+        throw e;
+      }
+      context.confirmLease();
+      makeRoom(storage, out);
+      delete(storage, out, context);
+    }
+    return Outcome.done(null);
+  }
+
+  /**
+   * An orderly deletion writes a claim first. On a full disk the bulk must go before that, by steps
+   * that need no room.
+   */
+  private static void makeRoom(Storage storage, Path out) throws IOException {
+    List<OutputRun<?>> runs = runs(storage, out);
+    storage.delete(out.resolve(Output.SUCCESS));
+    for (OutputRun<?> run : runs) {
+      run.reopen();
+    }
+    for (OutputRun<?> run : runs) {
+      for (Path entry : storage.list(run.output().state())) {
+        if (entry.getFileName().toString().startsWith(OutputRun.PREFIX)) {
+          storage.deleteTree(entry);
+        }
+      }
+      for (Path file : run.output().blockFiles(storage)) {
+        if (BlockName.of(file.getFileName().toString())
+            .orElseThrow()
+            .dataset()
+            .equals(run.dataset())) {
+          storage.delete(file);
+        }
+      }
+    }
+    storage.deleteTree(out.resolve(BuildRun.PENDING));
+
+    new ModelFolder(storage, out).makeRoom();
+  }
+
+  private static void delete(Storage storage, Path out, TaskContext context) throws IOException {
+    Path parent = out.getParent();
+    if (storage.isFolder(out) && storage.isFolder(out.resolve(BlockFolder.DAYS))) {
+      new DaySwap(storage, out, context)
+          .delete(storage.list(out).stream().filter(BlockFolder::isDay).toList(), true);
+    } else if (BlockFolder.isDay(out)
+        && parent != null
+        && storage.reaches(parent)
+        && storage.isFolder(parent.resolve(BlockFolder.DAYS))) {
+      new DaySwap(storage, parent, context).delete(List.of(out), false);
+    }
     for (OutputRun<?> run : runs(storage, out)) {
       OutputClaim.delete(run, context);
     }
@@ -95,7 +153,6 @@ public final class DeleteJob implements JobType {
     if (out.getParent() != null && storage.reaches(out.getParent())) {
       storage.delete(out);
     }
-    return Outcome.done(null);
   }
 
   /** Whether a job may still be at work there, as far as the files tell. */
@@ -105,7 +162,8 @@ public final class DeleteJob implements JobType {
         return true;
       }
     }
-    return storage.isFolder(out) && new ModelFolder(storage, out).isUnfinished();
+    return storage.isFolder(out)
+        && (Unfinished.isMarked(storage, out) || new ModelFolder(storage, out).isUnfinished());
   }
 
   /** A join's, each party's, or those of a build and its days. */

@@ -20,6 +20,7 @@ import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.proto.DataBlockMeta;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -52,11 +53,15 @@ public final class IndexJob implements JobType {
 
   @Override
   public Plan plan(PlanContext context) throws IOException {
+    FeedSpec.Index spec = context.spec().as(FeedSpec.Index.class);
+    Storage storage = new Storage(context.roots());
+    if (!spec.follow()) {
+      // After the index too, since an overwrite may have begun meanwhile.
+      refuseUnfinished(storage, Path.of(spec.input()));
+    }
     if (context.stages().contains(INDEX)) {
       return new Plan.Done(Json.NULL);
     }
-    FeedSpec.Index spec = context.spec().as(FeedSpec.Index.class);
-    Storage storage = new Storage(context.roots());
     if (isByDay(storage, Path.of(spec.input()))) {
       if (spec.follow()) {
         throw badInput(
@@ -109,6 +114,14 @@ public final class IndexJob implements JobType {
         : storage.exists(input.resolve(Output.STATE))
             ? !new Output(input).blockFiles(storage).isEmpty()
             : !storage.list(input).isEmpty() && storage.exists(folders(storage, input).get(0));
+  }
+
+  /** Each party of a join has its own state, under its side. */
+  private static void refuseUnfinished(Storage storage, Path input) throws IOException {
+    DayBlocks.refuseUnfinished(storage, input);
+    for (String side : storage.isFolder(input) ? Output.SIDES : List.<String>of()) {
+      Unfinished.refuse(storage, input.resolve(side));
+    }
   }
 
   private static boolean isByDay(Storage storage, Path input) {

@@ -76,9 +76,11 @@ public final class JoinJob implements JobType {
   @Override
   public Plan plan(PlanContext context) throws IOException {
     JoinPlanner planner = new JoinPlanner(context);
-    return context.stages().isEmpty()
-        ? planner.first(storages.apply(context.roots()), movement)
-        : planner.next(run(context, context.results().get(0).as(Piece.class)));
+    if (context.stages().isEmpty()) {
+      return planner.first(storages.apply(context.roots()), movement);
+    }
+    Run run = run(context, context.results().get(0).as(Piece.class));
+    return run.shared(() -> planner.next(run), () -> planner.next(run));
   }
 
   @Override
@@ -87,7 +89,14 @@ public final class JoinJob implements JobType {
     Paused before = Paused.of(context.checkpoint());
     Run run = run(context, piece);
     try (Attempt attempt = new Attempt(run, context, movement, before.step())) {
-      Wait wait = work(attempt, piece).orElse(null);
+      Wait wait =
+          run.shared(
+                  () -> work(attempt, piece),
+                  () ->
+                      run.canStage() && JoinStage.of(context.stage()).compareTo(JoinStage.JOIN) < 0
+                          ? Optional.<Wait>empty()
+                          : work(attempt, piece))
+              .orElse(null);
       long read = before.read() + run.storage().traffic().read.sum();
       long written = before.written() + run.storage().traffic().written.sum();
       return wait == null
@@ -147,6 +156,10 @@ public final class JoinJob implements JobType {
       }
       case INTERSECT -> role.work(attempt, piece.number());
       case JOIN -> join(attempt, role, piece.number());
+      case INDEX -> {
+        attempt.run.commit(attempt.context);
+        yield Optional.empty();
+      }
       case READY -> role.awaitEnd(attempt);
     };
   }
@@ -155,7 +168,7 @@ public final class JoinJob implements JobType {
     Run run = attempt.run;
     Optional<Run.Joined> done = run.joined(partition);
     if (done.isPresent()) {
-      attempt.context.commit(done.get().blocks());
+      run.unlessStaged(attempt.context::commit).accept(done.get().blocks());
       return Optional.empty();
     }
     Optional<Wait> wait = Optional.empty();

@@ -19,6 +19,7 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.OutputClaim;
 import dev.tenon.jobs.output.Requirements;
+import dev.tenon.jobs.output.StagedBlocks;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Movement;
@@ -73,13 +74,15 @@ final class JoinPlanner {
 
   /** Says whether any partition is still to be written. */
   private boolean reopen(Run run) throws IOException {
+    // Asked first, since an equal job may finish the run while its partitions are looked at.
+    boolean finished = run.isFinished();
     boolean any = false;
     Scans scans = new Scans(run);
     for (int partition : run.manifest().outputPartitions()) {
       if (run.joined(partition).isEmpty()) {
         role.reopen(run, scans, partition);
-        if (!any) {
-          run.storage().delete(run.report());
+        if (finished && !any) {
+          run.reopen();
         }
         any = true;
       }
@@ -89,7 +92,13 @@ final class JoinPlanner {
 
   Plan next(Run run) throws IOException {
     if (!done.contains(JoinStage.JOIN)) {
-      return towardsJoin(run);
+      return run.canStage() && run.isFinished()
+          ? perPartition(JoinStage.JOIN, run)
+          : towardsJoin(run);
+    }
+    if (!done.contains(JoinStage.INDEX) && run.stages()) {
+      StagedBlocks.publish(run, context);
+      return single(JoinStage.INDEX, run);
     }
     if (run.manifest().grows() && plan.party() == null && !run.storage().exists(run.report())) {
       for (Side side : Side.values()) {
@@ -142,7 +151,9 @@ final class JoinPlanner {
       // Their first rows have settled the format, and so where the blocks lie.
       declare(run);
     }
-    OutputClaim.install(run, context);
+    if (!run.canStage()) {
+      OutputClaim.install(run, context);
+    }
     return perPartition(JoinStage.JOIN, run);
   }
 

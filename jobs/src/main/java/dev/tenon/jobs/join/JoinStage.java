@@ -27,6 +27,8 @@ enum JoinStage {
    */
   INTERSECT("intersect"),
   JOIN("join"),
+  /** Enters the blocks in the index, where they were staged and have now been shown. */
+  INDEX("join"),
   /** Between two parties: waits until the other one has finished too. */
   READY("wait");
 

@@ -55,7 +55,7 @@ final class Reports {
       }
       run.publish(report, run.report());
     }
-    run.storage().deleteTree(run.scratch());
+    run.finish();
     JoinReport report = run.read(run.report(), JoinReport.class);
     // An earlier job may have written it, under other conditions.
     required.judge(report);

@@ -11,14 +11,13 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
-import dev.tenon.records.rows.Lineage;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import org.apache.commons.io.function.IORunnable;
 
 /**
  * Decides whether a run starts, resumes or replaces what an output folder holds. A run that is to
@@ -35,8 +34,8 @@ public final class OutputClaim {
     if (storage.exists(output.folder()) && !storage.isFolder(output.folder())) {
       throw badInput("%s is a file; --out needs a folder.", output.folder());
     }
-    for (String kind : OutputRun.KINDS) {
-      if (!kind.equals(wanted.kind()) && storage.exists(OutputRun.manifestFile(output, kind))) {
+    for (String kind : Output.KINDS) {
+      if (!kind.equals(wanted.kind()) && storage.exists(output.manifest(kind))) {
         throw badInput("%s holds a %s; choose another --out.", output.folder(), kind);
       }
     }
@@ -88,7 +87,10 @@ public final class OutputClaim {
               : List.<Path>of()) {
         String name = entry.getFileName().toString();
         if (!name.matches(
-                "[_.].*|.*\\.empty\\.parquet|(columns|report)\\.json|" + BlockFolder.NESTED)
+                "[_.].*|.*\\.empty\\.parquet|(columns|report)\\.json|"
+                    + BlockFolder.NESTED
+                    + "|"
+                    + Unfinished.MARKER)
             && BlockName.of(name).isEmpty()) {
           throw badInput(
               "%s is no block, and would be read along with them; move it, or choose another"
@@ -97,10 +99,6 @@ public final class OutputClaim {
         }
       }
     }
-  }
-
-  private static List<String> claimed(Output output) {
-    return Claims.spellings(output.blockFolders().stream().map(BlockFolder::path).toList());
   }
 
   /** A run that was refused before its first block has nothing to protect. */
@@ -116,13 +114,11 @@ public final class OutputClaim {
     Storage storage = wanted.storage();
     Output output = wanted.output();
     storage.publish(
-        Json.of(wanted.manifest()) + "\n",
-        output.state(),
-        OutputRun.manifestFile(output, wanted.kind()));
+        Json.of(wanted.manifest()) + "\n", output.state(), output.manifest(wanted.kind()));
     R run = wanted.held().orElseThrow();
     refuseDifference(run, wanted);
     storage.createFolders(run.scratch());
-    context.claimOutput(claimed(output), run.jobKey().equals(wanted.jobKey()));
+    context.claimOutput(run.claimed(), run.jobKey().equals(wanted.jobKey()));
     return run;
   }
 
@@ -169,6 +165,14 @@ public final class OutputClaim {
    */
   public static <R extends OutputRun<R>> void install(R run, PlanContext context)
       throws IOException {
+    install(run, context, () -> {});
+  }
+
+  /**
+   * The last step comes as soon as the earlier run is out of sight, and before its files are freed.
+   */
+  static <R extends OutputRun<R>> void install(R run, PlanContext context, IORunnable then)
+      throws IOException {
     Storage storage = run.storage();
     Path permit = permit(run.folder());
     R old = run.held().orElse(null);
@@ -176,60 +180,15 @@ public final class OutputClaim {
       if (!run.isWaiting()) {
         throw Claims.overtaken(run.output().folder());
       }
-      context.claimOutput(claimed(run.output()), true);
+      context.claimOutput(run.claimed(), true);
       if (old != null) {
-        erase(old, permit);
+        new Erasure(old, permit).run();
       }
-      storage.replace(
-          Json.of(run.manifest()) + "\n", permit, OutputRun.manifestFile(run.output(), run.kind()));
+      storage.replace(Json.of(run.manifest()) + "\n", permit, run.output().manifest(run.kind()));
     }
+    then.run();
+    Erasure.putBack(run);
     storage.revoke(permit);
-  }
-
-  /**
-   * The run's folder goes before its blocks, so that an attempt still at work can publish no more.
-   */
-  private static void erase(OutputRun<?> old, Path permit) throws IOException {
-    Storage storage = old.storage();
-    Output output = old.output();
-
-    for (Path report : output.reports()) {
-      storage.deleteWhile(report, permit);
-    }
-    storage.revoke(old.folder());
-    // Its last planner may have published one in between.
-    for (Path report : output.reports()) {
-      storage.deleteWhile(report, permit);
-    }
-    List<Path> files = new ArrayList<>(output.blockFiles(storage));
-    // Backwards, so that each meta goes before its data and no gap opens.
-    Collections.reverse(files);
-    for (Path file : files) {
-      if (BlockName.of(file.getFileName().toString())
-          .orElseThrow()
-          .dataset()
-          .equals(old.dataset())) {
-        storage.deleteWhile(file, permit);
-      }
-    }
-    // Both layouts, since over sources the one that was used has gone with the run's folder.
-    for (BlockFolder blocks : output.blockFolders()) {
-      if (!output.sides(old.merged()).contains(blocks.side().getFileName().toString())) {
-        continue;
-      }
-      for (Path file :
-          old.merged()
-              ? List.of(
-                  blocks.columnsFile(), blocks.side().resolve(Lineage.FILE), old.emptyFile(blocks))
-              : List.of(old.emptyFile(blocks))) {
-        storage.deleteWhile(file, permit);
-      }
-      for (int partition : old.outputPartitions()) {
-        storage.delete(blocks.metas(partition));
-      }
-      storage.delete(blocks.path());
-      storage.delete(blocks.side());
-    }
   }
 
   /** Deletes a run with all that it wrote, unless a later job has claimed its output. */
@@ -246,11 +205,12 @@ public final class OutputClaim {
     }
     Path own = state.resolve(OutputRun.PREFIX + UUID.randomUUID());
     storage.createFolders(permit(own));
-    erase(run, permit(own));
+    new Erasure(run, permit(own)).run();
+    Erasure.putBack(run);
     for (Path claim : claims) {
       storage.deleteWhile(claim, permit(own));
     }
-    storage.deleteWhile(OutputRun.manifestFile(run.output(), run.kind()), permit(own));
+    storage.deleteWhile(run.output().manifest(run.kind()), permit(own));
     storage.revoke(own);
     storage.delete(state);
     storage.delete(requireNonNull(state.getParent()));

@@ -1,29 +1,34 @@
 package dev.tenon.jobs.output;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.build.BuildSpec;
-import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spi.TaskContext;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.DataFile;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,8 +39,12 @@ import org.jspecify.annotations.Nullable;
 public interface OutputRun<R extends OutputRun<R>> {
   String PREFIX = "run-";
 
-  /** The jobs that have such runs. A manifest is named for its kind. */
-  List<String> KINDS = List.of(JoinSpec.TYPE, BuildSpec.TYPE);
+  String EMPTY = ".empty.parquet";
+
+  /** Some work on a run's files. */
+  interface Work<T> {
+    T run() throws IOException;
+  }
 
   Storage storage();
 
@@ -70,9 +79,11 @@ public interface OutputRun<R extends OutputRun<R>> {
   /** The first way in which another run differs in its output, as a phrase, or null. */
   @Nullable String difference(R other);
 
-  static Path manifestFile(Output output, String kind) {
-    return output.state().resolve(kind + ".json");
-  }
+  /**
+   * Whether all its input is there from the start, so that nobody needs a block before the last is
+   * written.
+   */
+  boolean canStage();
 
   static Path waitingManifest(Output output, String kind, String name) {
     return output
@@ -159,13 +170,13 @@ public interface OutputRun<R extends OutputRun<R>> {
 
   /** Stands in a flat folder that has no block, so that other programs find its columns. */
   default Path emptyFile(BlockFolder blocks) {
-    return blocks.side().resolve(dataset() + ".empty.parquet");
+    return blocks.side().resolve(dataset() + EMPTY);
   }
 
   default void publishEmpty(List<DataFile.Form> forms) throws IOException {
     List<BlockFolder> folders = blocks();
     for (int side = 0; side < folders.size(); side++) {
-      if (folders.get(side).isFlat() && !forms.get(side).columns().isEmpty()) {
+      if (forms.get(side).format().isColumnar() && !forms.get(side).columns().isEmpty()) {
         Path staged = folder().resolve(UUID.randomUUID() + ".tmp");
         try (DataFile file = new DataFile(storage())) {
           file.open(staged, forms.get(side));
@@ -179,19 +190,58 @@ public interface OutputRun<R extends OutputRun<R>> {
     }
   }
 
-  /** For one partition's blocks. The taker gets them once they are published. */
+  /**
+   * Whether blocks wait in the scratch folder until all are written. Parquet does, since other
+   * programs read whatever files they find, and so does any run that replaces another.
+   */
+  default boolean stages() throws IOException {
+    return canStage()
+        && (blocks().stream().anyMatch(BlockFolder::isFlat)
+            || isWaiting()
+            || storage().isFolder(stagingFolder()));
+  }
+
+  private Path stagingFolder() {
+    return scratch().resolve("staged");
+  }
+
+  /** Where a side's blocks wait. Their names there match no search for Parquet files. */
+  default BlockFolder staging(BlockFolder blocks) {
+    return new BlockFolder(stagingFolder().resolve(blocks.side().getFileName()));
+  }
+
+  /** For one partition's blocks. The taker gets them once they are published or staged. */
   default BlockPublisher publisher(int partition, Consumer<List<Block>> taker) throws IOException {
-    List<BlockFolder> folders = blocks();
+    boolean stages = stages();
+    List<BlockFolder> folders = stages ? blocks().stream().map(this::staging).toList() : blocks();
     for (BlockFolder blocks : folders) {
-      storage().createFolders(blocks.metas(partition));
-      storage().createFolders(blocks.dataFolder(partition));
+      if (stages) {
+        // Level by level, so that a scratch folder that has been revoked is not made again.
+        for (Path folder : List.of(stagingFolder(), blocks.path(), blocks.metas(partition))) {
+          storage().force(requireNonNull(storage().createFolder(folder).getParent()));
+        }
+      } else {
+        storage().createFolders(blocks.metas(partition));
+        storage().createFolders(blocks.dataFolder(partition));
+      }
     }
     return new BlockPublisher(storage(), folder(), folders, taker);
   }
 
-  /** Whether all files of these blocks of a partition are there. */
+  /** Passes blocks on to the job's index, unless they are only staged. */
+  default Consumer<List<Block>> unlessStaged(Consumer<List<Block>> index) throws IOException {
+    return stages() ? blocks -> {} : index;
+  }
+
+  /** Whether all files of these blocks of a partition are there, staged or in place. */
   default boolean has(int partition, List<Block> written) throws IOException {
-    for (BlockFolder folder : blocks()) {
+    return (canStage() && liesIn(blocks().stream().map(this::staging).toList(), partition, written))
+        || (!isWaiting() && liesIn(blocks(), partition, written));
+  }
+
+  private boolean liesIn(List<BlockFolder> folders, int partition, List<Block> written)
+      throws IOException {
+    for (BlockFolder folder : folders) {
       Set<Path> files = Set.copyOf(folder.files(storage(), partition));
       if (!written.stream()
           .allMatch(
@@ -203,6 +253,81 @@ public interface OutputRun<R extends OutputRun<R>> {
       }
     }
     return true;
+  }
+
+  /** The blocks of a partition that has been written. */
+  default List<Block> index(int partition) throws IOException {
+    return List.of(
+        Json.of(read(joinedFile(partition), JsonNode.class).get("blocks")).as(Block[].class));
+  }
+
+  default List<Block> index() throws IOException {
+    List<Block> all = new ArrayList<>();
+    for (int partition : outputPartitions()) {
+      all.addAll(index(partition));
+    }
+    return all;
+  }
+
+  /** Enters the blocks that were staged, and now are in place, in the job's index. */
+  default void commit(TaskContext context) throws IOException {
+    for (int partition : outputPartitions()) {
+      Stream.of(index(partition)).filter(blocks -> !blocks.isEmpty()).forEach(context::commit);
+    }
+  }
+
+  default boolean isFinished() throws IOException {
+    return !isWaiting() && storage().exists(report());
+  }
+
+  /**
+   * Follows the report: tells other programs that the output is whole, and frees the scratch files.
+   */
+  default void finish() throws IOException {
+    for (BlockFolder blocks : blocks()) {
+      storage().createFolders(blocks.side());
+      WholeFolder.of(this, blocks.side()).putBack();
+      Unfinished.unmark(storage(), blocks.side());
+      storage().publish("", folder(), blocks.side().resolve(Output.SUCCESS));
+    }
+    storage().revoke(scratch());
+  }
+
+  /** For a finished run that is found to lack blocks. */
+  default void reopen() throws IOException {
+    for (BlockFolder blocks : blocks()) {
+      storage().delete(blocks.side().resolve(Output.SUCCESS));
+    }
+    storage().delete(report());
+  }
+
+  /**
+   * Equal jobs share a run, and the first to finish it deletes the files that the others work on.
+   * Those then go on with what is left to do.
+   */
+  default <T> T shared(Work<T> work, Work<T> onceFinished) throws IOException {
+    try {
+      return work.run();
+    } catch (IOException | UncheckedIOException | TenonException e) {
+      boolean coded = e instanceof TenonException;
+      if (e instanceof TenonException own
+          && own.code() != ErrorCode.CONFLICT
+          && own.code() != ErrorCode.BAD_INPUT) {
+        throw e;
+      }
+      if (!storage().exists(folder())) {
+        throw coded ? (TenonException) e : gone(output());
+      }
+      if (isFinished()) {
+        return onceFinished.run();
+      }
+      throw e;
+    }
+  }
+
+  /** The paths by which the tracker knows the output. */
+  default List<String> claimed() {
+    return Claims.spellings(output().blockFolders().stream().map(BlockFolder::path).toList());
   }
 
   /** False if the file was there. */

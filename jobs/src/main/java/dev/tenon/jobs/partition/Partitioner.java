@@ -25,6 +25,7 @@ import dev.tenon.join.write.Layout;
 import dev.tenon.join.write.SideWriter;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.DataFile;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.Listing;
@@ -78,7 +79,11 @@ public final class Partitioner {
     if (storage.exists(out)
         && !(storage.isFolder(out)
             && storage.list(out).stream().allMatch(scratch.folder()::equals))) {
-      throw badInput("%s is not empty; choose another --out.", out);
+      throw badInput(
+          Unfinished.isMarked(storage, out)
+              ? "%s holds an unfinished partitioning; delete it, or choose another --out."
+              : "%s is not empty; choose another --out.",
+          out);
     }
     InputShapes shapes = new InputShapes(storage, plan.input(Side.LEADER));
     Table table = shapes.table(listing.files(), listing.root());
@@ -122,6 +127,7 @@ public final class Partitioner {
       InputFaults.refuse(storage, plan, layout, Side.LEADER, read.summary());
       warnings.addAll(Notes.warnings(read.summary().notes()));
       warnings.addAll(new Conversions(plan, layout).judge(Side.LEADER, read.summary().notes()));
+      Unfinished.mark(storage, out, scratch.folder(), "partition", "");
       Comparator<KeyRow> byKey = (one, other) -> one.key.order(other.key);
       List<Long> rows = new ArrayList<>();
       for (int partition = 0; partition < spread.parts(); partition++) {
@@ -181,6 +187,7 @@ public final class Partitioner {
             scratch.folder(),
             out.resolve(BlockName.partitionFolder(partition)).resolve("_SUCCESS.00000000"));
       }
+      Unfinished.unmark(storage, out);
       return new Result(
           rows, read.summary().invalid(), read.summary().count(Note.Kind.FILTERED), warnings);
     } catch (InternalError e) {

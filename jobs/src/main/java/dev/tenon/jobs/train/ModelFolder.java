@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.spi.Context;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,6 +29,31 @@ public record ModelFolder(Storage storage, Path out) {
   public void delete(Context context) throws IOException {
     Work work = Work.of(context, out.toString());
     work.begin(context);
+    List<Path> files = results(work);
+    if (Receipt.of(work).map(Receipt::files).orElse(0) > 0) {
+      Unfinished.mark(storage, out, work.folder(), "deletion", context.jobKey());
+    }
+    files.add(out.resolve(Unfinished.MARKER));
+    files.addAll(storage.list(out.resolve(Receipt.FOLDER)));
+    for (Path file : files) {
+      storage.deleteWhile(file, work.folder());
+    }
+    storage.delete(out.resolve("entities"));
+    storage.delete(out.resolve(Receipt.FOLDER));
+    work.end();
+  }
+
+  /** Deletes the bulk without writing anything, for a disk that is full. */
+  public void makeRoom() throws IOException {
+    if (isThere()) {
+      storage.deleteTree(out.resolve(Work.FOLDER));
+      for (Path file : results(new Work(storage, out, ""))) {
+        storage.delete(file);
+      }
+    }
+  }
+
+  private List<Path> results(Work work) throws IOException {
     List<Path> files = new ArrayList<>();
     int parts = Receipt.of(work).map(Receipt::files).orElse(0);
     IntStream.range(0, parts).forEach(share -> files.add(out.resolve(ScoreOutput.part(share))));
@@ -40,12 +66,6 @@ public record ModelFolder(Storage storage, Path out) {
       }
       files.addAll(List.of(out.resolve(Output.REPORT), out.resolve(Model.FILE)));
     }
-    files.addAll(storage.list(out.resolve(Receipt.FOLDER)));
-    for (Path file : files) {
-      storage.deleteWhile(file, work.folder());
-    }
-    storage.delete(out.resolve("entities"));
-    storage.delete(out.resolve(Receipt.FOLDER));
-    work.end();
+    return files;
   }
 }

@@ -11,6 +11,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.records.block.DataFile;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.csv.Csv;
 import dev.tenon.records.csv.CsvFormat;
 import dev.tenon.records.rows.Column;
@@ -94,6 +95,7 @@ public final class ScoreJob implements JobType {
     if (!receipt.finished()) {
       new Receipt(Model.VERSION, receipt.inputs(), files, result).store(work);
     }
+    Unfinished.unmark(work.storage(), work.out());
     work.end();
     return new Plan.Done(result);
   }

@@ -9,6 +9,7 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -39,7 +40,11 @@ record ScoreOutput(ScoreSpec spec, Work work) {
     Receipt receipt = Receipt.of(work).filter(found -> found.files() > 0).orElse(null);
     if (receipt == null) {
       if (storage.list(work.out()).stream()
-          .anyMatch(entry -> !entry.endsWith(Work.FOLDER) && !entry.endsWith(Receipt.FOLDER))) {
+          .anyMatch(
+              entry ->
+                  !entry.endsWith(Work.FOLDER)
+                      && !entry.endsWith(Receipt.FOLDER)
+                      && !entry.endsWith(Unfinished.MARKER))) {
         throw badInput(
             "%s is not an empty folder, and holds no scores that Tenon has a record of; choose"
                 + " another --out.",
@@ -56,7 +61,10 @@ record ScoreOutput(ScoreSpec spec, Work work) {
               + " holds scores from another model, key or input; pass --overwrite to replace them,"
               + " or choose another --out.");
     }
-    boolean whole = receipt.finished() && storage.list(work.out()).containsAll(parts(receipt));
+    boolean whole =
+        receipt.finished()
+            && !Unfinished.isMarked(storage, work.out())
+            && storage.list(work.out()).containsAll(parts(receipt));
     return whole && !spec.overwrite() ? Optional.of(receipt) : Optional.empty();
   }
 
@@ -80,6 +88,8 @@ record ScoreOutput(ScoreSpec spec, Work work) {
       throw work.takenOver();
     }
     work.announce(context, !resumes);
+
+    Unfinished.mark(storage, work.out(), work.folder(), "scoring", context.jobKey());
     if (old != null && !resumes && storage.isFolder(permit)) {
       new Receipt(Model.VERSION, "", old.files(), Json.NULL).store(work);
       for (Path part : parts(old)) {

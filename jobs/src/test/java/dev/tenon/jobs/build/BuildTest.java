@@ -108,7 +108,7 @@ i3,2024-03-02T10:00:00Z,
   @Test
   void theWriteStageCountsEveryRow() {
     JobView job = builds.run(BUILD);
-    assertThat(job.stages().get(job.stages().size() - 1).rows())
+    assertThat(job.stages().get(job.stages().size() - 2).rows())
         .isPositive()
         .isEqualTo(job.result().as(BuildReport.class).rows());
   }
@@ -259,7 +259,7 @@ i3,2024-03-02T10:00:00Z,,0,,
   }
 
   @Test
-  void daysOutliveALaterObservedEndButNotAHalfDoneChangeOfSchema() throws IOException {
+  void daysOutliveALaterObservedEndAndAChangeOfSchemaThatFails() throws IOException {
     String daily =
         LEADER
             + "'out': 'days', 'each': '1d', 'add': ["
@@ -272,7 +272,8 @@ i3,2024-03-02T10:00:00Z,,0,,
     builds.write("users.csv", "user,city\nann,1\n");
     assertThat(builds.refused(later + ", 'refresh': true, 'require': 'steps.users.found > 0'"))
         .startsWith("dt=2024-03-02: ");
-    assertThat(builds.refused(later)).contains("All days have one schema");
+    assertThat(days(builds.ok(later))).containsExactly("2024-03-01 KEPT 2", "2024-03-02 KEPT 1");
+    assertThat(builds.rows().get(0)).contains("Oslo");
 
     builds.write("shown.csv", "id,ts,user\ni1,2024-03-01T10:00:00Z,ann\n");
     assertThat(days(builds.ok(later + ", 'overwrite': true")))
@@ -322,7 +323,7 @@ i3,2024-03-02T10:00:00Z,,0,,
     String daily = BUILD.replace("clicks.csv", "clicks") + ", 'out': 'days', 'each': '1d'";
     BuildReport first = builds.ok(daily);
     assertThat(days(first)).containsExactly("2024-03-01 WRITTEN 2", "2024-03-02 OPEN 0");
-    assertThat(first.warnings())
+    assertThat(first.remarks())
         .containsExactly(
             "2024-03-02 is left out: the label window is still open, as clicks ends at"
                 + " 2024-03-02T12:00:00Z.");
@@ -337,12 +338,7 @@ i3,2024-03-02T10:00:00Z,,0,,
     assertThat(rows).isEqualTo(builds.rows());
 
     builds.write("clicks/late.csv", "id,ts,dwell\ni1,2024-03-01T10:01:00Z,2\n");
-    assertThat(builds.ok(daily).warnings())
-        .containsExactly(
-            "2024-03-01 is kept, although input files have changed since; --refresh redoes such"
-                + " days.");
-    assertThat(days(builds.ok(daily + ", 'refresh': true")))
-        .containsExactly("2024-03-01 WRITTEN 2", "2024-03-02 KEPT 1");
+    assertThat(days(builds.ok(daily))).containsExactly("2024-03-01 WRITTEN 2", "2024-03-02 KEPT 1");
     assertThat(builds.rows().get(0)).endsWith("'joined':1,'dwell':2}");
     assertThat(Logs.names(builds.out.resolve("dt=2024-03-01")))
         .allMatch(name -> name.startsWith("_") || name.endsWith(".parquet"));

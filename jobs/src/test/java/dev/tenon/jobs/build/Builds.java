@@ -41,8 +41,12 @@ final class Builds implements AutoCloseable {
   Path out;
 
   Builds(Path dir, Movement movement, long memory) {
+    this(dir, new BuildJob(movement, Storage::new), memory);
+  }
+
+  Builds(Path dir, BuildJob job, long memory) {
     this.dir = dir;
-    runner = new JobRunner(new BuildJob(movement), dir, 2, memory);
+    runner = new JobRunner(job, dir, 2, memory);
   }
 
   Builds(Path dir) {

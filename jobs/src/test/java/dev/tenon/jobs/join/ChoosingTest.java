@@ -8,6 +8,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRun;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -240,5 +242,31 @@ class ChoosingTest {
         .satisfiesExactly(
             row -> assertThat(row).contains("'id':null", "'label':0").doesNotContain("'t'"),
             row -> assertThat(row).contains("'id':8").doesNotContain("'t'"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "lower,ann@example.com",
+    "lower,Ann@Example.com",
+    "lower,ANN@EXAMPLE.COM",
+    "'lower,sha256',ann@example.com",
+    "'lower,sha256',71d4f55f72fa128dfb468a1a3901507c804b74316488744d769d7f4b16696476"
+  })
+  void anExcludedKeyIsFoundAsWrittenAndAsRewritten(String steps, String listed) throws IOException {
+    Path list = Logs.write(dir.resolve("gone.csv"), "mail\n" + listed + "\n");
+    JoinReport report =
+        JobRun.join(
+                Logs.write(dir.resolve("l.csv"), "mail\nAnn@Example.com\nbob@example.com\n"),
+                Logs.write(dir.resolve("f.csv"), "mail\nANN@example.com\nbob@example.com\n"),
+                dir.resolve("out"),
+                "key",
+                List.of("mail"),
+                "keyAs",
+                List.of(steps.split(",")),
+                "excludeKeys",
+                list)
+            .report();
+    assertThat(List.of(report.pairs(), report.leader().filtered(), report.follower().filtered()))
+        .containsOnly(1L);
   }
 }

@@ -2,6 +2,7 @@ package dev.tenon.jobs.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.jobs.join.inspect.Explanation;
@@ -9,7 +10,11 @@ import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.records.block.MetaFile;
 import dev.tenon.records.input.Listing;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRun;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
@@ -19,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -143,9 +149,11 @@ class ParquetJoinTest {
       assertThat(joins.ok(leader, follower, options)).isEqualTo(report);
       joins.ok(leader, follower, options + ", 'overwrite': true, 'outFormat': 'CSV'");
       assertThat(Logs.names(joins.out.resolve("merged")))
-          .allMatch(name -> name.startsWith("data_block/") || name.equals("columns.json"));
+          .allMatch(
+              name -> name.startsWith("data_block/") || name.matches("columns.json|_SUCCESS"));
       joins.ok(leader, follower, options + ", 'overwrite': true, 'where': 'x > 9'");
-      assertThat(Logs.names(joins.out.resolve("merged"))).containsExactly("joined.empty.parquet");
+      assertThat(Logs.names(joins.out.resolve("merged")))
+          .containsExactly("_SUCCESS", "joined.empty.parquet");
     }
   }
 
@@ -241,6 +249,33 @@ class ParquetJoinTest {
                   report.leader().filtered(),
                   report.skipped().get("leader").rows()))
           .containsExactly(20L, 10L, 70L);
+    }
+  }
+
+  @Test
+  void pagesAreNotCopiedUnderOtherLevels() throws IOException {
+    // A map whose keys are optional, from apache/parquet-testing.
+    Path given = Logs.shared("../cases/optional-map-keys");
+    Path out = dir.resolve("out");
+    JobRun.join(
+            given.resolve("l"),
+            given.resolve("f.csv"),
+            out,
+            "key",
+            List.of("id"),
+            "merge",
+            true,
+            "negativeRate",
+            1,
+            "compression",
+            "gzip")
+        .ok();
+    Path file = Listing.of(Storage.anywhere(), out + "/merged").files().get(0).toPath();
+    try (Rows rows =
+        RowFiles.open(Storage.anywhere(), file, Reading.of(InputSpec.USUAL, List.of()))) {
+      assertThat(rows.next()).isTrue();
+      assertThat(rows.fields().get("my_map"))
+          .isEqualTo(Map.of("parent", "another", "name", "report"));
     }
   }
 }

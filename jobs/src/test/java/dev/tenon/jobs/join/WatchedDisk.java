@@ -9,6 +9,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +22,7 @@ import org.apache.commons.io.input.ProxyInputStream;
  * The disk behind the storage port, which counts what is read, and can pose as a bucket, as full,
  * or as dead.
  */
-final class WatchedDisk {
+public final class WatchedDisk {
   private static final Set<String> CHANGES =
       Set.of(
           "create",
@@ -29,8 +30,10 @@ final class WatchedDisk {
           "createFolders",
           "publish",
           "replace",
+          "move",
           "delete",
           "deleteTree",
+          "deleteWhile",
           "revoke");
 
   final Map<Path, LongAdder> read = new ConcurrentHashMap<>();
@@ -38,9 +41,13 @@ final class WatchedDisk {
   final Set<Path> published = ConcurrentHashMap.newKeySet();
 
   /** Once this is used up every change fails, as if the process had died. */
-  final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
+  public final AtomicLong changesLeft = new AtomicLong(Long.MAX_VALUE);
 
-  volatile boolean remote;
+  public volatile boolean remote;
+
+  /** Is run before each change. */
+  public volatile Runnable beforeChange = () -> {};
+
   volatile long free = Long.MAX_VALUE;
   volatile Consumer<Path> beforePublishing = file -> {};
 
@@ -51,8 +58,12 @@ final class WatchedDisk {
               new Class<?>[] {Volume.class},
               (proxy, method, arguments) -> call(method, arguments));
 
-  JoinJob job(Movement movement) {
-    return new JoinJob(movement, roots -> new Storage(roots, path -> volume));
+  public JoinJob job(Movement movement) {
+    return new JoinJob(movement, this::storage);
+  }
+
+  public Storage storage(List<Path> roots) {
+    return new Storage(roots, path -> volume);
   }
 
   long bytesRead() {
@@ -60,9 +71,19 @@ final class WatchedDisk {
   }
 
   private Object call(Method method, Object[] arguments) throws Throwable {
-    if (CHANGES.contains(method.getName()) && changesLeft.decrementAndGet() < 0) {
-      throw new TenonException(ErrorCode.CONFLICT, "The disk is dead.");
+    if (!CHANGES.contains(method.getName())) {
+      return pass(method, arguments);
     }
+    synchronized (this) {
+      if (changesLeft.decrementAndGet() < 0) {
+        throw new TenonException(ErrorCode.CONFLICT, "The disk is dead.");
+      }
+      beforeChange.run();
+    }
+    return pass(method, arguments);
+  }
+
+  private Object pass(Method method, Object[] arguments) throws Throwable {
     switch (method.getName()) {
       case "isRemote" -> {
         return remote;

@@ -5,13 +5,19 @@ import dev.tenon.api.join.Format;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.KeyExclusions;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +33,7 @@ public record BuildPlan(
     TimeSpan bounds,
     Path out,
     boolean daily,
+    boolean keepFinished,
     boolean refresh,
     boolean overwrite,
     List<String> require,
@@ -36,6 +43,7 @@ public record BuildPlan(
    * All that decides the output's bytes, beside the bounds and the input.
    *
    * @param negatives null to keep every row
+   * @param excludeKeys the list that holds for every input with its columns
    */
   public record Recipe(
       Step.Table leader,
@@ -45,22 +53,29 @@ public record BuildPlan(
       Format format,
       Compression compression,
       int blockRows,
-      String zone) {
-    /** Whether the two give the same rows for a day that is closed. */
-    public boolean givesDaysOf(Recipe other) {
-      return withOpenEnds().equals(other.withOpenEnds());
+      String zone,
+      @Nullable String excludeKeys) {
+    /**
+     * Whether the columns of the two mean the same. Who is excluded, and how far a log was
+     * observed, decide only which rows there are.
+     */
+    public boolean meansTheSame(Recipe other) {
+      return meaning().equals(other.meaning());
     }
 
-    private Recipe withOpenEnds() {
+    private Recipe meaning() {
+      UnaryOperator<Step.Table> plain = table -> table.with("excludeKeys", null);
+      return with(
+          plain.apply(leader),
+          steps.stream()
+              .map(step -> step.with(plain.apply(step.table()), TimeSpan.ALL, false))
+              .toList(),
+          null);
+    }
+
+    private Recipe with(Step.Table first, List<Step> others, @Nullable String list) {
       return new Recipe(
-          leader,
-          steps.stream().map(Step::withOpenEnd).toList(),
-          negatives,
-          weight,
-          format,
-          compression,
-          blockRows,
-          zone);
+          first, others, negatives, weight, format, compression, blockRows, zone, list);
     }
   }
 
@@ -88,7 +103,51 @@ public record BuildPlan(
   }
 
   public BuildPlan within(TimeSpan other) {
-    return new BuildPlan(recipe, other, out, daily, refresh, overwrite, require, memory, places);
+    return new BuildPlan(
+        recipe, other, out, daily, keepFinished, refresh, overwrite, require, memory, places);
+  }
+
+  /** With more columns dropped, by input. */
+  public BuildPlan without(Map<Integer, List<String>> columns) {
+    IntFunction<Step.Table> tables =
+        input ->
+            !columns.containsKey(input)
+                ? table(input)
+                : table(input)
+                    .with(
+                        "drop",
+                        Stream.concat(
+                                table(input).spec().drop().stream(), columns.get(input).stream())
+                            .toList());
+    List<Step> steps = new ArrayList<>();
+    steps()
+        .forEach(
+            step ->
+                steps.add(
+                    step.with(tables.apply(steps.size() + 1), step.observed(), step.whole())));
+    return new BuildPlan(
+        recipe.with(tables.apply(0), steps, recipe.excludeKeys()),
+        bounds,
+        out,
+        daily,
+        keepFinished,
+        refresh,
+        overwrite,
+        require,
+        memory,
+        places);
+  }
+
+  /**
+   * A column is compared with a list of keys in every form that some step gives a column of its
+   * name.
+   */
+  public KeyExclusions exclusions() {
+    KeyExclusions all = new KeyExclusions(recipe.excludeKeys(), Map.of());
+    for (Step step : steps()) {
+      all = all.plus(step.key(), step.keyAs()).plus(step.leaderKey(), step.leaderKeyAs());
+    }
+    return all;
   }
 
   public Fate fate(long micros) {
@@ -137,7 +196,8 @@ public record BuildPlan(
             table.skipInvalid(),
             List.of(),
             null,
-            null));
+            null,
+            exclusions()));
   }
 
   /**

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param keyAs with {@code leaderKeyAs}, how each side's key is rewritten
  * @param span {@code max-age}, a label's window, or the longest of a history's
  * @param addsNone whether it takes none of its input's columns
+ * @param whole whether {@code observed: all} has said that the input lacks nothing
  * @param count the name of a label's count of credited rows, if it has one
  */
 public record Step(
@@ -32,6 +33,7 @@ public record Step(
     long span,
     boolean strict,
     TimeSpan observed,
+    boolean whole,
     String mark,
     @Nullable String count,
     List<Measure> measures) {
@@ -55,7 +57,11 @@ public record Step(
    * @param time null where none is read
    */
   public record Table(
-      String field, String path, InputSpec spec, @Nullable String time, boolean skipInvalid) {}
+      String field, String path, InputSpec spec, @Nullable String time, boolean skipInvalid) {
+    Table with(String option, @Nullable Object value) {
+      return new Table(field, path, spec.with(option, value), time, skipInvalid);
+    }
+  }
 
   /** One column of a history. It has no source where it counts rows. */
   public record Measure(String name, Statistic statistic, @Nullable String source, long window) {}
@@ -95,12 +101,11 @@ public record Step(
         leaders.to() == Long.MAX_VALUE ? Long.MAX_VALUE : last(leaders.to()));
   }
 
-  /** How far its input was observed decides when a day closes, and changes none that is closed. */
-  Step withOpenEnd() {
+  Step with(Table input, TimeSpan known, boolean all) {
     return new Step(
         kind,
         name,
-        table,
+        input,
         key,
         leaderKey,
         keyAs,
@@ -111,7 +116,8 @@ public record Step(
         delay,
         span,
         strict,
-        new TimeSpan(observed.from(), Long.MAX_VALUE),
+        known,
+        all,
         mark,
         count,
         measures);

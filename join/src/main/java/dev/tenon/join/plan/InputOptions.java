@@ -23,7 +23,30 @@ public record InputOptions(
     boolean skipInvalid,
     List<String> stats,
     @Nullable Filter negativeFilter,
-    @Nullable String mark) {
+    @Nullable String mark,
+    KeyExclusions exclusions) {
+  /** For an input whose lists of keys are compared by its own steps alone. */
+  public InputOptions(
+      List<List<String>> keys,
+      List<String> keyAs,
+      Time time,
+      InputSpec spec,
+      boolean skipInvalid,
+      List<String> stats,
+      @Nullable Filter negativeFilter,
+      @Nullable String mark) {
+    this(
+        keys,
+        keyAs,
+        time,
+        spec,
+        skipInvalid,
+        stats,
+        negativeFilter,
+        mark,
+        KeyExclusions.NONE.plus(keys.stream().flatMap(List::stream).toList(), keyAs));
+  }
+
   public static final String USUAL_TIME = "event_time";
 
   public enum TimeUse {

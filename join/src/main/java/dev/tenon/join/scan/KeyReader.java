@@ -117,7 +117,8 @@ public final class KeyReader {
         options.skipInvalid(),
         limits == null
             ? null
-            : new Reach(options.time().column(), limits.sought().from(), limits.sought().to()));
+            : new Reach(options.time().column(), limits.sought().from(), limits.sought().to()),
+        options.exclusions());
   }
 
   /** The reading is one of {@link #reading}. */

@@ -52,6 +52,15 @@ public record BlockFolder(Path path) {
     return String.valueOf(folder.getFileName()).matches(DAY + "\\d{4}-\\d\\d-\\d\\d");
   }
 
+  /**
+   * The side that a folder of blocks or of a partition belongs to; any other folder stands for
+   * itself.
+   */
+  public static Path sideOf(Path folder) {
+    boolean partition = BlockName.partitionOf(String.valueOf(folder.getFileName())) >= 0;
+    return new BlockFolder(partition ? requireNonNull(folder.getParent()) : folder).side();
+  }
+
   /** The one that a side's folder has, if any. */
   public static Optional<BlockFolder> find(Storage storage, Path side) {
     return Stream.of(of(side, false), of(side, true))

@@ -1,5 +1,7 @@
 package dev.tenon.records.block;
 
+import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -25,6 +27,13 @@ public record Output(Path folder, @Nullable String party) {
   public static final String REPLACING = "replacing";
 
   public static final String REPORT = "report.json";
+
+  /** An empty file beside a side's data. It is written last and deleted first. */
+  public static final String SUCCESS = "_SUCCESS";
+
+  /** The jobs that keep their state in such a folder. */
+  public static final List<String> KINDS = List.of(JoinSpec.TYPE, BuildSpec.TYPE);
+
   public static final String MERGED = "merged";
   public static final List<String> SIDES = List.of("leader", "follower", MERGED);
 
@@ -39,6 +48,11 @@ public record Output(Path folder, @Nullable String party) {
 
   public Path state() {
     return home().resolve(STATE);
+  }
+
+  /** Says which run of a kind the folder holds. */
+  public Path manifest(String kind) {
+    return state().resolve(kind + ".json");
   }
 
   /** A party's lies among its data files if those are flat. */

@@ -12,6 +12,7 @@ import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Survey;
 import dev.tenon.records.rows.Untyped;
 import dev.tenon.records.rows.Values;
@@ -83,20 +84,33 @@ final class CsvRows extends WindowRows {
     List<String> order = opening.columns(Format.CSV).stream().map(Column::name).toList();
     names = reading.use() != Reading.Use.BYTES || order.isEmpty() || own.isEmpty() ? all : order;
     int[] places = names.stream().mapToInt(name -> find(all, name)).toArray();
-    if (all.size() != names.size()
+    if ((all.size() != names.size() && !mayLack(all))
         || Arrays.stream(places).filter(at -> at >= 0).distinct().count() < all.size()) {
       throw badInput(
           "%s has the columns %s, but the first file has %s; give all files of a side the same"
               + " columns.",
           file(), all, names);
     }
-    cellOf = Arrays.stream(places).map(at -> at < own.size() ? at : FROM_FOLDER).toArray();
+    cellOf =
+        Arrays.stream(places).map(at -> at >= 0 && at < own.size() ? at : FROM_FOLDER).toArray();
     constants =
         Arrays.stream(places)
-            .mapToObj(at -> Bytes.of(Values.text(opening.constants().get(all.get(at)))))
+            .mapToObj(
+                at -> Bytes.of(at < 0 ? "" : Values.text(opening.constants().get(all.get(at)))))
             .toArray(Slice[]::new);
     inOrder = IntStream.range(0, cellOf.length).allMatch(at -> cellOf[at] == at);
     wanted = reading.wanted().stream().mapToInt(name -> find(names, name)).toArray();
+  }
+
+  /** A column that an option names must be there, or a change of its name would pass for nulls. */
+  private boolean mayLack(List<String> all) {
+    Shape shape = reading.shape();
+    return shape != null
+        && shape.ragged()
+        && Stream.concat(
+                reading.wanted().stream().filter(name -> !reading.spec().types().containsKey(name)),
+                reading.spec().select().stream())
+            .allMatch(name -> find(all, name) >= 0 || find(names, name) < 0);
   }
 
   private static int find(List<String> names, String name) {
@@ -337,7 +351,9 @@ final class CsvRows extends WindowRows {
   @Override
   public void describe(Survey survey) {
     for (int at = 0; at < cellOf.length; at++) {
-      if (survey.type(survey.column(Bytes.of(names.get(at)))) != Column.Type.TEXT) {
+      boolean lacking =
+          cellOf[at] == FROM_FOLDER && !opening.constants().containsKey(names.get(at));
+      if (!lacking && survey.type(survey.column(Bytes.of(names.get(at)))) != Column.Type.TEXT) {
         survey.add(names.get(at), cellOf[at] == FROM_FOLDER ? null : cell(at), this);
       }
     }

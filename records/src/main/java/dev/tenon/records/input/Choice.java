@@ -8,9 +8,11 @@ import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Types;
 import dev.tenon.records.sql.SqlCondition;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -22,28 +24,31 @@ import org.jspecify.annotations.Nullable;
  */
 final class Choice {
   final @Nullable SqlCondition where;
-  final @Nullable ExcludedKeys excluded;
+  final List<Excluded> excluded = new ArrayList<>();
   final List<Column> declared;
 
   // Where the columns of each of those start, among the wanted ones.
   final int whereFrom;
-  final int excludedFrom;
+
   final int declaredFrom;
 
   private final Reading reading;
 
+  /** A list of keys, whose columns start at a place among the wanted ones. */
+  record Excluded(ExcludedKeys keys, KeyForms forms, int from) {}
+
   Choice(Storage storage, Reading given) throws IOException {
     Shape shape = given.shape();
     where = SqlCondition.where(given.spec());
-    excluded =
-        shape == null || shape.excluded().isEmpty()
-            ? null
-            : ExcludedKeys.of(storage, shape.excluded(), given.spec());
     declared = Types.declared(given.spec());
     whereFrom = given.wanted().size();
     Reading more = given.plus(where == null ? List.of() : where.columns());
-    excludedFrom = more.wanted().size();
-    more = more.plus(excluded == null ? List.of() : excluded.columns);
+    for (List<InputFile> list : shape == null ? List.<List<InputFile>>of() : shape.lists()) {
+      ExcludedKeys keys = ExcludedKeys.of(storage, list, given);
+      excluded.add(
+          new Excluded(keys, new KeyForms(keys.columns, given.exclusions()), more.wanted().size()));
+      more = more.plus(keys.columns);
+    }
     declaredFrom = more.wanted().size();
     reading = more.plus(declared.stream().map(Column::name).toList());
   }
@@ -69,7 +74,7 @@ final class Choice {
 
   Rows apply(Rows rows) {
     return where == null
-            && excluded == null
+            && excluded.isEmpty()
             && declared.isEmpty()
             && reading.spec().nulls().isEmpty()
         ? rows

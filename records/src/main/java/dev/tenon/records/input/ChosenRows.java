@@ -39,7 +39,7 @@ final class ChosenRows implements Rows {
 
   private final List<Slice> nulls;
   private final Bytes[] texts;
-  private final Bytes key = new Bytes();
+
   private final IntFunction<@Nullable Object> conditionValues;
   private @Nullable String flaw;
   private long filtered;
@@ -84,12 +84,15 @@ final class ChosenRows implements Rows {
     if (choice.where != null && !choice.where.holds(conditionValues)) {
       return false;
     }
-    ExcludedKeys excluded = choice.excluded;
-    if (excluded != null && !excluded.keyOf(this, choice.excludedFrom, key)) {
-      flaw =
-          "has a float or a list in " + excluded.columns + ", which --exclude-keys cannot compare";
-    } else if (excluded != null && excluded.contains(key)) {
-      return false;
+    for (Choice.Excluded list : choice.excluded) {
+      if (!list.forms().take(this, list.from())) {
+        flaw =
+            "has a float or a list in "
+                + list.keys().columns
+                + ", which --exclude-keys cannot compare";
+      } else if (list.keys().contains(list.forms())) {
+        return false;
+      }
     }
     // Only the rows that are used must fit their types.
     for (int column = choice.declaredFrom; column < types.length; column++) {

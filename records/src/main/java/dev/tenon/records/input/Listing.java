@@ -1,10 +1,12 @@
 package dev.tenon.records.input;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.S3Paths;
 import dev.tenon.records.storage.Storage;
@@ -37,8 +39,43 @@ public record Listing(
 
   private static final Pattern GLOB = Pattern.compile("[*?\\[{]");
   private static final int MAX_DEPTH = 32;
+  private static final int MAX_LOOKS = 5;
 
+  /** Refuses the output of a job that has not finished. */
   public static Listing of(Storage storage, String input) throws IOException {
+    Listing found = list(storage, input);
+    // Only a listing that is the same before and after a look at the job is known to be whole.
+    for (int looks = 1; !found.outputs().isEmpty(); looks++) {
+      boolean open = false;
+      for (Path side : found.outputs()) {
+        open |= Unfinished.refuse(storage, side);
+      }
+      Listing again = list(storage, input);
+      if (again.equals(found) || (open && again.files.size() > found.files.size())) {
+        break;
+      }
+      if (looks == MAX_LOOKS) {
+        throw badInput("%s keeps changing; wait for the job that writes it.", input);
+      }
+      found = again;
+    }
+    return found;
+  }
+
+  /**
+   * The sides and days in which a job has written some of the files. A file that is named by itself
+   * is whole.
+   */
+  private List<Path> outputs() {
+    return files.stream()
+        .map(InputFile::toPath)
+        .filter(file -> root != null && BlockName.of(file.getFileName().toString()).isPresent())
+        .map(file -> BlockFolder.sideOf(requireNonNull(file.getParent())))
+        .distinct()
+        .toList();
+  }
+
+  private static Listing list(Storage storage, String input) throws IOException {
     Path path = pathOf(storage, input);
     Path base = path;
     while (base.getParent() != null
@@ -47,6 +84,10 @@ public record Listing(
       base = base.getParent();
     }
     if (base.equals(path) && !storage.isFolder(path)) {
+      if (Output.SIDES.contains(String.valueOf(path.getFileName()))
+          || path.endsWith(BlockFolder.NESTED)) {
+        Unfinished.refuse(storage, path);
+      }
       return new Listing(List.of(storage.describe(path)), new TreeMap<>(), null);
     }
     Walk walk = new Walk(storage, base, base.equals(path) ? null : matcher(base.relativize(path)));
@@ -58,8 +99,12 @@ public record Listing(
       storage.find(path).filter(file -> file.size() > 0).ifPresent(file -> walk.add(file, -1));
     }
     if (walk.files.isEmpty() && (walk.partitions.isEmpty() || walk.glob != null)) {
+      Unfinished.refuse(storage, base);
       throw badInput(
           "%s holds no files; check the path (names that start with . or _ are skipped).", input);
+    }
+    if (walk.files.isEmpty() || BlockName.partitionOf(String.valueOf(base.getFileName())) >= 0) {
+      Unfinished.refuse(storage, base);
     }
     Comparator<InputFile> byPath = Comparator.comparing(InputFile::path);
     walk.files.sort(byPath);
@@ -174,6 +219,13 @@ public record Listing(
     /** In a join's output only the blocks are rows. */
     private Map<Path, Volume.Entry> content(Path folder) throws IOException {
       Map<Path, Volume.Entry> entries = storage.entries(folder);
+      if (entries.remove(folder.resolve(Unfinished.MARKER)) != null) {
+        // On S3 a new day arrives file by file, and the other days can be read meanwhile.
+        if (changing || (BlockFolder.isDay(folder) && !folder.equals(base))) {
+          return Map.of();
+        }
+        throw Unfinished.refusal(storage, folder);
+      }
       if (entries.containsKey(folder.resolve(BlockFolder.NESTED))) {
         entries.keySet().retainAll(Set.of(folder.resolve(BlockFolder.NESTED)));
       }

@@ -9,7 +9,6 @@ import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.rows.Bounds;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.FolderColumns;
-import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Reach;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
@@ -48,6 +47,7 @@ final class TableSurvey {
   private final InputSpec spec;
   private final @Nullable SqlCondition where;
   private final List<InputFile> excluded;
+  private final List<InputFile> excludedByAll;
   private final List<String> excludedColumns;
 
   /** Every column that an option names. */
@@ -73,9 +73,11 @@ final class TableSurvey {
     this.reading = reading;
     spec = reading.spec();
     where = SqlCondition.where(spec);
-    excluded =
-        spec.excludeKeys() == null ? List.of() : Listing.of(storage, spec.excludeKeys()).files();
-    excludedColumns = excluded.isEmpty() ? List.of() : ExcludedKeys.columnsOf(storage, excluded);
+    excluded = filesOf(spec.excludeKeys());
+    excludedByAll =
+        filesOf(reading.exclusions() == null ? null : reading.exclusions().sharedList());
+    excludedColumns = new ArrayList<>(columnsOf(excluded));
+    excludedColumns.addAll(columnsOf(excludedByAll));
     named =
         Stream.of(
                 callers,
@@ -87,6 +89,21 @@ final class TableSurvey {
             .flatMap(Collection::stream)
             .distinct()
             .toList();
+  }
+
+  private List<InputFile> filesOf(@Nullable String list) throws IOException {
+    return list == null ? List.of() : Listing.of(storage, list).files();
+  }
+
+  private List<String> columnsOf(List<InputFile> list) throws IOException {
+    return list.isEmpty() ? List.of() : ExcludedKeys.columnsOf(storage, list);
+  }
+
+  /** A list of keys holds only for an input that has its columns. */
+  private List<InputFile> holding(List<InputFile> list, ColumnNames names) throws IOException {
+    return !list.isEmpty() && names.hasAll(columnsOf(list), "the header of --exclude-keys")
+        ? list
+        : List.of();
   }
 
   Table table() throws IOException {
@@ -127,9 +144,7 @@ final class TableSurvey {
         new Shape(
             format.name(),
             Types.declare(columns, format, spec),
-            withFolders && !folders.names().isEmpty() ? folders : null,
-            List.of(),
-            Lineage.NONE);
+            withFolders && !folders.names().isEmpty() ? folders : null);
     List<InputFile> seen = files.isEmpty() ? List.of(first.file()) : files;
     ColumnNames names = new ColumnNames(storage, seen, reading.with(all));
     names.check(where == null ? List.of() : where.columns(), "--where");
@@ -146,15 +161,12 @@ final class TableSurvey {
     return new Table(
         files,
         new Shape(
-            all.format(),
-            format.isColumnar()
-                ? all.columns().stream().filter(this::isNeeded).toList()
-                : all.columns(),
-            all.folders(),
-            !excluded.isEmpty() && names.hasAll(excludedColumns, "the header of --exclude-keys")
-                ? excluded
-                : List.of(),
-            Lineage.NONE),
+                all.format(),
+                format.isColumnar()
+                    ? all.columns().stream().filter(this::isNeeded).toList()
+                    : all.columns(),
+                all.folders())
+            .excluding(holding(excluded, names), holding(excludedByAll, names)),
         listed.size() - files.size());
   }
 

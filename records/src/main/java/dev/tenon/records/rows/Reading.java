@@ -24,7 +24,20 @@ public record Reading(
     @Nullable Shape shape,
     Use use,
     boolean skipInvalid,
-    @Nullable Reach reach) {
+    @Nullable Reach reach,
+    @Nullable Exclusions exclusions) {
+  /** For a job that rewrites no keys. */
+  public Reading(
+      InputSpec spec,
+      List<String> wanted,
+      int keyColumns,
+      @Nullable Shape shape,
+      Use use,
+      boolean skipInvalid,
+      @Nullable Reach reach) {
+    this(spec, wanted, keyColumns, shape, use, skipInvalid, reach, null);
+  }
+
   /** What the caller takes from each row. */
   public enum Use {
     /** The wanted values alone, so a file of columns need not read the others. */
@@ -41,11 +54,11 @@ public record Reading(
   }
 
   public Reading with(@Nullable Shape other) {
-    return new Reading(spec, wanted, keyColumns, other, use, skipInvalid, reach);
+    return new Reading(spec, wanted, keyColumns, other, use, skipInvalid, reach, exclusions);
   }
 
   public Reading with(Use other) {
-    return new Reading(spec, wanted, keyColumns, shape, other, skipInvalid, reach);
+    return new Reading(spec, wanted, keyColumns, shape, other, skipInvalid, reach, exclusions);
   }
 
   /** With these columns after the wanted ones. */
@@ -57,7 +70,8 @@ public record Reading(
         shape,
         use,
         skipInvalid,
-        reach);
+        reach,
+        exclusions);
   }
 
   public String encoding() {
@@ -87,7 +101,7 @@ public record Reading(
 
   /** Whether its options may leave rows out. */
   public boolean filters() {
-    return reach != null || spec.where() != null || (shape != null && !shape.excluded().isEmpty());
+    return reach != null || spec.where() != null || (shape != null && !shape.lists().isEmpty());
   }
 
   public Reading unfiltered() {
@@ -97,10 +111,7 @@ public record Reading(
             spec.with("where", null),
             wanted,
             keyColumns,
-            shape == null
-                ? null
-                : new Shape(
-                    shape.format(), shape.columns(), shape.folders(), List.of(), shape.lineage()),
+            shape == null ? null : shape.excluding(List.of(), List.of()),
             use,
             skipInvalid,
             null);

@@ -88,7 +88,8 @@ public final class OrderedOutput {
                 .map(other -> new Segment.Ref(pairsName(other), partition))
                 .toList());
     List<Block> written;
-    try (BlockPublisher publisher = run.publisher(partition, attempt.context::commit)) {
+    try (BlockPublisher publisher =
+        run.publisher(partition, run.unlessStaged(attempt.context::commit))) {
       if (pairs.stream().anyMatch(segment -> segment.rows() > 0)) {
         new RangeWriter(attempt, partition, scans.reading(partition), pairs).write(publisher);
       }

@@ -42,7 +42,7 @@ public record PartitionDriver(
       // Another job may have made the steps since this one's last, and only its own index has their
       // blocks.
       if (from.step() != attempt.indexedStep) {
-        taker.accept(journal.blocks(0));
+        attempt.run.unlessStaged(taker).accept(journal.blocks(0));
       }
       attempt.newStaging();
       InputState leader = leaders.readOn(from.leader());
@@ -81,11 +81,12 @@ public record PartitionDriver(
 
   /** For a step's blocks. */
   public BlockPublisher publisher() throws IOException {
+    Consumer<List<Block>> index = attempt.run.unlessStaged(taker);
     return attempt.run.publisher(
         number,
         blocks -> {
           journal.note(blocks);
-          taker.accept(blocks);
+          index.accept(blocks);
         });
   }
 }

@@ -18,6 +18,7 @@ import dev.tenon.join.write.Layout;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.block.Output;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Storage;
@@ -62,6 +63,11 @@ public record Verification(
    */
   public static Verification of(Storage storage, List<Path> folders, List<String> key)
       throws IOException {
+    for (Path folder : folders) {
+      if (storage.isFolder(folder) && Unfinished.isMarked(storage, folder)) {
+        return unfinished(String.valueOf(Unfinished.refusal(storage, folder).getMessage()));
+      }
+    }
     List<BuildRun> builds =
         folders.size() == 1 ? BuildRun.under(storage, folders.get(0)) : List.of();
     if (!builds.isEmpty()) {
@@ -72,6 +78,10 @@ public record Verification(
       parts.addAll(parts(storage, folder, key));
     }
     return ofParts(storage, parts, folders.size());
+  }
+
+  private static Verification unfinished(String problem) {
+    return new Verification(false, List.of(), 0, 0, 0, false, List.of(problem));
   }
 
   /** Of a build, or of each of its days. */
@@ -108,18 +118,11 @@ public record Verification(
     Map<BlockFolder, Optional<InputOptions>> keys = new LinkedHashMap<>();
     for (Part part : parts) {
       if (part.run().isPresent() && !storage.exists(part.run().get().report())) {
-        return new Verification(
-            false,
-            List.of(),
-            0,
-            0,
-            0,
-            false,
-            List.of(
-                part.run().get().report().getParent()
-                    + " has no report.json: the "
-                    + part.run().get().kind()
-                    + " has not finished."));
+        return unfinished(
+            part.run().get().report().getParent()
+                + " has no report.json: the "
+                + part.run().get().kind()
+                + " has not finished.");
       }
       keys.putAll(part.keys());
     }

@@ -4,7 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.tenon.api.TenonException;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Composer;
@@ -72,9 +71,7 @@ public record JoinFacts(List<String> key, String time, Lineage lineage) {
                   List.of(),
                   List.of())));
     }
-    if (!storage.exists(writer.run().report())) {
-      throw unfinished(writer.folder());
-    }
+
     InputOptions options = writer.run().manifest().plan().options(writer.side());
     return new JoinFacts(options.key(), options.time().column(), lineage);
   }
@@ -83,9 +80,7 @@ public record JoinFacts(List<String> key, String time, Lineage lineage) {
   public static JoinFacts of(Storage storage, List<InputFile> files, Reading reading)
       throws IOException {
     Provenance found = Provenance.of(storage, files);
-    if (found.unfinished() != null) {
-      throw unfinished(found.unfinished());
-    }
+
     if (found.mixed()) {
       throw badInput(
           "The input's parts have sampled their negatives at different rates; write each with"
@@ -99,10 +94,5 @@ public record JoinFacts(List<String> key, String time, Lineage lineage) {
             ? found.lineage()
             : Projection.of(Formats.of(shape.format()), shape.with(found.lineage()), reading)
                 .lineage(null));
-  }
-
-  private static TenonException unfinished(Path folder) {
-    return badInput(
-        "The job that writes %s has not finished; wait for it, or run it again.", folder);
   }
 }

@@ -6,7 +6,6 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.block.BlockFolder;
-import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.input.Listing;
 import dev.tenon.records.rows.Lineage;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mixed whether the files' negatives were sampled in different ways, with no weights to even
  *     that out
- * @param unfinished a folder among them whose job has not finished
+ * @param unfinished a folder among them to which a join over a source is still adding
  */
 public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinished) {
   /** The content of {@link Lineage#FILE}, with the key and time that the rows go by. */
@@ -39,18 +38,12 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
 
     /** For a folder of data files, if {@code build} or {@code partition} wrote them. */
     static Optional<Stored> of(Storage storage, Path folder) throws IOException {
-      Path side = sideOf(folder);
+      Path side = BlockFolder.sideOf(folder);
       Path file = side.resolve(Lineage.FILE);
       return (isBuilt(side) || !side.equals(folder)) && storage.reaches(file)
           ? storage.readJson(file, Stored.class)
           : Optional.empty();
     }
-  }
-
-  private static Path sideOf(Path folder) {
-    return BlockName.partitionOf(String.valueOf(folder.getFileName())) < 0
-        ? folder
-        : new BlockFolder(requireNonNull(folder.getParent())).side();
   }
 
   private static boolean isBuilt(Path side) {
@@ -66,7 +59,7 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
         .flatMap(file -> Stream.ofNullable(file.toPath().getParent()))
         .distinct()
         .map(Storage::real)
-        .forEach(folder -> folders.putIfAbsent(sideOf(folder), folder));
+        .forEach(folder -> folders.putIfAbsent(BlockFolder.sideOf(folder), folder));
     Set<Lineage> found = new LinkedHashSet<>();
     Path unfinished = null;
     for (Map.Entry<Path, Path> folder : folders.entrySet()) {
@@ -75,16 +68,7 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
       Stored stored = writer == null ? Stored.of(storage, folder.getValue()).orElse(null) : null;
       found.add(
           writer != null ? writer.lineage() : stored != null ? stored.lineage() : Lineage.NONE);
-      Path report =
-          writer != null
-              ? writer.run.report()
-              : stored == null || !isBuilt(side)
-                  ? null
-                  : BlockFolder.isDay(side)
-                      ? BlockFolder.of(side, true).ownReport()
-                      : side.resolveSibling(Output.REPORT);
-      unfinished =
-          report == null || !storage.reaches(report) || storage.exists(report) ? unfinished : side;
+      unfinished = writer == null || writer.run.isFinished() ? unfinished : side;
     }
     Lineage all = found.stream().reduce(Lineage.NONE, Lineage::plus);
     if (found.stream().map(Lineage::samplings).distinct().count() <= 1) {

@@ -33,7 +33,7 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
   /** The run that an output folder holds. */
   public static Optional<Run> find(Storage storage, Output output) throws IOException {
     return storage.isFolder(output.state())
-        ? at(storage, output, OutputRun.manifestFile(output, JoinSpec.TYPE))
+        ? at(storage, output, output.manifest(JoinSpec.TYPE))
         : Optional.empty();
   }
 
@@ -79,6 +79,11 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
   @Override
   public List<Integer> outputPartitions() {
     return manifest.outputPartitions();
+  }
+
+  @Override
+  public boolean canStage() {
+    return output.party() == null && !manifest.grows();
   }
 
   @Override

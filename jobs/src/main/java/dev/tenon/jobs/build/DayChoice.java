@@ -1,0 +1,360 @@
+package dev.tenon.jobs.build;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.build.BuildReport;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.build.Step;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.input.ColumnNames;
+import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Times;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which days a job with {@code --each} writes, keeps and leaves open. A day is never
+ * rebuilt from less than it had.
+ */
+final class DayChoice {
+  private static final int MAX_DAYS = 3660;
+
+  private final BuildPlan plan;
+  private final SortedMap<String, BuildRun> finished = new TreeMap<>();
+
+  /**
+   * Its inputs have today's columns alone, until {@link #decide} has held them against the finished
+   * days.
+   */
+  private final Calendar found;
+
+  private final BuildLayout surveyed;
+  private final Map<String, List<String>> remarks = new LinkedHashMap<>();
+  private final Map<String, List<String>> warnings = new LinkedHashMap<>();
+
+  /** The facts are by input and file. */
+  DayChoice(Storage storage, BuildPlan plan, BuildInputs listed, List<List<FileFacts.Facts>> facts)
+      throws IOException {
+    this.plan = plan;
+    for (BuildRun run : BuildRun.under(storage, plan.out())) {
+      if (run.isFinished()) {
+        finished.put(run.date(), run);
+      }
+    }
+    List<List<ScanSummary>> scans =
+        facts.stream().map(files -> files.stream().map(FileFacts.Facts::read).toList()).toList();
+    List<RowPrints> prints =
+        facts.stream()
+            .map(files -> RowPrints.sum(files.stream().map(FileFacts.Facts::prints).toList()))
+            .toList();
+    Retention before = Retention.read(storage, plan, finished.values());
+    surveyed = listed.layout(plan).surveyed(scans);
+    found =
+        new Calendar(
+            listed,
+            scans.stream().map(files -> files.stream().map(ScanSummary::times).toList()).toList(),
+            prints,
+            scans.stream()
+                .map(files -> files.stream().reduce(ScanSummary.NONE, ScanSummary::plus))
+                .toList(),
+            IntStream.range(0, plan.inputs())
+                .mapToObj(input -> before.lost(plan, input, prints.get(input)))
+                .toList(),
+            before.plus(plan, prints),
+            Map.of(),
+            new TreeMap<>(),
+            new ArrayList<>(),
+            new ArrayList<>(),
+            new ArrayList<>());
+  }
+
+  Calendar decide() throws IOException {
+    SortedSet<String> span = span();
+    List<FinishedDay> days = new ArrayList<>();
+    Map<String, String> whyKept = new HashMap<>();
+    FinishedDay model = null;
+    for (Map.Entry<String, BuildRun> entry : finished.entrySet()) {
+      String date = entry.getKey();
+      FinishedDay day =
+          new FinishedDay(
+              date, entry.getValue(), DayRecord.of(entry.getValue()), within(date), found);
+      days.add(day);
+      whyKept(day, span).ifPresent(reason -> whyKept.put(date, reason));
+      refuseOtherMeaning(day, whyKept.get(date));
+      model = day.hasOtherMeaning() ? model : day;
+    }
+    boolean anew = model == null || ((plan.refresh() || plan.overwrite()) && whyKept.isEmpty());
+    BuildLayout all =
+        model == null || anew ? surveyed : DayColumns.after(model.run().layout(), surveyed);
+    Map<Integer, List<String>> leftOut =
+        model == null || anew ? Map.of() : DayColumns.added(model.run().layout(), all);
+    leftOut.forEach(
+        (input, names) ->
+            found
+                .warnings()
+                .add(
+                    plan.name(input)
+                        + ": "
+                        + ColumnNames.listed(names)
+                        + " is new and left out, since all days have one schema; --refresh takes it"
+                        + " in, once every day can be redone."));
+    BuildLayout layout = new BuildLayout(plan.without(leftOut), all.wiring, all.shapes());
+    layout.check();
+    List<BuildReport.Column> columns = BuildReports.columns(layout);
+    for (String date : span) {
+      if (!finished.containsKey(date)) {
+        decideNew(date);
+      }
+    }
+    for (FinishedDay day : days) {
+      boolean due =
+          plan.overwrite()
+              || isOther(day)
+              || day.isStale()
+              || (anew
+                  && !DayColumns.texts(columns).equals(DayColumns.texts(DayColumns.of(day.run()))));
+      decideFinished(day, due, whyKept.get(day.date()), span.contains(day.date()));
+    }
+    refuseOtherColumns(columns);
+    remarks.forEach((text, dates) -> found.remarks().add(sentence(dates, text)));
+    warnings.forEach((text, dates) -> found.warnings().add(sentence(dates, text)));
+    List<Table> tables = new ArrayList<>();
+    found
+        .inputs()
+        .tables()
+        .forEach(
+            table ->
+                tables.add(
+                    new Table(table.files(), layout.shapes().get(tables.size()), table.skipped())));
+    return new Calendar(
+        new BuildInputs(tables, layout.wiring, found.inputs().warnings()),
+        found.times(),
+        found.prints(),
+        found.totals(),
+        found.lost(),
+        found.retention(),
+        leftOut,
+        found.days(),
+        found.purged(),
+        found.remarks(),
+        found.warnings());
+  }
+
+  private BuildPlan within(String date) {
+    return plan.within(Calendar.bounds(plan, date));
+  }
+
+  private TimeSpan timesOf(int input) {
+    return found.totals().get(input).times();
+  }
+
+  /** An end that is not given takes in all of the leader, and the days that are there. */
+  private SortedSet<String> span() {
+    TimeSpan all =
+        finished.keySet().stream()
+            .map(date -> Calendar.bounds(plan, date))
+            .reduce(timesOf(0), TimeSpan::plus);
+    long from = plan.bounds().from() == Long.MIN_VALUE ? all.from() : plan.bounds().from();
+    long to = plan.bounds().to() == Long.MAX_VALUE ? all.to() : plan.bounds().to();
+    if (from > to) {
+      found.warnings().add("The leader has no row in the span.");
+      return new TreeSet<>();
+    }
+    if (ChronoUnit.DAYS.between(Calendar.dateOf(plan, from), Calendar.dateOf(plan, to))
+        >= MAX_DAYS) {
+      throw badInput(
+          "One job fills at most %,d days, and the span is %s; narrow it with --from and --to.",
+          MAX_DAYS, new TimeSpan(from, to).text());
+    }
+    return Calendar.dateOf(plan, from)
+        .datesUntil(Calendar.dateOf(plan, to).plusDays(1))
+        .map(LocalDate::toString)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** Why a day cannot be written yet, or null. */
+  private @Nullable String whyOpen(TimeSpan day) {
+    for (int number = 0; number < plan.steps().size(); number++) {
+      Step step = plan.steps().get(number);
+      long known =
+          step.observed().to() != Long.MAX_VALUE ? step.observed().to() : timesOf(number + 1).to();
+      if (step.isLabel() && known <= step.last(day.to())) {
+        return "the label window is still open, as "
+            + step.name()
+            + (known == Long.MIN_VALUE ? " has no rows" : " ends at " + Times.text(known));
+      }
+    }
+    // With no label, the leader's last day is taken to be whole only if the user has named its end.
+    boolean growing =
+        plan.steps().stream().noneMatch(Step::isLabel)
+            && timesOf(0).to() < (plan.bounds().to() == Long.MAX_VALUE ? day.to() : day.from());
+    return growing ? "the leader's rows may be still to come" : null;
+  }
+
+  /** Whether a day reaches into the span that an input has lost. */
+  private boolean touchesLoss(BuildPlan day, int input) {
+    TimeSpan lost = found.lost().get(input);
+    TimeSpan reach = RowPrints.reach(day, input, found.inputs().wiring());
+    return !lost.none() && reach.from() <= lost.to() && reach.to() >= lost.from();
+  }
+
+  private boolean acceptsLoss(int input) {
+    Step step = input == 0 ? null : plan.steps().get(input - 1);
+    return step != null && (step.whole() || step.observed().from() > found.lost().get(input).to());
+  }
+
+  /** The first input that no longer has all that the day would need. */
+  private OptionalInt lacking(FinishedDay day) {
+    return IntStream.range(0, plan.inputs())
+        .filter(
+            input -> touchesLoss(day.plan(), input) && (day.knewMore(input) || !acceptsLoss(input)))
+        .findFirst();
+  }
+
+  private String loss(int input) {
+    return plan.name(input)
+        + " has lost its rows before "
+        + Times.text(found.lost().get(input).to() + 1);
+  }
+
+  /** Why a finished day cannot be redone, if it cannot. */
+  private Optional<String> whyKept(FinishedDay day, Set<String> span) {
+    OptionalInt lacking = lacking(day);
+    return Optional.ofNullable(
+        lacking.isPresent()
+            ? loss(lacking.getAsInt())
+            : !span.contains(day.date())
+                ? "it lies outside --from and --to"
+                : plan.keepFinished()
+                    ? "--keep-finished freezes it"
+                    : whyOpen(day.plan().bounds()));
+  }
+
+  /**
+   * After a loss a label's {@code observed} starts later, and that is no reason to refuse the days
+   * before.
+   */
+  private boolean isOther(FinishedDay day) {
+    return day.hasOtherMeaning() || (lacking(day).isEmpty() && day.censorsOtherwise());
+  }
+
+  private void refuseOtherMeaning(FinishedDay day, @Nullable String whyKept) {
+    if (isOther(day) && (whyKept != null || !(plan.refresh() || plan.overwrite()))) {
+      boolean possible = lacking(day).isEmpty() && !(plan.refresh() || plan.overwrite());
+      throw new TenonException(
+          ErrorCode.CONFLICT,
+          plan.out()
+              + " holds "
+              + day.date()
+              + " from other steps or options"
+              + (possible
+                  ? "; pass --refresh to redo all days"
+                  : ", and that day cannot be redone, since "
+                      + whyKept
+                      + "; drop it with 'tenon delete'")
+              + ", or choose another --out.");
+    }
+  }
+
+  private void decideNew(String date) {
+    BuildPlan day = within(date);
+    String open = whyOpen(day.bounds());
+    found.days().put(date, open == null ? BuildReport.Outcome.WRITTEN : BuildReport.Outcome.OPEN);
+    if (open != null) {
+      note(remarks, date, "left out: " + open);
+      return;
+    }
+    for (int input = 0; input < plan.inputs(); input++) {
+      if (touchesLoss(day, input) && !acceptsLoss(input)) {
+        throw plan.places()
+            .refusal(
+                plan.table(input).field(),
+                date
+                    + " needs rows that are gone: "
+                    + loss(input)
+                    + ". Put them back, or start later with --from"
+                    + (input == 0
+                        ? "."
+                        : ", or accept that with observed: '"
+                            + Times.text(found.lost().get(input).to() + 1)
+                            + "..'."));
+      }
+    }
+  }
+
+  private void decideFinished(
+      FinishedDay day, boolean due, @Nullable String whyKept, boolean inSpan) throws IOException {
+    if (inSpan) {
+      found
+          .days()
+          .put(
+              day.date(),
+              due && whyKept == null ? BuildReport.Outcome.WRITTEN : BuildReport.Outcome.KEPT);
+    }
+    if (whyKept == null) {
+      return;
+    }
+    if (day.needsPurge(whyKept)) {
+      found.purged().add(day.date());
+      note(remarks, day.date(), "cleared of the keys that exclude-keys has come to list");
+    }
+    if (inSpan && due) {
+      note(
+          plan.refresh() || plan.overwrite() ? warnings : remarks,
+          day.date(),
+          "kept as built: " + whyKept);
+    }
+  }
+
+  private void refuseOtherColumns(List<BuildReport.Column> columns) throws IOException {
+    // With no day to write, they are held against each other: a release may have redone only some.
+    List<BuildReport.Column> shared =
+        found.days().containsValue(BuildReport.Outcome.WRITTEN) || finished.isEmpty()
+            ? columns
+            : DayColumns.of(requireNonNull(finished.get(finished.firstKey())));
+    for (Map.Entry<String, BuildRun> day : finished.entrySet()) {
+      if (found.days().get(day.getKey()) != BuildReport.Outcome.WRITTEN) {
+        DayColumns.refuseOthers(day.getKey(), day.getValue(), shared);
+      }
+    }
+  }
+
+  private static void note(Map<String, List<String>> datesByText, String date, String text) {
+    datesByText.computeIfAbsent(text, any -> new ArrayList<>()).add(date);
+  }
+
+  private static String sentence(List<String> dates, String text) {
+    return (dates.size() == 1
+            ? dates.get(0) + " is "
+            : dates.size()
+                + " days from "
+                + dates.get(0)
+                + " to "
+                + dates.get(dates.size() - 1)
+                + " are ")
+        + text
+        + ".";
+  }
+}

@@ -1,0 +1,190 @@
+package dev.tenon.jobs.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.build.BuildReport;
+import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.BuildPlan;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.BlockPublisher;
+import dev.tenon.records.block.BlockWriter;
+import dev.tenon.records.block.Digest;
+import dev.tenon.records.block.Output;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.ExcludedKeys;
+import dev.tenon.records.input.Formats;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Lineage;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Scratch;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
+
+/** Copies a day that cannot be built again, less the leader rows whose keys are now excluded. */
+final class DayPurge {
+  private final Storage storage;
+  private final TaskContext context;
+  private final BuildPlan plan;
+
+  DayPurge(Storage storage, TaskContext context, BuildPlan plan) {
+    this.storage = storage;
+    this.context = context;
+    this.plan = plan;
+  }
+
+  void run(String folder) throws IOException {
+    Output output = new Output(plan.out(), folder);
+    BuildRun day = BuildRun.find(storage, output).orElseThrow(() -> OutputRun.gone(output));
+    BuildInputs inputs = new FileFacts(storage, context, plan).calendar().inputs();
+    Reading reading = reading(day, inputs);
+    DayRecord record = DayRecord.of(day).excluding(inputs);
+    BuildReport report = day.read(day.report(), BuildReport.class);
+    long[] left = {0};
+    for (Block block : day.index()) {
+      each(day, block, reading.with(Reading.Use.VALUES), rows -> left[0]++);
+    }
+    if (left[0] == report.rows()) {
+      record.write(day);
+      return;
+    }
+    BuildRun copy = new BuildRun(storage, BuildRun.pending(plan.out(), folder), day.manifest());
+    storage.createFolders(copy.scratch());
+    for (int range : day.outputPartitions()) {
+      copyRange(day, copy, range, reading);
+    }
+    record.write(copy);
+    // A name that the copy has already stays as it is.
+    for (Path file : day.records()) {
+      storage.publish(file, copy.folder().resolve(file.getFileName()));
+    }
+    storage.publish(
+        day.blocks().get(0).side().resolve(Lineage.FILE),
+        copy.blocks().get(0).side().resolve(Lineage.FILE));
+    if (left[0] == 0) {
+      copy.publishEmpty(day.layout().blockSettings().forms());
+    }
+    copy.publish(shorter(report, copy.index(), left[0]), copy.report());
+    copy.publish(copy.manifest(), copy.output().manifest(BuildSpec.TYPE));
+  }
+
+  private Reading reading(BuildRun day, BuildInputs inputs) throws IOException {
+    BuildLayout layout = day.layout();
+    Shape leader = requireNonNull(inputs.tables().get(0).shape());
+    List<String> written = layout.taken(0).names();
+    InputSpec given = plan.table(0).spec();
+    Map<String, String> types = new HashMap<>();
+    for (List<InputFile> list : leader.lists()) {
+      for (String column : ExcludedKeys.columnsOf(storage, list)) {
+        if (Projection.rootOf(written, column) < 0) {
+          throw FinishedDay.cannotPurge(
+              day.date(), "it cannot be built again, and has no column '" + column + "'");
+        }
+        Optional.ofNullable(given.types().get(column)).ifPresent(type -> types.put(column, type));
+      }
+    }
+    return new Reading(
+        InputSpec.USUAL
+            .with("types", types)
+            .with("zone", given.zone())
+            .with("timeFormat", given.timeFormat()),
+        List.of(),
+        0,
+        new Shape(Format.PARQUET, layout.columns())
+            .excluding(leader.excluded(), leader.excludedByAll()),
+        Reading.Use.BYTES,
+        false,
+        null,
+        plan.exclusions());
+  }
+
+  private void each(BuildRun day, Block block, Reading reading, IOConsumer<Rows> taker)
+      throws IOException {
+    try (Rows rows =
+        RowFiles.open(storage, day.blocks().get(0).data(block.partition(), block.id()), reading)) {
+      while (rows.next()) {
+        if (rows.flaw() != null) {
+          throw FinishedDay.cannotPurge(day.date(), rows.where() + " " + rows.flaw());
+        }
+        taker.accept(rows);
+      }
+    }
+    context.progress(0, 0);
+  }
+
+  private void copyRange(BuildRun day, BuildRun copy, int range, Reading reading)
+      throws IOException {
+    BuildRun.Written old = day.read(day.joinedFile(range), BuildRun.Written.class);
+    RowFormat.RecordBuilder record = Formats.of(Format.PARQUET).recordBuilder();
+    try (Scratch.Staging staging = new Scratch(storage, copy.scratch()).staging();
+        BlockPublisher publisher = copy.publisher(range, blocks -> {});
+        BlockWriter blocks =
+            new BlockWriter(
+                storage,
+                staging.folder(),
+                day.layout().blockSettings(),
+                publisher,
+                new BlockName(day.dataset(), range, 0),
+                0,
+                BuildWork.NO_TIMER)) {
+      for (Block block : old.blocks()) {
+        each(
+            day,
+            block,
+            reading,
+            rows -> {
+              // The output need not have the time's column, so a block keeps the span that it had.
+              long stamp = blocks.openRows() == 0 ? block.startTime() : block.endTime();
+              blocks.beginRow();
+              record.begin(blocks.buffer(0)).put(rows.row());
+              record.end(blocks.buffer(0));
+              blocks.endRow(new Slice(), 0, stamp, true);
+            });
+        blocks.closeBlock();
+      }
+      copy.publish(new BuildRun.Written(publisher.finish(), old.thinned()), copy.joinedFile(range));
+    }
+  }
+
+  /** The steps' figures stay those of the day as it was built. */
+  private static BuildReport shorter(BuildReport report, List<Block> blocks, long rows) {
+    Digest digest = new Digest();
+    blocks.forEach(block -> block.files().forEach(digest::add));
+    BuildReport.Leader leader = report.leader();
+    return new BuildReport(
+        report.version(),
+        report.state(),
+        rows,
+        blocks.size(),
+        digest.finish(),
+        report.warnings(),
+        new BuildReport.Leader(
+            leader.rows(),
+            rows,
+            leader.thinned(),
+            leader.censored(),
+            leader.filtered() + leader.written() - rows,
+            leader.invalid(),
+            leader.skipped()),
+        report.steps(),
+        report.columns(),
+        List.of(),
+        List.of());
+  }
+}

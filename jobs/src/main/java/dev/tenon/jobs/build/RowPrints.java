@@ -1,0 +1,192 @@
+package dev.tenon.jobs.build;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.build.Wiring;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.records.block.Digest;
+import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Values;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What some files hold of an input, in a form that does not depend on how its rows are shared out
+ * among files or ordered in them. So compacting a log, or appending to it, changes no earlier day.
+ *
+ * @param dates by the day of their own time, with the rows that a filter leaves out
+ */
+record RowPrints(List<Cell> cells, SortedMap<Long, Dated> dates) {
+  /**
+   * The rows that are within the reach of the days from {@code first} to {@code last}, which are
+   * epoch days.
+   */
+  record Cell(long first, long last, long rows, long hashSum) {
+    Cell plus(Cell more) {
+      return new Cell(first, last, rows + more.rows, hashSum + more.hashSum);
+    }
+  }
+
+  /** The earliest time of some rows, and their number. */
+  record Dated(long earliest, long rows) {
+    Dated plus(Dated more) {
+      return new Dated(Math.min(earliest, more.earliest), rows + more.rows);
+    }
+  }
+
+  /**
+   * The times of an input that can change a day's rows. An earlier leader row never takes a later
+   * one's credit.
+   */
+  static TimeSpan reach(BuildPlan day, int input, Wiring wiring) {
+    TimeSpan reach = day.reach(input, wiring);
+    return input == 0 ? new TimeSpan(day.bounds().from(), reach.to()) : reach;
+  }
+
+  /** How far that reaches before a day's start, as a negative span, and after its end. */
+  static TimeSpan margins(BuildPlan plan, int input, Wiring wiring) {
+    return reach(plan.within(new TimeSpan(0, 0)), input, wiring);
+  }
+
+  static RowPrints of(
+      Storage storage, BuildLayout layout, int input, InputFile file, Runnable keepAlive)
+      throws IOException {
+    BuildPlan plan = layout.plan;
+    KeyReader reader = new KeyReader(plan.input(input, layout.wiring));
+    Reading reading = layout.reading(input);
+    TimeSpan margins = margins(plan, input, layout.wiring);
+    ZoneId zone = ZoneId.of(plan.recipe().zone());
+    MessageDigest sha256 = Digest.sha256();
+    Map<List<Long>, Cell> cells = new HashMap<>();
+    SortedMap<Long, Dated> dates = new TreeMap<>();
+    boolean timed = plan.table(input).time() != null;
+    Consumer<Rows> date =
+        rows ->
+            dates.merge(
+                Calendar.epochDay(zone, reader.row.micros),
+                new Dated(reader.row.micros, 1),
+                Dated::plus);
+    each(
+        storage,
+        file,
+        reader,
+        reading.with(Reading.Use.FIELDS),
+        keepAlive,
+        rows -> {
+          long time = reader.row.micros;
+          long first = timed ? Calendar.epochDay(zone, time - margins.to()) : Long.MIN_VALUE;
+          long last =
+              margins.from() == Long.MIN_VALUE
+                  ? Long.MAX_VALUE
+                  : Calendar.epochDay(zone, time - margins.from());
+          cells.merge(
+              List.of(first, last),
+              new Cell(
+                  first,
+                  last,
+                  1,
+                  hash(sha256, reader.row, Projection.fields(rows, reading.spec()))),
+              Cell::plus);
+          if (timed && !reading.filters()) {
+            date.accept(rows);
+          }
+        });
+    if (timed && reading.filters()) {
+      each(storage, file, reader, reading.unfiltered().with(Reading.Use.VALUES), keepAlive, date);
+    }
+    storage.checkUnchanged(file);
+    return new RowPrints(List.copyOf(cells.values()), dates);
+  }
+
+  private static void each(
+      Storage storage,
+      InputFile file,
+      KeyReader reader,
+      Reading reading,
+      Runnable keepAlive,
+      Consumer<Rows> taker)
+      throws IOException {
+    try (Rows rows = RowFiles.open(storage, file.toPath(), reading)) {
+      for (long count = 0; rows.next(); count++) {
+        if (reader.read(rows) == null) {
+          taker.accept(rows);
+        }
+        if (count % Progress.EVERY == 0) {
+          keepAlive.run();
+        }
+      }
+    }
+  }
+
+  /** A null counts as an absent column, since a file that is rewritten may gain columns. */
+  private static long hash(MessageDigest sha256, KeyRow row, Map<String, @Nullable Object> fields) {
+    StringBuilder text = new StringBuilder().append(row.micros);
+    new TreeMap<>(fields)
+        .forEach(
+            (name, value) -> {
+              String cell = Values.text(value);
+              if (!cell.isEmpty()) {
+                text.append('\0')
+                    .append(name)
+                    .append('\0')
+                    .append(cell.length())
+                    .append(':')
+                    .append(cell);
+              }
+            });
+    sha256.update(row.key.array, row.key.offset, row.key.length);
+    return ByteBuffer.wrap(sha256.digest(text.insert(0, '\0').toString().getBytes(UTF_8)))
+        .getLong();
+  }
+
+  static RowPrints sum(List<RowPrints> files) {
+    Map<List<Long>, Cell> cells = new HashMap<>();
+    SortedMap<Long, Dated> dates = new TreeMap<>();
+    for (RowPrints file : files) {
+      file.cells.forEach(cell -> cells.merge(List.of(cell.first, cell.last), cell, Cell::plus));
+      file.dates.forEach((day, rows) -> dates.merge(day, rows, Dated::plus));
+    }
+    return new RowPrints(List.copyOf(cells.values()), dates);
+  }
+
+  /** Changes whenever a row within the day's reach does. */
+  String printOf(long day) {
+    Cell all =
+        cells.stream()
+            .filter(cell -> cell.first <= day && day <= cell.last)
+            .reduce(new Cell(day, day, 0, 0), Cell::plus);
+    return all.rows + ":" + Long.toHexString(all.hashSum);
+  }
+
+  /** How many rows are within the reach of any of these days. */
+  long rowsWithin(NavigableSet<Long> days) {
+    return cells.stream()
+        .filter(
+            cell ->
+                !days.subSet(
+                        cell.first, true, Math.max(cell.first, cell.last), cell.first <= cell.last)
+                    .isEmpty())
+        .mapToLong(Cell::rows)
+        .sum();
+  }
+}

@@ -1,0 +1,148 @@
+package dev.tenon.jobs.output;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.Block;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.records.block.BlockFolder;
+import dev.tenon.records.block.BlockName;
+import dev.tenon.records.block.BlockPublisher;
+import dev.tenon.records.block.Unfinished;
+import dev.tenon.records.storage.ReadAhead;
+import dev.tenon.records.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shows the blocks of a run that has {@link OutputRun#stages staged} them all. Each step can be
+ * repeated, since the staged files stay until the run has its report.
+ */
+public final class StagedBlocks {
+  private final OutputRun<?> run;
+  private final Storage storage;
+  private final List<Side> sides = new ArrayList<>();
+
+  private record Copy(Path staged, Path target) {}
+
+  /**
+   * What one side has staged.
+   *
+   * @param metas by partition, in order
+   * @param assembled a folder with all of the side's data files, if it can appear by a rename
+   */
+  private record Side(
+      BlockFolder blocks, List<Copy> data, List<List<Copy>> metas, @Nullable Path assembled) {}
+
+  /** Replaces the run that the output holds, if this one is waiting to. */
+  public static <R extends OutputRun<R>> void publish(R run, PlanContext context)
+      throws IOException {
+    if (!run.isFinished()) {
+      StagedBlocks staged = new StagedBlocks(run);
+      OutputClaim.install(run, context, staged::show);
+    }
+  }
+
+  private StagedBlocks(OutputRun<?> run) throws IOException {
+    this.run = run;
+    storage = run.storage();
+    List<Block> index = run.index();
+    for (BlockFolder blocks : run.blocks()) {
+      BlockFolder staging = run.staging(blocks);
+      Set<Path> there = new HashSet<>();
+      for (int partition : run.outputPartitions()) {
+        there.addAll(staging.files(storage, partition));
+      }
+      List<Copy> data = new ArrayList<>();
+      Map<Integer, List<Copy>> metas = new TreeMap<>();
+      for (Block block : index) {
+        BlockName name = new BlockName(run.dataset(), block.partition(), block.number());
+        // The others were in place before a run that had finished was mended.
+        if (there.contains(staging.meta(name))) {
+          data.add(
+              new Copy(
+                  staging.data(block.partition(), block.id()),
+                  blocks.data(block.partition(), block.id())));
+          metas
+              .computeIfAbsent(block.partition(), any -> new ArrayList<>())
+              .add(new Copy(staging.meta(name), blocks.meta(name)));
+        } else if (run.isWaiting()) {
+          throw OutputRun.gone(run.output());
+        }
+      }
+      boolean renames =
+          blocks.isFlat()
+              && !storage.isRemote(blocks.side())
+              && !data.isEmpty()
+              && data.size() == index.size();
+      sides.add(
+          new Side(blocks, data, List.copyOf(metas.values()), renames ? assemble(data) : null));
+    }
+  }
+
+  private Path assemble(List<Copy> data) throws IOException {
+    Path folder = storage.createFolder(run.scratch().resolve("whole-" + UUID.randomUUID()));
+    for (Copy file : data) {
+      storage.publish(file.staged(), folder.resolve(file.target().getFileName()));
+    }
+    storage.force(folder);
+    return folder;
+  }
+
+  private void show() throws IOException {
+    List<Side> oneByOne = new ArrayList<>();
+    for (Side side : sides) {
+      WholeFolder folder = WholeFolder.of(run, side.blocks().side());
+      if (side.assembled() == null || folder.hasData() || !folder.moveIn(side.assembled())) {
+        oneByOne.add(side);
+      }
+    }
+    for (Side side : oneByOne) {
+      if (side.blocks().isFlat() && storage.isRemote(side.blocks().side())) {
+        Unfinished.mark(storage, side.blocks().side(), run.folder(), run.kind(), run.jobKey());
+      }
+      copy(side.data().stream().map(List::of).toList());
+    }
+    for (Side side : sides) {
+      for (int partition : run.outputPartitions()) {
+        storage.createFolders(side.blocks().metas(partition));
+      }
+      copy(side.metas());
+      Unfinished.unmark(storage, side.blocks().side());
+    }
+  }
+
+  /** The groups go side by side, and the files of each in order. */
+  private void copy(List<List<Copy>> groups) throws IOException {
+    List<Path> folders =
+        groups.stream()
+            .map(group -> requireNonNull(group.get(0).target().getParent()))
+            .distinct()
+            .toList();
+    for (Path folder : folders) {
+      storage.createFolders(folder);
+    }
+    ReadAhead.all(
+        groups.stream()
+            .<Callable<Boolean>>map(
+                group ->
+                    () -> {
+                      for (Copy file : group) {
+                        BlockPublisher.publishOnce(storage, file.staged(), file.target());
+                      }
+                      return true;
+                    })
+            .toList());
+    for (Path folder : folders) {
+      storage.force(folder);
+    }
+  }
+}

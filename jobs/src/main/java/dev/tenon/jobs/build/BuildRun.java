@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** One run of a build, or of one of its days. */
 public record BuildRun(Storage storage, Output output, BuildManifest manifest)
     implements OutputRun<BuildRun> {
-  public static final String PENDING = BlockFolder.DAYS + "/next";
+  static final String PENDING = BlockFolder.DAYS + "/next";
 
   /** The result of one range of the leader. */
   record Written(List<Block> blocks, long thinned) {}

@@ -125,7 +125,9 @@ public final class DeleteJob implements JobType {
         }
       }
     }
-    storage.deleteTree(out.resolve(BuildRun.PENDING));
+    for (Path entry : storage.list(out.resolve(BlockFolder.DAYS))) {
+      storage.deleteTree(entry);
+    }
 
     new ModelFolder(storage, out).makeRoom();
   }

@@ -43,12 +43,15 @@ final class S3Credentials {
       try {
         return provider.resolveCredentials();
       } catch (RuntimeException e) {
-        throw new TenonException(
-            ExceptionUtils.getThrowableList(e).stream().anyMatch(S3Credentials::mayPass)
-                ? ErrorCode.FAILED
-                : ErrorCode.FORBIDDEN,
-            "Tenon gets no credentials for S3: " + e.getMessage(),
-            e);
+        TenonException failure =
+            new TenonException(
+                ExceptionUtils.getThrowableList(e).stream().anyMatch(S3Credentials::mayPass)
+                    ? ErrorCode.FAILED
+                    : ErrorCode.FORBIDDEN,
+                "Tenon gets no credentials for S3: " + e.getMessage());
+        // The SDK would replace an error whose cause is an unknown host with one of its own.
+        failure.addSuppressed(e);
+        throw failure;
       }
     };
   }

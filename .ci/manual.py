@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs the examples of the manual as they are written, and compares what they print.
 
-    .ci/manual.py [--tenon COMMAND] [--user USER] [PAGE ...]
+    .ci/manual.py [--tenon COMMAND] [--user USER] [--release COMMIT] [PAGE ...]
 
 Each page gets a copy of examples/tables, one shell, and a network of its own with no route out.
 So it needs root. Of a page's fenced blocks:
@@ -10,6 +10,9 @@ So it needs root. Of a page's fenced blocks:
   command must succeed, and its output is compared only if some is shown.
 - A `pycon` block is a doctest.
 - A block whose first line is a comment with only a file's name is saved as that file.
+
+With --release, the pages and tables are those of that commit, and the pages are named as in it.
+They are first changed by the `diff` blocks of CHANGELOG.md that start with `--- COMMIT/PAGE`.
 """
 
 import argparse
@@ -54,17 +57,17 @@ def saving(name: str, text: str) -> Step:
     return Step(f"printf %s {shlex.quote(text)} >{name}")
 
 
-def with_cluster(page: str) -> list[Step]:
+def with_cluster(page: str, manual: Path) -> list[Step]:
     """A page that links to the small cluster is run on it."""
-    start = (HOME / "docs/cluster.md").read_text().split("\n## ")[1]
+    start = (manual / "docs/cluster.md").read_text().split("\n## ")[1]
     return (steps_of(start) if NEEDS_CLUSTER in page else []) + steps_of(page)
 
 
-def run(page: Path, steps: list[Step], tenon: Path, user: str) -> list[str]:
+def run(page: Path, steps: list[Step], manual: Path, tenon: Path, user: str) -> list[str]:
     """What each step printed, up to and with the first that failed."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
-        shutil.copytree(HOME / "examples/tables", root / "examples/tables")
+        shutil.copytree(manual / "examples/tables", root / "examples/tables")
         (root / "printed").mkdir()
         (root / "tenon").symlink_to(tenon)
         for path in [root, *root.rglob("*")]:
@@ -101,11 +104,11 @@ def is_right(step: Step, printed: str) -> bool:
     return not step.shown or doctest.OutputChecker().check_output(step.shown, printed, LOOSE)
 
 
-def check(page: Path, tenon: Path, user: str) -> bool:
-    steps = with_cluster(page.read_text())
+def check(page: Path, manual: Path, tenon: Path, user: str) -> bool:
+    steps = with_cluster(page.read_text(), manual)
     if not steps:
         return True
-    printed = run(page, steps, tenon, user)
+    printed = run(page, steps, manual, tenon, user)
     faults = [
         f"\n$ {step.command}\n--- shown\n{step.shown}--- printed\n{text}"
         for step, text in zip(steps, printed, strict=False)
@@ -115,18 +118,43 @@ def check(page: Path, tenon: Path, user: str) -> bool:
     return not faults and len(printed) == len(steps)
 
 
+def unpack(release: str, folder: Path) -> None:
+    """The release's manual, with the changes that CHANGELOG.md asks of its readers."""
+    archive = ["git", "-C", str(HOME), "archive", release, "README.md", "docs", "examples/tables"]
+    subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(archive), check=True)
+    blocks = rf"(?ms)^```diff\n--- {re.escape(release)}/(\S+)\n(.*?)^```$"
+    for name, lines in re.findall(blocks, (HOME / "CHANGELOG.md").read_text()):
+        old, new = (
+            "".join(line[1:] for line in lines.splitlines(keepends=True) if line[0] in marks)
+            for marks in (" -", " +")
+        )
+        page = (folder / name).read_text()
+        if page.count(f"\n{old}") != 1:
+            sys.exit(f"CHANGELOG.md changes lines that {name} does not have exactly once:\n{old}")
+        changed = page.replace(f"\n{old}", f"\n{new}")
+        if steps_of(changed) == steps_of(page):
+            sys.exit(f"CHANGELOG.md changes lines of {name} that are in no example:\n{old}")
+        (folder / name).write_text(changed)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser()
     parser.add_argument("--tenon", type=Path, default=HOME / "tenon")
     parser.add_argument("--user", default="root")
+    parser.add_argument("--release")
     parser.add_argument("pages", type=Path, nargs="*")
     given = parser.parse_args()
-    pages = given.pages or [HOME / "README.md", *sorted(HOME.glob("docs/*.md"))]
     tenon = given.tenon.absolute()
     # A first run builds, which takes the network and prints a line that no page shows.
     subprocess.run(["runuser", "-u", given.user, "--", tenon, "--version"], check=True)
-    with ThreadPoolExecutor(2) as pool:
-        passed = list(pool.map(lambda page: check(page, tenon, given.user), pages))
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        manual, pages = HOME, given.pages
+        if given.release:
+            manual = Path(folder)
+            unpack(given.release, manual)
+            pages = [manual / page for page in pages]
+        pages = pages or [manual / "README.md", *sorted(manual.glob("docs/*.md"))]
+        passed = list(pool.map(lambda page: check(page, manual, tenon, given.user), pages))
     return 0 if all(passed) else 1
 
 

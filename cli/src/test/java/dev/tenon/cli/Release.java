@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 
 /** The two builds that the release tests compare, behind one command line. */
 enum Release {
-  /** The built source tree that {@code TENON_RELEASE} names. */
+  /** The built source tree of the release that {@code TENON_RELEASE} names. */
   OLD,
   /** The code under test. */
   NEW;

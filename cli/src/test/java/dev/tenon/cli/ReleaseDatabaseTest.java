@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.feed.FeedReader;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.testing.Logs;
 import dev.tenon.tracker.Tenon;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,6 +39,7 @@ class ReleaseDatabaseTest {
   private static JsonNode finishedJob;
   private static long runningJob;
   private static ReleaseBlocks runningBlocks;
+  private static long aggregateJob;
   private static long sourceJob;
   private static ReleaseBlocks sourceBlocks;
   private static List<String> acknowledged;
@@ -71,6 +73,20 @@ class ReleaseDatabaseTest {
           ReleaseCrash.afterBlock(dir.resolve("running/leader"), 1, 5),
           old.worker("second"));
       assertThat(old.get("jobs/" + runningJob).path("state").asText()).isEqualTo("RUNNING");
+      Path sales =
+          Logs.write(dir.resolve("sales.csv"), "shop,n\nnorth,1\nnorth,2\nnorth,\nsouth,4\n");
+      Map<String, Object> filtered =
+          Map.of(
+              "input",
+              sales.toString(),
+              "sum",
+              List.of("n"),
+              "where",
+              List.of("shop=north", "n!=1"));
+      aggregateJob =
+          old.call("POST", "jobs", Map.of("type", "aggregate", "spec", filtered))
+              .path("id")
+              .asLong();
     }
     runningBlocks = ReleaseBlocks.in(dir.resolve("running"));
     sourceBlocks = ReleaseBlocks.in(dir.resolve("open"));
@@ -99,6 +115,12 @@ class ReleaseDatabaseTest {
     JsonNode result = today.succeeded(sourceJob).path("result");
     sourceBlocks.assertFinishedAs(dir.resolve("undisturbed"));
     assertThat(blocks(today, sourceJob)).hasSize(result.path("blocks").asInt());
+  }
+
+  @Test
+  void anAggregateKeepsTheMeaningOfItsFilters() {
+    assertThat(today.succeeded(aggregateJob).at("/result/groups"))
+        .hasToString("[{\"count\":2,\"sum_n\":2}]");
   }
 
   @Test

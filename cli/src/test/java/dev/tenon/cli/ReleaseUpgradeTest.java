@@ -6,20 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.testing.Logs;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * The steps of docs/upgrading.md, with a node of the wrong version at each. {@link
- * ReleaseDatabaseTest} covers the work under way.
+ * The steps of CHANGELOG.md, with a node of the wrong version at each. {@link ReleaseDatabaseTest}
+ * covers the work under way.
  */
 @Tag("heavy")
 class ReleaseUpgradeTest {
   @Test
-  void versionsRefuseEachOtherByNameAndTheCopyLeadsBack(@TempDir Path dir) throws Exception {
+  void versionsStayApartAndTheCopyLeadsBack(@TempDir Path dir) throws Exception {
     Path log = Logs.writeLog(dir.resolve("log.csv"), 100, 1);
     long job;
     try (ReleaseCluster old = new ReleaseCluster(OLD, dir);
@@ -42,22 +41,12 @@ class ReleaseUpgradeTest {
                           dir + "/out")))
               .path("id")
               .asLong();
-      Process worker = early.start(old.worker("early"));
-      Process second =
-          early.start(
-              "master",
-              "--data-dir",
-              "other",
-              "--port",
-              Processes.freePort(),
-              "--http-port",
-              0,
-              "--join",
-              old.address);
-      for (Process refused : List.of(worker, second)) {
-        assertThat(early.exit(refused)).isEqualTo(2);
-        assertThat(early.log(refused)).contains("the master " + old.address, "198aecd");
-      }
+      Process member = early.start(old.worker("member"));
+      Process byUrl = early.start("worker", "--name", "by-url", "--server", old.url);
+      early.awaitLog(
+          member, old.address + " has hung up; it may be stopping, or run an earlier version");
+      assertThat(early.exit(byUrl)).isEqualTo(2);
+      assertThat(early.log(byUrl)).contains("The versions of Tenon differ", "upgrade the master");
       master.destroy();
       old.processes.exit(master);
     }
@@ -65,15 +54,17 @@ class ReleaseUpgradeTest {
 
     try (ReleaseCluster today = new ReleaseCluster(NEW, dir);
         ReleaseCluster old = new ReleaseCluster(OLD, dir)) {
-      today.startMaster();
-      Process forgotten = OLD.start(old.processes, today.worker("forgotten"));
-      old.processes.awaitLog(forgotten, "the worker forgotten speaks cluster protocol 1");
+      Process master = today.startMaster();
+      OLD.start(old.processes, today.worker("member"));
+      Process byUrl = OLD.start(old.processes, "worker", "--name", "by-url", "--server", today.url);
+      today.processes.awaitLog(master, "it is no Tenon, or an earlier version");
+      assertThat(old.processes.exit(byUrl)).isEqualTo(2);
+      assertThat(old.processes.log(byUrl)).contains("upgrade the worker by-url");
       today.startWorker("new");
       assertThat(today.succeeded(job).at("/result/pairs").asInt()).isEqualTo(100);
       assertThat(today.get("workers").findValuesAsText("name")).containsExactly("new");
     }
 
-    OLD.tenon("master", "--data-dir", dir.resolve("tracker")).refused("schema version 2");
     Namespace.sh("cd " + dir + "; rm -r tracker; mv tracker.before tracker");
     try (ReleaseCluster old = new ReleaseCluster(OLD, dir)) {
       old.startMaster();

@@ -226,6 +226,9 @@ public final class HttpTransport implements RemoteLink.Transport {
                 HttpResponse.BodyHandlers.fromLineSubscriber(new Lines())),
             STREAM_MILLIS);
       } catch (TenonException e) {
+        if (Thread.currentThread().isInterrupted()) {
+          return;
+        }
         LOG.debug("The stream of signals has ended, and is opened again.", e);
       }
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RECONNECT_MILLIS));

@@ -1,6 +1,7 @@
 package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Suppliers;
@@ -114,7 +115,8 @@ final class TokenOptions {
                         follow(reader, "read-token", before, now),
                         forWorkers ? follow(worker, "worker-token", before, now) : List.of()),
                     follow(cluster, "cluster-secret", before, now));
-            if (next.keyring().admin().isEmpty() && !latest.get().keyring().admin().isEmpty()) {
+            if (next.keyring().admin().isEmpty()
+                && !requireNonNull(latest.get()).keyring().admin().isEmpty()) {
               throw badInput("It has no admin token.");
             }
             if (next.secrets().isEmpty()) {

@@ -38,10 +38,11 @@ class DiscoveryTest {
     // The stranger is the oldest member, which the others would wait to join if they heard it.
     Process stranger = startStranger(processes, discovery);
     processes.awaitLog(stranger, "One with another cluster secret would not");
-    Process master = joinWithout(dir, processes, discovery);
-    assertThat(processes.log(master))
-        .as("it has heard nothing of the stranger")
-        .doesNotContain("10.77.0.3");
+    for (Process node : joinWithout(dir, processes, discovery)) {
+      assertThat(processes.log(node))
+          .as("it has heard nothing of the stranger")
+          .doesNotContain("10.77.0.3");
+    }
   }
 
   static void aws(Path dir) throws Exception {
@@ -65,7 +66,7 @@ class DiscoveryTest {
             List.of("--discovery", "aws", "--interface", "10.77.*", "--aws-region", "eu-west-1"),
             List.of("--aws-tag", "tenon=master", "--aws-endpoint", "http://10.77.0.100:9000"));
     Process stranger = startStranger(processes, discovery);
-    Process master = joinWithout(dir, processes, discovery);
+    Process master = joinWithout(dir, processes, discovery).get(0);
     processes.awaitLog(stranger, "10.77.0.1:5701 asks for a cluster secret");
     processes.awaitLog(master, "A caller at 10.77.0.3 was refused");
   }
@@ -99,8 +100,8 @@ class DiscoveryTest {
     return startOn(3, processes, "worker", discovery, "--name", "stranger", "--insecure");
   }
 
-  /** Runs a join on a cluster that the stranger stays out of, and returns its master. */
-  private static Process joinWithout(Path dir, Processes processes, List<String> discovery)
+  /** Runs a join on a cluster that the stranger stays out of, and returns its master and worker. */
+  private static List<Process> joinWithout(Path dir, Processes processes, List<String> discovery)
       throws Exception {
     processes.environment.put("TENON_CLUSTER_SECRET", "secret");
     Process worker =
@@ -140,7 +141,7 @@ class DiscoveryTest {
     assertThat(get(served, "admin").getResponseCode()).isEqualTo(200);
     assertThat(get(served, "look").getResponseCode()).isEqualTo(403);
     assertThat(get(served, "secret").getResponseCode()).isEqualTo(401);
-    return master;
+    return List.of(master, worker);
   }
 
   private static HttpURLConnection get(String url, String token) throws IOException {

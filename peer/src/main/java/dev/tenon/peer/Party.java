@@ -138,7 +138,8 @@ final class Party {
       synchronized (this) {
         boolean outdated = address != null && address.terms().hasOtherVersion();
         if (outdated && runs()) {
-          fail(ErrorCode.CONFLICT, PeerTerms.BEGUN_WITH_VERSION_1);
+          Failure failure = new Failure(ErrorCode.CONFLICT, PeerTerms.BEGUN_WITH_VERSION_1);
+          fail(new Ending(failure, Ending.Origin.HERE, failure.message()));
         } else if (inbox == null && address != null && !outdated) {
           opened = address;
           inbox = new Inbox(this, new Mailbox(storage, Path.of(address.folder())), address.terms());

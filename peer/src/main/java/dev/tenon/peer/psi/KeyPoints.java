@@ -35,13 +35,12 @@ final class KeyPoints {
   /** With its length behind it. */
   private final byte[] domain;
 
-  private final int[] one = X25519Field.create();
   private final int[] a = X25519Field.create();
 
   KeyPoints(String domain) {
     this.domain = new Bytes().put(Bytes.of(domain)).put(domain.length()).copy();
-    X25519Field.one(one);
-    X25519Field.mul(one, A, a);
+    X25519Field.one(a);
+    X25519Field.mul(a, A, a);
   }
 
   static KeyPoints ofJoin(String name) {
@@ -92,8 +91,10 @@ final class KeyPoints {
     X25519Field.addOne(square);
     X25519Field.mul(square, u, square);
     X25519Field.negate(other, other);
-    X25519Field.cmov(
-        X25519Field.sqrtRatioVar(square, one, X25519Field.create()) ? 0 : -1, other, 0, u, 0);
+    X25519Field.normalize(square);
+    byte[] encoded = new byte[POINT_BYTES];
+    X25519Field.encode(square, encoded);
+    X25519Field.cmov(Squares.isSquare(encoded) ? 0 : -1, other, 0, u, 0);
     return u;
   }
 

@@ -12,12 +12,14 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.jobs.join.state.JoinFacts;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -162,9 +164,17 @@ public final class TrainJob implements JobType {
     Design design = Design.of(setup, all, earlier(setup.spec(), work.storage()));
     work.put(DESIGN, design);
     work.put("rows", all.rows());
+    List<InputFile> files = new ArrayList<>();
+    for (int share = 0; share < setup.shares(); share++) {
+      files.addAll(work.share(share));
+    }
     work.put(
         TrainOutput.WARNINGS,
-        Stream.of(Notes.warnings(all.notes()), setup.warnings(), design.nearIds(setup.spec(), all))
+        Stream.of(
+                Provenance.of(work.storage(), files).warnings(),
+                Notes.warnings(all.notes()),
+                setup.warnings(),
+                design.nearIds(setup.spec(), all))
             .flatMap(List::stream)
             .toList());
     return Work.stage(ENCODE, setup.shares());

@@ -1,14 +1,18 @@
 package dev.tenon.tracker.feeds;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.build.BuildSpec;
 import dev.tenon.api.dataset.BlockFilter;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.tracker.jobs.BlockIndex;
 import dev.tenon.tracker.jobs.Jobs;
@@ -70,7 +74,7 @@ final class FeedLists {
           "Job " + replacedBy + " has replaced its files; delete the feed, and create it again.");
     }
     boolean whole = job.end() != null && job.end().state() == JobView.State.SUCCEEDED;
-    if (!whole && !feed.spec().follow() && job.request().type().equals(FeedSpec.INDEX)) {
+    if (!whole && !feed.spec().follow() && hasAnEnd(job.request())) {
       return feed;
     }
     Map<Integer, Long> seen = new TreeMap<>();
@@ -110,6 +114,20 @@ final class FeedLists {
         null,
         closed,
         false);
+  }
+
+  /** Part of such a job's blocks would pass for its result. A source has no end to wait for. */
+  private static boolean hasAnEnd(JobRequest request) {
+    return List.of(FeedSpec.INDEX, JoinSpec.TYPE, BuildSpec.TYPE).contains(request.type())
+        && Stream.of("leader", "follower")
+            .noneMatch(
+                side ->
+                    request
+                        .spec()
+                        .as(JsonNode.class)
+                        .path(side)
+                        .asText()
+                        .startsWith(JoinSpec.SOURCE));
   }
 
   /** One index may have both sides' files where the other has one. */

@@ -13,6 +13,7 @@ import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.FeedView;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.tracker.lease.Exchange;
+import dev.tenon.tracker.lease.Lease;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.lease.Report;
 import dev.tenon.tracker.lease.WorkerInfo;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -41,7 +43,7 @@ class FeedsTest {
 
   @BeforeEach
   void startAJoin() {
-    services.tracker().submit(JobRequest.of("join", 1));
+    services.tracker().submit(JobRequest.of("join", Map.of("leader", "source:shows")));
     writer = services.dispatch().exchange(new Exchange(worker, List.of(), 1, 1)).get(0).id();
     services
         .dispatch()
@@ -290,6 +292,31 @@ class FeedsTest {
   }
 
   @Test
+  void aListOfAJoinOverFinishedInputWaitsForAllOfIt() {
+    services.tracker().submit(JobRequest.of("join", Map.of("leader", "/shows.csv")));
+    writer =
+        services.dispatch().exchange(new Exchange(worker, List.of(), 2, 2)).stream()
+            .map(Lease::id)
+            .filter(lease -> lease.job() == 2)
+            .findFirst()
+            .orElseThrow();
+    services
+        .dispatch()
+        .declare(
+            writer,
+            new Dataset(
+                "/files", List.of("/files/leader/data_block", "/files/follower/data_block")));
+    write(2);
+    assertThat(feeds.create(FeedSpec.of("f", "/files/follower")).state())
+        .isEqualTo(FeedView.State.INDEXING);
+    write(1);
+    services
+        .dispatch()
+        .exchange(new Exchange(worker, List.of(new Report.Done(writer, Json.NULL, 0)), 3, 0));
+    assertThat(new Reader("f").rest()).isEqualTo(every(1, 3));
+  }
+
+  @Test
   void aFeedThatFollowsACancelledJobSaysSoAndCanBeClosed() {
     write(1);
     feeds.create(spec("f").with("follow", true));
@@ -305,7 +332,7 @@ class FeedsTest {
     feeds.create(spec("f"));
     new Reader("f").rest();
     services.tracker().cancel(1);
-    services.tracker().submit(JobRequest.of("join", 2));
+    services.tracker().submit(JobRequest.of("join", Map.of("follower", "source:clicks")));
     writer = services.dispatch().exchange(new Exchange(worker, List.of(), 2, 1)).get(0).id();
     services
         .dispatch()

@@ -5,6 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.jobs.build.BuildExplanation;
 import dev.tenon.jobs.build.BuildRun;
 import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,6 +41,10 @@ final class ExplainCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
+    if (Storage.anywhere().isFolder(Path.of(folder))
+        && Unfinished.isMarked(Storage.anywhere(), Path.of(folder))) {
+      throw Unfinished.refusal(Storage.anywhere(), Path.of(folder));
+    }
     List<BuildRun> builds = BuildRun.under(Storage.anywhere(), Path.of(folder));
     if (!builds.isEmpty()) {
       BuildExplanation taken = BuildExplanation.of(builds, columns, key);

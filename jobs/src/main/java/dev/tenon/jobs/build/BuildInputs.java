@@ -21,23 +21,17 @@ import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.ExcludedKeys;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.input.Listing;
-import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.input.Table;
-import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
-import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
-import dev.tenon.records.rows.Types;
 import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -153,36 +147,9 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
     warnings.addAll(earlier.warnings());
     Shape all =
         plan.daily() && Formats.of(shape.format()).hasHeader()
-            ? withAllHeaders(storage, table.files(), reading.with(shape))
+            ? AllHeaders.of(storage, table.files(), reading.with(shape)).shape()
             : shape;
     return new Table(table.files(), all.with(earlier.lineage()), table.skipped());
-  }
-
-  /** A log that is read day after day gains columns, so its first file does not have them all. */
-  private static Shape withAllHeaders(Storage storage, List<InputFile> files, Reading reading)
-      throws IOException {
-    Shape first = requireNonNull(reading.shape());
-    RowFormat format = Formats.of(first.format());
-    List<Column> columns = new ArrayList<>(first.columns());
-    for (List<Column> header :
-        ReadAhead.all(
-            files.stream()
-                .<Callable<List<Column>>>map(
-                    file ->
-                        () -> {
-                          try (Rows rows =
-                              RowFiles.open(
-                                  storage, file.toPath(), reading.with(Reading.Use.VALUES))) {
-                            return format.equals(rows.format()) ? rows.schema() : List.of();
-                          }
-                        })
-                .toList())) {
-      header.stream()
-          .filter(
-              column -> format.find(columns.stream().map(Column::name).toList(), column.name()) < 0)
-          .forEachOrdered(columns::add);
-    }
-    return first.with(Types.declare(columns, format, reading.spec())).asRagged();
   }
 
   private ColumnNames names(Storage storage, BuildPlan plan, int input) {

@@ -2,8 +2,10 @@ package dev.tenon.jobs.build;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.Block;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.build.Step;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.records.input.Table;
@@ -24,7 +26,7 @@ import java.util.stream.IntStream;
  *
  * @param inputs all files, with the shapes that all days share
  * @param times by input and file
- * @param prints by input, as are {@code totals} and {@code lost}
+ * @param prints by input, as are {@code totals}, {@code lost} and the checksums of {@code lists}
  * @param leftOut by input, the columns that the finished days do not have
  * @param days of the span, by date
  * @param purged the dates of the finished days that stay, but for the rows of newly excluded keys
@@ -34,7 +36,8 @@ record Calendar(
     List<List<TimeSpan>> times,
     List<RowPrints> prints,
     List<ScanSummary> totals,
-    List<TimeSpan> lost,
+    List<Retention.Loss> lost,
+    List<List<Block.Data>> lists,
     Retention retention,
     Map<Integer, List<String>> leftOut,
     SortedMap<String, BuildReport.Outcome> days,
@@ -101,7 +104,29 @@ record Calendar(
             .mapToObj(
                 input ->
                     new DayRecord.Input(
-                        prints.get(input).printOf(day), lost.get(input).to(), inputs.lists(input)))
-            .toList());
+                        RowPrints.printOf(prints.get(input).cells(), day),
+                        RowPrints.printOf(prints.get(input).beforeLists(), day),
+                        lost.get(input),
+                        lists.get(input)))
+            .toList(),
+        0);
+  }
+
+  /** Whether a day, as its plan bounds it, needs an input's rows of a span. */
+  boolean touches(BuildPlan day, int input, TimeSpan span) {
+    TimeSpan reach = RowPrints.reach(day, input, inputs.wiring());
+    return !span.none() && reach.from() <= span.to() && reach.to() >= span.from();
+  }
+
+  /** Whether a step's {@code observed} says that its input's lost start is not needed. */
+  boolean acceptsLoss(BuildPlan plan, int input) {
+    Step step = input == 0 ? null : plan.steps().get(input - 1);
+    return step != null && (step.whole() || step.observed().from() > lost.get(input).start().to());
+  }
+
+  String lossText(BuildPlan plan, int input) {
+    return plan.name(input)
+        + " has lost its rows before "
+        + Times.text(lost.get(input).start().to() + 1);
   }
 }

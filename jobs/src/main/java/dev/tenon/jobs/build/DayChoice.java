@@ -3,6 +3,7 @@ package dev.tenon.jobs.build;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.build.BuildReport;
@@ -11,9 +12,11 @@ import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.block.Digest;
 import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.Table;
 import dev.tenon.records.rows.Times;
+import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -24,12 +27,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +73,15 @@ final class DayChoice {
             .map(files -> RowPrints.sum(files.stream().map(FileFacts.Facts::prints).toList()))
             .toList();
     Retention before = Retention.read(storage, plan, finished.values());
+    List<List<Block.Data>> lists = new ArrayList<>();
+    for (int input = 0; input < plan.inputs(); input++) {
+      lists.add(
+          ReadAhead.all(
+              listed.lists(input).stream()
+                  .flatMap(List::stream)
+                  .<Callable<Block.Data>>map(file -> () -> Digest.measure(storage, file.toPath()))
+                  .toList()));
+    }
     surveyed = listed.layout(plan).surveyed(scans);
     found =
         new Calendar(
@@ -82,6 +94,7 @@ final class DayChoice {
             IntStream.range(0, plan.inputs())
                 .mapToObj(input -> before.lost(plan, input, prints.get(input)))
                 .toList(),
+            lists,
             before.plus(plan, prints),
             Map.of(),
             new TreeMap<>(),
@@ -95,21 +108,18 @@ final class DayChoice {
     List<FinishedDay> days = new ArrayList<>();
     Map<String, String> whyKept = new HashMap<>();
     FinishedDay model = null;
-    for (Map.Entry<String, BuildRun> entry : finished.entrySet()) {
-      String date = entry.getKey();
-      FinishedDay day =
-          new FinishedDay(
-              date, entry.getValue(), DayRecord.of(entry.getValue()), within(date), found);
+    for (BuildRun run : finished.values()) {
+      FinishedDay day = new FinishedDay(run, plan, found);
       days.add(day);
-      whyKept(day, span).ifPresent(reason -> whyKept.put(date, reason));
-      refuseOtherMeaning(day, whyKept.get(date));
+      whyKept(day, span).ifPresent(reason -> whyKept.put(day.date, reason));
+      refuseOtherMeaning(day, whyKept.get(day.date));
       model = day.hasOtherMeaning() ? model : day;
     }
     boolean anew = model == null || ((plan.refresh() || plan.overwrite()) && whyKept.isEmpty());
     BuildLayout all =
-        model == null || anew ? surveyed : DayColumns.after(model.run().layout(), surveyed);
+        model == null || anew ? surveyed : DayColumns.after(model.run.layout(), surveyed);
     Map<Integer, List<String>> leftOut =
-        model == null || anew ? Map.of() : DayColumns.added(model.run().layout(), all);
+        model == null || anew ? Map.of() : DayColumns.added(model.run.layout(), all);
     leftOut.forEach(
         (input, names) ->
             found
@@ -134,8 +144,22 @@ final class DayChoice {
               || isOther(day)
               || day.isStale()
               || (anew
-                  && !DayColumns.texts(columns).equals(DayColumns.texts(DayColumns.of(day.run()))));
-      decideFinished(day, due, whyKept.get(day.date()), span.contains(day.date()));
+                  && !DayColumns.texts(columns).equals(DayColumns.texts(DayColumns.of(day.run))));
+      Optional<String> lookup =
+          due && !plan.refresh() && !plan.overwrite() && !whyKept.containsKey(day.date)
+              ? day.changedLookup()
+              : Optional.empty();
+      if (lookup.isPresent() && day.needsOnlyPurge()) {
+        whyKept.put(day.date, lookup.get() + " has changed, and only opt-outs are new");
+      } else if (lookup.isPresent()) {
+        note(
+            warnings,
+            day.date,
+            "redone for changed rows, with today's values of "
+                + lookup.get()
+                + ", which has changed too; a latest step keeps each day's");
+      }
+      decideFinished(day, due, whyKept.get(day.date), span.contains(day.date));
     }
     refuseOtherColumns(columns);
     remarks.forEach((text, dates) -> found.remarks().add(sentence(dates, text)));
@@ -154,6 +178,7 @@ final class DayChoice {
         found.prints(),
         found.totals(),
         found.lost(),
+        found.lists(),
         found.retention(),
         leftOut,
         found.days(),
@@ -213,61 +238,33 @@ final class DayChoice {
     return growing ? "the leader's rows may be still to come" : null;
   }
 
-  /** Whether a day reaches into the span that an input has lost. */
-  private boolean touchesLoss(BuildPlan day, int input) {
-    TimeSpan lost = found.lost().get(input);
-    TimeSpan reach = RowPrints.reach(day, input, found.inputs().wiring());
-    return !lost.none() && reach.from() <= lost.to() && reach.to() >= lost.from();
-  }
-
-  private boolean acceptsLoss(int input) {
-    Step step = input == 0 ? null : plan.steps().get(input - 1);
-    return step != null && (step.whole() || step.observed().from() > found.lost().get(input).to());
-  }
-
-  /** The first input that no longer has all that the day would need. */
-  private OptionalInt lacking(FinishedDay day) {
-    return IntStream.range(0, plan.inputs())
-        .filter(
-            input -> touchesLoss(day.plan(), input) && (day.knewMore(input) || !acceptsLoss(input)))
-        .findFirst();
-  }
-
-  private String loss(int input) {
-    return plan.name(input)
-        + " has lost its rows before "
-        + Times.text(found.lost().get(input).to() + 1);
-  }
-
   /** Why a finished day cannot be redone, if it cannot. */
-  private Optional<String> whyKept(FinishedDay day, Set<String> span) {
-    OptionalInt lacking = lacking(day);
+  private Optional<String> whyKept(FinishedDay day, Set<String> span) throws IOException {
+    Optional<String> lack = day.lack();
     return Optional.ofNullable(
-        lacking.isPresent()
-            ? loss(lacking.getAsInt())
-            : !span.contains(day.date())
+        lack.isPresent()
+            ? lack.get()
+            : !span.contains(day.date)
                 ? "it lies outside --from and --to"
-                : plan.keepFinished()
-                    ? "--keep-finished freezes it"
-                    : whyOpen(day.plan().bounds()));
+                : plan.keepFinished() ? "--keep-finished freezes it" : whyOpen(day.plan.bounds()));
   }
 
   /**
    * After a loss a label's {@code observed} starts later, and that is no reason to refuse the days
    * before.
    */
-  private boolean isOther(FinishedDay day) {
-    return day.hasOtherMeaning() || (lacking(day).isEmpty() && day.censorsOtherwise());
+  private boolean isOther(FinishedDay day) throws IOException {
+    return day.hasOtherMeaning() || (day.censorsOtherwise() && day.lack().isEmpty());
   }
 
-  private void refuseOtherMeaning(FinishedDay day, @Nullable String whyKept) {
+  private void refuseOtherMeaning(FinishedDay day, @Nullable String whyKept) throws IOException {
     if (isOther(day) && (whyKept != null || !(plan.refresh() || plan.overwrite()))) {
-      boolean possible = lacking(day).isEmpty() && !(plan.refresh() || plan.overwrite());
+      boolean possible = day.lack().isEmpty() && !(plan.refresh() || plan.overwrite());
       throw new TenonException(
           ErrorCode.CONFLICT,
           plan.out()
               + " holds "
-              + day.date()
+              + day.date
               + " from other steps or options"
               + (possible
                   ? "; pass --refresh to redo all days"
@@ -287,18 +284,19 @@ final class DayChoice {
       return;
     }
     for (int input = 0; input < plan.inputs(); input++) {
-      if (touchesLoss(day, input) && !acceptsLoss(input)) {
+      if (found.touches(day, input, found.lost().get(input).start())
+          && !found.acceptsLoss(plan, input)) {
         throw plan.places()
             .refusal(
                 plan.table(input).field(),
                 date
                     + " needs rows that are gone: "
-                    + loss(input)
+                    + found.lossText(plan, input)
                     + ". Put them back, or start later with --from"
                     + (input == 0
                         ? "."
                         : ", or accept that with observed: '"
-                            + Times.text(found.lost().get(input).to() + 1)
+                            + Times.text(found.lost().get(input).start().to() + 1)
                             + "..'."));
       }
     }
@@ -310,28 +308,45 @@ final class DayChoice {
       found
           .days()
           .put(
-              day.date(),
+              day.date,
               due && whyKept == null ? BuildReport.Outcome.WRITTEN : BuildReport.Outcome.KEPT);
     }
     if (whyKept == null) {
       return;
     }
     if (day.needsPurge(whyKept)) {
-      found.purged().add(day.date());
-      note(remarks, day.date(), "cleared of the keys that exclude-keys has come to list");
+      found.purged().add(day.date);
+      note(remarks, day.date, "cleared of the keys that exclude-keys has come to list");
     }
     if (inSpan && due) {
       note(
           plan.refresh() || plan.overwrite() ? warnings : remarks,
-          day.date(),
+          day.date,
           "kept as built: " + whyKept);
     }
   }
 
   private void refuseOtherColumns(List<BuildReport.Column> columns) throws IOException {
-    // With no day to write, they are held against each other: a release may have redone only some.
+    // With no day to write and no new option, they are held against each other: a release may have
+    // redone only some.
+    boolean retyped =
+        finished.values().stream()
+            .map(day -> day.manifest().given())
+            .anyMatch(
+                old ->
+                    IntStream.range(0, Math.min(old.inputs(), plan.inputs()))
+                        .anyMatch(
+                            input ->
+                                !old.table(input)
+                                        .spec()
+                                        .types()
+                                        .equals(plan.table(input).spec().types())
+                                    || !old.table(input)
+                                        .spec()
+                                        .drop()
+                                        .equals(plan.table(input).spec().drop())));
     List<BuildReport.Column> shared =
-        found.days().containsValue(BuildReport.Outcome.WRITTEN) || finished.isEmpty()
+        retyped || found.days().containsValue(BuildReport.Outcome.WRITTEN) || finished.isEmpty()
             ? columns
             : DayColumns.of(requireNonNull(finished.get(finished.firstKey())));
     for (Map.Entry<String, BuildRun> day : finished.entrySet()) {

@@ -31,7 +31,11 @@ final class DayColumns {
           old.format() != shape.format() || old.columns().equals(shape.columns())
               ? shape
               : shape.with(
-                  Types.union(old.columns(), shape.columns(), Formats.of(shape.format())::settle)));
+                  Types.declare(
+                      Types.union(
+                          old.columns(), shape.columns(), Formats.of(shape.format())::settle),
+                      Formats.of(shape.format()),
+                      now.plan.table(shapes.size()).spec())));
     }
     return new BuildLayout(now.plan, now.wiring, shapes);
   }

@@ -35,6 +35,7 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
   BuildReport judged(Map<String, BuildRun> runs, Requirements required) throws IOException {
     List<BuildReport> reports = new ArrayList<>();
     NavigableSet<Long> built = new TreeSet<>();
+    long purged = 0;
     MessageDigest digest = Digest.sha256();
     List<BuildReport.Day> days = new ArrayList<>();
     List<String> warnings = new ArrayList<>(calendar.warnings());
@@ -43,7 +44,8 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
       BuildReport report = run == null ? null : run.read(run.report(), BuildReport.class);
       days.add(
           new BuildReport.Day(day.getKey(), day.getValue(), report == null ? 0 : report.rows()));
-      if (report != null) {
+      if (run != null && report != null) {
+        purged += DayRecord.of(run).purged();
         required.about(BlockFolder.DAY + day.getKey()).judge(report);
         reports.add(report);
         built.add(LocalDate.parse(day.getKey()).toEpochDay());
@@ -59,6 +61,8 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
       shown.add((warnings.size() - shown.size()) + " more warning(s) are in the days' reports.");
     }
     BuildReport.Leader leader = leader(reports.stream().map(BuildReport::leader).toList());
+    // A step has found its values for the rows that were purged later too.
+    long asked = leader.written() + leader.thinned() + purged;
     BuildReport all =
         new BuildReport(
             BuildReports.VERSION,
@@ -74,7 +78,7 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
                         step(
                             step,
                             reports.stream().map(day -> day.steps().get(step)).toList(),
-                            leader,
+                            asked,
                             built))
                 .toList(),
             reports.isEmpty() ? List.of() : reports.get(reports.size() - 1).columns(),
@@ -113,10 +117,7 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
   }
 
   private BuildReport.Step step(
-      int number,
-      List<BuildReport.Step> days,
-      BuildReport.Leader leader,
-      NavigableSet<Long> built) {
+      int number, List<BuildReport.Step> days, long asked, NavigableSet<Long> built) {
     BuildReport.Step blank = BuildReports.blank(plan).steps().get(number);
     int input = number + 1;
     List<JoinReport.Counts> counts = days.stream().map(BuildReport.Step::input).toList();
@@ -139,7 +140,7 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
         blank.name(),
         blank.kind(),
         found,
-        (double) found / Math.max(1, leader.written() + leader.thinned()),
+        (double) found / Math.max(1, asked),
         IntStream.range(0, blank.ages().size())
             .mapToObj(
                 at ->

@@ -1,8 +1,10 @@
 package dev.tenon.jobs.build;
 
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.api.build.BuildSpec;
 import dev.tenon.api.join.Format;
@@ -31,13 +33,14 @@ import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.io.function.IOConsumer;
 
-/** Copies a day that cannot be built again, less the leader rows whose keys are now excluded. */
+/** Copies a day that is not built again, less the leader rows whose keys are now excluded. */
 final class DayPurge {
   private final Storage storage;
   private final TaskContext context;
@@ -52,14 +55,15 @@ final class DayPurge {
   void run(String folder) throws IOException {
     Output output = new Output(plan.out(), folder);
     BuildRun day = BuildRun.find(storage, output).orElseThrow(() -> OutputRun.gone(output));
-    BuildInputs inputs = new FileFacts(storage, context, plan).calendar().inputs();
-    Reading reading = reading(day, inputs);
-    DayRecord record = DayRecord.of(day).excluding(inputs);
+    Calendar calendar = new FileFacts(storage, context, plan).calendar();
+    Reading reading = reading(day, calendar.inputs());
     BuildReport report = day.read(day.report(), BuildReport.class);
     long[] left = {0};
     for (Block block : day.index()) {
       each(day, block, reading.with(Reading.Use.VALUES), rows -> left[0]++);
     }
+    DayRecord record =
+        DayRecord.of(day).afterPurge(calendar.recordOf(day.date()), report.rows() - left[0]);
     if (left[0] == report.rows()) {
       record.write(day);
       return;
@@ -84,18 +88,37 @@ final class DayPurge {
     copy.publish(copy.manifest(), copy.output().manifest(BuildSpec.TYPE));
   }
 
+  static TenonException refusal(String date, String reason) {
+    return badInput(
+        "The day %s cannot lose the keys that exclude-keys has come to list: %s. Drop the day with"
+            + " 'tenon delete'.",
+        date, reason);
+  }
+
+  /** A column of the leader's lists that the day has not written. */
+  static Optional<String> lackingColumn(BuildRun day, List<List<InputFile>> lists)
+      throws IOException {
+    List<String> written = day.layout().taken(0).names();
+    List<String> columns = new ArrayList<>();
+    for (List<InputFile> list : lists) {
+      columns.addAll(ExcludedKeys.columnsOf(day.storage(), list));
+    }
+    return columns.stream().filter(column -> Projection.rootOf(written, column) < 0).findFirst();
+  }
+
   private Reading reading(BuildRun day, BuildInputs inputs) throws IOException {
     BuildLayout layout = day.layout();
     Shape leader = requireNonNull(inputs.tables().get(0).shape());
-    List<String> written = layout.taken(0).names();
+    Optional<String> lacking = lackingColumn(day, leader.lists());
+    if (lacking.isPresent()) {
+      throw refusal(
+          day.date(), "it cannot be built again, and has no column '" + lacking.get() + "'");
+    }
     InputSpec given = plan.table(0).spec();
     Map<String, String> types = new HashMap<>();
     for (List<InputFile> list : leader.lists()) {
       for (String column : ExcludedKeys.columnsOf(storage, list)) {
-        if (Projection.rootOf(written, column) < 0) {
-          throw FinishedDay.cannotPurge(
-              day.date(), "it cannot be built again, and has no column '" + column + "'");
-        }
+
         Optional.ofNullable(given.types().get(column)).ifPresent(type -> types.put(column, type));
       }
     }
@@ -120,7 +143,7 @@ final class DayPurge {
         RowFiles.open(storage, day.blocks().get(0).data(block.partition(), block.id()), reading)) {
       while (rows.next()) {
         if (rows.flaw() != null) {
-          throw FinishedDay.cannotPurge(day.date(), rows.where() + " " + rows.flaw());
+          throw refusal(day.date(), rows.where() + " " + rows.flaw());
         }
         taker.accept(rows);
       }

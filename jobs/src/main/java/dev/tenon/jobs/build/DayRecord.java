@@ -1,25 +1,35 @@
 package dev.tenon.jobs.build;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.tenon.api.Block;
 import dev.tenon.api.Json;
-import dev.tenon.records.storage.InputFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** {@code rows.json} in a day's run: what the day was built from, by input. */
-record DayRecord(List<Input> inputs) {
+/**
+ * {@code rows.json} in a day's run: what the day was built from.
+ *
+ * @param purged how many rows have been taken out since
+ */
+record DayRecord(List<Input> inputs, long purged) {
   /**
    * One input as the day has read it.
    *
-   * @param print of the rows within its reach; null in a day that a release built
-   * @param lostUntil the end of the span that the input had lost by then
-   * @param lists of the keys that the day has no row of
+   * @param print of the rows within its reach; null in a day that a release built, as is {@code
+   *     beforeLists}
+   * @param loss what the input had lost by then
+   * @param lists the checksums of the lists of keys that the day has no row of; null where only its
+   *     manifest knows them
    */
-  record Input(@Nullable String print, long lostUntil, List<List<InputFile>> lists) {}
+  record Input(
+      RowPrints.@Nullable Cell print,
+      RowPrints.@Nullable Cell beforeLists,
+      Retention.Loss loss,
+      @Nullable List<Block.Data> lists) {}
 
   static Path fileOf(BuildRun day) {
     return day.folder().resolve("rows.json");
@@ -31,26 +41,31 @@ record DayRecord(List<Input> inputs) {
         .orElseGet(
             () ->
                 new DayRecord(
-                    day.manifest().inputs().tables().stream()
-                        .map(
-                            table ->
-                                new Input(
-                                    null, Long.MIN_VALUE, requireNonNull(table.shape()).lists()))
-                        .toList()));
+                    Collections.nCopies(
+                        day.manifest().scans().size(),
+                        new Input(null, null, Retention.Loss.NONE, null)),
+                    0));
   }
 
   void write(BuildRun day) throws IOException {
     day.storage().replace(Json.of(this) + "\n", day.folder(), fileOf(day));
   }
 
-  /** After the day has lost the rows that these inputs' lists name. */
-  DayRecord excluding(BuildInputs now) {
-    return new DayRecord(
-        IntStream.range(0, inputs.size())
-            .mapToObj(
-                input ->
-                    new Input(
-                        inputs.get(input).print, inputs.get(input).lostUntil, now.lists(input)))
-            .toList());
+  /**
+   * After the day has lost the rows that today's lists name. Where nothing else has changed, it is
+   * then up to date.
+   */
+  DayRecord afterPurge(DayRecord now, long rows) {
+    List<Input> all = new ArrayList<>();
+    for (Input old : inputs) {
+      Input fresh = now.inputs.get(all.size());
+      all.add(
+          new Input(
+              Objects.equals(old.beforeLists, fresh.beforeLists) ? fresh.print : old.print,
+              old.beforeLists,
+              old.loss,
+              fresh.lists));
+    }
+    return new DayRecord(all, purged + rows);
   }
 }

@@ -33,6 +33,7 @@ import java.util.concurrent.Callable;
  * list of incoming days is stored first, so the next job completes a swap that was cut short.
  */
 public final class DaySwap {
+  private static final String LIST = "incoming.json";
   private static final String WORK = "swap-";
   private static final Set<String> OWN =
       Set.of(
@@ -50,22 +51,39 @@ public final class DaySwap {
   private final Context context;
 
   /**
-   * The days are their folders' names. Readers are refused meanwhile if any replaces an earlier
-   * one.
+   * The days are their folders' names. Readers are refused meanwhile if they are the first, or if
+   * any replaces an earlier one.
    */
-  private record Incoming(List<String> days, boolean replaces) {}
+  private record Incoming(List<String> days, boolean refusesReaders) {}
 
   public DaySwap(Storage storage, Path out, Context context) {
     this.storage = storage;
     this.out = out;
     this.context = context;
     state = out.resolve(BlockFolder.DAYS);
-    list = state.resolve("incoming.json");
+    list = state.resolve(LIST);
   }
 
-  /** Claims the folder, and leaves it with whole days of one definition. */
+  /** Claims the folder, and removes the days that a release has left half written. */
   void begin() throws IOException {
-    Claims.isNewest(storage, state, context);
+    boolean newest = Claims.isNewest(storage, state, context);
+    List<Path> halves = new ArrayList<>();
+    for (BuildRun day : BuildRun.under(storage, out)) {
+      if (newest && !day.isFinished()) {
+        halves.add(day.blocks().get(0).side());
+      }
+    }
+    if (!halves.isEmpty()) {
+      delete(halves, false);
+    }
+  }
+
+  /** Whether days are being moved in, or were when their job ended. */
+  public static boolean isUnderWay(Storage storage, Path out) {
+    return storage.exists(out.resolve(BlockFolder.DAYS).resolve(LIST));
+  }
+
+  void completeEarlier() throws IOException {
     Optional<Incoming> cutShort = storage.readJson(list, Incoming.class);
     if (cutShort.isPresent()) {
       complete(cutShort.get(), permit());
@@ -103,6 +121,7 @@ public final class DaySwap {
         new Incoming(
             days,
             Unfinished.isMarked(storage, out)
+                || BuildRun.under(storage, out).isEmpty()
                 || days.stream().map(out::resolve).anyMatch(storage::exists));
     storage.replace(Json.of(incoming) + "\n", permit, list);
     complete(incoming, permit);
@@ -111,7 +130,7 @@ public final class DaySwap {
   private void complete(Incoming incoming, Path permit) throws IOException {
     try {
       storage.deleteWhile(out.resolve(Output.SUCCESS), permit);
-      if (incoming.replaces()) {
+      if (incoming.refusesReaders()) {
         Unfinished.mark(storage, out, permit, BuildSpec.TYPE, context.jobKey());
       }
       for (String day : incoming.days()) {
@@ -226,6 +245,10 @@ public final class DaySwap {
   /** Deletes some days. If that is all of them, readers are refused until the last is gone. */
   public void delete(List<Path> days, boolean all) throws IOException {
     refuseIfOvertaken();
+    if (!all) {
+      // The next job would otherwise bring the day back.
+      completeEarlier();
+    }
     Path permit = permit();
     boolean succeeded = storage.exists(out.resolve(Output.SUCCESS));
     storage.deleteWhile(out.resolve(Output.SUCCESS), permit);

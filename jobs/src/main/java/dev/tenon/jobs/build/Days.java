@@ -55,8 +55,10 @@ final class Days {
             entry);
       }
     }
+    DaySwap swap = new DaySwap(storage, plan.out(), context);
+    swap.completeEarlier();
     List<BuildTask> tasks = facts.begin();
-    new DaySwap(storage, plan.out(), context).begin();
+    swap.begin();
     return tasks.isEmpty() ? purge(planner) : BuildTask.Stage.SURVEY.with(tasks);
   }
 

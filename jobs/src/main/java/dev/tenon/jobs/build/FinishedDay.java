@@ -1,24 +1,54 @@
 package dev.tenon.jobs.build;
 
-import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.TenonException;
+import dev.tenon.api.Block;
+import dev.tenon.api.build.BuildReport;
+import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Step;
-import dev.tenon.join.build.Wiring;
+import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.input.ExcludedKeys;
+import dev.tenon.records.rows.Projection;
 import dev.tenon.records.storage.InputFile;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/**
- * A day that the folder holds, beside what its inputs hold now. The plan is the job's, within that
- * day.
- */
-record FinishedDay(String date, BuildRun run, DayRecord record, BuildPlan plan, Calendar now) {
+/** A day that the folder holds, beside what its inputs hold now. */
+final class FinishedDay {
+  final String date;
+  final BuildRun run;
+
+  /** The job's, within this day. */
+  final BuildPlan plan;
+
+  private final Calendar now;
+  private final List<DayRecord.Input> then;
+  private final List<DayRecord.Input> fresh;
+
+  FinishedDay(BuildRun run, BuildPlan plan, Calendar now) throws IOException {
+    this.run = run;
+    this.now = now;
+    date = run.date();
+    this.plan = plan.within(Calendar.bounds(plan, date));
+    then = DayRecord.of(run).inputs();
+    fresh = now.recordOf(date).inputs();
+  }
+
+  private IntStream inputs() {
+    return IntStream.range(0, plan.inputs());
+  }
+
+  private boolean isTimed(int input) {
+    return plan.table(input).time() != null;
+  }
+
   /** Whether its columns mean something else than the job's would. */
   boolean hasOtherMeaning() {
     return !run.manifest().given().recipe().meansTheSame(plan.recipe())
@@ -39,58 +69,106 @@ record FinishedDay(String date, BuildRun run, DayRecord record, BuildPlan plan, 
   }
 
   /**
-   * Whether an input has lost rows since the day was built, which may have been long after an
-   * earlier loss.
+   * Says what an input no longer has of the day's rows, if anything. The day may have been built
+   * after an earlier loss.
    */
-  boolean knewMore(int input) {
-    return hasOtherMeaning() || now.lost().get(input).to() > record.inputs().get(input).lostUntil();
+  Optional<String> lack() throws IOException {
+    boolean other = hasOtherMeaning();
+    for (int input = 0; input < plan.inputs(); input++) {
+      Retention.Loss lost = now.lost().get(input);
+      Retention.Loss known = other ? Retention.Loss.NONE : then.get(input).loss();
+      if (now.touches(plan, input, lost.start())
+          && (lost.start().to() > known.start().to() || !now.acceptsLoss(plan, input))) {
+        return Optional.of(now.lossText(plan, input));
+      }
+      for (TimeSpan hole : lost.holes()) {
+        if (now.touches(plan, input, hole) && !known.holes().contains(hole)) {
+          return Optional.of(
+              plan.name(input) + " has lost its rows of " + Calendar.dateOf(plan, hole.from()));
+        }
+      }
+      if (!other
+          && then.get(input).print() == null
+          && isTimed(input)
+          && hasChanged(input)
+          && hasFewerRows(input)) {
+        return Optional.of(plan.name(input) + " has fewer rows than it had");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** For a day that a release built, which has recorded only its counts. */
+  private boolean hasFewerRows(int input) throws IOException {
+    BuildReport report = run.read(run.report(), BuildReport.class);
+    long rows = requireNonNull(fresh.get(input).beforeLists()).rows();
+    if (input == 0) {
+      RowPrints.Dated ofDay = now.prints().get(0).dates().get(LocalDate.parse(date).toEpochDay());
+      return Math.min(rows, ofDay == null ? 0 : ofDay.rows())
+          < report.leader().written() + report.leader().thinned() + report.leader().censored();
+    }
+    JoinReport.Counts counts = report.steps().get(input - 1).input();
+    return rows < counts.rows() - counts.filtered() - counts.invalid();
   }
 
   private boolean hasChanged(int input) {
-    String print = record.inputs().get(input).print();
-    return print == null
+    return then.get(input).print() == null
         ? hasNewList(input)
             || !run.manifest().files(input).equals(now.inputsOf(plan).tables().get(input).files())
-        : !print.equals(now.prints().get(input).printOf(LocalDate.parse(date).toEpochDay()));
+        : !Objects.equals(then.get(input).print(), fresh.get(input).print());
   }
 
   private boolean hasNewList(int input) {
-    return !record.inputs().get(input).lists().containsAll(now.inputs().lists(input));
+    List<Block.Data> lists = then.get(input).lists();
+    return lists == null
+        ? !run.manifest().inputs().lists(input).containsAll(now.inputs().lists(input))
+        : !lists.containsAll(now.lists().get(input));
+  }
+
+  private boolean hasNewOptOut(int input) {
+    return hasNewList(input) && hasChanged(input);
   }
 
   /**
    * A lookup table holds today's values, which are not that day's, so by default only an opt-out
    * from it counts.
    */
-  boolean isStale() throws IOException {
-    for (int input = 0; input < plan.inputs(); input++) {
-      boolean counts =
-          plan.table(input).time() != null
-              || plan.refresh()
-              || (hasNewList(input) && !followsLeader(input));
-      if (counts && hasChanged(input)) {
-        return true;
-      }
-    }
-    return false;
+  boolean isStale() {
+    return inputs()
+        .anyMatch(
+            input ->
+                isTimed(input) || plan.refresh()
+                    ? hasChanged(input)
+                    : hasNewOptOut(input) && !followsLeader(input));
   }
 
-  /** Whether a step's excluded rows can have reached only leader rows that are excluded too. */
-  private boolean followsLeader(int input) throws IOException {
-    List<String> key = plan.steps().get(input - 1).key();
-    List<Wiring.Part> leaderKey = now.inputs().wiring().keys().get(input - 1);
-    for (List<InputFile> list : now.inputs().lists(input)) {
-      for (String column : ExcludedKeys.columnsOf(run.storage(), list)) {
-        int at = key.indexOf(column);
-        if (!now.inputs().lists(0).contains(list)
-            || at < 0
-            || leaderKey.get(at).step() != Wiring.LEADER
-            || !leaderKey.get(at).column().equals(column)) {
-          return false;
-        }
-      }
-    }
-    return true;
+  /** The name of a lookup table whose values a redone day would have to take from today. */
+  Optional<String> changedLookup() {
+    return inputs()
+        .filter(input -> !isTimed(input) && !hasOnlyNewLists(input) && hasChanged(input))
+        .mapToObj(plan::name)
+        .findFirst();
+  }
+
+  private boolean hasOnlyNewLists(int input) {
+    return Objects.equals(then.get(input).beforeLists(), fresh.get(input).beforeLists());
+  }
+
+  /** Whether taking the listed rows out brings the day up to date, but for its lookup tables. */
+  boolean needsOnlyPurge() throws IOException {
+    return inputs()
+            .allMatch(
+                input ->
+                    !isTimed(input)
+                        || !hasChanged(input)
+                        || (hasNewList(input) && hasOnlyNewLists(input)))
+        && unpurgeable().isEmpty()
+        && DayPurge.lackingColumn(run, now.inputs().lists(0)).isEmpty();
+  }
+
+  /** Whether an input's lists hold for the leader too, whose rows can be taken out. */
+  private boolean followsLeader(int input) {
+    return now.lists().get(0).containsAll(now.lists().get(input));
   }
 
   /**
@@ -98,28 +176,49 @@ record FinishedDay(String date, BuildRun run, DayRecord record, BuildPlan plan, 
    * cannot be taken out.
    */
   boolean needsPurge(String whyKept) throws IOException {
-    boolean any = false;
-    for (int input = 0; input < plan.inputs(); input++) {
-      if (hasNewList(input) && hasChanged(input)) {
-        any = true;
-        if (input > 0 && !followsLeader(input)) {
-          throw cannotPurge(
-              date,
-              "it is kept since "
-                  + whyKept
-                  + ", and "
-                  + plan.name(input)
-                  + " may have given their values to other rows");
-        }
-      }
+    Optional<String> step = unpurgeable();
+    if (step.isPresent()) {
+      throw DayPurge.refusal(
+          date,
+          "it is kept since "
+              + whyKept
+              + ", and may have their values from "
+              + step.get()
+              + " in other rows. Only a list that holds for the leader takes rows out of such a"
+              + " day");
     }
-    return any;
+    return inputs().anyMatch(this::hasNewOptOut);
   }
 
-  static TenonException cannotPurge(String date, String reason) {
-    return badInput(
-        "The day %s cannot lose the keys that exclude-keys has come to list: %s. Drop the day with"
-            + " 'tenon delete'.",
-        date, reason);
+  /**
+   * The name of a step whose newly excluded rows would stay in the day, although the leader's are
+   * taken out.
+   */
+  private Optional<String> unpurgeable() throws IOException {
+    for (int input = 1; input < plan.inputs(); input++) {
+      if (hasNewOptOut(input) && (!followsLeader(input) || showsListedColumn(input))) {
+        return Optional.of(plan.name(input));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A step that copies a list's column can name a listed person in someone else's row. */
+  private boolean showsListedColumn(int input) throws IOException {
+    Step step = plan.steps().get(input - 1);
+    List<String> copied =
+        step.kind() == Step.Kind.HISTORY
+            ? step.measures().stream()
+                .filter(measure -> measure.statistic() != Step.Statistic.COUNT)
+                .flatMap(measure -> Stream.ofNullable(measure.source()))
+                .toList()
+            : run.layout().taken(input).picks().stream().map(Projection.Pick::source).toList();
+    for (List<InputFile> list : now.inputs().lists(input)) {
+      if (ExcludedKeys.columnsOf(run.storage(), list).stream()
+          .anyMatch(column -> Projection.rootOf(copied, column) >= 0)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

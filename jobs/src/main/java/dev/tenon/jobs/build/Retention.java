@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,8 +29,24 @@ import java.util.stream.Stream;
 record Retention(List<Log> logs) {
   private static final String FILE = "times.json";
 
+  /** So many rows on a day are not all withdrawn by a correction. */
+  private static final int STEADY_ROWS = 20;
+
+  /** Rows before a gap of more days than this have wrong times, and say nothing of retention. */
+  private static final int GAP_DAYS = 30;
+
   /**
-   * A log is still the same after its step or its path has been renamed, but not after both.
+   * The rows of an input that are gone.
+   *
+   * @param start the span up to its earliest rows, which may be empty
+   * @param holes the later days that have lost their rows
+   */
+  record Loss(TimeSpan start, List<TimeSpan> holes) {
+    static final Loss NONE = new Loss(TimeSpan.EMPTY, List.of());
+  }
+
+  /**
+   * * A log is still the same after its step or its path has been renamed, but not after both.
    *
    * @param days one with 0 rows had some at its time, and it is not known how far they went on
    */
@@ -96,7 +113,7 @@ record Retention(List<Log> logs) {
     List<Log> all = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
       List<RowPrints.Dated> days = new ArrayList<>(inputs.get(input).dates().values());
-      TimeSpan lost = lost(plan, input, inputs.get(input));
+      TimeSpan lost = lost(plan, input, inputs.get(input)).start();
       if (!lost.none()) {
         days.add(new RowPrints.Dated(lost.to(), 0));
       }
@@ -110,40 +127,49 @@ record Retention(List<Log> logs) {
   }
 
   /**
-   * The span at an input's start whose rows are gone, which may be empty. A few late rows with old
-   * times outlive the files of their day, so a day counts as gone once nine in ten of its rows are,
-   * and of all the rows before it.
+   * A few late rows with old times outlive the files of their day, so a day counts as gone once
+   * nine in ten of its rows are.
    */
-  TimeSpan lost(BuildPlan plan, int input, RowPrints now) {
+  Loss lost(BuildPlan plan, int input, RowPrints now) {
     SortedMap<Long, RowPrints.Dated> seen =
         plan.table(input).time() == null ? new TreeMap<>() : seen(plan, input, List.of());
+    LongFunction<TimeSpan> bounds =
+        day -> Calendar.bounds(plan, LocalDate.ofEpochDay(day).toString());
+    List<TimeSpan> holes = new ArrayList<>();
     long end = Long.MIN_VALUE;
     long had = 0;
     long has = 0;
-    for (Map.Entry<Long, RowPrints.Dated> day : seen.entrySet()) {
-      RowPrints.Dated was = day.getValue();
-      RowPrints.Dated left =
-          now.dates().getOrDefault(day.getKey(), new RowPrints.Dated(Long.MAX_VALUE, 0));
-      if (left.rows() * 10 <= was.rows() && (has + left.rows()) * 10 <= had + was.rows()) {
-        end = Calendar.bounds(plan, LocalDate.ofEpochDay(day.getKey()).toString()).to();
-        Map.Entry<Long, RowPrints.Dated> next =
-            new TreeMap<>(now.dates().tailMap(day.getKey() + 1)).firstEntry();
+    for (Map.Entry<Long, RowPrints.Dated> entry : seen.entrySet()) {
+      long day = entry.getKey();
+      RowPrints.Dated was = entry.getValue();
+      RowPrints.Dated left = now.dates().getOrDefault(day, new RowPrints.Dated(Long.MAX_VALUE, 0));
+      if (seen.subMap(day - GAP_DAYS, day).isEmpty()) {
+        had = 0;
+        has = 0;
+      }
+      boolean gone = left.rows() * 10 <= was.rows();
+      if (gone && (has + left.rows()) * 10 <= had + was.rows()) {
         // After the last day that is known, more may have come and gone.
-        if (next != null && (was.rows() == 0 || day.getKey().equals(seen.lastKey()))) {
-          end =
-              was.rows() == 0 && !seen.containsKey(next.getKey())
-                  ? next.getValue().earliest() - 1
-                  : Calendar.bounds(plan, LocalDate.ofEpochDay(next.getKey()).toString()).from()
-                      - 1;
-        }
+        SortedMap<Long, RowPrints.Dated> later = now.dates().tailMap(day + 1);
+        end =
+            bounds
+                .apply(
+                    !later.isEmpty() && (was.rows() == 0 || day == seen.lastKey())
+                        ? later.firstKey() - 1
+                        : day)
+                .to();
+      } else if (gone && (was.rows() >= STEADY_ROWS || (input == 0 && was.rows() > 0))) {
+        holes.add(bounds.apply(day));
       } else if (left.rows() > 0 && left.earliest() > was.earliest() && has * 10 <= had) {
         end = left.earliest() - 1;
       }
       had += was.rows();
       has += left.rows();
     }
-    return end == Long.MIN_VALUE
-        ? TimeSpan.EMPTY
-        : new TimeSpan(requireNonNull(seen.get(seen.firstKey())).earliest(), end);
+    return new Loss(
+        end == Long.MIN_VALUE
+            ? TimeSpan.EMPTY
+            : new TimeSpan(requireNonNull(seen.get(seen.firstKey())).earliest(), end),
+        holes);
   }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.jobs.build;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
@@ -14,6 +15,7 @@ import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -27,16 +29,18 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What some files hold of an input, in a form that does not depend on how its rows are shared out
  * among files or ordered in them. So compacting a log, or appending to it, changes no earlier day.
  *
+ * @param cells of the rows that pass the filter and are on no list of keys
+ * @param beforeLists the same with the listed rows
  * @param dates by the day of their own time, with the rows that a filter leaves out
  */
-record RowPrints(List<Cell> cells, SortedMap<Long, Dated> dates) {
+record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, Dated> dates) {
   /**
    * The rows that are within the reach of the days from {@code first} to {@code last}, which are
    * epoch days.
@@ -71,71 +75,68 @@ record RowPrints(List<Cell> cells, SortedMap<Long, Dated> dates) {
   static RowPrints of(
       Storage storage, BuildLayout layout, int input, InputFile file, Runnable keepAlive)
       throws IOException {
+    Reading reading = layout.reading(input);
+    Shape shape = requireNonNull(reading.shape());
+    RowPrints kept = pass(storage, layout, input, file, reading, keepAlive);
+    RowPrints chosen =
+        shape.lists().isEmpty()
+            ? kept
+            : pass(
+                storage,
+                layout,
+                input,
+                file,
+                reading.with(shape.excluding(List.of(), List.of())),
+                keepAlive);
+    RowPrints all =
+        reading.spec().where() == null
+            ? chosen
+            : pass(storage, layout, input, file, reading.unfiltered(), keepAlive);
+    storage.checkUnchanged(file);
+    return new RowPrints(kept.cells, chosen.cells, all.dates);
+  }
+
+  private static RowPrints pass(
+      Storage storage,
+      BuildLayout layout,
+      int input,
+      InputFile file,
+      Reading reading,
+      Runnable keepAlive)
+      throws IOException {
     BuildPlan plan = layout.plan;
     KeyReader reader = new KeyReader(plan.input(input, layout.wiring));
-    Reading reading = layout.reading(input);
     TimeSpan margins = margins(plan, input, layout.wiring);
     ZoneId zone = ZoneId.of(plan.recipe().zone());
     MessageDigest sha256 = Digest.sha256();
     Map<List<Long>, Cell> cells = new HashMap<>();
     SortedMap<Long, Dated> dates = new TreeMap<>();
     boolean timed = plan.table(input).time() != null;
-    Consumer<Rows> date =
-        rows ->
-            dates.merge(
-                Calendar.epochDay(zone, reader.row.micros),
-                new Dated(reader.row.micros, 1),
-                Dated::plus);
-    each(
-        storage,
-        file,
-        reader,
-        reading.with(Reading.Use.FIELDS),
-        keepAlive,
-        rows -> {
-          long time = reader.row.micros;
-          long first = timed ? Calendar.epochDay(zone, time - margins.to()) : Long.MIN_VALUE;
-          long last =
-              margins.from() == Long.MIN_VALUE
-                  ? Long.MAX_VALUE
-                  : Calendar.epochDay(zone, time - margins.from());
-          cells.merge(
-              List.of(first, last),
-              new Cell(
-                  first,
-                  last,
-                  1,
-                  hash(sha256, reader.row, Projection.fields(rows, reading.spec()))),
-              Cell::plus);
-          if (timed && !reading.filters()) {
-            date.accept(rows);
-          }
-        });
-    if (timed && reading.filters()) {
-      each(storage, file, reader, reading.unfiltered().with(Reading.Use.VALUES), keepAlive, date);
-    }
-    storage.checkUnchanged(file);
-    return new RowPrints(List.copyOf(cells.values()), dates);
-  }
-
-  private static void each(
-      Storage storage,
-      InputFile file,
-      KeyReader reader,
-      Reading reading,
-      Runnable keepAlive,
-      Consumer<Rows> taker)
-      throws IOException {
-    try (Rows rows = RowFiles.open(storage, file.toPath(), reading)) {
+    try (Rows rows = RowFiles.open(storage, file.toPath(), reading.with(Reading.Use.FIELDS))) {
       for (long count = 0; rows.next(); count++) {
-        if (reader.read(rows) == null) {
-          taker.accept(rows);
-        }
         if (count % Progress.EVERY == 0) {
           keepAlive.run();
         }
+        if (reader.read(rows) != null) {
+          continue;
+        }
+        long time = reader.row.micros;
+        long first = timed ? Calendar.epochDay(zone, time - margins.to()) : Long.MIN_VALUE;
+        long last =
+            margins.from() == Long.MIN_VALUE
+                ? Long.MAX_VALUE
+                : Calendar.epochDay(zone, time - margins.from());
+        cells.merge(
+            List.of(first, last),
+            new Cell(
+                first, last, 1, hash(sha256, reader.row, Projection.fields(rows, reading.spec()))),
+            Cell::plus);
+        if (timed) {
+          dates.merge(Calendar.epochDay(zone, time), new Dated(time, 1), Dated::plus);
+        }
       }
     }
+    return new RowPrints(List.copyOf(cells.values()), List.of(), dates);
   }
 
   /** A null counts as an absent column, since a file that is rewritten may gain columns. */
@@ -160,22 +161,25 @@ record RowPrints(List<Cell> cells, SortedMap<Long, Dated> dates) {
   }
 
   static RowPrints sum(List<RowPrints> files) {
-    Map<List<Long>, Cell> cells = new HashMap<>();
     SortedMap<Long, Dated> dates = new TreeMap<>();
-    for (RowPrints file : files) {
-      file.cells.forEach(cell -> cells.merge(List.of(cell.first, cell.last), cell, Cell::plus));
-      file.dates.forEach((day, rows) -> dates.merge(day, rows, Dated::plus));
-    }
-    return new RowPrints(List.copyOf(cells.values()), dates);
+    files.forEach(file -> file.dates.forEach((day, rows) -> dates.merge(day, rows, Dated::plus)));
+    return new RowPrints(sum(files, RowPrints::cells), sum(files, RowPrints::beforeLists), dates);
+  }
+
+  private static List<Cell> sum(List<RowPrints> files, Function<RowPrints, List<Cell>> part) {
+    Map<List<Long>, Cell> cells = new HashMap<>();
+    files.forEach(
+        file ->
+            part.apply(file)
+                .forEach(cell -> cells.merge(List.of(cell.first, cell.last), cell, Cell::plus)));
+    return List.copyOf(cells.values());
   }
 
   /** Changes whenever a row within the day's reach does. */
-  String printOf(long day) {
-    Cell all =
-        cells.stream()
-            .filter(cell -> cell.first <= day && day <= cell.last)
-            .reduce(new Cell(day, day, 0, 0), Cell::plus);
-    return all.rows + ":" + Long.toHexString(all.hashSum);
+  static Cell printOf(List<Cell> cells, long day) {
+    return cells.stream()
+        .filter(cell -> cell.first <= day && day <= cell.last)
+        .reduce(new Cell(day, day, 0, 0), Cell::plus);
   }
 
   /** How many rows are within the reach of any of these days. */

@@ -275,9 +275,10 @@ i3,2024-03-02T10:00:00Z,,0,,
     assertThat(days(builds.ok(later))).containsExactly("2024-03-01 KEPT 2", "2024-03-02 KEPT 1");
     assertThat(builds.rows().get(0)).contains("Oslo");
 
-    builds.write("shown.csv", "id,ts,user\ni1,2024-03-01T10:00:00Z,ann\n");
+    builds.write(
+        "shown.csv", "id,ts,user\ni1,2024-03-01T10:00:00Z,ann\ni3,2024-03-02T10:00:00Z,ann\n");
     assertThat(days(builds.ok(later + ", 'overwrite': true")))
-        .containsExactly("2024-03-01 WRITTEN 1", "2024-03-02 WRITTEN 0");
+        .containsExactly("2024-03-01 WRITTEN 1", "2024-03-02 WRITTEN 1");
   }
 
   @Test

@@ -2,8 +2,13 @@ package dev.tenon.jobs.build;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.build.BuildReport;
+import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.jobs.delete.DeleteJob;
+import dev.tenon.records.storage.Storage;
+import dev.tenon.testing.JobRun;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -241,5 +246,81 @@ class DaysTest {
     assertThat(builds.rows()).containsExactly("{'mail':'bob@x.org','plan':'free','age':40}");
     builds.write("gone.csv", "email\nann@x.org\n");
     assertThat(builds.refused(build)).contains("has no column 'email'");
+  }
+
+  @Test
+  void rowsWithWrongOldTimesDoNotHideALoss() throws IOException {
+    builds.write("bought/junk.csv", "user,ts,cents\n" + "bob,1970-01-01 00:00,1\n".repeat(5));
+    assertThat(outcomes(DAILY)).isEqualTo("KKKO");
+    Files.delete(dir.resolve("bought/1.csv"));
+    assertThat(outcomes(DAILY)).isEqualTo("KKKO");
+  }
+
+  @Test
+  void aHoleInALogKeepsItsDaysUntilTheyAreDeleted() throws IOException {
+    builds.write("bought/1.csv", "user,ts,cents\n" + "ann,2024-03-01 09:00,1\n".repeat(20));
+    builds.write("bought/3.csv", "user,ts,cents\n" + "ann,2024-03-03 09:00,1\n".repeat(20));
+    assertThat(outcomes(DAILY)).isEqualTo("WWWO");
+    Files.delete(dir.resolve("bought/3.csv"));
+    Files.delete(dir.resolve("shown/2.csv"));
+    assertThat(builds.ok(DAILY).remarks())
+        .contains(
+            "2024-03-02 is kept as built: leader has lost its rows of 2024-03-02.",
+            "2024-03-03 is kept as built: bought has lost its rows of 2024-03-03.");
+    JobRun.of(
+            new DeleteJob(),
+            spec -> JobRequest.of(DeleteSpec.TYPE, spec),
+            "out",
+            dir.resolve("out/dt=2024-03-03"),
+            "force",
+            false)
+        .ok();
+    assertThat(outcomes(DAILY)).isEqualTo("KKWO");
+    assertThat(spentByAnn()).containsExactly("20", "120", "120");
+  }
+
+  @Test
+  void aDayWithoutARecordIsHeldAgainstItsCounts() throws IOException {
+    builds.write("shown/late.csv", "id,ts,user\nc2,2024-03-02 01:00,ann\n");
+    assertThat(outcomes(DAILY)).isEqualTo("KWKO");
+    Files.delete(DayRecord.fileOf(BuildRun.under(Storage.anywhere(), builds.out).get(1)));
+    Files.delete(dir.resolve("out/_days/times.json"));
+    Files.delete(dir.resolve("shown/2.csv"));
+    assertThat(builds.ok(DAILY).remarks())
+        .contains("2024-03-02 is kept as built: leader has fewer rows than it had.");
+  }
+
+  @Test
+  void anOptOutGivesNobodyElseTodaysValuesOfALookup() throws IOException {
+    builds.write("users.csv", "user,city\nann,Oslo\nbob,Rome\n");
+    builds.write("gone.csv", "user\nann\n");
+    assertThat(builds.ok(DAILY + OPT_OUT).steps().get(1).share()).isOne();
+    assertThat(outcomes(DAILY + OPT_OUT)).isEqualTo("KKKO");
+    assertThat(builds.rows()).hasSize(3).allMatch(row -> row.contains("Bern"));
+  }
+
+  @Test
+  void aListHoldsForAColumnThatOnlyLaterFilesHave() throws IOException {
+    String build = DAILY.replace("'out': 'out'", "'out': 'mails'") + OPT_OUT;
+    builds.write("shown/2.csv", "id,ts,user,mail\na2,2024-03-02 10:00,ann,ann@x\n");
+    builds.write("gone.csv", "mail\nann@x\n");
+    assertThat(builds.ok(build).rows()).isEqualTo(4);
+    assertThat(builds.rows()).noneMatch(row -> row.contains("ann@x"));
+    builds.write("shown/3.csv", "id,ts,user,email\na3,2024-03-03 10:00,ann,ann@x\n");
+    assertThat(builds.refused(build)).contains("3.csv has no column 'mail'");
+  }
+
+  @Test
+  void aTypeSettlesAColumnWhileOldDaysAreKept() throws IOException {
+    expire(1);
+    assertThat(
+            outcomes(
+                DAILY.replace(
+                    "'input': 'users.csv',", "'input': 'users.csv', 'type': {'city': 'text'},")))
+        .isEqualTo("KKKO");
+    assertThat(
+            builds.refused(
+                DAILY.replace("'input': 'users.csv',", "'input': 'users.csv', 'drop': 'city',")))
+        .contains("All days have one schema");
   }
 }

@@ -180,11 +180,9 @@ class WholeOutputTest {
         };
     writeInput("old", 3);
     assertThat(run(kind, false).failure()).isNull();
-    // New days arrive one by one, each of them whole.
     assertThat(seen)
         .contains("error")
-        .isSubsetOf(
-            kind == Kind.DAYS ? List.of("error", "", "3 old", "6 old") : List.of("error", "6 old"));
+        .isSubsetOf(kind == Kind.DAYS ? List.of("error", "", "6 old") : List.of("error", "6 old"));
 
     seen.clear();
     writeInput("new", 5);

@@ -57,14 +57,16 @@ public record BuildPlan(
       @Nullable String excludeKeys) {
     /**
      * Whether the columns of the two mean the same. Who is excluded, and how far a log was
-     * observed, decide only which rows there are.
+     * observed, decide only which rows there are. Types and dropped columns show in the schema,
+     * which is compared by itself.
      */
     public boolean meansTheSame(Recipe other) {
       return meaning().equals(other.meaning());
     }
 
     private Recipe meaning() {
-      UnaryOperator<Step.Table> plain = table -> table.with("excludeKeys", null);
+      UnaryOperator<Step.Table> plain =
+          table -> table.with("excludeKeys", null).with("types", null).with("drop", null);
       return with(
           plain.apply(leader),
           steps.stream()

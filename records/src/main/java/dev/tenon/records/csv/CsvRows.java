@@ -83,8 +83,9 @@ final class CsvRows extends WindowRows {
             .toList();
     List<String> order = opening.columns(Format.CSV).stream().map(Column::name).toList();
     names = reading.use() != Reading.Use.BYTES || order.isEmpty() || own.isEmpty() ? all : order;
+    Shape shape = reading.shape();
     int[] places = names.stream().mapToInt(name -> find(all, name)).toArray();
-    if ((all.size() != names.size() && !mayLack(all))
+    if ((all.size() != names.size() && (shape == null || !shape.ragged()))
         || Arrays.stream(places).filter(at -> at >= 0).distinct().count() < all.size()) {
       throw badInput(
           "%s has the columns %s, but the first file has %s; give all files of a side the same"
@@ -100,17 +101,6 @@ final class CsvRows extends WindowRows {
             .toArray(Slice[]::new);
     inOrder = IntStream.range(0, cellOf.length).allMatch(at -> cellOf[at] == at);
     wanted = reading.wanted().stream().mapToInt(name -> find(names, name)).toArray();
-  }
-
-  /** A column that an option names must be there, or a change of its name would pass for nulls. */
-  private boolean mayLack(List<String> all) {
-    Shape shape = reading.shape();
-    return shape != null
-        && shape.ragged()
-        && Stream.concat(
-                reading.wanted().stream().filter(name -> !reading.spec().types().containsKey(name)),
-                reading.spec().select().stream())
-            .allMatch(name -> find(all, name) >= 0 || find(names, name) < 0);
   }
 
   private static int find(List<String> names, String name) {

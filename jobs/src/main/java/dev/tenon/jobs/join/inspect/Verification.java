@@ -8,6 +8,7 @@ import dev.tenon.api.Block;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.jobs.build.BuildRun;
+import dev.tenon.jobs.build.DaySwap;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.OutputRun;
@@ -66,6 +67,10 @@ public record Verification(
     for (Path folder : folders) {
       if (storage.isFolder(folder) && Unfinished.isMarked(storage, folder)) {
         return unfinished(String.valueOf(Unfinished.refusal(storage, folder).getMessage()));
+      }
+      if (storage.isFolder(folder) && DaySwap.isUnderWay(storage, folder)) {
+        return unfinished(
+            folder + " has days that are still to be moved in: the build has not finished.");
       }
     }
     List<BuildRun> builds =

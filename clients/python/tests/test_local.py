@@ -186,3 +186,9 @@ def test_an_interrupt_cancels_the_job_on_a_cluster(cluster, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         cluster.client.join("source:endless", "source:endless", cluster.root / "endless")
     assert cluster.client.job(seen[0])["state"] == "CANCELLED"
+
+
+def test_an_error_escapes_what_a_terminal_would_obey(tmp_path):
+    (tmp_path / "a.csv").write_text("id\na\u202e\x9b\na\u202e\x9b\n")
+    with pytest.raises(tenon.TenonError, match=r"a\\u202e\\u009b"):
+        tenon.join(tmp_path / "a.csv", tmp_path / "a.csv", key="id", duplicates="error")

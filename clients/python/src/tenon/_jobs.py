@@ -13,6 +13,7 @@ from . import _formats, _launcher, _specs, _tables
 from ._http import Json
 from ._places import Places, declared
 from ._progress import Progress
+from ._reports import printable
 from ._specs import PathLike, place
 from .errors import TenonError, TenonWarning
 from .result import ROW_NUMBER, Finished, Result, Rows, Scratch
@@ -77,9 +78,9 @@ class Jobs(ABC, Generic[R]):
             with Progress(progress) as shown:
                 job = self.run(kind, spec, shown.show)
         except TenonError as error:
-            raise TenonError(places.explain(error.detail), error.code) from None
+            raise TenonError(printable(places.explain(error.detail)), error.code) from None
         for warning in job["result"].get("warnings", []):
-            warnings.warn(places.explain(warning), TenonWarning, stacklevel=4)
+            warnings.warn(printable(places.explain(warning)), TenonWarning, stacklevel=4)
         return job
 
     def join(

@@ -1,11 +1,18 @@
 """A job's report for a person: a sentence, a table and the warnings, as text or as HTML."""
 
+import re
 from html import escape
 from typing import Any
 
 from ._http import Json
 
 _FATES = ["rows", "matched", "unmatched", "duplicate", "late", "invalid", "censored", "filtered"]
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """A terminal would obey control and direction characters in users' values."""
+    return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def _summary(report: Json) -> tuple[str, list[list[Any]]]:
@@ -57,7 +64,7 @@ def text(report: Json) -> str:
     lines = [
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows
     ]
-    return "\n".join([title, *lines, *_warnings(report)])
+    return printable("\n".join([title, *lines, *report.get("remarks", []), *_warnings(report)]))
 
 
 def html(report: Json) -> str:

@@ -53,7 +53,7 @@ interface Position { version: number; list: string; passes: unknown }
 interface Preview { side: string; columns: Array<PreviewColumn>; rows: Array<Array<string | null>> }
 interface PreviewColumn { name: string; type: string }
 interface Problem { title: string; status: number; code: ErrorCode; detail: string; errors: Array<BadField> }
-interface Publication { request: string; path?: string | null; partition?: number | null; timestamp?: number | null; size?: number | null; modified?: number | null; completeThrough?: number | null }
+interface Publication { request: string; path?: string | null; partition?: number | null; timestamp?: number | null; size?: number | null; modified?: number | null; completeThrough?: number | null; tag?: string | null }
 interface RoundStateMeasured { version: number; loss: number; metrics: Record<string, number> }
 type RoundStatePhase = "WARM_UP" | "MAIN" | "CLOSING" | "DONE";
 interface RoundsView { round: number; phase: RoundStatePhase; tasks: number; reported: Record<number, string>; version: number; holders: Record<string, number>; batchSize: number; batches: number; bestVersion?: number | null; bestLoss?: number | null; history: Array<RoundStateMeasured> }

@@ -104,6 +104,10 @@ final class CatCommand extends Subcommand {
       }
       notes.addAll(rows.notes());
     }
+    // An overwrite gives its blocks the names of the old ones.
+    if (BlockName.of(file.toPath().getFileName().toString()).isPresent()) {
+      storage.checkUnchanged(file);
+    }
   }
 
   private void printMeta(DataBlockMeta meta) {

@@ -80,7 +80,7 @@ final class PublishCommand extends SourceCommand.Named {
       send(
           servers,
           new Publication(
-              UUID.randomUUID().toString(), null, partition, null, null, null, watermark));
+              UUID.randomUUID().toString(), null, partition, null, null, null, watermark, null));
     }
     return print(
         Map.of("published", published, "skipped", files.size() - published),
@@ -111,7 +111,8 @@ final class PublishCommand extends SourceCommand.Named {
                           SourceCommand.seconds(timestamp),
                           file.size(),
                           file.modified(),
-                          null)));
+                          null,
+                          file.tag())));
     }
     return files;
   }

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param size with {@code modified} in epoch milliseconds, what the file must still be when it is
  *     read
  * @param completeThrough epoch microseconds; later files' rows before it are late
+ * @param tag the ETag of an object on S3, with no quotes, which then counts in place of {@code
+ *     modified}
  */
 public record Publication(
     String request,
@@ -25,7 +27,8 @@ public record Publication(
     @Nullable Long timestamp,
     @Nullable Long size,
     @Nullable Long modified,
-    @Nullable Long completeThrough) {
+    @Nullable Long completeThrough,
+    @Nullable String tag) {
   public Publication {
     request = request == null ? UUID.randomUUID().toString() : Limits.name("request", request);
     if (path == null
@@ -33,6 +36,9 @@ public record Publication(
         : path.length() > 4096 || path.indexOf(0) >= 0 || !Limits.isAbsolute(path)) {
       throw badInput(
           "A publication needs a file's absolute path, a completeThrough time, or both.");
+    }
+    if (tag != null && tag.length() > 256) {
+      throw badInput("A publication's tag has at most 256 characters.");
     }
     path = path == null ? null : Path.of(path).normalize().toString();
   }
@@ -42,6 +48,7 @@ public record Publication(
         UUID.randomUUID().toString(),
         file.toAbsolutePath().toString(),
         partition,
+        null,
         null,
         null,
         null,
@@ -56,7 +63,8 @@ public record Publication(
         null,
         null,
         null,
-        time.toEpochMilli() * 1000);
+        time.toEpochMilli() * 1000,
+        null);
   }
 
   public boolean concerns(int number) {

@@ -72,8 +72,8 @@ final class DayColumns {
     int at = Arrays.mismatch(theirs.toArray(), ours.toArray());
     if (at >= 0) {
       throw badInput(
-          "All days have one schema, but %s has %s where other days have %s; settle it with type,"
-              + " or redo all days with --refresh.",
+          "All days have one schema, but %s has %s where other days have %s; settle it with type or"
+              + " drop, or redo all days with --refresh while their input is there.",
           date,
           at < theirs.size() ? theirs.get(at) : "no column",
           at < ours.size() ? ours.get(at) : "no column");

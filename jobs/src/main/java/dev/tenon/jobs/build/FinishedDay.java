@@ -137,7 +137,7 @@ final class FinishedDay {
     return inputs()
         .anyMatch(
             input ->
-                isTimed(input) || plan.refresh()
+                (isTimed(input) || plan.refresh())
                     ? hasChanged(input)
                     : hasNewOptOut(input) && !followsLeader(input));
   }

@@ -96,7 +96,8 @@ public final class WatchJob implements JobType {
                     new InputFile(
                         requireNonNull(file.path()),
                         requireNonNullElse(file.size(), -1L),
-                        requireNonNullElse(file.modified(), -1L)))
+                        requireNonNullElse(file.modified(), -1L),
+                        file.tag()))
             .collect(Collectors.toSet());
     List<InputFile> fresh =
         Listing.under(storage, folder).stream()
@@ -165,7 +166,8 @@ public final class WatchJob implements JobType {
                   null,
                   file.size(),
                   file.modified(),
-                  null),
+                  null,
+                  file.tag()),
               true);
       return null;
     } catch (TenonException e) {

@@ -66,7 +66,8 @@ class UndoingTest {
     InputFile file = Storage.anywhere().describe(path);
     sources.publish(
         source,
-        new Publication(null, file.path(), null, null, file.size(), file.modified(), null),
+        new Publication(
+            null, file.path(), null, null, file.size(), file.modified(), null, file.tag()),
         false);
     return path;
   }

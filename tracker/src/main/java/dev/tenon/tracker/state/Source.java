@@ -194,7 +194,8 @@ public record Source(
                         null,
                         null,
                         null,
-                        Long.MIN_VALUE)
+                        Long.MIN_VALUE,
+                        null)
                     : published.get(at))
         .toList();
   }

@@ -101,6 +101,7 @@ final class SourceSimulation {
         null,
         null,
         null,
+        null,
         null);
   }
 

@@ -145,7 +145,8 @@ public final class Publications {
             null,
             file.size(),
             file.modified(),
-            null));
+            null,
+            file.tag()));
   }
 
   /** The file as it is now, if that is as it was published. */
@@ -165,7 +166,8 @@ public final class Publications {
         new InputFile(
             now.path(),
             requireNonNullElse(publication.size(), now.size()),
-            requireNonNullElse(publication.modified(), now.modified())));
+            requireNonNullElse(publication.modified(), now.modified()),
+            publication.tag()));
     return now;
   }
 

@@ -31,7 +31,8 @@ public record PublishedList(Run run, Side side) {
             || publication.modified() == null
         ? Optional.empty()
         : Optional.of(
-            new InputFile(publication.path(), publication.size(), publication.modified()));
+            new InputFile(
+                publication.path(), publication.size(), publication.modified(), publication.tag()));
   }
 
   private Path file() {

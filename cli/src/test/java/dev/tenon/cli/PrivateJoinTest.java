@@ -102,7 +102,7 @@ class PrivateJoinTest {
         "--key user,ad --duplicates last --negative-rate 1 --partitions 3 --out-format parquet",
         "--joiner stream --window 3m --negative-rate 1 --out-format tfrecord --observed"
             + " 1700000100..1700000900",
-        "--joiner attribution --window 4m --negative-rate 0.5 --seed 7 --partitions 2 --from"
+        "--joiner attribution --window 4m --negative-rate 1 --seed 7 --partitions 2 --from"
             + " 1700000300 --to 1700000800"
       })
   void givesThePairsOfAPlainJoin(String given) throws Exception {
@@ -157,6 +157,25 @@ class PrivateJoinTest {
     assertThat(Cli.column(parties.out.resolve("follower"), "joined"))
         .containsExactly("1", "0", "1", "0", "1", "0", "1", "0");
     Cli.tenon("explain", parties.out.resolve("leader"), 1).refused("both inputs");
+  }
+
+  @Test
+  void howManyUnsharedNegativesCrossSaysNothingOfTheirKeys() throws Exception {
+    List<String> options = List.of("--negative-rate", "0.5", "--partitions", "3", "--overwrite");
+    b = Logs.write(dir.resolve("one.csv"), "example_id\nshared\n");
+    List<Long> counts = new ArrayList<>();
+    for (String prefix : List.of("a", "b")) {
+      a =
+          Logs.write(
+              dir.resolve(prefix + "-keys.csv"),
+              IntStream.range(0, 2000)
+                  .mapToObj(row -> prefix + row + "\n")
+                  .collect(Collectors.joining("", "example_id\nshared\n", "")));
+      JoinReport report = run(options, options).get(0).report();
+      assertThat(report.leader().rows()).isEqualTo(2001);
+      counts.add(report.negatives());
+    }
+    assertThat(counts.get(0)).isBetween(900L, 1100L).isEqualTo(counts.get(1));
   }
 
   @Test

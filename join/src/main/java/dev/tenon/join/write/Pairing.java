@@ -210,11 +210,13 @@ public final class Pairing {
 
   /** Whether an unmatched row becomes a negative. */
   public static boolean isDrawn(JoinPlan plan, Shape leader, int partition, KeyRow row) {
-    return plan.negatives().rate() > 0
-        && KeyReader.passesFilter(row)
-        && plan.keeps(row.micros)
+    return mayBeDrawn(plan, row)
         && (plan.bounds() == null
             ? plan.negatives().draws(partition, row.index)
             : plan.negatives().draws(row.key, row.micros, leader));
+  }
+
+  public static boolean mayBeDrawn(JoinPlan plan, KeyRow row) {
+    return plan.negatives().rate() > 0 && KeyReader.passesFilter(row) && plan.keeps(row.micros);
   }
 }

@@ -1,29 +1,41 @@
 package dev.tenon.peer.psi;
 
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.RowStore;
+import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.records.storage.Scratch;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 
 /**
- * Deals a leader's unshared negatives to the partitions in turn, since the partition of a key tells
- * something of it.
+ * Draws a leader's unshared negatives by their running number, and deals them to the partitions in
+ * turn. The follower sees how many come, and where, so neither may depend on their keys.
  */
 record Dealer(Exchange exchange) {
   private static final String DEALT = "dealt";
 
+  /** It keeps these draws apart from those of the shared keys' rows. */
+  private static final int NO_PARTITION = -1;
+
   /** The file with the bytes of the negatives that a partition was dealt. */
   static String rowsName(int partition) {
     return "dealt-" + partition + ".rows";
+  }
+
+  /** Says how many rows the sampling has left out. */
+  static Path undrawnFile(Run run) {
+    return run.folder().resolve("undrawn.json");
   }
 
   private Scratch folder() {
@@ -41,28 +53,39 @@ record Dealer(Exchange exchange) {
         DEALT,
         partitions,
         out -> {
-          PriorityQueue<KeyCursor> drawn =
+          PriorityQueue<KeyCursor> unshared =
               new PriorityQueue<>(
                   Comparator.<KeyCursor>comparingLong(cursor -> cursor.row.partner)
                       .thenComparingLong(cursor -> cursor.row.origin));
           for (int partition = 0; partition < partitions; partition++) {
-            KeyCursor cursor = keys(Sieve.DRAWN + partition, 0).open();
+            KeyCursor cursor = keys(Sieve.UNSHARED + partition, 0).open();
             if (cursor.next()) {
-              drawn.add(cursor);
+              unshared.add(cursor);
             }
           }
           KeyRow row = new KeyRow();
-          for (long turn = 0; !drawn.isEmpty(); turn++) {
-            KeyCursor first = drawn.remove();
-            row.copyFrom(first.row);
-            Exchange.add(out, (int) (turn % partitions), row);
-            if (first.next()) {
-              drawn.add(first);
+          JoinPlan.Negatives negatives =
+              exchange
+                  .attempt
+                  .plan
+                  .withSeed(exchange.batches.opening(Way.IN).getSeed())
+                  .negatives();
+          long number = 0;
+          long turn = 0;
+          for (; !unshared.isEmpty(); number++) {
+            KeyCursor first = unshared.remove();
+            if (negatives.draws(NO_PARTITION, number)) {
+              row.copyFrom(first.row);
+              Exchange.add(out, (int) (turn++ % partitions), row);
             }
-            if (turn % Progress.EVERY == 0) {
-              exchange.attempt.context.progress(0, turn);
+            if (first.next()) {
+              unshared.add(first);
+            }
+            if (number % Progress.EVERY == 0) {
+              exchange.attempt.context.progress(0, number);
             }
           }
+          exchange.run.publish(number - turn, undrawnFile(exchange.run));
         });
   }
 

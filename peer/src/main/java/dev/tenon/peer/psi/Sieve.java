@@ -21,7 +21,6 @@ import dev.tenon.join.write.Pairing;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Opening;
 import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
@@ -38,13 +37,13 @@ final class Sieve {
   static final String KEPT = "kept-";
 
   /**
-   * A leader's negatives of other keys: with no key or time, and with the whole row as their tag.
-   * Each row's partner is its {@link #place}.
+   * A leader's rows of other keys that may become negatives: with no key or time, and with the
+   * whole row as their tag. Each row's partner is its {@link #place}.
    */
-  static final String DRAWN = "drawn-";
+  static final String UNSHARED = "unshared-";
 
   /** One task reads the negatives of all partitions side by side. */
-  private static final int DRAWN_BUFFER = 16 << 10;
+  private static final int UNSHARED_BUFFER = 16 << 10;
 
   private final Exchange exchange;
   private final Attempt attempt;
@@ -55,7 +54,8 @@ final class Sieve {
   /** How many of a leader's rows do not cross, and how many of all its rows are censored. */
   record Count(long withheld, long censored) {
     static Count of(Run run) throws IOException {
-      Count all = new Count(0, 0);
+      Count all =
+          new Count(run.storage().readJson(Dealer.undrawnFile(run), Long.class).orElse(0L), 0);
       for (int partition : run.manifest().partitions()) {
         Count one = run.read(countFile(run, partition), Count.class);
         all = new Count(all.withheld + one.withheld, all.censored + one.censored);
@@ -123,16 +123,15 @@ final class Sieve {
   private void siftLeader(Keys rows, Partners shared) throws IOException {
     Opening follower = exchange.batches.opening(Way.IN);
     TimeSpan observed = new TimeSpan(follower.getObservedFrom(), follower.getObservedTo());
-    JoinPlan plan = attempt.plan.withSeed(follower.getSeed());
-    Shape shape = exchange.run.layout().leader();
+    JoinPlan plan = attempt.plan;
     Storage storage = folder.storage();
     Path keptFile = attempt.staging().newFile();
-    Path drawnFile = attempt.staging().newFile();
+    Path unsharedFile = attempt.staging().newFile();
     long withheld = 0;
     long censored = 0;
     try (RowStore store = new Scans(exchange.run).rows(side, partition, attempt.access(side));
         KeyWriter kept = new KeyWriter(storage.create(keptFile), 1, attempt.memory());
-        KeyWriter drawn = new KeyWriter(storage.create(drawnFile), 1, DRAWN_BUFFER)) {
+        KeyWriter unshared = new KeyWriter(storage.create(unsharedFile), 1, UNSHARED_BUFFER)) {
       KeyRow row = new KeyRow();
       Bytes whole = new Bytes();
       long span = rows.segments().stream().mapToLong(Segment::span).sum();
@@ -145,14 +144,14 @@ final class Sieve {
           row.tags.set(row.key.array, row.key.offset, row.key.length);
           Ranks.set(row.key, rank);
           Exchange.add(kept, 0, row);
-        } else if (seen && Pairing.isDrawn(plan, shape, partition, row)) {
+        } else if (seen && Pairing.mayBeDrawn(plan, row)) {
           store.copy(row, whole.clear());
           row.tags.set(whole.array, 0, whole.length);
           row.partner = place(row, span);
           row.key.length = 0;
           row.stamp = Times.NONE;
           row.micros = Times.NONE;
-          Exchange.add(drawn, 0, row);
+          Exchange.add(unshared, 0, row);
         } else {
           withheld++;
         }
@@ -160,7 +159,7 @@ final class Sieve {
       store.checkUnchanged();
     }
     exchange.run.publish(new Count(withheld, censored), countFile(exchange.run, partition));
-    folder.publish(Map.of(drawnFile, DRAWN + partition));
+    folder.publish(Map.of(unsharedFile, UNSHARED + partition));
     folder.publish(Map.of(keptFile, KEPT + partition));
   }
 

@@ -13,6 +13,7 @@ import dev.tenon.records.input.Listing;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.Storage;
 import dev.tenon.testing.JobRun;
 import dev.tenon.testing.JobRunner;
@@ -24,7 +25,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -274,8 +274,8 @@ class ParquetJoinTest {
     try (Rows rows =
         RowFiles.open(Storage.anywhere(), file, Reading.of(InputSpec.USUAL, List.of()))) {
       assertThat(rows.next()).isTrue();
-      assertThat(rows.fields().get("my_map"))
-          .isEqualTo(Map.of("parent", "another", "name", "report"));
+      assertThat(Values.json(rows.fields().get("my_map")))
+          .isEqualTo("{\"parent\":\"another\",\"name\":\"report\"}");
     }
   }
 }

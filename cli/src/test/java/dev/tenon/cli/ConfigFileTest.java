@@ -86,6 +86,7 @@ class ConfigFileTest {
         "slots: [|not valid YAML",
         "join: {a: 1}|a value or a list",
         "discovery: multicast|--interface",
+        "{discovery: multicast, interface: lo}|needs a secret",
         "discovery: aws|--aws-region",
         "cluster-secret: two words|no spaces",
         "{token: a, read-token: b, cluster-secret: b}|must differ",

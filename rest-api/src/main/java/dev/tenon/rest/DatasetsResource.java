@@ -98,11 +98,20 @@ public final class DatasetsResource {
     List<Installation.Preview> sides = new ArrayList<>();
     for (Block first : datasets.blocks(job, BlockFilter.ALL, null, 1).items()) {
       for (String folder : dataset.folders()) {
+        boolean admin = request.getProperty(Access.ROLE) == Tokens.Role.ADMIN;
+        Installation.Preview all = installation.preview(folder, first, admin ? PREVIEW_ROWS : 0);
         sides.add(
-            installation.preview(
-                folder,
-                first,
-                request.getProperty(Access.ROLE) == Tokens.Role.ADMIN ? PREVIEW_ROWS : 0));
+            admin
+                ? all
+                : new Installation.Preview(
+                    all.side(),
+                    all.columns().stream()
+                        .map(
+                            column ->
+                                new Installation.Preview.Column(
+                                    column.name(), Redaction.outerType(column.type())))
+                        .toList(),
+                    List.of()));
       }
     }
     return new Page<>(sides, null);

@@ -77,10 +77,9 @@ public final class JobsResource {
         : new Page<>(found, all.next());
   }
 
-  private boolean showsReader(JobView job, String text) {
+  private static boolean showsReader(JobView job, String text) {
     String spec = VisibleFields.ofSpec(job.type(), job.spec()).toString();
     return text.equals(Long.toString(job.id()))
-        || text.equals(tracker.request(job.id()).key())
         || (!text.matches("[0-9]+")
             && spec.toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT)));
   }

@@ -147,4 +147,9 @@ final class Redaction {
   static boolean showsErrors(ErrorCode code) {
     return PLAIN_REFUSALS.contains(code);
   }
+
+  /** JSON writes a map as an object, so the names of a struct's fields may be keys. */
+  static String outerType(String type) {
+    return type.replaceFirst("(?s)<.*", "");
+  }
 }

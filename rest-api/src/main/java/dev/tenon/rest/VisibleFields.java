@@ -91,6 +91,9 @@ final class VisibleFields {
     if (path.equals("/warnings")) {
       return Json.of(Redaction.warnings(value.size())).as(JsonNode.class);
     }
+    if (path.equals("/columns/type") && value.isTextual()) {
+      return NODES.textNode(Redaction.outerType(value.asText()));
+    }
     if (!listed.matcher(path).matches()) {
       return value.isContainerNode()
           ? null

@@ -21,6 +21,7 @@ class VisibleFieldsTest {
         "join|{'pairs':1,'warnings':['ann'],'stats':{'leader':{'state':{'matched':1}}}}|{'pairs':1,'warnings':['?'],'stats':{}}",
         "join|{'leader':{'rows':3,'added':'ann'},'added':{'ann':1}}|{'leader':{'rows':3,'added':'?'}}",
         "exec|{'runs':[{'worker':'w','exitStatus':3,'argument':'ann','output':'ann'}]}|{'runs':[{'worker':'w','exitStatus':3,'argument':'?','output':'?'}]}",
+        "build|{'columns':[{'type':'struct<ann: int64>'}]}|{'columns':[{'type':'struct'}]}",
         "own|{'total':7}|'?'",
         "own|null|null"
       })

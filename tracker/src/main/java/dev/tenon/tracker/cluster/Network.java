@@ -54,7 +54,9 @@ public record Network(
   /** Whether other machines may reach the port, and it asks them for no secret. */
   public boolean isUnguarded() {
     return !secret.isSet()
-        && (!host().startsWith("127.")
+        // Hazelcast listens for multicast on every interface, whichever the node has.
+        && (discovery instanceof Discovery.Multicast
+            || !host().startsWith("127.")
             || (publicAddress != null
                 && !publicAddress.matches("(localhost|127(\\.\\d+){3})(:\\d+)?")));
   }

@@ -3,8 +3,8 @@ import { lines } from "./charts.js";
 import { h } from "./dom.js";
 import { clock, count, plural, short, word } from "./format.js";
 import { jobTable, newJoin, noJobs } from "./jobs.js";
-import { badge, callout, card, empty, facts, heading, link, stack, tiles } from "./widgets.js";
-import { workerCommand } from "./workers.js";
+import { badge, callout, card, facts, heading, link, stack, tiles } from "./widgets.js";
+import { noWorkers } from "./workers.js";
 
 const LISTED_JOBS = 20;
 
@@ -59,7 +59,7 @@ export async function overviewPage() {
       ],
     ),
     workers.items.length === 0 &&
-      card("Workers", empty("No worker is connected, so no job can run.", workerCommand(cluster))),
+      card("Workers", noWorkers("No worker is connected, so no job can run.", cluster)),
     h(
       "div.columns",
       card(

@@ -11,8 +11,17 @@ const isLoopback = (address) => /^(127\.|localhost:|\[?::1\]?:)/.test(address);
 /** @param {string} text */
 const quoted = (text) => (/^[\w.,:-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
+/**
+ * @param {string} sentence
+ * @param {ClusterView} cluster
+ */
+export function noWorkers(sentence, cluster) {
+  const secret = "If the master has a cluster secret, or else a token, put it in TENON_CLUSTER_SECRET first.";
+  return empty(cluster.masters.length === 0 ? sentence : `${sentence} ${secret}`, workerCommand(cluster));
+}
+
 /** @param {ClusterView} cluster */
-export function workerCommand({ name, masters }) {
+function workerCommand({ name, masters }) {
   if (masters.length === 0) return `tenon worker --server ${location.origin}`;
   // A worker listens on loopback unless told otherwise, and the masters must reach it.
   const network = isLoopback(masters[0]) ? null : /^(\d+\.\d+)\.\d+\.\d+:/.exec(masters[0])?.[1];
@@ -64,10 +73,7 @@ export async function workersPage() {
     card(
       "Connected",
       workers.items.length === 0
-        ? empty(
-            "No worker is connected. Start one in the folder that holds your data:",
-            workerCommand(cluster),
-          )
+        ? noWorkers("No worker is connected. Start one in the folder that holds your data.", cluster)
         : table(
             [
               [

@@ -49,7 +49,8 @@ class DashboardClusterTest extends InBrowser {
       browser.driver.get("https://127.0.0.1:" + port + "/");
       browser.type("token", "admin-secret");
       browser.press("Sign in");
-      browser.sees("--cluster blue");
+      browser.sees("--cluster blue", "TENON_CLUSTER_SECRET");
+      processes.environment.put("TENON_CLUSTER_SECRET", "admin-secret");
       String[] pasted = browser.driver.findElement(By.tagName("pre")).getText().split(" ", -1);
       Process worker =
           processes.start(List.of(pasted).subList(1, pasted.length), "--name", "pasted", storage);

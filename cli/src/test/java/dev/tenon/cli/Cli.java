@@ -57,7 +57,10 @@ record Cli(int status, String out, String err) {
 
   /** One sentence on standard error, and the status of bad input. */
   void refused(String... parts) {
-    assertThat(err).contains(parts).hasLineCount(1);
+    // A peer that is slow to start makes the command say that it waits.
+    assertThat(err.replaceAll("(?m)^Waiting for the peer .*\\R", ""))
+        .contains(parts)
+        .hasLineCount(1);
     assertThat(status).isEqualTo(2);
   }
 

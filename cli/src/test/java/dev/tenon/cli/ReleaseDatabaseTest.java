@@ -190,9 +190,9 @@ class ReleaseDatabaseTest {
           assertThat(old.get("jobs/" + job).path("waitingFor").asText()).contains("more files");
         });
     try (Stream<Path> state = Files.walk(dir.resolve(name))) {
+      // Whether a694828 has deleted the retired files by now depends on which partition was first.
       assertThat(state.map(file -> file.getFileName().toString()))
-          .contains("leader-1.keys", "follower-1.keys")
-          .doesNotContain("leader-0.keys", "follower-0.keys");
+          .contains("leader-1.keys", "follower-1.keys");
     }
     return job;
   }

@@ -14,6 +14,7 @@ import dev.tenon.api.TaskView;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.exec.ExecSpec;
+import dev.tenon.api.source.SourceSpec;
 import io.swagger.v3.oas.annotations.Operation;
 import jakarta.ws.rs.DefaultValue;
 import jakarta.ws.rs.GET;
@@ -77,9 +78,11 @@ public final class JobsResource {
         : new Page<>(found, all.next());
   }
 
-  private static boolean showsReader(JobView job, String text) {
+  private boolean showsReader(JobView job, String text) {
     String spec = VisibleFields.ofSpec(job.type(), job.spec()).toString();
+    // A user may choose any key for a job. That of a watch is made from the id of its source.
     return text.equals(Long.toString(job.id()))
+        || (job.type().equals(SourceSpec.WATCH) && text.equals(tracker.request(job.id()).key()))
         || (!text.matches("[0-9]+")
             && spec.toLowerCase(Locale.ROOT).contains(text.toLowerCase(Locale.ROOT)));
   }

@@ -2,6 +2,7 @@ package dev.tenon.api.source;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Limits;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -28,7 +29,7 @@ public record Publication(
     @Nullable Long size,
     @Nullable Long modified,
     @Nullable Long completeThrough,
-    @Nullable String tag) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tag) {
   public Publication {
     request = request == null ? UUID.randomUUID().toString() : Limits.name("request", request);
     if (path == null

@@ -323,4 +323,13 @@ class DaysTest {
                 DAILY.replace("'input': 'users.csv',", "'input': 'users.csv', 'drop': 'city',")))
         .contains("All days have one schema");
   }
+
+  @Test
+  void anotherTypeForAKeyIsAnotherDefinition() {
+    assertThat(
+            builds.refused(
+                DAILY.replace(
+                    "'input': 'users.csv',", "'input': 'users.csv', 'type': {'user': 'text'},")))
+        .contains("other steps or options");
+  }
 }

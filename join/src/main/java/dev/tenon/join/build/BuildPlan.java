@@ -9,8 +9,10 @@ import dev.tenon.join.plan.KeyExclusions;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.records.sql.SqlCondition;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -65,14 +67,36 @@ public record BuildPlan(
     }
 
     private Recipe meaning() {
+      List<String> keys =
+          steps.stream()
+              .flatMap(step -> Stream.concat(step.key().stream(), step.leaderKey().stream()))
+              .toList();
       UnaryOperator<Step.Table> plain =
-          table -> table.with("excludeKeys", null).with("types", null).with("drop", null);
+          table ->
+              table
+                  .with("excludeKeys", null)
+                  .with("types", typesThatChooseRows(table, keys))
+                  .with("drop", null);
       return with(
           plain.apply(leader),
           steps.stream()
               .map(step -> step.with(plain.apply(step.table()), TimeSpan.ALL, false))
               .toList(),
           null);
+    }
+
+    /**
+     * The type of a key, a time or a filter's column decides what matches, and need not show in the
+     * schema.
+     */
+    private static Map<String, String> typesThatChooseRows(Step.Table table, List<String> keys) {
+      SqlCondition where = SqlCondition.where(table.spec());
+      List<String> choosing = new ArrayList<>(keys);
+      choosing.addAll(Stream.ofNullable(table.time()).toList());
+      choosing.addAll(where == null ? List.of() : where.columns());
+      Map<String, String> types = new HashMap<>(table.spec().types());
+      types.keySet().removeIf(name -> choosing.stream().noneMatch(name::equalsIgnoreCase));
+      return types;
     }
 
     private Recipe with(Step.Table first, List<Step> others, @Nullable String list) {

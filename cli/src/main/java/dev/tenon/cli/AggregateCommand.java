@@ -67,12 +67,6 @@ final class AggregateCommand extends Subcommand {
         description = "The mean of its cells that are not blank.")
     @Nullable List<String> mean;
 
-    @Option(
-        names = "--decimal",
-        paramLabel = "MARK",
-        description = "point or comma (default: point, and a doubtful number is refused).")
-    AggregateSpec.@Nullable Decimal decimal;
-
     @Mixin @JsonUnwrapped ReadOptions.Filtered reading = new ReadOptions.Filtered();
 
     @Option(names = "--skip-invalid", description = "Count rows that cannot be used, and go on.")

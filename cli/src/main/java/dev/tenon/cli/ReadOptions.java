@@ -63,15 +63,36 @@ final class ReadOptions {
   @Nullable String escape;
 
   @Option(
-      names = "--null",
+      names = "--comment",
       order = 706,
+      paramLabel = "PREFIX",
+      description = "Skip the lines of CSV or JSON lines that start with this, such as '#'.")
+  @Nullable String comment;
+
+  @Option(
+      names = "--decimal",
+      order = 707,
+      paramLabel = "MARK",
+      description = "point or comma (default: point, and a doubtful number is refused).")
+  InputSpec.@Nullable Decimal decimal;
+
+  @Option(
+      names = "--null",
+      order = 708,
       paramLabel = "VALUE",
       description = "One more spelling of a null; repeatable.")
   @Nullable List<String> nulls;
 
   @Option(
+      names = "--not-null",
+      order = 709,
+      paramLabel = "VALUE",
+      description = "A key such as NaN or None that is a real key; repeatable.")
+  @Nullable List<String> notNulls;
+
+  @Option(
       names = "--type",
-      order = 707,
+      order = 710,
       paramLabel = "COLUMN=TYPE",
       description =
           "text, int, float, double, decimal(P,S), boolean, date or timestamp; repeatable.")
@@ -79,27 +100,27 @@ final class ReadOptions {
 
   @Option(
       names = "--folder-columns",
-      order = 708,
+      order = 711,
       description = "Take folders named name=value as columns of CSV and TFRecord too.")
   @Nullable Boolean folderColumns;
 
   @Option(
       names = "--time-format",
-      order = 709,
+      order = 712,
       paramLabel = "FORMAT",
       description = "seconds, millis, or a pattern such as 'dd/MM/yyyy HH:mm' (default: by form).")
   @Nullable String timeFormat;
 
   @Option(
       names = "--zone",
-      order = 710,
+      order = 713,
       paramLabel = "ZONE",
       description = "Of times with no offset (default: UTC).")
   @Nullable String zone;
 
   @Option(
       names = "--select",
-      order = 712,
+      order = 715,
       split = ",",
       paramLabel = "COLUMN",
       description = "Keep only these columns; a.b is a field of a struct.")
@@ -107,7 +128,7 @@ final class ReadOptions {
 
   @Option(
       names = "--drop",
-      order = 713,
+      order = 716,
       split = ",",
       paramLabel = "COLUMN",
       description = "Leave these columns out.")
@@ -117,7 +138,7 @@ final class ReadOptions {
 
   @Option(
       names = "--exclude-keys",
-      order = 714,
+      order = 717,
       paramLabel = "PATH",
       description =
           "Leave out the rows that this file lists, by the columns that its header names.")
@@ -132,7 +153,7 @@ final class ReadOptions {
 
     @Option(
         names = "--where",
-        order = 711,
+        order = 714,
         paramLabel = "SQL",
         description =
             "Keep only the rows for which this holds, such as \"not is_bot and bid > 0\".")

@@ -20,10 +20,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to aggregate. Each field is the option of {@code tenon aggregate} with that name.
  *
- * @param decimal null for a point, where nothing makes that doubtful
  * @param format null to know it by content
  * @param scratch a folder that all workers share; null for the input's
- * @param reading null for the usual way. It holds {@code --where}.
+ * @param reading null for the usual way. It holds {@code --where} and {@code --decimal}.
  */
 public record AggregateSpec(
     String input,
@@ -32,7 +31,6 @@ public record AggregateSpec(
     List<String> min,
     List<String> max,
     List<String> mean,
-    @Nullable Decimal decimal,
     @Nullable Format format,
     String encoding,
     boolean skipInvalid,
@@ -46,12 +44,6 @@ public record AggregateSpec(
       {"groupBy": [], "sum": [], "min": [], "max": [], "mean": [],
        "encoding": "UTF-8", "rangeBytes": 67108864}\
       """;
-
-  /** The decimal mark of numbers in text. The other mark may then part thousands. */
-  public enum Decimal {
-    POINT,
-    COMMA
-  }
 
   public AggregateSpec {
     reading = InputSpec.USUAL.equals(reading) ? null : reading;

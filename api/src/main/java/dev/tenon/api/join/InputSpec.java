@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param header the names of a CSV's columns where it has no header, or just "none" to number them
  * @param quote "none" or "double"
  * @param escape "backslash" or "double"
+ * @param comment what a line of CSV or JSON lines starts with if it is no row
+ * @param decimal null for a point, where nothing makes that doubtful
  * @param nulls more spellings of a null
+ * @param notNulls keys that look like a null, and are real
  * @param types by column
  * @param where a condition in SQL
  */
@@ -35,7 +38,10 @@ public record InputSpec(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String separator,
     @Nullable String quote,
     @Nullable String escape,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String comment,
+    @Nullable Decimal decimal,
     List<String> nulls,
+    List<String> notNulls,
     Map<String, String> types,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean folderColumns,
     @Nullable String where,
@@ -44,12 +50,19 @@ public record InputSpec(
     @Nullable String excludeKeys) {
   public static final InputSpec USUAL =
       new InputSpec(
-          null, null, null, null, List.of(), null, null, null, List.of(), Map.of(), false, null,
-          List.of(), List.of(), null);
+          null, null, null, null, List.of(), null, null, null, null, null, List.of(), List.of(),
+          Map.of(), false, null, List.of(), List.of(), null);
+
+  /** The decimal mark of numbers in text. The other mark may then part thousands. */
+  public enum Decimal {
+    POINT,
+    COMMA
+  }
 
   public InputSpec {
     header = requireNonNullElse(header, List.of());
     nulls = requireNonNullElse(nulls, List.of());
+    notNulls = requireNonNullElse(notNulls, List.of());
     types = requireNonNullElse(types, Map.of());
     select = requireNonNullElse(select, List.of());
     drop = requireNonNullElse(drop, List.of());
@@ -77,7 +90,12 @@ public record InputSpec(
             "escape",
             escape == null || escape.matches("backslash|double"),
             "--escape takes backslash or double.")
+        .need(
+            "comment",
+            comment == null || comment.matches("[!-~][ -~]{0,15}"),
+            "--comment takes the start of a line, such as '#', in up to 16 ASCII characters.")
         .need("nulls", nulls.stream().allMatch(Objects::nonNull), "--null needs a value.")
+        .need("notNulls", notNulls.stream().allMatch(Objects::nonNull), "--not-null needs a value.")
         .need(
             "types",
             types.values().stream().allMatch(Objects::nonNull),
@@ -95,6 +113,7 @@ public record InputSpec(
         .end();
     header = List.copyOf(header);
     nulls = List.copyOf(nulls);
+    notNulls = List.copyOf(notNulls);
     types = Map.copyOf(types);
     select = List.copyOf(select);
     drop = List.copyOf(drop);

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.aggregate;
 
-import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Slice;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
@@ -23,9 +23,9 @@ final class Numerals {
   /**
    * @param semicolons whether the file looks saved in a country where 1.234 is a whole number
    */
-  Numerals(AggregateSpec.@Nullable Decimal decimal, boolean semicolons) {
+  Numerals(InputSpec.@Nullable Decimal decimal, boolean semicolons) {
     stated = decimal != null;
-    comma = decimal == AggregateSpec.Decimal.COMMA;
+    comma = decimal == InputSpec.Decimal.COMMA;
     doubtful = semicolons && !stated;
   }
 

@@ -64,7 +64,7 @@ final class Query {
     this.unseen = unseen;
     this.rows = rows;
     columns = columns(spec);
-    numerals = new Numerals(spec.decimal(), rows.suggestsDecimalComma());
+    numerals = new Numerals(reading.spec().decimal(), rows.suggestsDecimalComma());
     records = rows.format() != null && !rows.format().isText();
     String where = input(spec).where();
     filter =
@@ -120,7 +120,7 @@ final class Query {
   static Reading scanning(AggregateSpec spec, @Nullable Shape shape) {
     InputSpec input = input(spec);
     SqlCondition where = SqlCondition.where(input);
-    boolean typed = shape != null && shape.format() == Format.PARQUET && spec.decimal() == null;
+    boolean typed = shape != null && shape.format() == Format.PARQUET && input.decimal() == null;
     return where == null || typed
         ? reading(spec, input, shape)
         : reading(spec, input.with("where", null), shape).plus(where.columns());

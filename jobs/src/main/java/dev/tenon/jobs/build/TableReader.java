@@ -38,7 +38,10 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
           "separator",
           "quote",
           "escape",
+          "comment",
+          "decimal",
           "null",
+          "not-null",
           "type",
           "folder-columns",
           "skip-invalid");
@@ -56,6 +59,11 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
         fields.has("format") ? fields.choice("format", Format.CSV, List.of(Format.values())) : null;
     List<String> header = fields.list("header");
     List<String> nulls = fields.list("null");
+    List<String> notNulls = fields.list("not-null");
+    InputSpec.Decimal decimal =
+        fields.has("decimal")
+            ? fields.choice("decimal", InputSpec.Decimal.POINT, List.of(InputSpec.Decimal.values()))
+            : null;
     List<String> drop = fields.list("drop");
     boolean folderColumns = fields.flag("folder-columns", false);
     Map<String, String> texts = new HashMap<>(Map.of("zone", zone));
@@ -66,6 +74,7 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
             "separator",
             "quote",
             "escape",
+            "comment",
             "where",
             "exclude-keys")
         .filter(fields::has)
@@ -83,7 +92,10 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
                     texts.get("separator"),
                     texts.get("quote"),
                     texts.get("escape"),
+                    texts.get("comment"),
+                    decimal,
                     nulls,
+                    notNulls,
                     types,
                     folderColumns,
                     texts.get("where"),

@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.join.Compression;
 import java.util.List;
@@ -44,10 +43,4 @@ final class InputOptions {
       paramLabel = "SIZE",
       description = "Memory per process, beyond which keys spill (default: half the heap).")
   long memory;
-
-  /** The spec cannot tell a none that was given from its default. */
-  @JsonProperty
-  @Nullable Compression parquetCompression() {
-    return compression == Compression.NONE ? compression : null;
-  }
 }

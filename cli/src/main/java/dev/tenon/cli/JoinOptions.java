@@ -1,7 +1,6 @@
 package dev.tenon.cli;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
@@ -207,12 +206,6 @@ final class JoinOptions {
   boolean overwrite;
 
   @Mixin @JsonUnwrapped PartyOptions party = new PartyOptions();
-
-  /** The spec cannot tell 4096 rows that were given from its default. */
-  @JsonProperty
-  @Nullable Integer parquetBlockRows() {
-    return blockRows != null && blockRows == 4096 ? blockRows : null;
-  }
 
   static JoinSpec.Joiner joiner(String text) {
     return Stream.of(JoinSpec.Joiner.values())

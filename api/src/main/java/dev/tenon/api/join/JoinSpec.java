@@ -2,7 +2,11 @@ package dev.tenon.api.join;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
@@ -23,10 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param window null for the joiner's default; all spans of time are in milliseconds
  * @param followerKey empty when it is the leader's
  * @param time null for {@code event_time}, where the input has it
+ * @param compression null for the format's default
+ * @param blockRows null for the format's default
+ * @param zone null where none is given
  * @param partitions 0 to follow from the input
  * @param memory bytes per process; 0 for the worker's own budget
  * @param options null where none of them is set
  */
+@JsonIgnoreProperties(value = JoinSpec.VERSION, allowGetters = true)
 public record JoinSpec(
     String leader,
     String follower,
@@ -43,9 +51,9 @@ public record JoinSpec(
     long seed,
     @Nullable Format format,
     @Nullable Format outFormat,
-    Compression compression,
+    @Nullable Compression compression,
     int partitions,
-    int blockRows,
+    @Nullable Integer blockRows,
     long blockBytes,
     long memory,
     boolean skipInvalid,
@@ -59,7 +67,7 @@ public record JoinSpec(
     List<String> stats,
     long blockInterval,
     String encoding,
-    String zone,
+    @Nullable String zone,
     @Nullable String timeFormat,
     List<String> peerWorkers,
     long startTime,
@@ -76,14 +84,21 @@ public record JoinSpec(
   public static final String TYPE = "join";
   public static final int MAX_PARTITIONS = 10_000;
 
+  /** The field that tells this form of a whole spec from that of earlier releases. */
+  public static final String VERSION = "version";
+
+  /** Releases up to a694828 wrote all of these into every spec, and no user gives them all. */
+  private static final List<String> WHOLE =
+      List.of("followerKey", "orKeys", "stats", "peerWorkers", "startTime", "endTime");
+
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_-]{0,99}");
   private static final Pattern ADDRESS =
       Pattern.compile("([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\\[[0-9a-fA-F:]+]):[1-9][0-9]{0,4}");
   private static final String DEFAULTS =
       """
       {"name": "joined", "key": ["example_id"], "followerKey": [], "joiner": "EXACT",
-       "duplicates": "ALL", "compression": "NONE", "blockRows": 4096, "blockBytes": 67108864,
-       "lateness": 3600000, "orKeys": [], "stats": [], "encoding": "UTF-8", "zone": "UTC",
+       "duplicates": "ALL", "blockBytes": 67108864,
+       "lateness": 3600000, "orKeys": [], "stats": [], "encoding": "UTF-8",
        "peerWorkers": [], "maxKeyPairs": 10000000}\
       """;
 
@@ -114,9 +129,6 @@ public record JoinSpec(
    * @param input holds for both sides, but its {@code where}, {@code select}, {@code drop} and
    *     {@code header} only for the leader, or for a party's own input
    * @param follower what differs for the follower
-   * @param parquetBlockRows null for {@code blockRows} or, where that is at its default, Parquet's
-   *     own
-   * @param parquetCompression likewise
    * @param from with {@code to}, the times between which leader rows are kept; {@code to} itself is
    *     left out
    * @param require conditions in SQL that the report must meet
@@ -128,8 +140,6 @@ public record JoinSpec(
       @Nullable InputSpec input,
       @Nullable InputSpec follower,
       @Nullable String mark,
-      @Nullable Integer parquetBlockRows,
-      @Nullable Compression parquetCompression,
       @Nullable String from,
       @Nullable String to,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> require,
@@ -138,8 +148,7 @@ public record JoinSpec(
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> followerKeyAs,
       @Nullable PartySpec party) {
     public static final Options NONE =
-        new Options(
-            null, null, null, null, null, null, null, List.of(), null, List.of(), List.of(), null);
+        new Options(null, null, null, null, null, List.of(), null, List.of(), List.of(), null);
 
     public Options {
       require = requireNonNullElse(require, List.of());
@@ -150,10 +159,6 @@ public record JoinSpec(
       follower = InputSpec.USUAL.equals(follower) ? null : follower;
       new Checks()
           .need("mark", mark == null || !mark.isBlank(), "--mark needs a name.")
-          .need(
-              "parquetBlockRows",
-              parquetBlockRows == null || (parquetBlockRows >= 1 && parquetBlockRows <= 1_000_000),
-              "--block-rows lies between 1 and 1,000,000.")
           .need(
               "weightColumn",
               weightColumn == null || !weightColumn.isBlank(),
@@ -180,18 +185,7 @@ public record JoinSpec(
             .need("leader", Limits.isPath(leader), "A join needs the path leader.")
             .need("follower", Limits.isPath(follower), "A join needs the path follower.")
             .need("out", Limits.isPath(out), "A join needs the path out.");
-    if (Stream.of(
-            name,
-            key,
-            followerKey,
-            joiner,
-            duplicates,
-            compression,
-            orKeys,
-            stats,
-            encoding,
-            zone,
-            peerWorkers)
+    if (Stream.of(name, key, followerKey, joiner, duplicates, orKeys, stats, encoding, peerWorkers)
         .anyMatch(Objects::isNull)) {
       checks
           .need("", false, "Leave an option out for its default, rather than making it null.")
@@ -219,7 +213,7 @@ public record JoinSpec(
         "--partitions lies between 1 and 10,000.");
     checks.need(
         "blockRows",
-        blockRows >= 1 && blockRows <= 1_000_000,
+        blockRows == null || (blockRows >= 1 && blockRows <= 1_000_000),
         "--block-rows lies between 1 and 1,000,000.");
     checks.need("blockBytes", blockBytes >= 1, "--block-bytes must be positive.");
     checks.need("memory", memory == 0 || memory >= 1 << 20, "--memory must be at least 1m.");
@@ -270,7 +264,7 @@ public record JoinSpec(
         "--encoding takes a name such as UTF-8, UTF-16 or windows-1252.");
     checks.need(
         "zone",
-        InputSpec.isZone(zone),
+        zone == null || InputSpec.isZone(zone),
         "--zone takes a name such as Europe/Berlin, or an offset such as +08:00.");
     List<String> peers =
         Stream.of(leader, follower)
@@ -317,11 +311,32 @@ public record JoinSpec(
 
   /** Reads a spec in which any option may be left out. */
   public static JoinSpec from(Json fields) {
-    Json nested = Checks.nest(fields, JoinSpec.class, "", Options.class, "/options");
+    Json nested = Checks.nest(upgraded(fields), JoinSpec.class, "", Options.class, "/options");
     nested = Checks.nest(nested, JoinSpec.class, "", InputSpec.class, "/options/input");
     nested = Checks.nest(nested, JoinSpec.class, "follower", InputSpec.class, "/options/follower");
     nested = Checks.nest(nested, JoinSpec.class, "", PartySpec.class, "/options/party");
     return Checks.read(Json.parse(DEFAULTS, Json.class), nested, JoinSpec.class);
+  }
+
+  /** In a whole spec with no version, no compression and 4096 rows stand for the defaults. */
+  private static Json upgraded(Json given) {
+    if (!(given.as(JsonNode.class) instanceof ObjectNode fields)) {
+      return given;
+    }
+    if (fields.remove(VERSION) == null && WHOLE.stream().allMatch(fields::has)) {
+      if (fields.path("compression").asText().equals(Compression.NONE.name())) {
+        fields.remove("compression");
+      }
+      if (fields.path("blockRows").asInt() == 4096) {
+        fields.remove("blockRows");
+      }
+    }
+    return Json.of(fields);
+  }
+
+  @JsonProperty(VERSION)
+  int version() {
+    return 2;
   }
 
   public JoinSpec with(String field, Object value) {

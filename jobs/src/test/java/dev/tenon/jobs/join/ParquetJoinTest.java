@@ -186,7 +186,7 @@ class ParquetJoinTest {
   @Test
   void damageIsRefusedByItsCauseAndReplacesNothing() throws IOException {
     try (Joins joins = new Joins(dir)) {
-      Path good = parquet(joins, "id,x\na,some text to damage\n", ", 'parquetCompression': 'NONE'");
+      Path good = parquet(joins, "id,x\na,some text to damage\n", ", 'compression': 'NONE'");
       byte[] bytes = Files.readAllBytes(Listing.under(Storage.anywhere(), good).get(0).toPath());
       assertThat(joins.refused(Arrays.copyOf(bytes, bytes.length - 9), IDS, ""))
           .contains("cut off");
@@ -195,11 +195,7 @@ class ParquetJoinTest {
       joins.ok(good, IDS, out);
       assertThat(joins.run(bytes, IDS, out).failure().message()).contains("checksum");
       Logs.assertVerified(joins.out);
-      assertThat(
-              joins
-                  .run(bytes, IDS, "'merge': true, 'parquetCompression': 'NONE'")
-                  .failure()
-                  .message())
+      assertThat(joins.run(bytes, IDS, "'merge': true, 'compression': 'NONE'").failure().message())
           .contains("column x", "checksum");
       assertThat(joins.ok(bytes, IDS, "'drop': ['x']").pairs()).isEqualTo(1);
     }

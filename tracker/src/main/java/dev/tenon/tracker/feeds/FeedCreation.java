@@ -2,6 +2,7 @@ package dev.tenon.tracker.feeds;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Block;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
@@ -131,7 +132,9 @@ final class FeedCreation {
 
   private static boolean writes(Job job, Path dataset) {
     try {
-      JoinSpec join = JoinSpec.from(job.request().spec());
+      // A stored spec may have options that are gone, and only these fields say where it writes.
+      ObjectNode fields = job.request().spec().as(ObjectNode.class);
+      JoinSpec join = JoinSpec.from(Json.of(fields.retain("leader", "follower", "out", "merge")));
       Path out = Path.of(join.out());
       return (join.role() == null && dataset.equals(out))
           || new Output(out, join.role())

@@ -32,6 +32,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,9 @@ public final class Plans {
           "peerAuthority",
           "peerXHost");
 
+  /** Their defaults depend on the format, so they are compared by what they come to. */
+  private static final List<String> BLOCK_OPTIONS = List.of("blockRows", "compression");
+
   /**
    * Every task asks for its job's plan several times, and reading a spec costs more than a small
    * task's work.
@@ -68,7 +72,7 @@ public final class Plans {
   private static final int COLUMNAR_ROWS = 1_000_000;
 
   private static final int GROWING_COLUMNAR_ROWS = 65_536;
-  private static final int USUAL_BLOCK_ROWS = 4096;
+  private static final int DEFAULT_BLOCK_ROWS = 4096;
 
   private Plans() {}
 
@@ -85,23 +89,31 @@ public final class Plans {
         .anyMatch(side -> side.startsWith(JoinSpec.SOURCE));
   }
 
-  private static OutputPlan.Columnar columnar(JoinSpec spec) {
-    return new OutputPlan.Columnar(
-        requireNonNullElse(
-            options(spec).parquetCompression(),
-            spec.compression() == Compression.NONE ? Compression.SNAPPY : spec.compression()),
-        requireNonNullElse(
-            options(spec).parquetBlockRows(),
-            spec.blockRows() != USUAL_BLOCK_ROWS
-                ? spec.blockRows()
-                : grows(spec) ? GROWING_COLUMNAR_ROWS : COLUMNAR_ROWS));
+  private static String zone(JoinSpec spec) {
+    return requireNonNullElse(spec.zone(), "UTC");
+  }
+
+  private static Compression compression(JoinSpec spec) {
+    return requireNonNullElse(spec.compression(), Compression.NONE);
+  }
+
+  private static int blockRows(JoinSpec spec) {
+    return requireNonNullElse(spec.blockRows(), DEFAULT_BLOCK_ROWS);
+  }
+
+  private static OutputPlan.Columnar columnar(JoinSpec spec, ParquetOverrides parquet) {
+    return parquet.over(
+        new OutputPlan.Columnar(
+            requireNonNullElse(spec.compression(), Compression.SNAPPY),
+            requireNonNullElse(
+                spec.blockRows(), grows(spec) ? GROWING_COLUMNAR_ROWS : COLUMNAR_ROWS)));
   }
 
   /** The options of both sides, and then those of this one, laid over the spec's own. */
   private static InputSpec reading(JoinSpec spec, Side side) {
     InputSpec shared = requireNonNullElse(options(spec).input(), InputSpec.USUAL);
     Map<String, Object> own =
-        new HashMap<>(Map.of("encoding", spec.encoding(), "zone", spec.zone()));
+        new HashMap<>(Map.of("encoding", spec.encoding(), "zone", zone(spec)));
     own.compute("format", (name, none) -> spec.format());
     own.compute("timeFormat", (name, none) -> spec.timeFormat());
     Json all = Json.of(own).with(Json.of(shared));
@@ -120,7 +132,7 @@ public final class Plans {
 
   /** A warning for each option that was given and does nothing in this join. */
   public static List<String> ignored(Json given) {
-    JoinSpec spec = JoinSpec.from(given);
+    JoinSpec spec = StoredSpec.ofJob(given).spec();
     JoinSpec usual = JoinSpec.of("-", "-", "-");
     Rule rule = rule(spec);
     boolean alone = spec.role() == null;
@@ -163,6 +175,15 @@ public final class Plans {
   }
 
   public static JoinPlan of(JoinSpec spec) {
+    return of(spec, spec, ParquetOverrides.NONE);
+  }
+
+  private static JoinPlan of(StoredSpec stored) {
+    return of(stored.spec(), stored.spec(), stored.parquet());
+  }
+
+  /** The blocks have the compression and the rows that {@code blocks} and {@code parquet} give. */
+  private static JoinPlan of(JoinSpec spec, JoinSpec blocks, ParquetOverrides parquet) {
     if (spec.role() == null && options(spec).party() != null) {
       throw badInput(
           "--share-keys, --private, --partner and the options that start with --peer are for a join"
@@ -172,7 +193,7 @@ public final class Plans {
         List.of(input(spec, Side.LEADER), input(spec, Side.FOLLOWER)),
         rule(spec),
         new JoinPlan.Negatives(spec.negativeRate(), spec.seed()),
-        spec.observed() == null ? null : TimeSpan.observed(spec.observed(), spec.zone()),
+        spec.observed() == null ? null : TimeSpan.observed(spec.observed(), zone(spec)),
         bounds(spec),
         options(spec).require(),
         new OutputPlan(
@@ -181,39 +202,45 @@ public final class Plans {
             spec.overwrite(),
             spec.merge(),
             spec.outFormat(),
-            spec.compression(),
+            compression(blocks),
             spec.partitions(),
-            spec.blockRows(),
+            blockRows(blocks),
             spec.blockBytes(),
             spec.blockInterval(),
             mark(spec),
             options(spec).weightColumn(),
-            columnar(spec)),
+            columnar(blocks, parquet)),
         spec.memory());
   }
 
   public static JoinPlan of(Json spec) {
     Map.Entry<Json, JoinPlan> known = latest;
     if (known == null || !known.getKey().equals(spec)) {
-      known = Map.entry(spec, of(JoinSpec.from(spec)));
+      known = Map.entry(spec, of(StoredSpec.ofJob(spec)));
       latest = known;
     }
     return known.getValue();
   }
 
-  /** The plan of a job that works on this run. It is as private as the run was begun. */
+  /** The plan of a job that works on this run. Its privacy and blocks are as the run was begun. */
   public static JoinPlan of(Json spec, Manifest run) {
     JoinPlan plan = of(spec);
-    return plan.link().isPrivate() && run.plan().link().shareKeys()
-        ? of(StoredSpec.read(run.spec()).resumedBy(JoinSpec.from(spec)))
-        : plan;
+    JoinPlan begun = run.plan();
+    if (plan.output().columnar().equals(begun.output().columnar())
+        && plan.output().compression() == begun.output().compression()
+        && plan.output().blockRows() == begun.output().blockRows()
+        && !(plan.link().isPrivate() && begun.link().shareKeys())) {
+      return plan;
+    }
+    StoredSpec held = StoredSpec.read(run.spec());
+    return of(held.resumedBy(StoredSpec.ofJob(spec).spec()), held.spec(), held.parquet());
   }
 
   /** The plan of a manifest's spec. */
   static JoinPlan ofStored(Json spec) {
     Map.Entry<Json, JoinPlan> known = latestStored;
     if (known == null || !known.getKey().equals(spec)) {
-      known = Map.entry(spec, of(StoredSpec.read(spec).spec()));
+      known = Map.entry(spec, of(StoredSpec.read(spec)));
       latestStored = known;
     }
     return known.getValue();
@@ -235,22 +262,43 @@ public final class Plans {
    */
   static Optional<String> difference(Json earlier, Json later, boolean columnar) {
     StoredSpec held = StoredSpec.read(earlier);
-    Map<?, ?> mine = flat(held.spec());
-    Map<?, ?> theirs = flat(held.resumedBy(StoredSpec.read(later).spec()));
-    return Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
-        .map(String::valueOf)
-        .filter(
-            option ->
-                !HARMLESS.contains(option)
-                    && (columnar || !option.startsWith("parquet"))
-                    && !Objects.equals(mine.get(option), theirs.get(option)))
+    StoredSpec wanted = StoredSpec.read(later);
+    JoinSpec resuming = held.resumedBy(wanted.spec());
+    Map<String, JsonNode> mine = flat(held.spec());
+    Map<String, JsonNode> theirs = flat(resuming);
+    return Stream.concat(
+            Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
+                .filter(
+                    option ->
+                        !HARMLESS.contains(option)
+                            && !BLOCK_OPTIONS.contains(option)
+                            && !Objects.equals(mine.get(option), theirs.get(option))),
+            BLOCK_OPTIONS.stream().filter(option -> blocksDiffer(option, held, wanted, columnar)))
         .findFirst()
-        .map(option -> flag(option).replace("--parquet-", "--"));
+        .map(Plans::flag);
+  }
+
+  private static boolean blocksDiffer(
+      String option, StoredSpec held, StoredSpec wanted, boolean columnar) {
+    boolean rows = option.equals("blockRows");
+    Function<JoinSpec, Object> ofRowFormats = rows ? Plans::blockRows : Plans::compression;
+    Function<StoredSpec, Object> ofParquet =
+        stored -> {
+          OutputPlan.Columnar blocks = columnar(stored.spec(), stored.parquet());
+          return rows ? blocks.blockRows() : blocks.compression();
+        };
+    boolean sameRowFormats =
+        ofRowFormats.apply(held.spec()).equals(ofRowFormats.apply(wanted.spec()));
+    // The release took "none" and 4096 for the defaults, and its job over a source must go on.
+    boolean ignoredThen = held.unversioned() && grows(held.spec()) && sameRowFormats;
+    return columnar && !ignoredThen
+        ? !ofParquet.apply(held).equals(ofParquet.apply(wanted))
+        : !sameRowFormats;
   }
 
   /** Every option under the name of its flag, in camel case. */
   private static Map<String, JsonNode> flat(JoinSpec spec) {
-    JsonNode all = Json.of(spec).as(JsonNode.class);
+    JsonNode all = Json.of(spec.with("zone", zone(spec))).as(JsonNode.class);
     Map<String, JsonNode> flat = new TreeMap<>();
     for (String pointer :
         List.of("", "/options", "/options/input", "/options/follower", "/options/party")) {
@@ -275,7 +323,8 @@ public final class Plans {
                 workers(spec, text.substring(JoinSpec.PEER.length())),
                 spec.startTime(),
                 spec.endTime(),
-                PeerTerms.of(spec, side),
+                PeerTerms.of(
+                    side == Side.LEADER ? spec.with("blockRows", blockRows(spec)) : spec, side),
                 link(party(spec)))
             : text.startsWith(JoinSpec.SOURCE)
                 ? new Origin.Source(
@@ -379,7 +428,7 @@ public final class Plans {
   }
 
   static @Nullable TimeSpan bounds(JoinSpec spec) {
-    return TimeSpan.bounds(options(spec).from(), options(spec).to(), spec.zone());
+    return TimeSpan.bounds(options(spec).from(), options(spec).to(), zone(spec));
   }
 
   /** A leader row outside the bounds can take a follower row that lies within reach of them. */
@@ -407,6 +456,6 @@ public final class Plans {
 
   /** The spec with every default filled in, as a manifest keeps it. */
   public static Json complete(Json spec) {
-    return StoredSpec.write(JoinSpec.from(spec));
+    return StoredSpec.ofJob(spec).write();
   }
 }

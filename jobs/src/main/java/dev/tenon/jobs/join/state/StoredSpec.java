@@ -1,5 +1,8 @@
 package dev.tenon.jobs.join.state;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
@@ -12,20 +15,36 @@ import java.util.Map;
  *
  * @param spec with {@code shareKeys} where the run is a plain one
  * @param early whether it is a party's, from before version 2
+ * @param unversioned whether a release wrote it in which some options could not be given at their
+ *     defaults
  */
-record StoredSpec(JoinSpec spec, boolean early) {
+record StoredSpec(JoinSpec spec, ParquetOverrides parquet, boolean early, boolean unversioned) {
   private static final String PROTOCOL = "peerProtocol";
 
-  static Json write(JoinSpec spec) {
-    return spec.role() == null ? Json.of(spec) : Json.of(spec).with(Json.of(Map.of(PROTOCOL, 2)));
+  /** Reads a job's spec as the tracker holds it, which is as it was submitted. */
+  static StoredSpec ofJob(Json stored) {
+    if (!(stored.as(JsonNode.class) instanceof ObjectNode fields)) {
+      throw badInput("A join's spec must be a JSON object.");
+    }
+    ParquetOverrides parquet = ParquetOverrides.takeFrom(fields);
+    return new StoredSpec(JoinSpec.from(Json.of(fields)), parquet, false, false);
+  }
+
+  Json write() {
+    Json all = Json.of(spec).with(Json.of(parquet));
+    return spec.role() == null ? all : all.with(Json.of(Map.of(PROTOCOL, 2)));
   }
 
   static StoredSpec read(Json stored) {
     ObjectNode fields = stored.as(ObjectNode.class);
-    boolean versioned = fields.remove(PROTOCOL) != null;
-    JoinSpec spec = JoinSpec.from(Json.of(fields));
-    boolean early = !versioned && spec.role() != null;
-    return new StoredSpec(early && !asksForPrivacy(spec) ? sharing(spec) : spec, early);
+    boolean hasProtocol = fields.remove(PROTOCOL) != null;
+    StoredSpec job = ofJob(Json.of(fields));
+    boolean early = !hasProtocol && job.spec.role() != null;
+    return new StoredSpec(
+        early && !asksForPrivacy(job.spec) ? sharing(job.spec) : job.spec,
+        job.parquet,
+        early,
+        !fields.has(JoinSpec.VERSION));
   }
 
   /**

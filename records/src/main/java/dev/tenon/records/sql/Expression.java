@@ -30,6 +30,17 @@ sealed interface Expression {
         case AT_LEAST -> order >= 0;
       };
     }
+
+    /** The relation that holds when the two sides change places. */
+    Relation mirrored() {
+      return switch (this) {
+        case EQUAL, UNEQUAL -> this;
+        case LESS -> GREATER;
+        case AT_MOST -> AT_LEAST;
+        case GREATER -> LESS;
+        case AT_LEAST -> AT_MOST;
+      };
+    }
   }
 
   record Literal(@Nullable Object constant) implements Expression {
@@ -56,12 +67,24 @@ sealed interface Expression {
     }
   }
 
+  /** If only one side is a constant, it is the right one. */
   record Comparison(Expression left, Relation relation, Expression right) implements Expression {
+    public Comparison {
+      if (left instanceof Literal && !(right instanceof Literal)) {
+        Expression constant = left;
+        left = right;
+        right = constant;
+        relation = relation.mirrored();
+      }
+    }
+
     @Override
     public @Nullable Object value(IntFunction<@Nullable Object> row, Operands operands) {
       Object one = left.value(row, operands);
       Object other = right.value(row, operands);
-      return (one == null || other == null) ? null : relation.holds(operands.order(one, other));
+      return (one == null || other == null)
+          ? null
+          : relation.holds(operands.order(one, other, right instanceof Literal, relation));
     }
 
     @Override
@@ -111,11 +134,51 @@ sealed interface Expression {
     }
   }
 
+  /** An {@code is true} or an {@code is false}, which is never unknown. */
+  record Is(Expression inner, boolean truth) implements Expression {
+    @Override
+    public Object value(IntFunction<@Nullable Object> row, Operands operands) {
+      Object value = inner.value(row, operands);
+      return value != null && Operands.truth(value) == truth;
+    }
+
+    @Override
+    public List<Expression> parts() {
+      return List.of(inner);
+    }
+  }
+
+  /** A lenient cast gives null for a value that does not fit. */
+  record CastTo(Expression inner, SqlType type, boolean lenient) implements Expression {
+    @Override
+    public @Nullable Object value(IntFunction<@Nullable Object> row, Operands operands) {
+      Object value = inner.value(row, operands);
+      try {
+        return value == null ? null : operands.cast(value, inner instanceof Literal, type);
+      } catch (SqlCondition.Unfit e) {
+        if (lenient) {
+          return null;
+        }
+        throw e;
+      }
+    }
+
+    @Override
+    public List<Expression> parts() {
+      return List.of(inner);
+    }
+  }
+
   record Like(Expression inner, LikePattern pattern) implements Expression {
     @Override
     public @Nullable Object value(IntFunction<@Nullable Object> row, Operands operands) {
       Object value = inner.value(row, operands);
-      return value == null ? null : pattern.matches(Values.text(value));
+      if (value == null) {
+        return null;
+      }
+      // Tenon prints a timestamp with a T and SQL with a space, and a pattern may follow either.
+      return pattern.matches(Values.text(value))
+          || (SqlTimes.isTime(value) && pattern.matches(operands.text(value)));
     }
 
     @Override

@@ -1,102 +1,182 @@
 package dev.tenon.records.sql;
 
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Numeral;
-import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Untyped;
 import dev.tenon.records.rows.Values;
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.LocalDateTime;
+import dev.tenon.records.sql.Expression.Relation;
+import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.temporal.ChronoField;
-import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Compares and calculates with {@link Values} that are not null. One thread uses one instance. */
+/**
+ * Compares, calculates with and casts {@link Values} that are not null. One thread uses one
+ * instance.
+ */
 final class Operands {
-  private final Times cells;
-  private final Times literals;
+  private static final Pattern YEAR_OR_MONTH = Pattern.compile("\\d{4}(-\\d\\d?)?");
+
+  final SqlTimes times;
+  private final String flag;
   private final Function<Object, @Nullable Number> numbers;
 
-  /** Each text of a condition is read as a time once. */
-  private final Map<Object, Instant> literalTimes = new HashMap<>();
-
-  /** A text in quotes, or one that the condition calls a date or a timestamp. */
-  record Quoted(String text, boolean time) {
+  /** A text in quotes, which takes the type of what it is compared with. */
+  record Quoted(String text) {
     @Override
     public String toString() {
       return text;
     }
   }
 
-  Operands(InputSpec spec, Function<Object, @Nullable Number> numbers) {
+  Operands(InputSpec spec, String flag, Function<Object, @Nullable Number> numbers) {
+    this.flag = flag;
     this.numbers = numbers;
-    String zone = requireNonNullElse(spec.zone(), "UTC");
-    cells = new Times(zone, spec.timeFormat());
-    literals = new Times(zone, null);
+    times = new SqlTimes(spec, flag);
+  }
+
+  private static <T> T needed(@Nullable T found, Object value, String kind) {
+    if (found == null) {
+      throw new SqlCondition.Unfit(value, kind);
+    }
+    return found;
   }
 
   static boolean truth(Object value) {
-    Boolean truth = Cast.truth(value);
-    if (truth == null) {
-      throw new SqlCondition.Unfit(value, "true or false");
+    if (value instanceof Boolean truth) {
+      return truth;
     }
-    return truth;
+    if (value instanceof Number number) {
+      return number.doubleValue() != 0;
+    }
+    return switch (Values.text(value).strip().toLowerCase(Locale.ROOT)) {
+      case "yes", "y" -> true;
+      case "no", "n" -> false;
+      default -> needed(Cast.truth(value), value, "true or false");
+    };
+  }
+
+  private @Nullable Number findNumber(Object value) {
+    return value instanceof Quoted || value instanceof CastText
+        ? Cast.number(value.toString())
+        : numbers.apply(value);
   }
 
   private Number number(Object value) {
-    Number number =
-        value instanceof Quoted quoted ? Cast.number(quoted.text()) : numbers.apply(value);
-    if (number == null) {
-      throw new SqlCondition.Unfit(value, "a number");
-    }
-    return number;
+    return needed(findNumber(value), value, "a number");
   }
 
-  private static boolean isBinaryFraction(Number number) {
-    return number instanceof Float || number instanceof Double;
+  private Temporal time(Object value, boolean constant) {
+    return constant ? times.constant(value) : needed(times.find(value), value, "a time");
   }
 
-  static boolean isTime(Object value) {
-    return (value instanceof Temporal && !(value instanceof LocalTime))
-        || (value instanceof Quoted quoted && quoted.time());
-  }
-
-  int order(Object one, Object other) {
+  /**
+   * The sign of the order of two values.
+   *
+   * @param constant whether the second is the condition's own; the first is so only if both are
+   * @param relation what is asked of them, since some values are unequal but have no order
+   */
+  int order(Object one, Object other, boolean constant, Relation relation) {
     if (one instanceof Long left && other instanceof Long right) {
       return Long.compare(left, right);
     }
     if (Values.isNested(one) || Values.isNested(other)) {
       throw new SqlCondition.Unfit(Values.isNested(one) ? one : other, "a single value");
     }
-    if (isTime(one) || isTime(other)) {
-      return instant(one).compareTo(instant(other));
+    if (SqlTimes.isTime(one) || SqlTimes.isTime(other)) {
+      return orderTimes(time(one, one instanceof Quoted), other, constant);
     }
     if (one instanceof LocalTime || other instanceof LocalTime) {
       return timeOfDay(one).compareTo(timeOfDay(other));
     }
+    if (one instanceof Number || other instanceof Number) {
+      return SqlNumbers.order(number(one), number(other));
+    }
     if (one instanceof Boolean || other instanceof Boolean) {
       return Boolean.compare(truth(one), truth(other));
     }
-    if (one instanceof Number
-        || other instanceof Number
-        || (one instanceof Untyped
-            && other instanceof Untyped
-            && numbers.apply(one) != null
-            && numbers.apply(other) != null)) {
-      return orderNumbers(number(one), number(other));
+    if (one instanceof Untyped
+        && other instanceof Untyped
+        && numbers.apply(one) != null
+        && numbers.apply(other) != null) {
+      return SqlNumbers.order(number(one), number(other));
     }
+    return isLoose(one) && (other instanceof Quoted || isLoose(other))
+        ? orderLoose(one, other, relation)
+        : orderTexts(one, other);
+  }
+
+  /** Whether a value is a text that may stand for something else. */
+  private static boolean isLoose(Object value) {
+    return value instanceof Untyped || value instanceof String;
+  }
+
+  /** Beside a date, a text in quotes is a date too. */
+  private int orderTimes(Temporal one, Object other, boolean constant) {
+    Temporal second = time(other, constant);
+    boolean dates = one instanceof LocalDate && other instanceof Quoted;
+    return times.order(one, dates ? times.as(SqlType.Family.DATE, second) : second);
+  }
+
+  /** The order of texts is not that of the times or numbers that they spell. */
+  private int orderLoose(Object cell, Object other, Relation relation) {
+    String text = other.toString();
+    boolean ordering = relation != Relation.EQUAL && relation != Relation.UNEQUAL;
+    if (!(other instanceof Quoted)) {
+      boolean dated = SqlTimes.startsWithDate(cell.toString()) && SqlTimes.startsWithDate(text);
+      Temporal first = dated ? times.find(cell) : null;
+      Temporal second = first == null ? null : times.find(other);
+      return first == null || second == null ? orderTexts(cell, other) : times.order(first, second);
+    }
+    if (SqlTimes.startsWithDate(text) && times.findConstant(other) != null) {
+      Temporal time = times.find(cell);
+      if (time != null) {
+        return orderTimes(time, other, true);
+      }
+      if (ordering && !SqlTimes.startsWithDate(cell.toString()) && hasDigit(cell.toString())) {
+        throw new SqlCondition.Unfit(cell, "a time");
+      }
+    }
+    int order = orderTexts(cell, other);
+    if (ordering && !SqlTimes.startsWithDate(cell.toString())) {
+      refuseOtherOrder(cell, text, relation, order);
+    }
+    return order;
+  }
+
+  private static boolean hasDigit(String text) {
+    return text.chars().anyMatch(Character::isDigit);
+  }
+
+  private void refuseOtherOrder(Object cell, String text, Relation relation, int asTexts) {
+    Number number = cell instanceof Untyped ? Cast.number(text) : null;
+    Number own = number == null ? null : Cast.number(cell);
+    if (number != null
+        && own != null
+        && relation.holds(SqlNumbers.order(own, number)) != relation.holds(asTexts)) {
+      throw badInput(
+          "%s compares '%.60s' with '%.60s', which have one order as texts and another as numbers."
+              + " Leave out the quotes for a number, write a whole date for a time, or put ::text"
+              + " after the column.",
+          flag, cell, text);
+    }
+    if (YEAR_OR_MONTH.matcher(text).matches()
+        && !YEAR_OR_MONTH.matcher(cell.toString()).lookingAt()
+        && Cast.number(cell) == null
+        && times.find(cell) != null) {
+      throw times.noTime(text);
+    }
+  }
+
+  private static int orderTexts(Object one, Object other) {
     return ByteString.unsignedLexicographicalComparator().compare(bytes(one), bytes(other));
   }
 
@@ -104,75 +184,68 @@ final class Operands {
     return value instanceof ByteString bytes ? bytes : ByteString.copyFromUtf8(value.toString());
   }
 
-  /** Beside a float, 0.1 is the float nearest to it. A NaN is greater than any number. */
-  private static int orderNumbers(Number one, Number other) {
-    BigDecimal left = isBinaryFraction(one) || isBinaryFraction(other) ? null : Numeral.exact(one);
-    BigDecimal right = left == null ? null : Numeral.exact(other);
-    if (left != null && right != null) {
-      return left.compareTo(right);
-    }
-    boolean single =
-        (one instanceof Float || other instanceof Float)
-            && !(one instanceof Double || other instanceof Double);
-    // Adding zero makes the two zeros equal.
-    return single
-        ? Float.compare(one.floatValue() + 0f, other.floatValue() + 0f)
-        : Double.compare(one.doubleValue() + 0d, other.doubleValue() + 0d);
-  }
-
-  private Instant instant(Object value) {
-    if (value instanceof Instant instant) {
-      return instant;
-    }
-    return value instanceof Quoted
-        ? literalTimes.computeIfAbsent(value, quoted -> read(literals, quoted.toString()))
-        : read(cells, value);
-  }
-
-  private static Instant read(Times times, Object value) {
-    if (!times.read(value)) {
-      throw new SqlCondition.Unfit(value, "a time");
-    }
-    return Instant.EPOCH
-        .plus(times.micros, ChronoUnit.MICROS)
-        .plusNanos(
-            value instanceof LocalDateTime local
-                ? local.get(ChronoField.NANO_OF_SECOND) % 1000
-                : 0);
-  }
-
   private static LocalTime timeOfDay(Object value) {
-    try {
-      return value instanceof LocalTime time ? time : LocalTime.parse(value.toString());
-    } catch (DateTimeException e) {
-      throw new SqlCondition.Unfit(value, "a time of day");
+    return needed(SqlTimes.timeOfDay(value), value, "a time of day");
+  }
+
+  @Nullable Object calculate(Object one, char operator, Object other) {
+    return SqlNumbers.calculate(number(one), operator, number(other));
+  }
+
+  /** A value as a cast to text gives it. */
+  String text(Object value) {
+    if (value instanceof Float || value instanceof Double) {
+      return SqlNumbers.textOfFloat((Number) value);
+    }
+    return SqlTimes.isTime(value) ? times.text((Temporal) value) : Values.text(value);
+  }
+
+  /** A constant of the condition that is no time is unfit too, since the cast may be lenient. */
+  Object cast(Object value, boolean constant, SqlType type) {
+    if (Values.isNested(value)) {
+      throw new SqlCondition.Unfit(value, "a single value");
+    }
+    Object cast =
+        switch (type.family()) {
+          case BOOLEAN -> truth(requireNonNullElse(findNumber(value), value));
+          case SIGNED, UNSIGNED, DECIMAL -> SqlNumbers.round(number(value), isFloat(value), type);
+          case FLOAT -> single(number(value));
+          case DOUBLE -> number(value).doubleValue();
+          case TEXT -> new CastText(text(value));
+          case TIME ->
+              SqlTimes.timeOfDay(value) != null ? timeOfDay(value) : as(type, value, constant);
+          case DATE, TIMESTAMP, TIMESTAMPTZ -> as(type, value, constant);
+        };
+    return needed(cast, value, type.needed());
+  }
+
+  /** What a cast has made a text stays one, whatever it spells. */
+  record CastText(String text) {
+    @Override
+    public String toString() {
+      return text;
     }
   }
 
-  /** Exact, unless a float takes part. A division is a real one, and null by zero. */
-  @Nullable Object calculate(Object one, char operator, Object other) {
-    Number first = number(one);
-    Number second = number(other);
-    BigDecimal left = isBinaryFraction(first) ? null : Numeral.exact(first);
-    BigDecimal right = isBinaryFraction(second) ? null : Numeral.exact(second);
-    if ((operator == '/' || operator == '%') && second.doubleValue() == 0) {
-      return null;
-    }
-    if (left == null || right == null) {
-      return switch (operator) {
-        case '+' -> first.doubleValue() + second.doubleValue();
-        case '-' -> first.doubleValue() - second.doubleValue();
-        case '*' -> first.doubleValue() * second.doubleValue();
-        case '/' -> first.doubleValue() / second.doubleValue();
-        default -> first.doubleValue() % second.doubleValue();
-      };
-    }
-    return switch (operator) {
-      case '+' -> left.add(right);
-      case '-' -> left.subtract(right);
-      case '*' -> left.multiply(right);
-      case '/' -> left.divide(right, MathContext.DECIMAL128);
-      default -> left.remainder(right);
-    };
+  /** DuckDB reads a fraction in CSV or JSON as a double. */
+  private static boolean isFloat(Object value) {
+    return value instanceof Float
+        || value instanceof Double
+        || ((value instanceof Untyped || value instanceof Numeral)
+            && value.toString().chars().anyMatch(letter -> ".,eE".indexOf(letter) >= 0));
+  }
+
+  private static @Nullable Float single(Number number) {
+    boolean overflows =
+        Float.isInfinite(number.floatValue()) && Double.isFinite(number.doubleValue());
+    return overflows ? null : number.floatValue();
+  }
+
+  private @Nullable Temporal as(SqlType type, Object value, boolean constant) {
+    Temporal time =
+        constant
+            ? times.findConstant(value)
+            : times.find(value instanceof CastText text ? text.text() : value);
+    return time == null ? null : times.as(type.family(), time);
   }
 }

@@ -4,27 +4,38 @@ import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.rows.Bounds;
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Values;
+import dev.tenon.records.sql.Expression.Relation;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A condition in SQL over a row's columns. One thread uses one instance. */
 public final class SqlCondition {
   private static final int REMEMBERED = 64;
+  private static final Set<SqlType.Family> TIMES =
+      Set.of(SqlType.Family.DATE, SqlType.Family.TIMESTAMP, SqlType.Family.TIMESTAMPTZ);
 
   /**
    * Every file of an input asks for its condition, and parsing takes longer than reading a small
    * file.
    */
-  private static final Map<String, Parsed> PARSED = new ConcurrentHashMap<>();
+  private static final Map<Wording, Parsed> PARSED = new ConcurrentHashMap<>();
 
   private final Parsed parsed;
   private final Operands operands;
+
+  /** The zone is part of it, since the parser works out constant times. */
+  private record Wording(String text, @Nullable String zone) {}
 
   private record Parsed(Expression root, List<String> columns) {}
 
@@ -55,14 +66,14 @@ public final class SqlCondition {
     if (PARSED.size() > REMEMBERED) {
       PARSED.clear();
     }
+    operands = new Operands(spec, flag, numbers);
     parsed =
         PARSED.computeIfAbsent(
-            text,
-            sql -> {
-              SqlParser parser = new SqlParser(flag);
-              return new Parsed(parser.parse(sql), List.copyOf(parser.columns));
+            new Wording(text, spec.zone()),
+            wording -> {
+              SqlParser parser = new SqlParser(text, flag, operands);
+              return new Parsed(parser.parse(), List.copyOf(parser.columns));
             });
-    operands = new Operands(spec, numbers);
   }
 
   /** An input's {@code --where}, if it has one. */
@@ -99,6 +110,9 @@ public final class SqlCondition {
       if (part instanceof Expression.Not not) {
         return mayBe(!truth, not.inner(), bounds);
       }
+      if (part instanceof Expression.Is test) {
+        return !truth || mayBe(test.truth(), test.inner(), bounds);
+      }
       if (part instanceof Expression.Junction junction) {
         Predicate<Expression> may = inner -> mayBe(truth, inner, bounds);
         return junction.decisive() == truth
@@ -126,33 +140,67 @@ public final class SqlCondition {
   }
 
   private boolean mayCompare(boolean truth, Expression.Comparison comparison, List<Bounds> bounds) {
-    boolean leftField = comparison.left() instanceof Expression.Field;
-    if (!((leftField ? comparison.left() : comparison.right()) instanceof Expression.Field field)
-        || !((leftField ? comparison.right() : comparison.left())
-            instanceof Expression.Literal literal)) {
+    if (!(comparison.right() instanceof Expression.Literal literal)) {
       return true;
     }
     Object constant = literal.constant();
     if (constant == null) {
       return false;
     }
-    int least = order(bounds.get(field.column()).least(), constant, -1);
-    int greatest = order(bounds.get(field.column()).greatest(), constant, 1);
+    Bounds known = boundsOf(comparison.left(), bounds);
+    if ((known.least() instanceof String || known.greatest() instanceof String)
+        && constant instanceof Operands.Quoted quoted
+        && SqlTimes.startsWithDate(quoted.text())) {
+      known = operands.times.boundsOfTexts(known);
+    }
+    int least = order(known.least(), constant, comparison.relation(), -1);
+    int greatest = order(known.greatest(), constant, comparison.relation(), 1);
     return IntStream.rangeClosed(least, greatest)
-        .anyMatch(order -> comparison.relation().holds(leftField ? order : -order) == truth);
+        .anyMatch(order -> comparison.relation().holds(order) == truth);
+  }
+
+  /** A cast from one kind of time to another keeps their order, unless clocks change. */
+  private Bounds boundsOf(Expression part, List<Bounds> bounds) {
+    if (part instanceof Expression.Field field) {
+      return bounds.get(field.column());
+    }
+    if (!(part instanceof Expression.CastTo cast) || !TIMES.contains(cast.type().family())) {
+      return Bounds.UNKNOWN;
+    }
+    Bounds inner = boundsOf(cast.inner(), bounds);
+    boolean zoned = cast.type().family() == SqlType.Family.TIMESTAMPTZ;
+    UnaryOperator<@Nullable Object> convert =
+        bound ->
+            bound != null
+                    && SqlTimes.isTime(bound)
+                    && (bound instanceof Instant == zoned || operands.times.hasFixedOffset())
+                ? operands.cast(bound, false, cast.type())
+                : null;
+    return new Bounds(convert.apply(inner.least()), convert.apply(inner.greatest()), true, true);
   }
 
   /**
    * A bound says nothing where the condition orders values otherwise than their file does, as it
    * does texts beside a number.
    */
-  private int order(@Nullable Object bound, Object constant, int unbounded) {
-    boolean alike =
-        bound instanceof String
-            ? constant instanceof Operands.Quoted && !Operands.isTime(constant)
-            : bound instanceof Number
-                ? constant instanceof Number
-                : constant instanceof Operands.Quoted;
-    return bound == null || !alike ? unbounded : Integer.signum(operands.order(bound, constant));
+  private int order(@Nullable Object bound, Object constant, Relation relation, int unbounded) {
+    if (bound == null) {
+      return unbounded;
+    }
+    boolean alike;
+    if (bound instanceof String) {
+      alike = constant instanceof Operands.Quoted || constant instanceof Operands.CastText;
+    } else if (bound instanceof Number) {
+      alike = constant instanceof Number;
+    } else if (SqlTimes.isTime(bound) && operands.times.findConstant(constant) == null) {
+      // The rows may hold these times as texts, beside which any text is allowed.
+      alike = false;
+    } else if (bound instanceof LocalDateTime && !operands.times.hasFixedOffset()) {
+      // A time in the hour that a clock change skips counts as later than the ones after it.
+      alike = !(operands.times.findConstant(constant) instanceof Instant);
+    } else {
+      alike = constant instanceof Operands.Quoted || bound instanceof Temporal;
+    }
+    return alike ? Integer.signum(operands.order(bound, constant, true, relation)) : unbounded;
   }
 }

@@ -3,278 +3,314 @@ package dev.tenon.records.sql;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.TenonException;
-import dev.tenon.api.join.InputSpec;
-import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Numeral;
-import dev.tenon.records.rows.Types;
 import dev.tenon.records.sql.Expression.Relation;
-import java.util.ArrayDeque;
+import dev.tenon.records.sql.SqlTokens.Kind;
+import java.math.BigDecimal;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
+import java.util.Set;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import net.sf.jsqlparser.JSQLParserException;
-import net.sf.jsqlparser.expression.BinaryExpression;
-import net.sf.jsqlparser.expression.BooleanValue;
-import net.sf.jsqlparser.expression.CastExpression;
-import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
-import net.sf.jsqlparser.expression.DoubleValue;
-import net.sf.jsqlparser.expression.LongValue;
-import net.sf.jsqlparser.expression.NotExpression;
-import net.sf.jsqlparser.expression.NullValue;
-import net.sf.jsqlparser.expression.SignedExpression;
-import net.sf.jsqlparser.expression.StringValue;
-import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
-import net.sf.jsqlparser.expression.operators.conditional.OrExpression;
-import net.sf.jsqlparser.expression.operators.relational.Between;
-import net.sf.jsqlparser.expression.operators.relational.ExpressionList;
-import net.sf.jsqlparser.expression.operators.relational.InExpression;
-import net.sf.jsqlparser.expression.operators.relational.IsBooleanExpression;
-import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
-import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
-import net.sf.jsqlparser.schema.Column;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Turns JSqlParser's tree into an {@link Expression}, and refuses the SQL that Tenon does not
- * evaluate.
+ * Reads a condition with DuckDB's order of operators. Each method takes one level of that order,
+ * from the loosest to the tightest.
  */
 final class SqlParser {
+  /** Parsing and evaluating both recurse, so neither may go deeper than this. */
   private static final int MAX_DEPTH = 200;
+
+  /** A list evaluates its left side for each item, so lists within lists would multiply. */
+  private static final int MAX_PARTS = 1_000_000;
+
   private static final Pattern BARE_DATE =
-      Pattern.compile("\\d{4} ([-/]) \\d\\d? \\1 \\d\\d?|\\d\\d? / \\d\\d? / \\d{4}");
-  private static final Pattern QUOTED_OR_NAME =
-      Pattern.compile(
-          "(?iU)'[^']*'|\"[^\"]*\"|`[^`]*`|[0-9][\\w.]*"
-              + "|(?:and|or|not|in|between|i?like|escape|is|null|true|false)\\b|(?:date|timestamp)\\s*(?=')|\\w++(?=\\()|(\\w+)");
+      Pattern.compile("\\d{4}([-/])\\d\\d?\\1\\d\\d?|\\d\\d?/\\d\\d?/\\d{4}");
+  private static final Set<String> RESERVED =
+      Set.of("and", "or", "not", "in", "between", "like", "ilike", "escape", "is");
   private static final Map<String, Relation> RELATIONS =
       Map.of(
-          "=",
-          Relation.EQUAL,
-          "<>",
-          Relation.UNEQUAL,
-          "!=",
-          Relation.UNEQUAL,
-          "<",
-          Relation.LESS,
-          "<=",
-          Relation.AT_MOST,
-          ">",
-          Relation.GREATER,
-          ">=",
-          Relation.AT_LEAST);
+          "=", Relation.EQUAL,
+          "==", Relation.EQUAL,
+          "<>", Relation.UNEQUAL,
+          "!=", Relation.UNEQUAL,
+          "<", Relation.LESS,
+          "<=", Relation.AT_MOST,
+          ">", Relation.GREATER,
+          ">=", Relation.AT_LEAST);
 
   final List<String> columns = new ArrayList<>();
+  private final SqlTokens tokens;
   private final String flag;
+  private final Operands operands;
   private int depth;
 
-  /** The flag is for messages. */
-  SqlParser(String flag) {
+  /** The flag is for messages, and the operands work out what is constant. */
+  SqlParser(String text, String flag, Operands operands) {
+    tokens = new SqlTokens(text, flag);
     this.flag = flag;
+    this.operands = operands;
   }
 
-  Expression parse(String text) {
-    // The parser's time grows steeply with nested brackets.
-    if (CCJSqlParserUtil.getNestingDepth(text.replaceAll("'[^']*'", "")) > 10) {
-      throw badInput("%s has brackets more than 10 deep; write it more simply.", flag);
+  Expression parse() {
+    Expression whole = or();
+    if (!tokens.atEnd()) {
+      throw tokens.unexpected();
     }
-    try {
-      return convert(CCJSqlParserUtil.parseCondExpression(quoteNames(text), false));
-    } catch (JSQLParserException | net.sf.jsqlparser.parser.TokenMgrException e) {
-      throw badInput(
-          "%s is no condition in SQL: '%.200s'. Put texts and dates in single quotes, and a column"
-              + " with an unusual name in double quotes.",
-          flag, text);
-    }
+    countParts(whole, 0, 0);
+    return whole;
   }
 
-  /**
-   * So that a column can be named {@code day} or {@code order}, which the parser has other uses
-   * for.
-   */
-  private static String quoteNames(String text) {
-    return QUOTED_OR_NAME
-        .matcher(text)
-        .replaceAll(
-            found ->
-                Matcher.quoteReplacement(
-                    found.group(1) == null ? found.group() : '"' + found.group() + '"'));
+  private int countParts(Expression expression, int level, int before) {
+    if (level > MAX_DEPTH || before > MAX_PARTS) {
+      throw tooComplex();
+    }
+    int count = before + 1;
+    for (Expression part : expression.parts()) {
+      count = countParts(part, level + 1, count);
+    }
+    return count;
   }
 
-  private Expression convert(net.sf.jsqlparser.expression.Expression node) {
-    if (++depth > MAX_DEPTH) {
-      throw badInput("%s is too long a chain; write it more simply.", flag);
+  private TenonException tooComplex() {
+    return badInput("%s is too long a chain, or too deep; write it more simply.", flag);
+  }
+
+  private Expression nested(Supplier<Expression> level) {
+    // One pair of brackets passes through every level, and so takes a dozen frames of the stack.
+    if (++depth > MAX_DEPTH / 4) {
+      throw tooComplex();
     }
-    Expression converted = condition(node);
-    converted = converted != null ? converted : term(node);
+    Expression inner = level.get();
     depth--;
-    return converted;
+    return inner;
   }
 
-  private @Nullable Expression condition(net.sf.jsqlparser.expression.Expression node) {
-    if (node instanceof AndExpression || node instanceof OrExpression) {
-      Deque<Expression> parts = new ArrayDeque<>();
-      net.sf.jsqlparser.expression.Expression rest = node;
-      for (;
-          rest.getClass() == node.getClass();
-          rest = ((BinaryExpression) rest).getLeftExpression()) {
-        parts.push(convert(((BinaryExpression) rest).getRightExpression()));
+  private Expression or() {
+    return junction("or", this::and);
+  }
+
+  private Expression and() {
+    return junction("and", this::not);
+  }
+
+  private Expression junction(String word, Supplier<Expression> level) {
+    List<Expression> parts = new ArrayList<>();
+    do {
+      parts.add(level.get());
+    } while (tokens.take(word));
+    return parts.size() == 1
+        ? parts.get(0)
+        : new Expression.Junction(word.equals("or"), List.copyOf(parts));
+  }
+
+  private Expression not() {
+    return tokens.take("not") ? new Expression.Not(nested(this::not)) : is();
+  }
+
+  private Expression is() {
+    Expression left = comparison();
+    while (true) {
+      if (tokens.take("is")) {
+        boolean not = tokens.take("not");
+        left = negated(not, test(left));
+      } else if (tokens.take("isnull")) {
+        left = new Expression.IsNull(left);
+      } else if (tokens.take("notnull")) {
+        left = new Expression.Not(new Expression.IsNull(left));
+      } else {
+        return left;
       }
-      parts.push(convert(rest));
-      return new Expression.Junction(node instanceof OrExpression, List.copyOf(parts));
+      left = comparedWithNext(left);
     }
-    if (node instanceof NotExpression not) {
-      return new Expression.Not(convert(not.getExpression()));
+  }
+
+  private Expression test(Expression left) {
+    if (tokens.take("null") || tokens.take("unknown")) {
+      return new Expression.IsNull(left);
     }
-    if (node instanceof IsNullExpression test) {
-      return negated(
-          test.isNot() || test.isUseNotNull(),
-          new Expression.IsNull(convert(test.getLeftExpression())));
-    }
-    if (node instanceof IsBooleanExpression test) {
-      Expression inner = convert(test.getLeftExpression());
-      return negated(
-          test.isNot(),
-          new Expression.Junction(
-              false,
-              List.of(
-                  negated(true, new Expression.IsNull(inner)), negated(!test.isTrue(), inner))));
-    }
-    if (node instanceof Between between) {
-      Expression inner = convert(between.getLeftExpression());
-      return negated(
-          between.isNot(),
-          new Expression.Junction(
-              false,
-              List.of(
-                  new Expression.Comparison(
-                      inner, Relation.AT_LEAST, convert(between.getBetweenExpressionStart())),
-                  new Expression.Comparison(
-                      inner, Relation.AT_MOST, convert(between.getBetweenExpressionEnd())))));
-    }
-    if (node instanceof InExpression in
-        && in.getRightExpression() instanceof ExpressionList<?> items) {
-      Expression inner = convert(in.getLeftExpression());
-      return negated(
-          in.isNot(),
+    if (tokens.take("distinct", "from")) {
+      Expression right = comparison();
+      Expression equal = new Expression.Comparison(left, Relation.EQUAL, right);
+      List<Expression> nulls = List.of(new Expression.IsNull(left), new Expression.IsNull(right));
+      return new Expression.Not(
           new Expression.Junction(
               true,
-              items.stream()
-                  .<Expression>map(
-                      item -> new Expression.Comparison(inner, Relation.EQUAL, convert(item)))
-                  .toList()));
+              List.of(new Expression.Is(equal, true), new Expression.Junction(false, nulls))));
     }
-    if (node instanceof LikeExpression like) {
-      return negated(like.isNot(), like(like));
+    boolean truth = tokens.take("true");
+    if (!truth) {
+      tokens.need("false");
     }
-    return node instanceof BinaryExpression both
-            && RELATIONS.containsKey(both.getStringExpression())
-        ? new Expression.Comparison(
-            convert(both.getLeftExpression()),
-            RELATIONS.get(both.getStringExpression()),
-            convert(both.getRightExpression()))
-        : null;
+    return new Expression.Is(left, truth);
+  }
+
+  private Expression comparison() {
+    return comparedWithNext(membership());
+  }
+
+  private Expression comparedWithNext(Expression left) {
+    Relation relation = RELATIONS.get(tokens.upcoming(1));
+    if (relation == null) {
+      return left;
+    }
+    tokens.need(Kind.SIGN);
+    return new Expression.Comparison(left, relation, membership());
+  }
+
+  private Expression membership() {
+    Expression left = sum();
+    boolean not = tokens.take("not");
+    if (tokens.take("between")) {
+      Expression least = new Expression.Comparison(left, Relation.AT_LEAST, sum());
+      tokens.need("and");
+      Expression greatest = new Expression.Comparison(left, Relation.AT_MOST, sum());
+      return negated(not, new Expression.Junction(false, List.of(least, greatest)));
+    }
+    if (tokens.take("in")) {
+      tokens.need("(");
+      List<Expression> items = new ArrayList<>();
+      do {
+        items.add(new Expression.Comparison(left, Relation.EQUAL, nested(this::or)));
+      } while (tokens.take(",") && !tokens.sees(0, ")"));
+      tokens.need(")");
+      return negated(not, new Expression.Junction(true, List.copyOf(items)));
+    }
+    boolean ignoresCase = tokens.take("ilike");
+    if (ignoresCase || tokens.take("like")) {
+      String pattern = tokens.need(Kind.TEXT);
+      String escape = tokens.take("escape") ? tokens.need(Kind.TEXT) : "";
+      if (escape.codePoints().count() > 1) {
+        throw badInput("%s takes one character after 'escape'.", flag);
+      }
+      int character = escape.isEmpty() ? -1 : escape.codePointAt(0);
+      return negated(
+          not, new Expression.Like(left, new LikePattern(pattern, character, ignoresCase)));
+    }
+    if (not) {
+      tokens.need("null");
+      return new Expression.Not(new Expression.IsNull(left));
+    }
+    return left;
   }
 
   private static Expression negated(boolean not, Expression inner) {
     return not ? new Expression.Not(inner) : inner;
   }
 
-  private Expression like(LikeExpression like) {
-    boolean ignoresCase = like.getLikeKeyWord() == LikeExpression.KeyWord.ILIKE;
-    if (!(like.getRightExpression() instanceof StringValue pattern)
-        || !(ignoresCase || like.getLikeKeyWord() == LikeExpression.KeyWord.LIKE)) {
-      throw unknown(like);
+  private Expression sum() {
+    if (BARE_DATE.matcher(tokens.upcoming(5)).matches()) {
+      throw badInput(
+          "%s has the date %s without quotes, which SQL would calculate; put it in single quotes.",
+          flag, tokens.upcoming(5));
     }
-    int escape =
-        like.getEscape() instanceof StringValue given && !given.getValue().isEmpty()
-            ? given.getValue().codePointAt(0)
-            : -1;
-    return new Expression.Like(
-        convert(like.getLeftExpression()), new LikePattern(text(pattern), escape, ignoresCase));
+    return chain(Set.of("+", "-"), () -> chain(Set.of("*", "/", "%"), this::signed));
   }
 
-  private static String text(StringValue quoted) {
-    return quoted.getValue().replace("''", "'");
+  private Expression chain(Set<String> signs, Supplier<Expression> level) {
+    Expression left = level.get();
+    while (signs.contains(tokens.upcoming(1))) {
+      char sign = tokens.need(Kind.SIGN).charAt(0);
+      left = folded(new Expression.Arithmetic(left, sign, level.get()));
+    }
+    return left;
   }
 
-  private Expression term(net.sf.jsqlparser.expression.Expression node) {
-    if (node instanceof ExpressionList<?> brackets && brackets.size() == 1) {
-      return convert(brackets.get(0));
+  private Expression signed() {
+    if (tokens.sees(0, "-") || tokens.sees(0, "+")) {
+      Expression sign = new Expression.Literal(tokens.need(Kind.SIGN).equals("-") ? -1L : 1L);
+      return folded(new Expression.Arithmetic(sign, '*', nested(this::signed)));
     }
-    if (node instanceof Column column && column.getArrayConstructor() == null) {
-      String name =
-          column.getFullyQualifiedName().replaceAll("(?<!\")\"(?!\")|`", "").replace("\"\"", "\"");
-      if (!columns.contains(name)) {
-        columns.add(name);
-      }
-      return new Expression.Field(columns.indexOf(name));
+    Expression term = term();
+    while (tokens.take("::")) {
+      term = folded(new Expression.CastTo(term, SqlType.read(tokens, flag), false));
     }
-    if (node instanceof SignedExpression signed && signed.getSign() != '~') {
-      return calculation(
-          new Expression.Literal(0L), signed.getSign(), convert(signed.getExpression()));
-    }
-    if (node instanceof BinaryExpression both && both.getStringExpression().matches("[-+*/%]")) {
-      if (BARE_DATE.matcher(node.toString()).matches()) {
-        throw badInput(
-            "%s has the date %s without quotes, which SQL would calculate; put it in single"
-                + " quotes.",
-            flag, node.toString().replace(" ", ""));
-      }
-      return calculation(
-          convert(both.getLeftExpression()),
-          both.getStringExpression().charAt(0),
-          convert(both.getRightExpression()));
-    }
-    return new Expression.Literal(node instanceof NullValue ? null : constant(node));
+    return term;
   }
 
-  /** Of two numbers it is worked out at once, so that statistics can be held against it. */
-  private static Expression calculation(Expression left, char operator, Expression right) {
-    return left instanceof Expression.Literal one
-            && one.constant() instanceof Number first
-            && right instanceof Expression.Literal other
-            && other.constant() instanceof Number second
-        ? new Expression.Literal(
-            new Operands(InputSpec.USUAL, Cast::number).calculate(first, operator, second))
-        : new Expression.Arithmetic(left, operator, right);
+  /**
+   * What is constant is worked out at once, so that statistics can be held against it, and so that
+   * a mistake in it is not blamed on a row.
+   */
+  private Expression folded(Expression expression) {
+    if (!expression.parts().stream().allMatch(Expression.Literal.class::isInstance)) {
+      return expression;
+    }
+    try {
+      return new Expression.Literal(expression.value(column -> null, operands));
+    } catch (SqlCondition.Unfit e) {
+      throw badInput("%s %s.", flag, e.getMessage());
+    }
   }
 
-  private Object constant(net.sf.jsqlparser.expression.Expression node) {
-    Numeral number =
-        node instanceof LongValue || node instanceof DoubleValue
-            ? Numeral.of(node.toString())
-            : null;
-    if (number != null) {
-      return Types.ofText(number.toString()) == dev.tenon.records.rows.Column.Type.INT64
-          ? (Object) Long.valueOf(number.toString())
-          : number;
+  private Expression term() {
+    if (tokens.take("(")) {
+      Expression inner = nested(this::or);
+      tokens.need(")");
+      return inner;
     }
-    if (node instanceof BooleanValue truth) {
-      return truth.getValue();
+    if (tokens.sees(0, Kind.NUMBER)) {
+      return new Expression.Literal(number(tokens.need(Kind.NUMBER)));
     }
-    if (node instanceof StringValue quoted && quoted.getPrefix() == null) {
-      return new Operands.Quoted(text(quoted), false);
+    if (tokens.sees(0, Kind.TEXT)) {
+      return quoted();
     }
-    if (node instanceof CastExpression cast
-        && cast.getLeftExpression() instanceof StringValue quoted
-        && cast.getColDataType().getDataType().matches("(?i)date|timestamp.*")) {
-      return new Operands.Quoted(text(quoted), true);
+    boolean lenient = tokens.take("try_cast", "(");
+    if (lenient || tokens.take("cast", "(")) {
+      Expression inner = nested(this::or);
+      tokens.need("as");
+      SqlType type = SqlType.read(tokens, flag);
+      tokens.need(")");
+      return folded(new Expression.CastTo(inner, type, lenient));
     }
-    if (node instanceof DateTimeLiteralExpression time
-        && time.getType() != DateTimeLiteralExpression.DateTime.TIME) {
-      return new Operands.Quoted(time.getValue().replace("'", ""), true);
+    String word = tokens.upcoming(1).toLowerCase(Locale.ROOT);
+    if (RESERVED.contains(word)) {
+      throw tokens.unexpected();
     }
-    throw unknown(node);
+    if (tokens.sees(0, Kind.WORD) && (tokens.sees(1, Kind.TEXT) || tokens.sees(1, "with"))) {
+      SqlType type = SqlType.read(tokens, flag);
+      return folded(new Expression.CastTo(quoted(), type, false));
+    }
+    if (tokens.sees(0, Kind.WORD) && tokens.sees(1, "(")) {
+      throw badInput(
+          "%s cannot use the function '%.100s'; it takes comparisons, and, or, not, in, between,"
+              + " like, is null, cast, and + - * / %%.",
+          flag, word);
+    }
+    if (tokens.take("null") || tokens.take("true") || tokens.take("false")) {
+      return new Expression.Literal(word.equals("null") ? null : word.equals("true"));
+    }
+    return field();
   }
 
-  private TenonException unknown(Object node) {
-    return badInput(
-        "%s cannot use '%.100s'; it takes comparisons, and, or, not, in, between, like, is null,"
-            + " and + - * / %%.",
-        flag, node);
+  private Expression quoted() {
+    return new Expression.Literal(new Operands.Quoted(tokens.need(Kind.TEXT)));
+  }
+
+  /** With an exponent a number is a double, and otherwise it is exact. */
+  private Number number(String text) {
+    if (Numeral.of(text) == null) {
+      throw badInput("%s has a number that is too long: '%.40s'.", flag, text);
+    }
+    if (text.toLowerCase(Locale.ROOT).contains("e")) {
+      return Double.valueOf(text);
+    }
+    BigDecimal exact = new BigDecimal(text);
+    return exact.scale() == 0 ? SqlNumbers.whole(exact.toBigInteger()) : exact;
+  }
+
+  private Expression field() {
+    List<String> path = new ArrayList<>();
+    do {
+      String quoted = tokens.take(Kind.QUOTED_NAME);
+      path.add(quoted != null ? quoted : tokens.need(Kind.WORD));
+    } while (tokens.take("."));
+    String name = String.join(".", path);
+    if (!columns.contains(name)) {
+      columns.add(name);
+    }
+    return new Expression.Field(columns.indexOf(name));
   }
 }

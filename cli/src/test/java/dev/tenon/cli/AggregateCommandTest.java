@@ -69,10 +69,15 @@ class AggregateCommandTest {
   }
 
   @Test
-  void aSpreadsheetsRowOfTotalsIsPointedOut() throws IOException {
+  void aSpreadsheetsRowOfTotalsIsNotCountedTwice() throws IOException {
     Path input = file("k,n\r\na,1\r\nb,2\r\nTotal,3\r\n,\r\n");
-    assertThat(aggregate(input, "--sum", "n").ok().err()).contains("row named 'Total'", "--where");
+    aggregate(input, "--sum", "n").refused("row 4 is named 'Total'", "k is distinct from 'Total'");
+    assertThat(aggregate(input, "--sum", "n", "--where", "k != 'Total'").ok().err()).isEmpty();
     assertThat(csv(input, "--sum", "n", "--where", "k != 'Total'")).endsWith("2,3");
+    assertThat(csv(input, "--sum", "n", "--group-by", "k")).contains("Total,1,3");
+    aggregate(file("k;n\na;1,5\nb;2\nSumme:;3,5\n"), "--decimal", "comma").refused("twice");
+    assertThat(aggregate(file("k,n\na,1\nsum,7\n"), "--sum", "n").ok().err())
+        .contains("row named 'sum'", "--where");
     assertThat(aggregate(file("k,n\nTotal,1\nb,2\n"), "--sum", "n").ok().err()).isEmpty();
   }
 

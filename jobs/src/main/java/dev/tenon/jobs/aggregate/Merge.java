@@ -16,6 +16,7 @@ import dev.tenon.records.input.RangeChain;
 import dev.tenon.records.input.RangeReader;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
+import dev.tenon.records.rows.Shape;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.BufferedWriter;
@@ -78,9 +79,10 @@ final class Merge {
         return new Result(task.folder(), null, null, folder.save(again));
       }
       merge.accept(scans);
+      Shape shape = folder.scratch().findJson(Scan.SHAPE, Shape.class).orElse(null);
       String warning =
-          TotalRow.warning(
-              storage, Stream.of(scans).flatMap(scan -> scan.piece().files().stream()));
+          new TotalRow(storage, merge.spec, Query.scanning(merge.spec, shape))
+              .check(Stream.of(scans).flatMap(scan -> scan.piece().files().stream()));
       return new Result(
           task.folder(),
           merge.write(

@@ -30,7 +30,7 @@ final class Query {
 
   private final Rows rows;
   private final List<String> columns;
-  private final Numerals numerals;
+  final Numerals numerals;
   private final boolean records;
   private final @Nullable Filter filter;
   private final int[] keys;
@@ -170,6 +170,21 @@ final class Query {
       }
     }
     return true;
+  }
+
+  /** Whether {@link #addRow} would add the current row, which has no flaw. */
+  boolean counts() {
+    try {
+      if (filter != null && !filter.passes()) {
+        return false;
+      }
+      for (int at = 0; at < measured.length; at++) {
+        readNumber(measured[at], numbers[at]);
+      }
+      return true;
+    } catch (Invalid skipped) {
+      return false;
+    }
   }
 
   /** False for a blank. */

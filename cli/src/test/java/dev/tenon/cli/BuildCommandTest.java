@@ -184,7 +184,7 @@ class BuildCommandTest {
               .asDouble();
       assertThat(1 / (1 + Math.exp(-intercept))).as("%s", run).isBetween(0.085, 0.115);
     }
-    assertThat(train("chained", "--features", "user,dwell").path("warnings").toString())
-        .contains("'user' is nearly an id", "'dwell' is known only after the outcome");
+    assertThat(train("chained", "--features", "user").path("warnings").toString())
+        .contains("'user' is nearly an id");
   }
 }

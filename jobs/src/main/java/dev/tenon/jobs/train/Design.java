@@ -60,6 +60,9 @@ record Design(
     for (String column : survey.present()) {
       ColumnFacts facts = survey.columns().get(column);
       String reason = setup.leftOut(column);
+      if (facts != null && setup.mayBeUnusedWeight(column)) {
+        refuseIfWeight(column, facts, survey);
+      }
       if (facts != null && Setup.among(spec.entityFeatures(), column)) {
         Model.Type before =
             earlier == null || earlier.entities() == null
@@ -108,6 +111,20 @@ record Design(
         start, entityFeatures, leftOut, survey.rows(), survey.lastShareFrom(spec.holdout()));
   }
 
+  /**
+   * A copy of the data files, or a table in memory, has lost the record of its sampling. Its weight
+   * is 1 in every row but the sampled ones, which all have one greater value.
+   */
+  private static void refuseIfWeight(String column, ColumnFacts facts, RowSurvey survey) {
+    double[] values = facts.names().stream().mapToDouble(Row::numberOf).sorted().toArray();
+    if (facts.numbers() == survey.rows() && values.length == 2 && values[0] == 1 && values[1] > 1) {
+      throw badInput(
+          "'%s' is 1 or %s in every row, as the weight of sampled negatives is; pass --weight %1$s"
+              + " to undo that sampling, or name it in --features or --exclude if it is none.",
+          column, values[1]);
+    }
+  }
+
   /** A model would learn such a column by heart, and look perfect. */
   private static void refuseIfKey(
       TrainSpec spec, Model.Feature feature, ColumnFacts facts, long rows) {
@@ -132,8 +149,8 @@ record Design(
             || (facts.numbers() >= ColumnFacts.NUMBER_NAMES
                 && facts.names().size() >= ColumnFacts.NUMBER_NAMES))) {
       throw badInput(
-          "%s in '%s', which otherwise holds numbers; write them plainly with a decimal point, or"
-              + " pass --categorical %s.",
+          "%s in '%s', which otherwise holds numbers; write them plainly, give --decimal comma"
+              + " for such numbers, or pass --categorical %s.",
           facts.firstText(), column, column);
     }
     return facts.texts() > 0 ? Model.Type.CATEGORICAL : Model.Type.NUMERIC;

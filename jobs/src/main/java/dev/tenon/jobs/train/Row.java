@@ -35,6 +35,7 @@ final class Row {
 
   private final Rows rows;
   private final Notes notes;
+  private final List<String> notNulls;
 
   /** Whether its cells are text under a header. */
   private final boolean headed;
@@ -46,7 +47,8 @@ final class Row {
     void visit(Row row) throws IOException;
   }
 
-  private Row(Rows rows, Notes notes) {
+  private Row(Rows rows, Notes notes, List<String> notNulls) {
+    this.notNulls = notNulls;
     this.rows = rows;
     this.notes = notes;
     headed = rows.format() != null && rows.format().hasHeader();
@@ -77,7 +79,9 @@ final class Row {
                 files.get(at).path(), column, String.join(", ", rows.names()));
           }
         }
-        for (Row row = new Row(rows, notes); rows.next(); visitor.visit(row)) {
+        for (Row row = new Row(rows, notes, reading.spec().notNulls());
+            rows.next();
+            visitor.visit(row)) {
           if (rows.flaw() != null) {
             throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
           }
@@ -147,9 +151,11 @@ final class Row {
     return present(value);
   }
 
-  static @Nullable Object present(@Nullable Object value) {
+  @Nullable Object present(@Nullable Object value) {
     if (value instanceof String text) {
-      return text.length() < 16 && BLANKS.contains(text.strip()) ? null : text.strip();
+      return text.length() < 16 && BLANKS.contains(text.strip()) && !notNulls.contains(text.strip())
+          ? null
+          : text.strip();
     }
     return (value instanceof List<?> list && list.isEmpty())
             || (value instanceof Number number && Double.isNaN(number.doubleValue()))

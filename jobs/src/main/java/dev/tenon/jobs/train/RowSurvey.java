@@ -43,7 +43,7 @@ record RowSurvey(
     TrainSpec spec = setup.spec();
     Map<String, Optional<ColumnFacts.Gatherer>> gatherers = new HashMap<>();
     LongStream.Builder micros = LongStream.builder();
-    Times reader = new Times("UTC", null);
+    Times reader = setup.times();
     long[] counts = new long[2];
     List<Note> notes =
         Row.each(
@@ -64,12 +64,13 @@ record RowSurvey(
                             name ->
                                 setup.leftOut(name) != null
                                         && !Setup.among(spec.entityFeatures(), name)
+                                        && !setup.mayBeUnusedWeight(name)
                                     ? Optional.empty()
                                     : Optional.of(
                                         new ColumnFacts.Gatherer(
                                             Setup.among(spec.sparse(), name),
                                             Setup.among(spec.categorical(), name))));
-                    Object value = gatherer.isEmpty() ? null : Row.present(raw);
+                    Object value = gatherer.isEmpty() ? null : row.present(raw);
                     if (value != null) {
                       gatherer.get().add(row, value);
                     }

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -107,6 +109,7 @@ public final class ScoreJob implements JobType {
     Model model = Model.read(storage, Model.fileAt(storage, spec.model()));
     Shares input =
         Shares.of(storage, Shares.side(storage, spec.input()), spec.reading(), named(spec, model));
+    refuseLeftOut(model, input.reading().spec());
     List<List<InputFile>> shares = input.files();
     Optional<Receipt> done = output.inspect(inputs(spec, model, input), shares);
     if (done.isPresent()) {
@@ -117,6 +120,18 @@ public final class ScoreJob implements JobType {
     work.put(MODEL, model);
     work.putShares(input);
     return Work.stage("score", shares.size());
+  }
+
+  /** A column that is left out would count as blank in every row. */
+  private static void refuseLeftOut(Model model, InputSpec reading) {
+    for (String column : model.columns()) {
+      Predicate<String> covers =
+          name -> column.equalsIgnoreCase(name) || column.startsWith(name + ".");
+      if (reading.drop().stream().anyMatch(covers)
+          || !(reading.select().isEmpty() || reading.select().stream().anyMatch(covers))) {
+        throw badInput("The model uses '%s', which --select or --drop leaves out.", column);
+      }
+    }
   }
 
   private static String inputs(ScoreSpec spec, Model model, Shares shares) {

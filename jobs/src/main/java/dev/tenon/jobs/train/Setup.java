@@ -3,12 +3,15 @@ package dev.tenon.jobs.train;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.jobs.join.state.JoinFacts;
 import dev.tenon.join.keys.CityHash32;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Composer;
+import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Times;
+import dev.tenon.records.sql.SqlCondition;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * says.
  */
 record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
+  /** The name that {@code --weight-column} writes by default. */
+  private static final String DEFAULT_WEIGHT = "weight";
+
   List<String> key() {
     return spec.key().isEmpty() ? join.key() : spec.key();
   }
@@ -81,23 +87,70 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
     return among(join.lineage().labelled(), column) ? "the follower's, which negatives lack" : null;
   }
 
-  /** Of what the input's lineage shows. */
-  List<String> warnings() {
+  /** Refuses what the input's lineage shows to give a wrong model. */
+  void check() {
+    Lineage lineage = join.lineage();
+    for (Lineage.Sampling sampling : lineage.samplings()) {
+      if (sampling.lost() && sampling.rate() < 1) {
+        throw badInput(
+            "The input's negatives were sampled at %s, and the column that tells which rows those"
+                + " are has been left out, so a model would predict too many positives. Keep the"
+                + " mark of the job that sampled them, or write --weight-column there and keep"
+                + " that, in every job since and in this one's --select and --drop.",
+            sampling.rate());
+      }
+    }
+    SqlCondition where = spec.reading() == null ? null : SqlCondition.where(spec.reading());
+    // Among the matched rows alone, what a match has brought is known before a later outcome.
+    boolean matchedOnly =
+        where != null && where.columns().stream().anyMatch(name -> among(lineage.marks(), name));
+    boolean outcome =
+        among(lineage.marks(), spec.label()) || among(lineage.labelled(), spec.label());
+    if (outcome && !matchedOnly && !laterFeatures().isEmpty()) {
+      throw badInput(
+          "'%s' is known only after the outcome, and so gives the label '%s' away; leave it out of"
+              + " the features%s.",
+          laterFeatures().get(0),
+          spec.label(),
+          lineage.marks().stream()
+              .filter(mark -> !among(lineage.marks(), spec.label()))
+              .findFirst()
+              .map(mark -> ", or learn from the matched rows alone with --where '" + mark + " = 1'")
+              .orElse(""));
+    }
+  }
+
+  /** The columns that options make features, and that came with a label. */
+  private List<String> laterFeatures() {
     return Stream.concat(
-            join.lineage().warnings().stream(),
-            spec.features().stream()
-                .filter(
-                    column ->
-                        among(join.lineage().labelled(), column)
-                            && !among(join.lineage().bookkeeping(), column)
-                            && leftOut(column) == null)
-                .map(
-                    column ->
-                        "'"
-                            + column
-                            + "' is known only after the outcome, and so gives the label away;"
-                            + " leave it out of --features."))
+            spec.features().stream().filter(column -> leftOut(column) == null),
+            spec.entityFeatures().stream())
+        .filter(
+            column ->
+                among(join.lineage().labelled(), column)
+                    && !among(join.lineage().bookkeeping(), column))
+        .distinct()
         .toList();
+  }
+
+  /** Such a feature that {@link #check} allows is right only if the user knows it in time. */
+  List<String> warnings() {
+    return laterFeatures().stream()
+        .map(column -> "'" + column + "' came with a match; a row must have it to be scored well.")
+        .toList();
+  }
+
+  /** Whether a column may hold sampling weights of which no record has come with the data. */
+  boolean mayBeUnusedWeight(String column) {
+    return column.equals(DEFAULT_WEIGHT)
+        && spec.weight() == null
+        && join.lineage().samplings().isEmpty()
+        && !among(named(), column);
+  }
+
+  Times times() {
+    InputSpec reading = requireNonNullElse(spec.reading(), InputSpec.USUAL);
+    return new Times(requireNonNullElse(reading.zone(), "UTC"), reading.timeFormat());
   }
 
   private boolean negative(Row row) {
@@ -148,10 +201,10 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
   }
 
   long micros(Row row, Times times) {
-    if (!times.read(Bytes.of(row.text(time())))) {
+    if (!times.read(row.get(time()))) {
       throw badInput(
-          "%s has '%.60s' in '%s', which is no time; name another column with --time, or hold out"
-              + " by key.",
+          "%s has '%.60s' in '%s', which is no time; give --time-format, name another column with"
+              + " --time, or hold out by key.",
           row.where(), row.text(time()), time());
     }
     return times.micros;
@@ -159,7 +212,7 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
 
   /** By time, the rows from the given one on are held out. */
   Predicate<Row> heldOut(long from) {
-    Times times = new Times("UTC", null);
+    Times times = times();
     if (spec.holdout() == 0 || spec.holdoutBy() == TrainSpec.HoldoutBy.TIME) {
       return row -> spec.holdout() > 0 && micros(row, times) >= from;
     }

@@ -116,6 +116,7 @@ public final class TrainJob implements JobType {
             JoinFacts.of(storage, shares.stream().flatMap(List::stream).toList(), found.reading()),
             shares.size(),
             shares.stream().flatMap(List::stream).mapToLong(InputFile::size).sum());
+    setup.check();
     Model earlier = earlier(spec, storage);
     if (earlier != null
         && earlier.entities() != null

@@ -99,6 +99,77 @@ class TrainTest {
         List.of(options));
   }
 
+  /** One row in five is clicked, and a quarter of the others are kept. */
+  private Path sampled(String out, Object... options) throws IOException {
+    StringBuilder shown = new StringBuilder("example_id,x,land\n");
+    StringBuilder clicks = new StringBuilder("example_id,dwell,bought\n");
+    for (int row = 0; row < 2000; row++) {
+      shown.append("k" + row + "," + row % 7 + "," + (row % 3 == 0 ? "NA" : "DE") + "\n");
+      clicks.append(row % 5 == 0 ? "k" + row + "," + row % 11 + "," + row % 2 + "\n" : "");
+    }
+    join(
+            write(dir.resolve("shown.csv"), shown.toString()),
+            write(dir.resolve("clicks.csv"), clicks.toString()),
+            dir.resolve(out),
+            List.of("merge", true, "negativeRate", 0.25, "outFormat", "PARQUET"),
+            List.of(options))
+        .ok();
+    return dir.resolve(out + "/merged");
+  }
+
+  @Test
+  void aSamplingThatCannotBeUndoneIsRefused() throws IOException {
+    Path first = sampled("first");
+    Path second = dir.resolve("second");
+    Path lands = write(dir.resolve("lands.csv"), "land\nDE\n");
+    join(first, lands, second, "key", List.of("land"), "merge", true, "drop", List.of("joined"))
+        .ok();
+    train(second, "lost", "label", "bought").refused("sampled at 0.25", "--weight-column");
+    train(first, "lost", "label", "bought", "drop", List.of("joined")).refused("sampled at 0.25");
+
+    Path weighed = sampled("weighed", "weightColumn", "weight");
+    Path copy = Files.createDirectory(dir.resolve("copy"));
+    for (Path file : Logs.files(weighed)) {
+      if (file.toString().endsWith(".parquet")) {
+        Files.copy(file, copy.resolve(file.getFileName()));
+      }
+    }
+    List<Object> options = List.of("label", "joined", "features", List.of("x"));
+    train(copy, "copied", options).refused("--weight weight");
+    train(copy, "copied", options, "weight", "weight").ok();
+    assertThat(sigmoid(margins("copied", "example_id,x\nk,3\n").get(0))).isBetween(0.17, 0.23);
+  }
+
+  @Test
+  void aFeatureThatCameWithTheLabelIsRefusedExceptAmongTheMatchedRows() throws IOException {
+    Path rows = sampled("rows");
+    List<Object> dwell = List.of("features", List.of("x", "dwell"));
+    train(rows, "model", "label", "joined", dwell).refused("'dwell'", "gives the label");
+    train(rows, "model", "label", "bought", dwell).refused("--where 'joined = 1'");
+    assertThat(report(train(rows, "model", "label", "bought", dwell, "where", "joined = 1")).rows())
+        .isEqualTo(400);
+  }
+
+  @Test
+  void aValueThatIsNoNullIsACategoryAndAFeatureCannotBeDroppedInScoring() throws IOException {
+    Path rows = sampled("rows");
+    assertThat(
+            report(train(rows, "model", "label", "joined", "notNulls", List.of("NA"))).features())
+        .containsEntry("land", "categorical, 2 values");
+    score(rows, "model", dir.resolve("scores"), "drop", List.of("x")).refused("uses 'x'");
+  }
+
+  @Test
+  void theLatestRowsAreHeldOutByTheInputsTimeFormat() throws IOException {
+    Path log =
+        write(
+            dir.resolve("days.csv"),
+            "example_id,event_time,x,y\na,31012024,1,0\nb,30012024,2,1\nc,29012024,1,1\n"
+                + "d,01022024,2,0\ne,01022024,1,1\nf,01022024,1,1\ng,28012024,1,0\n");
+    List<Object> byTime = List.of("holdout", 0.45, "holdoutBy", "TIME", "timeFormat", "ddMMyyyy");
+    assertThat(report(train(log, "model", "label", "y", byTime)).holdout().rows()).isEqualTo(3);
+  }
+
   private static TrainReport report(JobRun run) {
     return run.ok().result().as(TrainReport.class);
   }

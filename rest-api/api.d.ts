@@ -20,7 +20,7 @@ interface DatasetView { job: number; path: string; folders: Array<string>; state
 interface DatasetViewExtent { blocks: number; rows: number; bytes: number; startTime: number; endTime: number }
 type ErrorCode = "BAD_INPUT" | "UNAUTHORIZED" | "FORBIDDEN" | "NOT_FOUND" | "CONFLICT" | "LEASE_LOST" | "UNAVAILABLE" | "TIME_LIMIT" | "FAILED" | "UNMET";
 interface Failure { code: ErrorCode; message: string }
-interface FeedSpec { name: string; dataset: string; mode: FeedSpecMode; epochs?: number | null; seed: number; from?: number | null; to?: number | null; follow: boolean; after?: string | null; leaseMillis: number; reindex: boolean }
+interface FeedSpec { name: string; dataset: string; mode: FeedSpecMode; epochs?: number | null; seed: number; from?: number | null; to?: number | null; follow: boolean; after?: string | null; leaseMillis: number; reindex: boolean; keepRowOrder?: boolean }
 type FeedSpecMode = "SHARED" | "PARALLEL" | "LOCKSTEP";
 interface FeedView { spec: FeedSpec; id: string; state: FeedViewState; job: number; waitingFor?: string | null; blocks: number; rows: number; growing: boolean; epochs: Array<FeedViewEpoch>; readers: Array<FeedViewReader>; lost?: Array<FeedViewLost>; missingRanks?: Array<number> }
 interface FeedViewEpoch { epoch: number; blocks: number; acknowledged: number; leased: number }

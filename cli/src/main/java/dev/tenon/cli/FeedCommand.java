@@ -76,8 +76,11 @@ final class FeedCommand {
     @Option(
         names = "--seed",
         paramLabel = "N",
-        description = "Shuffles the blocks in each epoch (default: 0, no shuffle).")
+        description = "Shuffles the blocks and their rows in each epoch (default: 0, no shuffle).")
     private long seed;
+
+    @Option(names = "--keep-row-order", description = "Let --seed shuffle only the blocks.")
+    private boolean keepRowOrder;
 
     @Option(
         names = "--from",
@@ -126,7 +129,8 @@ final class FeedCommand {
                   follow,
                   after,
                   lease,
-                  reindex),
+                  reindex,
+                  keepRowOrder),
               FeedView.class);
       if (feed.state() == FeedView.State.INDEXING && !follow) {
         new JobWatch(err()).onCluster(servers, feed.job(), 0);

@@ -79,6 +79,40 @@ class FeedReadingTest {
     }
   }
 
+  private static List<String> epochsOf(Tenon tenon, FeedSpec spec) {
+    tenon.feeds().create(spec);
+    List<String> rows = new ArrayList<>();
+    try (FeedReader reader =
+        tenon.read(spec.name(), Feeds.Opening.of(null), FeedReader.Acknowledge.ON_NEXT)) {
+      for (FeedReader.Delivered block : reader) {
+        assertThat(block.records(1)).containsExactlyElementsOf(block.records(0));
+        block.records().forEach(row -> rows.add(new String(row, UTF_8)));
+      }
+    }
+    return rows;
+  }
+
+  @Test
+  void aSeedShufflesTheRowsOfBothSidesAlikeAndAnewInEachEpoch() throws IOException {
+    Path log = Logs.writeLog(dir.resolve("a.csv"), 200, 1);
+    Cli.join(log, log, dir.resolve("out"), "--out-format", "parquet").ok();
+    FeedSpec spec = FeedSpec.of("plain", dir.resolve("out").toString()).with("epochs", 2);
+    try (Tenon tenon = Tenon.inProcess()) {
+      List<String> plain = epochsOf(tenon, spec);
+      spec = spec.with("seed", 7);
+      List<String> shuffled = epochsOf(tenon, spec.with("name", "one"));
+      for (List<String> epoch : List.of(shuffled.subList(0, 200), shuffled.subList(200, 400))) {
+        assertThat(epoch)
+            .containsExactlyInAnyOrderElementsOf(plain.subList(0, 200))
+            .isNotEqualTo(plain.subList(0, 200));
+      }
+      assertThat(shuffled.subList(0, 200)).isNotEqualTo(shuffled.subList(200, 400));
+      assertThat(epochsOf(tenon, spec.with("name", "again"))).isEqualTo(shuffled);
+      assertThat(epochsOf(tenon, spec.with("name", "kept").with("keepRowOrder", true)))
+          .isEqualTo(plain);
+    }
+  }
+
   @Test
   void whatIsNotCommittedComesAgainAndAChangedFileIsRefused() throws IOException {
     Path out = join();

@@ -8,6 +8,7 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.feed.FeedReader;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.api.feed.RowOrder;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.FileBytes;
@@ -16,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
@@ -25,6 +27,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -80,7 +83,9 @@ final class LeasingReader implements FeedReader {
             "%s gives %,d records where its meta has %,d; check it with 'tenon verify'.",
             block.files().get(file).path(), records.size(), block.rows());
       }
-      return records;
+      return Arrays.stream(RowOrder.of(block.shuffle(), block.rows()))
+          .mapToObj(records::get)
+          .collect(Collectors.toCollection(ArrayList::new));
     }
   }
 

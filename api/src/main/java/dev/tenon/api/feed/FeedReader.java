@@ -24,7 +24,8 @@ public interface FeedReader extends Iterable<FeedReader.Delivered>, AutoCloseabl
 
     /**
      * Of one of its files, from 0: each serialized {@code tf.Example}, each CSV row after the
-     * header, or each row of JSON lines or Parquet as a JSON object.
+     * header, or each row of JSON lines or Parquet as a JSON object. A feed's seed shuffles them,
+     * alike in all files of the block.
      */
     List<byte[]> records(int file);
 
@@ -32,7 +33,7 @@ public interface FeedReader extends Iterable<FeedReader.Delivered>, AutoCloseabl
       return records(0);
     }
 
-    /** A data file as it is stored. */
+    /** A data file as it is stored, so with no row shuffled. */
     byte[] bytes(int file);
   }
 

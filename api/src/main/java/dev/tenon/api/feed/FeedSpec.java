@@ -3,6 +3,7 @@ package dev.tenon.api.feed;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dataset the absolute path of a join's output, of one side of it, or of any folder of
  *     blocks
- * @param seed 0 keeps the dataset's order; any other shuffles each epoch
+ * @param seed 0 keeps the dataset's order; any other shuffles the blocks, and the rows of each, in
+ *     every epoch
  * @param from with {@code to}, a range that a block's times must touch, as block names give them
  * @param follow whether the list of blocks stays open while the dataset grows
  * @param after a feed whose acknowledged blocks this one leaves out
  * @param leaseMillis how long a silent reader keeps its blocks
  * @param reindex whether to read the folder even though a job of this cluster has indexed it
+ * @param keepRowOrder whether a seed shuffles only the blocks
  */
 public record FeedSpec(
     String name,
@@ -33,7 +36,8 @@ public record FeedSpec(
     boolean follow,
     @Nullable String after,
     long leaseMillis,
-    boolean reindex) {
+    boolean reindex,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean keepRowOrder) {
   /** The job type that indexes a folder. Its spec is an {@link Index}. */
   public static final String INDEX = "index";
 
@@ -80,7 +84,7 @@ public record FeedSpec(
   }
 
   public static FeedSpec of(String name, String dataset) {
-    return new FeedSpec(name, dataset, Mode.SHARED, 1, 0, null, null, false, null, 0, false);
+    return new FeedSpec(name, dataset, Mode.SHARED, 1, 0, null, null, false, null, 0, false, false);
   }
 
   public FeedSpec with(String field, Object value) {

@@ -133,8 +133,13 @@ public interface Feeds {
       List<String> workers,
       @Nullable String waitingFor) {}
 
-  /** A block in one epoch. The position names both. */
-  record Leased(long position, int epoch, String id, int rows, List<Part> files) {}
+  /**
+   * A block in one epoch. The position names both.
+   *
+   * @param shuffle what {@link RowOrder} puts its rows in order by; null for the file's order
+   */
+  record Leased(
+      long position, int epoch, String id, int rows, List<Part> files, @Nullable Integer shuffle) {}
 
   /** One side's data file of a block. */
   record Part(String side, String path, long length, long crc32) {}

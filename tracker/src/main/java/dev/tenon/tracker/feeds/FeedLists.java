@@ -12,6 +12,7 @@ import dev.tenon.api.dataset.BlockFilter;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.Feeds;
+import dev.tenon.api.feed.RowOrder;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.tracker.jobs.BlockIndex;
@@ -238,7 +239,10 @@ final class FeedLists {
                   new TreeMap<>(feed.folders())
                       .entrySet().stream()
                           .map(folder -> part(block, folder.getKey(), folder.getValue()))
-                          .toList());
+                          .toList(),
+                  feed.spec().seed() == 0 || feed.spec().keepRowOrder()
+                      ? null
+                      : RowOrder.shuffleOf(feed.spec().seed(), position));
             })
         .toList();
   }

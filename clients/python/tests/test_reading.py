@@ -25,6 +25,33 @@ def test_one_reader_gets_ten_epochs_each_in_its_own_order(new_feed):
         feed.blocks()
 
 
+def split_mix(seed, index):
+    """The generator as its authors give it, so that the rule in the manual is the one in use."""
+    bits = (seed + (index + 1) * 0x9E3779B97F4A7C15) % 2**64
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9 % 2**64
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB % 2**64
+    return bits ^ (bits >> 31)
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl", "tfrecord", "parquet"])
+def test_a_seed_shuffles_the_rows_of_both_sides_by_the_stated_rule(cluster, new_feed, form):
+    if form == "parquet":
+        pytest.importorskip("pyarrow")
+    out = cluster.root / f"one-block-{form}"
+    logs = (cluster.root / f"{side}.csv" for side in "ab")
+    cluster.client.join(*logs, out, key="id", partitions=1, out_format=form)
+    (kept,) = new_feed(out, seed=9, keep_row_order=True).blocks()
+    orders = []
+    for block in new_feed(out, epochs=2, seed=9).blocks():
+        shuffle = split_mix(split_mix(9, 0), block.position) >> 33
+        draws = [split_mix(shuffle, row) >> 33 for row in range(ROWS)]
+        orders.append(sorted(range(ROWS), key=draws.__getitem__))
+        for side in ("leader", "follower"):
+            rows = list(kept.records(side))
+            assert list(block.records(side)) == [rows[row] for row in orders[-1]]
+    assert orders[0] != orders[1] != list(range(ROWS))
+
+
 def test_three_feeds_run_at_once_each_on_its_own(new_feed):
     feeds = [new_feed(epochs=epochs, seed=epochs) for epochs in (1, 2, 3)]
     read = together(lambda feed: ids(feed.blocks()), feeds)

@@ -27,6 +27,12 @@ def test_each_iteration_gives_one_epoch_of_examples(joined, new_feed, compressio
     assert list(dataset) == []
 
 
+def test_examples_have_the_shuffled_order_of_the_records(joined, new_feed):
+    blocks = joined("tfrecord", "GZIP") / "leader"
+    records = [row for block in new_feed(blocks, seed=4).blocks() for row in block.records()]
+    assert list(new_feed(blocks, seed=4).as_tf_dataset().as_numpy_iterator()) == records
+
+
 def test_raw_csv_rows_are_lines(new_feed):
     lines = sorted(new_feed().as_tf_dataset().as_numpy_iterator())
     assert lines == sorted(f"k{n},{n / 2},{n % 2}".encode() for n in range(ROWS))

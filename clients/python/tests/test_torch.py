@@ -30,6 +30,13 @@ def test_batches_are_typed(joined, new_feed, format):
         assert label.tolist() == [n % 2 for n in numbers]
 
 
+def test_batches_have_the_shuffled_order_of_the_records(new_feed):
+    rows = [row for block in new_feed(seed=4).blocks() for row in block.records()]
+    batches = list(loader(new_feed(seed=4), 0))
+    assert [id for features, _ in batches for id in features["id"]] == [row["id"] for row in rows]
+    assert torch.cat([label for _, label in batches]).tolist() == [int(row["y"]) for row in rows]
+
+
 @pytest.mark.parametrize("mode", ["shared", "parallel"])
 @pytest.mark.parametrize(
     "loading",

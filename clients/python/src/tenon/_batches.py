@@ -73,9 +73,13 @@ def batches(
         for piece in source.pieces(ahead):
             if piece is not None:
                 block, rows = piece
+                columns, order = parse(block), block.row_order()
+                if order is not None:
+                    _formats.check_rows(len(columns[0]), order)
+                    columns = [each[order] for each in columns]
                 rest = [
                     numpy.concatenate([old, new[:rows]]) if len(old) else new[:rows]
-                    for old, new in zip(rest, parse(block), strict=True)
+                    for old, new in zip(rest, columns, strict=True)
                 ]
             count = len(rest[0]) // batching.size
             yield cut(rest, count, batching.size)

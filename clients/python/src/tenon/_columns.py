@@ -110,7 +110,9 @@ class Batching:
         return None
 
     def row_by_row(self, block: Block) -> list[Any]:
-        records = enumerate(_formats.records(block.files[0].data, block.files[0].path), 1)
+        """In the file's order."""
+        file = block.files[0]
+        records = enumerate(_formats.records(file.data, file.path, None, sorted(self._names)), 1)
         return self.arrays([self.row(record, block.id, number) for number, record in records])
 
     def arrays(self, rows: Sequence[Sequence[Any]]) -> list[Any]:

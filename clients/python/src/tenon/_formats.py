@@ -1,20 +1,22 @@
 """Tells a file's format by its content, and splits it into records."""
 
+import base64
 import csv
-import functools
 import gzip
-import importlib.util
 import io
 import json
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
+from . import _json_lines, _times
 from ._example import features
+from ._pyarrow import arrow
 from .errors import TenonError
 
 Record = bytes | dict[str, Any]
+Kind = Literal["parquet", "jsonl", "csv", "tfrecord"]
 
 
 class TypedRow(dict[str, Any]):
@@ -65,51 +67,67 @@ def tfrecord_compression(data: bytes) -> str | None:
     return compression if _is_tfrecord(data) else None
 
 
-def records(data: bytes, path: str) -> Iterator[Record]:
-    """Records' own checksums are not read, since the whole file's has been."""
+def records(
+    data: bytes, path: str, order: Any = None, columns: Sequence[str] | None = None
+) -> Iterator[Record]:
+    """In the file's order, or in that of these row numbers. Parquet gives only these columns.
+
+    Records' own checksums are not read, since the whole file's has been.
+    """
     try:
         data = _inflated(data)
         if _is_tfrecord(data):
-            yield from _tfrecords(data)
-        elif data.startswith(_PARQUET) and data.endswith(_PARQUET):
-            yield from _parquet_rows(data)
+            yield from _ordered(_tfrecords(data), order)
+        elif _is_parquet(data):
+            yield from _parquet_rows(data, order, columns)
         elif _is_json_lines(data):
-            yield from (TypedRow(json.loads(line)) for line in data.splitlines() if line)
+            lines = _json_lines.lines(data)
+            yield from (TypedRow(json.loads(line)) for line in _ordered(lines, order))
         else:
-            yield from _csv_rows(data)
+            yield from _ordered(_csv_rows(data), order)
     except (ValueError, EOFError, OSError, csv.Error, struct.error, zlib.error) as error:
         raise TenonError(f"{path} cannot be read as a block: {error}.", "BAD_INPUT") from error
 
 
-@functools.cache
-def has_arrow() -> bool:
-    return importlib.util.find_spec("pyarrow") is not None
+def _ordered(rows: Iterator[Any], order: Any) -> Iterator[Any]:
+    if order is None:
+        return rows
+    held = list(rows)
+    check_rows(len(held), order)
+    return (held[row] for row in order)
 
 
-def arrow() -> Any:
-    try:
-        import pyarrow
-        import pyarrow.compute
-        import pyarrow.csv
-        import pyarrow.json
-        import pyarrow.parquet
-    except ImportError as error:
-        message = "Tables, Parquet and zstd need pyarrow; pip install it."
-        raise TenonError(message, "BAD_INPUT") from error
-    return pyarrow
+def check_rows(rows: int, order: Any) -> None:
+    """An order of another length would lose rows, or set two parties' rows apart."""
+    if rows != len(order):
+        raise TenonError(
+            f"A block has {rows} rows where its meta has {len(order)}; check it with tenon verify.",
+            "BAD_INPUT",
+        )
 
 
-def table(data: bytes, columns: Sequence[str] | None = None) -> tuple[Any, bool]:
-    """A block as an Arrow table with at least these columns, and whether it is CSV's texts."""
+def whole_table(blocks: Sequence[bytes]) -> tuple[Any, Kind]:
+    """All blocks of one format as one table, whose types do not depend on where they were cut."""
+    if _is_json_lines(_inflated(blocks[0])):
+        return _json_lines.table(map(_inflated, blocks)), "jsonl"
+    parts = [table(data) for data in blocks]
+    return _times.concatenated([part for part, _ in parts]), parts[0][1]
+
+
+def table(data: bytes, columns: Sequence[str] | None = None) -> tuple[Any, Kind]:
+    """A block as an Arrow table with at least these columns.
+
+    CSV gives texts. JSON lines have the types that pyarrow guesses, which is fast but can round.
+    """
     pa = arrow()
     data = _inflated(data)
-    if data.startswith(_PARQUET) and data.endswith(_PARQUET):
-        return pa.parquet.ParquetFile(pa.BufferReader(data)).read(columns), False
+    if _is_parquet(data):
+        return _times.read_parquet(data, columns), "parquet"
     if _is_tfrecord(data):
-        return _examples(list(_tfrecords(data))), False
+        return _examples(list(_tfrecords(data))), "tfrecord"
     if _is_json_lines(data):
         whole = pa.json.ReadOptions(block_size=len(data))
-        return pa.json.read_json(pa.BufferReader(data), whole), False
+        return pa.json.read_json(pa.BufferReader(data), whole), "jsonl"
     names = columns or next(csv.reader(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")))
     texts = pa.csv.ConvertOptions(
         column_types=dict.fromkeys(names, pa.string()),
@@ -118,7 +136,7 @@ def table(data: bytes, columns: Sequence[str] | None = None) -> tuple[Any, bool]
         strings_can_be_null=True,
     )
     lines = pa.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False)
-    return pa.csv.read_csv(pa.BufferReader(data), None, lines, texts), True
+    return pa.csv.read_csv(pa.BufferReader(data), None, lines, texts), "csv"
 
 
 def _examples(serialized: list[bytes]) -> Any:
@@ -132,11 +150,28 @@ def _is_json_lines(data: bytes) -> bool:
     return data.startswith(b"{") and data[-64:].rstrip().endswith(b"}")
 
 
-def _parquet_rows(data: bytes) -> Iterator[TypedRow]:
-    pyarrow = arrow()
-    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
-    for batch in file.iter_batches(_PARQUET_BATCH, use_threads=False):
-        yield from map(TypedRow, batch.to_pylist())
+def _is_parquet(data: bytes) -> bool:
+    return data.startswith(_PARQUET) and data.endswith(_PARQUET)
+
+
+def _parquet_rows(data: bytes, order: Any, columns: Sequence[str] | None) -> Iterator[TypedRow]:
+    rows = _times.read_parquet(data, columns)
+    if order is not None:
+        check_rows(len(rows), order)
+        rows = rows.take(order)
+    for batch in rows.to_batches(_PARQUET_BATCH):
+        names = batch.schema.names
+        values = [
+            _times.converted(name, _own_copy(column), lambda each: each.to_pylist())
+            for name, column in zip(names, batch.columns, strict=True)
+        ]
+        for row in zip(*values, strict=True) if values else [()] * len(batch):
+            yield TypedRow(zip(names, row, strict=True))
+
+
+def _own_copy(column: Any) -> Any:
+    """A slice of a list still holds the items of all the other rows."""
+    return arrow().concat_arrays([column])
 
 
 def _inflated(data: bytes) -> bytes:
@@ -164,7 +199,7 @@ def _inflated(data: bytes) -> bytes:
     return b"".join(parts)
 
 
-def _tfrecords(data: bytes) -> Iterator[bytes]:
+def _tfrecords(data: bytes, framed: bool = False) -> Iterator[bytes]:
     at = 0
     while at < len(data):
         start = at + _HEADER.size
@@ -172,7 +207,7 @@ def _tfrecords(data: bytes) -> Iterator[bytes]:
         at = end + _FOOTER_BYTES
         if at > len(data):
             raise ValueError("its last record is cut short")
-        yield data[start:end]
+        yield data[start - _HEADER.size : at] if framed else data[start:end]
 
 
 def _csv_rows(data: bytes) -> Iterator[dict[str, str]]:
@@ -190,10 +225,25 @@ def as_bytes(record: Record) -> bytes:
     if isinstance(record, bytes):
         return record
     if isinstance(record, TypedRow):
-        return json.dumps(record, ensure_ascii=False, default=str).encode()
+        return json.dumps(record, ensure_ascii=False, default=_as_json).encode()
     line = io.StringIO()
     csv.writer(line).writerow(record.values())
     return line.getvalue().removesuffix("\r\n").encode()
+
+
+def _as_json(value: Any) -> Any:
+    """Bytes are as `tenon cat` prints them."""
+    if not isinstance(value, bytes):
+        return str(value)
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return {"base64": base64.b64encode(value).decode()}
+
+
+def frames(data: bytes, order: Any) -> Iterator[bytes]:
+    """The records of a TFRecord block, each with its length and checksums."""
+    return _ordered(_tfrecords(_inflated(data), framed=True), order)
 
 
 def examples(data: bytes) -> list[bytes]:

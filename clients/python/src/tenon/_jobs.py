@@ -9,10 +9,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
-from . import _formats, _launcher, _specs, _tables
+from . import _launcher, _specs, _tables
 from ._http import Json
 from ._places import Places, declared
 from ._progress import Progress
+from ._pyarrow import arrow
 from ._reports import printable
 from ._specs import PathLike, place
 from .errors import TenonError, TenonWarning
@@ -157,7 +158,7 @@ class Jobs(ABC, Generic[R]):
             origins = _tables.origins(input, table, dtypes, table.schema, "")
             index = getattr(input, "index", None) if _tables.library(input) == "pandas" else None
             rows = Rows(places.out, origins, key, True, table.select(kept), index)
-            numbers = _formats.arrow().array(range(len(table)), "int64")
+            numbers = arrow().array(range(len(table)), "int64")
             input = table.append_column(ROW_NUMBER, numbers)
             spec["key"] = [*spec.get("key", kept), ROW_NUMBER]
             spec |= {"select": [*spec["select"], ROW_NUMBER]} if "select" in spec else {}

@@ -1,20 +1,22 @@
 """Gives the columns of a job's output the types that they had in its input."""
 
+import functools
 from collections.abc import Collection
 from typing import Any
 
-from ._formats import arrow
+from ._pyarrow import arrow
 from ._tables import Origins
+from ._times import converted
 
 # Only what no cast would change.
 _NUMBERS = {
     "int64": r"^(0|-?[1-9]\d{0,17})$",
-    "float64": r"^-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d{1,2})?$",
+    "float64": r"^-?((0|[1-9]\d{0,14})(\.\d+)?|\d(\.\d+[eE][-+]?|[eE][-+])\d{1,2})$",
 }
 
 
-def typed(texts: Any, origins: Origins, kept: Collection[str]) -> Any:
-    """A table of CSV's cells. A column with no origin is numbers if all its cells are."""
+def typed(texts: Any, origins: Origins, kept: Collection[str], guess: bool) -> Any:
+    """A table of text files. With `guess`, a column with no origin is numbers if its cells are."""
     pa = arrow()
     for at, name in enumerate(texts.column_names):
         column = texts.column(at)
@@ -24,7 +26,7 @@ def typed(texts: Any, origins: Origins, kept: Collection[str]) -> Any:
             except pa.ArrowException:
                 # Such as a list, which CSV has as JSON.
                 continue
-        elif name not in kept and column.null_count < len(column):
+        elif guess and name not in kept and column.null_count < len(column):
             for kind, form in _NUMBERS.items():
                 if pa.compute.all(pa.compute.match_substring_regex(column, form)).as_py():
                     column = column.cast(kind)
@@ -63,7 +65,10 @@ def to_pandas(table: Any, origins: Origins) -> Any:
 
     dtypes = {name: each.dtype for name, each in origins.items() if each.library == "pandas"}
     return pandas.DataFrame(
-        {name: _series(table[name], dtypes.get(name)) for name in table.column_names}
+        {
+            name: converted(name, table[name], functools.partial(_series, dtype=dtypes.get(name)))
+            for name in table.column_names
+        }
     )
 
 
@@ -87,7 +92,7 @@ def _series(column: Any, dtype: Any) -> Any:
         # As floats, large integers would be rounded.
         nullable = pandas.array(column.slice(0, 0).to_numpy()).dtype
         return pandas.Series(nullable.__from_arrow__(column))
-    return column.to_pandas()
+    return column.to_pandas(integer_object_nulls=True)
 
 
 def to_polars(table: Any, origins: Origins) -> Any:
@@ -98,4 +103,5 @@ def to_polars(table: Any, origins: Origins) -> Any:
         for name, each in origins.items()
         if each.library == "polars" and name in table.column_names
     }
-    return polars.from_arrow(table).cast(own)
+    columns = {name: converted(name, table[name], polars.Series) for name in table.column_names}
+    return polars.DataFrame(columns).cast(own)

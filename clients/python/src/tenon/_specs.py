@@ -22,6 +22,7 @@ _SIZE_OPTIONS = {"memory", "block_bytes"}
 _LIST_OPTIONS = {
     *("key", "key_as", "stats", "require", "header", "nulls", "select", "drop", "features"),
     *("exclude", "categorical", "sparse", "entity_features", "peer_workers", "peer_x_host"),
+    "not_nulls",
 }
 
 
@@ -81,7 +82,10 @@ def _listed(value: Any) -> list[Any]:
 
 def _millis(name: str, span: Span, bare_spans: bool) -> int:
     if isinstance(span, str):
-        return 0 if span == "0" else _quantity(name, span, _SPANS, "90s, 15m, 1h or 7d")
+        if span.endswith(("M", "MS")):
+            raise ValueError(f"{name}={span!r} may mean months; write m for minutes, or use days.")
+        units = {"w": 7 * _SPANS["d"], **_SPANS}
+        return 0 if span == "0" else _quantity(name, span, units, "90s, 15m, 1h, 7d or 2w")
     if isinstance(span, timedelta):
         millis, rest = divmod(span, timedelta(milliseconds=1))
         if rest:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ._formats import arrow
+from ._pyarrow import arrow
 
 
 @dataclass(frozen=True)

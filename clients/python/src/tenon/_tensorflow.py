@@ -16,7 +16,7 @@ from . import _arrow, _tf_examples
 from ._batches import Opener, batches
 from ._columns import Batching
 from ._epoch import close_all
-from ._formats import as_bytes, tfrecord_compression
+from ._formats import as_bytes, frames, tfrecord_compression
 from .block import Block
 
 _TENSORS = {float: tf.float32, int: tf.int64, str: tf.string, bytes: tf.string}
@@ -107,10 +107,14 @@ def _file(block: Block, rows: int | None, copy: Path) -> tuple[str, str]:
     """A TFRecord file of just these rows, and its compression."""
     file = block.files[0]
     compression = tfrecord_compression(file.data)
-    if compression is None or (rows is not None and rows < block.rows):
+    if compression is None:
         with tf.io.TFRecordWriter(str(copy)) as writer:
             for record in islice(block.records(), rows):
                 writer.write(as_bytes(record))
+        return str(copy), ""
+    order = block.row_order()
+    if order is not None or (rows is not None and rows < block.rows):
+        copy.write_bytes(b"".join(islice(frames(file.data, order), rows)))
         return str(copy), ""
     if file.local:
         return file.path, compression

@@ -6,6 +6,7 @@ from typing import Any
 
 from . import _formats
 from ._http import Json
+from ._row_order import row_order
 
 
 @dataclass(frozen=True)
@@ -27,12 +28,17 @@ class Block:
         self.rows: int = leased["rows"]
         self.position: int = leased["position"]
         self.files = files
+        self._shuffle: int | None = leased.get("shuffle")
         self._furthest = 0
 
     @property
     def half_read(self) -> bool:
         """Whether `records()` has given some of the rows, but not all."""
         return 0 < self._furthest < self.rows
+
+    def row_order(self) -> Any:
+        """The numbers in the file of the rows that `records()` gives; None for the file's order."""
+        return None if self._shuffle is None else row_order(self._shuffle, self.rows)
 
     def records(self, side: str | None = None) -> Iterator[Any]:
         """Bytes for each Example of a TFRecord block, or a dict for each row of any other.
@@ -46,7 +52,8 @@ class Block:
         raise ValueError(f"The block {self.id} has no side {side!r}, only {sides}.")
 
     def _counted(self, file: File) -> Iterator[_formats.Record]:
-        for count, record in enumerate(_formats.records(file.data, file.path), 1):
+        records = _formats.records(file.data, file.path, self.row_order())
+        for count, record in enumerate(records, 1):
             if count > self._furthest:
                 self._furthest = count
             yield record

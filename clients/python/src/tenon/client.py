@@ -96,6 +96,7 @@ class Client(Calls[JobResult]):
         after: str | None = None,
         lease: float = 15.0,
         reindex: bool = False,
+        keep_row_order: bool = False,
     ) -> Feed:
         """Creates a feed, or joins the one with these settings. A name alone looks one up."""
         settings = {
@@ -108,6 +109,7 @@ class Client(Calls[JobResult]):
             "after": after,
             "leaseMillis": round(lease * 1000),
             "reindex": reindex,
+            "keepRowOrder": keep_row_order,
         }
         if dataset is None:
             return Feed(self._link, self._link.call("GET", f"feeds/{quote(name, safe='')}"))

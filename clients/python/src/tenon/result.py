@@ -15,6 +15,7 @@ from . import _formats, _reports, _restoring, _tables
 from ._batches import FilePass
 from ._columns import Batching, Columns, ColumnType
 from ._http import Json
+from ._pyarrow import arrow, has_arrow
 from .errors import TenonError
 
 Side = Literal["leader", "follower", "merged"]
@@ -114,26 +115,25 @@ class Result(Finished):
     def _types(self) -> _tables.Origins:
         """The origins, and for other columns the types that its Parquet files have."""
         first = next(Path(self._rows(None).path).rglob("*.parquet"), None)
-        schema = (
-            _formats.arrow().parquet.read_schema(first) if first and _formats.has_arrow() else ()
-        )
+        schema = arrow().parquet.read_schema(first) if first and has_arrow() else ()
         stored = {each.name: _tables.Origin(each.type, each.type) for each in schema}
         return {**stored, **self._rows(None).origins}
 
     def _table(self, side: Side | None) -> tuple[Any, _tables.Origins, Any]:
         """The rows, the origins that hold for them, and their pandas index if they have one."""
-        pa = _formats.arrow()
+        pa = arrow()
         rows = self._rows(side)
-        parts = [_formats.table(file.read_bytes()) for file in self._files(side)]
+        blocks = [file.read_bytes() for file in self._files(side)]
         self._check_own()
-        if not parts:
+        if not blocks:
             return pa.table({}), {}, None
-        table = pa.concat_tables([part for part, _ in parts], promote_options="permissive")
+        table, form = _formats.whole_table(blocks)
         origins = dict(rows.origins)
         if rows.scores:
             origins["score"] = _tables.Origin(pa.float64(), pa.float64())
         if rows.keys is None:
-            table = _restoring.typed(table, origins, rows.texts) if parts[0][1] else table
+            if form in ("csv", "jsonl"):
+                table = _restoring.typed(table, origins, rows.texts, guess=form == "csv")
             return *_restoring.restore(table, origins), None
         numbers = table[ROW_NUMBER].cast(pa.int64())
         columns = {name: rows.keys[name].take(numbers) for name in rows.keys.column_names}

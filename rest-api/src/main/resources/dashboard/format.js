@@ -72,6 +72,9 @@ export function quantity(kind, amount) {
  */
 export function amountOf(kind, text) {
   const [, number, unit] = /^(\d+(?:\.\d+)?) ?([a-z]*?)(?:i?b)?$/.exec(text.toLowerCase()) ?? [];
+  // Many programs write months so.
+  if (kind === "SPAN" && /MS?$/.test(text)) return NaN;
+  if (kind === "SPAN" && unit === "w") return Math.round(Number(number) * 7 * UNITS.SPAN.d);
   return text === "0" ? 0 : Math.round(Number(number) * UNITS[kind][unit]);
 }
 

@@ -30,7 +30,22 @@ export function flat(spec) {
     `follower${name[0].toUpperCase()}${name.slice(1)}`,
     value,
   ]);
-  return Object.assign(own, reading, more, input, party, Object.fromEntries(followers));
+  return upgraded(Object.assign(own, reading, more, input, party, Object.fromEntries(followers)));
+}
+
+/**
+ * An earlier release wrote a join's spec out in full, with values that stood for "not given".
+ * @param {Record<string, unknown>} options
+ */
+function upgraded({ parquetCompression, parquetBlockRows, ...options }) {
+  if (!("version" in options) && "peerWorkers" in options && "endTime" in options) {
+    options.version = 2;
+    if (options.compression === "NONE") delete options.compression;
+    if (options.blockRows === 4096) delete options.blockRows;
+  }
+  if (parquetCompression) options.compression = parquetCompression;
+  if (parquetBlockRows) options.blockRows = parquetBlockRows;
+  return options;
 }
 
 /**
@@ -82,7 +97,7 @@ export function fromText({ kind }, text) {
         : refuse("a number of up to 15 digits");
     default: {
       const amount = amountOf(kind, text);
-      return Number.isNaN(amount) ? refuse(kind === "SPAN" ? "90s, 15m, 1h or 7d" : "512m or 2g") : amount;
+      return Number.isNaN(amount) ? refuse(kind === "SPAN" ? "90s, 15m, 1h, 7d or 2w" : "512m or 2g") : amount;
     }
   }
 }

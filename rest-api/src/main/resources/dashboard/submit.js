@@ -69,7 +69,6 @@ function specOf(options, before, typed) {
     // What is left alone stays exactly as it was, even where its text would read otherwise.
     if (text === toText(option, before[option.name])) continue;
     delete spec[option.name];
-    delete spec[`parquet${option.name[0].toUpperCase()}${option.name.slice(1)}`];
     try {
       if (text !== "") spec[option.name] = fromText(option, option.name === "separator" ? text : text.trim());
     } catch (error) {

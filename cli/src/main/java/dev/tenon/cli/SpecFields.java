@@ -27,6 +27,10 @@ final class SpecFields {
       Map.of(
           "null",
           "nulls",
+          "notNull",
+          "notNulls",
+          "followerNotNull",
+          "followerNotNulls",
           "type",
           "types",
           "orKey",

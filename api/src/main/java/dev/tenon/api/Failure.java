@@ -8,9 +8,9 @@ import java.nio.file.FileSystemException;
 import java.nio.file.InvalidPathException;
 import org.jspecify.annotations.Nullable;
 
-/** An error as it is stored and sent. A message is cut at 2,000 characters. */
+/** An error as it is stored and sent. A message is cut at 6,000 characters. */
 public record Failure(ErrorCode code, String message) {
-  private static final int MAX_MESSAGE = 2000;
+  private static final int MAX_MESSAGE = 6000;
 
   public Failure {
     message =

@@ -2,6 +2,7 @@ package dev.tenon.cli;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinSpec;
 import java.util.ArrayList;
@@ -124,8 +125,23 @@ final class JoinOptions {
   @Option(
       names = "--observed",
       paramLabel = "FROM..TO",
-      description = "Leave out leader rows whose window reaches outside these times.")
+      description =
+          "The times that the follower's log covers, or all. Leader rows whose window reaches"
+              + " outside are left out (default: up to its last time, if there are negatives).")
   @Nullable String observed;
+
+  @Option(
+      names = "--quiet",
+      split = ",",
+      paramLabel = "DAY",
+      description = "Dates or weekdays on which the follower's log is truly empty.")
+  @Nullable List<String> quiet;
+
+  @Option(
+      names = "--dates",
+      paramLabel = "MOMENT",
+      description = "Whether the follower's dates stand for the start or the end of their day.")
+  @Nullable Dates dates;
 
   @Option(
       names = "--from",

@@ -151,7 +151,7 @@ class ClusterPartiesTest {
             .with("blockRows", 10)
             .with("lateness", 60_000)
             .with("negativeRate", 1);
-    spec = joiner.timed() ? spec.with("window", 100_000) : spec;
+    spec = joiner.timed() ? spec.with("window", 100_000).with("observed", "all") : spec;
     for (String name : List.of("a", "b")) {
       List<String> lines =
           Files.readAllLines(Parties.log(dir.resolve(name + ".csv"), 1200, name.hashCode()));

@@ -103,7 +103,7 @@ class PrivateJoinTest {
         "--joiner stream --window 3m --negative-rate 1 --out-format tfrecord --observed"
             + " 1700000100..1700000900",
         "--joiner attribution --window 4m --negative-rate 1 --seed 7 --partitions 2 --from"
-            + " 1700000300 --to 1700000800"
+            + " 1700000300 --to 1700000800 --observed all"
       })
   void givesThePairsOfAPlainJoin(String given) throws Exception {
     List<String> options = List.of(given.split(" "));
@@ -114,6 +114,30 @@ class PrivateJoinTest {
     JoinReport alone = Cli.join(a, b, dir.resolve("alone"), options).report();
     assertThat(both.get(0).report().leader()).isEqualTo(alone.leader());
     assertThat(both.get(1).report().follower()).isEqualTo(alone.follower());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--private", "--share-keys"})
+  void bothPartiesCensorAtTheHourInWhichTheFollowersLogEnds(String mode) throws Exception {
+    String header = "example_id,event_time\n";
+    a =
+        Logs.write(
+            dir.resolve("a.csv"),
+            header
+                + "a,2024-03-01T10:00:00.000000500Z\n"
+                + "b,2024-03-01 10:45\n"
+                + "c,2024-03-01 10:55\n"
+                + "d,2024-03-01 10:56\n");
+    b =
+        Logs.write(
+            dir.resolve("b.csv"),
+            header + "a,2024-03-01T10:10:00.000000400Z\nc,2024-03-01 10:57\nz,2024-03-01 11:30\n");
+    List<String> options =
+        List.of(mode, "--joiner", "attribution", "--window", "10m", "--negative-rate", "1");
+    List<Cli> both = run(options, options);
+    assertThat(both.get(0).report().leader())
+        .isEqualTo(new JoinReport.Counts(4, 1, 1, 0, 0, 0, 2, 0));
+    assertThat(both.get(1).report().negatives()).isOne();
   }
 
   @Test

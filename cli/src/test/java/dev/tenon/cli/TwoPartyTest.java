@@ -62,7 +62,8 @@ class TwoPartyTest {
       strings = {
         "--partitions 5 --block-rows 100",
         "--key example_id,ad --duplicates last --negative-rate 0.5 --partitions 2",
-        "--joiner stream --window 10m --negative-rate 1 --out-format tfrecord --compression gzip",
+        "--joiner stream --window 10m --negative-rate 1 --observed ..1700002000 --out-format"
+            + " tfrecord --compression gzip",
         "--joiner attribution --or-key user,ad --window 20m --block-rows 50",
         "--or-key user --key-as sha256"
       })
@@ -156,7 +157,16 @@ class TwoPartyTest {
                 }
               });
       assertJoinsAsOne(
-          "--partitions", 3, "--block-rows", 100, "--joiner", "stream", "--negative-rate", 1);
+          "--partitions",
+          3,
+          "--block-rows",
+          100,
+          "--joiner",
+          "stream",
+          "--negative-rate",
+          1,
+          "--observed",
+          "all");
       mended.get(1, TimeUnit.SECONDS);
       assertThat(toFollower.seen())
           .contains("key00", "event_time")

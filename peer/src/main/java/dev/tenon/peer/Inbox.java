@@ -125,7 +125,7 @@ final class Inbox {
         .build();
   }
 
-  FinishPartitionResponse finish(int partition) throws IOException {
+  FinishPartitionResponse finish(int partition, long censored) throws IOException {
     Tail tail = tail(partition);
     if (!finished(partition, tail)
         && (party.side == Side.FOLLOWER
@@ -134,6 +134,7 @@ final class Inbox {
       if (party.side == Side.FOLLOWER) {
         mailbox.post(partition, tail.spans, tail.span.closing());
       } else {
+        mailbox.setCensored(partition, censored);
         mailbox.setBlocks(partition, tail.metas);
       }
       party.arrived(partition);

@@ -48,6 +48,7 @@ final class KeyBatch {
   private final BytesList ids;
   private final Int64List stamps;
   private final long[] micros;
+  private final int[] nanos;
 
   /** Takes a batch off a cursor that stands just before the index. */
   static PackedLiteExampleIds.Builder pack(KeyCursor cursor, int partition, long first)
@@ -57,6 +58,7 @@ final class KeyBatch {
     PackedLiteExampleIds.Builder packed =
         PackedLiteExampleIds.newBuilder().setPartitionId(partition).setBeginIndex(first);
     boolean stamped = false;
+    boolean fine = false;
     for (int bytes = 0;
         ids.getValueCount() < SENT_ROWS && bytes < SENT_BYTES && cursor.next();
         bytes += cursor.row.key.length) {
@@ -65,8 +67,12 @@ final class KeyBatch {
       stamps.addValue(row.stamp);
       stamped |= row.stamp != Times.NONE;
       if (row.micros != Times.NONE) {
-        packed.addMicros(row.micros);
+        packed.addMicros(row.micros).addNanos(row.nanos);
+        fine |= row.nanos != 0;
       }
+    }
+    if (!fine) {
+      packed.clearNanos();
     }
     Features.Builder columns =
         Features.newBuilder().putFeature(IDS, Feature.newBuilder().setBytesList(ids).build());
@@ -109,6 +115,7 @@ final class KeyBatch {
         columns.getFeatureOrDefault(TIMES, Feature.getDefaultInstance()).getInt64List();
     stamps = times.getValueCount() == rows() && !sorted ? times : Int64List.getDefaultInstance();
     micros = new long[plan.rule().timed() || plan.bounds() != null ? rows() : 0];
+    nanos = new int[micros.length];
     readTimes();
     need(
         !packed.hasWatermark() || packed.getWatermark() < MAX_MICROS,
@@ -142,6 +149,9 @@ final class KeyBatch {
       need(
           given || times.read(digits.clear().putDecimal(stamps.getValue(row))),
           "has a time of no known form");
+      nanos[row] =
+          !given ? times.nanos : timed < packed.getNanosCount() ? packed.getNanos(timed) : 0;
+      need(nanos[row] >= 0 && nanos[row] <= KeyRow.MAX_NANOS, "has a time out of range");
       micros[row] = given ? packed.getMicros(timed++) : times.micros;
       need(micros[row] > -MAX_MICROS && micros[row] < MAX_MICROS, "has a time out of range");
     }
@@ -204,6 +214,7 @@ final class KeyBatch {
       row.origin = packed.getBeginIndex() + at + 1;
       row.stamp = stamps.getValueCount() == 0 ? Times.NONE : stamps.getValue(at);
       row.micros = micros.length == 0 ? Times.NONE : micros[at];
+      row.nanos = micros.length == 0 ? 0 : nanos[at];
       keys.add(0, row);
     }
   }

@@ -57,7 +57,7 @@ final class KeyFlow implements Flow {
       next += batch.getExampleIdNum();
     }
     if (tail.last()) {
-      return line.finish(partition).getFinished();
+      return line.finish(partition, 0).getFinished();
     }
     if (toTenon && tail.watermark() > Long.MIN_VALUE) {
       send(

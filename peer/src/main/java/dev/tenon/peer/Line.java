@@ -128,8 +128,9 @@ final class Line implements AutoCloseable {
     return answer;
   }
 
-  FinishPartitionResponse finish(int partition) throws Declined {
-    FinishPartitionResponse answer = worker().finishPartition(about(partition));
+  FinishPartitionResponse finish(int partition, long censored) throws Declined {
+    FinishPartitionResponse answer =
+        worker().finishPartition(about(partition).toBuilder().setCensored(censored).build());
     accept(answer.getStatus());
     return answer;
   }

@@ -57,7 +57,9 @@ final class MetaFlow implements Flow {
                   SyncContent.newBuilder().setDataBlockMeta(meta.toByteString()), RowsHash.of(meta))
               .getDumpedIndex();
     }
-    finished = finished || (ended && line.finish(partition).getFinished());
+    finished =
+        finished
+            || (ended && line.finish(partition, inbox.mailbox.censored(partition)).getFinished());
     int now =
         finished ? Notices.ALL_WRITTEN : (int) Math.max(written, Math.min(blocks - 1, dumped) + 1);
     if (now > written) {

@@ -64,7 +64,7 @@ final class WorkerService extends DataJoinWorkerServiceGrpc.DataJoinWorkerServic
                 request.getDataSourceMeta(),
                 request.getRun(),
                 request.getPartitionId(),
-                Inbox::finish,
+                (inbox, partition) -> inbox.finish(partition, request.getCensored()),
                 refusal -> FinishPartitionResponse.newBuilder().setStatus(refusal).build()));
   }
 

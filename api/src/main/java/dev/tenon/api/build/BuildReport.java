@@ -52,6 +52,7 @@ public record BuildReport(
    * @param ages how many of those got one from within each span of their own time
    * @param input the fate of its rows. A label's is matched if it is credited, and any other if a
    *     leader row has its key.
+   * @param nans how many values a history has ignored for being NaN
    */
   public record Step(
       String name,
@@ -60,7 +61,8 @@ public record BuildReport(
       double share,
       List<JoinReport.Window> ages,
       JoinReport.Counts input,
-      JoinReport.Skipped skipped) {}
+      JoinReport.Skipped skipped,
+      long nans) {}
 
   /**
    * One column of the output.

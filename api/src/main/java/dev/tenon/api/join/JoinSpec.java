@@ -135,6 +135,8 @@ public record JoinSpec(
    * @param weightColumn the name under which each row's sampling weight is written
    * @param keyAs the steps by which a key is rewritten before it is matched
    * @param followerKeyAs empty where they are the leader's
+   * @param dates what the follower's dates stand for
+   * @param quiet the dates and weekdays on which the follower's log is truly empty
    */
   public record Options(
       @Nullable InputSpec input,
@@ -146,11 +148,16 @@ public record JoinSpec(
       @Nullable String weightColumn,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> keyAs,
       @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> followerKeyAs,
-      @Nullable PartySpec party) {
+      @Nullable PartySpec party,
+      @Nullable Dates dates,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> quiet) {
     public static final Options NONE =
-        new Options(null, null, null, null, null, List.of(), null, List.of(), List.of(), null);
+        new Options(
+            null, null, null, null, null, List.of(), null, List.of(), List.of(), null, null,
+            List.of());
 
     public Options {
+      quiet = requireNonNullElse(quiet, List.of());
       require = requireNonNullElse(require, List.of());
       keyAs = requireNonNullElse(keyAs, List.of());
       followerKeyAs = requireNonNullElse(followerKeyAs, List.of());
@@ -252,8 +259,8 @@ public record JoinSpec(
         "--negative-filter takes COLUMN=VALUE, and needs --negative-rate.");
     checks.need(
         "observed",
-        observed == null || observed.split("\\.\\.", -1).length == 2,
-        "--observed takes FROM..TO, such as 2024-01-01..2024-02-01.");
+        observed == null || observed.equals("all") || observed.split("\\.\\.", -1).length == 2,
+        "--observed takes all, or FROM..TO, such as 2024-01-01..2024-02-01.");
     checks.need(
         "stats",
         stats.size() <= 8 && stats.stream().allMatch(Objects::nonNull),

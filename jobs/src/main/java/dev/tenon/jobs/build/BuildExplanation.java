@@ -146,6 +146,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
         StepExplainer explainer =
             new StepExplainer(
                 step,
+                Origins.mayLabelItself(plan, number + 1),
                 leaders.get(at),
                 own,
                 rivals == null
@@ -207,7 +208,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
     JoinPlan.Negatives negatives = plan.recipe().negatives();
     return switch (plan.fate(leader.micros())) {
       case OUTSIDE -> "filtered: it lies outside --from and --to";
-      case CENSORED -> "censored: a label's window reaches outside observed";
+      case CENSORED -> "censored: a window reaches past the end of its log, or outside observed";
       case KEPT ->
           negatives == null
                   || marked

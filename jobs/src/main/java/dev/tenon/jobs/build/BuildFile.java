@@ -45,6 +45,7 @@ final class BuildFile {
           "seed",
           "weight-column",
           "zone",
+          "dates",
           "from",
           "to",
           "each",
@@ -82,7 +83,8 @@ final class BuildFile {
     Fields leader = top.object("leader", TableReader.OPTIONS);
     String time = requireNonNullElse(leader.optional("time"), InputOptions.USUAL_TIME);
     TableReader tables = new TableReader(places, zone, top.flag("skip-invalid", false));
-    List<Step> steps = new StepReader(places, tables).read(top, time);
+    StepReader reader = new StepReader(places, tables, top);
+    List<Step> steps = reader.read(time);
     long from = top.parsed("from", Long.MIN_VALUE, text -> Times.micros(text, zone));
     long to = top.parsed("to", Long.MAX_VALUE, text -> Times.micros(text, zone) - 1);
     if (from > to) {
@@ -127,7 +129,7 @@ final class BuildFile {
     }
     return new BuildPlan(
         new BuildPlan.Recipe(
-            tables.read(leader, timed ? time : null, leader.list("select")),
+            reader.table(leader, timed ? time : null, leader.list("select")),
             steps,
             negatives(steps),
             requireNonNullElse(top.optional("weight-column"), "weight"),

@@ -19,8 +19,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * {@code _tenon/build.json}: which build an output folder, or a day's, belongs to.
@@ -28,6 +30,7 @@ import java.util.function.Function;
  * @param scans by input. Each of the leader's is a partition of the output.
  * @param partitions in which keys meet. They change no byte of the output.
  * @param surveyed whether the shapes are final, as all days must share them
+ * @param rules the edition of the rules for labels and times that it follows; 0 up to a694828
  * @param leftOut by input, the columns that a day does not take, since earlier days lack them
  */
 record BuildManifest(
@@ -40,12 +43,14 @@ record BuildManifest(
     List<List<Manifest.Scan>> scans,
     int partitions,
     boolean surveyed,
+    int rules,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Integer, List<String>> leftOut) {
   BuildManifest {
     leftOut = leftOut == null ? Map.of() : leftOut;
   }
 
   static final int VERSION = 1;
+  private static final int RULES = 1;
 
   /** Of input. A partition's rows of one step should stay in the processor's caches. */
   private static final long PARTITION_BYTES = 6 << 20;
@@ -85,6 +90,7 @@ record BuildManifest(
         (int)
             Math.min(MAX_PARTITIONS, 1 + total / Math.min(PARTITION_BYTES, movement.rangeBytes())),
         plan.daily(),
+        RULES,
         leftOut);
   }
 
@@ -94,7 +100,34 @@ record BuildManifest(
 
   /** As its job stated it. */
   BuildPlan given() {
-    return BuildFile.read(spec).within(bounds);
+    // Under the first rules a capital M meant minutes.
+    return BuildFile.read(
+            rules > 0
+                ? spec
+                : Json.parse(
+                    spec.toString()
+                        .replaceAll("(\"(?i:window|delay|max[-_]?age)\":\"[0-9. ]+)M\"", "$1m\""),
+                    Json.class))
+        .within(bounds);
+  }
+
+  /** Whether it was built under the first rules, and its steps mean something else today. */
+  boolean isOutdated() {
+    if (rules > 0) {
+      return false;
+    }
+    BuildPlan plan = given();
+    return plan.steps().stream()
+        .anyMatch(
+            step ->
+                StepReader.sharesLabel(step, plan.steps())
+                    || (step.isLabel()
+                        && Objects.equals(step.table().time(), plan.table(0).time())
+                        && StepReader.overlap(step.table().path(), plan.table(0).path()))
+                    || Stream.concat(
+                            step.window().before().stream(),
+                            Stream.of(step.window().after(), step.window().delay()))
+                        .anyMatch(span -> span.days() > 0));
   }
 
   List<InputFile> files(int input) {

@@ -43,6 +43,7 @@ record BuildPlanner(
   Plan begin(
       Output output, BuildPlan bounded, BuildInputs inputs, Map<Integer, List<String>> leftOut)
       throws IOException {
+    BuildChecks.refuseSampledSteps(inputs.layout(bounded));
     BuildRun wanted =
         new BuildRun(
             storage,
@@ -110,6 +111,7 @@ record BuildPlanner(
       if (!wiring.stepsOf(wave).isEmpty()) {
         return perRange(BuildTask.Stage.PROBE, run, wave);
       }
+      new BuildChecks(run, run.layout()).refuseFaults();
       if (!plan.require().isEmpty() && plan.recipe().negatives() != null) {
         return perRange(BuildTask.Stage.COUNT, run, 0);
       }
@@ -150,10 +152,11 @@ record BuildPlanner(
                 if (read.invalid() > 0 && read.invalid() == read.rows()) {
                   throw badInput("Every row is invalid: %s.", read.firstFlaw());
                 }
-                read.refuseMixedTimes("time-format");
+
                 return layout.judge(input, read.notes());
               });
     }
+    run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
     run.publish(layout.shapes(), run.layoutFile());
     return perRange(BuildTask.Stage.PROBE, run, 0);
   }

@@ -20,10 +20,8 @@ import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
-import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Types;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,8 +30,6 @@ import java.util.Map;
 
 /** Sums up a run whose steps are all matched. */
 final class BuildReports {
-  /** The end of 1970. Any small number reads as an epoch time before it. */
-  private static final long EARLY_MICROS = Duration.ofDays(365).toMillis() * 1000;
 
   static final int VERSION = 1;
   private static final JoinReport.Skipped NOTHING = new JoinReport.Skipped(0, 0);
@@ -70,7 +66,8 @@ final class BuildReports {
                         0,
                         ages(step, Map.of()),
                         JoinReport.Counts.NONE,
-                        NOTHING))
+                        NOTHING,
+                        0))
             .toList(),
         List.of(),
         List.of(),
@@ -194,14 +191,7 @@ final class BuildReports {
                 .toList())
         .forEach(text -> warn(input, text));
     warnings.addAll(layout.judge(input, read.notes()));
-    if (input > 0
-        && layout.shapes().get(input).lineage().samplings().stream()
-            .anyMatch(sampling -> sampling.rate() < 1)) {
-      warn(
-          input,
-          "Its negatives were sampled, and no weight here makes up for the rows that it lacks; read"
-              + " the data from before the sampling.");
-    }
+
     return read;
   }
 
@@ -210,6 +200,7 @@ final class BuildReports {
     int input = number + 1;
     ScanSummary read = read(input);
     long found = 0;
+    long nans = 0;
     JoinReport.Counts counts = JoinReport.Counts.NONE;
     Map<String, Long> ages = new HashMap<>();
     Mismatch mismatch =
@@ -219,6 +210,7 @@ final class BuildReports {
       StepMatcher.Found part =
           run.read(run.countsOf(BuildRun.answers(number, partition)), StepMatcher.Found.class);
       found += part.found();
+      nans += part.nans();
       counts = counts.plus(part.input());
       part.ages().forEach((age, rows) -> ages.merge(age, rows, Long::sum));
       mismatch.sample(partition, part.unmatchedKeys());
@@ -230,7 +222,7 @@ final class BuildReports {
           partition++) {
         mismatch.search(partition, run.probesOf(number, partition));
       }
-      mismatch.causes(true).forEach(cause -> warn(input, cause));
+      mismatch.causes().forEach(cause -> warn(input, cause));
     }
     TimeSpan leaders =
         new TimeSpan(
@@ -241,8 +233,8 @@ final class BuildReports {
       warn(
           input,
           timed
-                  && (read.times().from() > step.last(leaders.to())
-                      || read.times().to() < step.first(leaders.from()))
+                  && (read.times().from() > step.window().last(leaders.to())
+                      || read.times().to() < step.window().start(leaders.from()))
               ? "No row is within reach in time: the leader has "
                   + leaders.text()
                   + " and this input "
@@ -251,26 +243,10 @@ final class BuildReports {
               : "No leader row found a value; check its key and its filter, or ask 'tenon explain'"
                   + " about one row.");
     }
-    // Such rows are all in every leader row's past, so they would show it the future.
-    if (found > 0 && timed && read.times().to() < EARLY_MICROS && leaders.from() >= EARLY_MICROS) {
+    if (nans > 0) {
       warn(
           input,
-          "Its times are "
-              + read.times().text()
-              + ", long before the leader's; if they are a spreadsheet's day numbers, write them as"
-              + " dates.");
-    }
-    if (timed
-        && step.isLabel()
-        && !layout.plan.daily()
-        && step.observed().to() == Long.MAX_VALUE
-        && step.last(leaders.to()) > read.times().to()) {
-      warn(
-          input,
-          "Some negatives may be false, since their window reaches past this input's last time;"
-              + " observed: '.."
-              + Times.text(read.times().to())
-              + "' leaves such rows out.");
+          String.format(Locale.ROOT, "%,d value(s) are NaN, and are ignored as nulls are.", nans));
     }
     return new BuildReport.Step(
         step.name(),
@@ -279,7 +255,8 @@ final class BuildReports {
         kept == 0 ? 0 : (double) found / kept,
         ages(step, ages),
         counts.plus(read.unused()),
-        skipped(input, read));
+        skipped(input, read),
+        nans);
   }
 
   private void warnOfNullKeys(int step) throws IOException {

@@ -157,6 +157,9 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         || !manifest.bounds().equals(other.manifest.bounds())) {
       return "other steps, options or bounds";
     }
+    if (manifest.isOutdated()) {
+      return "an earlier release's rules for ties and days";
+    }
     return manifest.reads(other.manifest.inputs())
         ? null
         : "other input files, or files that have changed since";
@@ -189,7 +192,9 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
   /** With what the scans have found. */
   BuildLayout layout() throws IOException {
     return new BuildLayout(
-        manifest.plan(), manifest.inputs().wiring(), List.of(read(layoutFile(), Shape[].class)));
+        Outlook.of(this).ending(manifest.plan()),
+        manifest.inputs().wiring(),
+        List.of(read(layoutFile(), Shape[].class)));
   }
 
   // Each of these names a file in the scratch folder, and with .json its counts in the run's.

@@ -11,7 +11,6 @@ import dev.tenon.join.build.RowWriter;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.build.StepMatcher;
 import dev.tenon.join.build.Wiring;
-import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
@@ -180,7 +179,7 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
                     () -> {
                       KeyChecks.refuseRepeats(
                           input,
-                          origin -> where(number + 1, readings, origin),
+                          new Origins(run, number + 1)::where,
                           "duplicates: first or last",
                           memory / 2,
                           staging.folder(),
@@ -188,21 +187,16 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
                       return input;
                     });
           }
-          return new StepMatcher(layout, number, memory, staging, this::keepAlive)
+          return new StepMatcher(
+                  layout,
+                  number,
+                  Origins.ownRows(run, layout.plan, number + 1),
+                  Outlook.of(run).rivals().get(number),
+                  memory,
+                  staging,
+                  this::keepAlive)
               .run(run.probesOf(number, partition), input, out);
         });
-  }
-
-  private String where(int input, Readings readings, long origin) {
-    List<Manifest.Scan> scans = run.manifest().scans().get(input);
-    int number =
-        (int) scans.stream().filter(scan -> scan.piece() <= KeyRow.file(origin)).count() - 1;
-    return run.manifest()
-            .files(input)
-            .get(KeyRow.file(origin) - scans.get(number).cutsBefore())
-            .path()
-        + ", row "
-        + (KeyRow.within(origin) + readings.of(number).rowsBefore());
   }
 
   private void write(int range) throws IOException {

@@ -121,7 +121,9 @@ record Calendar(
   /** Whether a step's {@code observed} says that its input's lost start is not needed. */
   boolean acceptsLoss(BuildPlan plan, int input) {
     Step step = input == 0 ? null : plan.steps().get(input - 1);
-    return step != null && (step.whole() || step.observed().from() > lost.get(input).start().to());
+    return step != null
+        && (step.observed().isWhole()
+            || step.observed().span().from() > lost.get(input).start().to());
   }
 
   String lossText(BuildPlan plan, int input) {

@@ -9,7 +9,6 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
-import dev.tenon.join.build.Step;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.records.block.Digest;
@@ -54,11 +53,17 @@ final class DayChoice {
   private final Calendar found;
 
   private final BuildLayout surveyed;
+  private final OpenDays open;
   private final Map<String, List<String>> remarks = new LinkedHashMap<>();
   private final Map<String, List<String>> warnings = new LinkedHashMap<>();
 
-  /** The facts are by input and file. */
-  DayChoice(Storage storage, BuildPlan plan, BuildInputs listed, List<List<FileFacts.Facts>> facts)
+  /** The facts are by input and file, and the time is in epoch microseconds. */
+  DayChoice(
+      Storage storage,
+      BuildPlan plan,
+      BuildInputs listed,
+      List<List<FileFacts.Facts>> facts,
+      long now)
       throws IOException {
     this.plan = plan;
     for (BuildRun run : BuildRun.under(storage, plan.out())) {
@@ -101,6 +106,7 @@ final class DayChoice {
             new ArrayList<>(),
             new ArrayList<>(),
             new ArrayList<>());
+    open = new OpenDays(plan, found, now);
   }
 
   Calendar decide() throws IOException {
@@ -219,25 +225,6 @@ final class DayChoice {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** Why a day cannot be written yet, or null. */
-  private @Nullable String whyOpen(TimeSpan day) {
-    for (int number = 0; number < plan.steps().size(); number++) {
-      Step step = plan.steps().get(number);
-      long known =
-          step.observed().to() != Long.MAX_VALUE ? step.observed().to() : timesOf(number + 1).to();
-      if (step.isLabel() && known <= step.last(day.to())) {
-        return "the label window is still open, as "
-            + step.name()
-            + (known == Long.MIN_VALUE ? " has no rows" : " ends at " + Times.text(known));
-      }
-    }
-    // With no label, the leader's last day is taken to be whole only if the user has named its end.
-    boolean growing =
-        plan.steps().stream().noneMatch(Step::isLabel)
-            && timesOf(0).to() < (plan.bounds().to() == Long.MAX_VALUE ? day.to() : day.from());
-    return growing ? "the leader's rows may be still to come" : null;
-  }
-
   /** Why a finished day cannot be redone, if it cannot. */
   private Optional<String> whyKept(FinishedDay day, Set<String> span) throws IOException {
     Optional<String> lack = day.lack();
@@ -246,7 +233,7 @@ final class DayChoice {
             ? lack.get()
             : !span.contains(day.date)
                 ? "it lies outside --from and --to"
-                : plan.keepFinished() ? "--keep-finished freezes it" : whyOpen(day.plan.bounds()));
+                : plan.keepFinished() ? "--keep-finished freezes it" : open.why(day.plan));
   }
 
   /**
@@ -277,10 +264,10 @@ final class DayChoice {
 
   private void decideNew(String date) {
     BuildPlan day = within(date);
-    String open = whyOpen(day.bounds());
-    found.days().put(date, open == null ? BuildReport.Outcome.WRITTEN : BuildReport.Outcome.OPEN);
-    if (open != null) {
-      note(remarks, date, "left out: " + open);
+    String why = open.why(day);
+    found.days().put(date, why == null ? BuildReport.Outcome.WRITTEN : BuildReport.Outcome.OPEN);
+    if (why != null) {
+      note(remarks, date, "left out: " + why);
       return;
     }
     for (int input = 0; input < plan.inputs(); input++) {

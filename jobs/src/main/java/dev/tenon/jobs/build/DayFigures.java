@@ -7,6 +7,7 @@ import dev.tenon.api.build.BuildReport;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.output.Requirements;
 import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.build.Step;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.Digest;
@@ -121,11 +122,13 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
     BuildReport.Step blank = BuildReports.blank(plan).steps().get(number);
     int input = number + 1;
     List<JoinReport.Counts> counts = days.stream().map(BuildReport.Step::input).toList();
-    // A label's row is credited on one day only. Any other row can serve many, which do not record
+    // With the last credit a row counts on one day only. Any other row can serve many, which do not
+    // record
     // which rows did.
     ToLongFunction<ToLongFunction<JoinReport.Counts>> overDays =
         figure ->
             plan.steps().get(number).isLabel()
+                    && plan.steps().get(number).credit() != Step.Credit.ALL
                 ? sum(counts, figure)
                 : counts.stream().mapToLong(figure).max().orElse(0);
     long matched = overDays.applyAsLong(JoinReport.Counts::matched);
@@ -157,6 +160,7 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
             invalid,
             censored,
             rows - used - invalid),
-        skipped(input));
+        skipped(input),
+        days.stream().mapToLong(BuildReport.Step::nans).max().orElse(0));
   }
 }

@@ -7,6 +7,7 @@ import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Sightings;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.input.Table;
@@ -66,7 +67,8 @@ public record DryRun(List<BuildReport.Column> columns, List<Read> inputs, boolea
                   0,
                   TimeSpan.EMPTY,
                   sample(storage, table, found, samples.size()),
-                  List.of())));
+                  List.of(),
+                  Sightings.NONE)));
     }
     BuildLayout layout = found.surveyed(samples);
     layout.check();

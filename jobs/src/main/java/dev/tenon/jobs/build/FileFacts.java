@@ -71,7 +71,9 @@ final class FileFacts {
   Calendar decide() throws IOException {
     if (!work.has(CALENDAR)) {
       BuildInputs inputs = inputs();
-      work.putJson(CALENDAR, new DayChoice(storage, given, inputs, all(inputs)).decide());
+      work.putJson(
+          CALENDAR,
+          new DayChoice(storage, given, inputs, all(inputs), context.now() * 1000).decide());
     }
     return calendar();
   }

@@ -8,6 +8,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.DayRows;
 import dev.tenon.records.input.ExcludedKeys;
 import dev.tenon.records.rows.Projection;
 import dev.tenon.records.storage.InputFile;
@@ -51,7 +52,8 @@ final class FinishedDay {
 
   /** Whether its columns mean something else than the job's would. */
   boolean hasOtherMeaning() {
-    return !run.manifest().given().recipe().meansTheSame(plan.recipe())
+    return run.manifest().isOutdated()
+        || !run.manifest().given().recipe().meansTheSame(plan.recipe())
         || !run.manifest().inputs().wiring().equals(now.inputs().wiring());
   }
 
@@ -60,7 +62,8 @@ final class FinishedDay {
    */
   boolean censorsOtherwise() {
     List<Step> before = run.manifest().given().steps();
-    ToLongFunction<Step> start = step -> Math.max(step.observed().from(), plan.bounds().from());
+    ToLongFunction<Step> start =
+        step -> Math.max(step.observed().span().from(), plan.bounds().from());
     return IntStream.range(0, before.size())
         .filter(step -> before.get(step).isLabel())
         .anyMatch(
@@ -103,7 +106,7 @@ final class FinishedDay {
     BuildReport report = run.read(run.report(), BuildReport.class);
     long rows = requireNonNull(fresh.get(input).beforeLists()).rows();
     if (input == 0) {
-      RowPrints.Dated ofDay = now.prints().get(0).dates().get(LocalDate.parse(date).toEpochDay());
+      DayRows ofDay = now.prints().get(0).dates().get(LocalDate.parse(date).toEpochDay());
       return Math.min(rows, ofDay == null ? 0 : ofDay.rows())
           < report.leader().written() + report.leader().thinned() + report.leader().censored();
     }

@@ -7,6 +7,7 @@ import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.time.TimeWindow;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.Formats;
@@ -14,7 +15,9 @@ import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,7 +37,22 @@ record InputSearch(BuildRun run, BuildLayout layout) {
    * @param passes whether its input's filter lets it through
    */
   record Found(
-      String file, long row, long micros, List<String> key, Slice packed, boolean passes) {}
+      String file,
+      long row,
+      long micros,
+      int nanos,
+      List<String> key,
+      Slice packed,
+      boolean passes) {
+    int compareTime(Found other) {
+      return TimeWindow.compare(micros, nanos, other.micros, other.nanos);
+    }
+
+    boolean isSameRow(Found other) {
+      return row == other.row
+          && Storage.real(Path.of(file)).equals(Storage.real(Path.of(other.file)));
+    }
+  }
 
   /** In the order of time, and then of the input. */
   List<Found> find(int input, Predicate<List<String>> wanted) throws IOException {
@@ -46,7 +64,7 @@ record InputSearch(BuildRun run, BuildLayout layout) {
       found = read(input, reading.unfiltered(), wanted, false);
       found.replaceAll(row -> passing.getOrDefault(List.of(row.file, row.row), row));
     }
-    found.sort(Comparator.comparingLong(Found::micros));
+    found.sort(Comparator.comparingLong(Found::micros).thenComparingInt(Found::nanos));
     return found;
   }
 
@@ -73,7 +91,14 @@ record InputSearch(BuildRun run, BuildLayout layout) {
               part.append(rows.row(), packed);
             }
             found.add(
-                new Found(file.path(), rows.number(), reader.row.micros, key, packed, passes));
+                new Found(
+                    file.path(),
+                    rows.number(),
+                    reader.row.micros,
+                    reader.row.nanos,
+                    key,
+                    packed,
+                    passes));
           }
           if (found.size() > MAX_ROWS) {
             throw badInput(

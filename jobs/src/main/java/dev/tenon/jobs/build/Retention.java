@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.Json;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.DayRows;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -46,11 +47,11 @@ record Retention(List<Log> logs) {
   }
 
   /**
-   * * A log is still the same after its step or its path has been renamed, but not after both.
+   * A log is still the same after its step or its path has been renamed, but not after both.
    *
    * @param days one with 0 rows had some at its time, and it is not known how far they went on
    */
-  record Log(String name, String path, List<RowPrints.Dated> days) {}
+  record Log(String name, String path, List<DayRows> days) {}
 
   static Retention read(Storage storage, BuildPlan plan, Collection<BuildRun> finished)
       throws IOException {
@@ -71,7 +72,7 @@ record Retention(List<Log> logs) {
               new Log(
                   old.name(input),
                   old.table(input).path(),
-                  List.of(new RowPrints.Dated(times.from(), 0))));
+                  List.of(new DayRows(times.from(), times.from(), 0))));
         }
       }
     }
@@ -89,10 +90,9 @@ record Retention(List<Log> logs) {
                 .noneMatch(other -> log.path.equals(plan.table(other).path())));
   }
 
-  private SortedMap<Long, RowPrints.Dated> seen(
-      BuildPlan plan, int input, Collection<RowPrints.Dated> more) {
+  private SortedMap<Long, DayRows> seen(BuildPlan plan, int input, Collection<DayRows> more) {
     ZoneId zone = ZoneId.of(plan.recipe().zone());
-    SortedMap<Long, RowPrints.Dated> seen = new TreeMap<>();
+    SortedMap<Long, DayRows> seen = new TreeMap<>();
     Stream.concat(
             logs.stream().filter(log -> isOf(log, plan, input)).flatMap(log -> log.days.stream()),
             more.stream())
@@ -102,8 +102,9 @@ record Retention(List<Log> logs) {
                     Calendar.epochDay(zone, day.earliest()),
                     day,
                     (one, other) ->
-                        new RowPrints.Dated(
+                        new DayRows(
                             Math.min(one.earliest(), other.earliest()),
+                            Math.max(one.latest(), other.latest()),
                             Math.max(one.rows(), other.rows()))));
     return seen;
   }
@@ -112,10 +113,10 @@ record Retention(List<Log> logs) {
   Retention plus(BuildPlan plan, List<RowPrints> inputs) {
     List<Log> all = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
-      List<RowPrints.Dated> days = new ArrayList<>(inputs.get(input).dates().values());
+      List<DayRows> days = new ArrayList<>(inputs.get(input).dates().values());
       TimeSpan lost = lost(plan, input, inputs.get(input)).start();
       if (!lost.none()) {
-        days.add(new RowPrints.Dated(lost.to(), 0));
+        days.add(new DayRows(lost.to(), lost.to(), 0));
       }
       all.add(
           new Log(
@@ -131,7 +132,7 @@ record Retention(List<Log> logs) {
    * nine in ten of its rows are.
    */
   Loss lost(BuildPlan plan, int input, RowPrints now) {
-    SortedMap<Long, RowPrints.Dated> seen =
+    SortedMap<Long, DayRows> seen =
         plan.table(input).time() == null ? new TreeMap<>() : seen(plan, input, List.of());
     LongFunction<TimeSpan> bounds =
         day -> Calendar.bounds(plan, LocalDate.ofEpochDay(day).toString());
@@ -139,10 +140,10 @@ record Retention(List<Log> logs) {
     long end = Long.MIN_VALUE;
     long had = 0;
     long has = 0;
-    for (Map.Entry<Long, RowPrints.Dated> entry : seen.entrySet()) {
+    for (Map.Entry<Long, DayRows> entry : seen.entrySet()) {
       long day = entry.getKey();
-      RowPrints.Dated was = entry.getValue();
-      RowPrints.Dated left = now.dates().getOrDefault(day, new RowPrints.Dated(Long.MAX_VALUE, 0));
+      DayRows was = entry.getValue();
+      DayRows left = now.dates().getOrDefault(day, new DayRows(Long.MAX_VALUE, Long.MIN_VALUE, 0));
       if (seen.subMap(day - GAP_DAYS, day).isEmpty()) {
         had = 0;
         has = 0;
@@ -150,7 +151,7 @@ record Retention(List<Log> logs) {
       boolean gone = left.rows() * 10 <= was.rows();
       if (gone && (has + left.rows()) * 10 <= had + was.rows()) {
         // After the last day that is known, more may have come and gone.
-        SortedMap<Long, RowPrints.Dated> later = now.dates().tailMap(day + 1);
+        SortedMap<Long, DayRows> later = now.dates().tailMap(day + 1);
         end =
             bounds
                 .apply(

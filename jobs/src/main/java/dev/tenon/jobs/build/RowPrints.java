@@ -10,6 +10,7 @@ import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.time.DayRows;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Projection;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * @param beforeLists the same with the listed rows
  * @param dates by the day of their own time, with the rows that a filter leaves out
  */
-record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, Dated> dates) {
+record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRows> dates) {
   /**
    * The rows that are within the reach of the days from {@code first} to {@code last}, which are
    * epoch days.
@@ -48,13 +49,6 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, Dated
   record Cell(long first, long last, long rows, long hashSum) {
     Cell plus(Cell more) {
       return new Cell(first, last, rows + more.rows, hashSum + more.hashSum);
-    }
-  }
-
-  /** The earliest time of some rows, and their number. */
-  record Dated(long earliest, long rows) {
-    Dated plus(Dated more) {
-      return new Dated(Math.min(earliest, more.earliest), rows + more.rows);
     }
   }
 
@@ -110,7 +104,7 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, Dated
     ZoneId zone = ZoneId.of(plan.recipe().zone());
     MessageDigest sha256 = Digest.sha256();
     Map<List<Long>, Cell> cells = new HashMap<>();
-    SortedMap<Long, Dated> dates = new TreeMap<>();
+    SortedMap<Long, DayRows> dates = new TreeMap<>();
     boolean timed = plan.table(input).time() != null;
     try (Rows rows = RowFiles.open(storage, file.toPath(), reading.with(Reading.Use.FIELDS))) {
       for (long count = 0; rows.next(); count++) {
@@ -132,7 +126,7 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, Dated
                 first, last, 1, hash(sha256, reader.row, Projection.fields(rows, reading.spec()))),
             Cell::plus);
         if (timed) {
-          dates.merge(Calendar.epochDay(zone, time), new Dated(time, 1), Dated::plus);
+          dates.merge(Calendar.epochDay(zone, time), new DayRows(time, time, 1), DayRows::plus);
         }
       }
     }
@@ -161,8 +155,8 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, Dated
   }
 
   static RowPrints sum(List<RowPrints> files) {
-    SortedMap<Long, Dated> dates = new TreeMap<>();
-    files.forEach(file -> file.dates.forEach((day, rows) -> dates.merge(day, rows, Dated::plus)));
+    SortedMap<Long, DayRows> dates = new TreeMap<>();
+    files.forEach(file -> file.dates.forEach((day, rows) -> dates.merge(day, rows, DayRows::plus)));
     return new RowPrints(sum(files, RowPrints::cells), sum(files, RowPrints::beforeLists), dates);
   }
 

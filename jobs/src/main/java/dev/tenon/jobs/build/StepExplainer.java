@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.join.build.Step;
 import dev.tenon.join.plan.Rule;
+import dev.tenon.join.time.TimeWindow;
+import dev.tenon.records.rows.Span;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -18,6 +20,7 @@ final class StepExplainer {
   InputSearch.@Nullable Found taken;
 
   private final Step step;
+  private final boolean mayLabelItself;
   private final InputSearch.Found leader;
   private final List<InputSearch.Found> rows;
   private final @Nullable List<InputSearch.Found> rivals;
@@ -30,10 +33,12 @@ final class StepExplainer {
    */
   StepExplainer(
       Step step,
+      boolean mayLabelItself,
       InputSearch.Found leader,
       List<InputSearch.Found> rows,
       @Nullable List<InputSearch.Found> rivals) {
     this.step = step;
+    this.mayLabelItself = mayLabelItself;
     this.leader = leader;
     this.rows = rows;
     this.rivals = rivals;
@@ -49,23 +54,39 @@ final class StepExplainer {
     if (!row.passes()) {
       return "filtered by where or exclude-keys";
     }
-    if (row.micros() < step.first(leader.micros())) {
+    if (step.kind() == Step.Kind.LOOKUP) {
+      return null;
+    }
+    if (mayLabelItself && row.isSameRow(leader)) {
+      return "it is the leader row itself";
+    }
+    TimeWindow window = step.window();
+    if (window.startsAfter(leader.micros(), leader.nanos(), row.micros(), row.nanos())) {
       return step.isLabel()
-          ? "before the leader row"
+          ? (row.compareTime(leader) == 0
+              ? "at the leader row's own time"
+              : "before the leader row")
           : step.kind() == Step.Kind.LATEST ? "older than max-age" : "before the longest window";
     }
-    if (row.micros() > step.last(leader.micros())) {
+    if (window.endsBefore(leader.micros(), leader.nanos(), row.micros(), row.nanos())) {
       return step.isLabel()
           ? "after the window"
-          : row.micros() > leader.micros()
+          : row.compareTime(leader) > 0
               ? "in the leader row's future"
-              : step.delay() > 0 ? "not known yet, by the delay" : "at the leader row's own time";
+              : !window.delay().equals(Span.ZERO)
+                  ? "not known yet, by the delay"
+                  : "at the leader row's own time";
     }
     InputSearch.Found owner =
-        rivals == null
+        rivals == null || step.credit() == Step.Credit.ALL
             ? leader
             : rivals.stream()
-                .filter(rival -> rival.passes() && rival.micros() <= row.micros())
+                .filter(
+                    rival ->
+                        rival.passes()
+                            && !(mayLabelItself && rival.isSameRow(row))
+                            && !window.startsAfter(
+                                rival.micros(), rival.nanos(), row.micros(), row.nanos()))
                 .reduce(leader, (earlier, later) -> later);
     return owner.file().equals(leader.file()) && owner.row() == leader.row()
         ? null
@@ -83,17 +104,27 @@ final class StepExplainer {
       case LATEST ->
           isTaken
               ? "taken"
-              : row.micros() == requireNonNull(taken).micros()
+              : row.compareTime(requireNonNull(taken)) == 0
                   ? "not taken: a later row of the input has the same time"
                   : "not taken: a newer row is known";
       case HISTORY ->
           "counts in "
               + step.measures().stream()
-                  .filter(measure -> row.micros() > step.last(leader.micros()) - measure.window())
+                  .filter(
+                      measure ->
+                          TimeWindow.compare(
+                                  row.micros(),
+                                  row.nanos(),
+                                  measure
+                                      .window()
+                                      .before(
+                                          step.window().end(leader.micros()), step.window().zone()),
+                                  leader.nanos())
+                              >= 0)
                   .map(Step.Measure::name)
                   .collect(Collectors.joining(", "));
       case LABEL ->
-          rivals == null
+          rivals == null && step.credit() != Step.Credit.ALL
               ? "in the window; a later leader row may have the credit, which is not shown for a"
                   + " key from another step"
               : isTaken ? "credited, and taken as the earliest" : "credited too";

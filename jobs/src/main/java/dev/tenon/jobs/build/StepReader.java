@@ -3,34 +3,44 @@ package dev.tenon.jobs.build;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.tenon.api.join.Dates;
 import dev.tenon.join.build.Places;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.keys.KeySteps;
+import dev.tenon.join.plan.Observed;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.TimeWindow;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.rows.Composer;
-import java.time.Duration;
+import dev.tenon.records.rows.Span;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the steps under a build's {@code add}. */
-record StepReader(Places places, TableReader tables) {
+record StepReader(Places places, TableReader tables, Fields top) {
   private static final int MAX_STEPS = 100;
-  private static final long LABEL_WINDOW = Duration.ofDays(7).toMillis() * 1000;
+  private static final Span LABEL_WINDOW = Span.of("7d");
   private static final List<String> STEP =
       List.of("name", "key", "leader-key", "key-as", "leader-key-as", "prefix");
 
-  List<Step> read(Fields top, String leaderTime) {
+  List<Step> read(String leaderTime) {
     JsonNode add = top.needed("add");
     if (!add.isArray() || add.isEmpty() || add.size() > MAX_STEPS) {
       throw top.refusal(
           "add", "'add' takes a list of 1 to " + MAX_STEPS + " steps, each after a dash.");
     }
     List<Step> steps = new ArrayList<>();
+    List<Fields> written = new ArrayList<>();
     for (JsonNode entry : add) {
       Fields holder =
           new Fields(
@@ -44,14 +54,53 @@ record StepReader(Places places, TableReader tables) {
             "Each step is one of lookup, latest, history and label, after a dash of its own.");
       }
       Step.Kind kind = Step.Kind.valueOf(holder.names().get(0).toUpperCase(Locale.ROOT));
+      written.add(holder.object(kind.word(), known(kind)));
       steps.add(
           step(
               kind,
-              holder.object(kind.word(), known(kind)),
+              written.get(steps.size()),
               leaderTime,
               steps.stream().map(Step::name).toList()));
     }
-    return steps;
+    return IntStream.range(0, steps.size())
+        .mapToObj(
+            at ->
+                !written.get(at).has("strict") && sharesLabel(steps.get(at), steps)
+                    ? steps.get(at).strict()
+                    : steps.get(at))
+        .toList();
+  }
+
+  /**
+   * Whether a {@code latest} could take the very row that a label counts, at the leader row's own
+   * time.
+   */
+  static boolean sharesLabel(Step step, List<Step> all) {
+    return step.kind() == Step.Kind.LATEST
+        && step.window().delay().equals(Span.ZERO)
+        && all.stream()
+            .anyMatch(
+                label ->
+                    label.isLabel()
+                        && label.window().withStart()
+                        && overlap(label.table().path(), step.table().path()));
+  }
+
+  /** Whether two inputs, as they are written, can have a file in common. */
+  static boolean overlap(String one, String other) {
+    return holds(one, other) || holds(other, one);
+  }
+
+  private static boolean holds(String outer, String inner) {
+    Path path = Path.of(inner).normalize();
+    String pattern = Path.of(outer).normalize().toString();
+    try {
+      return path.startsWith(pattern)
+          || FileSystems.getDefault().getPathMatcher("glob:" + pattern).matches(path);
+    } catch (PatternSyntaxException e) {
+      // It is the name of a file, and no glob.
+      return false;
+    }
   }
 
   private static List<String> known(Step.Kind kind) {
@@ -59,10 +108,11 @@ record StepReader(Places places, TableReader tables) {
     known.addAll(STEP);
     known.addAll(
         switch (kind) {
-          case LOOKUP -> List.of("duplicates");
-          case LATEST -> List.of("max-age", "strict", "delay", "observed");
-          case HISTORY -> List.of("columns", "delay", "observed");
-          case LABEL -> List.of("window", "mark", "count", "observed");
+          case LOOKUP -> List.of("duplicates", "observed");
+          case LATEST -> List.of("max-age", "strict", "delay", "observed", "quiet", "dates");
+          case HISTORY -> List.of("columns", "delay", "observed", "quiet", "dates");
+          case LABEL ->
+              List.of("window", "mark", "count", "credit", "strict", "observed", "quiet", "dates");
         });
     known.removeAll(
         kind == Step.Kind.LOOKUP
@@ -89,23 +139,22 @@ record StepReader(Places places, TableReader tables) {
                 .toList()
             : fields.list("select");
     boolean addsNone = select.isEmpty() && (kind == Step.Kind.HISTORY || fields.has("select"));
-    long delay = fields.span("delay", 0);
-    long span =
-        switch (kind) {
-          case LOOKUP, LATEST -> fields.span("max-age", Step.ANY_AGE);
-          case HISTORY -> measures.stream().mapToLong(Step.Measure::window).max().orElseThrow();
-          case LABEL -> fields.span("window", LABEL_WINDOW);
-        };
-    if (kind == Step.Kind.LATEST && span < delay) {
+    Step.Credit credit =
+        fields.has("credit")
+            ? fields.choice("credit", Step.Credit.LAST, List.of(Step.Credit.values()))
+            : null;
+    Fields dated = fields.has("dates") ? fields : top;
+    Observed observed =
+        fields.parsed("observed", Observed.UNSTATED, text -> Observed.of(text, tables.zone()));
+    if (kind == Step.Kind.LOOKUP && !observed.span().equals(TimeSpan.ALL)) {
       throw fields.refusal(
-          "max-age",
-          "'max-age' counts from the leader row's time, so it must be at least 'delay'.");
+          "observed", "A lookup knows no time, so its 'observed' can only be all.");
     }
-    boolean whole = kind != Step.Kind.LABEL && "all".equals(fields.optional("observed"));
+    List<String> quiet = fields.list("quiet");
     return new Step(
         kind,
         name(fields, taken),
-        tables.read(
+        table(
             fields,
             kind == Step.Kind.LOOKUP
                 ? null
@@ -121,17 +170,58 @@ record StepReader(Places places, TableReader tables) {
             "duplicates",
             Rule.Duplicates.ERROR,
             List.of(Rule.Duplicates.FIRST, Rule.Duplicates.LAST, Rule.Duplicates.ERROR)),
-        delay,
-        span,
-        fields.flag("strict", false),
-        whole
-            ? TimeSpan.ALL
-            : fields.parsed(
-                "observed", TimeSpan.ALL, text -> TimeSpan.observed(text, tables.zone())),
-        whole,
+        window(kind, fields, measures, credit),
+        credit,
+        dated.has("dates") ? dated.choice("dates", Dates.START, List.of(Dates.values())) : null,
+        places.at(fields.pathOf("quiet"), () -> observed.withQuiet(quiet)),
         kind == Step.Kind.LABEL ? requireNonNullElse(fields.optional("mark"), Composer.JOINED) : "",
         fields.optional("count"),
         measures);
+  }
+
+  /** Its zone is null where nothing names one, since that is not the same as saying UTC. */
+  Step.Table table(Fields fields, @Nullable String time, List<String> select) {
+    Step.Table table = tables.read(fields, time, select);
+    return fields.has("zone") || top.has("zone") ? table : table.with("zone", null);
+  }
+
+  private TimeWindow window(
+      Step.Kind kind, Fields fields, List<Step.Measure> measures, Step.@Nullable Credit credit) {
+    ZoneId zone = ZoneId.of(tables.zone());
+    Span delay = span(fields, "delay", Span.ZERO);
+    Span age = span(fields, "max-age", Span.ALL);
+    if (age.usualMicros() < delay.usualMicros()) {
+      throw fields.refusal(
+          "max-age",
+          "'max-age' counts from the leader row's time, so it must be at least 'delay'.");
+    }
+    boolean strict = fields.flag("strict", false);
+    return switch (kind) {
+      case LOOKUP, LATEST ->
+          new TimeWindow(zone, delay, List.of(age), Span.ZERO, false, true, !strict);
+      case HISTORY ->
+          new TimeWindow(
+              zone,
+              delay,
+              measures.stream().map(Step.Measure::window).distinct().toList(),
+              Span.ZERO,
+              true,
+              true,
+              false);
+      case LABEL ->
+          new TimeWindow(
+              zone,
+              Span.ZERO,
+              List.of(),
+              span(fields, "window", LABEL_WINDOW),
+              false,
+              !strict,
+              credit != Step.Credit.ALL);
+    };
+  }
+
+  private Span span(Fields fields, String name, Span otherwise) {
+    return fields.parsed(name, otherwise, Span::of).in(ZoneId.of(tables.zone()));
   }
 
   private List<String> keyAs(Fields fields, String name, List<String> columns) {
@@ -199,7 +289,7 @@ record StepReader(Places places, TableReader tables) {
               column.getKey(),
               Step.Statistic.valueOf(asked.get(0).toUpperCase(Locale.ROOT)),
               source.equals("*") ? null : source,
-              fields.span("window", 0)));
+              fields.text("window").equals("all") ? Span.ALL : span(fields, "window", Span.ZERO)));
     }
     return measures;
   }

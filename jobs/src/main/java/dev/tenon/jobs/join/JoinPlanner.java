@@ -11,6 +11,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.InputFaults;
+import dev.tenon.jobs.join.driver.JoinChecks;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.Plans;
@@ -34,6 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 
 /** Decides a join's next stage, from the stages that have run and from what its run has stored. */
 final class JoinPlanner {
@@ -59,6 +61,7 @@ final class JoinPlanner {
     Run wanted = new Run(storage, Plans.output(plan), InputPlan.of(storage, movement, context));
     role.prepare(wanted, context);
     Run run = OutputClaim.take(wanted, plan.output().overwrite(), context);
+    run.settleAs(wanted);
     declare(run);
     role.open(run, context);
     // Where every partition is there, the tasks only enter its blocks in this job's index.
@@ -96,6 +99,9 @@ final class JoinPlanner {
           ? perPartition(JoinStage.JOIN, run)
           : towardsJoin(run);
     }
+    if (done.get(done.size() - 1) == JoinStage.JOIN) {
+      refusing(run, () -> Reports.refuseMisplacedKeys(run, role));
+    }
     if (!done.contains(JoinStage.INDEX) && run.stages()) {
       StagedBlocks.publish(run, context);
       return single(JoinStage.INDEX, run);
@@ -129,6 +135,7 @@ final class JoinPlanner {
       if (reading.isPresent()) {
         return reading.get();
       }
+      refusing(run, () -> new JoinChecks(run).afterSearch(role, context.now() * 1000));
       run.publish(surveyed(run), run.layoutFile());
       Optional<Role.Stage> own = role.nextStage(run, context.stages());
       if (own.isPresent()) {
@@ -177,9 +184,11 @@ final class JoinPlanner {
               false));
     }
     if (!done.contains(JoinStage.CHECK)) {
-      refuseFaults(run);
+      refusing(run, () -> refuseFaults(run));
     }
-    return InputCheck.needed(plan, run.isWaiting()) ? checkOnce(run) : Optional.empty();
+    return InputCheck.needed(plan, run.isWaiting()) || !new JoinChecks(run).rivals().none()
+        ? checkOnce(run)
+        : Optional.empty();
   }
 
   private Optional<Plan> checkOnce(Run run) {
@@ -196,16 +205,21 @@ final class JoinPlanner {
   }
 
   private void refuseFaults(Run run) throws IOException {
-    try {
-      Layout layout = surveyed(run);
-      new Conversions(plan, layout).refuseColumns();
-      for (Side side : Side.values()) {
-        ScanSummary read = new Scans(run).total(side);
-        if (read.invalid() > 0 && read.invalid() == read.rows()) {
-          throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
-        }
-        InputFaults.refuse(run.storage(), plan, layout, side, read);
+    Layout layout = surveyed(run);
+    new Conversions(plan, layout).refuseColumns();
+    for (Side side : Side.values()) {
+      ScanSummary read = new Scans(run).total(side);
+      if (read.invalid() > 0 && read.invalid() == read.rows()) {
+        throw badInput("Every row of the %s is invalid: %s.", side.word(), read.firstFlaw());
       }
+      InputFaults.refuse(run.storage(), plan, layout, side, read);
+    }
+    new JoinChecks(run).afterScans(role, context.now() * 1000);
+  }
+
+  private static void refusing(Run run, IORunnable check) throws IOException {
+    try {
+      check.run();
     } catch (TenonException e) {
       if (e.code() == ErrorCode.BAD_INPUT) {
         run.refuse();

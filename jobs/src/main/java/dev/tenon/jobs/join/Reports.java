@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join;
 
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.JobView;
@@ -49,6 +50,15 @@ final class Reports {
             run.columnsFile());
       }
       JoinReport report = sumUp(run, role, true);
+      JoinReport.Counts leader = report.leader();
+      if (leader.censored() > 0
+          && leader.matched() + leader.unmatched() + leader.duplicate() == 0) {
+        run.refuse();
+        throw badInput(
+            "Every leader row is censored, since its window reaches past the end of the follower's"
+                + " log or outside --observed. Wait for more rows or shorten the window, or give"
+                + " the follower --observed all if nothing more will come.");
+      }
       required.judge(report);
       if (report.blocks() == 0) {
         run.publishEmpty(run.layout().forms(plan));
@@ -93,15 +103,49 @@ final class Reports {
     return sumUp(run, role, false);
   }
 
+  private static Mismatch mismatch(JoinPlan plan) {
+    return new Mismatch(
+        "the follower",
+        plan.options(plan.party() == Side.FOLLOWER ? Side.FOLLOWER : Side.LEADER).keys());
+  }
+
+  private static void search(Run run, Role role, Mismatch mismatch) throws IOException {
+    if (!role.grows(run)
+        && !run.manifest().plan().link().isPrivate()
+        && mismatch.hasSamples()
+        && new Scans(run).hasKeys()) {
+      for (int partition : run.manifest().partitions()) {
+        mismatch.search(partition, role.leaderKeys(run, partition));
+      }
+    }
+  }
+
+  /**
+   * Partitions that another program has made may put one key in two places. It follows their last
+   * block.
+   */
+  static void refuseMisplacedKeys(Run run, Role role) throws IOException {
+    JoinPlan plan = run.manifest().plan();
+    if ((run.manifest().folders() || plan.party() == Side.FOLLOWER)
+        && run.manifest().partitions().size() > 1
+        && !run.isFinished()) {
+      Mismatch mismatch = mismatch(plan);
+      for (int partition : run.manifest().partitions()) {
+        mismatch.sample(
+            partition,
+            run.read(run.joinedFile(partition), Run.Joined.class).tally().unmatchedKeys());
+      }
+      search(run, role, mismatch);
+      mismatch.refuseMisplaced();
+    }
+  }
+
   private static JoinReport sumUp(Run run, Role role, boolean written) throws IOException {
     JoinPlan plan = run.manifest().plan();
     boolean grows = role.grows(run);
     Tally tally = Tally.NONE;
     Digest digest = new Digest();
-    Mismatch mismatch =
-        new Mismatch(
-            "the follower",
-            plan.options(plan.party() == Side.FOLLOWER ? Side.FOLLOWER : Side.LEADER).keys());
+    Mismatch mismatch = mismatch(plan);
     // Where keys came step by step, each partition says what it has read.
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
@@ -131,17 +175,8 @@ final class Reports {
     Role.Findings findings = role.findings(run);
     tally = tally.plus(Tally.ofLeader(0, 0, findings.leader()));
     Warnings warnings = new Warnings(plan, tally, leaders, followers);
-    boolean several =
-        (run.manifest().folders() || plan.party() == Side.FOLLOWER)
-            && run.manifest().partitions().size() > 1;
-    if (!grows
-        && !plan.link().isPrivate()
-        && mismatch.hasSamples()
-        && (several || warnings.few())
-        && new Scans(run).hasKeys()) {
-      for (int partition : run.manifest().partitions()) {
-        mismatch.search(partition, role.leaderKeys(run, partition));
-      }
+    if (warnings.few()) {
+      search(run, role, mismatch);
     }
     Map<String, Long> byWindow = tally.windows();
     List<JoinReport.Window> windows =

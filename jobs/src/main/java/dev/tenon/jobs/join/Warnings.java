@@ -42,18 +42,7 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
       all.addAll(Notes.warnings(side.pick(leader, follower).notes()));
       all.addAll(conversions.judge(side, side.pick(leader, follower).notes()));
     }
-    tally
-        .placeholders()
-        .forEach(
-            (key, pairs) ->
-                all.add(
-                    String.format(
-                        Locale.ROOT,
-                        "The key '%s' gives %,d pair(s), and looks like a stand-in for a lost or"
-                            + " missing one; if so, pass --null '%s'.",
-                        key,
-                        pairs,
-                        key)));
+
     if (tally.pairs() == 0 && plan.link().isPrivate()) {
       all.add("No rows matched.");
     } else if (tally.pairs() == 0) {
@@ -73,7 +62,7 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
                   + (plan.rule().timed() ? ", and that their times have one --zone and unit" : "")
                   + ", or ask 'tenon explain' about one key.");
     }
-    all.addAll(mismatch.causes(few()));
+    all.addAll(mismatch.causes());
     if (plan.rule().timed() && !leader.times().none() && !follower.times().none()) {
       addTimes(all);
     }
@@ -125,31 +114,11 @@ record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary foll
                   ? "; this looks like seconds against milliseconds."
                   : "."));
     } else if (few()
-        && plan.observed() == null
+        && tally.leader().censored() == 0
         && reachable > 2 * (tally.follower().matched() + tally.follower().duplicate())) {
       all.add(
           String.format(
               Locale.ROOT, "%,d follower rows would match with a wider --window.", reachable));
-    }
-    TimeSpan negatives = tally.negativeTimes();
-    // With --from, the follower's earlier rows may just have gone unread.
-    TimeSpan covered =
-        plan.bounds() != null && plan.bounds().from() != Long.MIN_VALUE
-            ? new TimeSpan(Long.MIN_VALUE, seen.to())
-            : seen;
-    // A private leader does not tell the times of most negatives.
-    boolean doubtful =
-        plan.link().isPrivate()
-            ? tally.negatives() > 0
-            : !negatives.none()
-                && !(covered.covers(negatives.from(), rule)
-                    && covered.covers(negatives.to(), rule));
-    if (plan.observed() == null && doubtful) {
-      all.add(
-          "Some negatives may be false, since their window reaches outside the follower's times;"
-              + " --observed "
-              + seen.text()
-              + " leaves such rows out.");
     }
   }
 }

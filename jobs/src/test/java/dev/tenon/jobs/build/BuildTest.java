@@ -167,7 +167,7 @@ i3,2024-03-02T10:00:00Z,,0,,
   }
 
   @Test
-  void floatsThatAreNotFiniteSpoilOnlyTheWindowsThatHoldThem() throws IOException {
+  void anInfinitySpoilsOnlyTheWindowsThatHoldIt() throws IOException {
     builds.write("at.csv", "k,ts\na,3\na,5\na,7\na,9\n");
     builds.write(
         "values.csv",
@@ -178,7 +178,7 @@ i3,2024-03-02T10:00:00Z,,0,,
     assertThat(builds.rows())
         .containsExactly(
             "{'k':'a','s':'Infinity'}",
-            "{'k':'a','s':'NaN'}",
+            "{'k':'a','s':0.0}",
             "{'k':'a','s':1.0E300}",
             "{'k':'a','s':0.30000000000000004}");
   }
@@ -202,7 +202,7 @@ i3,2024-03-02T10:00:00Z,,0,,
     BuildReport second =
         builds.ok(
             "'leader': {'input': 'first', 'time': 'ts'}, 'add': [{'label': {'input': 'bought.csv',"
-                + " 'key': 'id', 'mark': 'bought'}}], 'negative-rate': 0.25");
+                + " 'key': 'id', 'mark': 'bought', 'observed': 'all'}}], 'negative-rate': 0.25");
 
     assertThat(builds.rows().stream().map(row -> row.substring(row.indexOf("'joined"))).distinct())
         .containsExactlyInAnyOrder(
@@ -221,7 +221,11 @@ i3,2024-03-02T10:00:00Z,,0,,
   void whateverFollowsFromALabelIsALabelUnlessADelayMakesItKnown() throws IOException {
     builds.ok(BUILD + ", 'out': 'first', 'out-format': 'csv', 'negative-rate': 0.999");
     builds.write("kinds.csv", "dwell,kind\n7,long\n");
-    String earlier = "'input': 'first', 'key': 'user', ";
+    assertThat(
+            builds.refused(
+                LEADER + "'add': [{'latest': {'input': 'first', 'key': 'user', 'select': []}}]"))
+        .contains("has had its negatives sampled", "observed: all");
+    String earlier = "'input': 'first', 'key': 'user', 'observed': 'all', ";
     BuildReport report =
         builds.ok(
             "'leader': {'input': 'first', 'time': 'ts', 'select': 'id'}, 'add': [{'lookup':"
@@ -242,8 +246,6 @@ i3,2024-03-02T10:00:00Z,,0,,
                 .filter(BuildReport.Column::label)
                 .map(BuildReport.Column::name))
         .containsExactly("kind", "now_joined", "soon_joined", "clicks");
-    assertThat(report.warnings())
-        .anyMatch(warning -> warning.startsWith("first: Its negatives were sampled"));
   }
 
   @Test
@@ -252,9 +254,9 @@ i3,2024-03-02T10:00:00Z,,0,,
     builds.write("lands.csv", "code,land\n+44,uk\n");
     builds.ok(
         LEADER
-            + "'add': [{'history': {'input': 'calls.csv', 'key': 'user', 'columns': {'code':"
-            + " {'last': 'code', 'window': '1d'}}}}, {'lookup': {'input': 'lands.csv', 'key':"
-            + " 'code'}}]");
+            + "'add': [{'history': {'input': 'calls.csv', 'dates': 'start', 'key': 'user',"
+            + " 'columns': {'code': {'last': 'code', 'window': '1d'}}}}, {'lookup': {'input':"
+            + " 'lands.csv', 'key': 'code'}}]");
     assertThat(builds.rows().get(0)).endsWith("'code':'+44','land':'uk'}");
   }
 
@@ -302,16 +304,6 @@ i3,2024-03-02T10:00:00Z,,0,,
         .containsExactly(1, 0);
   }
 
-  @Test
-  void warnsOfASpreadsheetsDayNumbers() throws IOException {
-    builds.write("serial.csv", "user,ts,city\nann,45292,Oslo\n");
-    assertThat(
-            builds
-                .ok(LEADER + "'add': [{'latest': {'input': 'serial.csv', 'key': 'user'}}]")
-                .warnings())
-        .anyMatch(warning -> warning.contains("day numbers"));
-  }
-
   private static List<String> days(BuildReport report) {
     return report.days().stream()
         .map(day -> day.date() + " " + day.outcome() + " " + day.rows())
@@ -356,7 +348,7 @@ i3,2024-03-02T10:00:00Z,,0,,
   @Test
   void explainNamesTheRowThatWasTakenAndWhyItsNeighboursWereNot() throws IOException {
     builds.write("shown.csv", "id,ts,user\ni1,100,ann\ni1,200,ann\n");
-    builds.write("clicks.csv", "id,ts,dwell\ni1,90,1\ni1,110,2\ni1,120,3\ni1,210,4\n");
+    builds.write("clicks.csv", "id,ts,dwell\ni1,90,1\ni1,110,2\ni1,120,3\ni1,210,4\ni9,9000,5\n");
     builds.write(
         "homes.csv", "user,ts,city\nann,10,Rome\nann,50,Oslo\nann,60,test\nann,150,Bern\n");
     builds.write("cities.csv", "city,land\nOslo,no\n");

@@ -2,6 +2,7 @@ package dev.tenon.jobs.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
@@ -54,6 +55,7 @@ class JoinPropertyTest {
             .with("negativeRate", random.nextInt(2))
             .with("blockRows", 5 + random.nextInt(60));
     spec = spec.joiner().timed() ? spec.with("window", random.nextInt(25) * 1000) : spec;
+    spec = spec.joiner().timed() && seed % 3 == 1 ? spec.with("observed", "all") : spec;
     if (spec.joiner() == JoinSpec.Joiner.ATTRIBUTION) {
       spec = spec.with("early", random.nextInt(3) * 2000);
       spec =
@@ -86,7 +88,11 @@ class JoinPropertyTest {
     save("l", leader);
     save("f", follower);
     try (JobRunner cluster = cluster()) {
-      JoinReport report = JobRunner.report(cluster.run(spec.request()));
+      JobView job = cluster.run(spec.request());
+      if (isRefusedAsCensored(job, leader, follower, false)) {
+        return;
+      }
+      JoinReport report = JobRunner.report(job);
       assertNaive(report, leader, follower, false);
       if (spec.joiner().timed()) {
         JoinSpec minute = spec.with("window", 60_000).with("duplicates", "ALL");
@@ -96,7 +102,10 @@ class JoinPropertyTest {
                     .mapToLong(
                         at ->
                             new NaiveJoin(
-                                    share(leader, at, false), share(follower, at, false), minute)
+                                    share(leader, at, false),
+                                    share(follower, at, false),
+                                    minute,
+                                    Long.MAX_VALUE)
                                 .followerCounts()
                                 .matched())
                     .sum());
@@ -146,6 +155,9 @@ class JoinPropertyTest {
           default -> cluster.awaitIdle(job);
         }
       }
+      if (isRefusedAsCensored(cluster.end(job), leader, follower, true)) {
+        return;
+      }
       assertNaive(JobRunner.report(cluster.end(job)), leader, follower, true);
       if (spec.blockInterval() == 0) {
         JobRunner.report(cluster.run(spec.with("out", dir + "/at-once").request()));
@@ -160,7 +172,12 @@ class JoinPropertyTest {
     List<NaiveJoin> naive =
         IntStream.range(0, spec.partitions())
             .mapToObj(
-                at -> new NaiveJoin(share(leader, at, source), share(follower, at, source), spec))
+                at ->
+                    new NaiveJoin(
+                        share(leader, at, source),
+                        share(follower, at, source),
+                        spec,
+                        end(follower)))
             .toList();
     Path out = dir.resolve("out");
     List<String> leaders = Logs.column(out.resolve(spec.merge() ? "merged" : "leader"), "l");
@@ -175,6 +192,32 @@ class JoinPropertyTest {
     assertThat(report.follower())
         .isEqualTo(withLate(naive.stream().map(NaiveJoin::followerCounts), follower));
     Logs.assertVerified(out);
+  }
+
+  /** Where the follower's log ends, if that censors rows. */
+  private long end(List<List<Row>> follower) {
+    return spec.joiner().timed() && spec.negativeRate() > 0 && spec.observed() == null
+        ? follower.stream().flatMap(List::stream).mapToLong(Row::time).max().orElse(Long.MIN_VALUE)
+        : Long.MAX_VALUE;
+  }
+
+  /**
+   * Whether some leader rows are on time and all of those are censored, in which case the job must
+   * be refused.
+   */
+  private boolean isRefusedAsCensored(
+      JobView job, List<List<Row>> leader, List<List<Row>> follower, boolean source) {
+    List<Row> rows =
+        IntStream.range(0, spec.partitions())
+            .boxed()
+            .flatMap(at -> share(leader, at, source).stream())
+            .toList();
+    NaiveJoin all = new NaiveJoin(rows, List.of(), spec, end(follower));
+    boolean censored = !rows.isEmpty() && all.leaderCounts().censored() == rows.size();
+    if (censored) {
+      assertThat(job.failure().message()).contains("Every leader row is censored");
+    }
+    return censored;
   }
 
   private static JoinReport.Counts withLate(

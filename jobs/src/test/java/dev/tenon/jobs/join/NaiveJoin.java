@@ -7,8 +7,11 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** What a join means, as nested loops over one partition. Times are seconds. */
-record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec) {
+/**
+ * What a join means, as nested loops over one partition. Times are seconds, and the follower's log
+ * has an end.
+ */
+record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec, long end) {
   /** The number is unique on its side. The other key may be blank. */
   record Row(int n, String key, long time, String other) {}
 
@@ -54,9 +57,14 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec) {
         : List.of(all.get(spec.duplicates() == JoinSpec.Duplicates.FIRST ? 0 : all.size() - 1));
   }
 
+  private boolean isCensored(Row row) {
+    return end != Long.MAX_VALUE && row.time() + spec.window() / 1000 > end;
+  }
+
   /** Each output row as the two rows' numbers. A negative has no second one. */
   List<String> rows() {
     return leader.stream()
+        .filter(row -> !isCensored(row))
         .flatMap(
             row ->
                 partners(row).isEmpty()
@@ -66,14 +74,30 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec) {
   }
 
   JoinReport.Counts leaderCounts() {
-    long matched = leader.stream().filter(row -> !partners(row).isEmpty()).count();
-    return new JoinReport.Counts(leader.size(), matched, leader.size() - matched, 0, 0, 0, 0, 0);
+    long censored = leader.stream().filter(this::isCensored).count();
+    long matched =
+        leader.stream().filter(row -> !isCensored(row) && !partners(row).isEmpty()).count();
+    return new JoinReport.Counts(
+        leader.size(), matched, leader.size() - matched - censored, 0, 0, 0, censored, 0);
   }
 
   JoinReport.Counts followerCounts() {
-    long matched = leader.stream().flatMap(row -> partners(row).stream()).distinct().count();
+    long matched =
+        leader.stream()
+            .filter(row -> !isCensored(row))
+            .flatMap(row -> partners(row).stream())
+            .distinct()
+            .count();
+    long chosen = leader.stream().flatMap(row -> partners(row).stream()).distinct().count();
     long eligible = leader.stream().flatMap(row -> eligible(row).stream()).distinct().count();
     return new JoinReport.Counts(
-        follower.size(), matched, follower.size() - eligible, eligible - matched, 0, 0, 0, 0);
+        follower.size(),
+        matched,
+        follower.size() - eligible,
+        eligible - chosen,
+        0,
+        0,
+        chosen - matched,
+        0);
   }
 }

@@ -141,7 +141,7 @@ class OrdinaryFilesTest {
         "'joiner': 'SORT_RUN'",
         "'duplicates': 'ERROR', 'partitions': 3",
         STREAM + "'window': 0",
-        "'joiner': 'ATTRIBUTION', 'time': 't', 'orKeys': [['id', 't']]",
+        "'joiner': 'ATTRIBUTION', 'time': 't', 'orKeys': [['id', 't']], 'observed': 'all'",
         "'key': ['id', 't'], 'outFormat': 'TFRECORD'",
         "'outFormat': 'PARQUET'",
         "'outFormat': 'JSONL'"
@@ -168,14 +168,11 @@ class OrdinaryFilesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {"00000000-0000-0000-0000-000000000000", "4.12E+17", "NaN", "None", "undefined"})
-  void aPlaceholderKeyIsWarnedOfWithItsPairs(String key) throws IOException {
+  @ValueSource(strings = {"4.12E+17", "NaN", "None", "undefined"})
+  void aPlaceholderKeyThatWouldPairHasTwoReadings(String key) throws IOException {
     String side = "id,x\na,1\n" + key + ",2\n" + key + ",3\n";
-    assertThat(joins.ok(side, side, "").warnings())
-        .singleElement()
-        .asString()
-        .contains(key + "' gives 4 pair", "--null");
+    assertThat(joins.refused(side, side, "")).contains("--null " + key, "--not-null " + key);
+    assertThat(joins.ok(side, side, Map.of("notNulls", List.of(key))).pairs()).isEqualTo(5);
     assertThat(joins.ok(side, side, Map.of("nulls", List.of(key))).pairs()).isEqualTo(1);
   }
 

@@ -128,6 +128,8 @@ class ReferenceDataTest {
                 "STREAM",
                 "window",
                 60_000,
+                "observed",
+                "all",
                 "negativeRate",
                 1)
             .report();

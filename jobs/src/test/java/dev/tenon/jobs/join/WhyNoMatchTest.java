@@ -64,16 +64,27 @@ class WhyNoMatchTest {
   }
 
   @Test
-  void foldersThatDisagreeAreNamedEvenWhenMostRowsMatch() throws IOException {
+  void foldersThatDisagreeAreRefusedEvenWhenMostRowsMatch() throws IOException {
     write(dir.resolve("l/partition_0000/a"), "example_id\na\nb\nc\nstray\n");
     write(dir.resolve("f/partition_0000/a"), "example_id\na\nb\nc\n");
     write(dir.resolve("l/partition_0001/a"), "example_id\nd\n");
     write(dir.resolve("f/partition_0001/a"), "example_id\nd\nstray\n");
-    assertThat(join(dir.resolve("l"), dir.resolve("f"), dir.resolve("out")).report().warnings())
-        .singleElement()
-        .asString()
-        .contains("different hashes", "'stray'");
+    join(dir.resolve("l"), dir.resolve("f"), dir.resolve("out"))
+        .refused("different hashes", "'stray'");
+    assertThat(dir.resolve("out/leader/_SUCCESS")).doesNotExist();
     assertThat(explain("stray")).contains("the follower has the key only in partition 1");
+    assertThat(
+            join(
+                    dir.resolve("l"),
+                    dir.resolve("f"),
+                    dir.resolve("out"),
+                    "partitions",
+                    3,
+                    "overwrite",
+                    true)
+                .report()
+                .pairs())
+        .isEqualTo(5);
   }
 
   @Test
@@ -108,7 +119,7 @@ class WhyNoMatchTest {
   }
 
   @Test
-  void doubtfulNegativesWarnAndObservedLeavesTheirRowsOut() throws IOException {
+  void observedLeavesDoubtfulRowsOut() throws IOException {
     String leader = "a,100,ad\nb,100,ad\nc,100,organic\nd,195,ad\ne,195,ad\n";
     String follower = "a,100\nd,200\n";
     List<Object> options =
@@ -125,11 +136,7 @@ class WhyNoMatchTest {
             List.of("kind"),
             "overwrite",
             true);
-    JoinReport open = run(leader, follower, options).report();
-    assertThat(open.warnings())
-        .singleElement()
-        .asString()
-        .contains("--observed 1970-01-01T00:01:40Z..1970-01-01T00:03:20Z");
+    JoinReport open = run(leader, follower, options, "observed", "all").report();
     assertThat(open.stats())
         .isEqualTo(
             Map.of(

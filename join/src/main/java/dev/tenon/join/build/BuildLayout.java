@@ -1,6 +1,7 @@
 package dev.tenon.join.build;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
@@ -191,6 +192,13 @@ public final class BuildLayout {
                 measure.source());
   }
 
+  boolean measuresTime(int step, Step.Measure measure) {
+    return measure.source() != null
+        && format(step + 1)
+                .find(List.of(measure.source()), requireNonNull(plan.table(step + 1).time()))
+            >= 0;
+  }
+
   /** The columns of a step's answer. */
   public List<Column> added(int number) {
     Step step = plan.steps().get(number);
@@ -216,7 +224,8 @@ public final class BuildLayout {
                                           measure,
                                           measure.source() == null
                                               ? null
-                                              : taken.get(sourceOf(number, measure)))
+                                              : taken.get(sourceOf(number, measure)),
+                                          measuresTime(number, measure))
                                       .named(step.prefix() + measure.name())))
               .toList();
     };

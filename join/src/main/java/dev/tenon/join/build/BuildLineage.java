@@ -5,6 +5,7 @@ import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Projection;
+import dev.tenon.records.rows.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,8 @@ record BuildLineage(BuildLayout layout) {
     for (int step = 0; step < plan.steps().size(); step++) {
       all = all.plus(ofStep(step, all));
       if (plan.steps().get(step).isLabel()) {
-        all = all.withLabelWindow(plan.steps().get(step).span());
+        Span window = plan.steps().get(step).window().after();
+        all = all.withLabelWindow(window.months() == 0 ? window.usualMicros() : window.longest());
       }
     }
     JoinPlan.Negatives negatives = plan.recipe().negatives();
@@ -61,7 +63,13 @@ record BuildLineage(BuildLayout layout) {
                             : before.labelled().contains(part.column()));
     // The outcome of an earlier row is known only after its window, so only a delay that long makes
     // it safe.
-    boolean settled = layout.shapes().get(number + 1).lineage().settledAfter(step.delay());
+    Span delay = step.window().delay();
+    boolean settled =
+        layout
+            .shapes()
+            .get(number + 1)
+            .lineage()
+            .settledAfter(delay.months() == 0 ? delay.usualMicros() : delay.shortest());
     IntPredicate inherited =
         at -> {
           String source =

@@ -1,7 +1,10 @@
 package dev.tenon.join.build;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
@@ -9,9 +12,13 @@ import dev.tenon.join.plan.KeyExclusions;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.KeyValues;
+import dev.tenon.join.time.DayRows;
+import dev.tenon.join.time.NeededDays;
 import dev.tenon.records.sql.SqlCondition;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,12 +83,11 @@ public record BuildPlan(
               table
                   .with("excludeKeys", null)
                   .with("types", typesThatChooseRows(table, keys))
-                  .with("drop", null);
+                  .with("drop", null)
+                  .with("zone", requireNonNullElse(table.spec().zone(), "UTC"));
       return with(
           plain.apply(leader),
-          steps.stream()
-              .map(step -> step.with(plain.apply(step.table()), TimeSpan.ALL, false))
-              .toList(),
+          steps.stream().map(step -> step.meaning(plain.apply(step.table()))).toList(),
           null);
     }
 
@@ -145,14 +151,28 @@ public record BuildPlan(
                         Stream.concat(
                                 table(input).spec().drop().stream(), columns.get(input).stream())
                             .toList());
-    List<Step> steps = new ArrayList<>();
-    steps()
-        .forEach(
-            step ->
-                steps.add(
-                    step.with(tables.apply(steps.size() + 1), step.observed(), step.whole())));
+    return with(
+        tables.apply(0),
+        number ->
+            steps().get(number).with(tables.apply(number + 1), steps().get(number).observed()));
+  }
+
+  /** With the time at which each step's log is known to end. */
+  public BuildPlan ending(List<Long> ends) {
+    return with(
+        table(0),
+        number ->
+            steps()
+                .get(number)
+                .with(table(number + 1), steps().get(number).observed().until(ends.get(number))));
+  }
+
+  private BuildPlan with(Step.Table leader, IntFunction<Step> steps) {
     return new BuildPlan(
-        recipe.with(tables.apply(0), steps, recipe.excludeKeys()),
+        recipe.with(
+            leader,
+            IntStream.range(0, steps().size()).mapToObj(steps).toList(),
+            recipe.excludeKeys()),
         bounds,
         out,
         daily,
@@ -181,22 +201,48 @@ public record BuildPlan(
       return Fate.OUTSIDE;
     }
     for (Step step : steps()) {
-      if (step.isLabel()
-          && !(step.observed().contains(step.first(micros))
-              && step.observed().contains(step.last(micros)))) {
+      if (step.censors(micros)) {
         return Fate.CENSORED;
       }
     }
     return Fate.KEPT;
   }
 
+  /** For each of these days of the leader that has any, the times of the rows that are kept. */
+  public List<TimeSpan> keptTimes(Collection<DayRows> days) {
+    long from =
+        steps().stream()
+            .filter(Step::isLabel)
+            .mapToLong(step -> step.observed().span().from())
+            .reduce(bounds.from(), Math::max);
+    return NeededDays.kept(days, new TimeSpan(from, bounds.to()), time -> fate(time) == Fate.KEPT);
+  }
+
   /** The times at which an input's rows can matter. */
   public TimeSpan reach(int input, Wiring wiring) {
     boolean chained = wiring.chainsLabel(steps());
-    LongStream windows = steps().stream().filter(Step::isLabel).mapToLong(Step::span);
+    LongStream windows =
+        steps().stream().filter(Step::isLabel).mapToLong(step -> step.window().after().longest());
     long margin = chained ? windows.sum() : windows.max().orElse(0);
     TimeSpan leaders = bounds.widened(margin, margin);
-    return input == 0 ? leaders : steps().get(input - 1).reach(chained ? leaders : bounds);
+    return input == 0
+        ? leaders
+        : table(input).time() == null
+            ? TimeSpan.ALL
+            : steps().get(input - 1).window().reach(chained ? leaders : bounds);
+  }
+
+  /**
+   * All steps share the leader's keys, so a UUID of zeros stays one if any step takes it as a key.
+   */
+  private InputSpec leaderSpec() {
+    InputSpec spec = table(0).spec();
+    return steps().stream()
+            .anyMatch(step -> step.table().spec().notNulls().contains(KeyValues.ZEROS))
+        ? spec.with(
+            "notNulls",
+            Stream.concat(spec.notNulls().stream(), Stream.of(KeyValues.ZEROS)).toList())
+        : spec;
   }
 
   /** For the scan of an input. Each of the leader's key columns is read as a key of its own. */
@@ -213,12 +259,14 @@ public record BuildPlan(
                 : List.of(steps().get(number - 1).key()),
             number == 0 ? List.of() : steps().get(number - 1).keyAs(),
             table.time() == null
-                ? new InputOptions.Time(InputOptions.USUAL_TIME, InputOptions.TimeUse.IGNORED, null)
+                ? InputOptions.Time.NONE
                 : new InputOptions.Time(
                     table.time(),
                     InputOptions.TimeUse.REQUIRED,
-                    reach.equals(TimeSpan.ALL) ? null : InputOptions.Limits.of(reach)),
-            table.spec(),
+                    reach.equals(TimeSpan.ALL) ? null : InputOptions.Limits.of(reach),
+                    number == 0 ? null : steps().get(number - 1).dates(),
+                    recipe.zone()),
+            number == 0 ? leaderSpec() : table.spec(),
             table.skipInvalid(),
             List.of(),
             null,

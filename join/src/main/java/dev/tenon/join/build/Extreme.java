@@ -3,6 +3,7 @@ package dev.tenon.join.build;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.Format;
+import dev.tenon.join.match.RowTimes;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.RowFormat;
@@ -24,7 +25,11 @@ final class Extreme implements Statistics.Running {
 
   private final Step.Statistic statistic;
   private final @Nullable Object[] values;
-  private final long[] times;
+  private final RowTimes times;
+
+  /** Whether the rows' times decide, and not their values. */
+  private final boolean byTime;
+
   private final RowFormat.ValueWriter writer;
   private final RowFormat.ValueReader reader;
 
@@ -33,9 +38,16 @@ final class Extreme implements Statistics.Running {
 
   private @Nullable Object best;
   private long bestTime;
+  private int bestNanos;
 
-  Extreme(Step.Statistic statistic, Column source, @Nullable Object[] values, long[] times) {
+  Extreme(
+      Step.Statistic statistic,
+      Column source,
+      @Nullable Object[] values,
+      RowTimes times,
+      boolean ownTime) {
     this.statistic = statistic;
+    byTime = ownTime || statistic == Step.Statistic.LAST;
     this.values = values;
     this.times = times;
     writer = BuildLayout.PACKED.valueWriter(List.of(source));
@@ -51,16 +63,16 @@ final class Extreme implements Statistics.Running {
   }
 
   private int winner(int one, int other) {
-    if (one == NONE || other == NONE || statistic == Step.Statistic.LAST) {
+    if (one == NONE || other == NONE) {
       return Math.max(one, other);
+    }
+    if (byTime) {
+      return statistic == Step.Statistic.MIN ? Math.min(one, other) : Math.max(one, other);
     }
     return beats(requireNonNull(values[one]), requireNonNull(values[other])) ? one : other;
   }
 
-  /**
-   * NaN is the greatest float. The values of a column have one class, but for large unsigned
-   * integers.
-   */
+  /** The values of a column have one class, but for large unsigned integers. */
   @SuppressWarnings("unchecked")
   private boolean beats(Object one, Object other) {
     int order =
@@ -89,11 +101,13 @@ final class Extreme implements Statistics.Running {
     Object value = place == NONE ? null : values[place];
     if (value != null
         && (best == null
-            || (statistic == Step.Statistic.LAST
-                ? times[place] >= bestTime
+            || (byTime
+                ? (times.compare(place, bestTime, bestNanos) < 0)
+                    == (statistic == Step.Statistic.MIN)
                 : beats(value, best)))) {
       best = value;
-      bestTime = times[place];
+      bestTime = times.micros(place);
+      bestNanos = times.nanos(place);
     }
   }
 
@@ -103,12 +117,14 @@ final class Extreme implements Statistics.Running {
     writer.append(Collections.singletonList(best), packed);
     Statistics.putSized(packed.copy(), out);
     out.writeLong(bestTime);
+    out.writeShort(bestNanos);
   }
 
   @Override
   public void restore(DataInput in) throws IOException {
     best = reader.read(new Bytes().put(Statistics.sized(in))).get(0);
     bestTime = in.readLong();
+    bestNanos = in.readShort();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.tenon.join.build;
 
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.plan.Rule;
+import dev.tenon.join.time.TimeWindow;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
@@ -23,10 +24,18 @@ interface Finder {
     /** Of the row that was taken, or the newest that counts. */
     long time;
 
+    int nanos;
+
+    /** A row of a table against the one that was taken from earlier tables. */
+    int compare(Timeline table, int place) {
+      return table.times.compare(place, time, nanos);
+    }
+
     void take(Timeline table, int place) {
       Slice taken = table.value(place);
       value.set(taken.array, taken.offset, taken.length);
-      time = table.times[place];
+      time = table.times.micros(place);
+      nanos = table.times.nanos(place);
     }
   }
 
@@ -49,6 +58,11 @@ interface Finder {
     return wanted ? BuildPlan.Fate.KEPT : null;
   }
 
+  /** How many values of the table it has passed over for being NaN. */
+  default long nans() {
+    return 0;
+  }
+
   static Finder lookup(Step step, Timeline table) {
     boolean last = step.duplicates() == Rule.Duplicates.LAST;
     return (leader, key, answer) -> {
@@ -64,9 +78,13 @@ interface Finder {
       if (key == BytesTable.ABSENT) {
         return;
       }
-      int place = table.firstFrom(key, step.last(leader.micros) + 1) - 1;
+      TimeWindow window = step.window();
+      int place = table.end(key, window, leader.micros, leader.nanos) - 1;
       if (place >= table.start(key)
-          && table.times[place] >= (answer.rows == 0 ? step.first(leader.micros) : answer.time)) {
+          && (answer.rows == 0
+              ? !window.startsAfter(
+                  leader.micros, leader.nanos, table.times.micros(place), table.times.nanos(place))
+              : answer.compare(table, place) >= 0)) {
         answer.take(table, place);
         answer.rows = 1;
       }

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.time.TimeWindow;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
@@ -11,6 +12,7 @@ import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.Span;
 import dev.tenon.records.rows.Types;
 import java.io.ByteArrayInputStream;
 import java.io.DataInput;
@@ -37,6 +39,8 @@ final class HistoryFinder implements Finder {
   /** Of the leader row in hand. */
   private final Slice key = new Slice();
 
+  private long nans;
+
   HistoryFinder(BuildLayout layout, int number, Timeline table) throws IOException {
     this.table = table;
     step = layout.plan.steps().get(number);
@@ -46,11 +50,16 @@ final class HistoryFinder implements Finder {
     RowFormat.ValueReader reader =
         BuildLayout.PACKED.valueReader(new Shape(Format.PARQUET, sources));
     Reading reading = layout.reading(number + 1);
-    @Nullable Object[][] values = new Object[sources.size()][table.times.length];
-    for (int place = 0; !sources.isEmpty() && place < table.times.length; place++) {
+    @Nullable Object[][] values = new Object[sources.size()][table.rows];
+    for (int place = 0; !sources.isEmpty() && place < table.rows; place++) {
       List<@Nullable Object> row = reader.read(table.value(place));
       for (int source = 0; source < values.length; source++) {
-        values[source][place] = reading.isNull(row.get(source)) ? null : row.get(source);
+        Object value = reading.isNull(row.get(source)) ? null : row.get(source);
+        boolean nan =
+            (value instanceof Double real && real.isNaN())
+                || (value instanceof Float small && small.isNaN());
+        nans += nan ? 1 : 0;
+        values[source][place] = nan ? null : value;
       }
     }
     statistics =
@@ -61,7 +70,11 @@ final class HistoryFinder implements Finder {
                   return source < 0
                       ? Statistics.rows()
                       : Statistics.of(
-                          measure.statistic(), sources.get(source), values[source], table.times);
+                          measure.statistic(),
+                          sources.get(source),
+                          values[source],
+                          table.times,
+                          layout.measuresTime(number, measure));
                 })
             .toArray(Statistics.Running[]::new);
   }
@@ -84,22 +97,29 @@ final class HistoryFinder implements Finder {
     if (group == BytesTable.ABSENT) {
       return;
     }
-    long until = step.last(leader.micros) + 1;
-    int end = table.firstFrom(group, until);
-    if (end == table.start(group) || table.times[end - 1] < step.first(leader.micros)) {
+    TimeWindow window = step.window();
+    long until = window.end(leader.micros);
+    int end = table.firstFrom(group, until, leader.nanos);
+    if (end == table.start(group)
+        || table.times.compare(end - 1, window.start(leader.micros), leader.nanos) < 0) {
       return;
     }
-    answer.time =
-        answer.rows == 0 ? table.times[end - 1] : Math.max(answer.time, table.times[end - 1]);
+    long newest = table.times.micros(end - 1);
+    answer.time = answer.rows == 0 ? newest : Math.max(answer.time, newest);
     answer.rows = 1;
-    long window = -1;
+    Span span = null;
     for (int at = 0, from = 0; at < statistics.length; at++) {
-      if (step.measures().get(at).window() != window) {
-        window = step.measures().get(at).window();
-        from = table.firstFrom(group, until - window);
+      if (!step.measures().get(at).window().equals(span)) {
+        span = step.measures().get(at).window();
+        from = table.firstFrom(group, span.before(until, window.zone()), leader.nanos);
       }
       statistics[at].add(from, end);
     }
+  }
+
+  @Override
+  public long nans() {
+    return nans;
   }
 
   @Override

@@ -30,13 +30,18 @@ public record Places(@Nullable String file, Map<String, Integer> lines) {
   }
 
   public TenonException refusal(String field, String message) {
+    return badInput("%s", text(field, message));
+  }
+
+  /** The message, after the place of the field. */
+  public String text(String field, String message) {
     String known = plain(field);
     while (!known.isEmpty() && !lines.containsKey(known)) {
       known = known.substring(0, Math.max(0, known.lastIndexOf('/')));
     }
     String place =
         file == null ? field : known.isEmpty() ? file : file + ", line " + lines.get(known);
-    return badInput("%s%s", place.isEmpty() ? "" : place + ": ", message);
+    return (place.isEmpty() ? "" : place + ": ") + message;
   }
 
   /**

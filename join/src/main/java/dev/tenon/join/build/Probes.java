@@ -10,8 +10,8 @@ import java.util.List;
 
 /**
  * Sends one range's keys to the partitions, in a key file with a part for each key of a wave and
- * each partition. A probe has the row's time, its range and number as its origin, and its fate as
- * its partner.
+ * each partition. A probe has the row's time, its range and number as its origin, its origin in the
+ * input as its location, and its fate as its partner.
  */
 public final class Probes {
   private static final List<BuildPlan.Fate> FATES = List.of(BuildPlan.Fate.values());
@@ -51,7 +51,9 @@ public final class Probes {
     while (rows.next()) {
       boolean kept = rows.fate() == BuildPlan.Fate.KEPT;
       probe.origin = KeyRow.place(range, rows.row.index);
+      probe.location = rows.row.origin;
       probe.micros = rows.row.micros;
+      probe.nanos = rows.row.nanos;
       probe.partner = FATES.indexOf(rows.fate());
       for (int number = 0; number < keys.length; number++) {
         Slice key = keys[number].get();

@@ -2,6 +2,7 @@ package dev.tenon.join.build;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.join.match.RowTimes;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Types;
 import java.io.DataInput;
@@ -33,8 +34,12 @@ final class Statistics {
     @Nullable Object result();
   }
 
-  /** The type of a measure, or the refusal of its source's. */
-  static Column result(Step.Measure measure, @Nullable Column source) {
+  /**
+   * The type of a measure, or the refusal of its source's.
+   *
+   * @param ownTime whether the source is the step's time, which has an order however it is written
+   */
+  static Column result(Step.Measure measure, @Nullable Column source, boolean ownTime) {
     if (source == null || measure.statistic() == Step.Statistic.COUNT) {
       return new Column("", Column.Type.INT64);
     }
@@ -47,12 +52,13 @@ final class Statistics {
     boolean sums =
         measure.statistic() == Step.Statistic.SUM || measure.statistic() == Step.Statistic.MEAN;
     boolean time =
-        Set.of(
-                Column.Type.DATE,
-                Column.Type.TIMESTAMP,
-                Column.Type.TIMESTAMP_UTC,
-                Column.Type.INT96)
-            .contains(type);
+        ownTime
+            || Set.of(
+                    Column.Type.DATE,
+                    Column.Type.TIMESTAMP,
+                    Column.Type.TIMESTAMP_UTC,
+                    Column.Type.INT96)
+                .contains(type);
     if (!number && (sums || !time) && measure.statistic() != Step.Statistic.LAST) {
       throw badInput(
           "'%s' needs numbers%s, and '%s' is %s; name what stands for a missing one with null, or"
@@ -74,11 +80,15 @@ final class Statistics {
   }
 
   static Running of(
-      Step.Statistic statistic, Column source, @Nullable Object[] values, long[] times) {
+      Step.Statistic statistic,
+      Column source,
+      @Nullable Object[] values,
+      RowTimes times,
+      boolean ownTime) {
     return switch (statistic) {
       case COUNT -> new Count(countsBefore(values, value -> true));
       case SUM, MEAN -> new Sum(source, values, statistic == Step.Statistic.MEAN);
-      case MIN, MAX, LAST -> new Extreme(statistic, source, values, times);
+      case MIN, MAX, LAST -> new Extreme(statistic, source, values, times, ownTime);
     };
   }
 

@@ -1,21 +1,28 @@
 package dev.tenon.join.build;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.join.plan.Observed;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.NeededDays;
+import dev.tenon.join.time.TimeWindow;
+import dev.tenon.records.rows.Span;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One entry of {@code add}. Spans are in microseconds.
+ * One entry of {@code add}.
  *
  * @param name what the report calls it
  * @param leaderKey the columns of the leader, or of earlier steps, that its key is held against
  * @param keyAs with {@code leaderKeyAs}, how each side's key is rewritten
- * @param span {@code max-age}, a label's window, or the longest of a history's
+ * @param window of a lookup, one that holds every time
  * @param addsNone whether it takes none of its input's columns
- * @param whole whether {@code observed: all} has said that the input lacks nothing
+ * @param credit null where the file names none, as is {@code dates}
  * @param count the name of a label's count of credited rows, if it has one
  */
 public record Step(
@@ -29,15 +36,18 @@ public record Step(
     String prefix,
     boolean addsNone,
     Rule.Duplicates duplicates,
-    long delay,
-    long span,
-    boolean strict,
-    TimeSpan observed,
-    boolean whole,
+    TimeWindow window,
+    @Nullable Credit credit,
+    @Nullable Dates dates,
+    Observed observed,
     String mark,
     @Nullable String count,
     List<Measure> measures) {
-  public static final long ANY_AGE = Long.MAX_VALUE;
+  /** Which leader rows a label's row counts for, of those that have it in their window. */
+  public enum Credit {
+    LAST,
+    ALL
+  }
 
   public enum Kind {
     LOOKUP,
@@ -58,13 +68,13 @@ public record Step(
    */
   public record Table(
       String field, String path, InputSpec spec, @Nullable String time, boolean skipInvalid) {
-    Table with(String option, @Nullable Object value) {
+    public Table with(String option, @Nullable Object value) {
       return new Table(field, path, spec.with(option, value), time, skipInvalid);
     }
   }
 
   /** One column of a history. It has no source where it counts rows. */
-  public record Measure(String name, Statistic statistic, @Nullable String source, long window) {}
+  public record Measure(String name, Statistic statistic, @Nullable String source, Span window) {}
 
   public enum Statistic {
     COUNT,
@@ -75,33 +85,43 @@ public record Step(
     LAST
   }
 
-  /** With {@link #last}, the times of the rows that a leader row with this time may get. */
-  public long first(long time) {
-    return switch (kind) {
-      case LOOKUP -> Long.MIN_VALUE;
-      case LATEST -> span == ANY_AGE ? Long.MIN_VALUE : time - span;
-      case HISTORY -> time - delay - span;
-      case LABEL -> time;
-    };
+  Step with(Table input, Observed known) {
+    return with(input, known, window, credit, dates);
   }
 
-  public long last(long time) {
-    return switch (kind) {
-      case LOOKUP -> Long.MAX_VALUE;
-      case LATEST -> time - delay - (strict ? 1 : 0);
-      case HISTORY -> time - delay - 1;
-      case LABEL -> time + span;
-    };
+  /** For a {@code latest} that must not take a row of the leader row's own time. */
+  public Step strict() {
+    return with(
+        table,
+        observed,
+        new TimeWindow(
+            window.zone(),
+            window.delay(),
+            window.before(),
+            window.after(),
+            window.delaysStart(),
+            window.withStart(),
+            false),
+        credit,
+        dates);
   }
 
-  /** The same for all leader rows within a span. */
-  TimeSpan reach(TimeSpan leaders) {
-    return new TimeSpan(
-        leaders.from() == Long.MIN_VALUE ? Long.MIN_VALUE : first(leaders.from()),
-        leaders.to() == Long.MAX_VALUE ? Long.MAX_VALUE : last(leaders.to()));
+  /** Without what only decides which rows there are, and with the defaults spelled out. */
+  Step meaning(Table input) {
+    return with(
+        input,
+        Observed.UNSTATED,
+        window,
+        requireNonNullElse(credit, Credit.LAST),
+        requireNonNullElse(dates, Dates.START));
   }
 
-  Step with(Table input, TimeSpan known, boolean all) {
+  private Step with(
+      Table input,
+      Observed known,
+      TimeWindow times,
+      @Nullable Credit credited,
+      @Nullable Dates moment) {
     return new Step(
         kind,
         name,
@@ -113,14 +133,29 @@ public record Step(
         prefix,
         addsNone,
         duplicates,
-        delay,
-        span,
-        strict,
+        times,
+        credited,
+        moment,
         known,
-        all,
         mark,
         count,
         measures);
+  }
+
+  /** Whether a leader row of this time needs rows from outside what was observed of the input. */
+  public boolean censors(long time) {
+    TimeSpan known = observed.span();
+    return isLabel()
+        ? time < known.from() || (known.to() != Long.MAX_VALUE && window.end(time) > known.to())
+        : known.to() != Long.MAX_VALUE && window.last(time) > known.to();
+  }
+
+  /** The days of its input that leader rows depend on. */
+  public NeededDays neededDays() {
+    return new NeededDays(
+        window,
+        window.zone(),
+        isLabel() ? NeededDays.WHOLE_WINDOW : kind == Kind.HISTORY ? NeededDays.HISTORY : 0);
   }
 
   public boolean isLabel() {

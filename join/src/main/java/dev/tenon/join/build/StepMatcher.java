@@ -16,35 +16,56 @@ import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Works out one step in one partition of the keys. An answer is an entry of a key file, in the part
  * of its leader row's range: the row's number there is its origin, and the packed columns stand in
  * place of a key.
  *
+ * @param own for a label
  * @param keepAlive is called now and then, and may throw to stop the work
  */
 public record StepMatcher(
-    BuildLayout layout, int number, long memory, Scratch.Staging staging, Runnable keepAlive) {
+    BuildLayout layout,
+    int number,
+    OwnRows own,
+    Rivals rivals,
+    long memory,
+    Scratch.Staging staging,
+    Runnable keepAlive) {
   private static final int SPILL_BUFFER = 256 << 10;
 
   /**
    * What a step found.
    *
    * @param found kept leader rows with an answer
+   * @param nans the values that a history has passed over
    * @param unmatchedKeys a few of the input's that no leader row has, in Base64
    */
   public record Found(
-      long found, Map<String, Long> ages, JoinReport.Counts input, List<String> unmatchedKeys) {}
+      long found,
+      Map<String, Long> ages,
+      JoinReport.Counts input,
+      long nans,
+      List<String> unmatchedKeys,
+      List<Doubt> doubts) {
+    public Found {
+      doubts = doubts == null ? List.of() : doubts;
+    }
+  }
 
   private static final class Counter {
     final Gaps ages = new Gaps();
     final KeySample unmatchedKeys = new KeySample();
     final FateCounts takers = new FateCounts();
+    final LastCredit.Contest contest = new LastCredit.Contest();
     long found;
+    long nans;
   }
 
   /** The leaders are {@link Probes}, and the input's rows travel in the tags of their keys. */
@@ -70,6 +91,16 @@ public record StepMatcher(
       }
       earlier = last ? earlier : Keys.of(staging.storage(), next, 0);
     }
+    List<Doubt> doubts =
+        new ArrayList<>(
+            new RivalSearch(
+                    rivals,
+                    step.kind() == Step.Kind.LOOKUP ? null : step.window(),
+                    step.kind() == Step.Kind.LATEST,
+                    step.key().size(),
+                    probe -> Probes.fate(probe) == BuildPlan.Fate.KEPT ? probe.location : -1)
+                .run(leaders, input, memory, keepAlive));
+    Stream.ofNullable(counter.contest.first).forEach(doubts::add);
     FateCounts takers = counter.takers;
     return new Found(
         counter.found,
@@ -83,16 +114,23 @@ public record StepMatcher(
             0,
             takers.censored,
             takers.outside),
-        counter.unmatchedKeys.keys());
+        counter.nans,
+        counter.unmatchedKeys.keys(),
+        doubts);
   }
 
-  private Finder finder(Timeline table, Keys leaders) throws IOException {
+  private Finder finder(Timeline table, Keys leaders, LastCredit.Contest contest)
+      throws IOException {
     Step step = layout.plan.steps().get(number);
     return switch (step.kind()) {
       case LOOKUP -> Finder.lookup(step, table);
       case LATEST -> Finder.latest(step, table);
       case HISTORY -> new HistoryFinder(layout, number, table);
-      case LABEL -> new LabelFinder(step, table, leaders, keepAlive);
+      case LABEL ->
+          step.credit() == Step.Credit.ALL
+              ? new AllCredit(step, table, own)
+              : new LastCredit(
+                  step, table, own, leaders, step.credit() == null ? contest : null, keepAlive);
     };
   }
 
@@ -101,7 +139,8 @@ public record StepMatcher(
    */
   private void pass(Timeline table, Keys leaders, Keys earlier, KeyWriter out, Counter counter)
       throws IOException {
-    Finder finder = finder(table, leaders);
+    Finder finder = finder(table, leaders, counter.contest);
+    counter.nans += finder.nans();
     boolean timed = layout.plan.steps().get(number).kind() != Step.Kind.LOOKUP;
     BitSet wanted = new BitSet(table.keys.size());
     Finder.Answer answer = new Finder.Answer();
@@ -115,6 +154,7 @@ public record StepMatcher(
       answer.rows = known ? before.row.partner : 0;
       if (known) {
         answer.time = before.row.micros;
+        answer.nanos = before.row.nanos;
         answer.value.set(before.row.key.array, before.row.key.offset, before.row.key.length);
       }
       int key = found.key();
@@ -134,6 +174,7 @@ public record StepMatcher(
           entry.index = leader.index;
           entry.partner = answer.rows;
           entry.micros = answer.time;
+          entry.nanos = answer.nanos;
         }
         out.add(table.last ? KeyRow.file(leader.origin) : 0, entry);
       }

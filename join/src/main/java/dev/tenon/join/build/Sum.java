@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Span;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -31,9 +32,7 @@ final class Sum implements Statistics.Running {
   private final Column source;
   private final int digits;
 
-  /**
-   * Of all values; and for floats, of those that are infinite upwards, and downwards. NaN is both.
-   */
+  /** Of all values; and for floats, of those that are infinite upwards, and downwards. */
   private final List<Statistics.Count> counts = new ArrayList<>();
 
   /** The totals count in two to this power. */
@@ -47,7 +46,9 @@ final class Sum implements Statistics.Running {
     this.source = source;
     this.mean = mean;
     floating = source.type().isFloating();
-    digits = Statistics.result(new Step.Measure("", Step.Statistic.SUM, "", 0), source).size();
+    digits =
+        Statistics.result(new Step.Measure("", Step.Statistic.SUM, "", Span.ZERO), source, false)
+            .size();
     counts.add(new Statistics.Count(Statistics.countsBefore(values, value -> true)));
     for (double infinity :
         floating
@@ -55,8 +56,7 @@ final class Sum implements Statistics.Running {
             : List.<Double>of()) {
       counts.add(
           new Statistics.Count(
-              Statistics.countsBefore(
-                  values, value -> Double.isNaN(asDouble(value)) || asDouble(value) == infinity)));
+              Statistics.countsBefore(values, value -> asDouble(value) == infinity)));
     }
     unit =
         !floating

@@ -4,6 +4,8 @@ import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.match.Groups;
+import dev.tenon.join.match.RowTimes;
+import dev.tenon.join.time.TimeWindow;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
@@ -26,12 +28,19 @@ final class Timeline {
   private static final int ROW_BYTES = 100;
 
   final BytesTable keys;
-  final long[] times;
+  final int rows;
+
+  /** By place. */
+  final RowTimes times;
 
   /** Whether no rows follow these. */
   final boolean last;
 
   private final Groups groups;
+
+  /** By the row in the order of the input. */
+  private long[] origins = new long[64];
+
   private final Bytes values = new Bytes();
   private int[] valueEnds = new int[64];
   private final Slice view = new Slice();
@@ -43,7 +52,7 @@ final class Timeline {
   Timeline(KeyCursor cursor, RowFormat.Part part, int measures, long memory) throws IOException {
     Bytes pool = new Bytes();
     int[] keyEnds = new int[valueEnds.length];
-    long[] rowTimes = new long[valueEnds.length];
+    RowTimes rowTimes = new RowTimes(valueEnds.length);
     int rows = 0;
     boolean more = true;
     // Buffers grow by half, and the keys are held twice.
@@ -57,12 +66,13 @@ final class Timeline {
       if (++rows == keyEnds.length) {
         keyEnds = Arrays.copyOf(keyEnds, rows * 2);
         valueEnds = Arrays.copyOf(valueEnds, rows * 2);
-        rowTimes = Arrays.copyOf(rowTimes, rows * 2);
+        origins = Arrays.copyOf(origins, rows * 2);
       }
       part.append(cursor.row.tags, values);
       valueEnds[rows] = values.length;
       keyEnds[rows] = pool.put(cursor.row.key).length;
-      rowTimes[rows - 1] = cursor.row.micros;
+      rowTimes.set(rows - 1, cursor.row.micros, cursor.row.nanos);
+      origins[rows - 1] = cursor.row.origin;
     }
     last = !more;
     groups = new Groups(rows, pool.length);
@@ -72,9 +82,11 @@ final class Timeline {
     }
     groups.seal(rowTimes);
     keys = groups.keys;
-    times = new long[rows];
+    this.rows = rows;
+    times = new RowTimes(rows);
     for (int place = 0; place < rows; place++) {
-      times[place] = rowTimes[groups.member(place)];
+      int row = groups.member(place);
+      times.set(place, rowTimes.micros(row), rowTimes.nanos(row));
     }
   }
 
@@ -84,17 +96,31 @@ final class Timeline {
   }
 
   /** The place of a key's first row that is no earlier than a time, or the key's end. */
-  int firstFrom(int key, long time) {
+  int firstFrom(int key, long time, int nanos) {
     int low = start(key);
     for (int high = start(key + 1); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (times[middle] < time) {
+      if (times.compare(middle, time, nanos) < 0) {
         low = middle + 1;
       } else {
         high = middle;
       }
     }
     return low;
+  }
+
+  /** With {@link #end}, the places of a key's rows in the window of a leader row at this time. */
+  int first(int key, TimeWindow window, long time, int nanos) {
+    return firstFrom(key, window.start(time), nanos + (window.withStart() ? 0 : 1));
+  }
+
+  /** This place is the first one after the window. */
+  int end(int key, TimeWindow window, long time, int nanos) {
+    return firstFrom(key, window.end(time), nanos + (window.withEnd() ? 1 : 0));
+  }
+
+  long origin(int place) {
+    return origins[groups.member(place)];
   }
 
   /** It holds until the next call. */

@@ -62,7 +62,9 @@ public final class KeyCursor {
   }
 
   private void read(KeyRow last, KeyRow into) {
-    int keyLength = (int) varint();
+    long head = varint();
+    int keyLength = (int) head;
+    into.nanos = (int) (head >>> Integer.SIZE);
     into.key.set(bytes, position, keyLength);
     position += keyLength;
     int tagsLength = (int) varint();

@@ -12,6 +12,8 @@ public final class KeyRow {
   /** How many rows are looked up or fetched together. */
   public static final int BATCH = 128;
 
+  public static final int MAX_NANOS = 999;
+
   private static final int FILE_SHIFT = 40;
 
   /** How far into a file a place can point: 1 TiB. */
@@ -44,6 +46,9 @@ public final class KeyRow {
 
   public long stamp = Times.NONE;
   public long micros = Times.NONE;
+
+  /** What its time has beyond {@link #micros}. */
+  public int nanos;
 
   /** In a spilled pair, the index of the leader row that this follower row belongs to. */
   public long partner;
@@ -96,6 +101,7 @@ public final class KeyRow {
     checksum = other.checksum;
     stamp = other.stamp;
     micros = other.micros;
+    nanos = other.nanos;
     partner = other.partner;
   }
 

@@ -46,8 +46,9 @@ public final class KeyWriter implements Closeable {
     Bytes chunk = part.chunk;
     chunk.reserve(row.key.length + row.tags.length + ROW_VARINTS * Bytes.MAX_VARINT);
     byte[] to = chunk.array;
-    int at = putSized(to, chunk.length, row.key);
-    at = putSized(to, at, row.tags);
+    // Few times have nanoseconds, and above the key's length they take no room in the others.
+    int at = putSized(to, chunk.length, row.key, row.nanos);
+    at = putSized(to, at, row.tags, 0);
     at = Bytes.putVarint(to, at, row.extent());
     at = putDifference(to, at, row.index - last.index);
     at = putDifference(to, at, row.origin - last.origin);
@@ -64,8 +65,8 @@ public final class KeyWriter implements Closeable {
     }
   }
 
-  private static int putSized(byte[] to, int from, Slice bytes) {
-    int at = Bytes.putVarint(to, from, bytes.length);
+  private static int putSized(byte[] to, int from, Slice bytes, long above) {
+    int at = Bytes.putVarint(to, from, (above << Integer.SIZE) | bytes.length);
     if (bytes.length > 0) {
       System.arraycopy(bytes.array, bytes.offset, to, at, bytes.length);
     }

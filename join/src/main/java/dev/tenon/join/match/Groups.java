@@ -3,7 +3,6 @@ package dev.tenon.join.match;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +48,7 @@ public final class Groups {
   }
 
   /** Orders each group by row or, given the rows' times, by time and then row. */
-  public void seal(long @Nullable [] times) {
+  public void seal(@Nullable RowTimes times) {
     if (distinct) {
       return;
     }
@@ -74,7 +73,7 @@ public final class Groups {
         int[] sorted =
             Arrays.stream(members, starts[group], starts[group + 1])
                 .boxed()
-                .sorted(Comparator.comparingLong(row -> times[row]))
+                .sorted(times::compare)
                 .mapToInt(row -> row)
                 .toArray();
         System.arraycopy(sorted, 0, members, starts[group], sorted.length);
@@ -91,11 +90,11 @@ public final class Groups {
   }
 
   /** The place of a group's first member that is no earlier than a time, or the group's end. */
-  int firstFrom(int group, long[] times, long time) {
+  int firstFrom(int group, RowTimes times, long time, int nanos) {
     int low = start(group);
     for (int high = start(group + 1); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (times[member(middle)] < time) {
+      if (times.compare(member(middle), time, nanos) < 0) {
         low = middle + 1;
       } else {
         high = middle;
@@ -104,9 +103,9 @@ public final class Groups {
     return low;
   }
 
-  private boolean isInOrder(int group, long[] times) {
+  private boolean isInOrder(int group, RowTimes times) {
     for (int at = starts[group] + 1; at < starts[group + 1]; at++) {
-      if (times[members[at]] < times[members[at - 1]]) {
+      if (times.compare(members[at], members[at - 1]) < 0) {
         return false;
       }
     }

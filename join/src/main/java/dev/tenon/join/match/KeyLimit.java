@@ -46,8 +46,10 @@ final class KeyLimit {
       if (group != BytesTable.ABSENT) {
         long found =
             rule.timed()
-                ? groups.firstFrom(group, table.times, cursor.row.micros + rule.after() + 1)
-                    - groups.firstFrom(group, table.times, cursor.row.micros - rule.before())
+                ? groups.firstFrom(
+                        group, table.times, cursor.row.micros + rule.after(), cursor.row.nanos + 1)
+                    - groups.firstFrom(
+                        group, table.times, cursor.row.micros - rule.before(), cursor.row.nanos)
                 : groups.start(group + 1) - groups.start(group);
         pairs[group] = pairs[group] == 0 ? -found : Math.abs(pairs[group]) + found;
       }

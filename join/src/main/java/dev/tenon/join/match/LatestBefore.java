@@ -57,15 +57,16 @@ final class LatestBefore implements Partners {
   private void attribute(Keys leaders, int key, long[] smallestGap, Runnable keepAlive)
       throws IOException {
     Groups groups = table.groups[key];
-    // A time and an index for each member.
-    long[] latest = new long[groups.start(groups.keys.size()) * 2];
+    // The time and the index of the leader row that each member was offered.
+    long[] latest = new long[groups.start(groups.keys.size())];
+    RowTimes offered = new RowTimes(latest.length);
     Arrays.fill(latest, NOBODY);
     KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leaders.open();
     for (int size = cursor.next(batch); size > 0; size = cursor.next(batch)) {
       table.prefetch(batch, size, key);
       for (int at = 0; at < size; at++) {
-        offer(batch[at], key, latest);
+        offer(batch[at], key, latest, offered);
       }
       keepAlive.run();
     }
@@ -73,13 +74,16 @@ final class LatestBefore implements Partners {
       for (int member = groups.start(group), best = -1;
           member < groups.start(group + 1);
           member++) {
-        best = latest[member * 2 + 1] == NOBODY ? best : member;
+        best = latest[member] == NOBODY ? best : member;
         int row = groups.member(member);
         // An earlier key has settled the row if its gap is within the window.
         if (best >= 0) {
-          long gap = table.times[row] - latest[best * 2];
+          long gap =
+              table.times.micros(row)
+                  - offered.micros(best)
+                  + (table.times.nanos(row) > offered.nanos(best) ? 1 : 0);
           if (gap <= rule.after() && smallestGap[row] > rule.after()) {
-            pairs[count++] = ((latest[best * 2 + 1] - base) << 32) | row;
+            pairs[count++] = ((latest[best] - base) << 32) | row;
             keyNumbers[row] = (byte) key;
           }
           smallestGap[row] = Math.min(smallestGap[row], gap);
@@ -88,16 +92,17 @@ final class LatestBefore implements Partners {
     }
   }
 
-  private void offer(KeyRow row, int key, long[] latest) {
+  private void offer(KeyRow row, int key, long[] latest, RowTimes offered) {
     int group = table.find(row, key);
     if (group == BytesTable.ABSENT) {
       return;
     }
-    int member = table.groups[key].firstFrom(group, table.times, row.micros - rule.before());
+    int member =
+        table.groups[key].firstFrom(group, table.times, row.micros - rule.before(), row.nanos);
     if (member < table.groups[key].start(group + 1)
-        && (latest[member * 2 + 1] == NOBODY || row.micros >= latest[member * 2])) {
-      latest[member * 2] = row.micros;
-      latest[member * 2 + 1] = row.index;
+        && (latest[member] == NOBODY || offered.compare(member, row.micros, row.nanos) <= 0)) {
+      offered.set(member, row.micros, row.nanos);
+      latest[member] = row.index;
     }
   }
 

@@ -109,7 +109,7 @@ public final class Matching {
   }
 
   /** The rows that have the key of this number, with no other key. */
-  Keys byKey(Keys keys, int number, RowSet leftOut) throws IOException {
+  public Keys byKey(Keys keys, int number, RowSet leftOut) throws IOException {
     Path file = newFile();
     KeyRow row = new KeyRow();
     Slice view = new Slice();

@@ -28,7 +28,7 @@ final class RowTable {
   final Groups[] groups;
 
   /** Empty unless the rule needs times. */
-  final long[] times;
+  final RowTimes times;
 
   private final Rule rule;
 
@@ -52,7 +52,7 @@ final class RowTable {
     groups =
         Stream.generate(() -> new Groups(rows, keyBytes)).limit(rule.keys()).toArray(Groups[]::new);
     numbers = new long[rows * 4];
-    times = new long[rule.timed() ? rows : 0];
+    times = new RowTimes(rule.timed() ? rows : 0);
     KeyRow[] batch = KeyRow.batch();
     for (int row = 0; row < rows; ) {
       int count = cursor.next(rows - row < batch.length ? Arrays.copyOf(batch, rows - row) : batch);
@@ -77,8 +77,8 @@ final class RowTable {
       numbers[row * 4 + 1] = batch[at].location;
       numbers[row * 4 + 2] = batch[at].stamp;
       numbers[row * 4 + 3] = batch[at].extent();
-      if (times.length > 0) {
-        times[row] = batch[at].micros;
+      if (rule.timed()) {
+        times.set(row, batch[at].micros, batch[at].nanos);
       }
     }
   }

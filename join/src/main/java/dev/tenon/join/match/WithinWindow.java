@@ -63,15 +63,16 @@ final class WithinWindow implements Partners {
     if (group == BytesTable.ABSENT) {
       return;
     }
-    int after = groups.firstFrom(group, table.times, leader.micros);
+    int after = groups.firstFrom(group, table.times, leader.micros, leader.nanos);
     if (after < groups.start(group + 1)) {
       toEarlier[after] = Math.min(toEarlier[after], time(after) - leader.micros);
     }
     if (after > groups.start(group)) {
       toLater[after - 1] = Math.min(toLater[after - 1], leader.micros - time(after - 1));
     }
-    int from = groups.firstFrom(group, table.times, leader.micros - rule.before());
-    end = groups.firstFrom(group, table.times, leader.micros + rule.after() + 1) - from;
+    int from = groups.firstFrom(group, table.times, leader.micros - rule.before(), leader.nanos);
+    end =
+        groups.firstFrom(group, table.times, leader.micros + rule.after(), leader.nanos + 1) - from;
     if (firstOrLast != null && end > 0) {
       eligibleUntil[from] = Math.max(eligibleUntil[from], from + end);
       int least = firstOrLast.of(from, from + end);
@@ -91,7 +92,7 @@ final class WithinWindow implements Partners {
   }
 
   private long time(int member) {
-    return table.times[groups.member(member)];
+    return table.times.micros(groups.member(member));
   }
 
   @Override

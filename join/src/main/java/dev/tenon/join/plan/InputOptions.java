@@ -2,6 +2,7 @@ package dev.tenon.join.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.InputSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,16 @@ public record InputOptions(
     REQUIRED
   }
 
-  public record Time(String column, TimeUse use, @Nullable Limits limits) {
+  /**
+   * How an input's times are taken.
+   *
+   * @param dates null where no option has said
+   * @param calendar the zone by whose days its rows are counted
+   */
+  public record Time(
+      String column, TimeUse use, @Nullable Limits limits, @Nullable Dates dates, String calendar) {
+    public static final Time NONE = new Time(USUAL_TIME, TimeUse.IGNORED, null, null, "UTC");
+
     /** Whether a row with this time takes part in the matching. */
     public boolean uses(long micros) {
       return limits == null || limits.used().contains(micros);
@@ -82,15 +92,7 @@ public record InputOptions(
 
   /** For reading the keys of blocks. */
   public static InputOptions keysOnly(List<List<String>> keys, List<String> keyAs, InputSpec spec) {
-    return new InputOptions(
-        keys,
-        keyAs,
-        new Time(USUAL_TIME, TimeUse.IGNORED, null),
-        spec,
-        false,
-        List.of(),
-        null,
-        null);
+    return new InputOptions(keys, keyAs, Time.NONE, spec, false, List.of(), null, null);
   }
 
   public String zone() {

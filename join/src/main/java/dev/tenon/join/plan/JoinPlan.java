@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A join: its inputs, the rule that matches them, and its output.
  *
  * @param inputs the leader first
- * @param observed null if the follower's log is taken to cover all time
+ * @param observed of the follower's log
  * @param bounds the times of the leader rows that are kept; null for all
  * @param require conditions on the report
  * @param memory bytes per process; 0 for the worker's own budget
@@ -21,7 +21,7 @@ public record JoinPlan(
     List<Input> inputs,
     Rule rule,
     Negatives negatives,
-    @Nullable TimeSpan observed,
+    Observed observed,
     @Nullable TimeSpan bounds,
     List<String> require,
     OutputPlan output,
@@ -124,7 +124,18 @@ public record JoinPlan(
 
   /** Whether the follower's log covers the window of a leader row with this time. */
   public boolean observes(long micros) {
-    return observed == null || observed.covers(micros, rule);
+    return observed.span().equals(TimeSpan.ALL) || observed.span().covers(micros, rule);
+  }
+
+  /** Whether it writes negatives, which are only true if the follower's log has their window. */
+  public boolean labels() {
+    return rule.timed() && negatives.rate() > 0 && party() != Side.LEADER;
+  }
+
+  /** With the time at which the follower's log is known to end. */
+  public JoinPlan ending(long end) {
+    return new JoinPlan(
+        inputs, rule, negatives, observed.until(end), bounds, require, output, memory);
   }
 
   /** Whether a leader row with this time lies within the bounds. */

@@ -29,7 +29,7 @@ public record TimeSpan(long from, long to) {
   public static TimeSpan observed(String text, String zone) {
     String[] ends = text.split("\\.\\.", -1);
     if (ends.length != 2) {
-      throw badInput("--observed takes FROM..TO, such as 2024-01-01..2024-02-01.");
+      throw badInput("--observed takes all, or FROM..TO, such as 2024-01-01..2024-02-01.");
     }
     TimeSpan span =
         new TimeSpan(

@@ -9,10 +9,10 @@ import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.Table;
-import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.TimeForm;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
@@ -98,7 +98,7 @@ public record InputShapes(Storage storage, Input input) {
             }
             first = first == null ? text.toString() : first;
             Times usual = new Times("UTC", null);
-            allDates &= usual.read(text) && usual.digits == Note.Kind.CALENDAR_DIGITS;
+            allDates &= usual.read(text) && usual.is(TimeForm.CALENDAR_DIGITS);
           }
         }
       }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.TenonException;
+import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.keys.KeyParts;
@@ -13,6 +14,9 @@ import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.DayRows;
+import dev.tenon.join.time.LocalDays;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.ColumnNames;
@@ -26,18 +30,21 @@ import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.TimeForm;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Types;
 import dev.tenon.records.rows.Values;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the keys, the time and the tags out of one side's rows. */
@@ -45,6 +52,9 @@ public final class KeyReader {
 
   private static final Slice PASSES = Bytes.of("y");
   private static final Slice NOTHING = new Slice();
+
+  /** Files state a date as its start, which lies up to this long before its end. */
+  public static final long LONGEST_DAY = 26 * 3600 * Times.MICROS_PER_SECOND;
 
   public final KeyRow row = new KeyRow();
 
@@ -68,6 +78,12 @@ public final class KeyReader {
   private final Set<Note.Kind> notedOnce = EnumSet.noneOf(Note.Kind.class);
   private final @Nullable Slice filterValue;
   private final Times times;
+  private final KeyValues values;
+  private final Lookout lookout;
+
+  /** Set where a date stands for the end of its day. */
+  private final @Nullable LocalDays dayEnds;
+
   private final Bytes composite = new Bytes();
   private final Bytes alternatives = new Bytes();
   private final Bytes tags = new Bytes();
@@ -103,6 +119,9 @@ public final class KeyReader {
     }
     filterValue = filter == null ? null : Bytes.of(filter.value());
     times = new Times(options.zone(), options.spec().timeFormat());
+    values = new KeyValues(options.spec());
+    lookout = new Lookout(options.spec());
+    dayEnds = options.time().dates() == Dates.END ? new LocalDays(ZoneId.of(options.zone())) : null;
   }
 
   /** How to read this side's files, whose shape is null while it is not known. */
@@ -115,10 +134,16 @@ public final class KeyReader {
         shape,
         Reading.Use.BYTES,
         options.skipInvalid(),
-        limits == null
-            ? null
-            : new Reach(options.time().column(), limits.sought().from(), limits.sought().to()),
+        limits == null ? null : reach(limits.sought()),
         options.exclusions());
+  }
+
+  /** What a reader must not skip, for rows of these times. */
+  public Reach reach(TimeSpan times) {
+    return new Reach(
+        options.time().column(),
+        times.widened(dayEnds == null ? 0 : LONGEST_DAY, 0).from(),
+        times.to());
   }
 
   /** The reading is one of {@link #reading}. */
@@ -229,13 +254,15 @@ public final class KeyReader {
       boolean whole = true;
       Slice key = composite.clear();
       for (int end = column + parts; column < end; column++) {
-        Slice value = rows.value(column);
-        if (value == null) {
+        Slice written = keyValue(rows, column);
+        if (written == null) {
           return String.format(
-              "has a float or a list as its key '%1$s' (for whole numbers, give it the type int64)",
+              "has a list, a fraction or too large a float as its key '%s' (give it the type text,"
+                  + " or a decimal one)",
               wanted.get(column));
         }
-        value = steps.length == 0 ? value : rewritten(rows, column, value);
+        Slice value = steps.length == 0 ? written : rewritten(rows, column, written);
+        lookout.key(rows, wanted.get(column), written, value);
         whole &= value.length > 0;
         lacking = lacking < 0 && !whole ? column : lacking;
         if (parts > 1) {
@@ -252,6 +279,17 @@ public final class KeyReader {
       row.key.set(key.array, key.offset, key.length);
     }
     return any ? null : takeAsNull(rows, lacking);
+  }
+
+  private @Nullable Slice keyValue(Rows rows, int column) {
+    Slice value = rows.value(column);
+    Format format = requireNonNull(rows.format()).name();
+    // Fedlearner compares the bytes of a TFRecord's key as they are.
+    return value == null
+        ? values.ofFloat(rows.get(column))
+        : format == Format.TFRECORD && value.length != KeyValues.UUID_LENGTH
+            ? value
+            : values.of(value);
   }
 
   private Slice rewritten(Rows rows, int column, Slice value) {
@@ -294,19 +332,18 @@ public final class KeyReader {
   }
 
   private void noteTime(Rows rows) {
-    if (times.digits != null) {
-      noteOnce(times.digits, rows, timeColumn);
+    lookout.time(rows, timeColumn, wanted.get(timeColumn), times);
+    if (times.ambiguous) {
+      notes.add(Note.Kind.CLOCK_CHANGE, wanted.get(timeColumn), rows, "");
     }
-    if (times.ambiguous || times.cut) {
-      notes.add(
-          times.ambiguous ? Note.Kind.CLOCK_CHANGE : Note.Kind.FINE_TIME,
-          wanted.get(timeColumn),
-          rows,
-          "");
+    if (dayEnds != null && (times.is(TimeForm.DATE) || times.is(TimeForm.MIDNIGHT))) {
+      row.micros = dayEnds.bounds(dayEnds.dayOf(row.micros)).to();
+      row.nanos = KeyRow.MAX_NANOS;
     }
   }
 
-  private @Nullable String readTime(Rows rows) {
+  /** Fills in the time alone, of a row with no flaw. */
+  public @Nullable String readTime(Rows rows) {
     boolean required = timeUse == InputOptions.TimeUse.REQUIRED;
     if (timeUse == InputOptions.TimeUse.IGNORED) {
       return null;
@@ -314,6 +351,7 @@ public final class KeyReader {
     boolean read = rows.time(timeColumn, times);
     row.stamp = read ? times.stamp : Times.NONE;
     row.micros = read && required ? times.micros : Times.NONE;
+    row.nanos = read && required ? times.nanos : 0;
     if (read && required) {
       noteTime(rows);
     }
@@ -374,5 +412,9 @@ public final class KeyReader {
 
   List<Note> notes() {
     return notes.list();
+  }
+
+  Sightings sightings(SortedMap<Long, DayRows> days) {
+    return lookout.sightings(days);
   }
 }

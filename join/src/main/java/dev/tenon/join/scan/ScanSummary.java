@@ -1,10 +1,9 @@
 package dev.tenon.join.scan;
 
-import static dev.tenon.api.TenonException.badInput;
-
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.DayRows;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Note;
@@ -17,6 +16,7 @@ import dev.tenon.records.rows.Survey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,15 +33,19 @@ public record ScanSummary(
     long unreadableTimes,
     TimeSpan times,
     List<Column> columns,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Note> notes) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Note> notes,
+    Sightings sightings) {
   public ScanSummary {
+    sightings = sightings == null ? Sightings.NONE : sightings;
     notes = notes == null ? List.of() : notes;
   }
+
+  private static final int KEPT_DAYS = 8;
 
   public static final ScanSummary NONE = valid(0, TimeSpan.EMPTY);
 
   public static ScanSummary valid(long rows, TimeSpan times) {
-    return new ScanSummary(rows, 0, 0, null, 0, times, List.of(), List.of());
+    return new ScanSummary(rows, 0, 0, null, 0, times, List.of(), List.of(), Sightings.NONE);
   }
 
   /** The sum has no columns. */
@@ -54,7 +58,8 @@ public record ScanSummary(
         unreadableTimes + more.unreadableTimes,
         times.plus(more.times),
         List.of(),
-        new Notes().addAll(notes).addAll(more.notes).list());
+        new Notes().addAll(notes).addAll(more.notes).list(),
+        sightings.plus(more.sightings));
   }
 
   /** For a range, whose rows were numbered from its own start. */
@@ -67,7 +72,8 @@ public record ScanSummary(
         unreadableTimes,
         times,
         columns,
-        notes.stream().map(note -> note.after(rowsBefore)).toList());
+        notes.stream().map(note -> note.after(rowsBefore)).toList(),
+        sightings.after(rowsBefore));
   }
 
   public Optional<Note> note(Note.Kind kind) {
@@ -118,26 +124,27 @@ public record ScanSummary(
                 .toList());
   }
 
-  /** Refuses times of digits alone, of which some read as dates and some as epoch times. */
-  public void refuseMixedTimes(String flag) {
-    Note calendar = note(Note.Kind.CALENDAR_DIGITS).orElse(null);
-    Note epoch = note(Note.Kind.EPOCH_DIGITS).orElse(null);
-    if (calendar != null && epoch != null) {
-      throw badInput(
-          "%s has %s in '%s', which reads as a date, and %s has %s, which reads as an epoch time;"
-              + " say what the column means with %s, such as seconds or yyyyMMdd.",
-          calendar.where(),
-          calendar.value(),
-          calendar.column(),
-          epoch.where(),
-          epoch.value(),
-          flag);
-    }
-  }
-
   /** The rows that took no part in the matching. */
   public JoinReport.Counts unused() {
     long filtered = count(Note.Kind.FILTERED);
     return new JoinReport.Counts(invalid + late + filtered, 0, 0, 0, late, invalid, 0, filtered);
+  }
+
+  /** For a checkpoint, which must not grow with the days that a source has run. */
+  public ScanSummary withNewestDays() {
+    TreeMap<Long, DayRows> days = new TreeMap<>(sightings.days());
+    while (days.size() > KEPT_DAYS) {
+      days.pollFirstEntry();
+    }
+    return new ScanSummary(
+        rows,
+        invalid,
+        late,
+        firstFlaw,
+        unreadableTimes,
+        times,
+        columns,
+        notes,
+        new Sightings(sightings.forms(), sightings.standIns(), days));
   }
 }

@@ -8,7 +8,9 @@ import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.DayCounter;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.RangeReader;
@@ -25,6 +27,7 @@ import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,6 +145,8 @@ public record Scanner(
     private final KeyWriter keys;
     private final @Nullable Survey survey = surveys.get();
     private final Notes notes = new Notes();
+    private final DayCounter days = new DayCounter(ZoneId.of(input.options().time().calendar()));
+    private final boolean grows = input.origin() instanceof Origin.Source;
     private final CRC32C crc = new CRC32C();
     private final int parts;
     private final long bytes;
@@ -224,7 +229,9 @@ public record Scanner(
           return;
         }
         oldest = Math.min(oldest, row.micros);
-        newest = Math.max(newest, row.micros);
+        // A source's watermark follows its newest time, and must not leap to "never".
+        newest = grows && row.micros >= Times.NEVER ? newest : Math.max(newest, row.micros);
+        days.add(row.micros);
         if (!time.uses(row.micros)) {
           outOfReach++;
           // So that a column has one type, whichever part of a file the bounds take.
@@ -274,7 +281,8 @@ public record Scanner(
               .addAll(notes.list())
               .addAll(reader.notes())
               .addAll(survey == null ? List.of() : survey.notes.list())
-              .list());
+              .list(),
+          reader.sightings(days.byDay()));
     }
 
     @Override

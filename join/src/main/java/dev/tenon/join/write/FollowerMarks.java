@@ -5,7 +5,6 @@ import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.RowSet;
 import dev.tenon.join.plan.Side;
-import dev.tenon.join.plan.TimeSpan;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -70,11 +69,9 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
             0,
             hidden,
             outside),
-        TimeSpan.EMPTY,
         sample.keys(),
         Map.of(),
         stats.byColumn(),
-        Map.of(),
         List.of());
   }
 }

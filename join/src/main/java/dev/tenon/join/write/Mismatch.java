@@ -1,5 +1,7 @@
 package dev.tenon.join.write;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.records.block.BlockName;
@@ -13,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for the unmatched follower keys among all the leader's, spelled a little differently or in
@@ -24,6 +27,7 @@ public final class Mismatch {
   private final String other;
   private final LooseKeys loose;
   private final Map<String, String> causes = new TreeMap<>();
+  private @Nullable String misplaced;
 
   private record Sample(Slice key, int partition) {}
 
@@ -80,29 +84,29 @@ public final class Mismatch {
               + text(follower.key())
               + "; write them alike"
               + spelling.remedy);
-    } else if (partition != follower.partition()) {
-      causes.putIfAbsent(
-          "",
-          "The sides were partitioned by different hashes, so matches are lost: "
+    } else if (partition != follower.partition() && misplaced == null) {
+      misplaced =
+          "The sides were partitioned by different hashes, so matches would be lost: "
               + ours
               + " lies in the leader's "
               + BlockName.partitionFolder(partition)
               + " and the follower's "
               + BlockName.partitionFolder(follower.partition())
-              + "; pass --partitions with another count than the folders', to partition them"
-              + " anew.");
+              + "; pass --overwrite, and --partitions with another count than the folders', to"
+              + " partition them anew.";
     }
   }
 
-  /**
-   * One sentence per cause. Spellings are named only if asked for, since keys may rightly differ
-   * so.
-   */
-  public List<String> causes(boolean spellings) {
-    return causes.entrySet().stream()
-        .filter(cause -> spellings || cause.getKey().isEmpty())
-        .map(Map.Entry::getValue)
-        .toList();
+  /** One sentence for each way in which keys are spelled differently. */
+  public List<String> causes() {
+    return List.copyOf(causes.values());
+  }
+
+  /** Refuses a key that the search has found in two partitions. */
+  public void refuseMisplaced() {
+    if (misplaced != null) {
+      throw badInput("%s", misplaced);
+    }
   }
 
   /** As it was typed. */
@@ -115,7 +119,7 @@ public final class Mismatch {
     SPACES("spaces around them", ", or pass --key-as trim."),
     ACCENTS("how their accents are encoded", "."),
     CASE("letter case", ", or pass --key-as lower."),
-    POINT("a decimal point", "."),
+    POINT("a decimal point", ", or give the column the type double."),
     ZEROS("leading zeros", "."),
     UNIT("seconds against milliseconds", ".");
 

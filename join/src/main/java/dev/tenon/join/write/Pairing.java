@@ -8,7 +8,6 @@ import dev.tenon.join.keys.Progress;
 import dev.tenon.join.match.Partners;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
-import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.records.rows.Shape;
 import java.io.IOException;
@@ -27,7 +26,6 @@ public final class Pairing {
   private final Sink sink;
   private final FollowerMarks marks;
   private final ValueStats stats = new ValueStats();
-  private final Placeholders placeholders;
 
   // Pairs wait here, so that their rows can be fetched together.
   private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
@@ -46,8 +44,6 @@ public final class Pairing {
   private long filtered;
   private long pairs;
   private long negatives;
-  private long firstNegative = Long.MAX_VALUE;
-  private long lastNegative = Long.MIN_VALUE;
 
   /** Takes the pairs, in the order of the output. */
   public interface Sink {
@@ -82,9 +78,6 @@ public final class Pairing {
     this.marks = marks;
     pairsByKey = new long[plan.rule().keys()];
     withholds = plan.link().isPrivate();
-    placeholders =
-        new Placeholders(
-            plan.rule().keys() > 1 ? plan.rule().keys() : plan.options(Side.LEADER).key().size());
   }
 
   /** Leaves the last block open. The tally has nothing of the follower's rows. */
@@ -113,11 +106,9 @@ public final class Pairing {
         new JoinReport.Counts(
             rows + filtered, matched, rows - matched - censored, 0, 0, 0, censored, filtered),
         JoinReport.Counts.NONE,
-        new TimeSpan(firstNegative, lastNegative),
         List.of(),
         Map.of(),
         stats.byColumn(),
-        placeholders.byKey(),
         pairsByKey.length == 1 ? List.of() : LongStream.of(pairsByKey).boxed().toList());
   }
 
@@ -176,14 +167,8 @@ public final class Pairing {
     pairs += found;
     matched += found > 0 ? 1 : 0;
     censored += seen ? 0 : 1;
-    if (found > 0) {
-      placeholders.add(row.key, found);
-    }
-    if (negative) {
-      negatives++;
-      firstNegative = Math.min(firstNegative, row.micros);
-      lastNegative = Math.max(lastNegative, row.micros);
-    }
+
+    negatives += negative ? 1 : 0;
     if (seen && row.tags.length > 0) {
       stats.add(Side.LEADER, plan.stats(), row, found > 0);
     }

@@ -1,9 +1,9 @@
 package dev.tenon.join.write;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.join.match.Gaps;
-import dev.tenon.join.plan.TimeSpan;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,27 +13,24 @@ import java.util.stream.Stream;
 /**
  * What became of some rows.
  *
- * @param negativeTimes of the leader rows that became negatives
  * @param unmatchedKeys a few of the follower's, in Base64, to find out why they did not match
  * @param windows follower rows that have a partner, by window
  * @param stats by side and column, then by value
- * @param placeholders the pairs of each key that is one of the {@link Placeholders}
  * @param pairsByKey empty where there is one key
  */
+// The checkpoints of a694828 have these two as well.
+@JsonIgnoreProperties({"negativeTimes", "placeholders"})
 public record Tally(
     long pairs,
     long negatives,
     JoinReport.Counts leader,
     JoinReport.Counts follower,
-    TimeSpan negativeTimes,
     List<String> unmatchedKeys,
     Map<String, Long> windows,
     Map<String, Map<String, JoinReport.Split>> stats,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Long> placeholders,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Long> pairsByKey) {
   public Tally {
     pairsByKey = pairsByKey == null ? List.of() : pairsByKey;
-    placeholders = placeholders == null ? Map.of() : placeholders;
   }
 
   public static final Tally NONE =
@@ -42,25 +39,14 @@ public record Tally(
           0,
           JoinReport.Counts.NONE,
           JoinReport.Counts.NONE,
-          TimeSpan.EMPTY,
           List.of(),
-          Map.of(),
           Map.of(),
           Map.of(),
           List.of());
 
   public static Tally ofLeader(long pairs, long negatives, JoinReport.Counts leader) {
     return new Tally(
-        pairs,
-        negatives,
-        leader,
-        JoinReport.Counts.NONE,
-        TimeSpan.EMPTY,
-        List.of(),
-        Map.of(),
-        Map.of(),
-        Map.of(),
-        List.of());
+        pairs, negatives, leader, JoinReport.Counts.NONE, List.of(), Map.of(), Map.of(), List.of());
   }
 
   /** Keeps only this tally's sample of keys, unless it has none. */
@@ -74,11 +60,9 @@ public record Tally(
         negatives + more.negatives,
         leader.plus(more.leader),
         follower.plus(more.follower),
-        negativeTimes.plus(more.negativeTimes),
         unmatchedKeys.isEmpty() ? more.unmatchedKeys : unmatchedKeys,
         allWindows,
         allStats.byColumn(),
-        Placeholders.sum(placeholders, more.placeholders),
         IntStream.range(0, Math.max(pairsByKey.size(), more.pairsByKey.size()))
             .mapToObj(key -> pairsOf(key) + more.pairsOf(key))
             .toList());
@@ -86,16 +70,7 @@ public record Tally(
 
   public Tally withWindows(Gaps gaps) {
     return new Tally(
-        pairs,
-        negatives,
-        leader,
-        follower,
-        negativeTimes,
-        unmatchedKeys,
-        gaps.byWindow(),
-        stats,
-        placeholders,
-        pairsByKey);
+        pairs, negatives, leader, follower, unmatchedKeys, gaps.byWindow(), stats, pairsByKey);
   }
 
   public long pairsOf(int key) {

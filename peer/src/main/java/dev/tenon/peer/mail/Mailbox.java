@@ -199,6 +199,17 @@ public record Mailbox(Storage storage, Path folder) {
     return storage.readJson(mail().resolve(partition + ".blocks"), Integer.class);
   }
 
+  /** How many of the leader's rows the follower has censored. It is set before the blocks are. */
+  public long censored(int partition) throws IOException {
+    return storage.readJson(mail().resolve(partition + ".censored"), Long.class).orElse(0L);
+  }
+
+  public void setCensored(int partition, long rows) throws IOException {
+    if (rows > 0) {
+      storage.publish(Long.toString(rows), mail(), mail().resolve(partition + ".censored"));
+    }
+  }
+
   public void setBlocks(int partition, int blocks) throws IOException {
     if (blocks(partition).isEmpty()) {
       storage.publish(Integer.toString(blocks), mail(), mail().resolve(partition + ".blocks"));

@@ -31,10 +31,11 @@ record Agreement(Exchange exchange) {
     }
     Opening.Builder own = Opening.newBuilder().setKeys(keys);
     if (plan.party() == Side.FOLLOWER) {
+      TimeSpan known = plan.observed().span();
       TimeSpan observed =
-          plan.observed() == null
-              ? TimeSpan.ALL
-              : plan.observed().widened(-plan.rule().before(), -plan.rule().after());
+          known.to() == Long.MIN_VALUE
+              ? TimeSpan.EMPTY
+              : known.widened(-plan.rule().before(), -plan.rule().after());
       own.setSeed(plan.negatives().seed())
           .setObservedFrom(observed.from())
           .setObservedTo(observed.to());

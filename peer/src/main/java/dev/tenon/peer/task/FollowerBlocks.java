@@ -48,6 +48,9 @@ record FollowerBlocks(Attempt attempt, Notices notices, int partition, boolean g
     }
     Run.Joined matched = run.storage().readJson(held, Run.Joined.class).orElse(null);
     if (matched != null && mailbox.blocks(partition).isEmpty()) {
+      // A private leader counts them itself, its unshared rows too.
+      mailbox.setCensored(
+          partition, attempt.plan.link().isPrivate() ? 0 : matched.tally().leader().censored());
       mailbox.setBlocks(partition, matched.blocks().size());
       notices.posted().add(1);
     }

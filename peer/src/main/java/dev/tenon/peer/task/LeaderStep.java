@@ -241,9 +241,14 @@ final class LeaderStep implements Step {
 
   /** The steps count matched rows only. */
   @Override
-  public Tally total(Checkpoint last) {
+  public Tally total(Checkpoint last) throws IOException {
     long unmatched = Math.max(0, last.leader().rows() - last.tally().leader().matched());
+    long censored = plan.link().isPrivate() ? 0 : Math.min(unmatched, mailbox.censored(partition));
     return last.tally()
-        .plus(Tally.ofLeader(0, 0, new JoinReport.Counts(unmatched, 0, unmatched, 0, 0, 0, 0, 0)));
+        .plus(
+            Tally.ofLeader(
+                0,
+                0,
+                new JoinReport.Counts(unmatched, 0, unmatched - censored, 0, 0, 0, censored, 0)));
   }
 }

@@ -25,6 +25,7 @@ import dev.tenon.peer.mail.Notices;
 import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.psi.Intersection;
 import dev.tenon.records.rows.Rows;
+import dev.tenon.records.rows.Times;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ public final class PartyRole implements Role {
 
   private static final int SAMPLED_FOLDERS = 16;
   private static final int SAMPLED_ROWS = 64;
+  private static final long HOUR_MICROS = 3600 * Times.MICROS_PER_SECOND;
 
   static Mailbox mailbox(Run run) {
     return new Mailbox(run.storage(), run.folder());
@@ -188,6 +190,18 @@ public final class PartyRole implements Role {
         : Role.ownKeys(attempt, requireNonNull(attempt.plan.party()), partition, grows);
   }
 
+  private static boolean isTenon(Run run) throws IOException {
+    return mailbox(run).peer().filter(Terms::fromTenon).isPresent();
+  }
+
+  /** The leader learns that end, so it is rounded. Fedlearner expects an answer for every row. */
+  @Override
+  public long censoringEnd(Run run, long end) throws IOException {
+    return !isTenon(run)
+        ? Long.MAX_VALUE
+        : end == Long.MIN_VALUE ? end : end - Math.floorMod(end, HOUR_MICROS);
+  }
+
   @Override
   public Findings findings(Run run) throws IOException {
     List<String> steps =
@@ -198,9 +212,18 @@ public final class PartyRole implements Role {
                     peer.options().get(PeerTerms.keyAs(follows(run) ? Side.LEADER : Side.FOLLOWER)))
             .map(text -> List.of(text.split(",")))
             .orElse(List.of());
-    return run.manifest().plan().link().isPrivate()
+    JoinPlan plan = run.manifest().plan();
+    return plan.link().isPrivate()
         ? Intersection.findings(run, steps)
-        : new Findings(JoinReport.Counts.NONE, null, steps, List.of());
+        : new Findings(
+            JoinReport.Counts.NONE,
+            null,
+            steps,
+            plan.labels() && plan.observed().isOpenEnded() && !isTenon(run)
+                ? List.of(
+                    "With Fedlearner, only --observed leaves out the leader rows whose window"
+                        + " passes the end of this log; without it their negatives may be false.")
+                : List.of());
   }
 
   @Override

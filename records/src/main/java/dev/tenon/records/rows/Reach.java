@@ -27,7 +27,9 @@ public record Reach(String column, long from, long to) {
     }
     boolean single = Objects.equals(known.least(), known.greatest());
     long slack = single || ZoneId.of(zone).getRules().isFixedOffset() ? 0 : CLOCK_CHANGE_MICROS;
-    return !(single || (least.digits == greatest.digits && sortsAsTime(known, spec)))
+    return !(single
+            || (least.is(TimeForm.CALENDAR_DIGITS) == greatest.is(TimeForm.CALENDAR_DIGITS)
+                && sortsAsTime(known, spec)))
         || (least.micros - slack <= to && greatest.micros + slack >= from);
   }
 
@@ -41,6 +43,7 @@ public record Reach(String column, long from, long to) {
             && low >= 0
             && low.toString().length() == high.toString().length()
             && (spec.timeFormat() == null
-                || spec.timeFormat().matches("seconds|millis|yyyyMMdd(HH(mm(ss)?)?)?")));
+                || spec.timeFormat()
+                    .matches("seconds|millis|micros|nanos|days|excel|yyyyMMdd(HH(mm(ss)?)?)?")));
   }
 }

@@ -6,14 +6,15 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.Month;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
@@ -23,9 +24,7 @@ import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads event times in the forms that logs and people write them. One thread uses one instance. */
@@ -33,62 +32,57 @@ public final class Times {
   /** In place of a stamp or an instant, for a row that has no time. */
   public static final long NONE = Long.MIN_VALUE;
 
+  /** Later than any other time, and small enough that windows can be added to it. */
+  public static final long INFINITY = Long.MAX_VALUE / 4;
+
   public static final long MICROS_PER_SECOND = 1_000_000;
 
-  /** Epoch seconds reach this in the year 5138, and milliseconds passed it in 1973. */
-  private static final long LEAST_MILLIS = 100_000_000_000L;
+  /** The start of the year 9000. A later time stands for "never". */
+  public static final long NEVER = 221_845_392_000L * MICROS_PER_SECOND;
 
-  private static final Pattern FRACTIONAL = Pattern.compile("-?[0-9]{1,16}\\.[0-9]{0,9}");
-
-  /** Year first, so no order of day and month is in doubt. */
-  private static final Pattern CALENDAR =
-      Pattern.compile(
-          "(\\d{4})[-/.](\\d\\d?)[-/.](\\d\\d?)(?:[Tt ]"
-              + " *(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?(?: ?(?<half>[AaPp][Mm]))?)?"
-              + " *(?<offset>Z|z|UTC|GMT|[-+]\\d\\d(?::?\\d\\d)?)?");
-
-  /**
-   * With the month by name, as in 2 Mar 2024, Mar 2, 2024, and the logs of web servers and mail.
-   */
-  private static final Pattern DAY_FIRST =
-      Pattern.compile(
-          "(?:[A-Za-z]{3,9},? )?(\\d\\d?)\\.?[-/ ]([A-Za-z]{3,9})\\.?[-/ ](\\d{4})(?:(?:,?"
-              + " |:)(.+))?");
-
-  private static final Pattern MONTH_FIRST =
-      Pattern.compile("(?:[A-Za-z]{3,9},? )?([A-Za-z]{3,9})\\.? +(\\d\\d?),? (\\d{4})(?:,? (.+))?");
+  private static final long NANOS_PER_SECOND = 1_000_000_000;
+  private static final long SECONDS_PER_DAY = 86_400;
+  private static final Pattern FRACTIONAL = Pattern.compile("-?[0-9]{1,18}\\.[0-9]{0,18}");
 
   /** What digits alone could also mean, by their number. */
   private static final Map<Integer, String> HOUR_STAMPS =
       Map.of(8, "yyMMddHH", 10, "yyyyMMddHH", 12, "yyyyMMddHHmm");
 
   private final ZoneId zone;
-  private final boolean fixedOffset;
-  private final long microsPerUnit;
+  private final @Nullable ZoneOffset fixedOffset;
+  private final @Nullable NumberUnit unit;
   private final @Nullable DateTimeFormatter pattern;
 
   /** The last time as block names show it: an integer as written, else epoch seconds. */
   public long stamp;
 
-  /** The last time in epoch microseconds. */
+  /** The last time in epoch microseconds, rounded down. */
   public long micros;
 
-  /** Whether the last time had digits below the microsecond. */
+  /** The nanoseconds that it has beyond {@link #micros}. */
+  public int nanos;
+
+  /** Whether there are any. */
   public boolean cut;
 
   /** Whether a clock change repeats or skips the last time. */
   public boolean ambiguous;
 
-  /** How the last time was read, if it was digits alone and no format said how. */
-  public Note.@Nullable Kind digits;
+  /** The {@link TimeForm#bit}s of the last time. */
+  public int forms;
 
-  /** The format is {@code seconds}, {@code millis}, a java.time pattern, or null to go by form. */
+  /** The zone that it has named, if it is {@link TimeForm#ZONED}. */
+  public ZoneId named = ZoneOffset.UTC;
+
+  /**
+   * The format names a unit such as {@code millis}, is a java.time pattern, or is null to go by
+   * form.
+   */
   public Times(String zone, @Nullable String format) {
     this.zone = ZoneId.of(zone);
-    fixedOffset = this.zone.getRules().isFixedOffset();
-    microsPerUnit =
-        "seconds".equals(format) ? MICROS_PER_SECOND : "millis".equals(format) ? 1000 : 0;
-    pattern = format == null || microsPerUnit > 0 ? null : pattern(format);
+    fixedOffset = this.zone.normalized() instanceof ZoneOffset offset ? offset : null;
+    unit = NumberUnit.named(format);
+    pattern = format == null || unit != null ? null : pattern(format);
   }
 
   private static DateTimeFormatter pattern(String format) {
@@ -101,7 +95,8 @@ public final class Times {
           .withResolverStyle(ResolverStyle.STRICT);
     } catch (IllegalArgumentException e) {
       throw badInput(
-          "--time-format takes seconds, millis or a pattern such as dd/MM/yyyy HH:mm (%s).",
+          "--time-format takes seconds, millis, micros, nanos, days, excel or a pattern such as"
+              + " dd/MM/yyyy HH:mm (%s).",
           e.getMessage());
     }
   }
@@ -117,7 +112,19 @@ public final class Times {
   }
 
   public static String text(long micros) {
-    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS).toString();
+    return Math.abs(micros) == INFINITY
+        ? (micros < 0 ? "-infinity" : "infinity")
+        : instant(micros).toString();
+  }
+
+  public static Instant instant(long micros) {
+    return Instant.ofEpochSecond(
+        Math.floorDiv(micros, MICROS_PER_SECOND), Math.floorMod(micros, MICROS_PER_SECOND) * 1000);
+  }
+
+  /** Of a time that is at most a few thousand years beyond {@link #INFINITY}. */
+  public static long micros(ZonedDateTime time) {
+    return time.toEpochSecond() * MICROS_PER_SECOND + time.get(ChronoField.MICRO_OF_SECOND);
   }
 
   /** The pattern under which a time of digits alone reads as a date with an hour, or null. */
@@ -133,6 +140,11 @@ public final class Times {
     return plausible && new Times("UTC", form).read(text) ? form : null;
   }
 
+  /** Whether the last time has this form. */
+  public boolean is(TimeForm form) {
+    return (forms & form.bit()) != 0;
+  }
+
   /**
    * Each {@code read} says whether it was given a time. This one takes any of the {@link Values}.
    */
@@ -145,7 +157,9 @@ public final class Times {
           time.toEpochSecond(ZoneOffset.UTC), time.get(ChronoField.NANO_OF_SECOND), false);
     }
     if (value instanceof LocalDate date) {
-      return read(date.atStartOfDay());
+      read(date.atStartOfDay());
+      forms = forms == 0 ? 0 : TimeForm.NAIVE.bit() | TimeForm.DATE.bit();
+      return true;
     }
     if (value instanceof Number number && !(value instanceof Long)) {
       // A float has too few digits for an epoch time.
@@ -156,40 +170,52 @@ public final class Times {
   }
 
   /** A typed time, which is in this reader's zone unless it is in UTC. */
-  public boolean readInstant(long seconds, int nanos, boolean utc) {
+  public boolean readInstant(long seconds, int nanoOfSecond, boolean utc) {
     begin();
-    if (Math.abs(seconds) > Long.MAX_VALUE / 4 / MICROS_PER_SECOND) {
-      return false;
-    }
-    if (utc || fixedOffset) {
-      cut = nanos % 1000 != 0;
-      micros =
-          (seconds - (utc ? 0 : zone.getRules().getOffset(Instant.EPOCH).getTotalSeconds()))
-                  * MICROS_PER_SECOND
-              + nanos / 1000;
+    if (utc || isFar(seconds)) {
+      set(seconds, nanoOfSecond);
+    } else if (fixedOffset != null) {
+      set(seconds - fixedOffset.getTotalSeconds(), nanoOfSecond);
     } else {
-      fromLocal(LocalDateTime.ofEpochSecond(seconds, nanos, ZoneOffset.UTC), zone);
+      fromLocal(LocalDateTime.ofEpochSecond(seconds, nanoOfSecond, ZoneOffset.UTC), null, false);
     }
+    boolean midnight = !utc && nanoOfSecond == 0 && seconds % SECONDS_PER_DAY == 0;
+    forms =
+        isFar(seconds)
+            ? 0
+            : (utc ? TimeForm.UTC : TimeForm.NAIVE).bit()
+                | (midnight ? TimeForm.MIDNIGHT : TimeForm.CLOCK).bit();
     stamp = Math.floorDiv(micros, MICROS_PER_SECOND);
     return true;
   }
 
+  private static boolean isFar(long seconds) {
+    return seconds >= INFINITY / MICROS_PER_SECOND || seconds <= -INFINITY / MICROS_PER_SECOND;
+  }
+
+  private void set(long seconds, long nanoOfSecond) {
+    boolean far = isFar(seconds);
+    micros =
+        far ? Long.signum(seconds) * INFINITY : seconds * MICROS_PER_SECOND + nanoOfSecond / 1000;
+    nanos = far ? 0 : (int) (nanoOfSecond % 1000);
+    cut = nanos != 0;
+  }
+
   private void begin() {
-    cut = false;
     ambiguous = false;
-    digits = null;
+    forms = 0;
   }
 
   public boolean read(long integer) {
     begin();
-    return pattern == null ? fromInteger(integer) : read(new Bytes().putDecimal(integer));
+    return pattern == null ? fromNumber(integer, 0) : read(new Bytes().putDecimal(integer));
   }
 
   public boolean read(Slice text) {
     begin();
     long integer = digits(text);
     if (integer != NONE && pattern == null) {
-      return fromInteger(integer);
+      return fromNumber(integer, 0);
     }
     try {
       if (text.length == 0 || !fromText(text.toString().strip())) {
@@ -216,140 +242,119 @@ public final class Times {
     return text.length == 0 || text.length > 19 || value < 0 ? NONE : minus ? -value : value;
   }
 
-  private boolean fromInteger(long value) {
+  private NumberUnit unitOf(long value) {
+    return unit != null ? unit : NumberUnit.of(value);
+  }
+
+  /** The nanoseconds are those of a fraction of the number's unit. */
+  private boolean fromNumber(long value, long moreNanos) {
     stamp = value;
-    if (microsPerUnit == 0) {
-      digits = Note.Kind.CALENDAR_DIGITS;
-      if (value >= 1900_00_00 && value < 2200_00_00) {
-        if (fromCalendarDigits(value, 0)) {
-          return true;
-        }
-      } else if (value >= 1900_00_00_000000L && value < 2200_00_00_000000L) {
-        return fromCalendarDigits(value / 1_000_000, (int) (value % 1_000_000));
-      }
-      digits = Note.Kind.EPOCH_DIGITS;
+    if (unit == null
+        && value >= 1900_00_00
+        && value < 2200_00_00
+        && fromCalendarDigits(value, 0, 0, true)) {
+      return true;
     }
-    long unit = unitOf(value);
-    micros = unit == 0 ? value / 1000 : value * unit;
-    cut = unit == 0 && value % 1000 != 0;
-    return unit == 0 || Math.abs(value) < Long.MAX_VALUE / 4 / unit;
+    if (unit == null && value >= 1900_00_00_000000L && value < 2200_00_00_000000L) {
+      // By its size the fraction was taken as a millisecond's, but it is a second's.
+      return fromCalendarDigits(
+          value / 1_000_000, (int) (value % 1_000_000), (int) (moreNanos * 1000), false);
+    }
+    NumberUnit counted = unitOf(value);
+    if (counted.nanos > NANOS_PER_SECOND) {
+      return fromDays(value - (counted == NumberUnit.EXCEL ? NumberUnit.EXCEL_1970 : 0), moreNanos);
+    }
+    long perSecond = NANOS_PER_SECOND / counted.nanos;
+    set(
+        Math.floorDiv(value, perSecond),
+        Math.floorMod(value, perSecond) * counted.nanos + moreNanos);
+    forms = TimeForm.CLOCK.bit();
+    // Zero is the same time in every unit.
+    if (unit == null && value != 0) {
+      forms |= (NumberUnit.isDayNumber(value) ? TimeForm.DAY_NUMBER : counted.form).bit();
+    }
+    return Math.abs(micros) < INFINITY;
   }
 
-  /** Microseconds in one unit of an epoch time, going by its size; 0 for nanoseconds. */
-  private long unitOf(long value) {
-    long size = Math.abs(value);
-    if (microsPerUnit > 0) {
-      return microsPerUnit;
+  /** A spreadsheet keeps a time of day to the millisecond. */
+  private boolean fromDays(long epochDay, long nanoOfDay) {
+    if (Math.abs(epochDay) > 10_000_000) {
+      return false;
     }
-    if (size < LEAST_MILLIS) {
-      return MICROS_PER_SECOND;
-    }
-    return size < LEAST_MILLIS * 1000 ? 1000 : size < LEAST_MILLIS * 1_000_000 ? 1 : 0;
+    long millis = (nanoOfDay + 500_000) / 1_000_000;
+    fromLocal(
+        LocalDate.ofEpochDay(epochDay).atStartOfDay().plus(millis, ChronoUnit.MILLIS),
+        null,
+        millis == 0);
+    stamp = Math.floorDiv(micros, MICROS_PER_SECOND);
+    return true;
   }
 
-  private boolean fromCalendarDigits(long date, int time) {
+  private boolean fromCalendarDigits(long date, int time, int nanoOfSecond, boolean isDate) {
     try {
-      return fromLocal(
+      fromLocal(
           LocalDateTime.of(
               (int) (date / 10_000),
               (int) (date / 100 % 100),
               (int) (date % 100),
               time / 10_000,
               time / 100 % 100,
-              time % 100),
-          zone);
+              time % 100,
+              nanoOfSecond),
+          null,
+          isDate);
     } catch (DateTimeException e) {
       return false;
     }
+    forms |= TimeForm.CALENDAR_DIGITS.bit();
+    return true;
   }
 
   private boolean fromText(String text) {
+    if (text.length() >= 8 && text.length() <= 9 && text.matches("(?i)[-+]?infinity")) {
+      set(text.charAt(0) == '-' ? Long.MIN_VALUE : Long.MAX_VALUE, 0);
+      return true;
+    }
     if (pattern != null) {
       TemporalAccessor parsed = pattern.parse(text);
       LocalTime time = parsed.query(TemporalQueries.localTime());
       if (time == null && parsed.isSupported(ChronoField.HOUR_OF_AMPM)) {
         return false;
       }
-      return fromLocal(
+      fromLocal(
           LocalDate.from(parsed).atTime(requireNonNullElse(time, LocalTime.MIDNIGHT)),
-          requireNonNullElse(parsed.query(TemporalQueries.zone()), zone));
+          parsed.query(TemporalQueries.zone()),
+          time == null);
+      return true;
     }
-    Matcher form = CALENDAR.matcher(text);
-    if (form.matches() || form.reset(yearFirst(text)).matches()) {
-      String half = form.group("half");
-      if (half != null && (part(form, 4) < 1 || part(form, 4) > 12)) {
-        return false;
-      }
-      int hour =
-          half == null
-              ? part(form, 4)
-              : part(form, 4) % 12 + (half.equalsIgnoreCase("pm") ? 12 : 0);
-      String fraction = requireNonNullElse(form.group(7), "") + "000000000";
-      return fromLocal(
-          LocalDateTime.of(
-              part(form, 1),
-              part(form, 2),
-              part(form, 3),
-              hour,
-              part(form, 5),
-              part(form, 6),
-              Integer.parseInt(fraction, 0, 9, 10)),
-          form.group("offset") == null
-              ? zone
-              : ZoneId.of(form.group("offset").toUpperCase(Locale.ROOT)));
+    TimeText written = TimeText.of(text);
+    if (written != null) {
+      fromLocal(written.local(), written.zone(), written.isDate());
+      return true;
     }
     if (!FRACTIONAL.matcher(text).matches()) {
       return false;
     }
     BigDecimal number = new BigDecimal(text);
-    // Spreadsheets count days since 1900 in this range, and as seconds those would all fall in one
-    // window.
-    boolean serial =
-        microsPerUnit == 0 && number.longValue() > 20_000 && number.longValue() < 80_000;
-    if (serial || !fromInteger(number.longValue())) {
-      return false;
-    }
-    micros +=
-        number
-            .remainder(BigDecimal.ONE)
-            .multiply(BigDecimal.valueOf(unitOf(number.longValue())))
-            .longValue();
-    return true;
+    BigDecimal whole = number.setScale(0, RoundingMode.FLOOR);
+    long value = whole.longValueExact();
+    BigDecimal fraction = number.subtract(whole);
+    // Spreadsheets count days in this range, and as seconds those would all fall in one window.
+    return !(unit == null && fraction.signum() > 0 && value > 20_000 && value < 80_000)
+        && fromNumber(
+            value, fraction.multiply(BigDecimal.valueOf(unitOf(value).nanos)).longValue());
   }
 
-  /** A date whose month has a name, written with the year first. Any other text stays as it is. */
-  private static String yearFirst(String text) {
-    Matcher dayFirst = DAY_FIRST.matcher(text);
-    Matcher form = dayFirst.matches() ? dayFirst : MONTH_FIRST.matcher(text);
-    if (!form.matches()) {
-      return text;
-    }
-    int day = form.equals(dayFirst) ? 1 : 2;
-    return Stream.of(Month.values())
-        .filter(month -> month.name().startsWith(form.group(3 - day).toUpperCase(Locale.ROOT)))
-        .findFirst()
-        .map(
-            month ->
-                form.group(3)
-                    + "-"
-                    + month.getValue()
-                    + "-"
-                    + form.group(day)
-                    + " "
-                    + requireNonNullElse(form.group(4), ""))
-        .orElse(text);
-  }
-
-  private static int part(Matcher form, int group) {
-    return form.group(group) == null ? 0 : Integer.parseInt(form.group(group));
-  }
-
-  private boolean fromLocal(LocalDateTime time, ZoneId in) {
-    cut = time.get(ChronoField.NANO_OF_SECOND) % 1000 != 0;
-    ambiguous = !in.getRules().isFixedOffset() && in.getRules().getTransition(time) != null;
-    micros =
-        Math.multiplyExact(time.atZone(in).toEpochSecond(), MICROS_PER_SECOND)
-            + time.get(ChronoField.MICRO_OF_SECOND);
-    return true;
+  private void fromLocal(LocalDateTime time, @Nullable ZoneId own, boolean isDate) {
+    ZoneId in = requireNonNullElse(own, zone);
+    ambiguous =
+        !isDate && !in.getRules().isFixedOffset() && in.getRules().getTransition(time) != null;
+    set(time.atZone(in).toEpochSecond(), time.get(ChronoField.NANO_OF_SECOND));
+    named = in;
+    TimeForm place =
+        own == null
+            ? TimeForm.NAIVE
+            : own.normalized().equals(ZoneOffset.UTC) ? TimeForm.UTC : TimeForm.ZONED;
+    forms = place.bit() | (isDate ? TimeForm.DATE : TimeForm.CLOCK).bit();
   }
 }

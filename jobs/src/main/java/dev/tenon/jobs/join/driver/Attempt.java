@@ -30,12 +30,14 @@ public final class Attempt implements Closeable {
 
   private final Path folder;
 
-  public Attempt(Run run, TaskContext context, Movement movement, long indexedStep) {
+  public Attempt(Run run, TaskContext context, Movement movement, long indexedStep)
+      throws IOException {
     this.run = run;
     this.context = context;
     this.movement = movement;
     this.indexedStep = indexedStep;
-    plan = Plans.of(context.spec(), run.manifest());
+    JoinPlan given = Plans.of(context.spec(), run.manifest());
+    plan = given.labels() ? given.ending(run.end(null)) : given;
     folder = run.scratch().resolve("attempt-" + UUID.randomUUID());
   }
 
@@ -78,7 +80,7 @@ public final class Attempt implements Closeable {
     KeyChecks.check(plan.rule(), keys, where, memory(), folder, this::keepAlive);
   }
 
-  private void keepAlive() {
+  void keepAlive() {
     context.progress(0, 0);
   }
 

@@ -66,6 +66,9 @@ public final class InputCheck {
       supplier.check(read, keys);
       sides.add(keys);
     }
+    if (!run.manifest().grows()) {
+      JoinChecks.search(attempt, partition);
+    }
     if (run.isWaiting() && mayPassPairLimit(attempt.plan)) {
       // Setting up the search is what finds such a key.
       attempt.matching().partners(sides.get(0), sides.get(1));

@@ -22,7 +22,7 @@ public final class InputFaults {
   public static void refuse(
       Storage storage, JoinPlan plan, Layout layout, Side side, ScanSummary read)
       throws IOException {
-    read.refuseMixedTimes(side.flag("time-format"));
+
     Note own = read.note(Note.Kind.OWN_MARK).orElse(null);
     if (own != null
         && (read.note(Note.Kind.MARK_NOT_ONE).isPresent()

@@ -50,10 +50,12 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
     if (until == from.settled() && !close) {
       return retire(from, read, followers, marks);
     }
-    JoinPlan plan = attempt.plan;
+    StepChecks checks = new StepChecks(attempt, number, read, grows);
+    JoinPlan plan = checks.plan();
+    checks.refuseTwoReadings(plan, partition, leaders, followers, from.settled(), until);
     Run run = attempt.run;
     Matching matching = attempt.matching();
-    Partners partners = matching.partners(leaders, followers);
+    Partners partners = matching.partners(leaders, checks.settled(followers));
     RowStore leaderRows = partition.leaders().rows(read.leader());
     RowStore followerRows = partition.followers().rows(read.follower());
     Layout layout = run.read(run.layoutFile(), Layout.class);

@@ -17,9 +17,11 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.scan.Sightings;
 import dev.tenon.join.scan.Spread;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.Times;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
@@ -83,14 +85,17 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
               before.rows(),
               null);
       Scanner.Result scanned =
-          scan(Scanner.Work.of(number, taken.file(), new Spread(1, 0), share.lateBefore()));
+          scan(
+              Scanner.Work.of(number, taken.file(), new Spread(1, 0), share.lateBefore()),
+              before.read().sightings());
       if (PublishedList.stated(publication).isEmpty()) {
         files.note(taken);
       }
       files.publish(taken, scanned);
       return new Read(scanned.summary(), live(taken, scanned.summary().times()));
     }
-    SharedScans.Scanned scanned = sharedScan(number, publication).orElse(null);
+    SharedScans.Scanned scanned =
+        sharedScan(number, publication, before.read().sightings()).orElse(null);
     return scanned == null
         ? null
         : ownPart(
@@ -103,7 +108,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
                 new InputState.Shared(scanned.shuffled(), false)));
   }
 
-  private Scanner.Result scan(Scanner.Work work) throws IOException {
+  private Scanner.Result scan(Scanner.Work work, Sightings before) throws IOException {
     Side side = files.side();
     Scanner.Result scanned =
         new Scanner(
@@ -123,11 +128,13 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
           work.ranges().get(0).file().path(), misfit.get());
     }
     InputFaults.refuse(attempt.run.storage(), attempt.plan, layout, side, scanned.summary());
+    // Before the scan is stored, so that the file is read again once an option has settled it.
+    JoinChecks.refuseNumbers(side, before.plus(scanned.summary().sightings()), attempt.plan);
     return scanned;
   }
 
-  private Optional<SharedScans.Scanned> sharedScan(int number, Publication publication)
-      throws IOException {
+  private Optional<SharedScans.Scanned> sharedScan(
+      int number, Publication publication, Sightings before) throws IOException {
     SharedScans shared = files.shared();
     Optional<SharedScans.Scanned> scanned = shared.find(number);
     if (scanned.isPresent()) {
@@ -152,7 +159,9 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
             now);
     if (claim.partition() == files.partition()) {
       Scanner.Result result =
-          scan(Scanner.Work.of(number, file, shared.spread(claim.shuffled()), Long.MIN_VALUE));
+          scan(
+              Scanner.Work.of(number, file, shared.spread(claim.shuffled()), Long.MIN_VALUE),
+              before);
       if (PublishedList.stated(publication).isEmpty()) {
         shared.note(number, file);
       }
@@ -176,7 +185,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
         late++;
       } else {
         oldest = Math.min(oldest, cursor.row.micros);
-        newest = Math.max(newest, cursor.row.micros);
+        newest = cursor.row.micros < Times.NEVER ? Math.max(newest, cursor.row.micros) : newest;
       }
     }
     // An invalid row has no key to go by, so the first partition counts it.
@@ -190,7 +199,8 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
             flaws.unreadableTimes(),
             new TimeSpan(oldest, newest),
             List.of(),
-            flaws.notes());
+            flaws.notes(),
+            scanned.summary().sightings());
     if (keys.rows() == 0) {
       return new Read(summary, null);
     }

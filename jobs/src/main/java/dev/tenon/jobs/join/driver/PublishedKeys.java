@@ -77,7 +77,7 @@ final class PublishedKeys implements KeySupplier {
                 state.next() + 1,
                 rows,
                 declared,
-                state.read().plus(read.summary()),
+                state.read().plus(read.summary()).withNewestDays(),
                 List.of(),
                 history.after(state, publication));
       }

@@ -111,6 +111,11 @@ public interface Role {
     throw new IllegalStateException("This role has no stage " + attempt.context.stage());
   }
 
+  /** The end of the follower's log that leader rows are censored by, given its true end. */
+  default long censoringEnd(Run run, long end) throws IOException {
+    return end;
+  }
+
   default Findings findings(Run run) throws IOException {
     return new Findings(JoinReport.Counts.NONE, null, List.of(), List.of());
   }

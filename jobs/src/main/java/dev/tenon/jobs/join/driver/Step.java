@@ -17,7 +17,7 @@ public interface Step {
   Optional<Wait> awaited(Checkpoint at, Watermarks read) throws IOException;
 
   /** The partition's counts, at its last checkpoint. */
-  default Tally total(Checkpoint last) {
+  default Tally total(Checkpoint last) throws IOException {
     return last.tally();
   }
 }

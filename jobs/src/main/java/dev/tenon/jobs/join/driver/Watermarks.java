@@ -7,8 +7,10 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.KeyReader;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.TimeForm;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -74,6 +76,13 @@ public record Watermarks(
       return unwritten.or(
           file -> file.lastKey().compareTo(passed) >= 0 || file.lastKey().equals(own));
     }
+    // A date may yet turn out to mean the end of its day.
+    long day =
+        side == Side.FOLLOWER
+                && !follower.read().sightings().has(TimeForm.CLOCK)
+                && !follower.read().sightings().forms().isEmpty()
+            ? KeyReader.LONGEST_DAY
+            : 0;
     long oldest =
         leader.live().stream()
             .filter(file -> file.end() > from)
@@ -81,7 +90,8 @@ public record Watermarks(
             .reduce(
                 leaderEnded ? Long.MAX_VALUE : leader.watermark(plan.input(Side.LEADER)),
                 Math::min);
-    return unwritten.or(file -> !file.times().none() && rule.reaches(file.times().to(), oldest));
+    return unwritten.or(
+        file -> !file.times().none() && rule.reaches(file.times().to() + day, oldest));
   }
 
   private static String lastKey(InputState state) {

@@ -55,9 +55,10 @@ final class BlockPlaces {
                   key,
                   run.manifest().ordered() ? run.manifest().outputPartitions() : List.of(partition))
               .iterator();
+      JoinPlan ending = run.plan(partition);
       for (Row row : leaders) {
         int count = pairs.applyAsInt(row);
-        for (int left = count > 0 ? count : row.drawn() && plan.observes(row.micros()) ? 1 : 0;
+        for (int left = count > 0 ? count : row.drawn() && ending.observes(row.micros()) ? 1 : 0;
             left > 0 && found.hasNext();
             left--) {
           add(row, count == 0, found.next());

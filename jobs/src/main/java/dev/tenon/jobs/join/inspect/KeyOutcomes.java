@@ -42,6 +42,9 @@ final class KeyOutcomes {
   private final Set<Row> duplicates = new HashSet<>();
   private final Set<Row> filtered = new HashSet<>();
 
+  /** By partition, with the end of the follower's log. */
+  private final Map<Integer, JoinPlan> plans = new HashMap<>();
+
   /** A leader row, and which of its records it is. */
   private record Pair(Row leader, int record) {}
 
@@ -59,15 +62,16 @@ final class KeyOutcomes {
             .map(Row::partition)
             .distinct()
             .toList()) {
-      replay(usedIn(partition, leaders), usedIn(partition, followers));
+      plans.put(partition, run.plan(partition));
+      replay(run.plan(partition), usedIn(partition, leaders), usedIn(partition, followers));
       places.find(key, partition, usedIn(partition, leaders), row -> partners.getOrDefault(row, 0));
     }
   }
 
-  private void replay(List<Row> leading, List<Row> following) throws IOException {
+  private void replay(JoinPlan ending, List<Row> leading, List<Row> following) throws IOException {
     FollowerMarks marks =
         new Replay(
-                plan,
+                ending,
                 leading,
                 following,
                 (leader, follower) -> pair(leading.get(leader), following.get(follower)))
@@ -110,8 +114,9 @@ final class KeyOutcomes {
     if (!plan.keeps(row.micros())) {
       return "filtered: it lies outside --from and --to";
     }
-    if (!plan.observes(row.micros())) {
-      return "censored: its window reaches outside --observed";
+    if (!plans.getOrDefault(row.partition(), plan).observes(row.micros())) {
+      return "censored: its window reaches past the end of the follower's log, or outside"
+          + " --observed";
     }
     List<String> written = places.of(row);
     if (!written.isEmpty() && written.get(0).startsWith("block")) {

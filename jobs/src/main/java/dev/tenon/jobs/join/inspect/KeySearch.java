@@ -62,6 +62,7 @@ final class KeySearch {
       int partition,
       long index,
       long micros,
+      int nanos,
       @Nullable String unused,
       boolean drawn) {}
 
@@ -75,13 +76,13 @@ final class KeySearch {
 
   KeySearch(Run run, Side side, Slice key) throws IOException {
     reading =
-        new KeyReader(run.manifest().plan().input(side))
+        new KeyReader(run.plan().input(side))
             .reading(run.layout().shape(side))
             .with(Reading.Use.VALUES);
     this.run = run;
     this.side = side;
     this.key = key;
-    plan = run.manifest().plan();
+    plan = run.plan();
   }
 
   List<Row> rows() throws IOException {
@@ -223,6 +224,7 @@ final class KeySearch {
                   partition,
                   flaw == null ? index : -1,
                   micros,
+                  reader.row.nanos,
                   flaw != null
                       ? "invalid: it " + flaw
                       : late ? "late: the watermark was " + Times.text(watermark) : null,
@@ -254,6 +256,7 @@ final class KeySearch {
                   -1,
                   -1,
                   Times.NONE,
+                  0,
                   "filtered: "
                       + (reading.reach() == null ? "" : "--from, --to, ")
                       + "--where or --exclude-keys left it out",

@@ -11,6 +11,7 @@ import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.KeyValues;
 import dev.tenon.join.write.RowIds;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockName;
@@ -194,6 +195,9 @@ final class PartitionCheck {
                         .equals(RowIds.withheld(partition, meta.getIndices(count))));
         boolean fits =
             excused
+                || (listed
+                    && isSpelledOtherwise(
+                        meta.getExampleIds(count), key, options.orElseThrow().keys()))
                 || (first
                     ? !listed
                         || meta.getExampleIds(count)
@@ -216,6 +220,27 @@ final class PartitionCheck {
         count == MetaFile.rows(meta),
         data,
         "has " + count + " rows where its meta has " + MetaFile.rows(meta));
+  }
+
+  /** The metas of a694828 list a midnight and a UUID of zeros as they are written. */
+  private static boolean isSpelledOtherwise(ByteString listed, Slice key, List<List<String>> keys) {
+    Slice stored = new Bytes().put(listed);
+    Slice id = KeyParts.first(key, keys.size(), new Slice());
+    return stored.order(id) != 0
+        && keys.stream()
+            .map(List::size)
+            .anyMatch(
+                parts ->
+                    KeyParts.holds(stored, parts)
+                        && KeyParts.holds(id, id.length == 0 ? 1 : parts)
+                        && (id.length == 0
+                            ? stored.length > 0 && plain(stored, parts).contains("")
+                            : plain(stored, parts).equals(plain(id, parts))));
+  }
+
+  private static List<String> plain(Slice key, int parts) {
+    KeyValues values = new KeyValues(InputSpec.USUAL);
+    return KeyParts.split(key, parts).stream().map(part -> values.of(part).toString()).toList();
   }
 
   private static boolean shareAKey(Rule rule, Slice leader, Slice follower) {

@@ -80,6 +80,7 @@ final class Replay implements Pairing.Sink {
       for (KeySearch.Row row : rows) {
         key.index = out.span(0);
         key.micros = row.micros();
+        key.nanos = row.nanos();
         out.add(0, key);
       }
     }

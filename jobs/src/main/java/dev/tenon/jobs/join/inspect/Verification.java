@@ -212,7 +212,10 @@ public record Verification(
             InputOptions.keysOnly(
                 columns,
                 plan.options(side).keyAs(),
-                InputSpec.USUAL.with("nulls", spec.nulls()).with("types", types)));
+                InputSpec.USUAL
+                    .with("nulls", spec.nulls())
+                    .with("notNulls", spec.notNulls())
+                    .with("types", types)));
   }
 
   private static Verification check(

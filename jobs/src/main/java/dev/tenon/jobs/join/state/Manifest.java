@@ -118,8 +118,13 @@ public record Manifest(
     return side.pick(leader, follower);
   }
 
-  /** The first way in which another join differs in its output, as a phrase, or null. */
-  public @Nullable String difference(Manifest other) {
+  /**
+   * The first way in which another join differs in its output, as a phrase, or null.
+   *
+   * @param options this run's own, with any that it has gained
+   * @param stopped whether it may gain more
+   */
+  @Nullable String difference(Manifest other, Json options, boolean stopped) {
     if (!leader.equals(other.leader)
         || !follower.equals(other.follower)
         || !sources.equals(other.sources)
@@ -130,7 +135,10 @@ public record Manifest(
       return "other input files, or files that have changed since";
     }
     return Plans.difference(
-            spec, other.spec, layout.outFormats(plan()).stream().anyMatch(RowFormat::isColumnar))
+            options,
+            other.spec,
+            layout.outFormats(plan()).stream().anyMatch(RowFormat::isColumnar),
+            stopped)
         .map(flag -> "another " + flag)
         .orElse(null);
   }

@@ -13,6 +13,7 @@ import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Observed;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.OutputPlan;
 import dev.tenon.join.plan.Rule;
@@ -112,8 +113,8 @@ public final class Plans {
   /** The options of both sides, and then those of this one, laid over the spec's own. */
   private static InputSpec reading(JoinSpec spec, Side side) {
     InputSpec shared = requireNonNullElse(options(spec).input(), InputSpec.USUAL);
-    Map<String, Object> own =
-        new HashMap<>(Map.of("encoding", spec.encoding(), "zone", zone(spec)));
+    Map<String, Object> own = new HashMap<>(Map.of("encoding", spec.encoding()));
+    own.compute("zone", (name, none) -> spec.zone());
     own.compute("format", (name, none) -> spec.format());
     own.compute("timeFormat", (name, none) -> spec.timeFormat());
     Json all = Json.of(own).with(Json.of(shared));
@@ -162,6 +163,12 @@ public final class Plans {
         && (spec.time() != null || spec.followerTime() != null)) {
       ignored.put("--time", "sort-run reads no times");
     }
+    if (options(spec).dates() != null && !rule.timed()) {
+      ignored.put("--dates", "only stream and attribution compare times");
+    }
+    if (!options(spec).quiet().isEmpty() && (!rule.timed() || spec.negativeRate() == 0)) {
+      ignored.put("--quiet", "only a timed join with negatives looks for missing days");
+    }
     if (options(spec).mark() != null && alone && spec.negativeRate() == 0 && !rule.timed()) {
       ignored.put(
           "--mark", "without negatives or a window, every row is a pair and none is marked");
@@ -193,7 +200,7 @@ public final class Plans {
         List.of(input(spec, Side.LEADER), input(spec, Side.FOLLOWER)),
         rule(spec),
         new JoinPlan.Negatives(spec.negativeRate(), spec.seed()),
-        spec.observed() == null ? null : TimeSpan.observed(spec.observed(), zone(spec)),
+        Observed.of(spec.observed(), zone(spec)).withQuiet(options(spec).quiet()),
         bounds(spec),
         options(spec).require(),
         new OutputPlan(
@@ -258,9 +265,10 @@ public final class Plans {
 
   /**
    * The flag of the first option by which a later run would give another output than an earlier
-   * one, if there is one. Both specs are manifests'.
+   * one, if there is one. Both specs are manifests'. A run that has stopped may gain the options
+   * that settle two readings.
    */
-  static Optional<String> difference(Json earlier, Json later, boolean columnar) {
+  static Optional<String> difference(Json earlier, Json later, boolean columnar, boolean stopped) {
     StoredSpec held = StoredSpec.read(earlier);
     StoredSpec wanted = StoredSpec.read(later);
     JoinSpec resuming = held.resumedBy(wanted.spec());
@@ -272,10 +280,21 @@ public final class Plans {
                     option ->
                         !HARMLESS.contains(option)
                             && !BLOCK_OPTIONS.contains(option)
+                            && !(stopped && settles(option, mine.get(option), theirs.get(option)))
                             && !Objects.equals(mine.get(option), theirs.get(option))),
             BLOCK_OPTIONS.stream().filter(option -> blocksDiffer(option, held, wanted, columnar)))
         .findFirst()
         .map(Plans::flag);
+  }
+
+  private static boolean settles(
+      String option, @Nullable JsonNode held, @Nullable JsonNode wanted) {
+    return option.matches("dates|(follower-)?(null|notNulls|timeFormat)")
+        && wanted != null
+        && (held == null
+            || held.isNull()
+            || (held.isArray()
+                && wanted.valueStream().toList().containsAll(held.valueStream().toList())));
   }
 
   private static boolean blocksDiffer(
@@ -410,7 +429,9 @@ public final class Plans {
     return new InputOptions.Time(
         requireNonNullElse(named, InputOptions.USUAL_TIME),
         limits == null ? use : InputOptions.TimeUse.REQUIRED,
-        limits);
+        limits,
+        side == Side.FOLLOWER ? options(spec).dates() : null,
+        zone(spec));
   }
 
   static Rule rule(JoinSpec spec) {

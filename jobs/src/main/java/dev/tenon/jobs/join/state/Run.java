@@ -3,6 +3,7 @@ package dev.tenon.jobs.join.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
+import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.plan.JoinPlan;
@@ -15,6 +16,7 @@ import dev.tenon.records.block.Output;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -93,7 +95,54 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
 
   @Override
   public @Nullable String difference(Run other) {
-    return manifest.difference(other.manifest);
+    try {
+      return manifest.difference(
+          other.manifest, options(), manifest.grows() && isRefused() && !isFinished());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Path optionsFile() {
+    return folder().resolve("options.json");
+  }
+
+  private Json options() throws IOException {
+    return manifest.grows()
+        ? storage.readJson(optionsFile(), Json.class).orElse(manifest.spec())
+        : manifest.spec();
+  }
+
+  /**
+   * A join over a source that has stopped for two readings goes on with the one that a later job
+   * names.
+   */
+  public void settleAs(Run later) throws IOException {
+    if (manifest.grows()
+        && isRefused()
+        && manifest.difference(later.manifest, options(), false) != null) {
+      storage.replace(later.manifest.spec() + "\n", folder(), optionsFile());
+    }
+  }
+
+  /** Where the follower's log ends; for one that came step by step, as a partition has found it. */
+  public Path endFile(@Nullable Integer partition) {
+    return folder().resolve(partition == null ? "end.json" : "end-" + partition + ".json");
+  }
+
+  /** Any time, until {@link #endFile} is there. */
+  public long end(@Nullable Integer partition) throws IOException {
+    return storage.readJson(endFile(partition), Long.class).orElse(Long.MAX_VALUE);
+  }
+
+  /** With the options that it has gained. */
+  public JoinPlan plan() throws IOException {
+    return Plans.ofStored(options());
+  }
+
+  /** The plan by which a partition's rows were matched. */
+  public JoinPlan plan(int partition) throws IOException {
+    return plan().ending(Math.min(end(null), end(partition)));
   }
 
   /** Makes a folder in one of the run's, durably. It fails once the run has been overwritten. */

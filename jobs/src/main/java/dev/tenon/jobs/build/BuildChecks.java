@@ -1,0 +1,225 @@
+package dev.tenon.jobs.build;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.PaddedFolders;
+import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.jobs.checks.WholeLog;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.build.Doubt;
+import dev.tenon.join.build.LeaderRows;
+import dev.tenon.join.build.Rivals;
+import dev.tenon.join.build.Step;
+import dev.tenon.join.build.StepMatcher;
+import dev.tenon.join.build.Wiring;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.ScanSummary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a run to the rules for labels and times, before it writes a row. */
+final class BuildChecks {
+  private final BuildRun run;
+  private final BuildLayout layout;
+  private final BuildPlan plan;
+
+  /** By input. */
+  private final List<ScanSummary> totals = new ArrayList<>();
+
+  BuildChecks(BuildRun run, BuildLayout layout) throws IOException {
+    this.run = run;
+    this.layout = layout;
+    plan = layout.plan;
+    for (int input = 0; input < plan.inputs(); input++) {
+      totals.add(run.total(input));
+    }
+  }
+
+  private Rivals.Seen seen(int input) {
+    return new Rivals.Seen(
+        plan.input(input, layout.wiring).options(),
+        layout.shapes().get(input),
+        totals.get(input).sightings(),
+        plan.table(input).spec().zone() != null);
+  }
+
+  private WholeLog log(int input) {
+    return new WholeLog(
+        run.storage(),
+        plan.input(input, layout.wiring),
+        run.manifest().files(input),
+        layout.shapes().get(input),
+        totals.get(input));
+  }
+
+  private Optional<String> numbers(int input) {
+    return TwoReadings.ofNumbers(totals.get(input).sightings(), OptionText.BUILD);
+  }
+
+  /** While the unit of a time is in doubt, nothing that follows from it is worth saying. */
+  private boolean hasKnownTimes(int input) {
+    return numbers(0).isEmpty() && numbers(input).isEmpty();
+  }
+
+  private @Nullable String namedZone(int input) {
+    return IntStream.concat(IntStream.of(input), IntStream.range(0, plan.inputs()))
+        .mapToObj(other -> seen(other).zone())
+        .flatMap(Optional::stream)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** A history over such rows would be too small, and a missing row would give the outcome away. */
+  static void refuseSampledSteps(BuildLayout layout) {
+    for (int input = 1; input < layout.plan.inputs(); input++) {
+      Step step = layout.plan.steps().get(input - 1);
+      if (!step.observed().isWhole()
+          && layout.shapes().get(input).lineage().samplings().stream()
+              .anyMatch(sampling -> sampling.rate() < 1)) {
+        throw layout
+            .plan
+            .places()
+            .refusal(
+                step.table().field(),
+                step.name()
+                    + " has had its negatives sampled, and no weight here makes up for the rows"
+                    + " that it lacks. Read the data from before the sampling, or add observed: all"
+                    + " if the step needs only the rows that were kept.");
+      }
+    }
+  }
+
+  /** Follows the scans. A day has no need of ends, since it stays open until its logs pass it. */
+  Outlook outlook(long now) throws IOException {
+    List<Long> ends = new ArrayList<>();
+    List<Rivals> rivals = new ArrayList<>();
+    long newest = Math.min(totals.get(0).times().to(), plan.bounds().to());
+    for (Step step : plan.steps()) {
+      int input = ends.size() + 1;
+      boolean open =
+          step.isLabel() && step.observed().isOpenEnded() && !plan.daily() && hasKnownTimes(input);
+      ends.add(
+          open && !totals.get(0).times().none()
+              ? log(input).end(now, step.window().reach(new TimeSpan(newest, newest)).to())
+              : Long.MAX_VALUE);
+      rivals.add(Rivals.of(seen(0), seen(input), namedZone(input)));
+    }
+    return new Outlook(now, ends, rivals);
+  }
+
+  /** Follows the match. */
+  void refuseFaults() throws IOException {
+    TwoReadings doubts = new TwoReadings();
+    for (int input = 0; input < plan.inputs(); input++) {
+      String field = plan.table(input).field();
+      numbers(input).ifPresent(text -> doubts.add(plan.places().text(field, text)));
+      for (String text : input == 0 ? List.<String>of() : doubts(input)) {
+        doubts.add(plan.places().text(field, text));
+      }
+    }
+    doubts.refuseAny();
+    if (!plan.daily()) {
+      refuseMissingDays();
+      refuseIfAllCensored();
+    }
+  }
+
+  private List<String> doubts(int input) throws IOException {
+    List<Doubt> found = new ArrayList<>();
+    for (int partition = 0; partition < run.manifest().partitions(); partition++) {
+      found.addAll(
+          run.read(run.countsOf(BuildRun.answers(input - 1, partition)), StepMatcher.Found.class)
+              .doubts());
+    }
+    found.removeIf(doubt -> doubt.kind() != Doubt.Kind.STAND_IN && !hasKnownTimes(input));
+    Rivals rivals = Outlook.of(run).rivals().get(input - 1);
+    TwoReadings.Sides sides =
+        new TwoReadings.Sides(
+            seen(0),
+            seen(input),
+            rivals,
+            new Origins(run, 0)::where,
+            new Origins(run, input)::where,
+            OptionText.BUILD);
+    List<String> texts = new ArrayList<>(Doubt.firsts(found).stream().map(sides::text).toList());
+    // The zone then decides which rows are read at all, so no search can show that it is idle.
+    if (rivals.zone() != null
+        && !plan.bounds().equals(TimeSpan.ALL)
+        && found.stream().noneMatch(doubt -> doubt.kind() == Doubt.Kind.ZONE)) {
+      texts.add(
+          TwoReadings.ofZones(
+              seen(rivals.naiveLeader() ? 0 : input), rivals.zone(), OptionText.BUILD));
+    }
+    List<Wiring.Part> parts = layout.wiring.keys().get(input - 1);
+    for (int at = 0; at < parts.size(); at++) {
+      if (parts.get(at).step() == Wiring.LEADER) {
+        PaddedFolders.KeyColumn ours = column(0, parts.get(at).column());
+        PaddedFolders.KeyColumn theirs = column(input, plan.steps().get(input - 1).key().get(at));
+        PaddedFolders.TypeText type = (column, name) -> "type: {" + column + ": " + name + "}";
+        PaddedFolders.of(run.storage(), theirs, ours, type).ifPresent(texts::add);
+        PaddedFolders.of(run.storage(), ours, theirs, type).ifPresent(texts::add);
+      }
+    }
+    return texts;
+  }
+
+  private PaddedFolders.KeyColumn column(int input, String name) {
+    return new PaddedFolders.KeyColumn(
+        plan.table(input).spec(), layout.shapes().get(input), run.manifest().files(input), name);
+  }
+
+  private void refuseMissingDays() throws IOException {
+    List<TimeSpan> kept = plan.keptTimes(totals.get(0).sightings().days().values());
+    List<String> refusals = new ArrayList<>();
+    for (int input = 1; input < plan.inputs(); input++) {
+      Step step = plan.steps().get(input - 1);
+      SortedSet<Long> missing =
+          step.kind() == Step.Kind.LOOKUP
+              ? new TreeSet<>()
+              : log(input).missing(step.observed(), step.neededDays().of(kept), step.isLabel());
+      if (!missing.isEmpty()) {
+        refusals.add(
+            plan.places()
+                .text(
+                    step.table().field(),
+                    WholeLog.lacks(
+                        step.name(),
+                        missing,
+                        OptionText.BUILD,
+                        "[" + WholeLog.dates(missing, ", ") + "]")));
+      }
+    }
+    if (!refusals.isEmpty()) {
+      throw badInput("%s", String.join(" ", refusals));
+    }
+  }
+
+  private void refuseIfAllCensored() throws IOException {
+    long censored = 0;
+    for (int range : run.outputPartitions()) {
+      LeaderRows.Counts rows =
+          run.read(run.countsOf(BuildRun.probes(0, range)), BuildRun.Probed.class).rows();
+      if (rows.kept() > 0) {
+        return;
+      }
+      censored += rows.censored();
+    }
+    long oldest = Math.max(totals.get(0).times().from(), plan.bounds().from());
+    for (Step step : censored == 0 ? List.<Step>of() : plan.steps()) {
+      if (step.censors(oldest)) {
+        throw plan.places()
+            .refusal(
+                step.table().field(),
+                WholeLog.censorsAll(step.name(), step.observed().span(), OptionText.BUILD));
+      }
+    }
+  }
+}

@@ -1,0 +1,180 @@
+package dev.tenon.jobs.checks;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.join.build.Doubt;
+import dev.tenon.join.build.Rivals;
+import dev.tenon.join.scan.Sightings;
+import dev.tenon.join.scan.Sightings.Sighting;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.TimeForm;
+import dev.tenon.records.rows.Times;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Gathers the places where input has two readings, so that one refusal names them all. */
+public final class TwoReadings {
+  private static final List<TimeForm> NUMBERS =
+      List.of(
+          TimeForm.CALENDAR_DIGITS,
+          TimeForm.SECONDS,
+          TimeForm.MILLIS,
+          TimeForm.MICROS,
+          TimeForm.NANOS,
+          TimeForm.DAY_NUMBER);
+
+  private final Set<String> places = new LinkedHashSet<>();
+
+  public void add(String place) {
+    places.add(place);
+  }
+
+  public void refuseAny() {
+    if (places.size() == 1) {
+      throw badInput("%s", places.iterator().next());
+    }
+    if (!places.isEmpty()) {
+      List<String> all = List.copyOf(places);
+      throw badInput(
+          "The input has two readings in %d places. %s",
+          all.size(),
+          IntStream.range(0, all.size())
+              .mapToObj(at -> "(" + (at + 1) + ") " + all.get(at))
+              .collect(Collectors.joining(" ")));
+    }
+  }
+
+  /** Says what is in doubt about times that are plain numbers, if anything is. */
+  public static Optional<String> ofNumbers(Sightings seen, OptionText option) {
+    // Among greater seconds, those that look like days are seconds too.
+    List<TimeForm> forms =
+        NUMBERS.stream()
+            .filter(
+                form ->
+                    seen.has(form) && !(form == TimeForm.DAY_NUMBER && seen.has(TimeForm.SECONDS)))
+            .toList();
+    if (forms.size() > 1) {
+      Sighting one = requireNonNull(seen.forms().get(forms.get(0)));
+      Sighting other = requireNonNull(seen.forms().get(forms.get(1)));
+      return Optional.of(
+          String.format(
+              "%s has %s in '%s', which reads as %s, and %s has %s, which reads as %s. A column has"
+                  + " one unit; mend the odd rows, or say which with %s or %s.",
+              one.where(),
+              one.value(),
+              one.column(),
+              reading(forms.get(0)),
+              other.where(),
+              other.value(),
+              reading(forms.get(1)),
+              option.of("time-format", format(forms.get(0), one)),
+              option.of("time-format", format(forms.get(1), other))));
+    }
+    if (!forms.equals(List.of(TimeForm.DAY_NUMBER))) {
+      return Optional.empty();
+    }
+    Sighting day = requireNonNull(seen.forms().get(TimeForm.DAY_NUMBER));
+    return Optional.of(
+        String.format(
+            "%s has %s in '%s', which has several readings: %s with %s, %s with %s, and %s with %s."
+                + " Add one of them.",
+            day.where(),
+            day.value(),
+            day.column(),
+            read(day, "days").replace("T00:00:00Z", ""),
+            option.of("time-format", "days"),
+            read(day, "excel").replace("T00:00:00Z", ""),
+            option.of("time-format", "excel"),
+            read(day, "seconds"),
+            option.of("time-format", "seconds")));
+  }
+
+  private static String format(TimeForm form, Sighting seen) {
+    return switch (form) {
+      case CALENDAR_DIGITS -> seen.value().length() > 8 ? "yyyyMMddHHmmss" : "yyyyMMdd";
+      case DAY_NUMBER -> "seconds";
+      default -> form.name().toLowerCase(Locale.ROOT);
+    };
+  }
+
+  private static String reading(TimeForm form) {
+    return switch (form) {
+      case CALENDAR_DIGITS -> "a date";
+      case MILLIS -> "an epoch time in milliseconds";
+      case MICROS -> "an epoch time in microseconds";
+      case NANOS -> "an epoch time in nanoseconds";
+      default -> "an epoch time in seconds";
+    };
+  }
+
+  private static String read(Sighting seen, String format) {
+    Times times = new Times("UTC", format);
+    return times.read(Bytes.of(seen.value())) ? Times.text(times.micros) : "no time";
+  }
+
+  /**
+   * The two sides of one match, for the words about a {@link Doubt}.
+   *
+   * @param leaderRow names a row by its origin, as does {@code row}
+   */
+  public record Sides(
+      Rivals.Seen leader,
+      Rivals.Seen input,
+      Rivals rivals,
+      LongFunction<String> leaderRow,
+      LongFunction<String> row,
+      OptionText option) {
+
+    public String text(Doubt doubt) {
+      String ours = leaderRow.apply(doubt.leader());
+      String at = ours + " (" + Times.text(doubt.leaderTime()) + ")";
+      String theirs = doubt.row() < 0 ? "a row" : row.apply(doubt.row());
+      return switch (doubt.kind()) {
+        case CREDIT ->
+            String.format(
+                "%s has %s in its window, and so has a later leader row of its key. Add %s to count"
+                    + " such a row for each of them, as churn needs, or %s to count it for the"
+                    + " latest alone, as attribution does.",
+                at, theirs, option.of("credit", "all"), option.of("credit", "last"));
+        case DATES ->
+            String.format(
+                "%s has a date with no time of day, and %s is on that day, so either may be the"
+                    + " earlier. Add %s if a date stands for the start of its day, or %s if for its"
+                    + " end.",
+                theirs, at, option.of("dates", "start"), option.of("dates", "end"));
+        case ZONE ->
+            String.format(
+                "Whether %s gets %s depends on the zone. %s",
+                ours,
+                theirs,
+                ofZones(
+                    rivals.naiveLeader() ? leader : input, requireNonNull(rivals.zone()), option));
+        case STAND_IN -> {
+          String value =
+              requireNonNull(Rivals.standIns(leader, input).get(doubt.standIn())).value();
+          yield String.format(
+              "%s would pair with %s by the key '%s', which looks like a stand-in for a lost or"
+                  + " missing one. Add %s if it is, or %s if it is a real key.",
+              ours, theirs, value, option.of("null", value), option.of("not-null", value));
+        }
+      };
+    }
+  }
+
+  /** Of an input whose times name no zone, where another's name this one. */
+  public static String ofZones(Rivals.Seen naive, String zone, OptionText option) {
+    Sighting time = requireNonNull(naive.sightings().forms().get(TimeForm.NAIVE));
+    String name = zone.replaceFirst("^(UTC|GMT)(?=[-+])", "");
+    return String.format(
+        "%s has the time %s with no zone, while other times are in %s. Add %s if it is there too,"
+            + " or %s.",
+        time.where(), time.value(), name, option.of("zone", name), option.of("zone", "UTC"));
+  }
+}

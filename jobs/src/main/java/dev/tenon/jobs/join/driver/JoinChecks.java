@@ -1,0 +1,248 @@
+package dev.tenon.jobs.join.driver;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.PaddedFolders;
+import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.jobs.checks.WholeLog;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.join.build.Doubt;
+import dev.tenon.join.build.Rivals;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Sightings;
+import dev.tenon.join.time.DayRows;
+import dev.tenon.join.time.NeededDays;
+import dev.tenon.join.time.TimeWindow;
+import dev.tenon.records.rows.Span;
+import dev.tenon.records.rows.Times;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Holds a join of finished files to the rules for labels and times, before it writes a row. */
+public final class JoinChecks {
+  /** One doubt of a partition, in words. */
+  record Finding(Doubt doubt, String text) {}
+
+  private final Run run;
+  private final JoinPlan plan;
+  private final ScanSummary leader;
+  private final ScanSummary follower;
+
+  public JoinChecks(Run run) throws IOException {
+    this.run = run;
+    plan = run.manifest().plan();
+    Scans scans = new Scans(run);
+    leader = scans.total(Side.LEADER);
+    follower = scans.total(Side.FOLLOWER);
+  }
+
+  JoinReadings readings(JoinPlan ending) {
+    return JoinReadings.of(ending, run.manifest().layout(), leader, follower);
+  }
+
+  /** With a peer, each partition searches once the leader's keys have come. */
+  public Rivals rivals() {
+    return plan.party() == null ? readings(plan).rivals() : Rivals.NONE;
+  }
+
+  static void refuseNumbers(Side side, Sightings seen, JoinPlan plan) {
+    TwoReadings doubts = new TwoReadings();
+    numbers(side, seen, plan).ifPresent(doubts::add);
+    doubts.refuseAny();
+  }
+
+  private static Optional<String> numbers(Side side, Sightings seen, JoinPlan plan) {
+    return plan.options(side).spec().timeFormat() != null
+        ? Optional.empty()
+        : TwoReadings.ofNumbers(seen, OptionText.flags(side::flag));
+  }
+
+  private List<String> numbers() {
+    return Stream.of(Side.values())
+        .flatMap(side -> numbers(side, side.pick(leader, follower).sightings(), plan).stream())
+        .toList();
+  }
+
+  private WholeLog log() {
+    return new WholeLog(
+        run.storage(),
+        plan.input(Side.FOLLOWER),
+        run.manifest().files(Side.FOLLOWER),
+        run.manifest().layout().shape(Side.FOLLOWER),
+        follower);
+  }
+
+  /**
+   * The time is in epoch microseconds. A party refuses at once what its peer should not wait for.
+   */
+  public void afterScans(Role role, long now) throws IOException {
+    if (plan.party() == null) {
+      findEnd(role, now);
+    } else {
+      TwoReadings doubts = new TwoReadings();
+      numbers().forEach(doubts::add);
+      doubts.refuseAny();
+    }
+  }
+
+  private void findEnd(Role role, long now) throws IOException {
+    if (plan.labels()
+        && plan.observed().isOpenEnded()
+        && numbers().isEmpty()
+        && !run.storage().exists(run.endFile(null))) {
+      long newest = plan.party() == null ? leader.times().to() : Times.INFINITY;
+      // The hour that a peer is told must be past the last window too.
+      long enough =
+          Math.min(newest, plan.bounds() == null ? newest : plan.bounds().to())
+              + plan.rule().after()
+              + (plan.party() == null ? 0 : KeyReader.LONGEST_DAY);
+      run.publish(role.censoringEnd(run, log().end(now, enough)), run.endFile(null));
+    }
+  }
+
+  private static Path findingsFile(Run run, int partition) {
+    return run.folder().resolve("doubts-" + partition + ".json");
+  }
+
+  /** One partition's part of the search. */
+  static void search(Attempt attempt, int partition) throws IOException {
+    JoinChecks checks = new JoinChecks(attempt.run);
+    if (checks.rivals().none()) {
+      return;
+    }
+    Scans scans = new Scans(attempt.run);
+    JoinReadings readings = checks.readings(attempt.plan);
+    try (RowStore leaders = scans.rows(Side.LEADER, partition, attempt.access(Side.LEADER));
+        RowStore followers = scans.rows(Side.FOLLOWER, partition, attempt.access(Side.FOLLOWER))) {
+      TwoReadings.Sides sides = readings.sides(leaders::where, followers::where);
+      attempt.run.publish(
+          readings
+              .search(
+                  attempt,
+                  scans.keys(Side.LEADER, partition),
+                  scans.keys(Side.FOLLOWER, partition),
+                  0,
+                  Long.MAX_VALUE)
+              .stream()
+              .map(doubt -> new Finding(doubt, sides.text(doubt)))
+              .toList(),
+          findingsFile(attempt.run, partition));
+    }
+  }
+
+  public void afterSearch(Role role, long now) throws IOException {
+    if (run.storage().exists(run.layoutFile())) {
+      return;
+    }
+    findEnd(role, now);
+    if (plan.party() == null) {
+      refuseTwoReadings();
+      refuseUnknownLabels(plan.ending(run.end(null)));
+    }
+  }
+
+  private void refuseTwoReadings() throws IOException {
+    TwoReadings doubts = new TwoReadings();
+    numbers().forEach(doubts::add);
+    Map<Doubt, String> found = new HashMap<>();
+    for (int partition : rivals().none() ? List.<Integer>of() : run.manifest().partitions()) {
+      Stream.of(run.read(findingsFile(run, partition), Finding[].class))
+          .filter(one -> one.doubt.kind() == Doubt.Kind.STAND_IN || numbers().isEmpty())
+          .forEach(one -> found.put(one.doubt, one.text));
+    }
+    Doubt.firsts(List.copyOf(found.keySet()))
+        .forEach(doubt -> doubts.add(requireNonNull(found.get(doubt))));
+    if (plan.bounds() != null
+        && found.keySet().stream().noneMatch(doubt -> doubt.kind() == Doubt.Kind.ZONE)) {
+      readings(plan).zones().ifPresent(doubts::add);
+    }
+    List<List<String>> keys = plan.options(Side.LEADER).keys();
+    for (int key = 0; key < keys.size(); key++) {
+      for (int part = 0; part < keys.get(key).size(); part++) {
+        for (Side side : Side.values()) {
+          PaddedFolders.of(
+                  run.storage(),
+                  column(side, key, part),
+                  column(side.pick(Side.FOLLOWER, Side.LEADER), key, part),
+                  (column, type) -> side.flag("type") + " " + column + "=" + type)
+              .ifPresent(doubts::add);
+        }
+      }
+    }
+    doubts.refuseAny();
+  }
+
+  private PaddedFolders.KeyColumn column(Side side, int key, int part) {
+    InputOptions options = plan.options(side);
+    return new PaddedFolders.KeyColumn(
+        options.spec(),
+        run.manifest().layout().shape(side),
+        run.manifest().files(side),
+        options.keys().get(key).get(part));
+  }
+
+  private void refuseUnknownLabels(JoinPlan ending) throws IOException {
+    if (!plan.rule().timed()) {
+      return;
+    }
+    OptionText flags = OptionText.flags(name -> "--" + name);
+    TimeSpan bounds = requireNonNullElse(plan.bounds(), TimeSpan.ALL);
+    TimeSpan known = ending.observed().span();
+    Collection<DayRows> days = leader.sightings().days().values();
+    List<TimeSpan> kept =
+        NeededDays.kept(
+            days,
+            new TimeSpan(
+                Math.max(bounds.from(), known.widened(-plan.rule().before(), 0).from()),
+                bounds.to()),
+            ending::observes);
+    if (kept.isEmpty() && !NeededDays.kept(days, bounds, time -> true).isEmpty()) {
+      throw badInput("%s", WholeLog.censorsAll("the follower", known, flags));
+    }
+
+    // Logs that start at the same midnight are no fault, although the first windows reach back
+    // before it.
+    TimeWindow ahead =
+        new TimeWindow(
+            ZoneOffset.UTC,
+            Span.ZERO,
+            List.of(),
+            Span.fixed(plan.rule().after()),
+            false,
+            true,
+            true);
+    ZoneId zone = ZoneId.of(plan.options(Side.FOLLOWER).time().calendar());
+    SortedSet<Long> missing =
+        plan.labels()
+            ? log()
+                .missing(
+                    plan.observed(),
+                    new NeededDays(ahead, zone, NeededDays.WHOLE_WINDOW).of(kept),
+                    true)
+            : new TreeSet<>();
+    if (!missing.isEmpty()) {
+      throw badInput(
+          "%s", WholeLog.lacks("The follower", missing, flags, WholeLog.dates(missing, ",")));
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.tenon.jobs.join.driver;
+
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.join.build.Doubt;
+import dev.tenon.join.build.RivalSearch;
+import dev.tenon.join.build.Rivals;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.RowSet;
+import dev.tenon.join.match.Matching;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Rule;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.time.TimeWindow;
+import dev.tenon.join.write.Layout;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+
+/** Looks for the pairs of a join that depend on which of two readings is meant. */
+record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
+  /** Each of these flags holds for both sides. */
+  private static final OptionText FLAGS = OptionText.flags(name -> "--" + name);
+
+  static JoinReadings of(JoinPlan plan, Layout layout, ScanSummary leader, ScanSummary follower) {
+    Function<Side, Rivals.Seen> seen =
+        side ->
+            new Rivals.Seen(
+                plan.options(side),
+                layout.shape(side),
+                side.pick(leader, follower).sightings(),
+                plan.options(side).spec().zone() != null);
+    return new JoinReadings(plan, seen.apply(Side.LEADER), seen.apply(Side.FOLLOWER));
+  }
+
+  /** A party knows nothing of how its peer's times are written. */
+  Rivals rivals() {
+    return plan.party() == Side.LEADER
+        ? Rivals.NONE
+        : Rivals.of(
+            leader,
+            follower,
+            plan.party() == null && plan.rule().timed()
+                ? follower.zone().or(leader::zone).orElse(null)
+                : null);
+  }
+
+  /** Among the leader rows whose index lies in [from, until). */
+  List<Doubt> search(Attempt attempt, Keys leaders, Keys followers, long from, long until)
+      throws IOException {
+    Rivals rivals = rivals();
+    Rule rule = plan.rule();
+    List<Doubt> found = new ArrayList<>();
+    for (int key = 0; key < rule.keys() && from < until && !rivals.none(); key++) {
+      Matching matching = attempt.matching();
+      found.addAll(
+          new RivalSearch(
+                  rivals,
+                  rule.timed() ? TimeWindow.of(rule) : null,
+                  false,
+                  plan.options(Side.FOLLOWER).keys().get(key).size(),
+                  row ->
+                      row.index >= from
+                              && row.index < until
+                              && plan.keeps(row.micros)
+                              && plan.observes(row.micros)
+                          ? row.origin
+                          : -1)
+              .run(
+                  rule.keys() == 1 ? leaders : matching.byKey(leaders, key, new RowSet(leaders)),
+                  rule.keys() == 1
+                      ? followers
+                      : matching.byKey(followers, key, new RowSet(followers)),
+                  attempt.memory(),
+                  attempt::keepAlive));
+    }
+    return Doubt.firsts(found);
+  }
+
+  /** Each function names a row by its origin. */
+  TwoReadings.Sides sides(LongFunction<String> leaderRow, LongFunction<String> followerRow) {
+    return new TwoReadings.Sides(leader, follower, rivals(), leaderRow, followerRow, FLAGS);
+  }
+
+  /**
+   * For where the zone decides which rows are read at all, so that no search can show it to be
+   * idle.
+   */
+  Optional<String> zones() {
+    Rivals rivals = rivals();
+    return Optional.ofNullable(rivals.zone())
+        .map(zone -> TwoReadings.ofZones(rivals.naiveLeader() ? leader : follower, zone, FLAGS));
+  }
+}

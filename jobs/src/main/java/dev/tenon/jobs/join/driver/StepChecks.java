@@ -1,0 +1,149 @@
+package dev.tenon.jobs.join.driver;
+
+import dev.tenon.api.join.Dates;
+import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.join.build.Doubt;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.join.plan.Side;
+import dev.tenon.join.scan.RowStore;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.time.Coverage;
+import dev.tenon.join.time.LocalDays;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Holds one step of a partition to the rules for labels and times, where keys come from a source or
+ * a peer and so could not be checked before.
+ */
+record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows) {
+  private static final int BUFFER = 256 << 10;
+
+  /** Once the follower's log has ended, the plan censors the rows whose window passes its end. */
+  JoinPlan plan() throws IOException {
+    JoinPlan plan = attempt.plan;
+    Run run = attempt.run;
+    if (!(grows && read.followerEnded() && plan.labels() && plan.observed().isOpenEnded())) {
+      return plan;
+    }
+    if (!run.storage().exists(run.endFile(partition))) {
+      // Rows before the watermark may have been written, so the log cannot end before it.
+      long now = attempt.context.now() * 1000;
+      ScanSummary rows = read.follower().read();
+      long newest =
+          Math.max(
+              Coverage.end(rows.sightings().days(), now),
+              rows.times().to() <= now ? rows.times().to() : Long.MIN_VALUE);
+      run.publish(
+          Math.max(
+              Role.of(plan).censoringEnd(run, newest),
+              read.follower().watermark(plan.input(Side.FOLLOWER))),
+          run.endFile(partition));
+    }
+    return plan.ending(run.end(partition));
+  }
+
+  /** Refuses the leader rows from one index up to another, if any has two readings. */
+  void refuseTwoReadings(
+      JoinPlan plan, PartitionDriver driver, Keys leaders, Keys followers, long from, long until)
+      throws IOException {
+    if (!grows && plan.party() == null) {
+      return;
+    }
+    JoinReadings readings =
+        grows
+            ? JoinReadings.of(
+                plan, attempt.run.layout(), read.leader().read(), read.follower().read())
+            : new JoinChecks(attempt.run).readings(plan);
+    TwoReadings doubts = new TwoReadings();
+    // The zone decides the watermarks too.
+    readings.zones().ifPresent(doubts::add);
+    List<Doubt> found = readings.search(attempt, leaders, followers, from, until);
+    if (!found.isEmpty()) {
+      try (RowStore leaderRows = driver.leaders().rows(read.leader());
+          RowStore followerRows = driver.followers().rows(read.follower())) {
+        TwoReadings.Sides sides =
+            readings.sides(
+                plan.party() == null ? leaderRows::where : row -> "a row of the leader",
+                followerRows::where);
+        found.stream()
+            .filter(doubt -> doubt.kind() != Doubt.Kind.ZONE)
+            .map(sides::text)
+            .forEach(doubts::add);
+      }
+    }
+    doubts.refuseAny();
+  }
+
+  /** Files that were scanned before an option settled two readings get that reading here. */
+  Keys settled(Keys followers) throws IOException {
+    JoinPlan plan = attempt.plan;
+    InputOptions options = plan.options(Side.FOLLOWER);
+    Set<String> nulls = new HashSet<>();
+    for (InputState side : List.of(read.leader(), read.follower())) {
+      side.read()
+          .sightings()
+          .standIns()
+          .forEach(
+              (key, seen) -> {
+                if (plan.inputs().stream()
+                    .anyMatch(input -> input.options().spec().nulls().contains(seen.value()))) {
+                  nulls.add(key);
+                }
+              });
+    }
+    boolean ends =
+        options.time().dates() == Dates.END
+            && attempt.run.manifest().plan().options(Side.FOLLOWER).time().dates() == null;
+    if (nulls.isEmpty() && !ends) {
+      return followers;
+    }
+    LocalDays days = new LocalDays(ZoneId.of(options.zone()));
+    Path file = attempt.staging().newFile();
+    try (KeyWriter out = new KeyWriter(followers.storage().create(file), 1, BUFFER)) {
+      KeyRow row = new KeyRow();
+      for (KeyCursor cursor = followers.open(); cursor.next(); out.add(0, row)) {
+        row.copyFrom(cursor.row);
+        if (ends && days.isMidnight(row.micros)) {
+          row.micros = days.bounds(days.dayOf(row.micros)).to();
+          row.nanos = KeyRow.MAX_NANOS;
+        }
+        Slice key = without(nulls, row.key, options.keys());
+        row.key.set(key.array, key.offset, key.length);
+      }
+    }
+    return Keys.of(followers.storage(), file, 0);
+  }
+
+  /** A row's keys, of which those that have one of these values are made null. */
+  private static Slice without(Set<String> nulls, Slice all, List<List<String>> keys) {
+    List<Slice> each = all.length == 0 ? List.of() : KeyParts.split(all, keys.size());
+    Bytes left = new Bytes();
+    boolean any = false;
+    for (int at = 0; at < each.size(); at++) {
+      Slice key = each.get(at);
+      boolean kept =
+          key.length > 0
+              && KeyParts.split(key, keys.get(at).size()).stream()
+                  .map(Slice::toString)
+                  .noneMatch(nulls::contains);
+      KeyParts.append(kept ? key : new Slice(), left);
+      any |= kept;
+    }
+    return !any ? new Slice() : keys.size() == 1 ? all : left;
+  }
+}

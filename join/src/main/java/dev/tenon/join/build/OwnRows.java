@@ -1,0 +1,38 @@
+package dev.tenon.join.build;
+
+import dev.tenon.join.keys.KeyRow;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * Tells which row of a label's input is a leader row itself. Each function gives a row's identity
+ * from its origin: the same number for the same row of the same file, rising in the input's order.
+ *
+ * @param ofLeader gives {@link #NONE} for a row that the input does not have
+ */
+public record OwnRows(LongUnaryOperator ofLeader, LongUnaryOperator ofInput) {
+  public static final long NONE = -1;
+
+  /** For a label whose input shares no file with the leader. */
+  public static final OwnRows APART = new OwnRows(origin -> NONE, origin -> origin);
+
+  /** The place of a leader row among the rows of its key, or -1. */
+  int placeOf(KeyRow probe, Timeline table, int key) {
+    long identity = ofLeader.applyAsLong(probe.location);
+    if (identity == NONE) {
+      return -1;
+    }
+    int low = table.firstFrom(key, probe.micros, probe.nanos);
+    for (int high = table.firstFrom(key, probe.micros, probe.nanos + 1); low < high; ) {
+      int middle = (low + high) >>> 1;
+      long found = ofInput.applyAsLong(table.origin(middle));
+      if (found == identity) {
+        return middle;
+      } else if (found < identity) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return -1;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.tenon.join.build;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.LocalDays;
+import dev.tenon.join.time.TimeWindow;
+import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.bytes.Slice;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks in one partition for leader rows that would get other rows under one of the {@link Rivals}.
+ *
+ * @param window null where times play no part
+ * @param newestOnly whether a leader row takes only the newest row of its window
+ * @param parts how many values a key has
+ * @param origins gives a leader row's origin, or -1 for one that the output cannot have
+ */
+public record RivalSearch(
+    Rivals rivals,
+    @Nullable TimeWindow window,
+    boolean newestOnly,
+    int parts,
+    ToLongFunction<KeyRow> origins) {
+
+  public List<Doubt> run(Keys leaders, Keys input, long memory, Runnable keepAlive)
+      throws IOException {
+    Map<String, Doubt> found = new HashMap<>();
+    KeyCursor cursor = input.open();
+    for (boolean last = rivals.none(); !last; ) {
+      Timeline table = new Timeline(cursor, (row, out) -> {}, 0, memory / 2);
+      last = table.last;
+      Pass pass = new Pass(this, table, found);
+      for (Timeline.Lookups rows = table.lookUp(leaders); rows.next(); ) {
+        if (rows.key() != BytesTable.ABSENT && origins.applyAsLong(rows.row()) >= 0) {
+          pass.look(rows.row(), rows.key());
+        }
+        if (rows.row().index % Progress.EVERY == 0) {
+          keepAlive.run();
+        }
+      }
+    }
+    return Doubt.firsts(List.copyOf(found.values()));
+  }
+
+  private static final class Pass {
+    private final RivalSearch search;
+    private final Timeline table;
+    private final Map<String, Doubt> found;
+    private final LocalDays dates;
+    private final LocalDays zoned;
+
+    Pass(RivalSearch search, Timeline table, Map<String, Doubt> found) {
+      this.search = search;
+      this.table = table;
+      this.found = found;
+      dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
+      zoned = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.zone(), "UTC")));
+    }
+
+    void look(KeyRow leader, int key) {
+      TimeWindow window = search.window;
+      int first =
+          window == null ? table.start(key) : table.first(key, window, leader.micros, leader.nanos);
+      int end = window == null ? first + 1 : table.end(key, window, leader.micros, leader.nanos);
+      if (first < end && !search.rivals.standIns().isEmpty()) {
+        for (Slice part : KeyParts.split(leader.key, search.parts)) {
+          if (search.rivals.standIns().contains(part.toString())) {
+            note(Doubt.Kind.STAND_IN, leader, first, part.toString());
+          }
+        }
+      }
+      if (window != null && search.rivals.datesIn() != null) {
+        lookAtOwnDay(leader, key, window);
+      }
+      if (window != null && search.rivals.zone() != null) {
+        lookInZone(leader, key, window, first, end);
+      }
+    }
+
+    private void lookAtOwnDay(KeyRow leader, int key, TimeWindow window) {
+      TimeSpan day = dates.bounds(dates.dayOf(leader.micros));
+      int place = table.firstFrom(key, day.from(), 0);
+      if (place < table.start(key + 1)
+          && table.times.micros(place) == day.from()
+          && (leader.micros != day.from() || search.rivals.leaderHasTimes())
+          && window.holds(leader.micros, leader.nanos, day.from(), 0)
+              != window.holds(leader.micros, leader.nanos, day.to(), KeyRow.MAX_NANOS)) {
+        note(Doubt.Kind.DATES, leader, place, "");
+      }
+    }
+
+    /** Moving the input's times one way is the same as moving the leader's the other. */
+    private void lookInZone(KeyRow leader, int key, TimeWindow window, int first, int end) {
+      long offset = zoned.local(leader.micros) - leader.micros;
+      long moved = leader.micros + (search.rivals.naiveLeader() ? -offset : offset);
+      int otherFirst = table.first(key, window, moved, leader.nanos);
+      int otherEnd = table.end(key, window, moved, leader.nanos);
+      if (first >= end && otherFirst >= otherEnd) {
+        return;
+      }
+      if (end != otherEnd) {
+        note(Doubt.Kind.ZONE, leader, Math.max(end, otherEnd) - 1, "");
+      } else if (search.newestOnly
+          ? (first < end) != (otherFirst < otherEnd)
+          : first != otherFirst) {
+        note(Doubt.Kind.ZONE, leader, Math.min(first, otherFirst), "");
+      }
+    }
+
+    private void note(Doubt.Kind kind, KeyRow leader, int place, String standIn) {
+      found.merge(
+          kind + standIn,
+          Doubt.of(kind, leader, search.origins.applyAsLong(leader), table, place, standIn),
+          (one, other) -> one.leader() <= other.leader() ? one : other);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.tenon.join.scan;
+
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Numeral;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Gives one spelling to values that are the same key, and knows those that stand for no key. */
+public final class KeyValues {
+  public static final String ZEROS = "00000000-0000-0000-0000-000000000000";
+
+  private static final Slice ZERO_UUID = Bytes.of(ZEROS);
+  private static final Pattern MIDNIGHT =
+      Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ]00:00(:00(\\.0+)?)?(Z|\\+00(:00)?)?");
+
+  private static final int DATE_LENGTH = 10;
+  static final int UUID_LENGTH = 36;
+
+  /** Beyond these, neighbouring integers share a float, so the key that was meant is lost. */
+  private static final long EXACT_DOUBLE = 1L << 53;
+
+  private static final long EXACT_FLOAT = 1L << 24;
+
+  private final List<String> notNulls;
+  private final Slice view = new Slice();
+  private final Bytes digits = new Bytes();
+
+  public KeyValues(InputSpec spec) {
+    notNulls = spec.notNulls();
+  }
+
+  /** A value as it is matched: empty for a UUID of zeros, and a date for its midnight. */
+  public Slice of(Slice value) {
+    if (value.length < 16) {
+      return value;
+    }
+    byte last = value.array[value.offset + value.length - 1];
+    if (last != '0' && last != 'Z') {
+      return value;
+    }
+    if (value.length == UUID_LENGTH && value.order(ZERO_UUID) == 0) {
+      return notNulls.contains(ZEROS) ? value : start(value, 0);
+    }
+    return value.array[value.offset + 13] == ':' && MIDNIGHT.matcher(value.toString()).matches()
+        ? start(value, DATE_LENGTH)
+        : value;
+  }
+
+  private Slice start(Slice value, int length) {
+    view.set(value.array, value.offset, length);
+    return view;
+  }
+
+  /** The integer that a float is, empty for a NaN, and null for any other of the {@link Values}. */
+  public @Nullable Slice ofFloat(@Nullable Object value) {
+    if (!(value instanceof Number number)) {
+      return null;
+    }
+    double real = number.doubleValue();
+    if (Double.isNaN(real)) {
+      return digits.clear();
+    }
+    BigDecimal exact = value instanceof Numeral ? Numeral.exact(number) : null;
+    return real == Math.rint(real)
+            && Math.abs(real) <= (value instanceof Float ? EXACT_FLOAT : EXACT_DOUBLE)
+            && (exact == null || exact.compareTo(BigDecimal.valueOf((long) real)) == 0)
+        ? digits.clear().putDecimal((long) real)
+        : null;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.tenon.join.scan;
+
+import dev.tenon.join.time.DayRows;
+import dev.tenon.records.rows.TimeForm;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * What a scan has seen of an input's times and keys, which shows where they may have two readings.
+ *
+ * @param forms the first row with each
+ * @param standIns the first row with each {@link StandInKeys stand-in} that no option has settled,
+ *     by the value as it is matched
+ * @param days by their number
+ */
+public record Sightings(
+    SortedMap<TimeForm, Sighting> forms,
+    SortedMap<String, Sighting> standIns,
+    SortedMap<Long, DayRows> days) {
+  public static final Sightings NONE =
+      new Sightings(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+
+  /** A spreadsheet can spoil any number of keys. */
+  static final int MAX_STAND_INS = 200;
+
+  /**
+   * A value as it is written, and where.
+   *
+   * @param zone that a {@link TimeForm#ZONED} time names; else empty
+   */
+  public record Sighting(String file, long row, String column, String value, String zone) {
+    public String where() {
+      return file + ", row " + row;
+    }
+  }
+
+  public boolean has(TimeForm form) {
+    return forms.containsKey(form);
+  }
+
+  /** The other rows come later in the input. */
+  public Sightings plus(Sightings more) {
+    SortedMap<TimeForm, Sighting> allForms = new TreeMap<>(more.forms);
+    allForms.putAll(forms);
+    TreeMap<String, Sighting> keys = new TreeMap<>(more.standIns);
+    keys.putAll(standIns);
+    // The words sort after the numbers, and are the ones to keep.
+    while (keys.size() > MAX_STAND_INS) {
+      keys.pollFirstEntry();
+    }
+    return new Sightings(allForms, keys, DayRows.sum(days, more.days));
+  }
+
+  Sightings after(long rowsBefore) {
+    return new Sightings(after(forms, rowsBefore), after(standIns, rowsBefore), days);
+  }
+
+  private static <K> SortedMap<K, Sighting> after(SortedMap<K, Sighting> seen, long rowsBefore) {
+    SortedMap<K, Sighting> moved = new TreeMap<>(seen);
+    moved.replaceAll(
+        (key, one) ->
+            new Sighting(one.file, one.row + rowsBefore, one.column, one.value, one.zone));
+    return moved;
+  }
+}

@@ -136,7 +136,7 @@ final class BuildCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (!(ConfigFile.readAsTyped(file) instanceof ObjectNode given)) {
+    if (!(YamlFile.readAsTyped(file) instanceof ObjectNode given)) {
       throw badInput("%s is empty; 'tenon build --help' shows an example.", file);
     }
     ObjectNode all =
@@ -145,7 +145,7 @@ final class BuildCommand extends Subcommand {
                 .withPaths(path -> beside(file, path))
                 .fields()
                 .as(JsonNode.class);
-    Map<String, Integer> lines = ConfigFile.lines(file);
+    Map<String, Integer> lines = YamlFile.lines(file);
     fields.out = fields.out == null ? null : absolute(fields.out);
     Json.of(fields)
         .as(JsonNode.class)

@@ -57,7 +57,7 @@ final class SubmitCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    JsonNode given = ConfigFile.read(file);
+    JsonNode given = YamlFile.read(file);
     if (given.path("spec") instanceof ObjectNode spec) {
       List<String> own = PATHS.getOrDefault(given.path("type").asText(), List.of());
       own.forEach(field -> resolve(spec, field));
@@ -72,7 +72,7 @@ final class SubmitCommand extends Subcommand {
         && given.has("spec")) {
       all.set(
           "spec",
-          new BuildSpec(Json.of(ConfigFile.readAsTyped(file).get("spec")))
+          new BuildSpec(Json.of(YamlFile.readAsTyped(file).get("spec")))
               .withPaths(path -> beside(file, path))
               .fields()
               .as(JsonNode.class));

@@ -101,13 +101,13 @@ final class TokenOptions {
     if (config == null || first.secrets().isEmpty()) {
       return () -> first;
     }
-    JsonNode before = ConfigFile.read(config);
+    JsonNode before = YamlFile.read(config);
     AtomicReference<Credentials> latest = new AtomicReference<>(first);
     AtomicReference<String> trouble = new AtomicReference<>("");
     return Suppliers.memoizeWithExpiration(
         () -> {
           try {
-            JsonNode now = ConfigFile.read(config);
+            JsonNode now = YamlFile.read(config);
             Credentials next =
                 Credentials.of(
                     new Keyring(

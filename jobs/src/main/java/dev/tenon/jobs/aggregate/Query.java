@@ -5,10 +5,13 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.aggregate.Measure;
-import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.input.Formats;
+import dev.tenon.records.input.RowCondition;
+import dev.tenon.records.rows.Cast;
+import dev.tenon.records.rows.DecimalMark;
 import dev.tenon.records.rows.Numeral;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
@@ -32,7 +35,7 @@ final class Query {
   private final List<String> columns;
   final Numerals numerals;
   private final boolean records;
-  private final @Nullable Filter filter;
+  private final @Nullable RowCondition filter;
   private final int[] keys;
   private final int[] measured;
   private final Exact[] numbers;
@@ -64,13 +67,13 @@ final class Query {
     this.unseen = unseen;
     this.rows = rows;
     columns = columns(spec);
-    numerals = new Numerals(reading.spec().decimal(), rows.suggestsDecimalComma());
+    numerals = new Numerals(DecimalMark.of(reading.spec(), rows));
     records = rows.format() != null && !rows.format().isText();
     String where = input(spec).where();
     filter =
         where == null || reading.spec().where() != null
             ? null
-            : new Filter(where, reading.spec(), numerals, rows, columns.size());
+            : new RowCondition(where, reading.spec(), rows, columns.size());
     keys = spec.groupBy().stream().mapToInt(columns::indexOf).toArray();
     measured = spec.measures().stream().map(Measure::column).mapToInt(columns::indexOf).toArray();
     numbers = Stream.generate(Exact::new).limit(measured.length).toArray(Exact[]::new);
@@ -114,14 +117,14 @@ final class Query {
   }
 
   /**
-   * How a scan reads. Where numbers may be written as text, the reader leaves the condition to a
-   * {@link Filter}, and offers the condition's columns after the query's.
+   * How a scan reads. Where each row names its own columns, a row that fails the condition may be
+   * the only one to show that a column exists. So the reader leaves the condition to the query, and
+   * offers the condition's columns after the query's.
    */
   static Reading scanning(AggregateSpec spec, @Nullable Shape shape) {
     InputSpec input = input(spec);
     SqlCondition where = SqlCondition.where(input);
-    boolean typed = shape != null && shape.format() == Format.PARQUET && input.decimal() == null;
-    return where == null || typed
+    return where == null || (shape != null && Formats.of(shape.format()).hasSchema())
         ? reading(spec, input, shape)
         : reading(spec, input.with("where", null), shape).plus(where.columns());
   }
@@ -152,7 +155,7 @@ final class Query {
       Slice value = rows.value(column);
       unseen.set(column, value != null && value.length == 0);
     }
-    if (filter != null && !filter.passes()) {
+    if (!passes()) {
       return false;
     }
     for (int at = 0; at < measured.length; at++) {
@@ -175,7 +178,7 @@ final class Query {
   /** Whether {@link #addRow} would add the current row, which has no flaw. */
   boolean counts() {
     try {
-      if (filter != null && !filter.passes()) {
+      if (!passes()) {
         return false;
       }
       for (int at = 0; at < measured.length; at++) {
@@ -184,6 +187,14 @@ final class Query {
       return true;
     } catch (Invalid skipped) {
       return false;
+    }
+  }
+
+  private boolean passes() throws Invalid {
+    try {
+      return filter == null || filter.holds();
+    } catch (SqlCondition.Unfit | Cast.Misfit e) {
+      throw new Invalid(e.getMessage() + "; mend it");
     }
   }
 
@@ -218,7 +229,7 @@ final class Query {
     String shown = text.length() > SHOWN_CHARS ? text.substring(0, SHOWN_CHARS) + "..." : text;
     throw new Invalid(
         "has '" + shown + "' in " + columns.get(column) + ", which " + refusal,
-        Numerals.resembles(cell));
+        numerals.doubts(cell));
   }
 
   private Slice text(int column) throws Invalid {

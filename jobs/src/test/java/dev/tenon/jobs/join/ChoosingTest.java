@@ -169,7 +169,7 @@ class ChoosingTest {
 
   @Test
   void aCellThatAConditionOrATypeCannotTakeIsNotGuessed() throws IOException {
-    String leader = "id,price\na,5\nb,\"1,5\"\n";
+    String leader = "id,price\na,5\nb,free\n";
     assertThat(joins.refused(leader, IDS, "'where': 'price > 1'"))
         .contains("row 3", "needs a number");
     assertThat(joins.refused(leader, IDS, "'types': {'price': 'int'}"))

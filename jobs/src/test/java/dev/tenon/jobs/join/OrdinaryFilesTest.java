@@ -79,7 +79,7 @@ class OrdinaryFilesTest {
 
   @Test
   void digitsThatAFloatLosesAreWarnedOfOrKeptAsText() throws IOException {
-    String leader = "id,amount\nb,0.5\na,123456789\n";
+    String leader = "id,amount\nb,0.5\na,1.23456789\n";
     assertThat(joins.ok(leader, IDS, "'outFormat': 'TFRECORD'").warnings())
         .singleElement()
         .asString()
@@ -89,10 +89,12 @@ class OrdinaryFilesTest {
                 .ok(leader, IDS, "'outFormat': 'TFRECORD', 'types': {'amount': 'text'}")
                 .warnings())
         .isEmpty();
-    assertThat(joins.rows("leader")).contains("{'amount':'123456789','id':'a'}");
+    assertThat(joins.rows("leader")).contains("{'amount':'1.23456789','id':'a'}");
     assertThat(joins.ok(leader, IDS, "'outFormat': 'PARQUET'").warnings()).isEmpty();
     assertThat(
-            joins.ok("id,x\na,0.5\nb,9007199254740993\n", IDS, "'outFormat': 'PARQUET'").warnings())
+            joins
+                .ok("id,x\na,0.5\nb,0.12345678901234567891\n", IDS, "'outFormat': 'PARQUET'")
+                .warnings())
         .singleElement()
         .asString()
         .contains("a double");

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Compression;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.DecimalMark;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Projection;
 import dev.tenon.records.rows.RowFormat;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * What an output's format cannot hold of one input's columns: refused where a value would be wrong,
@@ -45,9 +47,9 @@ public record Conversion(
   public List<String> judge(List<Note> notes) {
     List<String> warnings = new ArrayList<>();
     for (Projection.Pick pick : picks) {
-      String caveat = target.caveat(pick.target());
-      if (caveat != null) {
-        warnings.add("The " + owner + "'s '" + pick.source() + "' " + caveat + ".");
+
+      if (converts) {
+        refuseDoubtfulPoint(pick, notes);
       }
       for (Note note : converts ? notes : List.<Note>of()) {
         if (note.column().equals(pick.source()) || note.column().startsWith(pick.source() + ".")) {
@@ -56,6 +58,25 @@ public record Conversion(
       }
     }
     return warnings;
+  }
+
+  /** One number such as 0.5 or 12.25 shows that the column's points part no thousands. */
+  private static void refuseDoubtfulPoint(Projection.Pick pick, List<Note> notes) {
+    List<Note> own = notes.stream().filter(note -> note.column().equals(pick.source())).toList();
+    if (pick.target().type() != Column.Type.DOUBLE
+        || own.stream().anyMatch(note -> note.kind() == Note.Kind.DECIMAL_POINT)) {
+      return;
+    }
+    for (Note note : own) {
+      if (note.kind() == Note.Kind.DOUBTFUL_POINT) {
+        throw badInput(
+            "%s has '%s' in '%s', which %s.",
+            note.where(),
+            note.value(),
+            note.column(),
+            new DecimalMark(null, true).doubt(note.value()));
+      }
+    }
   }
 
   private Optional<String> judge(Projection.Pick pick, Note note) {
@@ -76,13 +97,38 @@ public record Conversion(
             + "': "
             + loss.phrase();
     if (loss.refused()) {
-      throw badInput("%s; %s, or choose another --out-format.", fact, waysOut(pick.source()));
+      String rounded =
+          note.kind() == Note.Kind.RUINED_AS_FLOAT
+              ? "float"
+              : note.kind() == Note.Kind.RUINED_AS_DOUBLE ? "double" : null;
+      throw badInput(
+          "%s; %s, or %s.",
+          fact,
+          waysOut(pick.source()),
+          rounded == null
+              ? "choose another --out-format"
+              : "let it be rounded with --type " + note.column() + "=" + rounded);
     }
     return Optional.of(
         fact
-            + (note.kind() == Note.Kind.EMPTY_TEXT
+            + (note.kind() == Note.Kind.EMPTY_TEXT || note.kind() == Note.Kind.NOT_FINITE
                 ? "."
                 : "; --type " + pick.source() + "=text keeps it."));
+  }
+
+  /** The warnings for what {@link Projection#fittedTo} leaves out of these columns. */
+  public static Stream<String> leftOut(RowFormat target, String owner, Projection chosen) {
+    return chosen.unfitFor(target).stream()
+        .map(
+            path ->
+                "The "
+                    + owner
+                    + "'s '"
+                    + path
+                    + "' is left out, since it holds only objects with no fields, which Parquet"
+                    + " cannot store; --type "
+                    + path
+                    + "=json keeps it.");
   }
 
   public static void refuseCompression(RowFormat target, Compression compression) {

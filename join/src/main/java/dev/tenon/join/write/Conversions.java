@@ -12,6 +12,7 @@ import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Survey;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Holds the columns of a join's two sides against what its output can have. */
 public record Conversions(JoinPlan plan, Layout layout) {
@@ -76,6 +77,10 @@ public record Conversions(JoinPlan plan, Layout layout) {
 
   /** Returns the warnings, or throws the refusal. */
   public List<String> judge(Side side, List<Note> notes) {
-    return of(side).judge(notes);
+    return Stream.concat(
+            Conversion.leftOut(
+                layout.outFormat(plan, side), side.word(), layout.chosen(plan, side)),
+            of(side).judge(notes).stream())
+        .toList();
   }
 }

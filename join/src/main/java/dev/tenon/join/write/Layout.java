@@ -110,7 +110,7 @@ public record Layout(Shape leader, Shape follower) {
     return chosen(plan, side).converts(outFormat(plan, side));
   }
 
-  private Projection chosen(JoinPlan plan, Side side) {
+  Projection chosen(JoinPlan plan, Side side) {
     return Projection.of(
         format(side), shape(side), new KeyReader(plan.input(side)).reading(shape(side)));
   }
@@ -273,6 +273,7 @@ public record Layout(Shape leader, Shape follower) {
             || plan.input(side).origin() instanceof Origin.Source;
     Projection own =
         chosen(plan, side)
+            .fittedTo(target)
             .without(
                 Stream.of(mark, plan.output().weight())
                     .filter(Objects::nonNull)

@@ -16,7 +16,7 @@ final class CellCopier implements RowFormat.Part {
   private final boolean[] kept;
   private final int lastDropped;
   private final Window window = Window.detached();
-  private final CsvScanner cells = new CsvScanner(window, CsvDialect.STANDARD);
+  private final CsvScanner cells = new CsvScanner(window);
 
   CellCopier(Projection projection) {
     picked = projection.picks().stream().mapToInt(Projection.Pick::column).toArray();

@@ -101,7 +101,7 @@ public final class CsvFormat implements RowFormat {
   @Override
   public ValueReader valueReader(Shape shape) {
     Window window = Window.detached();
-    CsvScanner cells = new CsvScanner(window, CsvDialect.STANDARD);
+    CsvScanner cells = new CsvScanner(window);
     return row -> {
       window.load(row);
       cells.nextOrBlank(shape.columns().size());

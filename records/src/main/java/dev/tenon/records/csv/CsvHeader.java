@@ -3,6 +3,7 @@ package dev.tenon.records.csv;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Window;
+import dev.tenon.records.rows.Comments;
 import dev.tenon.records.rows.Numeral;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,12 +18,18 @@ import java.util.stream.IntStream;
  * @param row the header's row number, from 1; 0 where the options say that there is none
  * @param width of the rows
  * @param wideTitle the number of a row above the header that is as wide as the data, or 0
+ * @param keyed whether the header names the key
  */
-record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle) {
+record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle, boolean keyed) {
   /** Rows with content that are looked at, titles included. */
   private static final int SAMPLE_ROWS = 20;
 
-  private record Line(CsvDialect dialect, long row, List<String> cells, int width) {}
+  private record Line(CsvDialect dialect, long row, List<String> cells, int width) {
+    boolean names(List<String> key) {
+      return !key.isEmpty()
+          && key.stream().allMatch(name -> CsvFormat.INSTANCE.find(cells, name) >= 0);
+    }
+  }
 
   /**
    * The header is the first row that names the key. With no such row, it is the first of the width
@@ -30,7 +37,8 @@ record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle) {
    */
   static CsvHeader find(Slice sample, List<String> key, InputSpec spec) {
     List<CsvDialect> dialects = CsvDialect.candidates(spec);
-    List<List<Line>> readings = dialects.stream().map(dialect -> read(sample, dialect)).toList();
+    List<List<Line>> readings =
+        dialects.stream().map(dialect -> read(sample, dialect, new Comments(spec))).toList();
     Line first =
         readings.get(0).isEmpty()
             ? new Line(dialects.get(0), 1, List.of(), 1)
@@ -43,16 +51,12 @@ record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle) {
               .findFirst()
               .or(() -> likeliest(readings))
               .orElse(first);
-      return new CsvHeader(usual.dialect(), 0, usual.width(), 0);
+      return new CsvHeader(usual.dialect(), 0, usual.width(), 0, false);
     }
     Line header =
         readings.stream()
             .flatMap(List::stream)
-            .filter(
-                line ->
-                    !key.isEmpty()
-                        && key.stream()
-                            .allMatch(name -> CsvFormat.INSTANCE.find(line.cells(), name) >= 0))
+            .filter(line -> line.names(key))
             .min(Comparator.comparingLong(Line::row).thenComparingInt(line -> -line.width()))
             .or(() -> likeliest(readings))
             .orElse(first);
@@ -72,7 +76,8 @@ record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle) {
                         && line.cells().size() >= header.cells().size())
             .mapToLong(Line::row)
             .findFirst()
-            .orElse(0));
+            .orElse(0),
+        header.names(key));
   }
 
   private static Optional<Line> likeliest(List<List<Line>> readings) {
@@ -90,10 +95,10 @@ record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle) {
     return Optional.ofNullable(best);
   }
 
-  private static List<Line> read(Slice sample, CsvDialect dialect) {
+  private static List<Line> read(Slice sample, CsvDialect dialect, Comments comments) {
     Window window = Window.detached();
     window.load(sample);
-    CsvScanner scanner = new CsvScanner(window, dialect);
+    CsvScanner scanner = new CsvScanner(window, dialect, comments);
     List<Line> lines = new ArrayList<>();
     try {
       while (lines.size() < SAMPLE_ROWS && scanner.next()) {

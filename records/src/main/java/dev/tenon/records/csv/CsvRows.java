@@ -3,10 +3,12 @@ package dev.tenon.records.csv;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Utf8Check;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Comments;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Opening;
@@ -19,7 +21,6 @@ import dev.tenon.records.rows.Values;
 import dev.tenon.records.rows.WindowRows;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,10 +53,10 @@ final class CsvRows extends WindowRows {
   /** Places in {@link #names}. */
   private final int[] wanted;
 
-  /**
-   * The first cell of a row that may repeat the header. Null where the columns only have numbers.
-   */
-  private final @Nullable Slice firstName;
+  /** Null where the columns only have numbers. */
+  private final @Nullable RepeatedHeaders repeats;
+
+  private final Comments comments;
 
   private final Bytes rewritten = new Bytes();
   private final Slice absent = new Slice();
@@ -67,14 +68,23 @@ final class CsvRows extends WindowRows {
   CsvRows(Opening opening) throws IOException {
     super(opening);
     reading = opening.reading();
-    CsvHeader header =
-        CsvHeader.find(sample(), reading.wanted().subList(0, reading.keyColumns()), reading.spec());
-    scanner = new CsvScanner(in, header.dialect());
-    own = readNames(header);
-    firstName =
-        own.isEmpty() || (header.row() == 0 && !own.equals(reading.spec().header()))
-            ? null
-            : Bytes.of(own.get(0));
+    comments = new Comments(reading.spec());
+    Slice sample = sample();
+    List<String> key = reading.wanted().subList(0, reading.keyColumns());
+    InputSpec spec = reading.spec();
+    CsvHeader header = CsvHeader.find(sample, key, spec);
+    CsvPreamble preamble = CsvPreamble.of(sample, comments);
+    if (header.row() == 0) {
+      preamble.refuseAsRow(file(), spec.header().get(0));
+    } else if (!header.keyed() && !preamble.fields(file()).isEmpty()) {
+      spec = spec.with("header", preamble.fields(file()));
+      header = CsvHeader.find(sample, key, spec);
+    }
+    scanner = new CsvScanner(in, header.dialect(), comments);
+    own =
+        header.row() > 0 ? readNames(header) : in.available() == 0 ? List.of() : header.given(spec);
+    repeats =
+        own.isEmpty() || spec.header().equals(List.of("none")) ? null : new RepeatedHeaders(own);
     List<String> all =
         Stream.concat(
                 own.stream(),
@@ -120,14 +130,13 @@ final class CsvRows extends WindowRows {
   }
 
   private List<String> readNames(CsvHeader header) throws IOException {
-    if (header.row() == 0) {
-      return in.available() == 0 ? List.of() : header.given(reading.spec());
-    }
+
     if (header.wideTitle() > 0) {
       throw badInput(
           "%s, row %d, is as wide as row %d, which would be the header, so it is no title. If the"
               + " file has no header, pass --header none or --header a,b,c (for a follower,"
-              + " --follower-header); else delete the rows above it.",
+              + " --follower-header); else skip the rows above it with --comment PREFIX, or delete"
+              + " them.",
           file(), header.wideTitle(), header.row());
     }
     boolean found;
@@ -167,6 +176,8 @@ final class CsvRows extends WindowRows {
             : whole ? null : fitWidth(width);
     if (flaw == null) {
       conforms = (inOrder && whole && scanner.plain()) || rewriteChangesNothing();
+    } else {
+      flaw += comments.advice(scanner.raw);
     }
     return true;
   }
@@ -179,6 +190,9 @@ final class CsvRows extends WindowRows {
           ? null
           : flawed + (scanner.raw.toString().contains("\\\"") ? quoteAdvice(scanner.raw) : "");
     }
+    if (!comments.advice(scanner.raw).isEmpty()) {
+      return flawed;
+    }
     if (scanner.unended || reading.skipInvalid()) {
       return flawed + (scanner.unended ? " and no line end, so the file is cut off" : "");
     }
@@ -187,28 +201,20 @@ final class CsvRows extends WindowRows {
     return null;
   }
 
-  /**
-   * Files that were put together with {@code cat} have one header each, and perhaps a byte order
-   * mark.
-   */
   private boolean repeatsHeader() {
-    if (firstName == null || scanner.cells() < own.size()) {
+    List<String> again = repeats == null ? null : repeats.namesIn(scanner);
+    if (again == null) {
       return false;
     }
-    Slice first = scanner.trimmed(0);
-    boolean marked =
-        first.length > 0
-            && first.array[first.offset] < 0
-            && markAt(first.array, first.offset, first.offset + first.length) > 0;
-    if (!marked && !first.sameAs(firstName.array, 0, firstName.length)) {
-      return false;
+    if (!IntStream.range(0, own.size())
+        .allMatch(at -> again.get(at).equalsIgnoreCase(own.get(at)))) {
+      throw badInput(
+          "%s repeats the header in another order, so the rows below it would be misread; give each"
+              + " part of the file a file of its own, and name their folder.",
+          where());
     }
-    List<String> cells = new ArrayList<>(CsvHeader.names(scanner));
-    cells.set(0, cells.get(0).replaceFirst("^\uFEFF\"?(.*?)\"?$", "$1"));
-    if (cells.equals(own)) {
-      notes.add(Note.Kind.REPEATED_HEADER, "", this, "");
-    }
-    return cells.equals(own);
+    notes.add(Note.Kind.REPEATED_HEADER, "", this, "");
+    return true;
   }
 
   private String quoteAdvice(Slice row) {
@@ -244,7 +250,11 @@ final class CsvRows extends WindowRows {
       start.set(in.bytes, in.position, Math.min(in.available(), 4096));
       throw badInput(
           "%s %s, so the rest cannot be read; mend that row%s.",
-          where(), e.getMessage(), start.toString().contains("\"") ? quoteAdvice(start) : "");
+          where(),
+          e.getMessage(),
+          !comments.advice(start).isEmpty()
+              ? comments.advice(start)
+              : start.toString().contains("\"") ? quoteAdvice(start) : "");
     } catch (CharacterCodingException e) {
       throw notText(file().toString());
     }

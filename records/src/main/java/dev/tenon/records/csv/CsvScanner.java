@@ -1,8 +1,10 @@
 package dev.tenon.records.csv;
 
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Window;
+import dev.tenon.records.rows.Comments;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Survey;
 import dev.tenon.records.rows.Untyped;
@@ -20,6 +22,7 @@ final class CsvScanner {
   private final Window in;
   private final byte delimiter;
   final CsvDialect dialect;
+  private final Comments comments;
   private final Bytes unquoted = new Bytes();
   private final Slice cell = new Slice();
   private int[] starts = new int[16];
@@ -54,8 +57,14 @@ final class CsvScanner {
     }
   }
 
-  CsvScanner(Window in, CsvDialect dialect) {
+  /** For rows in standard form, of which none is a comment. */
+  CsvScanner(Window in) {
+    this(in, CsvDialect.STANDARD, new Comments(InputSpec.USUAL));
+  }
+
+  CsvScanner(Window in, CsvDialect dialect, Comments comments) {
     this.in = in;
+    this.comments = comments;
     this.dialect = dialect;
     delimiter = (byte) dialect.delimiter();
   }
@@ -66,8 +75,10 @@ final class CsvScanner {
     }
     offset = in.offset();
     number++;
+    in.ensure(comments.length());
+    boolean comment = comments.startAt(in.bytes, in.position, in.limit);
     while (true) {
-      int end = split();
+      int end = comment ? passComment() : split();
       if ((end == NEED_MORE ? in.available() - 1 : end - in.position) > Rows.MAX_ROW_BYTES) {
         throw new Broken(
             hasQuotes
@@ -84,6 +95,18 @@ final class CsvScanner {
       }
       in.fill();
     }
+  }
+
+  /** A comment is a row with no cells, in which a quote opens nothing. Returns where it ends. */
+  private int passComment() {
+    cells = 0;
+    hasQuotes = false;
+    for (int at = in.position; at < in.limit; at++) {
+      if (in.bytes[at] == '\n' || in.bytes[at] == '\r') {
+        return at;
+      }
+    }
+    return in.ended ? in.limit : NEED_MORE;
   }
 
   /** Finds the cells of a row with no quotes eight bytes at a time. Returns where the row ends. */
@@ -189,7 +212,7 @@ final class CsvScanner {
 
   private int skipSpaces(int from) {
     int at = from;
-    while (at < in.limit && in.bytes[at] == ' ') {
+    while (delimiter != ' ' && at < in.limit && in.bytes[at] == ' ') {
       at++;
     }
     return at;

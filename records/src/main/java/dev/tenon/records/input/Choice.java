@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * are. For one thread.
  */
 final class Choice {
-  final @Nullable SqlCondition where;
+  private final @Nullable SqlCondition where;
   final List<Excluded> excluded = new ArrayList<>();
   final List<Column> declared;
 

@@ -1,9 +1,12 @@
 package dev.tenon.records.input;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.DecimalMark;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Reading;
@@ -11,6 +14,7 @@ import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Survey;
 import dev.tenon.records.rows.Times;
+import dev.tenon.records.rows.Untyped;
 import dev.tenon.records.rows.Values;
 import dev.tenon.records.sql.SqlCondition;
 import java.io.IOException;
@@ -18,7 +22,6 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +43,8 @@ final class ChosenRows implements Rows {
   private final List<Slice> nulls;
   private final Bytes[] texts;
 
-  private final IntFunction<@Nullable Object> conditionValues;
+  private final @Nullable RowCondition where;
+  private final DecimalMark mark;
   private @Nullable String flaw;
   private long filtered;
 
@@ -52,7 +56,9 @@ final class ChosenRows implements Rows {
     types = reading.wanted().stream().map(name -> declared(name)).toArray(Column[]::new);
     nulls = reading.spec().nulls().stream().<Slice>map(Bytes::of).toList();
     texts = Stream.generate(Bytes::new).limit(types.length).toArray(Bytes[]::new);
-    conditionValues = column -> get(choice.whereFrom + column);
+    String sql = reading.spec().where();
+    where = sql == null ? null : new RowCondition(sql, reading.spec(), this, choice.whereFrom);
+    mark = DecimalMark.of(reading.spec(), rows);
   }
 
   private @Nullable Column declared(String name) {
@@ -81,7 +87,7 @@ final class ChosenRows implements Rows {
   }
 
   private boolean passes() {
-    if (choice.where != null && !choice.where.holds(conditionValues)) {
+    if (where != null && !where.holds()) {
       return false;
     }
     for (Choice.Excluded list : choice.excluded) {
@@ -96,9 +102,24 @@ final class ChosenRows implements Rows {
     }
     // Only the rows that are used must fit their types.
     for (int column = choice.declaredFrom; column < types.length; column++) {
+      refuseDoubtfulNumber(column);
       get(column);
     }
     return true;
+  }
+
+  /** Skipping such rows as invalid would keep just the whole numbers. */
+  private void refuseDoubtfulNumber(int column) {
+    Column type = types[column];
+    if (type == null || !type.type().isNumber() || isNull(column)) {
+      return;
+    }
+    Object value = rows.get(column);
+    String doubt =
+        value instanceof Untyped || value instanceof String ? mark.doubt(value.toString()) : null;
+    if (doubt != null) {
+      throw badInput("%s has '%s' in '%s', which %s.", where(), value, type.name(), doubt);
+    }
   }
 
   private boolean isNull(int column) {

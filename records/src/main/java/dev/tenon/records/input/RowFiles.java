@@ -6,6 +6,7 @@ import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Window;
 import dev.tenon.records.parquet.ParquetFormat;
+import dev.tenon.records.rows.Comments;
 import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
@@ -29,6 +30,9 @@ import org.apache.commons.io.input.ReaderInputStream;
 public final class RowFiles {
   private static final int BUFFER = 256 << 10;
   private static final int HEAD = 300;
+
+  /** Comments above the first row may be as long as a licence. */
+  private static final int COMMENTED_HEAD = 64 << 10;
 
   private RowFiles() {}
 
@@ -58,12 +62,12 @@ public final class RowFiles {
     }
     InputStream in = new BufferedInputStream(file.stream(0, until), 8192);
     try {
-      String codec = Unpacked.codecOf(peek(in));
+      String codec = Unpacked.codecOf(peek(in, HEAD));
       if (codec != null) {
         in = new BufferedInputStream(new Unpacked(in, codec, file.path()), 8192);
       }
       Charset charset = Charset.forName(reading.encoding());
-      RowFormat format = formatOf(file.path(), peek(in), charset, reading);
+      RowFormat format = formatOf(file.path(), in, charset, reading);
       boolean transcoded = format.isText() && !charset.equals(UTF_8);
       if (transcoded) {
         in =
@@ -99,7 +103,9 @@ public final class RowFiles {
     return ParquetFormat.INSTANCE.recognises(head);
   }
 
-  private static RowFormat formatOf(Path file, byte[] head, Charset charset, Reading reading) {
+  private static RowFormat formatOf(Path file, InputStream in, Charset charset, Reading reading)
+      throws IOException {
+    byte[] head = peek(in, HEAD);
     if (reading.spec().format() != null && head.length > 0) {
       return Formats.of(reading.spec().format());
     }
@@ -107,9 +113,25 @@ public final class RowFiles {
       Unsupported.refuseByHead(file, head);
     }
     RowFormat format = Formats.recognise(head);
-    return format.isText()
-        ? Formats.recogniseText(new String(head, charset).getBytes(UTF_8))
-        : format;
+    if (!format.isText()) {
+      return format;
+    }
+    Comments comments = new Comments(reading.spec());
+    String text = text(head, charset);
+    if (comments.resemble(text.stripLeading())) {
+      text =
+          text(peek(in, COMMENTED_HEAD), charset)
+              .lines()
+              .map(String::strip)
+              .dropWhile(line -> line.isEmpty() || comments.resemble(line))
+              .findFirst()
+              .orElse("");
+    }
+    return Formats.recogniseText(text.getBytes(UTF_8));
+  }
+
+  private static String text(byte[] bytes, Charset charset) {
+    return new String(bytes, charset).replace("\uFEFF", "");
   }
 
   private static Opening opening(FileBytes file, Window window, boolean direct, Choice choice) {
@@ -117,9 +139,9 @@ public final class RowFiles {
         file, window, direct, choice.reading(), choice.constants(file.path()), choice::mayPass);
   }
 
-  private static byte[] peek(InputStream in) throws IOException {
-    in.mark(HEAD);
-    byte[] head = in.readNBytes(HEAD);
+  private static byte[] peek(InputStream in, int count) throws IOException {
+    in.mark(count);
+    byte[] head = in.readNBytes(count);
     in.reset();
     return head;
   }

@@ -2,7 +2,6 @@ package dev.tenon.records.input;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
@@ -12,8 +11,8 @@ import dev.tenon.records.rows.FolderColumns;
 import dev.tenon.records.rows.Reach;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
-import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.rows.SplittableRows;
 import dev.tenon.records.rows.Types;
 import dev.tenon.records.sql.SqlCondition;
 import dev.tenon.records.storage.FileBytes;
@@ -26,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,7 +54,8 @@ final class TableSurvey {
   private final List<String> named;
 
   /** What a file says of itself. Where each row names its own columns, they are the first row's. */
-  private record Look(InputFile file, @Nullable RowFormat format, List<Column> columns) {
+  private record Look(
+      InputFile file, @Nullable RowFormat format, List<Column> columns, boolean empty) {
     boolean has(String name) {
       return format != null && format.find(columns.stream().map(Column::name).toList(), name) >= 0;
     }
@@ -110,6 +111,9 @@ final class TableSurvey {
     FolderColumns folders =
         root == null ? new FolderColumns("", List.of()) : FolderColumns.of(root, listed);
     List<InputFile> files = passing(folders, name -> true);
+    if (root != null) {
+      Unsupported.refuseSidecars(files, root);
+    }
     Look first = firstWithContent(files.isEmpty() ? listed : files);
     if (first == null) {
       return new Table(files, null, listed.size() - files.size());
@@ -202,14 +206,16 @@ final class TableSurvey {
   }
 
   private Look look(InputFile file) throws IOException {
-    try (Rows rows = RowFiles.open(FileBytes.of(storage, file), 0, new Choice(storage, reading))) {
+    try (SplittableRows rows =
+        RowFiles.open(FileBytes.of(storage, file), 0, new Choice(storage, reading))) {
       RowFormat format = rows.format();
       return new Look(
           file,
           format,
           format == null || format.hasSchema() || !rows.next()
               ? rows.schema()
-              : rows.names().stream().map(name -> new Column(name, Column.Type.NONE)).toList());
+              : rows.names().stream().map(name -> new Column(name, Column.Type.NONE)).toList(),
+          rows.statesNoRows());
     }
   }
 
@@ -231,16 +237,24 @@ final class TableSurvey {
             && !spec.drop().contains(column.name()));
   }
 
-  /** One type for each column that holds what every file has in it. */
+  /**
+   * One type for each column that holds what every file has in it. A file with no rows only adds
+   * the columns that no other has.
+   */
   private List<Column> footers(RowFormat format, List<InputFile> files) throws IOException {
     List<Column> all = null;
     Map<String, Look> origins = new HashMap<>();
     Set<String> everywhere = new HashSet<>();
+    Map<String, Column> ofEmptyFiles = new LinkedHashMap<>();
     try (ReadAhead<Look> looks =
         new ReadAhead<>(files.stream().<Callable<Look>>map(file -> () -> look(file)).iterator())) {
       while (looks.hasNext()) {
         Look look = looks.next();
         if (look.format() == null || !look.format().isColumnar()) {
+          continue;
+        }
+        if (look.empty()) {
+          look.columns().forEach(column -> ofEmptyFiles.putIfAbsent(column.name(), column));
           continue;
         }
         for (Column column : all == null ? List.<Column>of() : all) {
@@ -255,7 +269,16 @@ final class TableSurvey {
           everywhere.addAll(names);
         }
         everywhere.retainAll(names);
-        all = all == null ? look.columns() : Types.union(all, look.columns(), (one, other) -> one);
+        all =
+            all == null
+                ? look.columns()
+                : Types.union(all, look.columns(), (one, other) -> one).stream()
+                    .map(
+                        column ->
+                            Column.find(look.columns(), column.name())
+                                .map(other -> format.withOrdersOf(column, other))
+                                .orElse(column))
+                    .toList();
         look.columns()
             .forEach(
                 column ->
@@ -270,7 +293,11 @@ final class TableSurvey {
                                 : earlier));
       }
     }
-    return requireNonNullElse(all, List.<Column>of()).stream()
+    if (all == null) {
+      return List.copyOf(ofEmptyFiles.values());
+    }
+    ofEmptyFiles.keySet().removeAll(origins.keySet());
+    return Stream.concat(all.stream(), ofEmptyFiles.values().stream())
         .map(column -> everywhere.contains(column.name()) ? column : format.nullable(column))
         .toList();
   }

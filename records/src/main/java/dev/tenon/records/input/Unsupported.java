@@ -4,10 +4,17 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tenon.api.TenonException;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.io.FilenameUtils;
 
 /** What Tenon does not read, so that it can be refused by its name. */
 final class Unsupported {
@@ -22,6 +29,10 @@ final class Unsupported {
           "\\s*\\[\\s*\\{\\s*\".*", "one JSON array",
           ".{257}ustar[\\x00 ].*", "a tar archive");
 
+  /** Programs put such a file beside the data, under the data's name with this ending added. */
+  private static final Pattern SIDECAR =
+      Pattern.compile("(.+)\\.(metadata|manifest|schema|crc|md5|sha1|sha256|sha512|sig|asc)");
+
   /** A table's files lie at most so many folders below its log. */
   private static final int TABLE_DEPTH = 16;
 
@@ -35,6 +46,26 @@ final class Unsupported {
             throw refusal(file, name);
           }
         });
+  }
+
+  /** The root is the folder that the files were listed in. */
+  static void refuseSidecars(List<InputFile> files, Path root) {
+    Set<String> paths = files.stream().map(InputFile::path).collect(Collectors.toSet());
+    for (InputFile file : files) {
+      Matcher name = SIDECAR.matcher(file.path());
+      if (file.size() > 0 && name.matches() && paths.contains(name.group(1))) {
+        String ending = FilenameUtils.getExtension(name.group(1));
+        boolean flat = files.stream().allMatch(other -> root.equals(other.toPath().getParent()));
+        throw badInput(
+            "%s is not data, but describes the file beside it; %s.",
+            file.path(),
+            ending.isEmpty()
+                ? "move it away"
+                : "name the data alone, with the glob '"
+                    + root.resolve((flat ? "*." : "**.") + ending)
+                    + "'");
+      }
+    }
   }
 
   static TenonException refusal(Path file, String name) {

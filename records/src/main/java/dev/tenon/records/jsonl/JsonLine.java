@@ -99,7 +99,7 @@ final class JsonLine {
   static void putMember(String name, @Nullable Object value, Bytes out) {
     out.put(Values.json(name).getBytes(UTF_8))
         .put(':')
-        .put(Values.json(value).getBytes(UTF_8))
+        .put(Values.jsonWithNan(value).getBytes(UTF_8))
         .put(',');
   }
 

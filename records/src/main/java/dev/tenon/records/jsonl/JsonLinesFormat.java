@@ -68,7 +68,10 @@ public final class JsonLinesFormat implements RowFormat {
   @Override
   public @Nullable Loss loss(Note.Kind kind, Column column) {
     return kind == Note.Kind.NOT_FINITE && column.contains(field -> field.type().isFloating())
-        ? new Loss("JSON has no such number, so it is written as a text", false)
+        ? new Loss(
+            "JSON has no such number, so it is written as Python writes it, which strict readers"
+                + " refuse",
+            false)
         : null;
   }
 

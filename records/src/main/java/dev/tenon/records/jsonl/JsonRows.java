@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JacksonException;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.bytes.Utf8Check;
+import dev.tenon.records.rows.Comments;
 import dev.tenon.records.rows.Opening;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Untyped;
@@ -19,13 +20,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The objects of a file of JSON lines. Empty lines are passed over. */
+/**
+ * The objects of a file of JSON lines. Empty lines are passed over. Objects may also follow each
+ * other with no line end between them, as Firehose writes them.
+ */
 final class JsonRows extends WindowRows {
   private final List<String> wanted;
   private final Bytes[] keys;
+  private final RowEnd rowEnd = new RowEnd();
   private final Slice row = new Slice();
   private final Bytes extended = new Bytes();
   private final Utf8Check utf8 = new Utf8Check();
+  private final Comments comments;
   private final boolean empty;
   private Map<String, @Nullable Object> fields = Map.of();
   private @Nullable String flaw;
@@ -35,6 +41,7 @@ final class JsonRows extends WindowRows {
   JsonRows(Opening opening) throws IOException {
     super(opening);
     wanted = opening.reading().wanted();
+    comments = new Comments(opening.reading().spec());
     keys = Stream.generate(Bytes::new).limit(wanted.size()).toArray(Bytes[]::new);
     try {
       empty = !in.ensure(1);
@@ -56,7 +63,7 @@ final class JsonRows extends WindowRows {
           return false;
         }
         readLine();
-      } while (row.length == 0);
+      } while (row.length == 0 || comments.startAt(row.array, row.offset, row.offset + row.length));
     } catch (CharacterCodingException e) {
       throw notText(file().toString());
     }
@@ -72,7 +79,8 @@ final class JsonRows extends WindowRows {
       flaw =
           "is not one whole JSON object, as each line must be ("
               + e.getOriginalMessage().split("[:(\n]", 2)[0].strip()
-              + ")";
+              + ")"
+              + comments.advice(row);
     }
     return true;
   }
@@ -81,10 +89,9 @@ final class JsonRows extends WindowRows {
   private void readLine() throws IOException {
     number++;
     int length = 0;
+    rowEnd.reset();
     while (true) {
-      while (length < in.available() && in.bytes[in.position + length] != '\n') {
-        length++;
-      }
+      length = rowEnd.find(in.bytes, in.position + length, in.limit) - in.position;
       if (length > MAX_ROW_BYTES) {
         throw badInput(
             "%s is longer than the limit of 32 MiB, so the rest cannot be read; mend that row.",
@@ -96,7 +103,7 @@ final class JsonRows extends WindowRows {
       in.fill();
     }
     int end = in.position + length;
-    int next = Math.min(in.limit, end + 1);
+    int next = end < in.limit && in.bytes[end] == '\n' ? end + 1 : end;
     in.position += markAt(in.bytes, in.position, end);
     while (in.position < end && isBlank(in.bytes[in.position])) {
       in.position++;
@@ -136,11 +143,14 @@ final class JsonRows extends WindowRows {
     number = before;
   }
 
-  /** JSON has no line break inside a text. */
+  /**
+   * JSON has no line break inside a text. Two braces may lie in one, and are then a wrong guess.
+   */
   @Override
   protected List<Integer> startsIn(Slice sample) {
     return IntStream.range(0, sample.length)
-        .filter(at -> sample.array[sample.offset + at] == '\n')
+        .filter(
+            at -> RowEnd.liesAfter(sample.array, sample.offset + at, sample.offset + sample.length))
         .limit(1)
         .mapToObj(at -> at + 1)
         .toList();

@@ -32,13 +32,14 @@ final class ArrowSchemas {
     Map<String, Field> fields = new HashMap<>();
     try {
       decode(schema).forEach(field -> fields.put(field.getName(), field));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
+      // Arrow allocates whatever length a damaged schema claims, and that one request fails.
       return columns;
     }
     return columns.stream()
         .map(
             column ->
-                fields.containsKey(column.name())
+                column.arrow() == null && fields.containsKey(column.name())
                     ? column.withArrow(encode(List.of(fields.get(column.name()))))
                     : column)
         .toList();
@@ -49,19 +50,31 @@ final class ArrowSchemas {
     return Schema.deserializeMessage(message).getFields();
   }
 
-  private static String encode(List<Field> fields) {
+  static String encode(List<Field> fields) {
     return Base64.getEncoder().encodeToString(new Schema(fields).serializeAsMessage());
   }
 
-  /** Whether the column is a category whose values have an order of their own. */
-  static boolean isOrdered(String arrow) {
-    DictionaryEncoding dictionary = decode(arrow).get(0).getDictionary();
-    return dictionary != null && dictionary.isOrdered();
+  /** Of {@link Column#arrow}. */
+  static Field field(String arrow) {
+    return decode(arrow).get(0);
+  }
+
+  /** To Parquet it is a plain integer, in the unit of this time of day. */
+  static Column duration(Column time) {
+    Column plain = new Column(time.name(), Column.Type.INT64).withRequired(time.required());
+    return plain.withArrow(
+        encode(List.of(Field.nullable(time.name(), new ArrowType.Duration(unitOf(time))))));
+  }
+
+  private static TimeUnit unitOf(Column column) {
+    return column.scale() == 3
+        ? TimeUnit.MILLISECOND
+        : column.scale() == 6 ? TimeUnit.MICROSECOND : TimeUnit.NANOSECOND;
   }
 
   /** pyarrow cannot read a null in a list of fixed size. */
   static String withPlainLists(String arrow) {
-    return encode(List.of(withPlainLists(decode(arrow).get(0))));
+    return encode(List.of(withPlainLists(field(arrow))));
   }
 
   private static Field withPlainLists(Field field) {
@@ -77,7 +90,7 @@ final class ArrowSchemas {
 
   /** To Parquet a duration is a plain integer. */
   static boolean durationsDiffer(String one, String other) {
-    return durationsDiffer(decode(one).get(0), decode(other).get(0));
+    return durationsDiffer(field(one), field(other));
   }
 
   private static boolean durationsDiffer(Field one, Field other) {
@@ -106,25 +119,26 @@ final class ArrowSchemas {
                     column.arrow() == null
                         ? fieldOf(column)
                         : carried(
-                            decode(column.arrow()).get(0),
-                            column.name(),
-                            !column.required(),
-                            dictionaries))
+                            field(column.arrow()), column.name(), !column.required(), dictionaries))
             .toList());
   }
 
-  /** The order of categories is that of a file's dictionary, which does not pass through. */
+  /**
+   * A category is ordered only where its {@link Categories} have given the dictionary that order.
+   */
   private static Field carried(
       Field field, String name, boolean nullable, AtomicLong dictionaries) {
     DictionaryEncoding given = field.getDictionary();
+    Map<String, String> metadata = new TreeMap<>(field.getMetadata());
+    boolean ordered = metadata.remove(Categories.KEY) != null;
     DictionaryEncoding dictionary =
         given == null
             ? null
             : new DictionaryEncoding(
-                dictionaries.getAndIncrement(), false, roomy(given.getIndexType()));
+                dictionaries.getAndIncrement(), ordered, roomy(given.getIndexType()));
     return new Field(
         name,
-        new FieldType(nullable, field.getType(), dictionary, new TreeMap<>(field.getMetadata())),
+        new FieldType(nullable, field.getType(), dictionary, metadata),
         field.getChildren().stream()
             .map(child -> carried(child, child.getName(), child.isNullable(), dictionaries))
             .toList());
@@ -152,10 +166,7 @@ final class ArrowSchemas {
   }
 
   private static ArrowType typeOf(Column column) {
-    TimeUnit unit =
-        column.scale() == 3
-            ? TimeUnit.MILLISECOND
-            : column.scale() == 6 ? TimeUnit.MICROSECOND : TimeUnit.NANOSECOND;
+    TimeUnit unit = unitOf(column);
     return switch (column.type()) {
       case NULL -> ArrowType.Null.INSTANCE;
       case BOOLEAN -> ArrowType.Bool.INSTANCE;

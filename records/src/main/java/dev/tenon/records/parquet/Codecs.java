@@ -10,6 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
@@ -20,9 +21,36 @@ import org.xerial.snappy.Snappy;
 
 /** The compression of pages. The library's own factory needs Hadoop's codecs. */
 final class Codecs implements CompressionCodecFactory {
-  static final Codecs INSTANCE = new Codecs();
+  /** The bytes of the file's largest column chunk, once its footer has been read. */
+  long largest;
 
-  private Codecs() {}
+  /** The message is a phrase for users. */
+  static final class Damage extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Damage(String phrase) {
+      super(phrase);
+    }
+  }
+
+  /** The message is the codec's name. */
+  static final class UnknownCodec extends IOException {
+    private static final long serialVersionUID = 1;
+
+    UnknownCodec(CompressionCodecName codec) {
+      super(codec.name());
+    }
+  }
+
+  /** The page may well be valid. */
+  static final class PageTooLarge extends IOException {
+    private static final long serialVersionUID = 1;
+    final int bytes;
+
+    PageTooLarge(int bytes) {
+      this.bytes = bytes;
+    }
+  }
 
   static CompressionCodecName of(Compression compression) {
     return compression == Compression.NONE
@@ -80,8 +108,9 @@ final class Codecs implements CompressionCodecFactory {
           return size == 0 ? BytesInput.empty() : bytes;
         }
         if (size < 0 || size > Runtime.getRuntime().maxMemory() / 2) {
-          throw new IOException(
-              "a page claims " + size + " bytes, which is more than half of the heap");
+          throw size < 0 || size > largest
+              ? new Damage("a page claims more bytes than its column has")
+              : new PageTooLarge(size);
         }
         ByteBuffer packed = bytes.toInputStream().slice((int) bytes.size());
         byte[] page = new byte[size];
@@ -92,7 +121,7 @@ final class Codecs implements CompressionCodecFactory {
                 packed.remaining(),
                 page)
             != size) {
-          throw new IOException("a page does not unpack to the size that it states");
+          throw new Damage("a page does not unpack to the size that it states");
         }
         return BytesInput.from(page);
       }
@@ -135,36 +164,38 @@ final class Codecs implements CompressionCodecFactory {
           yield in.readNBytes(page, 0, page.length) + in.readNBytes(1).length;
         }
       }
-      default -> throw new IOException("Tenon does not read " + codec + " pages");
+      default -> throw new UnknownCodec(codec);
     };
   }
 
   /**
-   * Under this codec's name, Hadoop writes two sizes before each block, and older Arrow a bare
-   * block.
+   * Under this codec's name, Hadoop writes blocks, each with its size and then chunks with their
+   * packed sizes. Older Arrow writes one bare chunk.
    */
   private static boolean unpackHadoopLz4(byte[] bytes, int from, int length, byte[] page) {
     ByteBuffer in = ByteBuffer.wrap(bytes, from, length);
     int done = 0;
     try {
-      while (in.remaining() > 2 * Integer.BYTES) {
+      while (in.hasRemaining()) {
         int size = in.getInt();
-        int packed = in.getInt();
-        if (size < 0
-            || size > page.length - done
-            || packed < 0
-            || packed > in.remaining()
-            || new Lz4Decompressor().decompress(bytes, in.position(), packed, page, done, size)
-                != size) {
+        if (size < 0 || size > page.length - done) {
           return false;
         }
-        in.position(in.position() + packed);
-        done += size;
+        for (int end = done + size; done < end; ) {
+          int packed = in.getInt();
+          if (packed <= 0 || packed > in.remaining()) {
+            return false;
+          }
+          done +=
+              new Lz4Decompressor()
+                  .decompress(bytes, in.position(), packed, page, done, end - done);
+          in.position(in.position() + packed);
+        }
       }
-    } catch (MalformedInputException e) {
+    } catch (MalformedInputException | BufferUnderflowException e) {
       return false;
     }
-    return !in.hasRemaining() && done == page.length;
+    return done == page.length;
   }
 
   @Override

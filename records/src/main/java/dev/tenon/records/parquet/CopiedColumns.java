@@ -111,6 +111,10 @@ public final class CopiedColumns implements Closeable {
                                     == leaf.getPrimitiveType().getPrimitiveTypeName()
                                 && chunk.getPrimitiveType().getTypeLength()
                                     == leaf.getPrimitiveType().getTypeLength()
+                                && chunk
+                                    .getPrimitiveType()
+                                    .columnOrder()
+                                    .equals(leaf.getPrimitiveType().columnOrder())
                                 && chunk.getStatistics() != null
                                 && !chunk.getStatistics().isEmpty())
                     .isPresent());

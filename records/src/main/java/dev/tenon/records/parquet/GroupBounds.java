@@ -58,8 +58,11 @@ final class GroupBounds {
     }
     if (stored instanceof Integer || stored instanceof Long) {
       long number = ((Number) stored).longValue();
-      return PackedValues.ofNumber(
-          column, column.type() == Column.Type.UINT32 ? number & 0xffffffffL : number);
+      Object value =
+          PackedValues.ofNumber(
+              column, column.type() == Column.Type.UINT32 ? number & 0xffffffffL : number);
+      // A time beyond a day is a text, which sorts otherwise.
+      return value instanceof String ? null : value;
     }
     return stored;
   }

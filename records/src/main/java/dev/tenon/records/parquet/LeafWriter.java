@@ -1,11 +1,15 @@
 package dev.tenon.records.parquet;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
@@ -49,10 +53,12 @@ final class LeafWriter {
   private @Nullable BytesTable ids;
 
   private final Bytes dictionary = new Bytes();
+  private final boolean ordered;
   private int dictionarySize;
   private long valuesBefore;
 
-  LeafWriter(ColumnDescriptor descriptor, PageWriter pages) {
+  /** An ordered category has all its values in the dictionary from the start, in their order. */
+  LeafWriter(ColumnDescriptor descriptor, PageWriter pages, @Nullable Categories order) {
     this.descriptor = descriptor;
     this.pages = pages;
     stored = descriptor.getPrimitiveType().getPrimitiveTypeName();
@@ -71,6 +77,13 @@ final class LeafWriter {
         stored == PrimitiveTypeName.BOOLEAN || stored == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
             ? null
             : new BytesTable(16, 64);
+    ordered = order != null;
+    for (String text : order == null ? List.<String>of() : order.values()) {
+      Bytes entry = new Bytes().put(new byte[Integer.BYTES]).put(text.getBytes(ISO_8859_1));
+      Bytes.INT.set(entry.array, 0, text.length());
+      dictionarySize = requireNonNull(ids).add(entry) + 1;
+      dictionary.put(entry);
+    }
   }
 
   void addNull(int repetition, int definition) {
@@ -108,7 +121,9 @@ final class LeafWriter {
   void endPage(int rows) throws IOException {
     Statistics<?> statistics = Statistics.createStats(descriptor.getPrimitiveType());
     statistics.incrementNumNulls(entries - values);
-    int[] numbered = ids == null || values == 0 ? null : number(ids);
+    // Readers take the categories only from a dictionary that a page refers to.
+    int[] numbered =
+        ids == null || (values == 0 && !(ordered && dictionarySize > 0)) ? null : number(ids);
     measure(statistics, numbered);
     Bytes page = new Bytes();
     putLevels(descriptor.getMaxRepetitionLevel(), Short.SIZE, page);
@@ -145,6 +160,9 @@ final class LeafWriter {
       value.set(plain.array, at, sizeAt(at));
       numbered[count] = table.add(value);
       if (numbered[count] == size) {
+        if (ordered) {
+          throw Categories.refusal(descriptor.getPath()[0]);
+        }
         size++;
         if (dictionary.put(value).length > MOST_DICTIONARY_BYTES
             || (size > FEW_ENTRIES && size > (valuesBefore + count) * 2 / 3)) {

@@ -99,10 +99,12 @@ final class PackedRow {
     if (one.is(Column.Type.TIMESTAMP) || one.is(Column.Type.TIMESTAMP_UTC)) {
       long time = Packed.number(bytes.array, starts[one.root]);
       long unit = PackedValues.perSecond(one.column);
-      return times.readInstant(
-          Math.floorDiv(time, unit),
-          PackedValues.nanosOf(time, unit),
-          one.is(Column.Type.TIMESTAMP_UTC));
+      return PackedValues.isInfinite(one.column, time)
+          ? times.read(get(column))
+          : times.readInstant(
+              Math.floorDiv(time, unit),
+              PackedValues.nanosOf(time, unit),
+              one.is(Column.Type.TIMESTAMP_UTC));
     }
     long integer = integer(column);
     return integer != Rows.NO_INTEGER ? times.read(integer) : times.read(get(column));

@@ -9,19 +9,23 @@ import dev.tenon.api.TenonException;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.Infinities;
 import dev.tenon.records.rows.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -85,8 +89,46 @@ final class PackedValues {
     return (int) (Math.floorMod(time, perSecond) * (NANOS / perSecond));
   }
 
+  /** DuckDB stores infinity as the greatest number, and -infinity as its negative. */
+  static boolean isInfinite(Column column, long number) {
+    return switch (column.type()) {
+      case DATE, TIMESTAMP, TIMESTAMP_UTC -> Math.abs(number) == infinity(column);
+      default -> false;
+    };
+  }
+
+  private static long infinity(Column column) {
+    return column.type() == Column.Type.DATE ? Integer.MAX_VALUE : Long.MAX_VALUE;
+  }
+
+  /** DuckDB has a time of 24:00:00, and some programs store any duration as a time of day. */
+  private static Object ofTime(long number, long unit) {
+    Duration time = Duration.ofSeconds(Math.floorDiv(number, unit), nanosOf(number, unit));
+    Duration size = time.abs();
+    LocalTime rest = LocalTime.MIDNIGHT.plus(size);
+    return !time.isNegative() && time.toDays() == 0
+        ? rest
+        : String.format(
+            Locale.ROOT,
+            "%s%02d%s",
+            time.isNegative() ? "-" : "",
+            size.toHours(),
+            Values.text(rest).substring(2));
+  }
+
+  private static long nanosOfTime(Object value) {
+    if (value instanceof LocalTime time) {
+      return time.toNanoOfDay();
+    }
+    return Duration.parse(value.toString().replaceFirst("(-?)(.+):(.+):(.+)", "$1PT$2H$3M$4S"))
+        .toNanos();
+  }
+
   static Object ofNumber(Column column, long number) {
     long unit = perSecond(column);
+    if (isInfinite(column, number)) {
+      return Infinities.of(column.type(), Long.signum(number));
+    }
     return switch (column.type()) {
       case BOOLEAN -> number != 0;
       case UINT64 -> number >= 0 ? (Object) number : new BigDecimal(Long.toUnsignedString(number));
@@ -94,11 +136,7 @@ final class PackedValues {
       case FLOAT -> Float.intBitsToFloat((int) number);
       case DOUBLE -> Double.longBitsToDouble(number);
       case DATE -> LocalDate.ofEpochDay(number);
-      // DuckDB has a time of 24:00:00.
-      case TIME, TIME_UTC ->
-          number == 86_400 * unit
-              ? "24:00:00"
-              : LocalTime.ofNanoOfDay(Math.floorMod(number, 86_400 * unit) * (NANOS / unit));
+      case TIME, TIME_UTC -> ofTime(number, unit);
       case TIMESTAMP ->
           LocalDateTime.ofEpochSecond(
               Math.floorDiv(number, unit), nanosOf(number, unit), ZoneOffset.UTC);
@@ -183,15 +221,16 @@ final class PackedValues {
   }
 
   private static long toNumber(Column column, Object value) {
+    if (value instanceof Temporal && Infinities.sign(value) != 0) {
+      return Infinities.sign(value) * infinity(column);
+    }
     return switch (column.type()) {
       case BOOLEAN -> (Boolean) value ? 1 : 0;
       case DECIMAL -> ((BigDecimal) value).unscaledValue().longValueExact();
       case FLOAT -> Float.floatToRawIntBits(((Number) value).floatValue());
       case DOUBLE -> Double.doubleToRawLongBits(((Number) value).doubleValue());
       case DATE -> Math.toIntExact(((LocalDate) value).toEpochDay());
-      case TIME, TIME_UTC ->
-          (value instanceof LocalTime time ? time.toNanoOfDay() : 86_400 * NANOS)
-              / (NANOS / perSecond(column));
+      case TIME, TIME_UTC -> nanosOfTime(value) / (NANOS / perSecond(column));
       case TIMESTAMP, TIMESTAMP_UTC -> {
         Instant instant =
             value instanceof LocalDateTime time ? time.toInstant(ZoneOffset.UTC) : (Instant) value;

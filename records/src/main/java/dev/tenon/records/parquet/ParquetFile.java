@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.storage.FileBytes;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
@@ -13,20 +14,27 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Dictionary;
+import org.apache.parquet.column.page.DictionaryPage;
+import org.apache.parquet.column.page.DictionaryPageReadStore;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
+import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.io.SeekableInputStream;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
@@ -61,12 +69,17 @@ final class ParquetFile implements Closeable {
           "%s is cut off, or is no Parquet: it has no footer; fetch or write the file again.",
           file.path());
     }
+    Codecs codecs = new Codecs();
     try {
       reader =
           new ParquetFileReader(
               new Source(),
               ParquetReadOptions.builder(new PlainParquetConfiguration())
-                  .withCodecFactory(Codecs.INSTANCE)
+                  .withCodecFactory(codecs)
+                  .withMetadataFilter(
+                      hasNoColumns()
+                          ? ParquetMetadataConverter.SKIP_ROW_GROUPS
+                          : ParquetMetadataConverter.NO_FILTER)
                   .usePageChecksumVerification(true)
                   .withUseHadoopVectoredIo(false)
                   .build());
@@ -75,6 +88,39 @@ final class ParquetFile implements Closeable {
     }
     if (metadata().getEncryptionType() != FileMetaData.EncryptionType.UNENCRYPTED) {
       throw encrypted();
+    }
+    try {
+      checkGroups(codecs);
+    } catch (IOException | RuntimeException e) {
+      throw damaged("its footer", e);
+    }
+  }
+
+  /** pandas writes an empty frame as one row group with no columns, on which the library fails. */
+  private boolean hasNoColumns() throws IOException {
+    int footer = (int) Bytes.INT.get(tail, tail.length - 8);
+    if (footer != file.size() - 12 || file.size() > tail.length) {
+      return false;
+    }
+    var stated = Util.readFileMetaData(new ByteArrayInputStream(tail, 4, footer));
+    return stated.getNum_rows() == 0 && stated.getSchemaSize() == 1;
+  }
+
+  /** The library allocates what a footer claims, and fails anywhere later on what it lacks. */
+  private void checkGroups(Codecs codecs) throws IOException {
+    for (BlockMetaData group : groups()) {
+      if (group.getRowCount() < 0 || (group.getRowCount() > 0 && group.getColumns().isEmpty())) {
+        throw new Codecs.Damage("a row group has no columns, or no count of its rows");
+      }
+      for (ColumnChunkMetaData chunk :
+          group.getRowCount() == 0 ? List.<ColumnChunkMetaData>of() : group.getColumns()) {
+        if (chunk.getStartingPos() < 0
+            || chunk.getTotalSize() < 0
+            || chunk.getTotalSize() > file.size()) {
+          throw new Codecs.Damage("a column lies outside the file");
+        }
+        codecs.largest = Math.max(codecs.largest, chunk.getTotalUncompressedSize());
+      }
     }
   }
 
@@ -92,17 +138,34 @@ final class ParquetFile implements Closeable {
     if (requireNonNullElse(failure, thrown) instanceof TenonException own) {
       return own;
     }
-    return thrown instanceof ParquetCryptoRuntimeException
-        ? encrypted()
-        : new TenonException(
-            ErrorCode.BAD_INPUT,
-            String.format(
-                "%s is damaged in %s (%.200s); fetch or write the file again.",
-                file.path(),
-                part,
-                requireNonNullElse(
-                    ExceptionUtils.getRootCause(thrown).getMessage(), "it cannot be decoded")),
-            thrown);
+    if (thrown instanceof ParquetCryptoRuntimeException) {
+      return encrypted();
+    }
+    Throwable cause = ExceptionUtils.getRootCause(thrown);
+    if (cause instanceof Codecs.PageTooLarge page) {
+      long mebibytes = (page.bytes >> 20) + 1L;
+      return badInput(
+          "%s has a page of %,d MiB in %s, which is more than half of the heap; raise that with"
+              + " JAVA_OPTS=-Xmx%dm, or write the file with smaller pages.",
+          file.path(), mebibytes, part, mebibytes * 4);
+    }
+    if (cause instanceof Codecs.UnknownCodec) {
+      return badInput(
+          "%s has pages packed with %s, which Tenon does not read; write it with snappy or zstd.",
+          file.path(), cause.getMessage());
+    }
+    // Any other message speaks of the library's code rather than of the file.
+    boolean telling =
+        cause instanceof Codecs.Damage
+            || cause instanceof ParquetDecodingException
+            || cause instanceof EOFException;
+    String why = telling ? cause.getMessage() : null;
+    return new TenonException(
+        ErrorCode.BAD_INPUT,
+        String.format(
+            "%s is damaged in %s (%.200s); fetch or write the file again.",
+            file.path(), part, requireNonNullElse(why, "it cannot be decoded")),
+        thrown);
   }
 
   FileMetaData metadata() {
@@ -117,6 +180,34 @@ final class ParquetFile implements Closeable {
   PageReadStore read(int group, MessageType columns) throws IOException {
     reader.setRequestedSchema(columns);
     return reader.readRowGroup(group);
+  }
+
+  /**
+   * The order in which all row groups' dictionaries list a leaf's texts, or null if none has a
+   * dictionary.
+   */
+  @Nullable Categories categories(ColumnDescriptor leaf) throws IOException {
+    Categories all = null;
+    try {
+      for (BlockMetaData group : groups()) {
+        DictionaryPageReadStore pages = reader.getDictionaryReader(group);
+        DictionaryPage page = group.getRowCount() == 0 ? null : pages.readDictionaryPage(leaf);
+        if (page != null) {
+          Dictionary texts = page.getEncoding().initDictionary(leaf, page);
+          Categories own =
+              new Categories(
+                  IntStream.rangeClosed(0, texts.getMaxId())
+                      .mapToObj(id -> new String(texts.decodeToBinary(id).getBytes(), ISO_8859_1))
+                      .distinct()
+                      .toList(),
+                  true);
+          all = all == null ? own : all.plus(own);
+        }
+      }
+    } catch (IOException | RuntimeException e) {
+      throw damaged("its column " + String.join(".", leaf.getPath()), e);
+    }
+    return all;
   }
 
   /**
@@ -135,7 +226,7 @@ final class ParquetFile implements Closeable {
             bytes.length - in.available(),
             page.isSetCrc() ? page.getCompressed_page_size() : 0);
         if (page.isSetCrc() && page.getCrc() != (int) crc.getValue()) {
-          throw new IOException("a page has a wrong checksum");
+          throw new Codecs.Damage("a page has a wrong checksum");
         }
         in.skipNBytes(page.getCompressed_page_size());
       }

@@ -83,17 +83,15 @@ public final class ParquetFormat implements RowFormat {
 
   @Override
   public @Nullable Loss loss(Note.Kind kind, Column column) {
-    return kind == Note.Kind.BEYOND_DOUBLE
+    return (kind == Note.Kind.BEYOND_DOUBLE || kind == Note.Kind.RUINED_AS_DOUBLE)
             && column.contains(field -> field.type() == Column.Type.DOUBLE)
-        ? new Loss("a double has 64 bits", false)
+        ? new Loss("a double has 64 bits", kind == Note.Kind.RUINED_AS_DOUBLE)
         : null;
   }
 
   @Override
-  public @Nullable String caveat(Column column) {
-    return column.arrow() != null && ArrowSchemas.isOrdered(column.arrow())
-        ? "stays a category, but loses the order of its values"
-        : null;
+  public Column withOrdersOf(Column known, Column other) {
+    return Categories.union(known, other);
   }
 
   @Override

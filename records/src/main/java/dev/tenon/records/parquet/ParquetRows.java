@@ -19,8 +19,11 @@ import dev.tenon.records.rows.SplittableRows;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Values;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 final class ParquetRows implements SplittableRows {
   private final Opening opening;
   private final ParquetFile file;
-  private final List<Column> own;
+  private final FileColumns own;
+
   private final List<Column> columns;
   private final MessageType requested;
   private final List<Node> nodes;
@@ -46,7 +50,13 @@ final class ParquetRows implements SplittableRows {
   private final @Nullable Node[] stored;
 
   private final Slice[] constants;
-  private final boolean[] widened;
+
+  /** By column, its type in this file where that is another than the input's. */
+  private final @Nullable Column[] narrower;
+
+  /** The place of the column that numbers the rows, or -1. */
+  private final int rangeColumn;
+
   private final PackedRow row;
   private final Cast cast;
 
@@ -57,6 +67,13 @@ final class ParquetRows implements SplittableRows {
   private @Nullable GroupReader reader;
   private int nextGroup;
   private long leftInGroup;
+
+  /**
+   * The rows of the file up to the end of the group in hand. A range of the file counts {@link
+   * #number} from its own start.
+   */
+  private long groupEnd;
+
   private long stop = Long.MAX_VALUE;
   private long number;
   private @Nullable String flaw;
@@ -65,10 +82,11 @@ final class ParquetRows implements SplittableRows {
     this.opening = opening;
     file = new ParquetFile(opening.file());
     MessageType schema = file.metadata().getSchema();
-    own = ownColumns(schema);
+    own = new FileColumns(file, opening);
     Reading reading = opening.reading();
+
     List<Column> all =
-        opening.columns(Format.PARQUET).isEmpty() ? own : opening.columns(Format.PARQUET);
+        opening.columns(Format.PARQUET).isEmpty() ? own.all : opening.columns(Format.PARQUET);
     List<String> names = all.stream().map(Column::name).toList();
     Set<Integer> roots =
         reading.wanted().stream()
@@ -76,7 +94,11 @@ final class ParquetRows implements SplittableRows {
             .collect(Collectors.toSet());
     columns =
         IntStream.range(0, all.size())
-            .filter(at -> reading.use() != Reading.Use.VALUES || roots.contains(at))
+            .filter(
+                at ->
+                    reading.use() != Reading.Use.VALUES
+                        || roots.contains(at)
+                        || mayMisfit(all.get(at)))
             .mapToObj(all::get)
             .toList();
     Set<String> needed = columns.stream().map(Column::name).collect(Collectors.toSet());
@@ -89,15 +111,21 @@ final class ParquetRows implements SplittableRows {
         nodes.stream().collect(Collectors.toMap(node -> node.column().name(), node -> node));
     stored = columns.stream().map(column -> byName.get(column.name())).toArray(Node[]::new);
     constants = new Slice[columns.size()];
-    widened = new boolean[columns.size()];
+    narrower = new Column[columns.size()];
+    Map<String, Column> owned =
+        own.all.stream().collect(Collectors.toMap(Column::name, column -> column));
     for (int at = 0; at < columns.size(); at++) {
-      Node node = stored[at];
+      Column from = owned.get(columns.get(at).name());
       Bytes constant = new Bytes();
       PackedValues.write(
           columns.get(at), opening.constants().get(columns.get(at).name()), constant);
       constants[at] = constant;
-      widened[at] = node != null && !node.column().sameType(columns.get(at));
+      narrower[at] = from == null || from.sameType(columns.get(at)) ? null : from;
     }
+    rangeColumn =
+        own.range == null
+            ? -1
+            : columns.stream().map(Column::name).toList().indexOf(own.range.column().name());
     row = new PackedRow(columns, reading.wanted());
     cast = new Cast(reading.spec());
     groups =
@@ -106,16 +134,15 @@ final class ParquetRows implements SplittableRows {
             .toArray();
   }
 
-  private List<Column> ownColumns(MessageType schema) throws IOException {
-    try {
-      List<Column> found = Node.of(schema).stream().map(Node::column).toList();
-      if (found.stream().map(Column::name).distinct().count() < found.size()) {
-        throw badInput("%s names a column twice; give each column a name of its own.", file());
-      }
-      return found;
-    } catch (RuntimeException e) {
-      throw file.damaged("its schema", e);
-    }
+  /**
+   * A value that does not fit its column's wider type makes the row invalid, so every reader of the
+   * row must look at it, whichever columns it wants.
+   */
+  private boolean mayMisfit(Column column) {
+    return Column.find(own.all, column.name())
+        .filter(from -> !from.sameType(column) && from.type() != Column.Type.NULL)
+        .filter(from -> !(from.type().isInteger() && column.type().isInteger()))
+        .isPresent();
   }
 
   @Override
@@ -148,13 +175,16 @@ final class ParquetRows implements SplittableRows {
     for (int at = 0; at < stored.length; at++) {
       row.starts[at] = out.length;
       Node node = stored[at];
-      if (node == null) {
-        out.put(constants[at]);
-      } else {
+      if (node != null) {
         requireNonNull(reader).read(node, out);
-        if (widened[at]) {
-          widen(node.column(), at);
-        }
+      } else if (at == rangeColumn) {
+        Packed.putNumber(requireNonNull(own.range).at(groupEnd - leftInGroup - 1), out);
+      } else {
+        out.put(constants[at]);
+      }
+      Column from = narrower[at];
+      if (from != null) {
+        widen(from, at);
       }
     }
   }
@@ -165,13 +195,9 @@ final class ParquetRows implements SplittableRows {
     Object value = PackedValues.read(from, row.bytes.array, row.starts[at]);
     row.bytes.length = row.starts[at];
     try {
-      if (value instanceof Long whole
-          && column.type() == Column.Type.DOUBLE
-          && new BigDecimal(whole.doubleValue()).compareTo(BigDecimal.valueOf(whole)) != 0) {
-        throw new Cast.Misfit(column, value);
-      }
-      PackedValues.write(
-          column, cast.to(column, opening.reading().isNull(value) ? null : value), row.bytes);
+      value = opening.reading().isNull(value) ? null : value;
+      refuseRounding(column, value);
+      PackedValues.write(column, cast.to(column, value), row.bytes);
     } catch (Cast.Misfit e) {
       flaw = e.getMessage();
       row.bytes.length = row.starts[at];
@@ -179,10 +205,35 @@ final class ParquetRows implements SplittableRows {
     }
   }
 
+  /** An integer is rounded to a double only where {@code --type} has asked for one. */
+  private void refuseRounding(Column column, @Nullable Object value) {
+    if (value == null || opening.reading().spec().types().containsKey(column.name())) {
+      return;
+    }
+    if (column.type() == Column.Type.DOUBLE
+        && (value instanceof Long || value instanceof BigDecimal)) {
+      Number whole = (Number) value;
+      if (new BigDecimal(whole.doubleValue()).compareTo(new BigDecimal(whole.toString())) != 0) {
+        throw new Cast.Misfit(column, value);
+      }
+    }
+    for (int at = 0; at < column.fields().size(); at++) {
+      Column field = column.fields().get(at);
+      Collection<?> inner =
+          value instanceof Map<?, ?> struct
+              ? Collections.singleton(struct.get(field.name()))
+              : value instanceof Values.Entries map
+                  ? (at == 0 ? map.keys() : map.values())
+                  : value instanceof List<?> items ? items : List.of();
+      inner.forEach(item -> refuseRounding(field.named(column.name() + "." + field.name()), item));
+    }
+  }
+
   private boolean openGroup() throws IOException {
     reader = null;
     while (nextGroup < groups.length && position() < stop) {
       BlockMetaData group = group(nextGroup++);
+      groupEnd += group.getRowCount();
       if (opening.mayPass().test(path -> bounds(group, path))) {
         if (!nodes.isEmpty()) {
           reader =
@@ -203,7 +254,7 @@ final class ParquetRows implements SplittableRows {
   }
 
   private Bounds bounds(BlockMetaData group, String path) {
-    Column column = Column.find(own, path).orElse(null);
+    Column column = Column.find(own.all, path).orElse(null);
     if (column == null) {
       return Bounds.of(opening.constants().get(path));
     }
@@ -235,7 +286,7 @@ final class ParquetRows implements SplittableRows {
   @Override
   public void moveTo(long start, long until, long rowsBefore) {
     while (nextGroup < groups.length && position() < start) {
-      nextGroup++;
+      groupEnd += group(nextGroup++).getRowCount();
     }
     stop = until;
     number = rowsBefore;
@@ -308,14 +359,26 @@ final class ParquetRows implements SplittableRows {
 
   @Override
   public List<String> names() {
-    return (opening.columns(Format.PARQUET).isEmpty() ? own : opening.columns(Format.PARQUET))
+    return (opening.columns(Format.PARQUET).isEmpty() ? own.all : opening.columns(Format.PARQUET))
         .stream().map(Column::name).toList();
   }
 
   @Override
   public List<Column> schema() {
-    String arrow = file.metadata().getKeyValueMetaData().get(ParquetFormat.ARROW_SCHEMA);
-    return arrow == null ? own : ArrowSchemas.attach(arrow, own);
+    if (opening.reading().shape() == null) {
+      // Only a planner needs the order of categories.
+      try {
+        return own.ordered();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return statesNoRows() ? List.of() : own.described();
+  }
+
+  @Override
+  public boolean statesNoRows() {
+    return groups.length == 0;
   }
 
   @Override

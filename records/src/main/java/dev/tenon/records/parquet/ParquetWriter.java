@@ -8,9 +8,11 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.parquet.bytes.HeapByteBufferAllocator;
+import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
@@ -44,6 +46,10 @@ final class ParquetWriter extends OutputStream {
   private final boolean[] isBytes;
 
   private final LeafWriter[] leaves;
+
+  /** By the path of a leaf that is an ordered category. */
+  private final Map<ColumnDescriptor, Categories> orders = new HashMap<>();
+
   private final CompressionCodecName codec;
   private final ParquetProperties properties =
       ParquetProperties.builder()
@@ -78,6 +84,7 @@ final class ParquetWriter extends OutputStream {
       isBytes[leaf] =
           Packed.isBytes(Schemas.columnOf(schema.getColumns().get(leaf).getPrimitiveType()));
     }
+    columns.forEach(this::findOrders);
     codec = Codecs.of(compression);
     file =
         new ParquetFileWriter(
@@ -89,6 +96,20 @@ final class ParquetWriter extends OutputStream {
             null,
             properties);
     file.start();
+  }
+
+  private void findOrders(Column column) {
+    List<@Nullable Categories> byLeaf = Categories.of(column);
+    List<ColumnDescriptor> own = Schemas.messageOf(List.of(column)).getColumns();
+    for (int leaf = 0; leaf < Math.min(byLeaf.size(), own.size()); leaf++) {
+      Categories order = byLeaf.get(leaf);
+      if (order != null) {
+        if (!order.agreed()) {
+          throw Categories.refusal(column.name());
+        }
+        orders.put(own.get(leaf), order);
+      }
+    }
   }
 
   @Override
@@ -124,7 +145,7 @@ final class ParquetWriter extends OutputStream {
   private void beginGroup() {
     ColumnChunkPageWriteStore group =
         new ColumnChunkPageWriteStore(
-            Codecs.INSTANCE.getCompressor(codec),
+            new Codecs().getCompressor(codec),
             schema,
             HeapByteBufferAllocator.getInstance(),
             BOUND_BYTES,
@@ -133,7 +154,9 @@ final class ParquetWriter extends OutputStream {
         leaves,
         leaf ->
             new LeafWriter(
-                schema.getColumns().get(leaf), group.getPageWriter(schema.getColumns().get(leaf))));
+                schema.getColumns().get(leaf),
+                group.getPageWriter(schema.getColumns().get(leaf)),
+                orders.get(schema.getColumns().get(leaf))));
     pages = group;
   }
 

@@ -5,6 +5,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.parquet.schema.ColumnOrder;
 import org.apache.parquet.schema.GroupType;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
@@ -99,6 +100,8 @@ final class Schemas {
           org.apache.parquet.schema.Types.primitive(stored(column), repetition)
               .length(length(column))
               .as(meaning(column))
+              // The library's default for floats is an order that pyarrow and Polars do not know.
+              .columnOrder(column.type().isFloating() ? ColumnOrder.typeDefined() : null)
               .named(column.name());
     };
   }

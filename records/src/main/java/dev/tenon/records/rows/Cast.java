@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +30,13 @@ import org.jspecify.annotations.Nullable;
  * One thread uses one instance.
  */
 public final class Cast {
+  /** Parquet's type for a time of day can hold these, and {@code LocalTime} cannot. */
+  private static final Pattern BEYOND_A_DAY =
+      Pattern.compile("(-\\d+|2[4-9]|[3-9]\\d|\\d{3,}):\\d\\d:\\d\\d(\\.\\d+)?");
+
   private final Times times;
   private final ZoneId zone;
+  private final DecimalMark mark;
 
   /**
    * A value that its column's type cannot hold. The message is a phrase to follow a row's place.
@@ -49,10 +55,11 @@ public final class Cast {
     }
   }
 
-  /** Times in text are read as these options say. */
+  /** Times and numbers in text are read as these options say. */
   public Cast(InputSpec spec) {
     String name = requireNonNullElse(spec.zone(), "UTC");
     zone = ZoneId.of(name);
+    mark = new DecimalMark(spec.decimal(), false);
     times = new Times(name, spec.timeFormat());
   }
 
@@ -82,10 +89,10 @@ public final class Cast {
       case HALF, FLOAT ->
           value instanceof Float
               ? value
-              : number(value) instanceof Numeral numeral
+              : mark.number(value) instanceof Numeral numeral
                   ? Float.valueOf(numeral.floatValue())
                   : value instanceof Number other ? Float.valueOf(other.floatValue()) : null;
-      case DOUBLE -> number(value);
+      case DOUBLE -> mark.number(value);
       case TEXT, ENUM, UUID ->
           value instanceof Untyped cell
               ? cell.withSpaces()
@@ -93,13 +100,13 @@ public final class Cast {
       case JSON -> json(value);
       case BINARY, FIXED, INTERVAL ->
           value instanceof ByteString ? value : ByteString.copyFromUtf8(Values.text(value));
-      case DATE -> date(value);
+      case DATE, TIMESTAMP, TIMESTAMP_UTC, INT96 -> time(column.type(), value);
       case TIME, TIME_UTC ->
-          value instanceof LocalTime || value.equals("24:00:00")
+          value instanceof LocalTime
+                  || (value instanceof String text && BEYOND_A_DAY.matcher(text).matches())
               ? value
               : LocalTime.parse(Values.text(value));
-      case TIMESTAMP -> value instanceof LocalDateTime ? value : local(value);
-      case TIMESTAMP_UTC, INT96 -> value instanceof Instant ? value : instant(value);
+
       case LIST -> all(column, 0, value instanceof List<?> list ? list : List.of(value));
       case MAP ->
           value instanceof Values.Entries map
@@ -134,12 +141,12 @@ public final class Cast {
         : null;
   }
 
-  private static @Nullable BigDecimal exact(Object value) {
-    Number number = number(value);
+  private @Nullable BigDecimal exact(Object value) {
+    Number number = mark.number(value);
     return number == null ? null : Numeral.exact(number);
   }
 
-  private static @Nullable Object integer(Column.Type type, Object value) {
+  private @Nullable Object integer(Column.Type type, Object value) {
     if (value instanceof Long && type == Column.Type.INT64) {
       return value;
     }
@@ -157,7 +164,7 @@ public final class Cast {
         : whole.bitLength() < Long.SIZE ? (Object) whole.longValue() : new BigDecimal(whole);
   }
 
-  private static @Nullable BigDecimal decimal(Column column, Object value) {
+  private @Nullable BigDecimal decimal(Column column, Object value) {
     BigDecimal exact = exact(value);
     BigDecimal scaled =
         exact == null ? null : exact.setScale(column.scale(), RoundingMode.UNNECESSARY);
@@ -175,6 +182,18 @@ public final class Cast {
     } catch (TenonException e) {
       return null;
     }
+  }
+
+  private @Nullable Object time(Column.Type type, Object value) {
+    int infinite = Infinities.spelledSign(value);
+    if (infinite != 0) {
+      return Infinities.of(type, infinite);
+    }
+    return switch (type) {
+      case DATE -> date(value);
+      case TIMESTAMP -> value instanceof LocalDateTime ? value : local(value);
+      default -> value instanceof Instant ? value : instant(value);
+    };
   }
 
   private @Nullable Instant instant(Object value) {

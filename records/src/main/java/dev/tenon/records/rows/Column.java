@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +92,10 @@ public record Column(
       return this == HALF || this == FLOAT || this == DOUBLE;
     }
 
+    public boolean isNumber() {
+      return isInteger() || isFloating() || this == DECIMAL;
+    }
+
     public boolean isNested() {
       return this == LIST || this == MAP || this == STRUCT;
     }
@@ -145,6 +150,25 @@ public record Column(
   /** Whether it, or any field in it, passes a test. */
   public boolean contains(Predicate<Column> test) {
     return test.test(this) || fields.stream().anyMatch(field -> field.contains(test));
+  }
+
+  /** Without the structs in it that have no fields. It is empty if nothing else is in it. */
+  public Optional<Column> withoutEmptyStructs() {
+    List<Column> left =
+        fields.stream().flatMap(field -> field.withoutEmptyStructs().stream()).toList();
+    return type.isNested() && left.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Column(name, type, size, scale, required, left, arrow));
+  }
+
+  /** The paths of what {@link #withoutEmptyStructs} leaves out. */
+  public Stream<String> emptyStructs() {
+    return withoutEmptyStructs().isEmpty()
+        ? Stream.of(name)
+        : fields.stream()
+            .flatMap(
+                field ->
+                    field.named(type == Type.LIST ? name : name + "." + field.name).emptyStructs());
   }
 
   /** The column of this name or, for {@code a.b}, that field of a struct. */

@@ -37,6 +37,14 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     /** With those that follow, what not every format can hold. */
     BEYOND_FLOAT,
     BEYOND_DOUBLE,
+    /** A whole number that a float would round, or a number beyond its range. */
+    RUINED_AS_FLOAT,
+    RUINED_AS_DOUBLE,
+    /**
+     * In a file with semicolons, a number such as 1.234, and one whose point cannot part thousands.
+     */
+    DOUBTFUL_POINT,
+    DECIMAL_POINT,
     BEYOND_INT64,
     NOT_FINITE,
     EMPTY_TEXT,

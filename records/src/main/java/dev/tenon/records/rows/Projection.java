@@ -71,6 +71,28 @@ public record Projection(RowFormat format, Shape shape, Reading reading, List<Pi
         picks.stream().filter(pick -> !sources.contains(pick.source())).toList());
   }
 
+  /** A file of columns stores only values, so it has no place for an object with no fields. */
+  public Projection fittedTo(RowFormat target) {
+    return !target.isColumnar()
+        ? this
+        : new Projection(
+            format,
+            shape,
+            reading,
+            picks.stream()
+                .flatMap(pick -> pick.target().withoutEmptyStructs().map(pick::as).stream())
+                .toList());
+  }
+
+  /** The paths in the input of what {@link #fittedTo} leaves out. */
+  public List<String> unfitFor(RowFormat target) {
+    return !target.isColumnar()
+        ? List.of()
+        : picks.stream()
+            .flatMap(pick -> pick.target().named(pick.source()).emptyStructs())
+            .toList();
+  }
+
   public Projection map(UnaryOperator<Pick> change) {
     return new Projection(format, shape, reading, picks.stream().map(change).toList());
   }

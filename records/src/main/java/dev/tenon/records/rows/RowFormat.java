@@ -71,9 +71,9 @@ public interface RowFormat {
   /** What it does to a value that a survey has noted in such a column; null if it holds it. */
   @Nullable Loss loss(Note.Kind kind, Column column);
 
-  /** What it does not keep of a column's type, as a phrase, or null. */
-  default @Nullable String caveat(Column column) {
-    return null;
+  /** A column of several files, with the order that one more file gives to its categories. */
+  default Column withOrdersOf(Column known, Column other) {
+    return known;
   }
 
   /** The column as it is written where rows may lack it. */

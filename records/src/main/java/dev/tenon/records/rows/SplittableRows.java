@@ -8,6 +8,11 @@ public interface SplittableRows extends Rows {
   /** False for a file that must be read from its start, as one that is unpacked or transcoded. */
   boolean direct();
 
+  /** Whether the file says that it has no rows. Its writer may then have guessed the types. */
+  default boolean statesNoRows() {
+    return false;
+  }
+
   /** Where in the file the rows lie that are still to come. */
   long position();
 

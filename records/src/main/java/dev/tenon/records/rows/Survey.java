@@ -3,6 +3,7 @@ package dev.tenon.records.rows;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.google.protobuf.ByteString;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Format;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.BytesTable;
@@ -26,6 +27,8 @@ public final class Survey {
   private final RowFormat format;
   private final boolean typed;
   private final Reading reading;
+  private final List<String> declared;
+  private List<String> numeric = List.of();
   private final BytesTable names = new BytesTable(64, 1024);
   private final List<Column> columns = new ArrayList<>();
 
@@ -38,6 +41,13 @@ public final class Survey {
     this.format = format;
     this.reading = reading;
     this.typed = typed;
+    declared = List.copyOf(reading.spec().types().keySet());
+  }
+
+  /** Makes it refuse a text in these columns at its row, which their types could not name later. */
+  public Survey needingNumbers(List<String> columns) {
+    numeric = columns;
+    return this;
   }
 
   public boolean typed() {
@@ -73,9 +83,7 @@ public final class Survey {
 
   /** Takes in one of the {@link Values} of the current row. */
   public void add(String name, @Nullable Object value, Rows rows) {
-    // A declared type holds whatever the values are.
-    boolean counts = typed && !reading.spec().types().containsKey(name);
-    Column seen = typeOf(name, name, counts && !reading.isNull(value) ? value : null, rows);
+    Column seen = typeOf(name, name, typed && !reading.isNull(value) ? value : null, rows);
     // A file that states its types has nothing to learn here but what may be lost.
     if (format.hasHeader() || !format.hasSchema()) {
       add(seen);
@@ -83,6 +91,62 @@ public final class Survey {
   }
 
   private Column typeOf(String column, String name, @Nullable Object value, Rows rows) {
+    // A declared type holds whatever the values are.
+    if (value == null || isAmong(declared, column)) {
+      return new Column(name, Column.Type.NONE);
+    }
+    Column seen = typeOfPresent(column, name, value, rows);
+    if (seen.type() == Column.Type.TEXT && isAmong(numeric, column)) {
+      throw noNumber(column, Values.text(value), rows);
+    }
+    return seen;
+  }
+
+  private boolean isAmong(List<String> names, String column) {
+    return !names.isEmpty() && format.find(names, column) >= 0;
+  }
+
+  private TenonException noNumber(String column, String text, Rows rows) {
+    String doubt = DecimalMark.of(reading.spec(), rows).doubt(text);
+    return badInput(
+        "%s has '%.60s' in '%s', which %s.",
+        rows.where(),
+        text,
+        column,
+        doubt != null
+            ? doubt
+            : String.format(
+                "is text where numbers are needed; if it stands for a missing value, add \"null\":"
+                    + " '%.60s' to its step, and else a type, as in type: {%s: double}",
+                text, column));
+  }
+
+  private Column.Type typeOfCell(String column, String cell, Rows rows) {
+    DecimalMark mark = DecimalMark.of(reading.spec(), rows);
+    String plain = mark.stated() == null ? null : mark.plain(cell);
+    if (plain == null && mark.isComma() && cell.contains(".")) {
+      return Column.Type.TEXT;
+    }
+    String text = plain == null ? cell : plain;
+    Column.Type type = Types.ofText(text);
+    Numeral numeral = type == Column.Type.TEXT ? null : Numeral.of(text);
+    if (numeral == null) {
+      return type == Column.Type.NONE ? type : Column.Type.TEXT;
+    }
+    noteDigits(column, numeral, rows);
+    if (mark.doubtsPoints() && cell.contains(".")) {
+      note(
+          true,
+          mark.doubt(cell) == null ? Note.Kind.DECIMAL_POINT : Note.Kind.DOUBTFUL_POINT,
+          column,
+          rows,
+          cell);
+    }
+    // An integer is spelled as it is matched, which 1.234 for 1234 is not.
+    return text.equals(cell) ? type : Column.Type.DOUBLE;
+  }
+
+  private Column typeOfPresent(String column, String name, Object value, Rows rows) {
     if (value instanceof List<?> list) {
       Column element = new Column("element", Column.Type.NONE);
       for (Object item : list) {
@@ -101,13 +165,7 @@ public final class Survey {
       return Column.nested(name, Column.Type.STRUCT, fields);
     }
     if (value instanceof Untyped cell) {
-      Column.Type type = Types.ofText(cell.text());
-      Numeral numeral = type == Column.Type.TEXT ? null : Numeral.of(cell.text());
-      if (numeral != null) {
-        noteDigits(column, numeral, rows);
-      }
-      return new Column(
-          name, numeral == null && type != Column.Type.NONE ? Column.Type.TEXT : type);
+      return new Column(name, typeOfCell(column, cell.text(), rows));
     }
     if (value instanceof Number number) {
       noteDigits(column, number, rows);
@@ -119,10 +177,7 @@ public final class Survey {
     return new Column(name, plainType(value));
   }
 
-  private static Column.Type plainType(@Nullable Object value) {
-    if (value == null) {
-      return Column.Type.NONE;
-    }
+  private static Column.Type plainType(Object value) {
     if (value instanceof Number && !(value instanceof BigDecimal)) {
       return value instanceof Long
           ? Column.Type.INT64
@@ -148,22 +203,31 @@ public final class Survey {
         column,
         rows,
         number);
-    if (!word && !(number instanceof Float)) {
-      note(
-          !notes.has(Note.Kind.BEYOND_FLOAT, column)
-              && !survives(exact, number.floatValue(), Float.toString(number.floatValue())),
-          Note.Kind.BEYOND_FLOAT,
-          column,
-          rows,
-          number);
-      note(
-          !notes.has(Note.Kind.BEYOND_DOUBLE, column)
-              && !survives(exact, number.doubleValue(), Double.toString(number.doubleValue())),
-          Note.Kind.BEYOND_DOUBLE,
-          column,
-          rows,
-          number);
+    if (word || number instanceof Float) {
+      return;
     }
+    boolean whole =
+        exact != null
+            && Math.abs(number.doubleValue()) <= 0x1p64
+            && exact.stripTrailingZeros().scale() <= 0;
+    float single = number.floatValue();
+    Note.Kind kind =
+        whole || Float.isInfinite(single) ? Note.Kind.RUINED_AS_FLOAT : Note.Kind.BEYOND_FLOAT;
+    note(
+        !notes.has(kind, column) && !survives(exact, single, Float.toString(single)),
+        kind,
+        column,
+        rows,
+        number);
+    double nearest = number.doubleValue();
+    kind =
+        whole || Double.isInfinite(nearest) ? Note.Kind.RUINED_AS_DOUBLE : Note.Kind.BEYOND_DOUBLE;
+    note(
+        !notes.has(kind, column) && !survives(exact, nearest, Double.toString(nearest)),
+        kind,
+        column,
+        rows,
+        number);
   }
 
   /**

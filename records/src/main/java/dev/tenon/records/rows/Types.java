@@ -19,7 +19,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The names of types, and the narrowest type that holds two others. */
 public final class Types {
-  private static final Pattern INTEGER = Pattern.compile("-?(0|[1-9][0-9]*)");
+  private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]*");
+
+  /**
+   * These are numbers by their form, but no program prints a number so: phone numbers such as
+   * +4711, and codes such as 32E0134 or 3E10.
+   */
+  private static final Pattern CODE =
+      Pattern.compile("\\+[0-9]+|[0-9]+E[0-9]+|[0-9]{2,}e[0-9]+|[0-9]e(0[0-9]+|[0-9]{4,})");
+
   private static final Pattern FRACTION =
       Pattern.compile(
           "NaN|[-+]?(Infinity|((0|[1-9][0-9]*)(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]+)?)");
@@ -42,7 +50,9 @@ public final class Types {
           ? Column.Type.INT64
           : Column.Type.TEXT;
     }
-    return FRACTION.matcher(text).matches() ? Column.Type.DOUBLE : Column.Type.TEXT;
+    return FRACTION.matcher(text).matches() && !CODE.matcher(text).matches()
+        ? Column.Type.DOUBLE
+        : Column.Type.TEXT;
   }
 
   /** A type as {@code --type} takes it. */

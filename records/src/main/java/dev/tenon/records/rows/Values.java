@@ -10,12 +10,14 @@ import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.Temporal;
 import java.util.AbstractMap;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,8 @@ public final class Values {
   private static final Pattern JSON_NUMBER =
       Pattern.compile("-?(0|[1-9][0-9]*)(\\.[0-9]+)?([eE][-+]?[0-9]+)?");
 
+  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+
   /** A map's keys and values, in their order. */
   public record Entries(List<@Nullable Object> keys, List<@Nullable Object> values) {}
 
@@ -47,6 +51,9 @@ public final class Values {
     }
     if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
+    }
+    if (value instanceof Temporal && Infinities.sign(value) != 0) {
+      return Infinities.sign(value) > 0 ? "infinity" : "-infinity";
     }
     if (value instanceof LocalDateTime time) {
       return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
@@ -126,51 +133,62 @@ public final class Values {
    */
   public static String json(@Nullable Object value) {
     StringBuilder out = new StringBuilder();
-    appendJson(value, out);
+    appendJson(value, false, out);
     return out.toString();
   }
 
-  private static void appendJson(@Nullable Object value, StringBuilder out) {
+  /**
+   * As {@link #json}, but NaN and Infinity have no quotes, so that they are read back as numbers.
+   */
+  public static String jsonWithNan(@Nullable Object value) {
+    StringBuilder out = new StringBuilder();
+    appendJson(value, true, out);
+    return out.toString();
+  }
+
+  private static void appendJson(@Nullable Object value, boolean bareNan, StringBuilder out) {
     if (value == null || value instanceof Boolean || value instanceof Long) {
       out.append(value);
     } else if (value instanceof Number number) {
-      appendNumber(number, out);
+      appendNumber(number, bareNan, out);
     } else if (value instanceof List<?> list) {
       out.append('[');
       for (int at = 0; at < list.size(); at++) {
-        appendJson(list.get(at), out.append(at == 0 ? "" : ","));
+        appendJson(list.get(at), bareNan, out.append(at == 0 ? "" : ","));
       }
       out.append(']');
     } else if (value instanceof Map<?, ?> struct) {
-      appendObject(struct.keySet().iterator(), struct.values().iterator(), out);
+      appendObject(struct.keySet().iterator(), struct.values().iterator(), bareNan, out);
     } else if (value instanceof Entries map) {
-      appendObject(map.keys().iterator(), map.values().iterator(), out);
+      appendObject(map.keys().iterator(), map.values().iterator(), bareNan, out);
     } else if (value instanceof JsonText text) {
       out.append(text.json());
     } else if (value instanceof ByteString bytes && !bytes.isValidUtf8()) {
-      appendJson(Map.of("base64", Base64.getEncoder().encodeToString(bytes.toByteArray())), out);
+      appendJson(
+          Map.of("base64", Base64.getEncoder().encodeToString(bytes.toByteArray())), bareNan, out);
     } else {
       JsonStringEncoder.getInstance().quoteAsString(text(value), out.append('"'));
       out.append('"');
     }
   }
 
-  private static void appendNumber(Number number, StringBuilder out) {
+  private static void appendNumber(Number number, boolean bareNan, StringBuilder out) {
     String text = text(number);
-    if (JSON_NUMBER.matcher(text).matches()) {
+    if (JSON_NUMBER.matcher(text).matches() || (bareNan && NOT_FINITE.contains(text))) {
       out.append(text);
     } else if (Double.isFinite(number.doubleValue())) {
       out.append(new BigDecimal(text));
     } else {
-      appendJson(text, out);
+      appendJson(text, bareNan, out);
     }
   }
 
-  private static void appendObject(Iterator<?> keys, Iterator<?> values, StringBuilder out) {
+  private static void appendObject(
+      Iterator<?> keys, Iterator<?> values, boolean bareNan, StringBuilder out) {
     out.append('{');
     while (keys.hasNext()) {
-      appendJson(text(keys.next()), out);
-      appendJson(values.next(), out.append(':'));
+      appendJson(text(keys.next()), bareNan, out);
+      appendJson(values.next(), bareNan, out.append(':'));
       out.append(keys.hasNext() ? "," : "");
     }
     out.append('}');

@@ -88,8 +88,9 @@ public final class TfRecordFormat implements RowFormat {
   @Override
   public @Nullable Loss loss(Note.Kind kind, Column column) {
     Column.Type stored = Examples.kind(column);
-    if (kind == Note.Kind.BEYOND_FLOAT && stored == Column.Type.FLOAT) {
-      return new Loss("a TFRecord float has 32 bits", false);
+    if ((kind == Note.Kind.BEYOND_FLOAT || kind == Note.Kind.RUINED_AS_FLOAT)
+        && stored == Column.Type.FLOAT) {
+      return new Loss("a TFRecord float has 32 bits", kind == Note.Kind.RUINED_AS_FLOAT);
     }
     if (kind == Note.Kind.BEYOND_INT64 && stored == Column.Type.INT64) {
       return new Loss("a TFRecord integer has 64 bits and a sign", true);

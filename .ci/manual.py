@@ -12,7 +12,7 @@ So it needs root. Of a page's fenced blocks:
 - A block whose first line is a comment with only a file's name is saved as that file.
 
 With --release, the pages and tables are those of that commit, and the pages are named as in it.
-They are first changed by the `diff` blocks of CHANGELOG.md that start with `--- COMMIT/PAGE`.
+They are first changed by the `diff` blocks of CHANGELOG.md that start with `--- COMMIT/FILE`.
 """
 
 import argparse
@@ -132,7 +132,7 @@ def unpack(release: str, folder: Path) -> None:
         if page.count(f"\n{old}") != 1:
             sys.exit(f"CHANGELOG.md changes lines that {name} does not have exactly once:\n{old}")
         changed = page.replace(f"\n{old}", f"\n{new}")
-        if steps_of(changed) == steps_of(page):
+        if name.endswith(".md") and steps_of(changed) == steps_of(page):
             sys.exit(f"CHANGELOG.md changes lines of {name} that are in no example:\n{old}")
         (folder / name).write_text(changed)
 

@@ -54,6 +54,7 @@ record StepReader(Places places, TableReader tables, Fields top) {
             "Each step is one of lookup, latest, history and label, after a dash of its own.");
       }
       Step.Kind kind = Step.Kind.valueOf(holder.names().get(0).toUpperCase(Locale.ROOT));
+      refuseOtherKindsOptions(kind, holder);
       written.add(holder.object(kind.word(), known(kind)));
       steps.add(
           step(
@@ -100,6 +101,29 @@ record StepReader(Places places, TableReader tables, Fields top) {
     } catch (PatternSyntaxException e) {
       // It is the name of a file, and no glob.
       return false;
+    }
+  }
+
+  /** Such an option is no misspelling, so the nearest name would mislead. */
+  private void refuseOtherKindsOptions(Step.Kind kind, Fields holder) {
+    for (Map.Entry<String, JsonNode> field : holder.node(kind.word()).properties()) {
+      String name = Places.plain(field.getKey());
+      List<String> kinds =
+          Stream.of(Step.Kind.values())
+              .filter(other -> known(other).contains(name))
+              .map(Step.Kind::word)
+              .toList();
+      if (!kinds.isEmpty() && !kinds.contains(kind.word())) {
+        throw holder.refusal(
+            kind.word() + "/" + name,
+            "A "
+                + kind.word()
+                + " takes no '"
+                + name
+                + "'; that is for "
+                + String.join(" and ", kinds)
+                + ".");
+      }
     }
   }
 

@@ -51,34 +51,41 @@ public final class TwoReadings {
     }
   }
 
+  private static List<TimeForm> units(Sightings seen) {
+    // Among greater seconds, those that look like days are seconds too.
+    return NUMBERS.stream()
+        .filter(
+            form -> seen.has(form) && !(form == TimeForm.DAY_NUMBER && seen.has(TimeForm.SECONDS)))
+        .toList();
+  }
+
+  /** Names two rows whose times are numbers of different units, if there are any. */
+  public static Optional<String> ofUnits(Sightings seen, OptionText option) {
+    List<TimeForm> forms = units(seen);
+    if (forms.size() < 2) {
+      return Optional.empty();
+    }
+    Sighting one = requireNonNull(seen.forms().get(forms.get(0)));
+    Sighting other = requireNonNull(seen.forms().get(forms.get(1)));
+    return Optional.of(
+        String.format(
+            "%s has %s in '%s', which reads as %s, and %s has %s, which reads as %s. A column has"
+                + " one unit; mend the odd rows, or say which with %s or %s.",
+            one.where(),
+            one.value(),
+            one.column(),
+            reading(forms.get(0)),
+            other.where(),
+            other.value(),
+            reading(forms.get(1)),
+            option.of("time-format", format(forms.get(0), one)),
+            option.of("time-format", format(forms.get(1), other))));
+  }
+
   /** Says what is in doubt about times that are plain numbers, if anything is. */
   public static Optional<String> ofNumbers(Sightings seen, OptionText option) {
-    // Among greater seconds, those that look like days are seconds too.
-    List<TimeForm> forms =
-        NUMBERS.stream()
-            .filter(
-                form ->
-                    seen.has(form) && !(form == TimeForm.DAY_NUMBER && seen.has(TimeForm.SECONDS)))
-            .toList();
-    if (forms.size() > 1) {
-      Sighting one = requireNonNull(seen.forms().get(forms.get(0)));
-      Sighting other = requireNonNull(seen.forms().get(forms.get(1)));
-      return Optional.of(
-          String.format(
-              "%s has %s in '%s', which reads as %s, and %s has %s, which reads as %s. A column has"
-                  + " one unit; mend the odd rows, or say which with %s or %s.",
-              one.where(),
-              one.value(),
-              one.column(),
-              reading(forms.get(0)),
-              other.where(),
-              other.value(),
-              reading(forms.get(1)),
-              option.of("time-format", format(forms.get(0), one)),
-              option.of("time-format", format(forms.get(1), other))));
-    }
-    if (!forms.equals(List.of(TimeForm.DAY_NUMBER))) {
-      return Optional.empty();
+    if (!units(seen).equals(List.of(TimeForm.DAY_NUMBER))) {
+      return ofUnits(seen, option);
     }
     Sighting day = requireNonNull(seen.forms().get(TimeForm.DAY_NUMBER));
     return Optional.of(

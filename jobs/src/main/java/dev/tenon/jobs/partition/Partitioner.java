@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.join.keys.KeyCursor;
@@ -125,6 +127,10 @@ public final class Partitioner {
       Layout layout = found.surveyed(plan, List.of(read.summary()), List.of());
       new Conversions(plan, layout).refuseColumns();
       InputFaults.refuse(storage, plan, layout, Side.LEADER, read.summary());
+      TwoReadings doubts = new TwoReadings();
+      TwoReadings.ofUnits(read.summary().sightings(), OptionText.flags(Side.LEADER::flag))
+          .ifPresent(doubts::add);
+      doubts.refuseAny();
       warnings.addAll(Notes.warnings(read.summary().notes()));
       warnings.addAll(new Conversions(plan, layout).judge(Side.LEADER, read.summary().notes()));
       Unfinished.mark(storage, out, scratch.folder(), "partition", "");
@@ -159,7 +165,9 @@ public final class Partitioner {
                 keys,
                 order == Order.KEY
                     ? byKey
-                    : Comparator.<KeyRow>comparingLong(row -> row.micros).thenComparing(byKey),
+                    : Comparator.<KeyRow>comparingLong(row -> row.micros)
+                        .thenComparingInt(row -> row.nanos)
+                        .thenComparing(byKey),
                 spread.shuffled() ? memory / 2 : memory,
                 staging.folder(),
                 folder::add);

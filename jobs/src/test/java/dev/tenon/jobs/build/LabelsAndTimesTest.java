@@ -307,6 +307,12 @@ class LabelsAndTimesTest {
   }
 
   @Test
+  void anOptionOfAnotherKindOfStepIsNamedAsSuch() {
+    assertThat(builds.refused(build(step("label", "'delay': '1h'"))))
+        .contains("A label takes no 'delay'; that is for latest and history.");
+  }
+
+  @Test
   void aHistoryIgnoresNaNAndCountsIt() throws IOException {
     logs("a,2024-03-02", "a,2024-03-01,1.5;a,2024-03-01,NaN");
     String measures =

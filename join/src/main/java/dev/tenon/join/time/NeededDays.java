@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.LongPredicate;
@@ -26,7 +27,7 @@ public record NeededDays(TimeWindow window, ZoneId zone, int daysBack) {
   /** Each span holds the times of one day's leader rows. */
   public SortedSet<Long> of(List<TimeSpan> leaders) {
     LocalDays days = new LocalDays(zone);
-    SortedSet<Long> needed = new TreeSet<>();
+    NavigableSet<Long> needed = new TreeSet<>();
     for (TimeSpan rows : leaders) {
       if (rows.to() < Times.NEVER && rows.from() > -Times.NEVER) {
         long end = window.end(rows.from());

@@ -310,7 +310,7 @@ public final class Plans {
         ofRowFormats.apply(held.spec()).equals(ofRowFormats.apply(wanted.spec()));
     // The release took "none" and 4096 for the defaults, and its job over a source must go on.
     boolean ignoredThen = held.unversioned() && grows(held.spec()) && sameRowFormats;
-    return columnar && !ignoredThen
+    return (columnar && !ignoredThen)
         ? !ofParquet.apply(held).equals(ofParquet.apply(wanted))
         : !sameRowFormats;
   }

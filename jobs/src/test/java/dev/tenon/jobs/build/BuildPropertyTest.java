@@ -62,7 +62,7 @@ class BuildPropertyTest {
       ZonedDateTime time =
           START
               .plusHours(number == 0 ? 0 : number == 1 ? 94 : random.nextInt(95))
-              .plusNanos(random.nextInt(5) / 3 * (1 + random.nextInt(2)));
+              .plusNanos(random.nextInt(5) / 3 * (1L + random.nextInt(2)));
       row.put("ts", dates ? time.toLocalDate().toString() : time.toInstant().toString());
       row.put(
           "v", number > 0 && random.nextInt(5) == 0 ? null : (Object) (random.nextLong() >> 12));

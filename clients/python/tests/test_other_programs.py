@@ -181,6 +181,7 @@ def test_types_and_order_survive_a_join_and_every_program_reads_it(cluster, fold
     assert [row for (row,) in listed] == rows
     if seed == 0:
         flags = ["--key", "id", "--merge", "--negative-rate", 1, "--block-rows", 100, "--json"]
+        flags += ["--compression", "none"]
         again = tenon(
             "join", "--leader", sides[0], "--follower", sides[1], "--out", folder / "2", *flags
         )

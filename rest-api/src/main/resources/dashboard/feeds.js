@@ -99,7 +99,9 @@ export async function feedPage(_query, name) {
         spec.dataset,
         word(spec.mode),
         plural(spec.epochs ?? 1, "epoch"),
-        spec.seed === 0 ? "not shuffled" : `seed\u00a0${spec.seed}${spec.keepRowOrder ? ", blocks only" : ""}`,
+        spec.seed === 0
+          ? "not shuffled"
+          : `seed\u00a0${spec.seed}${spec.keepRowOrder ? ", blocks only" : ""}`,
       ].join(" · "),
     ),
     feed.waitingFor &&

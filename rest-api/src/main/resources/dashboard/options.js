@@ -97,7 +97,9 @@ export function fromText({ kind }, text) {
         : refuse("a number of up to 15 digits");
     default: {
       const amount = amountOf(kind, text);
-      return Number.isNaN(amount) ? refuse(kind === "SPAN" ? "90s, 15m, 1h, 7d or 2w" : "512m or 2g") : amount;
+      return Number.isNaN(amount)
+        ? refuse(kind === "SPAN" ? "90s, 15m, 1h, 7d or 2w" : "512m or 2g")
+        : amount;
     }
   }
 }

@@ -11,13 +11,14 @@ interface BuildReportColumn { name: string; type: string; origin: string; label:
 interface BuildReportDay { date: string; outcome: BuildReportOutcome; rows: number }
 interface BuildReportLeader { rows: number; written: number; thinned: number; censored: number; filtered: number; invalid: number; skipped: JoinReportSkipped }
 type BuildReportOutcome = "WRITTEN" | "KEPT" | "OPEN";
-interface BuildReportStep { name: string; kind: string; found: number; share: number; ages: Array<JoinReportWindow>; input: JoinReportCounts; skipped: JoinReportSkipped }
+interface BuildReportStep { name: string; kind: string; found: number; share: number; ages: Array<JoinReportWindow>; input: JoinReportCounts; skipped: JoinReportSkipped; nans: number }
 interface Caller { role: TokensRole }
 interface ClusterView { name: string; masters: Array<string>; expectedMasters: number; store: string; notReady?: string | null; members: Array<ClusterViewMember>; insecure?: boolean }
 interface ClusterViewMember { address: string; worker?: string | null }
 type Compression = "NONE" | "GZIP" | "ZLIB" | "ZSTD" | "SNAPPY";
 interface DatasetView { job: number; path: string; folders: Array<string>; state: JobViewState; partitions: number; extent: DatasetViewExtent; replacedBy?: number | null }
 interface DatasetViewExtent { blocks: number; rows: number; bytes: number; startTime: number; endTime: number }
+type Dates = "START" | "END";
 type ErrorCode = "BAD_INPUT" | "UNAUTHORIZED" | "FORBIDDEN" | "NOT_FOUND" | "CONFLICT" | "LEASE_LOST" | "UNAVAILABLE" | "TIME_LIMIT" | "FAILED" | "UNMET";
 interface Failure { code: ErrorCode; message: string }
 interface FeedSpec { name: string; dataset: string; mode: FeedSpecMode; epochs?: number | null; seed: number; from?: number | null; to?: number | null; follow: boolean; after?: string | null; leaseMillis: number; reindex: boolean; keepRowOrder?: boolean }
@@ -48,7 +49,7 @@ interface JoinReportWindow { window: string; matched: number }
 interface JoinSpec { leader: string; follower: string; out: string; name: string; key: Array<string>; followerKey: Array<string>; time?: string | null; followerTime?: string | null; joiner: JoinSpecJoiner; duplicates: JoinSpecDuplicates; merge: boolean; negativeRate: number; seed: number; format?: Format | null; outFormat?: Format | null; compression?: Compression | null; partitions: number; blockRows?: number | null; blockBytes: number; memory: number; skipInvalid: boolean; overwrite: boolean; window?: number | null; lateness: number; early: number; orKeys: Array<Array<string>>; negativeFilter?: string | null; observed?: string | null; stats: Array<string>; blockInterval: number; encoding: string; zone?: string | null; timeFormat?: string | null; peerWorkers: Array<string>; startTime: number; endTime: number; maxKeyPairs: number; options?: JoinSpecOptions | null }
 type JoinSpecDuplicates = "ALL" | "FIRST" | "LAST" | "ERROR";
 type JoinSpecJoiner = "EXACT" | "SORT_RUN" | "STREAM" | "ATTRIBUTION";
-interface JoinSpecOptions { input?: InputSpec | null; follower?: InputSpec | null; mark?: string | null; from?: string | null; to?: string | null; require?: Array<string>; weightColumn?: string | null; keyAs?: Array<string>; followerKeyAs?: Array<string>; party?: PartySpec | null }
+interface JoinSpecOptions { input?: InputSpec | null; follower?: InputSpec | null; mark?: string | null; from?: string | null; to?: string | null; require?: Array<string>; weightColumn?: string | null; keyAs?: Array<string>; followerKeyAs?: Array<string>; party?: PartySpec | null; dates?: Dates | null; quiet?: Array<string> }
 interface PartySpec { private?: boolean; shareKeys?: boolean; minOverlap?: number | null; maxPeerKeys?: number | null; peerTimeout?: number | null; partner?: string | null; peerAuthority?: string | null; peerXHost?: Array<string> }
 interface Position { version: number; list: string; passes: unknown }
 interface Preview { side: string; columns: Array<PreviewColumn>; rows: Array<Array<string | null>> }

@@ -75,10 +75,9 @@ def test_mistakes_name_the_table():
         tenon.join(frame.rename_axis("id"), frame)
     with pytest.raises(tenon.TenonError, match="<the follower table> has no column 'other'"):
         tenon.join(frame, frame, key="id", follower_key="other", types={"id": int})
-    with pytest.raises(tenon.TenonError, match="give it the type int64"):
-        tenon.join(frame, frame, key="id")
-    with pytest.warns(tenon.TenonWarning, match="null or empty key"):
-        assert tenon.join(frame, frame, key="id", types={"id": int}).report["pairs"] == 1
+    with pytest.warns(tenon.TenonWarning, match="null or empty key") as caught:
+        assert tenon.join(frame, frame, key="id").report["pairs"] == 1
+    assert caught[0].filename == __file__
 
 
 def test_scores_keep_their_rows_and_keys(tmp_path):

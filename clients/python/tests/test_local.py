@@ -40,18 +40,17 @@ def test_pandas_types_come_back_and_large_integers_are_not_rounded():
     )
     clicks = pd.DataFrame({"id": ["007"], "ts": shown.ts[:1] + timedelta(minutes=59)})
     clicks["size"] = 2**60 + 1
-    with pytest.warns(tenon.TenonWarning, match="negatives may be false") as caught:
-        result = tenon.join(
-            shown.set_index("id"),
-            clicks,
-            key="id",
-            time="ts",
-            joiner="attribution",
-            window=timedelta(hours=1),
-            negative_rate=1,
-            from_=datetime(2024, 3, 1),
-        )
-    assert caught[0].filename == __file__
+    result = tenon.join(
+        shown.set_index("id"),
+        clicks,
+        key="id",
+        time="ts",
+        joiner="attribution",
+        window=timedelta(hours=1),
+        negative_rate=1,
+        from_=datetime(2024, 3, 1),
+        observed="all",
+    )
     frame = result.to_pandas()
     pd.testing.assert_frame_equal(frame[shown.columns], shown)
     assert frame.follower_size.tolist() == [2**60 + 1, pd.NA, pd.NA]

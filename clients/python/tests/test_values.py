@@ -108,3 +108,26 @@ def test_a_span_in_weeks_is_read_and_one_that_may_be_months_is_not():
     assert tenon._specs.spec({"window": "2w"}, False) == {"window": 14 * 86_400_000}
     with pytest.raises(ValueError, match="months"):
         tenon.join("a", "b", joiner="stream", window="3M")
+
+
+def test_the_options_that_settle_two_readings_reach_the_job(tmp_path):
+    (tmp_path / "l.csv").write_text("id,t,x\nNone,2024-03-01 10:00,1\n")
+    (tmp_path / "f.csv").write_text('// A note.\nid,t,price\nNone,2024-03-01,"1,5"\n')
+    result = tenon.join(
+        tmp_path / "l.csv",
+        tmp_path / "f.csv",
+        key="id",
+        time="t",
+        joiner="attribution",
+        window="2w",
+        negative_rate=1,
+        observed="all",
+        dates="end",
+        quiet=[datetime.date(2024, 3, 2), "sunday"],
+        not_nulls="None",
+        follower_comment="//",
+        follower_decimal="comma",
+    )
+    assert result.to_arrow().select(["price", "joined"]).to_pylist() == [
+        {"price": 1.5, "joined": 1}
+    ]

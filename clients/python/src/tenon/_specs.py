@@ -22,7 +22,7 @@ _SIZE_OPTIONS = {"memory", "block_bytes"}
 _LIST_OPTIONS = {
     *("key", "key_as", "stats", "require", "header", "nulls", "select", "drop", "features"),
     *("exclude", "categorical", "sparse", "entity_features", "peer_workers", "peer_x_host"),
-    "not_nulls",
+    *("not_nulls", "quiet"),
 }
 
 

@@ -29,7 +29,7 @@ final class VisibleFields {
           + "|key|followerKey|orKeys|time|followerTime|stats|select|drop|groupBy|sum|min|max|mean"
           + "|features|exclude|categorical|sparse|perEntity|entityFeatures|weightColumn|holdoutBy"
           + "|joiner|duplicates|format|outFormat|compression|decimal|encoding"
-          + "|zone|timeFormat|window|from|to|observed|party";
+          + "|zone|timeFormat|window|from|to|observed|dates|quiet|credit|party";
 
   /** The objects that those lie in. A build has them in its leader and in its steps. */
   private static final String HOLDERS =

@@ -38,6 +38,9 @@ class VisibleFieldsTest {
                     "{'key':['id'],'seed':1,'options':{'input':{'where':'id ="
                         + " 7','nulls':['ann']}}}")))
         .isEqualTo(json("{'key':['id'],'seed':1,'options':{'input':{'where':'?'}}}"));
+    String days = "'dates':'END','quiet':['sunday']";
+    assertThat(VisibleFields.ofSpec("join", json("{" + days + ",'notNulls':['ann']}")))
+        .isEqualTo(json("{" + days + "}"));
     assertThat(VisibleFields.ofSpec("own", json("{'input':'ann'}"))).isEqualTo(json("'?'"));
   }
 

@@ -20,7 +20,6 @@ import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -30,18 +29,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class SqlTimes {
   private static final Pattern DATE = Pattern.compile("\\d{4}-\\d\\d?-\\d\\d?");
-  private static final Pattern NANOS = Pattern.compile("[.,]\\d{6}(\\d{1,3})");
-  private static final Pattern INFINITY = Pattern.compile("(?i)[-+]?infinity");
 
   /** Of all numbers only these are whole dates: 2025 or 2025030110 would be read as seconds. */
   private static final Pattern CALENDAR_DIGITS = Pattern.compile("(19|2[01])\\d{6}(\\d{6})?");
 
   private static final Pattern NUMBER = Pattern.compile("[-+]?[\\d.]*([eE][-+]?\\d+)?");
-
-  /** Files hold an infinity as the last value of its type, which lies beyond this year. */
-  private static final int LAST_YEAR = 200_000;
-
-  private static final long LAST_SECOND = (LAST_YEAR - 1970) * 31_556_952L;
 
   private final String flag;
   private final ZoneId zone;
@@ -119,9 +111,6 @@ final class SqlTimes {
   }
 
   private @Nullable Temporal readConstant(String text) {
-    if (INFINITY.matcher(text).matches()) {
-      return text.startsWith("-") ? Instant.MIN : Instant.MAX;
-    }
     if (NUMBER.matcher(text).matches() && !CALENDAR_DIGITS.matcher(text).matches()) {
       return null;
     }
@@ -141,9 +130,6 @@ final class SqlTimes {
       return read(cells, value);
     }
     String text = value.toString();
-    if (text.length() > 7 && text.length() < 10 && INFINITY.matcher(text).matches()) {
-      return readConstant(text);
-    }
     Instant instant = read(cells, value);
     return instant != null && text.length() <= 10 && DATE.matcher(text).matches()
         ? LocalDate.ofInstant(instant, zone)
@@ -151,14 +137,7 @@ final class SqlTimes {
   }
 
   private static @Nullable Instant read(Times times, Object value) {
-    if (!times.read(value)) {
-      return null;
-    }
-    Instant instant = Instant.EPOCH.plus(times.micros, ChronoUnit.MICROS);
-    Matcher nanos = times.cut ? NANOS.matcher(value.toString()) : null;
-    return nanos != null && nanos.find()
-        ? instant.plusNanos(Integer.parseInt(nanos.group(1) + "00", 0, 3, 10))
-        : instant;
+    return times.read(value) ? Times.instant(times.micros).plusNanos(times.nanos) : null;
   }
 
   /** It is -1 or 1 for an infinity, and else 0. */
@@ -167,7 +146,7 @@ final class SqlTimes {
         time instanceof Instant instant
             ? instant.getEpochSecond()
             : LocalDate.from(time).toEpochDay() * 86_400;
-    return Math.abs(seconds) > LAST_SECOND ? Long.signum(seconds) : 0;
+    return Math.abs(seconds) >= Times.INFINITY / Times.MICROS_PER_SECOND ? Long.signum(seconds) : 0;
   }
 
   int order(Temporal one, Temporal other) {

@@ -64,6 +64,7 @@ class SqlConditionTest {
         "day = cast('2024-03-01' as date) and day = '2024-03-01'::date",
         "at::date = day and at::time = '10:00' and at::text = '2024-03-01 10:00:00+00'",
         "at like '2024-03-01 10%' and at like '2024-03-01T10%'",
+        "'infinity'::date > '9999-12-31' and ('-infinity'::timestamp)::text = '-infinity'",
         "at < 'infinity' and day > '-infinity'::date and day = 20240301",
         "stamp < '2024-03-01 12:00' and stamp = '2024-03-01 11:00:00.000000001+01'",
         "stamp > at and stamp::date = '2024-03-01'",

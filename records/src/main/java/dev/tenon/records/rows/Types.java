@@ -30,7 +30,7 @@ public final class Types {
 
   private static final Pattern FRACTION =
       Pattern.compile(
-          "NaN|[-+]?(Infinity|((0|[1-9][0-9]*)(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]+)?)");
+          "NaN|nan|[-+]?(Infinity|[Ii]nf|((0|[1-9][0-9]*)(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]+)?)");
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d\\d?), ?(\\d\\d?)\\)");
   static final int MAX_DIGITS = 38;
 

@@ -87,7 +87,8 @@ class TextFilesTest {
         List.of("32E0134", "3E10", "123e45", "+4711", "007", "00.5", "-012", "9".repeat(19))) {
       assertThat(types(file("id,v\n1,1.5\n2," + code + "\n"), "")).as(code).endsWith("text");
     }
-    for (String number : List.of("1e-05", "1e+20", "1e20", "1.0E10", "2E+3", "+1.5", "-0", "NaN")) {
+    for (String number :
+        List.of("1e-05", "1e+20", "1e20", "1.0E10", "2E+3", "+1.5", "-0", "NaN", "nan", "-inf")) {
       assertThat(types(file("id,v\n1,1\n2," + number + "\n"), "")).as(number).endsWith("double");
     }
   }

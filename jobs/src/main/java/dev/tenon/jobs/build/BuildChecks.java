@@ -16,14 +16,20 @@ import dev.tenon.join.build.StepMatcher;
 import dev.tenon.join.build.Wiring;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.records.rows.Span;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Holds a run to the rules for labels and times, before it writes a row. */
 final class BuildChecks {
@@ -69,12 +75,12 @@ final class BuildChecks {
     return numbers(0).isEmpty() && numbers(input).isEmpty();
   }
 
-  private @Nullable String namedZone(int input) {
+  private List<String> namedZones(int input) {
     return IntStream.concat(IntStream.of(input), IntStream.range(0, plan.inputs()))
-        .mapToObj(other -> seen(other).zone())
-        .flatMap(Optional::stream)
+        .mapToObj(other -> seen(other).zones())
+        .filter(zones -> !zones.isEmpty())
         .findFirst()
-        .orElse(null);
+        .orElse(List.of());
   }
 
   /** A history over such rows would be too small, and a missing row would give the outcome away. */
@@ -110,7 +116,7 @@ final class BuildChecks {
           open && !totals.get(0).times().none()
               ? log(input).end(now, step.window().reach(new TimeSpan(newest, newest)).to())
               : Long.MAX_VALUE);
-      rivals.add(Rivals.of(seen(0), seen(input), namedZone(input)));
+      rivals.add(Rivals.of(seen(0), seen(input), namedZones(input)));
     }
     return new Outlook(now, ends, rivals);
   }
@@ -150,13 +156,24 @@ final class BuildChecks {
             new Origins(run, input)::where,
             OptionText.BUILD);
     List<String> texts = new ArrayList<>(Doubt.firsts(found).stream().map(sides::text).toList());
-    // The zone then decides which rows are read at all, so no search can show that it is idle.
-    if (rivals.zone() != null
-        && !plan.bounds().equals(TimeSpan.ALL)
-        && found.stream().noneMatch(doubt -> doubt.kind() == Doubt.Kind.ZONE)) {
+    Step step = plan.steps().get(input - 1);
+    // With bounds the zone decides which rows are read at all, so no search can show that it is
+    // idle.
+    if (!rivals.zones().isEmpty()
+        && found.stream().noneMatch(doubt -> doubt.kind() == Doubt.Kind.ZONE)
+        && (!plan.bounds().equals(TimeSpan.ALL)
+            || rivals.censorOtherwise(
+                totals.get(0).sightings().days().values(),
+                time -> !step.isLabel() || step.observed().stated() || !step.censors(time)))) {
       texts.add(
           TwoReadings.ofZones(
-              seen(rivals.naiveLeader() ? 0 : input), rivals.zone(), OptionText.BUILD));
+              seen(rivals.naiveLeader() ? 0 : input), rivals.zones(), OptionText.BUILD));
+    }
+    TwoReadings.ofMidnights(seen(input), OptionText.BUILD).ifPresent(texts::add);
+    if (sharesRowsUnseen(input)) {
+      texts.add(
+          "This step reads files of a label under another path, so a row of the leader row's own"
+              + " time could be both label and feature. Add strict: true here or on the label.");
     }
     List<Wiring.Part> parts = layout.wiring.keys().get(input - 1);
     for (int at = 0; at < parts.size(); at++) {
@@ -169,6 +186,28 @@ final class BuildChecks {
       }
     }
     return texts;
+  }
+
+  /** Where the paths show it as they are written, the file has settled that already. */
+  private boolean sharesRowsUnseen(int input) {
+    Step step = plan.steps().get(input - 1);
+    if (step.kind() != Step.Kind.LATEST
+        || !step.window().withEnd()
+        || !step.window().delay().equals(Span.ZERO)
+        || StepReader.sharesLabel(step, plan.steps())) {
+      return false;
+    }
+    Set<Path> own = realFiles(input).collect(Collectors.toSet());
+    return IntStream.range(1, plan.inputs())
+        .filter(
+            other ->
+                plan.steps().get(other - 1).isLabel()
+                    && plan.steps().get(other - 1).window().withStart())
+        .anyMatch(other -> realFiles(other).anyMatch(own::contains));
+  }
+
+  private Stream<Path> realFiles(int input) {
+    return run.manifest().files(input).stream().map(InputFile::toPath).map(Storage::real);
   }
 
   private PaddedFolders.KeyColumn column(int input, String name) {
@@ -190,11 +229,7 @@ final class BuildChecks {
             plan.places()
                 .text(
                     step.table().field(),
-                    WholeLog.lacks(
-                        step.name(),
-                        missing,
-                        OptionText.BUILD,
-                        "[" + WholeLog.dates(missing, ", ") + "]")));
+                    WholeLog.lacks(step.name(), missing, step.observed(), OptionText.BUILD)));
       }
     }
     if (!refusals.isEmpty()) {

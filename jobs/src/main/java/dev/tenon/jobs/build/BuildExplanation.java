@@ -14,9 +14,9 @@ import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.Formats;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Times;
-import dev.tenon.records.rows.Values;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,6 +65,12 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
         throw badInput(
             "The build in %s has not read its input yet; run it again.", run.output().folder());
       }
+      if (run.manifest().isOutdated()) {
+        throw badInput(
+            "%s was built by an earlier release's rules for ties and days; build it again to"
+                + " explain it.",
+            run.output().folder());
+      }
       BuildLayout bounded = run.layout();
       BuildLayout layout =
           new BuildLayout(bounded.plan.within(TimeSpan.ALL), bounded.wiring, bounded.shapes());
@@ -78,7 +84,9 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
       InputSearch search = new InputSearch(run, layout);
       List<Integer> places = named.stream().map(known::indexOf).toList();
       List<InputSearch.Found> leaders =
-          search.find(0, all -> pick(all, places).equals(key)).stream()
+          search
+              .find(0, all -> List.of(key, KeyValues.typed(key)).contains(pick(all, places)))
+              .stream()
               .filter(leader -> runs.size() == 1 || bounded.plan.bounds().contains(leader.micros()))
               .limit(MAX_ROWS - rows.size())
               .toList();
@@ -191,7 +199,8 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
     for (int at = 0; at < row.size(); at++) {
       values.put(
           new Wiring.Part(step, shape.names().get(at)),
-          Objects.toString(Values.key(row.get(at), new Bytes()), ""));
+          Objects.toString(
+              new KeyValues(layout.reading(step + 1).spec()).of(row.get(at), new Bytes()), ""));
     }
   }
 

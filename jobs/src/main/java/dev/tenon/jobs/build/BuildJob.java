@@ -60,6 +60,13 @@ public final class BuildJob implements JobType {
         new BuildPlanner(storage, movement, context, plan, BuildReports.required(plan));
     Days days = new Days(storage, context, plan);
     if (context.stages().isEmpty()) {
+      Output single = new Output(plan.out());
+      if (plan.daily()
+          && BuildRun.find(storage, single).filter(BuildRun::isRefused).isPresent()
+          && single.blockFiles(storage).isEmpty()) {
+        // A run that was refused before its first block has nothing to protect.
+        storage.revoke(single.state());
+      }
       if (storage.isFolder(plan.out())
           && storage.exists(plan.out().resolve(plan.daily() ? Output.STATE : BlockFolder.DAYS))) {
         throw badInput(

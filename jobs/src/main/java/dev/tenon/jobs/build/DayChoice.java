@@ -11,6 +11,7 @@ import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.time.DayRows;
 import dev.tenon.records.block.Digest;
 import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.Table;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -147,6 +149,7 @@ final class DayChoice {
     for (FinishedDay day : days) {
       boolean due =
           plan.overwrite()
+              || (plan.refresh() && day.run.manifest().rules() == 0)
               || isOther(day)
               || day.isStale()
               || (anew
@@ -197,8 +200,25 @@ final class DayChoice {
     return plan.within(Calendar.bounds(plan, date));
   }
 
-  private TimeSpan timesOf(int input) {
-    return found.totals().get(input).times();
+  /** A row of "never" or "always" lies in no day. */
+  private TimeSpan leaderTimes() {
+    Map<Boolean, List<DayRows>> days =
+        found.totals().get(0).sightings().days().values().stream()
+            .collect(Collectors.partitioningBy(day -> Times.isOrdinary(day.earliest())));
+    long far = requireNonNull(days.get(false)).stream().mapToLong(DayRows::rows).sum();
+    if (far > 0) {
+      found
+          .warnings()
+          .add(
+              String.format(
+                  Locale.ROOT,
+                  "%,d leader row(s) have a time such as infinity or 9999-12-31, lie in no day, and"
+                      + " count as filtered.",
+                  far));
+    }
+    return requireNonNull(days.get(true)).stream()
+        .map(day -> new TimeSpan(day.earliest(), day.latest()))
+        .reduce(TimeSpan.EMPTY, TimeSpan::plus);
   }
 
   /** An end that is not given takes in all of the leader, and the days that are there. */
@@ -206,7 +226,7 @@ final class DayChoice {
     TimeSpan all =
         finished.keySet().stream()
             .map(date -> Calendar.bounds(plan, date))
-            .reduce(timesOf(0), TimeSpan::plus);
+            .reduce(leaderTimes(), TimeSpan::plus);
     long from = plan.bounds().from() == Long.MIN_VALUE ? all.from() : plan.bounds().from();
     long to = plan.bounds().to() == Long.MAX_VALUE ? all.to() : plan.bounds().to();
     if (from > to) {

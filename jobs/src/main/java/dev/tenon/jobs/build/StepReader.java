@@ -197,6 +197,7 @@ record StepReader(Places places, TableReader tables, Fields top) {
         window(kind, fields, measures, credit),
         credit,
         dated.has("dates") ? dated.choice("dates", Dates.START, List.of(Dates.values())) : null,
+        fields.has("dates") && fields.text("dates").equalsIgnoreCase("end"),
         places.at(fields.pathOf("quiet"), () -> observed.withQuiet(quiet)),
         kind == Step.Kind.LABEL ? requireNonNullElse(fields.optional("mark"), Composer.JOINED) : "",
         fields.optional("count"),

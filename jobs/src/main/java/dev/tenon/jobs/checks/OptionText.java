@@ -1,5 +1,6 @@
 package dev.tenon.jobs.checks;
 
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Writes an option as its user would add it. */
@@ -12,6 +13,10 @@ public interface OptionText {
               + (name.endsWith("null") ? "\"" + value + "\"" : value);
 
   String of(String name, String value);
+
+  default String of(String name, List<String> values) {
+    return equals(BUILD) ? of(name, values.toString()) : of(name, String.join(",", values));
+  }
 
   static OptionText flags(UnaryOperator<String> flag) {
     return (name, value) ->

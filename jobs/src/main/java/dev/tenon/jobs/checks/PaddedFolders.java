@@ -1,10 +1,10 @@
 package dev.tenon.jobs.checks;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.join.scan.KeyValues;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.FolderColumns;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;

@@ -161,8 +161,7 @@ public final class TwoReadings {
                 "Whether %s gets %s depends on the zone. %s",
                 ours,
                 theirs,
-                ofZones(
-                    rivals.naiveLeader() ? leader : input, requireNonNull(rivals.zone()), option));
+                ofZones(rivals.naiveLeader() ? leader : input, rivals.zones(), option));
         case STAND_IN -> {
           String value =
               requireNonNull(Rivals.standIns(leader, input).get(doubt.standIn())).value();
@@ -175,13 +174,32 @@ public final class TwoReadings {
     }
   }
 
-  /** Of an input whose times name no zone, where another's name this one. */
-  public static String ofZones(Rivals.Seen naive, String zone, OptionText option) {
+  /** Of an input whose times name no zone, where another's name these. */
+  public static String ofZones(Rivals.Seen naive, List<String> zones, OptionText option) {
     Sighting time = requireNonNull(naive.sightings().forms().get(TimeForm.NAIVE));
-    String name = zone.replaceFirst("^(UTC|GMT)(?=[-+])", "");
+    List<String> names =
+        zones.stream().map(zone -> zone.replaceFirst("^(UTC|GMT)(?=[-+])", "")).toList();
     return String.format(
-        "%s has the time %s with no zone, while other times are in %s. Add %s if it is there too,"
-            + " or %s.",
-        time.where(), time.value(), name, option.of("zone", name), option.of("zone", "UTC"));
+        "%s has the time %s with no zone, while other times are in %s. Add %s, or %s.",
+        time.where(),
+        time.value(),
+        String.join(" and ", names),
+        names.size() == 1
+            ? option.of("zone", names.get(0)) + " if it is there too"
+            : "the name of its zone, as in " + option.of("zone", "America/New_York"),
+        option.of("zone", "UTC"));
+  }
+
+  /** Refuses {@code dates: end} for an input that has real times, of which some are midnights. */
+  public static Optional<String> ofMidnights(Rivals.Seen input, OptionText option) {
+    return input
+        .movedMidnight()
+        .map(
+            midnight ->
+                String.format(
+                    "%s has the time %s, which %s would move to the end of its day, but other rows"
+                        + " have times of day. Leave that option out, or write the dates without a"
+                        + " time.",
+                    midnight.where(), midnight.value(), option.of("dates", "end")));
   }
 }

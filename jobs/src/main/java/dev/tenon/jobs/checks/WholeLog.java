@@ -28,13 +28,14 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * An input as a log of its own, whatever rows a job has chosen of it. Where a filter or the bounds
@@ -44,6 +45,8 @@ import java.util.stream.Collectors;
  */
 public record WholeLog(
     Storage storage, Input input, List<InputFile> files, Shape shape, ScanSummary scanned) {
+  private static final int LISTED_DAYS = 62;
+
   /** Such as dt=2024-03-01, 20240301, 2024/03/01 or year=2024/month=3/day=1. */
   private static final Pattern DAY_FOLDER =
       Pattern.compile(
@@ -111,20 +114,25 @@ public record WholeLog(
   }
 
   /** The refusal of rows that need these days. */
-  public static String lacks(String name, SortedSet<Long> days, OptionText option, String quiet) {
+  public static String lacks(
+      String name, SortedSet<Long> days, Observed observed, OptionText option) {
+    List<String> quiet =
+        Stream.concat(
+                observed.weekdays().stream()
+                    .sorted()
+                    .map(day -> day.name().substring(0, 3).toLowerCase(Locale.ROOT)),
+                Stream.concat(observed.dates().stream(), days.stream().map(LocalDate::ofEpochDay))
+                    .sorted()
+                    .map(LocalDate::toString))
+            .toList();
     return String.format(
         "%s has no rows on %s, which leader rows depend on, although it has rows on most days. Add"
             + " the missing rows, or narrow the leader with --from and --to. If nothing happened"
             + " then, add %s, or %s if the log is whole.",
-        name, Coverage.text(days), option.of("quiet", quiet), option.of("observed", "all"));
-  }
-
-  /** As many of these days as a message has room for. */
-  public static String dates(SortedSet<Long> days, String between) {
-    return days.stream()
-        .limit(14)
-        .map(day -> LocalDate.ofEpochDay(day).toString())
-        .collect(Collectors.joining(between));
+        name,
+        Coverage.text(days),
+        quiet.size() <= LISTED_DAYS ? option.of("quiet", quiet) : "those days to quiet",
+        option.of("observed", "all"));
   }
 
   /** The refusal of a job whose leader rows are all censored by what is known of a log. */

@@ -6,6 +6,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -235,6 +236,61 @@ class LabelsAndTimesTest {
     assertThat(column("v", build(step("latest", "")) + ", 'zone': 'UTC'")).isEqualTo("13");
     logs("a,2024-03-03 10:00-05:00", "a,2024-03-02 09:00,9;a,2024-03-02 13:00,13");
     assertThat(column("v", build(step("latest", "")))).isEqualTo("13");
+  }
+
+  @Test
+  void midnightsAreDatesOnlyWhereTheyAreAllThatALogHas() throws IOException {
+    logs(
+        "a,2024-03-07 10:00",
+        IntStream.rangeClosed(1, 7)
+            .mapToObj(day -> "a,2024-03-0" + day + " 00:00:00," + day)
+            .collect(Collectors.joining(";", "", ";z,9999-12-31 23:59:59,0")));
+    assertThat(builds.refused(build(step("latest", "")))).contains("dates: end");
+    assertThat(builds.refused(build(step("latest", "")) + ", 'dates': 'end'"))
+        .contains("dates: end");
+    assertThat(column("v", build(step("latest", "'dates': 'end'")))).isEqualTo("6");
+    logs("a,2024-03-07 10:00", "a,2024-03-06 23:00,1;a,2024-03-07 00:00,2");
+    assertThat(column("v", build(step("latest", "")) + ", 'dates': 'end'")).isEqualTo("2");
+    assertThat(builds.refused(build(step("latest", "'dates': 'end'"))))
+        .contains("other rows have times of day");
+  }
+
+  @Test
+  void eachOffsetOfALogAndItsEndCountForTheZone() throws IOException {
+    logs("b,2024-07-01 10:00-04:00;a,2024-12-01 10:00-05:00", "a,2024-12-01 10:30,1");
+    assertThat(builds.refused(build(step("latest", ""))))
+        .contains("-04:00 and -05:00", "the name of its zone");
+    logs("b,2024-02-01 10:00+09:00;a,2024-03-01 10:00+09:00", "z,2024-03-01 05:00,1");
+    assertThat(builds.refused(build(step("label", "'window': '1h'")))).contains("zone: +09:00");
+  }
+
+  @Test
+  void aLabelsFileUnderAnotherPathIsNoFeatureAtTheSameTime() throws IOException {
+    logs("a,2024-03-01", "a,2024-03-01,900;z,2024-06-01,1");
+    Files.createSymbolicLink(dir.resolve("g.csv"), dir.resolve("f.csv"));
+    assertThat(
+            builds.refused(
+                build(step("label", "'select': []"), step("latest", "").replace("f.csv", "g.csv"))))
+        .contains("strict: true");
+  }
+
+  @Test
+  void aRefusedRunAndALeaderRowOfNeverDoNotBlockTheDays() throws IOException {
+    logs("a,20240302;a,99991231", "a,2024-03-02 10:00,1;z,2024-03-04 10:00,1");
+    assertThat(builds.refused(build(step("label", "")) + ", 'out': 'days'")).contains("censored");
+    BuildReport report =
+        builds.ok(build(step("label", "'window': '1d'")) + ", 'out': 'days', 'each': '1d'");
+    assertThat(List.of(report.rows(), report.leader().filtered())).containsExactly(1L, 1L);
+  }
+
+  @Test
+  void aWholeFloatFromAnEarlierStepIsAKey() throws IOException {
+    write("l.csv", "k,ts", "a,2024-03-02");
+    builds.write("f.csv", "{\"k\": \"a\", \"v\": 7.0}\n{\"k\": \"b\", \"v\": NaN}\n");
+    write("g.csv", "v,name", "7,seven");
+    assertThat(
+            column("name", build(step("lookup", ""), "{'lookup': {'input': 'g.csv', 'key': 'v'}}")))
+        .isEqualTo("seven");
   }
 
   @Test

@@ -67,6 +67,22 @@ class JoinLabelsTest {
   }
 
   @Test
+  void oneFileOnBothSidesMustBePartedBeforeItGivesLabels() throws IOException {
+    Path both =
+        Logs.write(
+            dir.resolve("events.csv"), "id,ts,kind\na,100,view\na,200,click\nz,9000,click\n");
+    assertThat(joins.refused(both, both, LABELS)).contains("would label themselves");
+    assertThat(
+            joins
+                .ok(
+                    both,
+                    both,
+                    LABELS + ", 'where': 'kind = `view`', 'followerWhere': 'kind = `click`'")
+                .pairs())
+        .isOne();
+  }
+
+  @Test
   void negativesNeedEveryDayOfASteadyLog() throws IOException {
     String leader = log("a,2024-03-05 10:00");
     String follower =

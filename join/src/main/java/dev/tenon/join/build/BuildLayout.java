@@ -312,7 +312,7 @@ public final class BuildLayout {
         }
         if (input > 0
             && wiring.columnsOf(input - 1).contains(column.name())
-            && (column.type().isFloating() || column.type().isNested())) {
+            && column.type().isNested()) {
           throw plan.places()
               .refusal(
                   field,

@@ -12,9 +12,9 @@ import dev.tenon.join.plan.KeyExclusions;
 import dev.tenon.join.plan.Origin;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
-import dev.tenon.join.scan.KeyValues;
 import dev.tenon.join.time.DayRows;
 import dev.tenon.join.time.NeededDays;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.sql.SqlCondition;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -265,6 +265,7 @@ public record BuildPlan(
                     InputOptions.TimeUse.REQUIRED,
                     reach.equals(TimeSpan.ALL) ? null : InputOptions.Limits.of(reach),
                     number == 0 ? null : steps().get(number - 1).dates(),
+                    number > 0 && steps().get(number - 1).ownDates(),
                     recipe.zone()),
             number == 0 ? leaderSpec() : table.spec(),
             table.skipInvalid(),

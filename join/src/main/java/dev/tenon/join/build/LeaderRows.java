@@ -14,6 +14,7 @@ import dev.tenon.join.keys.Segment;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.rows.Shape;
@@ -169,9 +170,10 @@ public final class LeaderRows {
     Reading reading = layout.reading(part.step() + 1);
     int place = shape.names().indexOf(part.column());
     Bytes text = new Bytes();
+    KeyValues values = new KeyValues(reading.spec());
     return () -> {
       Object value = place < 0 ? null : reader.read(answer(part.step())).get(place);
-      Slice key = Values.key(reading.isNull(value) ? null : value, text);
+      Slice key = values.of(reading.isNull(value) ? null : value, text);
       if (key == null) {
         throw badInput(
             "'%s' has '%.60s', which cannot be a later step's key.",

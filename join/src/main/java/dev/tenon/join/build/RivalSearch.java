@@ -60,14 +60,14 @@ public record RivalSearch(
     private final Timeline table;
     private final Map<String, Doubt> found;
     private final LocalDays dates;
-    private final LocalDays zoned;
+    private final List<LocalDays> zones;
 
     Pass(RivalSearch search, Timeline table, Map<String, Doubt> found) {
       this.search = search;
       this.table = table;
       this.found = found;
       dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
-      zoned = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.zone(), "UTC")));
+      zones = search.rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
     }
 
     void look(KeyRow leader, int key) {
@@ -85,8 +85,8 @@ public record RivalSearch(
       if (window != null && search.rivals.datesIn() != null) {
         lookAtOwnDay(leader, key, window);
       }
-      if (window != null && search.rivals.zone() != null) {
-        lookInZone(leader, key, window, first, end);
+      for (int at = 0; window != null && at < zones.size(); at++) {
+        lookInZone(zones.get(at), leader, key, window, first, end);
       }
     }
 
@@ -102,10 +102,9 @@ public record RivalSearch(
       }
     }
 
-    /** Moving the input's times one way is the same as moving the leader's the other. */
-    private void lookInZone(KeyRow leader, int key, TimeWindow window, int first, int end) {
-      long offset = zoned.local(leader.micros) - leader.micros;
-      long moved = leader.micros + (search.rivals.naiveLeader() ? -offset : offset);
+    private void lookInZone(
+        LocalDays zoned, KeyRow leader, int key, TimeWindow window, int first, int end) {
+      long moved = search.rivals.moved(leader.micros, zoned);
       int otherFirst = table.first(key, window, moved, leader.nanos);
       int otherEnd = table.end(key, window, moved, leader.nanos);
       if (first >= end && otherFirst >= otherEnd) {

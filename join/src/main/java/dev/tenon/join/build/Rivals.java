@@ -1,18 +1,25 @@
 package dev.tenon.join.build;
 
+import dev.tenon.api.join.Dates;
 import dev.tenon.join.plan.InputOptions;
+import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.Sightings;
+import dev.tenon.join.time.DayRows;
 import dev.tenon.join.time.LocalDays;
+import dev.tenon.join.time.NeededDays;
 import dev.tenon.records.parquet.ArrowZones;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.TimeForm;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,20 +29,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param datesIn the zone of the input's dates, if they could mean the ends of their days
  * @param leaderHasTimes whether the leader is known to have times of day
- * @param zone the zone that the side whose times name none could be in
+ * @param zones those that the side whose times name none could be in
  * @param naiveLeader whether that side is the leader
  * @param standIns the values of keys that may be none, as they are matched
  */
 public record Rivals(
     @Nullable String datesIn,
     boolean leaderHasTimes,
-    @Nullable String zone,
+    List<String> zones,
     boolean naiveLeader,
     Set<String> standIns) {
-  public static final Rivals NONE = new Rivals(null, false, null, false, Set.of());
+  public static final Rivals NONE = new Rivals(null, false, List.of(), false, Set.of());
 
   /** The standard time and the summer time of one place differ by this. */
   private static final int CLOCK_CHANGE_SECONDS = 3600;
+
+  /** Timestamps that are all midnights, on so many days, are no coincidence. */
+  private static final int DAYS_OF_MIDNIGHTS = 7;
 
   /**
    * One input, as far as it has been read.
@@ -43,33 +53,53 @@ public record Rivals(
    * @param zoneGiven whether an option says which zone its times are in
    */
   public record Seen(InputOptions options, Shape shape, Sightings sightings, boolean zoneGiven) {
-    /** The zone other than UTC that its times name, if they are of one place. */
-    public Optional<String> zone() {
-      Sightings.Sighting named = sightings.forms().get(TimeForm.ZONED);
-      if (named == null) {
+    /** The zones other than UTC that its times name. */
+    public List<String> zones() {
+      if (sightings.zones().isEmpty()) {
         return sightings.has(TimeForm.UTC)
             ? Column.find(shape.columns(), options.time().column())
                 .flatMap(ArrowZones::of)
                 .map(ZoneId::getId)
-            : Optional.empty();
+                .stream()
+                .toList()
+            : List.of();
       }
       // A log in which UTC stands beside a distant offset has its clients' clocks, not a place's.
-      int offset = ZoneId.of(named.zone()).getRules().getOffset(Instant.EPOCH).getTotalSeconds();
-      return sightings.has(TimeForm.UTC) && Math.abs(offset) > CLOCK_CHANGE_SECONDS
-          ? Optional.empty()
-          : Optional.of(named.zone());
+      return sightings.zones().stream()
+          .filter(
+              zone ->
+                  !sightings.has(TimeForm.UTC)
+                      || Math.abs(
+                              ZoneId.of(zone).getRules().getOffset(Instant.EPOCH).getTotalSeconds())
+                          <= CLOCK_CHANGE_SECONDS)
+          .toList();
     }
 
     public boolean isNaive() {
       return !zoneGiven && sightings.has(TimeForm.NAIVE);
     }
 
-    /** Timestamps count if they are the midnights of several days. */
-    public boolean hasDates() {
-      return options.time().dates() == null
-          && !sightings.has(TimeForm.CLOCK)
-          && (sightings.has(TimeForm.DATE)
-              || (sightings.has(TimeForm.MIDNIGHT) && sightings.days().size() > 1));
+    /** Whether it has dates whose moment no option has settled. */
+    boolean hasDates() {
+      InputOptions.Time time = options.time();
+      return !sightings.has(TimeForm.CLOCK)
+          && (sightings.has(TimeForm.MIDNIGHT)
+              ? sightings.days().size() >= DAYS_OF_MIDNIGHTS
+                  && (time.dates() == null || (time.dates() == Dates.END && !time.ownDates()))
+              : sightings.has(TimeForm.DATE) && time.dates() == null);
+    }
+
+    /**
+     * A midnight that {@code dates: end} has moved, although other rows show that the input has
+     * real times.
+     */
+    public Optional<Sightings.Sighting> movedMidnight() {
+      return Optional.ofNullable(sightings.forms().get(TimeForm.MIDNIGHT))
+          .filter(
+              any ->
+                  sightings.has(TimeForm.CLOCK)
+                      && options.time().dates() == Dates.END
+                      && options.time().ownDates());
     }
 
     /** Of a peer the days are not known, and each row then speaks for itself. */
@@ -82,14 +112,14 @@ public record Rivals(
     }
   }
 
-  /** The zone is one that any input of the job names. */
-  public static Rivals of(Seen leader, Seen input, @Nullable String zone) {
+  /** The zones are those that some input of the job names. */
+  public static Rivals of(Seen leader, Seen input, List<String> zones) {
     Map<String, Sightings.Sighting> standIns = standIns(leader, input);
     boolean timed = !input.sightings.forms().isEmpty();
     return new Rivals(
         input.hasDates() && leader.mayHaveTimesOfDay() ? input.options.zone() : null,
         !leader.sightings.days().isEmpty(),
-        timed && leader.isNaive() != input.isNaive() ? zone : null,
+        timed && leader.isNaive() != input.isNaive() ? zones : List.of(),
         leader.isNaive(),
         Set.copyOf(standIns.keySet()));
   }
@@ -115,7 +145,29 @@ public record Rivals(
     return all;
   }
 
+  /**
+   * A leader row's time under another zone. Moving the input's times one way is moving the leader's
+   * the other.
+   */
+  long moved(long time, LocalDays zone) {
+    long offset = zone.local(time) - time;
+    return naiveLeader ? time - offset : time + offset;
+  }
+
+  /** Whether another zone would censor other rows of the leader, as far as its days show that. */
+  public boolean censorOtherwise(Collection<DayRows> leader, LongPredicate uncensored) {
+    List<TimeSpan> kept = NeededDays.kept(leader, TimeSpan.ALL, uncensored);
+    return zones.stream()
+        .map(ZoneId::of)
+        .map(LocalDays::new)
+        .anyMatch(
+            zone ->
+                !kept.equals(
+                    NeededDays.kept(
+                        leader, TimeSpan.ALL, time -> uncensored.test(moved(time, zone)))));
+  }
+
   public boolean none() {
-    return datesIn == null && zone == null && standIns.isEmpty();
+    return datesIn == null && zones.isEmpty() && standIns.isEmpty();
   }
 }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param window of a lookup, one that holds every time
  * @param addsNone whether it takes none of its input's columns
  * @param credit null where the file names none, as is {@code dates}
+ * @param ownDates whether {@code dates} stands on the step, and not at the top of the file
  * @param count the name of a label's count of credited rows, if it has one
  */
 public record Step(
@@ -39,6 +40,7 @@ public record Step(
     TimeWindow window,
     @Nullable Credit credit,
     @Nullable Dates dates,
+    boolean ownDates,
     Observed observed,
     String mark,
     @Nullable String count,
@@ -136,6 +138,7 @@ public record Step(
         times,
         credited,
         moment,
+        ownDates && moment == Dates.END,
         known,
         mark,
         count,

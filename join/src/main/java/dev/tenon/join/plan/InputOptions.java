@@ -63,11 +63,17 @@ public record InputOptions(
    * How an input's times are taken.
    *
    * @param dates null where no option has said
+   * @param ownDates whether that option stands on this input, and so holds for its midnights too
    * @param calendar the zone by whose days its rows are counted
    */
   public record Time(
-      String column, TimeUse use, @Nullable Limits limits, @Nullable Dates dates, String calendar) {
-    public static final Time NONE = new Time(USUAL_TIME, TimeUse.IGNORED, null, null, "UTC");
+      String column,
+      TimeUse use,
+      @Nullable Limits limits,
+      @Nullable Dates dates,
+      boolean ownDates,
+      String calendar) {
+    public static final Time NONE = new Time(USUAL_TIME, TimeUse.IGNORED, null, null, false, "UTC");
 
     /** Whether a row with this time takes part in the matching. */
     public boolean uses(long micros) {

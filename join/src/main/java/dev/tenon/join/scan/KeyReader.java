@@ -22,6 +22,7 @@ import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.ColumnNames;
 import dev.tenon.records.input.RowFiles;
 import dev.tenon.records.rows.Column;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Projection;
@@ -336,7 +337,9 @@ public final class KeyReader {
     if (times.ambiguous) {
       notes.add(Note.Kind.CLOCK_CHANGE, wanted.get(timeColumn), rows, "");
     }
-    if (dayEnds != null && (times.is(TimeForm.DATE) || times.is(TimeForm.MIDNIGHT))) {
+    if (dayEnds != null
+        && (times.is(TimeForm.DATE)
+            || (times.is(TimeForm.MIDNIGHT) && options.time().ownDates()))) {
       row.micros = dayEnds.bounds(dayEnds.dayOf(row.micros)).to();
       row.nanos = KeyRow.MAX_NANOS;
     }

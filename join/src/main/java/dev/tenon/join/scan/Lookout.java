@@ -13,12 +13,14 @@ import dev.tenon.records.rows.Values;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Gathers the {@link Sightings} of the rows that one reader passes. */
 final class Lookout {
   private final List<String> notNulls;
   private final SortedMap<TimeForm, Sightings.Sighting> forms = new TreeMap<>();
   private final TreeMap<String, Sightings.Sighting> standIns = new TreeMap<>();
+  private final TreeSet<String> zones = new TreeSet<>();
   private int formsSeen;
 
   Lookout(InputSpec spec) {
@@ -27,6 +29,11 @@ final class Lookout {
 
   /** The time has just been read from the row's wanted column of this number. */
   void time(Rows rows, int number, String column, Times times) {
+    if (times.is(TimeForm.ZONED)
+        && zones.add(times.named.getId())
+        && zones.size() > Sightings.MAX_ZONES) {
+      zones.pollLast();
+    }
     if ((times.forms & ~formsSeen) == 0) {
       return;
     }
@@ -34,8 +41,7 @@ final class Lookout {
     String value = Values.text(rows.get(number));
     for (TimeForm form : TimeForm.values()) {
       if (times.is(form)) {
-        forms.putIfAbsent(
-            form, sighting(rows, column, value, form == TimeForm.ZONED ? times.named.getId() : ""));
+        forms.putIfAbsent(form, sighting(rows, column, value));
       }
     }
   }
@@ -47,7 +53,7 @@ final class Lookout {
         && !isQuotedNull(rows, written)
         && !notNulls.contains(written.toString())) {
       standIns.computeIfAbsent(
-          matched.toString(), any -> sighting(rows, column, written.toString(), ""));
+          matched.toString(), any -> sighting(rows, column, written.toString()));
       if (standIns.size() > Sightings.MAX_STAND_INS) {
         standIns.pollFirstEntry();
       }
@@ -63,16 +69,15 @@ final class Lookout {
         && written.toString().equalsIgnoreCase("null");
   }
 
-  private static Sightings.Sighting sighting(Rows rows, String column, String value, String zone) {
+  private static Sightings.Sighting sighting(Rows rows, String column, String value) {
     return new Sightings.Sighting(
         rows.file().toString(),
         rows.number(),
         column,
-        value.substring(0, Math.min(60, value.length())),
-        zone);
+        value.substring(0, Math.min(60, value.length())));
   }
 
   Sightings sightings(SortedMap<Long, DayRows> days) {
-    return new Sightings(forms, standIns, days);
+    return new Sightings(forms, standIns, zones, days);
   }
 }

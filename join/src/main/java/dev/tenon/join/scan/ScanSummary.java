@@ -145,6 +145,6 @@ public record ScanSummary(
         times,
         columns,
         notes,
-        new Sightings(sightings.forms(), sightings.standIns(), days));
+        new Sightings(sightings.forms(), sightings.standIns(), sightings.zones(), days));
   }
 }

@@ -3,7 +3,11 @@ package dev.tenon.join.scan;
 import dev.tenon.join.time.DayRows;
 import dev.tenon.records.rows.TimeForm;
 import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a scan has seen of an input's times and keys, which shows where they may have two readings.
@@ -11,24 +15,24 @@ import java.util.TreeMap;
  * @param forms the first row with each
  * @param standIns the first row with each {@link StandInKeys stand-in} that no option has settled,
  *     by the value as it is matched
+ * @param zones a few of those other than UTC that times name
  * @param days by their number
  */
 public record Sightings(
     SortedMap<TimeForm, Sighting> forms,
     SortedMap<String, Sighting> standIns,
+    SortedSet<String> zones,
     SortedMap<Long, DayRows> days) {
   public static final Sightings NONE =
-      new Sightings(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+      new Sightings(new TreeMap<>(), new TreeMap<>(), new TreeSet<>(), new TreeMap<>());
 
   /** A spreadsheet can spoil any number of keys. */
   static final int MAX_STAND_INS = 200;
 
-  /**
-   * A value as it is written, and where.
-   *
-   * @param zone that a {@link TimeForm#ZONED} time names; else empty
-   */
-  public record Sighting(String file, long row, String column, String value, String zone) {
+  static final int MAX_ZONES = 4;
+
+  /** A value as it is written, and where. */
+  public record Sighting(String file, long row, String column, String value) {
     public String where() {
       return file + ", row " + row;
     }
@@ -48,18 +52,25 @@ public record Sightings(
     while (keys.size() > MAX_STAND_INS) {
       keys.pollFirstEntry();
     }
-    return new Sightings(allForms, keys, DayRows.sum(days, more.days));
+    return new Sightings(
+        allForms,
+        keys,
+        Stream.concat(zones.stream(), more.zones.stream())
+            .sorted()
+            .distinct()
+            .limit(MAX_ZONES)
+            .collect(Collectors.toCollection(TreeSet::new)),
+        DayRows.sum(days, more.days));
   }
 
   Sightings after(long rowsBefore) {
-    return new Sightings(after(forms, rowsBefore), after(standIns, rowsBefore), days);
+    return new Sightings(after(forms, rowsBefore), after(standIns, rowsBefore), zones, days);
   }
 
   private static <K> SortedMap<K, Sighting> after(SortedMap<K, Sighting> seen, long rowsBefore) {
     SortedMap<K, Sighting> moved = new TreeMap<>(seen);
     moved.replaceAll(
-        (key, one) ->
-            new Sighting(one.file, one.row + rowsBefore, one.column, one.value, one.zone));
+        (key, one) -> new Sighting(one.file, one.row + rowsBefore, one.column, one.value));
     return moved;
   }
 }

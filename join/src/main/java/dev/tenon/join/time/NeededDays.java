@@ -29,7 +29,7 @@ public record NeededDays(TimeWindow window, ZoneId zone, int daysBack) {
     LocalDays days = new LocalDays(zone);
     NavigableSet<Long> needed = new TreeSet<>();
     for (TimeSpan rows : leaders) {
-      if (rows.to() < Times.NEVER && rows.from() > -Times.NEVER) {
+      if (Times.isOrdinary(rows.from())) {
         long end = window.end(rows.from());
         long start =
             Math.max(window.start(rows.from()), new Span(0, daysBack, 0).before(end, zone));

@@ -17,7 +17,7 @@ public enum TimeForm {
   ZONED,
   /** It has no time of day. */
   DATE,
-  /** A timestamp at midnight with no zone, which is how pandas stores a date. */
+  /** A time of midnight with no zone, which is how pandas and some databases write a date. */
   MIDNIGHT,
   /** Any time that is neither of those two. */
   CLOCK;

@@ -40,6 +40,9 @@ public final class Times {
   /** The start of the year 9000. A later time stands for "never". */
   public static final long NEVER = 221_845_392_000L * MICROS_PER_SECOND;
 
+  /** The start of the year 2. An earlier time stands for "always". */
+  private static final long ALWAYS = -62_104_060_800L * MICROS_PER_SECOND;
+
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long SECONDS_PER_DAY = 86_400;
   private static final Pattern FRACTIONAL = Pattern.compile("-?[0-9]{1,18}\\.[0-9]{0,18}");
@@ -181,12 +184,22 @@ public final class Times {
     }
     boolean midnight = !utc && nanoOfSecond == 0 && seconds % SECONDS_PER_DAY == 0;
     forms =
-        isFar(seconds)
+        isSentinel()
             ? 0
             : (utc ? TimeForm.UTC : TimeForm.NAIVE).bit()
                 | (midnight ? TimeForm.MIDNIGHT : TimeForm.CLOCK).bit();
     stamp = Math.floorDiv(micros, MICROS_PER_SECOND);
     return true;
+  }
+
+  /** "Never" and "always" say nothing of how the other times of a column are written. */
+  private boolean isSentinel() {
+    return !isOrdinary(micros);
+  }
+
+  /** Whether a time is neither "never" nor "always". */
+  public static boolean isOrdinary(long micros) {
+    return micros > ALWAYS && micros < NEVER;
   }
 
   private static boolean isFar(long seconds) {
@@ -250,12 +263,13 @@ public final class Times {
   private boolean fromNumber(long value, long moreNanos) {
     stamp = value;
     if (unit == null
-        && value >= 1900_00_00
-        && value < 2200_00_00
+        && ((value >= 1900_00_00 && value < 2200_00_00) || value == 9999_12_31)
         && fromCalendarDigits(value, 0, 0, true)) {
       return true;
     }
-    if (unit == null && value >= 1900_00_00_000000L && value < 2200_00_00_000000L) {
+    if (unit == null
+        && ((value >= 1900_00_00_000000L && value < 2200_00_00_000000L)
+            || value / 1_000_000 == 9999_12_31)) {
       // By its size the fraction was taken as a millisecond's, but it is a second's.
       return fromCalendarDigits(
           value / 1_000_000, (int) (value % 1_000_000), (int) (moreNanos * 1000), false);
@@ -268,7 +282,7 @@ public final class Times {
     set(
         Math.floorDiv(value, perSecond),
         Math.floorMod(value, perSecond) * counted.nanos + moreNanos);
-    forms = TimeForm.CLOCK.bit();
+    forms = isSentinel() ? 0 : TimeForm.CLOCK.bit();
     // Zero is the same time in every unit.
     if (unit == null && value != 0) {
       forms |= (NumberUnit.isDayNumber(value) ? TimeForm.DAY_NUMBER : counted.form).bit();
@@ -355,6 +369,11 @@ public final class Times {
         own == null
             ? TimeForm.NAIVE
             : own.normalized().equals(ZoneOffset.UTC) ? TimeForm.UTC : TimeForm.ZONED;
-    forms = place.bit() | (isDate ? TimeForm.DATE : TimeForm.CLOCK).bit();
+    boolean midnight = own == null && time.toLocalTime().equals(LocalTime.MIDNIGHT);
+    forms =
+        isSentinel()
+            ? 0
+            : place.bit()
+                | (isDate ? TimeForm.DATE : midnight ? TimeForm.MIDNIGHT : TimeForm.CLOCK).bit();
   }
 }

@@ -25,6 +25,8 @@ import dev.tenon.join.time.NeededDays;
 import dev.tenon.join.time.TimeWindow;
 import dev.tenon.records.rows.Span;
 import dev.tenon.records.rows.Times;
+import dev.tenon.records.storage.InputFile;
+import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -34,8 +36,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Holds a join of finished files to the rules for labels and times, before it writes a row. */
@@ -97,11 +101,41 @@ public final class JoinChecks {
    */
   public void afterScans(Role role, long now) throws IOException {
     if (plan.party() == null) {
+      refuseOwnLabels();
       findEnd(role, now);
     } else {
       TwoReadings doubts = new TwoReadings();
       numbers().forEach(doubts::add);
       doubts.refuseAny();
+    }
+  }
+
+  /** Sides that choose their rows by different conditions are taken to have none in common. */
+  private void refuseOwnLabels() {
+    InputOptions leading = plan.options(Side.LEADER);
+    InputOptions following = plan.options(Side.FOLLOWER);
+    String where = leading.spec().where();
+    if (!plan.labels()
+        || !leading.keys().equals(following.keys())
+        || !leading.time().column().equals(following.time().column())
+        || (where != null
+            && following.spec().where() != null
+            && !where.equals(following.spec().where()))) {
+      return;
+    }
+    Set<Path> files =
+        run.manifest().leader().stream()
+            .map(InputFile::toPath)
+            .map(Storage::real)
+            .collect(Collectors.toSet());
+    for (InputFile file : run.manifest().follower()) {
+      if (files.contains(Storage.real(file.toPath()))) {
+        throw badInput(
+            "%s is on both sides, so its rows would label themselves. Part them with --where and"
+                + " --follower-where, or take a label of 'tenon build', which leaves a row's own"
+                + " out.",
+            file.path());
+      }
     }
   }
 
@@ -172,10 +206,16 @@ public final class JoinChecks {
     }
     Doubt.firsts(List.copyOf(found.keySet()))
         .forEach(doubt -> doubts.add(requireNonNull(found.get(doubt))));
-    if (plan.bounds() != null
-        && found.keySet().stream().noneMatch(doubt -> doubt.kind() == Doubt.Kind.ZONE)) {
+    JoinPlan ending = plan.ending(run.end(null));
+    if (found.keySet().stream().noneMatch(doubt -> doubt.kind() == Doubt.Kind.ZONE)
+        && (plan.bounds() != null
+            || rivals()
+                .censorOtherwise(
+                    leader.sightings().days().values(),
+                    time -> plan.observed().stated() || ending.observes(time)))) {
       readings(plan).zones().ifPresent(doubts::add);
     }
+    readings(plan).midnights().ifPresent(doubts::add);
     List<List<String>> keys = plan.options(Side.LEADER).keys();
     for (int key = 0; key < keys.size(); key++) {
       for (int part = 0; part < keys.get(key).size(); part++) {
@@ -241,8 +281,7 @@ public final class JoinChecks {
                     true)
             : new TreeSet<>();
     if (!missing.isEmpty()) {
-      throw badInput(
-          "%s", WholeLog.lacks("The follower", missing, flags, WholeLog.dates(missing, ",")));
+      throw badInput("%s", WholeLog.lacks("The follower", missing, plan.observed(), flags));
     }
   }
 }

@@ -45,8 +45,8 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
             leader,
             follower,
             plan.party() == null && plan.rule().timed()
-                ? follower.zone().or(leader::zone).orElse(null)
-                : null);
+                ? (follower.zones().isEmpty() ? leader : follower).zones()
+                : List.of());
   }
 
   /** Among the leader rows whose index lies in [from, until). */
@@ -92,7 +92,12 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
    */
   Optional<String> zones() {
     Rivals rivals = rivals();
-    return Optional.ofNullable(rivals.zone())
-        .map(zone -> TwoReadings.ofZones(rivals.naiveLeader() ? leader : follower, zone, FLAGS));
+    return Optional.of(rivals.zones())
+        .filter(zones -> !zones.isEmpty())
+        .map(zones -> TwoReadings.ofZones(rivals.naiveLeader() ? leader : follower, zones, FLAGS));
+  }
+
+  Optional<String> midnights() {
+    return TwoReadings.ofMidnights(follower, FLAGS);
   }
 }

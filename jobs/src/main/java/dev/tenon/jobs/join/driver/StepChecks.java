@@ -72,6 +72,7 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
     TwoReadings doubts = new TwoReadings();
     // The zone decides the watermarks too.
     readings.zones().ifPresent(doubts::add);
+    readings.midnights().ifPresent(doubts::add);
     List<Doubt> found = readings.search(attempt, leaders, followers, from, until);
     if (!found.isEmpty()) {
       try (RowStore leaderRows = driver.leaders().rows(read.leader());

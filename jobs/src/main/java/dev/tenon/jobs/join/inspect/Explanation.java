@@ -10,6 +10,7 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.block.Output;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -82,7 +83,8 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
                                                     KeySteps.ofColumn(options.keyAs(), key.get(at)))
                                                 .apply(parts.get(at)))
                                     .toList()));
-    return Stream.concat(rewritten.filter(key -> !key.contains("")), Stream.of(parts))
+    return Stream.concat(
+            rewritten.filter(key -> !key.contains("")), Stream.of(parts, KeyValues.typed(parts)))
         .distinct()
         .toList();
   }

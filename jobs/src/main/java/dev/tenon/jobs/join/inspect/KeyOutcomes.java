@@ -5,6 +5,7 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.time.TimeWindow;
 import dev.tenon.join.write.FollowerMarks;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Times;
@@ -194,7 +195,14 @@ final class KeyOutcomes {
   }
 
   private long outside(Row leader, Row follower) {
-    return rule.outside(leader.micros(), follower.micros());
+    long micros = rule.outside(leader.micros(), follower.micros());
+    // A miss by nanoseconds is rounded up.
+    return micros == 0
+            && rule.timed()
+            && !TimeWindow.of(rule)
+                .holds(leader.micros(), leader.nanos(), follower.micros(), follower.nanos())
+        ? 1
+        : micros;
   }
 
   private static String listed(List<String> all) {

@@ -431,6 +431,7 @@ public final class Plans {
         limits == null ? use : InputOptions.TimeUse.REQUIRED,
         limits,
         side == Side.FOLLOWER ? options(spec).dates() : null,
+        true,
         zone(spec));
   }
 

@@ -1,9 +1,8 @@
-package dev.tenon.join.scan;
+package dev.tenon.records.rows;
 
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.rows.Numeral;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -18,7 +17,7 @@ public final class KeyValues {
       Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ]00:00(:00(\\.0+)?)?(Z|\\+00(:00)?)?");
 
   private static final int DATE_LENGTH = 10;
-  static final int UUID_LENGTH = 36;
+  public static final int UUID_LENGTH = 36;
 
   /** Beyond these, neighbouring integers share a float, so the key that was meant is lost. */
   private static final long EXACT_DOUBLE = 1L << 53;
@@ -48,6 +47,23 @@ public final class KeyValues {
     return value.array[value.offset + 13] == ':' && MIDNIGHT.matcher(value.toString()).matches()
         ? start(value, DATE_LENGTH)
         : value;
+  }
+
+  /**
+   * The same for one of the {@link Values}, or null if it cannot be a key. The bytes are room for
+   * it.
+   */
+  public @Nullable Slice of(@Nullable Object value, Bytes into) {
+    Slice plain = Values.key(value, into);
+    return plain == null ? ofFloat(value) : of(plain);
+  }
+
+  /** The key that a user may mean by values as {@code cat} shows them. */
+  public static List<String> typed(List<String> parts) {
+    KeyValues values = new KeyValues(InputSpec.USUAL.with("notNulls", List.of(ZEROS)));
+    return parts.stream()
+        .map(part -> values.of(Bytes.of(part.replaceFirst("^(-?[0-9]+)\\.0+$", "$1"))).toString())
+        .toList();
   }
 
   private Slice start(Slice value, int length) {

@@ -164,8 +164,16 @@ class TrainTest {
     Path log =
         write(
             dir.resolve("days.csv"),
-            "example_id,event_time,x,y\na,31012024,1,0\nb,30012024,2,1\nc,29012024,1,1\n"
-                + "d,01022024,2,0\ne,01022024,1,1\nf,01022024,1,1\ng,28012024,1,0\n");
+            """
+            example_id,event_time,x,y
+            a,31012024,1,0
+            b,30012024,2,1
+            c,29012024,1,1
+            d,01022024,2,0
+            e,01022024,1,1
+            f,01022024,1,1
+            g,28012024,1,0
+            """);
     List<Object> byTime = List.of("holdout", 0.45, "holdoutBy", "TIME", "timeFormat", "ddMMyyyy");
     assertThat(report(train(log, "model", "label", "y", byTime)).holdout().rows()).isEqualTo(3);
   }

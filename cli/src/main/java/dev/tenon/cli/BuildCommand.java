@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.build.BuildReport;
 import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.jobs.build.DryRun;
 import dev.tenon.join.build.Places;
 import dev.tenon.records.storage.Storage;
@@ -134,6 +135,19 @@ final class BuildCommand extends Subcommand {
 
   @Mixin private JobOptions job = new JobOptions();
 
+  /** The job checks them too, but a spec with a very long one is refused before any job sees it. */
+  private static void refuseLongConditions(JsonNode node, String path, Places places) {
+    if (node.path("where").isTextual()) {
+      places.at(path, () -> InputSpec.USUAL.with("where", node.get("where").asText()));
+    }
+    String parent = path.isEmpty() ? "" : path + "/";
+    node.properties()
+        .forEach(field -> refuseLongConditions(field.getValue(), parent + field.getKey(), places));
+    for (int at = 0; node.isArray() && at < node.size(); at++) {
+      refuseLongConditions(node.get(at), parent + at, places);
+    }
+  }
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (!(YamlFile.readAsTyped(file) instanceof ObjectNode given)) {
@@ -164,7 +178,9 @@ final class BuildCommand extends Subcommand {
               Stream.of(own).filter(JsonNode::isTextual).map(JsonNode::asText), require.stream())
           .forEach(conditions::add);
     }
-    BuildSpec spec = new BuildSpec(Json.of(all)).with("places", new Places(file.toString(), lines));
+    Places places = new Places(file.toString(), lines);
+    refuseLongConditions(all, "", places);
+    BuildSpec spec = new BuildSpec(Json.of(all)).with("places", places);
     if (printSpec) {
       return print(spec.fields(), spec.fields()::toString);
     }

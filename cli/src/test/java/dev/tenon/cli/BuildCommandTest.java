@@ -187,4 +187,13 @@ class BuildCommandTest {
     assertThat(train("chained", "--features", "user").path("warnings").toString())
         .contains("'user' is nearly an id");
   }
+
+  @Test
+  void aListThatIsTooLongIsRefusedByItsLineWithAWayOut() throws IOException {
+    String where = "id in (" + "12345, ".repeat(50_000) + "1)";
+    String steps = "add:\n  - lookup:\n      input: f.csv\n      key: id\n      where: ";
+    Path file = dir.resolve("long.yaml");
+    Files.writeString(file, "leader: {input: l.csv}\n" + steps + where + "\nout: out\n");
+    Cli.tenon("build", file).refused("long.yaml, line 6", "--exclude-keys");
+  }
 }

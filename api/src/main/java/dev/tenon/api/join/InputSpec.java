@@ -103,7 +103,8 @@ public record InputSpec(
         .need(
             "where",
             where == null || (!where.isBlank() && where.length() <= 20_000),
-            "--where takes a condition of up to 20,000 characters.")
+            "--where takes a condition of up to 20,000 characters. Put a long list of values in a"
+                + " file: --exclude-keys leaves its rows out, and a join with it keeps them.")
         .need("select", areNames(select), "--select takes the names of columns, each once.")
         .need("drop", areNames(drop), "--drop takes the names of columns, each once.")
         .need(

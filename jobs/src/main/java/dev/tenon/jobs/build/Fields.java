@@ -134,19 +134,7 @@ final class Fields {
     return has(name) ? value.asLong() : otherwise;
   }
 
-  /** In microseconds. */
-  long span(String name, long otherwise) {
-    return parsed(
-        name,
-        otherwise,
-        text -> {
-          long millis = Quantities.millis(text);
-          if (millis > Duration.ofDays(36_500).toMillis()) {
-            throw badInput("A span of time lies between 0 and 36500d.");
-          }
-          return millis * 1000;
-        });
-  }
+  
 
   <T extends Enum<T>> T choice(String name, T otherwise, List<T> choices) {
     return parsed(

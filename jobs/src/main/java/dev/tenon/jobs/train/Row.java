@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.spi.Context;
 import dev.tenon.records.input.RowFiles;
+import dev.tenon.records.rows.DecimalMark;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Numeral;
@@ -42,6 +43,9 @@ final class Row {
 
   private final Map<String, String> spellings = new HashMap<>();
   Map<String, @Nullable Object> fields = Map.of();
+
+  /** A key such as 1.234 must not be read as a number. */
+  private Map<String, @Nullable Object> written = Map.of();
 
   interface Visitor {
     void visit(Row row) throws IOException;
@@ -85,7 +89,8 @@ final class Row {
           if (rows.flaw() != null) {
             throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
           }
-          row.fields = flat(Projection.fields(rows, reading.spec()));
+          row.written = flat(Projection.fields(rows, reading.spec()));
+          row.fields = withPoints(row.written, DecimalMark.of(reading.spec(), rows));
           if (!row.headed && rows.number() <= SPELLED_ROWS) {
             needed.forEach(row::checkSpelling);
           }
@@ -99,6 +104,19 @@ final class Row {
     }
     context.progress(1, count);
     return notes.list();
+  }
+
+  /** With each number that is text in its plain form, where {@code --decimal} is given. */
+  private static Map<String, @Nullable Object> withPoints(
+      Map<String, @Nullable Object> fields, DecimalMark mark) {
+    if (mark.stated() == null) {
+      return fields;
+    }
+    Map<String, @Nullable Object> plain = new LinkedHashMap<>(fields);
+    plain.replaceAll(
+        (name, value) ->
+            value instanceof String text && mark.plain(text) != null ? mark.plain(text) : value);
+    return plain;
   }
 
   /** With each field of a struct as a column {@code a.b}. */
@@ -165,8 +183,9 @@ final class Row {
 
   /** A key as it stands, even where it reads like a blank. */
   String text(String column) {
-    Object value = get(column);
-    return Values.text(value != null ? value : fields.get(spellings.getOrDefault(column, column)))
+    return Values.text(
+            written.get(
+                headed ? requireNonNull(rows.format()).spelling(rows.names(), column) : column))
         .strip();
   }
 

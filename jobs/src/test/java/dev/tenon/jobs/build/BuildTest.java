@@ -90,7 +90,7 @@ i3,2024-03-02T10:00:00Z,
             builds.refused(
                 again + "{'lookup': {'input': 'twice.csv', 'key': 'user', 'select': 'v'}}]"))
         .contains("twice.csv, row 4 repeats the key 'ann'", "duplicates: first or last");
-    assertThat(builds.refused(again + sum + "}}]")).contains("'s' needs numbers, and 'v' is text");
+    assertThat(builds.refused(again + sum + "}}]")).contains("twice.csv, row 3 has 'x' in 'v'");
     assertThat(builds.refused(again + sum + ", 'null': 'x'}}]"))
         .contains("For the key 'ann', 's' is too large for int64");
     assertThat(builds.refused(again + CLICKS + "], 'negative-rate': 1e-9, 'require': 'rows > 1'"))
@@ -206,7 +206,7 @@ i3,2024-03-02T10:00:00Z,,0,,
 
     assertThat(builds.rows().stream().map(row -> row.substring(row.indexOf("'joined"))).distinct())
         .containsExactlyInAnyOrder(
-            "'joined':1,'dwell':'7','kind':'long','bought':1,'weight':1.0}",
+            "'joined':1,'dwell':7,'kind':'long','bought':1,'weight':1.0}",
             "'joined':0,'dwell':null,'kind':null,'bought':0,'weight':8.0}");
     assertThat(
             second.columns().stream()

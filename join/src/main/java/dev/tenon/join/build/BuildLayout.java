@@ -74,7 +74,21 @@ public final class BuildLayout {
   public @Nullable Survey survey(int input) {
     return format(input).isColumnar() && target.isColumnar()
         ? null
-        : new Survey(format(input), reading(input), true);
+        : new Survey(format(input), reading(input), true).needingNumbers(calculated(input));
+  }
+
+  /** The columns that a history sums or compares, but for its time, which may be text. */
+  private List<String> calculated(int input) {
+    return input == 0
+        ? List.of()
+        : plan.steps().get(input - 1).measures().stream()
+            .filter(
+                measure ->
+                    measure.statistic() != Step.Statistic.COUNT
+                        && measure.statistic() != Step.Statistic.LAST)
+            .flatMap(measure -> Stream.ofNullable(measure.source()))
+            .filter(source -> !source.equalsIgnoreCase(plan.table(input).time()))
+            .toList();
   }
 
   public Scanner scanner(Storage storage, int input, Scanner.Rest rest, long memory) {
@@ -100,9 +114,22 @@ public final class BuildLayout {
                         shapes.get(input),
                         reading(input),
                         scans.get(input),
-                        keyColumns(input),
+                        keyColumns(input).stream()
+                            .filter(key -> !holdsIntegers(key, scans.get(input)))
+                            .toList(),
                         List.of()))
             .toList());
+  }
+
+  /** An integer equals its text as a key, so only keys such as 007 or 1.10 must stay text. */
+  private static boolean holdsIntegers(String column, List<ScanSummary> scans) {
+    return scans.stream()
+        .flatMap(scan -> scan.columns().stream())
+        .filter(seen -> seen.name().equalsIgnoreCase(column) && seen.type() != Column.Type.NONE)
+        .map(Column::type)
+        .distinct()
+        .toList()
+        .equals(List.of(Column.Type.INT64));
   }
 
   List<String> spelled(int input, Stream<String> names) {
@@ -156,6 +183,10 @@ public final class BuildLayout {
 
   /** The columns that are taken from an input's rows. */
   public Projection taken(int input) {
+    return wanted(input).fittedTo(target);
+  }
+
+  private Projection wanted(int input) {
     Projection chosen = chosen(input);
     if (input == 0) {
       FolderColumns folders = shapes.get(0).folders();
@@ -351,8 +382,9 @@ public final class BuildLayout {
 
   /** Returns the warnings about values that the output cannot hold, or throws the refusal. */
   public List<String> judge(int input, List<Note> notes) {
-    return conversions(input)
-        .flatMap(conversion -> conversion.judge(notes).stream())
+    return Stream.concat(
+            Conversion.leftOut(target, plan.name(input), wanted(input)),
+            conversions(input).flatMap(conversion -> conversion.judge(notes).stream()))
         .distinct()
         .toList();
   }

@@ -371,7 +371,7 @@ public final class KeyReader {
         ? noValue(rows, "time", options.time().column())
         : String.format(
             "has the time '%.60s', which is ambiguous or in no known form (describe it with"
-                + " --time-format, such as dd/MM/yyyy)",
+                + " --time-format, such as dd/MM/yyyy or excel)",
             time == null ? "a float or a list" : time);
   }
 

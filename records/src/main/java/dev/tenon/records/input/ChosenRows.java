@@ -93,7 +93,7 @@ final class ChosenRows implements Rows {
     for (Choice.Excluded list : choice.excluded) {
       if (!list.forms().take(this, list.from())) {
         flaw =
-            "has a float or a list in "
+            "has a fraction or a list in "
                 + list.keys().columns
                 + ", which --exclude-keys cannot compare";
       } else if (list.keys().contains(list.forms())) {

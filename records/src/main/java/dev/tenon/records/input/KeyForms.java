@@ -1,5 +1,7 @@
 package dev.tenon.records.input;
 
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Exclusions;
@@ -21,6 +23,9 @@ final class KeyForms {
 
   private final List<Slice> keys = new ArrayList<>();
 
+ /** A list may name a UUID of zeros like any other value. */
+ private final KeyValues values = new KeyValues(InputSpec.USUAL.with("notNulls", List.of(KeyValues.ZEROS)));
+
   KeyForms(List<String> columns, @Nullable Exclusions exclusions) {
     int choices = 1;
     for (String column : columns) {
@@ -40,7 +45,7 @@ final class KeyForms {
       Bytes key = buffers.get(choice).clear();
       boolean whole = true;
       for (int column = 0, rest = choice; column < rewrites.size(); column++) {
-        Slice written = rows.value(first + column);
+        Slice plain = rows.value(first + column); Slice written = plain == null ? values.ofFloat(rows.get(first + column)) : values.of(plain);
         if (written == null) {
           return false;
         }

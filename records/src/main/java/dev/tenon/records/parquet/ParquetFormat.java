@@ -75,13 +75,6 @@ public final class ParquetFormat implements RowFormat {
   }
 
   @Override
-  public @Nullable String refusal(Column column) {
-    return column.contains(field -> field.type() == Column.Type.STRUCT && field.fields().isEmpty())
-        ? "Parquet has no struct without fields"
-        : null;
-  }
-
-  @Override
   public @Nullable Loss loss(Note.Kind kind, Column column) {
     return (kind == Note.Kind.BEYOND_DOUBLE || kind == Note.Kind.RUINED_AS_DOUBLE)
             && column.contains(field -> field.type() == Column.Type.DOUBLE)

@@ -197,8 +197,7 @@ public final class Cast {
   }
 
   private @Nullable Instant instant(Object value) {
-    return times.read(value) && !times.cut
-        ? Instant.EPOCH.plus(times.micros, ChronoUnit.MICROS)
+    return times.read(value) && times.nanos == 0 ? Times.instant(times.micros)
         : null;
   }
 

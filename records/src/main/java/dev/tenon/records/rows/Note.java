@@ -1,5 +1,6 @@
 package dev.tenon.records.rows;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -23,11 +24,8 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     UNREADABLE_KEY,
     /** A local time that a clock change repeats or skips. */
     CLOCK_CHANGE,
-    /** A time with digits below the microsecond. */
-    FINE_TIME,
-    /** With {@link #EPOCH_DIGITS}, how a time of digits alone was read. Only the first is noted. */
-    CALENDAR_DIGITS,
-    EPOCH_DIGITS,
+    /** Only the checkpoints of a694828 have these notes on how a time was written. */
+ @JsonAlias({"FINE_TIME", "CALENDAR_DIGITS", "EPOCH_DIGITS"}) TIME_FORM,
     /** The input has a column with the mark's name. Only the first is noted. */
     OWN_MARK,
     /** And there it is not 1. */
@@ -88,12 +86,7 @@ public record Note(Kind kind, String column, long count, String file, long row, 
                   + "' that a clock change repeats or skips, and are read with the offset from"
                   + " before the change"
                   + first;
-          case FINE_TIME ->
-              rows
-                  + " have a time in '"
-                  + column
-                  + "' with nanoseconds, and are matched by their microsecond"
-                  + first;
+          
           case UNSEEN_CATEGORY ->
               rows
                   + " have a value in '"

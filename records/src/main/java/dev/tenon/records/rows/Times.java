@@ -65,8 +65,7 @@ public final class Times {
   /** The nanoseconds that it has beyond {@link #micros}. */
   public int nanos;
 
-  /** Whether there are any. */
-  public boolean cut;
+  
 
   /** Whether a clock change repeats or skips the last time. */
   public boolean ambiguous;
@@ -211,7 +210,7 @@ public final class Times {
     micros =
         far ? Long.signum(seconds) * INFINITY : seconds * MICROS_PER_SECOND + nanoOfSecond / 1000;
     nanos = far ? 0 : (int) (nanoOfSecond % 1000);
-    cut = nanos != 0;
+    
   }
 
   private void begin() {

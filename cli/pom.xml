@@ -41,7 +41,7 @@
     <dependency>
       <groupId>org.yaml</groupId>
       <artifactId>snakeyaml</artifactId>
-      <version></version>
+      <version>2.5</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

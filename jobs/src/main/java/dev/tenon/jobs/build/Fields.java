@@ -7,8 +7,6 @@ import com.fasterxml.jackson.databind.node.NullNode;
 import dev.tenon.api.TenonException;
 import dev.tenon.join.build.Places;
 import dev.tenon.records.input.ColumnNames;
-import dev.tenon.records.rows.Quantities;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -133,8 +131,6 @@ final class Fields {
     }
     return has(name) ? value.asLong() : otherwise;
   }
-
-  
 
   <T extends Enum<T>> T choice(String name, T otherwise, List<T> choices) {
     return parsed(

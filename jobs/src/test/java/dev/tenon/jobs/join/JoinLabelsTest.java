@@ -1,6 +1,5 @@
 package dev.tenon.jobs.join;
 
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.ErrorCode;
@@ -16,6 +15,7 @@ import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -83,13 +83,16 @@ class JoinLabelsTest {
         .isOne();
   }
 
-  @Test void aListOfKeysNamesAKeyHoweverItIsWritten() throws IOException {
- String side = "{\"id\": 7.0}\n{\"id\": 8.0}\n{\"id\": \"2024-03-01T00:00:00\"}\n";
- Path gone = Logs.write(dir.resolve("gone.csv"), "id\n7\n2024-03-01\n");
- JoinReport report = joins.ok(side, side, Map.of("excludeKeys", gone.toString()));
- assertThat(List.of(report.pairs(), report.leader().filtered())).containsExactly(1L, 2L); }
+  @Test
+  void aListOfKeysNamesAKeyHoweverItIsWritten() throws IOException {
+    String side = "{\"id\": 7.0}\n{\"id\": 8.0}\n{\"id\": \"2024-03-01T00:00:00\"}\n";
+    Path gone = Logs.write(dir.resolve("gone.csv"), "id\n7\n2024-03-01\n");
+    JoinReport report = joins.ok(side, side, Map.of("excludeKeys", gone.toString()));
+    assertThat(List.of(report.pairs(), report.leader().filtered())).containsExactly(1L, 2L);
+  }
 
- @Test void negativesNeedEveryDayOfASteadyLog() throws IOException {
+  @Test
+  void negativesNeedEveryDayOfASteadyLog() throws IOException {
     String leader = log("a,2024-03-05 10:00");
     String follower =
         log(

@@ -52,7 +52,8 @@ public final class ExcludedKeys {
                 "%s %s; mend the list of --exclude-keys.",
                 rows.where(),
                 requireNonNullElse(
-                    rows.flaw(), "lacks one of " + columns + ", or has a fraction or a list there"));
+                    rows.flaw(),
+                    "lacks one of " + columns + ", or has a fraction or a list there"));
           }
           for (Slice key : forms.keys()) {
             bytes += key.length + BYTES_PER_KEY;

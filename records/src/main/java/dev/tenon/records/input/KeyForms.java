@@ -1,10 +1,10 @@
 package dev.tenon.records.input;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.rows.Exclusions;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.rows.Rows;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,8 +23,9 @@ final class KeyForms {
 
   private final List<Slice> keys = new ArrayList<>();
 
- /** A list may name a UUID of zeros like any other value. */
- private final KeyValues values = new KeyValues(InputSpec.USUAL.with("notNulls", List.of(KeyValues.ZEROS)));
+  /** A list may name a UUID of zeros like any other value. */
+  private final KeyValues values =
+      new KeyValues(InputSpec.USUAL.with("notNulls", List.of(KeyValues.ZEROS)));
 
   KeyForms(List<String> columns, @Nullable Exclusions exclusions) {
     int choices = 1;
@@ -45,7 +46,8 @@ final class KeyForms {
       Bytes key = buffers.get(choice).clear();
       boolean whole = true;
       for (int column = 0, rest = choice; column < rewrites.size(); column++) {
-        Slice plain = rows.value(first + column); Slice written = plain == null ? values.ofFloat(rows.get(first + column)) : values.of(plain);
+        Slice plain = rows.value(first + column);
+        Slice written = plain == null ? values.ofFloat(rows.get(first + column)) : values.of(plain);
         if (written == null) {
           return false;
         }

@@ -16,7 +16,6 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
-import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -197,8 +196,7 @@ public final class Cast {
   }
 
   private @Nullable Instant instant(Object value) {
-    return times.read(value) && times.nanos == 0 ? Times.instant(times.micros)
-        : null;
+    return times.read(value) && times.nanos == 0 ? Times.instant(times.micros) : null;
   }
 
   private @Nullable LocalDateTime local(Object value) {

@@ -25,7 +25,8 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     /** A local time that a clock change repeats or skips. */
     CLOCK_CHANGE,
     /** Only the checkpoints of a694828 have these notes on how a time was written. */
- @JsonAlias({"FINE_TIME", "CALENDAR_DIGITS", "EPOCH_DIGITS"}) TIME_FORM,
+    @JsonAlias({"FINE_TIME", "CALENDAR_DIGITS", "EPOCH_DIGITS"})
+    TIME_FORM,
     /** The input has a column with the mark's name. Only the first is noted. */
     OWN_MARK,
     /** And there it is not 1. */
@@ -86,7 +87,7 @@ public record Note(Kind kind, String column, long count, String file, long row, 
                   + "' that a clock change repeats or skips, and are read with the offset from"
                   + " before the change"
                   + first;
-          
+
           case UNSEEN_CATEGORY ->
               rows
                   + " have a value in '"

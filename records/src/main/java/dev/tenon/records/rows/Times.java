@@ -65,8 +65,6 @@ public final class Times {
   /** The nanoseconds that it has beyond {@link #micros}. */
   public int nanos;
 
-  
-
   /** Whether a clock change repeats or skips the last time. */
   public boolean ambiguous;
 
@@ -210,7 +208,6 @@ public final class Times {
     micros =
         far ? Long.signum(seconds) * INFINITY : seconds * MICROS_PER_SECOND + nanoOfSecond / 1000;
     nanos = far ? 0 : (int) (nanoOfSecond % 1000);
-    
   }
 
   private void begin() {

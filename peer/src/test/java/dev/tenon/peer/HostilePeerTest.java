@@ -28,7 +28,7 @@ class HostilePeerTest {
 
   private ScriptedPeer against(Side role, Map<String, ?> options) throws IOException {
     Logs.writeLog(dir.resolve("in/partition_0000/a.csv"), 10, 1);
-    Logs.writeLog(dir.resolve("in/partition_0001/a.csv"), 10, 1);
+    Logs.writeLog(dir.resolve("in/partition_0001/a.csv"), 10, 100);
     return new ScriptedPeer(role, dir.resolve("in"), dir.resolve("out"), options);
   }
 

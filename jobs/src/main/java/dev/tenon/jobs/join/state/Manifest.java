@@ -134,7 +134,7 @@ public record Manifest(
                     !layout.shape(side).excluded().equals(other.layout.shape(side).excluded()))) {
       return "other input files, or files that have changed since";
     }
-    return Plans.difference(
+    return Differences.first(
             options,
             other.spec,
             layout.outFormats(plan()).stream().anyMatch(RowFormat::isColumnar),

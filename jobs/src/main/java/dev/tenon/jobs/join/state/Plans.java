@@ -3,7 +3,6 @@ package dev.tenon.jobs.join.state;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.InputSpec;
@@ -29,37 +28,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Translates the public {@link JoinSpec} into the plan that the engine works with. */
 public final class Plans {
-
-  /** Options that change no byte of the output. */
-  private static final Set<String> HARMLESS =
-      Set.of(
-          "leader",
-          "follower",
-          "out",
-          "memory",
-          "overwrite",
-          "peerWorkers",
-          "maxKeyPairs",
-          "require",
-          "private",
-          "minOverlap",
-          "maxPeerKeys",
-          "peerTimeout",
-          "peerAuthority",
-          "peerXHost");
-
-  /** Their defaults depend on the format, so they are compared by what they come to. */
-  private static final List<String> BLOCK_OPTIONS = List.of("blockRows", "compression");
 
   /**
    * Every task asks for its job's plan several times, and reading a spec costs more than a small
@@ -85,24 +58,24 @@ public final class Plans {
     return requireNonNullElse(options(spec).mark(), Composer.JOINED);
   }
 
-  private static boolean grows(JoinSpec spec) {
+  static boolean grows(JoinSpec spec) {
     return Stream.of(spec.leader(), spec.follower())
         .anyMatch(side -> side.startsWith(JoinSpec.SOURCE));
   }
 
-  private static String zone(JoinSpec spec) {
+  static String zone(JoinSpec spec) {
     return requireNonNullElse(spec.zone(), "UTC");
   }
 
-  private static Compression compression(JoinSpec spec) {
+  static Compression compression(JoinSpec spec) {
     return requireNonNullElse(spec.compression(), Compression.NONE);
   }
 
-  private static int blockRows(JoinSpec spec) {
+  static int blockRows(JoinSpec spec) {
     return requireNonNullElse(spec.blockRows(), DEFAULT_BLOCK_ROWS);
   }
 
-  private static OutputPlan.Columnar columnar(JoinSpec spec, ParquetOverrides parquet) {
+  static OutputPlan.Columnar columnar(JoinSpec spec, ParquetOverrides parquet) {
     return parquet.over(
         new OutputPlan.Columnar(
             requireNonNullElse(spec.compression(), Compression.SNAPPY),
@@ -261,76 +234,6 @@ public final class Plans {
   public static Output output(JoinPlan plan) {
     Side party = plan.party();
     return new Output(plan.output().folder(), party == null ? null : party.word());
-  }
-
-  /**
-   * The flag of the first option by which a later run would give another output than an earlier
-   * one, if there is one. Both specs are manifests'. A run that has stopped may gain the options
-   * that settle two readings.
-   */
-  static Optional<String> difference(Json earlier, Json later, boolean columnar, boolean stopped) {
-    StoredSpec held = StoredSpec.read(earlier);
-    StoredSpec wanted = StoredSpec.read(later);
-    JoinSpec resuming = held.resumedBy(wanted.spec());
-    Map<String, JsonNode> mine = flat(held.spec());
-    Map<String, JsonNode> theirs = flat(resuming);
-    return Stream.concat(
-            Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
-                .filter(
-                    option ->
-                        !HARMLESS.contains(option)
-                            && !BLOCK_OPTIONS.contains(option)
-                            && !(stopped && settles(option, mine.get(option), theirs.get(option)))
-                            && !Objects.equals(mine.get(option), theirs.get(option))),
-            BLOCK_OPTIONS.stream().filter(option -> blocksDiffer(option, held, wanted, columnar)))
-        .findFirst()
-        .map(Plans::flag);
-  }
-
-  private static boolean settles(
-      String option, @Nullable JsonNode held, @Nullable JsonNode wanted) {
-    return option.matches("dates|(follower-)?(null|notNulls|timeFormat)")
-        && wanted != null
-        && (held == null
-            || held.isNull()
-            || (held.isArray()
-                && wanted.valueStream().toList().containsAll(held.valueStream().toList())));
-  }
-
-  private static boolean blocksDiffer(
-      String option, StoredSpec held, StoredSpec wanted, boolean columnar) {
-    boolean rows = option.equals("blockRows");
-    Function<JoinSpec, Object> ofRowFormats = rows ? Plans::blockRows : Plans::compression;
-    Function<StoredSpec, Object> ofParquet =
-        stored -> {
-          OutputPlan.Columnar blocks = columnar(stored.spec(), stored.parquet());
-          return rows ? blocks.blockRows() : blocks.compression();
-        };
-    boolean sameRowFormats =
-        ofRowFormats.apply(held.spec()).equals(ofRowFormats.apply(wanted.spec()));
-    // The release took "none" and 4096 for the defaults, and its job over a source must go on.
-    boolean ignoredThen = held.unversioned() && grows(held.spec()) && sameRowFormats;
-    return (columnar && !ignoredThen)
-        ? !ofParquet.apply(held).equals(ofParquet.apply(wanted))
-        : !sameRowFormats;
-  }
-
-  /** Every option under the name of its flag, in camel case. */
-  private static Map<String, JsonNode> flat(JoinSpec spec) {
-    JsonNode all = Json.of(spec.with("zone", zone(spec))).as(JsonNode.class);
-    Map<String, JsonNode> flat = new TreeMap<>();
-    for (String pointer :
-        List.of("", "/options", "/options/input", "/options/follower", "/options/party")) {
-      all.at(pointer).properties().stream()
-          .filter(field -> !field.getValue().isObject() || field.getKey().equals("types"))
-          .forEach(
-              field ->
-                  flat.put(
-                      (pointer.endsWith("follower") ? "follower-" : "")
-                          + field.getKey().replaceFirst("^(null|type)s$", "$1"),
-                      field.getValue()));
-    }
-    return flat;
   }
 
   private static Input input(JoinSpec spec, Side side) {

@@ -141,6 +141,23 @@ class PrivateJoinTest {
   }
 
   @Test
+  void aFollowerWithAHoleInItsLogWritesNoNegatives() throws Exception {
+    b =
+        Logs.write(
+            dir.resolve("b.csv"),
+            IntStream.range(0, 240)
+                .filter(hour -> hour / 24 != 4)
+                .mapToObj(
+                    hour -> String.format("k,2024-03-%02d %02d:00\n", 1 + hour / 24, hour % 24))
+                .collect(Collectors.joining("", "example_id,event_time\n", "")));
+    List<String> options =
+        List.of("--joiner", "attribution", "--window", "10m", "--negative-rate", "1");
+    List<Cli> both = run(options, options);
+    both.get(1).refused("no rows on 2024-03-05");
+    assertThat(both.get(0).status()).isNotZero();
+  }
+
+  @Test
   void joinsSortedFoldersAndRefusesOthers() throws Exception {
     for (String name : List.of("a", "b")) {
       Cli.tenon(

@@ -214,6 +214,14 @@ class LabelsAndTimesTest {
   }
 
   @Test
+  void twoSnapshotsAreNoSteadyLog() throws IOException {
+    write("l.csv", "k,ts", "a,2024-03-02 10:00");
+    write("f/ts=2024-03-01/0.csv", "k,v", "a,1");
+    write("f/ts=2024-03-03/0.csv", "k,v", "a,3");
+    assertThat(column("v", build("{'latest': {'input': 'f', 'key': 'k'}}"))).isEqualTo("1");
+  }
+
+  @Test
   void aDateOnTheLeaderRowsOwnDayNeedsItsMoment() throws IOException {
     logs("a,2024-03-01 10:00", "a,2024-03-01,7;z,2024-06-01,1");
     assertThat(builds.refused(build(step("label", ""))))
@@ -260,6 +268,8 @@ class LabelsAndTimesTest {
     logs("b,2024-07-01 10:00-04:00;a,2024-12-01 10:00-05:00", "a,2024-12-01 10:30,1");
     assertThat(builds.refused(build(step("latest", ""))))
         .contains("-04:00 and -05:00", "the name of its zone");
+    logs("b,2024-07-01 10:00;a,2024-12-01 10:00-05:00", "a,2024-12-01 10:30,1");
+    assertThat(builds.refused(build(step("latest", "")))).contains("zone: -05:00");
     logs("b,2024-02-01 10:00+09:00;a,2024-03-01 10:00+09:00", "z,2024-03-01 05:00,1");
     assertThat(builds.refused(build(step("label", "'window': '1h'")))).contains("zone: +09:00");
   }

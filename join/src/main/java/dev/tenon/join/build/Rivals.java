@@ -115,12 +115,16 @@ public record Rivals(
   /** The zones are those that some input of the job names. */
   public static Rivals of(Seen leader, Seen input, List<String> zones) {
     Map<String, Sightings.Sighting> standIns = standIns(leader, input);
+    // A side that has both kinds of time counts as zoned against one that has no zoned time.
+    boolean both = leader.isNaive() && input.isNaive();
+    boolean naiveLeader = both ? leader.zones().isEmpty() : leader.isNaive();
+    boolean naiveInput = both ? input.zones().isEmpty() : input.isNaive();
     boolean timed = !input.sightings.forms().isEmpty();
     return new Rivals(
         input.hasDates() && leader.mayHaveTimesOfDay() ? input.options.zone() : null,
         !leader.sightings.days().isEmpty(),
-        timed && leader.isNaive() != input.isNaive() ? zones : List.of(),
-        leader.isNaive(),
+        timed && naiveLeader != naiveInput ? zones : List.of(),
+        naiveLeader,
         Set.copyOf(standIns.keySet()));
   }
 

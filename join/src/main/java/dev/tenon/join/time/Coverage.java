@@ -1,6 +1,9 @@
 package dev.tenon.join.time;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.join.plan.Observed;
+import dev.tenon.join.plan.TimeSpan;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +33,9 @@ public final class Coverage {
   private final long last;
   private final boolean steady;
 
+  /** Two days with one between them may as well be snapshots, on which a feature can rest. */
+  private final boolean pair;
+
   /** The flag says whether the log lies in a folder for each day. */
   public Coverage(SortedMap<Long, DayRows> days, Observed observed, boolean dayFolders) {
     this.days = new TreeMap<>(days);
@@ -44,6 +50,7 @@ public final class Coverage {
             : innermost(
                 this.days.headMap(last, true), spare - rows(this.days.tailMap(last, false)));
     steady = !days.isEmpty() && isSteady(dayFolders);
+    pair = days.size() == 2 && last - first == 2;
   }
 
   private static long rows(Map<Long, DayRows> days) {
@@ -70,8 +77,7 @@ public final class Coverage {
 
   private boolean isSteady(boolean dayFolders) {
     Map<Long, DayRows> inside = days.subMap(first, true, last, true);
-    // Even with six quiet weekdays such a log is mostly empty, and its span may be millennia.
-    if (last - first > 10L * (inside.size() + observed.dates().size() + 1)) {
+    if (isSparse()) {
       return false;
     }
     long due = LongStream.rangeClosed(first, last).filter(day -> !observed.isQuiet(day)).count();
@@ -84,6 +90,23 @@ public final class Coverage {
     long lacking = due - present.size();
     return (due > 0 && busy * 10 >= due * 9)
         || (dayFolders && (lacking <= 1 || lacking * 10 <= due));
+  }
+
+  /**
+   * From the first to the last of its times that are no strays, if it has rows on many of those
+   * days.
+   */
+  public TimeSpan span() {
+    return days.isEmpty() || isSparse()
+        ? TimeSpan.EMPTY
+        : new TimeSpan(
+            requireNonNull(days.get(first)).earliest(), requireNonNull(days.get(last)).latest());
+  }
+
+  /** Even with six quiet weekdays such a log is mostly empty, and its span may be millennia. */
+  private boolean isSparse() {
+    return last - first
+        > 10L * (days.subMap(first, true, last, true).size() + observed.dates().size() + 1);
   }
 
   /** The greatest time that is not after another, as far as the days show it. */
@@ -109,7 +132,8 @@ public final class Coverage {
             .max()
             .orElse(last);
     return needed.stream()
-        .filter(day -> steady && !days.containsKey(day) && !observed.isQuiet(day))
+        .filter(
+            day -> steady && (label || !pair) && !days.containsKey(day) && !observed.isQuiet(day))
         .filter(day -> day < first ? label : day <= last || day > spared)
         .collect(Collectors.toCollection(TreeSet::new));
   }

@@ -20,6 +20,7 @@ import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.scan.Sightings;
+import dev.tenon.join.time.Coverage;
 import dev.tenon.join.time.DayRows;
 import dev.tenon.join.time.NeededDays;
 import dev.tenon.join.time.TimeWindow;
@@ -107,6 +108,14 @@ public final class JoinChecks {
       TwoReadings doubts = new TwoReadings();
       numbers().forEach(doubts::add);
       doubts.refuseAny();
+      // A follower does not know the leader's times, so it needs every day between its own rows.
+      TimeSpan bounds = requireNonNullElse(plan.bounds(), TimeSpan.ALL);
+      TimeSpan span = new Coverage(follower.sightings().days(), plan.observed(), false).span();
+      TimeSpan leaders =
+          new TimeSpan(
+              Math.max(span.from(), bounds.from()),
+              Math.min(span.to() - plan.rule().after(), bounds.to()));
+      refuseMissingDays(span.none() || leaders.none() ? List.of() : List.of(leaders));
     }
   }
 
@@ -245,7 +254,7 @@ public final class JoinChecks {
     if (!plan.rule().timed()) {
       return;
     }
-    OptionText flags = OptionText.flags(name -> "--" + name);
+
     TimeSpan bounds = requireNonNullElse(plan.bounds(), TimeSpan.ALL);
     TimeSpan known = ending.observed().span();
     Collection<DayRows> days = leader.sightings().days().values();
@@ -257,9 +266,13 @@ public final class JoinChecks {
                 bounds.to()),
             ending::observes);
     if (kept.isEmpty() && !NeededDays.kept(days, bounds, time -> true).isEmpty()) {
-      throw badInput("%s", WholeLog.censorsAll("the follower", known, flags));
+      throw badInput("%s", WholeLog.censorsAll("the follower", known, JoinReadings.FLAGS));
     }
+    refuseMissingDays(kept);
+  }
 
+  /** Each span holds times of leader rows. */
+  private void refuseMissingDays(List<TimeSpan> kept) throws IOException {
     // Logs that start at the same midnight are no fault, although the first windows reach back
     // before it.
     TimeWindow ahead =
@@ -281,7 +294,8 @@ public final class JoinChecks {
                     true)
             : new TreeSet<>();
     if (!missing.isEmpty()) {
-      throw badInput("%s", WholeLog.lacks("The follower", missing, plan.observed(), flags));
+      throw badInput(
+          "%s", WholeLog.lacks("The follower", missing, plan.observed(), JoinReadings.FLAGS));
     }
   }
 }

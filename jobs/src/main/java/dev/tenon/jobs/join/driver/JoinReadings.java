@@ -24,7 +24,7 @@ import java.util.function.LongFunction;
 /** Looks for the pairs of a join that depend on which of two readings is meant. */
 record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
   /** Each of these flags holds for both sides. */
-  private static final OptionText FLAGS = OptionText.flags(name -> "--" + name);
+  static final OptionText FLAGS = OptionText.flags(name -> "--" + name);
 
   static JoinReadings of(JoinPlan plan, Layout layout, ScanSummary leader, ScanSummary follower) {
     Function<Side, Rivals.Seen> seen =

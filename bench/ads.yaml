@@ -4,7 +4,7 @@ leader:
   where: not is_bot
   select: [imp_id, ts, user_id, item_id, slot, device, bid, page]
 add:
-  - label: {input: clicks.parquet, key: imp_id, time: ts, window: 1h, select: [dwell_ms]}
+  - label: {input: clicks.parquet, key: imp_id, time: ts, window: 1h, select: [dwell_ms], observed: all}
   - latest: {input: users.parquet, key: user_id, time: ts}
   - lookup: {input: items.parquet, key: item_id}
   - history:

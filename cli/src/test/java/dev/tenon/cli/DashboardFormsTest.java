@@ -43,6 +43,7 @@ class DashboardFormsTest extends InBrowser {
             .with("lateness", 0)
             .with("seed", Long.MAX_VALUE)
             .with("negativeRate", 0.5)
+            .with("observed", "all")
             .with("followerTime", "wann")
             .with("followerEncoding", "ISO-8859-1")
             .with("require", List.of("pairs > 0", "leader.rows > 0"))

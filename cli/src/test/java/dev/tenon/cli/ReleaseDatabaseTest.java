@@ -162,6 +162,8 @@ class ReleaseDatabaseTest {
     spec.putAll(Map.of("leader", leader.toString(), "follower", follower.toString()));
     spec.putAll(Map.of("out", dir.resolve(out).toString(), "partitions", 2));
     spec.putAll(Map.of("joiner", "STREAM", "window", 600_000, "negativeRate", 0.5));
+    // A source that ends under this version would be censored, unlike the release's own run.
+    spec.put("observed", blockInterval > 0 ? "..4000000000" : null);
     spec.putAll(Map.of("blockRows", BLOCK_ROWS, "blockInterval", blockInterval));
     return cluster.call("POST", "jobs", Map.of("type", "join", "spec", spec)).path("id").asLong();
   }

@@ -23,7 +23,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("heavy")
 class ReleasePartiesTest {
   private static final List<Object> OPTIONS =
-      List.of("--joiner", "stream", "--negative-rate", 0.2, "--partitions", 3, "--block-rows", 200);
+      List.of(
+          "--joiner",
+          "stream",
+          "--observed",
+          "..4000000000",
+          "--negative-rate",
+          0.2,
+          "--partitions",
+          3,
+          "--block-rows",
+          200);
 
   @TempDir static Path shared;
   @TempDir Path dir;

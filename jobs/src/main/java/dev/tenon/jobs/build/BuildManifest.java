@@ -111,9 +111,14 @@ record BuildManifest(
         .within(bounds);
   }
 
+  /** Such a run goes on as it began, so that its ranges agree. */
+  boolean isFromRelease() {
+    return rules == 0;
+  }
+
   /** Whether it was built under the first rules, and its steps mean something else today. */
   boolean isOutdated() {
-    if (rules > 0) {
+    if (!isFromRelease()) {
       return false;
     }
     BuildPlan plan = given();

@@ -111,7 +111,9 @@ record BuildPlanner(
       if (!wiring.stepsOf(wave).isEmpty()) {
         return perRange(BuildTask.Stage.PROBE, run, wave);
       }
-      new BuildChecks(run, run.layout()).refuseFaults();
+      if (!run.manifest().isFromRelease()) {
+        new BuildChecks(run, run.layout()).refuseFaults();
+      }
       if (!plan.require().isEmpty() && plan.recipe().negatives() != null) {
         return perRange(BuildTask.Stage.COUNT, run, 0);
       }
@@ -156,7 +158,9 @@ record BuildPlanner(
                 return layout.judge(input, read.notes());
               });
     }
-    run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
+    if (!run.manifest().isFromRelease()) {
+      run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
+    }
     run.publish(layout.shapes(), run.layoutFile());
     return perRange(BuildTask.Stage.PROBE, run, 0);
   }

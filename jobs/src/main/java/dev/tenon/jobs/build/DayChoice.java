@@ -149,7 +149,7 @@ final class DayChoice {
     for (FinishedDay day : days) {
       boolean due =
           plan.overwrite()
-              || (plan.refresh() && day.run.manifest().rules() == 0)
+              || (plan.refresh() && day.run.manifest().isFromRelease())
               || isOther(day)
               || day.isStale()
               || (anew

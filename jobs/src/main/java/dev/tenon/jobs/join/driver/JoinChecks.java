@@ -8,6 +8,7 @@ import dev.tenon.jobs.checks.OptionText;
 import dev.tenon.jobs.checks.PaddedFolders;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.checks.WholeLog;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.build.Doubt;
@@ -53,9 +54,13 @@ public final class JoinChecks {
   private final ScanSummary leader;
   private final ScanSummary follower;
 
+  /** A run that an earlier release began goes on as it began, so that its partitions agree. */
+  private final boolean exempt;
+
   public JoinChecks(Run run) throws IOException {
     this.run = run;
     plan = run.manifest().plan();
+    exempt = Plans.isFromRelease(run.manifest());
     Scans scans = new Scans(run);
     leader = scans.total(Side.LEADER);
     follower = scans.total(Side.FOLLOWER);
@@ -67,7 +72,7 @@ public final class JoinChecks {
 
   /** With a peer, each partition searches once the leader's keys have come. */
   public Rivals rivals() {
-    return plan.party() == null ? readings(plan).rivals() : Rivals.NONE;
+    return (plan.party() == null && !exempt) ? readings(plan).rivals() : Rivals.NONE;
   }
 
   static void refuseNumbers(Side side, Sightings seen, JoinPlan plan) {
@@ -101,6 +106,9 @@ public final class JoinChecks {
    * The time is in epoch microseconds. A party refuses at once what its peer should not wait for.
    */
   public void afterScans(Role role, long now) throws IOException {
+    if (exempt) {
+      return;
+    }
     if (plan.party() == null) {
       refuseOwnLabels();
       findEnd(role, now);
@@ -194,7 +202,7 @@ public final class JoinChecks {
   }
 
   public void afterSearch(Role role, long now) throws IOException {
-    if (run.storage().exists(run.layoutFile())) {
+    if (exempt || run.storage().exists(run.layoutFile())) {
       return;
     }
     findEnd(role, now);

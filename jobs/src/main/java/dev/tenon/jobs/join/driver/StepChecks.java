@@ -3,6 +3,7 @@ package dev.tenon.jobs.join.driver;
 import dev.tenon.api.join.Dates;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.build.Doubt;
 import dev.tenon.join.keys.KeyCursor;
@@ -61,7 +62,7 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
   void refuseTwoReadings(
       JoinPlan plan, PartitionDriver driver, Keys leaders, Keys followers, long from, long until)
       throws IOException {
-    if (!grows && plan.party() == null) {
+    if (!grows && (plan.party() == null || Plans.isFromRelease(attempt.run.manifest()))) {
       return;
     }
     JoinReadings readings =

@@ -226,6 +226,14 @@ public final class Plans {
     return known.getValue();
   }
 
+  /**
+   * Whether a694828 or an earlier release began it. Its scans then lack what the rules for labels
+   * need.
+   */
+  public static boolean isFromRelease(Manifest run) {
+    return StoredSpec.read(run.spec()).unversioned();
+  }
+
   /** Whether a run is a private one that was begun with version 1 of the protocol. */
   public static boolean hasOldProtocol(Manifest run) {
     return run.plan().link().isPrivate() && StoredSpec.read(run.spec()).early();

@@ -142,6 +142,11 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
   }
 
   @Override
+  public boolean isFromRelease() {
+    return manifest.isFromRelease();
+  }
+
+  @Override
   public List<String> claimed() {
     return isPending() ? List.of() : OutputRun.super.claimed();
   }

@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.driver.Role;
-import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.Requirements;
@@ -197,10 +196,7 @@ final class Reports {
         Stream.of(
                 run.manifest().warnings(),
                 findings.warnings(),
-                (!grows
-                        && plan.labels()
-                        && plan.observed().isOpenEnded()
-                        && Plans.isFromRelease(run.manifest()))
+                (!grows && plan.labels() && plan.observed().isOpenEnded() && run.isFromRelease())
                     ? List.of(
                         "An earlier release began this join, so the rows at the end of the"
                             + " follower's log are not censored; --overwrite censors them.")

@@ -210,6 +210,9 @@ public interface OutputRun<R extends OutputRun<R>> {
     return new BlockFolder(stagingFolder().resolve(blocks.side().getFileName()));
   }
 
+  /** Whether a694828 or an earlier release began it. */
+  boolean isFromRelease();
+
   /** For one partition's blocks. The taker gets them once they are published or staged. */
   default BlockPublisher publisher(int partition, Consumer<List<Block>> taker) throws IOException {
     boolean stages = stages();
@@ -225,7 +228,8 @@ public interface OutputRun<R extends OutputRun<R>> {
         storage().createFolders(blocks.dataFolder(partition));
       }
     }
-    return new BlockPublisher(storage(), folder(), folders, taker);
+    return new BlockPublisher(
+        storage(), folder(), folders, isFromRelease() ? blocks() : List.of(), taker);
   }
 
   /** Passes blocks on to the job's index, unless they are only staged. */

@@ -7,7 +7,9 @@ import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +32,7 @@ public final class BlockPublisher implements Closeable {
   private final Path run;
   private final List<BlockFolder> folders;
   private final Consumer<List<Block>> committed;
+  private final List<BlockFolder> inherited;
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
   private final List<Block> blocks = new ArrayList<>();
   private final List<Staged> batch = new ArrayList<>();
@@ -38,22 +41,75 @@ public final class BlockPublisher implements Closeable {
 
   record Staged(Block block, List<Path> data, Path meta) {}
 
-  /** Publishes one partition's blocks on each side, and then tells the listener. */
+  /**
+   * Publishes one partition's blocks on each side, and then tells the listener.
+   *
+   * @param inherited by side, where an earlier version may have put the same rows in other bytes;
+   *     empty for a run of this version
+   */
   public BlockPublisher(
-      Storage storage, Path run, List<BlockFolder> folders, Consumer<List<Block>> committed) {
+      Storage storage,
+      Path run,
+      List<BlockFolder> folders,
+      List<BlockFolder> inherited,
+      Consumer<List<Block>> committed) {
+    this.inherited = inherited;
     this.run = run;
     this.storage = storage;
     this.folders = folders;
     this.committed = committed;
   }
 
-  void add(Staged staged) throws IOException {
+  void add(Staged written) throws IOException {
+    Staged staged = inherited.isEmpty() ? written : asPublished(written);
     batch.add(staged);
     blocks.add(staged.block());
     batchBytes += staged.block().files().stream().mapToLong(Block.Data::length).sum();
     if (batch.size() == BATCH_BLOCKS || batchBytes >= BATCH_BYTES) {
       handOver();
     }
+  }
+
+  /**
+   * A published block never changes, so it takes the place of the one just written if their metas
+   * agree. A data file that has no meta yet was never published, and goes.
+   */
+  private Staged asPublished(Staged staged) throws IOException {
+    Block block = staged.block();
+    Path meta = inherited.get(0).metas(block.partition()).resolve(staged.meta().getFileName());
+    boolean published = storage.exists(meta);
+    if (published
+        && !Digest.measure(storage, meta).equals(Digest.measure(storage, staged.meta()))) {
+      return staged;
+    }
+    List<Block.Data> files = new ArrayList<>(block.files());
+    for (int side = 0; side < folders.size(); side++) {
+      Path target = inherited.get(side).data(block.partition(), block.id());
+      if (!storage.exists(target) || Digest.measure(storage, target).equals(files.get(side))) {
+        continue;
+      }
+      if (published) {
+        storage.delete(staged.data().get(side));
+        try (InputStream in = storage.read(target);
+            OutputStream out = storage.create(staged.data().get(side))) {
+          in.transferTo(out);
+        }
+        files.set(side, Digest.measure(storage, target));
+      } else {
+        storage.delete(target);
+      }
+    }
+    return new Staged(
+        new Block(
+            block.partition(),
+            block.number(),
+            block.id(),
+            block.rows(),
+            block.startTime(),
+            block.endTime(),
+            List.copyOf(files)),
+        staged.data(),
+        staged.meta());
   }
 
   /** Returns all the blocks, once they are visible and committed. */

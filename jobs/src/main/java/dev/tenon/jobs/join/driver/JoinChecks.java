@@ -8,7 +8,6 @@ import dev.tenon.jobs.checks.OptionText;
 import dev.tenon.jobs.checks.PaddedFolders;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.checks.WholeLog;
-import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.join.build.Doubt;
@@ -60,7 +59,7 @@ public final class JoinChecks {
   public JoinChecks(Run run) throws IOException {
     this.run = run;
     plan = run.manifest().plan();
-    exempt = Plans.isFromRelease(run.manifest());
+    exempt = run.isFromRelease();
     Scans scans = new Scans(run);
     leader = scans.total(Side.LEADER);
     follower = scans.total(Side.FOLLOWER);

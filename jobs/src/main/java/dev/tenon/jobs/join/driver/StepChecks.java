@@ -3,7 +3,6 @@ package dev.tenon.jobs.join.driver;
 import dev.tenon.api.join.Dates;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.join.state.InputState;
-import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.build.Doubt;
 import dev.tenon.join.keys.KeyCursor;
@@ -62,7 +61,7 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
   void refuseTwoReadings(
       JoinPlan plan, PartitionDriver driver, Keys leaders, Keys followers, long from, long until)
       throws IOException {
-    if (!grows && (plan.party() == null || Plans.isFromRelease(attempt.run.manifest()))) {
+    if (!grows && (plan.party() == null || attempt.run.isFromRelease())) {
       return;
     }
     JoinReadings readings =

@@ -230,7 +230,7 @@ public final class Plans {
    * Whether a694828 or an earlier release began it. Its scans then lack what the rules for labels
    * need.
    */
-  public static boolean isFromRelease(Manifest run) {
+  static boolean isFromRelease(Manifest run) {
     return StoredSpec.read(run.spec()).unversioned();
   }
 

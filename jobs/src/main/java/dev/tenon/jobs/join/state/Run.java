@@ -84,6 +84,11 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
   }
 
   @Override
+  public boolean isFromRelease() {
+    return Plans.isFromRelease(manifest);
+  }
+
+  @Override
   public boolean canStage() {
     return output.party() == null && !manifest.grows();
   }

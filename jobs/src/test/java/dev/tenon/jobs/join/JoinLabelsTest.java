@@ -192,6 +192,9 @@ class JoinLabelsTest {
       long job = cluster.submit(spec.request());
       cluster.awaitIdle(job);
       assertThat(Logs.column(dir.resolve("out/leader"), "id")).containsExactly("a");
+      // The step that stops is then the first to read both files, and has stored their keys.
+      cluster.services.tracker().cancel(job);
+      cluster.replaceWorker();
       sources.publish(
           "l",
           Publication.of(
@@ -199,7 +202,7 @@ class JoinLabelsTest {
           false);
       sources.publish("f", Publication.of(Logs.write(dir.resolve("f2"), log(row)), null), false);
       Stream.of("l", "f").forEach(name -> sources.finish(name, null));
-      assertThat(cluster.end(job).failure().message()).contains("l2, row", "f2, row 2");
+      assertThat(cluster.run(spec.request()).failure().message()).contains("l2, row", "f2, row 2");
       JoinSpec settled = spec.with(option, option.equals("dates") ? value : List.of(value));
       assertThat(JobRunner.report(cluster.run(settled.request())).pairs()).isEqualTo(pairs);
       assertThat(cluster.run(spec.request()).failure().code()).isEqualTo(ErrorCode.CONFLICT);

@@ -2,12 +2,12 @@ package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.join.Dates;
 import dev.tenon.jobs.checks.TwoReadings;
-import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.build.Doubt;
 import dev.tenon.join.keys.KeyCursor;
 import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.InputOptions;
@@ -22,6 +22,7 @@ import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -94,19 +95,7 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
   Keys settled(Keys followers) throws IOException {
     JoinPlan plan = attempt.plan;
     InputOptions options = plan.options(Side.FOLLOWER);
-    Set<String> nulls = new HashSet<>();
-    for (InputState side : List.of(read.leader(), read.follower())) {
-      side.read()
-          .sightings()
-          .standIns()
-          .forEach(
-              (key, seen) -> {
-                if (plan.inputs().stream()
-                    .anyMatch(input -> input.options().spec().nulls().contains(seen.value()))) {
-                  nulls.add(key);
-                }
-              });
-    }
+    Set<String> nulls = gainedNulls();
     boolean ends =
         options.time().dates() == Dates.END
             && attempt.run.manifest().plan().options(Side.FOLLOWER).time().dates() == null;
@@ -128,6 +117,21 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
       }
     }
     return Keys.of(followers.storage(), file, 0);
+  }
+
+  /** The nulls that the job names and the run did not begin with, as they are matched. */
+  private Set<String> gainedNulls() {
+    Set<String> nulls = new HashSet<>();
+    for (Side side : Side.values()) {
+      InputOptions options = attempt.plan.options(side);
+      List<String> gained = new ArrayList<>(options.spec().nulls());
+      gained.removeAll(attempt.run.manifest().plan().options(side).spec().nulls());
+      for (String column : options.keys().stream().flatMap(List::stream).toList()) {
+        KeySteps steps = new KeySteps(KeySteps.ofColumn(options.keyAs(), column));
+        gained.forEach(value -> nulls.add(steps.apply(value)));
+      }
+    }
+    return nulls;
   }
 
   /** A row's keys, of which those that have one of these values are made null. */

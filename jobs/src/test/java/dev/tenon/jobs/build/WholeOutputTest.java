@@ -192,7 +192,7 @@ class WholeOutputTest {
 
     assertThat(seen).containsExactlyInAnyOrder("error", "6 old", "10 new");
 
-    disk.beforeChange = () -> {};
+    disk.beforeChange = null;
     Random random = new Random(kind.name().hashCode());
     for (int kill = 0; kill < KILLS; kill++) {
       String before = asTenon(kind);
@@ -243,7 +243,7 @@ class WholeOutputTest {
         };
     assertThat(run(Kind.DAYS, false).failure()).isNotNull();
     assertThat(Verification.of(storage, List.of(dir.resolve("out")), List.of()).ok()).isFalse();
-    disk.beforeChange = () -> {};
+    disk.beforeChange = null;
     disk.changesLeft.set(Long.MAX_VALUE);
     Logs.write(
         dir.resolve("l.csv"), Files.readString(dir.resolve("l.csv")).replaceAll(".*03-01.*\n", ""));

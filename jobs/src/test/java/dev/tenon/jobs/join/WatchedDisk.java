@@ -45,8 +45,8 @@ public final class WatchedDisk {
 
   public volatile boolean remote;
 
-  /** Is run before each change. */
-  public volatile Runnable beforeChange = () -> {};
+  /** Is run before each change, while no other thread makes one. */
+  public volatile Runnable beforeChange;
 
   volatile long free = Long.MAX_VALUE;
   volatile Consumer<Path> beforePublishing = file -> {};
@@ -78,7 +78,11 @@ public final class WatchedDisk {
       if (changesLeft.decrementAndGet() < 0) {
         throw new TenonException(ErrorCode.CONFLICT, "The disk is dead.");
       }
-      beforeChange.run();
+      Runnable watcher = beforeChange;
+      if (watcher != null) {
+        watcher.run();
+        return pass(method, arguments);
+      }
     }
     return pass(method, arguments);
   }

@@ -29,7 +29,8 @@ interface FeedViewLost { name: string; heardAt: number; blocks: number }
 interface FeedViewReader { name: string; rank?: number | null; alive: boolean; leased: number; acknowledged: number; waitingMillis: number; padded: number; dropped: number }
 type FeedViewState = "INDEXING" | "OPEN" | "USED_UP" | "FAILED";
 type Format = "TFRECORD" | "CSV" | "PARQUET" | "JSONL";
-interface InputSpec { format?: Format | null; encoding?: string | null; timeFormat?: string | null; zone?: string | null; header?: Array<string>; separator?: string | null; quote?: string | null; escape?: string | null; comment?: string | null; decimal?: InputSpecDecimal | null; nulls?: Array<string>; notNulls?: Array<string>; types?: Record<string, string>; folderColumns?: boolean; where?: string | null; select?: Array<string>; drop?: Array<string>; excludeKeys?: string | null }
+interface InputSpec { format?: Format | null; encoding?: string | null; timeFormat?: string | null; zone?: string | null; clockChange?: InputSpecClockChange | null; header?: Array<string>; separator?: string | null; quote?: string | null; escape?: string | null; comment?: string | null; decimal?: InputSpecDecimal | null; nulls?: Array<string>; notNulls?: Array<string>; types?: Record<string, string>; folderColumns?: boolean; where?: string | null; select?: Array<string>; drop?: Array<string>; excludeKeys?: string | null }
+type InputSpecClockChange = "EARLIER" | "LATER";
 type InputSpecDecimal = "POINT" | "COMMA";
 interface JobRequest { type: string; spec: unknown; key?: string | null; labels: Array<string>; maxAttempts: number; timeLimitMillis: number }
 interface JobView { id: number; type: string; spec: unknown; state: JobViewState; phase: JobViewPhase; waitingFor?: string | null; waitingSince: number; stages: Array<JobViewStage>; result: unknown; failure?: Failure | null; submittedAt: number; endedAt: number; replacedBy?: number | null; progress?: JoinProgress | null }

@@ -77,6 +77,14 @@ final class ReadOptions {
   InputSpec.@Nullable Decimal decimal;
 
   @Option(
+      names = "--clock-change",
+      order = 713,
+      paramLabel = "WHICH",
+      description =
+          "earlier or later: the instant of a local time that a clock change repeats or skips.")
+  InputSpec.@Nullable ClockChange clockChange;
+
+  @Option(
       names = "--null",
       order = 708,
       paramLabel = "VALUE",

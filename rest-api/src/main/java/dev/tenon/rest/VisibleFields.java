@@ -28,7 +28,7 @@ final class VisibleFields {
       "input|leader|follower|out|model|init|scratch|command|name|source|mark|label|weight|offset"
           + "|key|followerKey|orKeys|time|followerTime|stats|select|drop|groupBy|sum|min|max|mean"
           + "|features|exclude|categorical|sparse|perEntity|entityFeatures|weightColumn|holdoutBy"
-          + "|joiner|duplicates|format|outFormat|compression|decimal|encoding"
+          + "|joiner|duplicates|format|outFormat|compression|decimal|clockChange|encoding"
           + "|zone|timeFormat|window|from|to|observed|dates|quiet|credit|party";
 
   /** The objects that those lie in. A build has them in its leader and in its steps. */

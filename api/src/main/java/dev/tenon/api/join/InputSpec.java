@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * How one input is read. Each field is the command line's option of that name, and may be null for
  * its default. In JSON these fields can also stand among those of the spec that holds this record.
  *
+ * @param clockChange null where no option has said
  * @param header the names of a CSV's columns where it has no header, or just "none" to number them
  * @param quote "none" or "double"
  * @param escape "backslash" or "double"
@@ -34,6 +35,7 @@ public record InputSpec(
     @Nullable String encoding,
     @Nullable String timeFormat,
     @Nullable String zone,
+    @Nullable ClockChange clockChange,
     List<String> header,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String separator,
     @Nullable String quote,
@@ -50,13 +52,19 @@ public record InputSpec(
     @Nullable String excludeKeys) {
   public static final InputSpec USUAL =
       new InputSpec(
-          null, null, null, null, List.of(), null, null, null, null, null, List.of(), List.of(),
-          Map.of(), false, null, List.of(), List.of(), null);
+          null, null, null, null, null, List.of(), null, null, null, null, null, List.of(),
+          List.of(), Map.of(), false, null, List.of(), List.of(), null);
 
   /** The decimal mark of numbers in text. The other mark may then part thousands. */
   public enum Decimal {
     POINT,
     COMMA
+  }
+
+  /** Which of its two instants is meant by a local time that a clock change repeats or skips. */
+  public enum ClockChange {
+    EARLIER,
+    LATER
   }
 
   public InputSpec {

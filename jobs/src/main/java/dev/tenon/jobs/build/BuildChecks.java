@@ -2,8 +2,8 @@ package dev.tenon.jobs.build;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.jobs.checks.KeySpellings;
 import dev.tenon.jobs.checks.OptionText;
-import dev.tenon.jobs.checks.PaddedFolders;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.join.build.BuildLayout;
@@ -178,11 +178,11 @@ final class BuildChecks {
     List<Wiring.Part> parts = layout.wiring.keys().get(input - 1);
     for (int at = 0; at < parts.size(); at++) {
       if (parts.get(at).step() == Wiring.LEADER) {
-        PaddedFolders.KeyColumn ours = column(0, parts.get(at).column());
-        PaddedFolders.KeyColumn theirs = column(input, plan.steps().get(input - 1).key().get(at));
-        PaddedFolders.TypeText type = (column, name) -> "type: {" + column + ": " + name + "}";
-        PaddedFolders.of(run.storage(), theirs, ours, type).ifPresent(texts::add);
-        PaddedFolders.of(run.storage(), ours, theirs, type).ifPresent(texts::add);
+        KeySpellings.KeyColumn ours = column(0, parts.get(at).column());
+        KeySpellings.KeyColumn theirs = column(input, plan.steps().get(input - 1).key().get(at));
+        KeySpellings.TypeText type = (column, name) -> "type: {" + column + ": " + name + "}";
+        texts.addAll(KeySpellings.of(run.storage(), theirs, ours, type));
+        texts.addAll(KeySpellings.of(run.storage(), ours, theirs, type));
       }
     }
     return texts;
@@ -210,9 +210,13 @@ final class BuildChecks {
     return run.manifest().files(input).stream().map(InputFile::toPath).map(Storage::real);
   }
 
-  private PaddedFolders.KeyColumn column(int input, String name) {
-    return new PaddedFolders.KeyColumn(
-        plan.table(input).spec(), layout.shapes().get(input), run.manifest().files(input), name);
+  private KeySpellings.KeyColumn column(int input, String name) {
+    return new KeySpellings.KeyColumn(
+        plan.table(input).spec(),
+        layout.shapes().get(input),
+        run.manifest().files(input),
+        totals.get(input).sightings(),
+        name);
   }
 
   private void refuseMissingDays() throws IOException {

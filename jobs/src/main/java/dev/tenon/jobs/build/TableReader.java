@@ -34,6 +34,7 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
           "encoding",
           "time-format",
           "zone",
+          "clock-change",
           "header",
           "separator",
           "quote",
@@ -64,6 +65,13 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
         fields.has("decimal")
             ? fields.choice("decimal", InputSpec.Decimal.POINT, List.of(InputSpec.Decimal.values()))
             : null;
+    InputSpec.ClockChange clockChange =
+        fields.has("clock-change")
+            ? fields.choice(
+                "clock-change",
+                InputSpec.ClockChange.EARLIER,
+                List.of(InputSpec.ClockChange.values()))
+            : null;
     List<String> drop = fields.list("drop");
     boolean folderColumns = fields.flag("folder-columns", false);
     Map<String, String> texts = new HashMap<>(Map.of("zone", zone));
@@ -88,6 +96,7 @@ record TableReader(Places places, String zone, boolean skipInvalid) {
                     texts.get("encoding"),
                     texts.get("time-format"),
                     texts.get("zone"),
+                    clockChange,
                     header,
                     texts.get("separator"),
                     texts.get("quote"),

@@ -7,6 +7,7 @@ import dev.tenon.join.build.Doubt;
 import dev.tenon.join.build.Rivals;
 import dev.tenon.join.scan.Sightings;
 import dev.tenon.join.scan.Sightings.Sighting;
+import dev.tenon.join.time.ClockShift;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.TimeForm;
 import dev.tenon.records.rows.Times;
@@ -162,6 +163,19 @@ public final class TwoReadings {
                 ours,
                 theirs,
                 ofZones(rivals.naiveLeader() ? leader : input, rivals.zones(), option));
+        case CLOCK_CHANGE -> {
+          boolean leaderShifts = ClockShift.of(rivals.leaderShifts(), doubt.leaderTime()) != 0;
+          boolean rowShifts = ClockShift.of(rivals.shifts(), doubt.rowTime()) != 0;
+          yield String.format(
+              "Whether %s gets %s depends on a local time that a clock change repeats or skips. %s",
+              ours,
+              theirs,
+              clockAdvice(
+                  !leaderShifts
+                      ? "the second row's input"
+                      : rowShifts ? "both inputs" : "the leader",
+                  option));
+        }
         case STAND_IN -> {
           String value =
               requireNonNull(Rivals.standIns(leader, input).get(doubt.standIn())).value();
@@ -201,5 +215,21 @@ public final class TwoReadings {
                         + " have times of day. Leave that option out, or write the dates without a"
                         + " time.",
                     midnight.where(), midnight.value(), option.of("dates", "end")));
+  }
+
+  private static String clockAdvice(String whom, OptionText option) {
+    return String.format(
+        "Give %s %s for the first of its two instants, or %s for the second.",
+        whom, option.of("clock-change", "earlier"), option.of("clock-change", "later"));
+  }
+
+  /** For a source or a peer, where the rows that such a time could meet are not at hand. */
+  public static Optional<String> ofClockChange(Sightings seen, OptionText option) {
+    return Optional.ofNullable(seen.forms().get(TimeForm.SHIFTED))
+        .map(
+            time ->
+                String.format(
+                    "%s has the time %s, which a clock change repeats or skips. %s",
+                    time.where(), time.value(), clockAdvice("this input", option)));
   }
 }

@@ -150,7 +150,7 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
 
   Times times() {
     InputSpec reading = requireNonNullElse(spec.reading(), InputSpec.USUAL);
-    return new Times(requireNonNullElse(reading.zone(), "UTC"), reading.timeFormat());
+    return new Times(reading);
   }
 
   private boolean negative(Row row) {

@@ -395,4 +395,19 @@ class LabelsAndTimesTest {
     assertThat(builds.rows().get(0))
         .endsWith("'sum':1.5,'mean':1.5,'max':1.5,'last':1.5,'count':1}");
   }
+
+  @Test
+  void aStrayRowAfterALogHasStoppedHidesNothing() throws IOException {
+    logs("a,2024-03-15 10:00", busy(20, 1, 2, 3, 4, 5, 6, 7, 8) + ";a,2024-03-28 10:00,1");
+    assertThat(builds.refused(build(step("label", "'window': '1h'"))))
+        .contains("no rows on 2024-03-15");
+  }
+
+  @Test
+  void oneRowInUtcDoesNotHideALogsZone() throws IOException {
+    logs(
+        "a,2024-03-02 10:00",
+        "a,2024-03-02T15:00+08:00,1;b,2024-03-02T15:00+08:00,1;b,2024-03-02T15:00Z,1");
+    assertThat(builds.refused(build(step("latest", "")))).contains("zone: +08:00");
+  }
 }

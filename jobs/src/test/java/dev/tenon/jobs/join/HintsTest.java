@@ -24,7 +24,7 @@ class HintsTest {
           u007,a    | u7,a       | ['id']      | leading zeros: the leader has 'u007' where the follower has 'u7'
           ÉCOLE,a   | école,a    | ['id']      | letter case: the leader has 'ÉCOLE' where the follower has 'école'
           u1,Ad9    | u1,ad9     | ['id','ad'] | letter case: the leader has ('u1', 'Ad9') where the follower has ('u1', 'ad9')
-          u1,7.0    | u1,7       | ['id','ad'] | a decimal point: the leader has ('u1', '7.0') where
+          u1,07.0   | u1,07      | ['id','ad'] | a decimal point: the leader has ('u1', '07.0') where
           1700000000000,a | 1700000000,a | ['id'] | seconds against milliseconds
           """)
   void namesTheCause(String leader, String follower, String key, String hint) throws IOException {

@@ -208,4 +208,59 @@ class JoinLabelsTest {
       assertThat(cluster.run(spec.request()).failure().code()).isEqualTo(ErrorCode.CONFLICT);
     }
   }
+
+  private JoinSpec overSources(JobRunner cluster, String leader, String follower)
+      throws IOException {
+    Sources sources = cluster.services.sources();
+    for (String name : List.of("l", "f")) {
+      sources.create(SourceSpec.of(name, 1));
+      sources.publish(
+          name,
+          Publication.of(
+              Logs.write(dir.resolve(name), log(name.equals("l") ? leader : follower)), null),
+          false);
+      sources.finish(name, null);
+    }
+    return JoinSpec.of("source:l", "source:f", dir + "/out")
+        .with("key", List.of("id"))
+        .with("time", "ts")
+        .with("joiner", "ATTRIBUTION")
+        .with("window", 3_600_000)
+        .with("negativeRate", 1);
+  }
+
+  @Test
+  void aSourceStopsAtAMissingDayAndResumesOnceItIsQuiet() throws IOException {
+    String busy =
+        IntStream.range(0, 14 * 24)
+            .filter(hour -> hour / 24 != 4)
+            .mapToObj(hour -> String.format("z,2024-03-%02d %02d:30", 1 + hour / 24, hour % 24))
+            .collect(Collectors.joining(";"));
+    try (JobRunner cluster = new JobRunner(new JoinJob(), dir, 1, 64 << 20)) {
+      JoinSpec spec = overSources(cluster, "a,2024-03-05 10:00", busy);
+      assertThat(cluster.run(spec.request()).failure().message()).contains("no rows on 2024-03-05");
+      assertThat(
+              JobRunner.report(cluster.run(spec.with("quiet", List.of("2024-03-05")).request()))
+                  .negatives())
+          .isOne();
+    }
+  }
+
+  @Test
+  void aSourceStopsAtARepeatedHourAndAtKeysWithAPoint() throws IOException {
+    try (JobRunner cluster = new JobRunner(new JoinJob(), dir, 1, 64 << 20)) {
+      JoinSpec spec =
+          overSources(cluster, "1,2024-10-27 02:30", "1.0,2024-10-27 02:40;2.0,2024-10-28 10:00")
+              .with("zone", "Europe/Berlin");
+      assertThat(cluster.run(spec.request()).failure().message()).contains("clock-change later");
+      spec = spec.with("clockChange", "LATER");
+      assertThat(cluster.run(spec.request()).failure().message())
+          .contains("--follower-type id=double");
+      assertThat(
+              JobRunner.report(
+                      cluster.run(spec.with("followerTypes", Map.of("id", "double")).request()))
+                  .pairs())
+          .isOne();
+    }
+  }
 }

@@ -71,7 +71,7 @@ class JoinOutputTest {
             dir.resolve("l"), List.of(Map.of("id", 7), Map.of("id", -1), Map.of("id", 8)));
     join(
             leader,
-            csv("f", "user\n007\n -1 \n8\n8.0\n"),
+            csv("f", "user\n007\n -1 \n8\n8.5\n"),
             out(),
             "key",
             List.of("id"),

@@ -246,15 +246,17 @@ class OrdinaryFilesTest {
   }
 
   @Test
-  void timesThatAClockChangeRepeatsOrSkipsAreCounted() throws IOException {
-    assertThat(
-            joins
-                .ok(
-                    "id,t\na,2024-10-27 02:30:00\nb,2024-03-31 02:30\nc,2024-03-31 03:30\n",
-                    "id,t\na,2024-10-27T01:35:00Z\n",
-                    STREAM + "'zone': 'Europe/Berlin'")
-                .warnings())
-        .anyMatch(warning -> warning.startsWith("2 row(s)") && warning.contains("clock change"));
+  void aTimeThatAClockChangeRepeatsOrSkipsHasTwoInstants() throws IOException {
+    String leader = "id,t\na,2024-10-27 02:30:00\nb,2024-03-31 02:30\n";
+    String near = STREAM + "'window': 600000, 'zone': 'Europe/Berlin'";
+    for (String row : List.of("a,2024-10-27T01:35:00Z", "b,2024-03-31T01:35:00Z")) {
+      String follower = "id,t\n" + row + "\n";
+      assertThat(joins.refused(leader, follower, near))
+          .contains("--clock-change earlier", "--clock-change later");
+      assertThat(joins.ok(leader, follower, near + ", 'clockChange': 'EARLIER'").pairs()).isZero();
+      assertThat(joins.ok(leader, follower, near + ", 'clockChange': 'LATER'").pairs()).isOne();
+    }
+    assertThat(joins.ok(leader, "id,t\na,2024-10-27T09:00:00Z\n", near).pairs()).isZero();
   }
 
   @ParameterizedTest

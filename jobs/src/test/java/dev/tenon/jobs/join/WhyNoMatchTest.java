@@ -46,7 +46,6 @@ class WhyNoMatchTest {
   @CsvSource({
     "Abc,abc,letter case",
     "007,7,leading zeros",
-    "123,123.0,a decimal point",
     "1709373600,1709373600000,seconds against milliseconds"
   })
   void theLikelyCauseIsNamed(String leader, String follower, String cause) throws IOException {

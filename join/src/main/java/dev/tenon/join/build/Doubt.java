@@ -20,6 +20,7 @@ public record Doubt(
     CREDIT,
     DATES,
     ZONE,
+    CLOCK_CHANGE,
     STAND_IN
   }
 

@@ -7,6 +7,7 @@ import dev.tenon.join.keys.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
+import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.time.LocalDays;
 import dev.tenon.join.time.TimeWindow;
@@ -24,16 +25,41 @@ import org.jspecify.annotations.Nullable;
  * Looks in one partition for leader rows that would get other rows under one of the {@link Rivals}.
  *
  * @param window null where times play no part
- * @param newestOnly whether a leader row takes only the newest row of its window
  * @param parts how many values a key has
  * @param origins gives a leader row's origin, or -1 for one that the output cannot have
  */
 public record RivalSearch(
     Rivals rivals,
     @Nullable TimeWindow window,
-    boolean newestOnly,
+    Takes takes,
     int parts,
     ToLongFunction<KeyRow> origins) {
+
+  /**
+   * What a leader row takes from its window.
+   *
+   * @param all whether each row counts
+   * @param newest whether it matters which row is the newest, and likewise for {@code oldest}
+   * @param credited whether a row counts only for the latest leader row of its key
+   */
+  public record Takes(boolean all, boolean newest, boolean oldest, boolean credited) {
+    static Takes of(Step step) {
+      return new Takes(
+          step.kind() != Step.Kind.LATEST,
+          step.kind() == Step.Kind.LATEST
+              || step.measures().stream().anyMatch(one -> one.statistic() == Step.Statistic.LAST),
+          step.isLabel() && !step.addsNone(),
+          step.isLabel() && step.credit() != Step.Credit.ALL);
+    }
+
+    public static Takes of(Rule rule) {
+      return new Takes(
+          true,
+          rule.picksLast(),
+          rule.picksOne() && !rule.picksLast(),
+          rule.joiner() == Rule.Joiner.ATTRIBUTION);
+    }
+  }
 
   public List<Doubt> run(Keys leaders, Keys input, long memory, Runnable keepAlive)
       throws IOException {
@@ -61,6 +87,7 @@ public record RivalSearch(
     private final Map<String, Doubt> found;
     private final LocalDays dates;
     private final List<LocalDays> zones;
+    private final @Nullable ShiftSearch shifts;
 
     Pass(RivalSearch search, Timeline table, Map<String, Doubt> found) {
       this.search = search;
@@ -68,6 +95,10 @@ public record RivalSearch(
       this.found = found;
       dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
       zones = search.rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
+      shifts =
+          search.window == null
+              ? null
+              : new ShiftSearch(search.rivals, search.window, search.takes, table);
     }
 
     void look(KeyRow leader, int key) {
@@ -84,6 +115,10 @@ public record RivalSearch(
       }
       if (window != null && search.rivals.datesIn() != null) {
         lookAtOwnDay(leader, key, window);
+      }
+      int shifted = shifts == null ? -1 : shifts.rowInDoubt(leader, key);
+      if (shifted >= 0) {
+        note(Doubt.Kind.CLOCK_CHANGE, leader, shifted, "");
       }
       for (int at = 0; window != null && at < zones.size(); at++) {
         lookInZone(zones.get(at), leader, key, window, first, end);
@@ -112,7 +147,7 @@ public record RivalSearch(
       }
       if (end != otherEnd) {
         note(Doubt.Kind.ZONE, leader, Math.max(end, otherEnd) - 1, "");
-      } else if (search.newestOnly
+      } else if (!search.takes.all
           ? (first < end) != (otherFirst < otherEnd)
           : first != otherFirst) {
         note(Doubt.Kind.ZONE, leader, Math.min(first, otherFirst), "");

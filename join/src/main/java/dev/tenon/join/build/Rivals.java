@@ -4,6 +4,7 @@ import dev.tenon.api.join.Dates;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.Sightings;
+import dev.tenon.join.time.ClockShift;
 import dev.tenon.join.time.DayRows;
 import dev.tenon.join.time.LocalDays;
 import dev.tenon.join.time.NeededDays;
@@ -13,6 +14,7 @@ import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.TimeForm;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -32,14 +34,18 @@ import org.jspecify.annotations.Nullable;
  * @param zones those that the side whose times name none could be in
  * @param naiveLeader whether that side is the leader
  * @param standIns the values of keys that may be none, as they are matched
+ * @param leaderShifts with {@code shifts}, which are the input's, the times that have two instants
  */
 public record Rivals(
     @Nullable String datesIn,
     boolean leaderHasTimes,
     List<String> zones,
     boolean naiveLeader,
-    Set<String> standIns) {
-  public static final Rivals NONE = new Rivals(null, false, List.of(), false, Set.of());
+    Set<String> standIns,
+    List<ClockShift> leaderShifts,
+    List<ClockShift> shifts) {
+  public static final Rivals NONE =
+      new Rivals(null, false, List.of(), false, Set.of(), List.of(), List.of());
 
   /** The standard time and the summer time of one place differ by this. */
   private static final int CLOCK_CHANGE_SECONDS = 3600;
@@ -53,8 +59,13 @@ public record Rivals(
    * @param zoneGiven whether an option says which zone its times are in
    */
   public record Seen(InputOptions options, Shape shape, Sightings sightings, boolean zoneGiven) {
-    /** The zones other than UTC that its times name. */
+    /** The zones other than UTC that its times name, or that an option has put them in. */
     public List<String> zones() {
+      if (zoneGiven
+          && sightings.has(TimeForm.NAIVE)
+          && !ZoneId.of(options.zone()).normalized().equals(ZoneOffset.UTC)) {
+        return List.of(options.zone());
+      }
       if (sightings.zones().isEmpty()) {
         return sightings.has(TimeForm.UTC)
             ? Column.find(shape.columns(), options.time().column())
@@ -64,11 +75,12 @@ public record Rivals(
                 .toList()
             : List.of();
       }
-      // A log in which UTC stands beside a distant offset has its clients' clocks, not a place's.
+      // A log that is half in UTC and half far from it has its clients' clocks, not a place's.
       return sightings.zones().stream()
           .filter(
               zone ->
-                  !sightings.has(TimeForm.UTC)
+                  sightings.zonedLead() > 0
+                      || !sightings.has(TimeForm.UTC)
                       || Math.abs(
                               ZoneId.of(zone).getRules().getOffset(Instant.EPOCH).getTotalSeconds())
                           <= CLOCK_CHANGE_SECONDS)
@@ -125,7 +137,9 @@ public record Rivals(
         !leader.sightings.days().isEmpty(),
         timed && naiveLeader != naiveInput ? zones : List.of(),
         naiveLeader,
-        Set.copyOf(standIns.keySet()));
+        Set.copyOf(standIns.keySet()),
+        timed ? leader.sightings.shifts() : List.of(),
+        input.sightings.shifts());
   }
 
   /** An option on either side settles a value. */
@@ -172,6 +186,10 @@ public record Rivals(
   }
 
   public boolean none() {
-    return datesIn == null && zones.isEmpty() && standIns.isEmpty();
+    return datesIn == null
+        && zones.isEmpty()
+        && standIns.isEmpty()
+        && leaderShifts.isEmpty()
+        && shifts.isEmpty();
   }
 }

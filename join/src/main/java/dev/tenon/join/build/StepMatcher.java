@@ -96,7 +96,7 @@ public record StepMatcher(
             new RivalSearch(
                     rivals,
                     step.kind() == Step.Kind.LOOKUP ? null : step.window(),
-                    step.kind() == Step.Kind.LATEST,
+                    RivalSearch.Takes.of(step),
                     step.key().size(),
                     probe -> Probes.fate(probe) == BuildPlan.Fate.KEPT ? probe.location : -1)
                 .run(leaders, input, memory, keepAlive));

@@ -119,7 +119,7 @@ public final class KeyReader {
       wanted.add(options.mark());
     }
     filterValue = filter == null ? null : Bytes.of(filter.value());
-    times = new Times(options.zone(), options.spec().timeFormat());
+    times = new Times(options.spec());
     values = new KeyValues(options.spec());
     lookout = new Lookout(options.spec());
     dayEnds = options.time().dates() == Dates.END ? new LocalDays(ZoneId.of(options.zone())) : null;
@@ -334,9 +334,7 @@ public final class KeyReader {
 
   private void noteTime(Rows rows) {
     lookout.time(rows, timeColumn, wanted.get(timeColumn), times);
-    if (times.ambiguous) {
-      notes.add(Note.Kind.CLOCK_CHANGE, wanted.get(timeColumn), rows, "");
-    }
+
     if (dayEnds != null
         && (times.is(TimeForm.DATE)
             || (times.is(TimeForm.MIDNIGHT) && options.time().ownDates()))) {

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.time.ClockShift;
 import dev.tenon.join.time.DayRows;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.TimeForm;
 import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Values;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -21,9 +25,15 @@ final class Lookout {
   private final SortedMap<TimeForm, Sightings.Sighting> forms = new TreeMap<>();
   private final TreeMap<String, Sightings.Sighting> standIns = new TreeMap<>();
   private final TreeSet<String> zones = new TreeSet<>();
+  private final Set<String> typed;
+  private final SortedMap<String, Sightings.Sighting> integers = new TreeMap<>();
+  private final SortedMap<String, Sightings.Sighting> points = new TreeMap<>();
+  private List<ClockShift> shifts = List.of();
+  private long zonedLead;
   private int formsSeen;
 
   Lookout(InputSpec spec) {
+    typed = spec.types().keySet();
     notNulls = spec.notNulls();
   }
 
@@ -33,6 +43,13 @@ final class Lookout {
         && zones.add(times.named.getId())
         && zones.size() > Sightings.MAX_ZONES) {
       zones.pollLast();
+    }
+    zonedLead += times.is(TimeForm.ZONED) ? 1 : times.is(TimeForm.UTC) ? -1 : 0;
+    if (times.shift != 0 && ClockShift.of(shifts, times.micros) == 0) {
+      shifts =
+          ClockShift.plus(
+              shifts,
+              List.of(new ClockShift(new TimeSpan(times.micros, times.micros), times.shift)));
     }
     if ((times.forms & ~formsSeen) == 0) {
       return;
@@ -48,6 +65,14 @@ final class Lookout {
 
   /** One value of a key, as it is written and as it is matched. */
   void key(Rows rows, String column, Slice written, Slice matched) {
+    if (!integers.containsKey(column) && KeyValues.isInteger(written, written.length)) {
+      integers.put(column, sighting(rows, column, written.toString()));
+    } else if (KeyValues.beforePoint(written) > 0
+        && !points.containsKey(column)
+        && !typed.contains(column)
+        && requireNonNull(rows.format()).name() == Format.CSV) {
+      points.put(column, sighting(rows, column, written.toString()));
+    }
     if ((StandInKeys.has(written) || (!matched.equals(written) && StandInKeys.has(matched)))
         && matched.length > 0
         && !isQuotedNull(rows, written)
@@ -78,6 +103,6 @@ final class Lookout {
   }
 
   Sightings sightings(SortedMap<Long, DayRows> days) {
-    return new Sightings(forms, standIns, zones, days);
+    return new Sightings(forms, standIns, zones, zonedLead, shifts, integers, points, days);
   }
 }

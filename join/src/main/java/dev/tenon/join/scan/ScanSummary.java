@@ -130,10 +130,15 @@ public record ScanSummary(
     return new JoinReport.Counts(invalid + late + filtered, 0, 0, 0, late, invalid, 0, filtered);
   }
 
-  /** For a checkpoint, which must not grow with the days that a source has run. */
-  public ScanSummary withNewestDays() {
+  /**
+   * For a checkpoint, which must not grow with the days that a source has run. It keeps the days
+   * from a time on, and enough earlier ones to show whether the log is steady.
+   */
+  public ScanSummary withDaysFrom(long time) {
     TreeMap<Long, DayRows> days = new TreeMap<>(sightings.days());
-    while (days.size() > KEPT_DAYS) {
+    for (long earlier = days.values().stream().filter(day -> day.latest() < time).count();
+        earlier > KEPT_DAYS;
+        earlier--) {
       days.pollFirstEntry();
     }
     return new ScanSummary(
@@ -145,6 +150,6 @@ public record ScanSummary(
         times,
         columns,
         notes,
-        new Sightings(sightings.forms(), sightings.standIns(), sightings.zones(), days));
+        sightings.withDays(days));
   }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -26,6 +27,9 @@ public final class Coverage {
 
   /** A few rows beyond a gap of more days than this have wrong times. */
   private static final int GAP_DAYS = 30;
+
+  /** So many days show what a log is like apart from its longest gap. */
+  private static final int WEEK = 7;
 
   private final NavigableMap<Long, DayRows> days;
   private final Observed observed;
@@ -88,8 +92,25 @@ public final class Coverage {
             .toList();
     long busy = present.stream().filter(day -> day.rows() >= BUSY_ROWS).count();
     long lacking = due - present.size();
+    // One outage, or one stray row after the log has stopped, must not turn the check off.
+    long outage = present.size() >= WEEK ? longestGap(inside.keySet()) : 0;
     return (due > 0 && busy * 10 >= due * 9)
-        || (dayFolders && (lacking <= 1 || lacking * 10 <= due));
+        || (busy >= WEEK && busy * 10 >= (due - outage - 1) * 9)
+        || (dayFolders && (lacking <= 1 || (lacking - outage) * 10 <= due - outage));
+  }
+
+  /** The days are in order, and quiet ones do not count. */
+  private long longestGap(Set<Long> inside) {
+    long longest = 0;
+    long previous = first;
+    for (long day : inside) {
+      longest =
+          Math.max(
+              longest,
+              LongStream.range(previous + 1, day).filter(one -> !observed.isQuiet(one)).count());
+      previous = day;
+    }
+    return longest;
   }
 
   /**
@@ -122,15 +143,17 @@ public final class Coverage {
    * Those of the needed days that the log lacks.
    *
    * @param label whether the days before the log count too
-   * @param forgiven how many days past its end do not count
+   * @param forgiven how many days past its end do not count; the greatest int for all
    */
   public SortedSet<Long> missing(SortedSet<Long> needed, boolean label, int forgiven) {
     long spared =
-        LongStream.range(last + 1, last + 1 + 2 * GAP_DAYS)
-            .filter(day -> !observed.isQuiet(day))
-            .limit(forgiven)
-            .max()
-            .orElse(last);
+        forgiven == Integer.MAX_VALUE
+            ? Long.MAX_VALUE
+            : LongStream.range(last + 1, last + 1 + 2 * GAP_DAYS)
+                .filter(day -> !observed.isQuiet(day))
+                .limit(forgiven)
+                .max()
+                .orElse(last);
     return needed.stream()
         .filter(
             day -> steady && (label || !pair) && !days.containsKey(day) && !observed.isQuiet(day))

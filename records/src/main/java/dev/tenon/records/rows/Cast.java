@@ -1,5 +1,6 @@
 package dev.tenon.records.rows;
 
+import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -59,7 +60,7 @@ public final class Cast {
     String name = requireNonNullElse(spec.zone(), "UTC");
     zone = ZoneId.of(name);
     mark = new DecimalMark(spec.decimal(), false);
-    times = new Times(name, spec.timeFormat());
+    times = new Times(spec);
   }
 
   public @Nullable Object to(Column column, @Nullable Object value) {
@@ -196,7 +197,16 @@ public final class Cast {
   }
 
   private @Nullable Instant instant(Object value) {
-    return times.read(value) && times.nanos == 0 ? Times.instant(times.micros) : null;
+    if (!times.read(value) || times.nanos != 0) {
+      return null;
+    }
+    if (times.shift != 0) {
+      throw badInput(
+          "The time %.60s is %s or %s, because of a clock change, and a timestamp can hold only"
+              + " one. Add --clock-change earlier or later.",
+          Values.text(value), Times.text(times.micros), Times.text(times.micros + times.shift));
+    }
+    return Times.instant(times.micros);
   }
 
   private @Nullable LocalDateTime local(Object value) {

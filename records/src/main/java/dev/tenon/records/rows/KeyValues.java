@@ -87,4 +87,29 @@ public final class KeyValues {
         ? digits.clear().putDecimal((long) real)
         : null;
   }
+
+  /** Whether so many bytes at the start of a value are an integer in decimal. */
+  public static boolean isInteger(Slice value, int length) {
+    int first = length > 1 && value.array[value.offset] == '-' ? 1 : 0;
+    for (int at = first; at < length; at++) {
+      if (value.array[value.offset + at] < '0' || value.array[value.offset + at] > '9') {
+        return false;
+      }
+    }
+    return length > 0 && (value.array[value.offset + first] != '0' || length == 1);
+  }
+
+  /** Returns the length of the integer in a value such as 7.0 or 7.00, and 0 for any other. */
+  public static int beforePoint(Slice value) {
+    int at = value.length - 1;
+    while (at > 0 && value.array[value.offset + at] == '0') {
+      at--;
+    }
+    return at > 0
+            && at < value.length - 1
+            && value.array[value.offset + at] == '.'
+            && isInteger(value, at)
+        ? at
+        : 0;
+  }
 }

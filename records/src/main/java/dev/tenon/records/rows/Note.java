@@ -22,10 +22,9 @@ public record Note(Kind kind, String column, long count, String file, long row, 
     NULL_KEY,
     /** A value that a step of {@code --key-as} cannot read. */
     UNREADABLE_KEY,
-    /** A local time that a clock change repeats or skips. */
-    CLOCK_CHANGE,
+
     /** Only the checkpoints of a694828 have these notes on how a time was written. */
-    @JsonAlias({"FINE_TIME", "CALENDAR_DIGITS", "EPOCH_DIGITS"})
+    @JsonAlias({"FINE_TIME", "CALENDAR_DIGITS", "EPOCH_DIGITS", "CLOCK_CHANGE"})
     TIME_FORM,
     /** The input has a column with the mark's name. Only the first is noted. */
     OWN_MARK,
@@ -79,13 +78,6 @@ public record Note(Kind kind, String column, long count, String file, long row, 
                   + column
                   + "' that --key-as cannot read as a phone number or as text, and which counts as"
                   + " null"
-                  + first;
-          case CLOCK_CHANGE ->
-              rows
-                  + " have a time in '"
-                  + column
-                  + "' that a clock change repeats or skips, and are read with the offset from"
-                  + " before the change"
                   + first;
 
           case UNSEEN_CATEGORY ->

@@ -20,7 +20,9 @@ public enum TimeForm {
   /** A time of midnight with no zone, which is how pandas and some databases write a date. */
   MIDNIGHT,
   /** Any time that is neither of those two. */
-  CLOCK;
+  CLOCK,
+  /** A clock change repeats or skips it, and no option says which instant is meant. */
+  SHIFTED;
 
   /** Its place in {@link Times#forms}. */
   @SuppressWarnings("EnumOrdinal")

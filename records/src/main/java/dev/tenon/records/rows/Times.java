@@ -3,6 +3,7 @@ package dev.tenon.records.rows;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.math.BigDecimal;
@@ -22,6 +23,7 @@ import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -53,6 +55,7 @@ public final class Times {
 
   private final ZoneId zone;
   private final @Nullable ZoneOffset fixedOffset;
+  private final InputSpec.@Nullable ClockChange clockChange;
   private final @Nullable NumberUnit unit;
   private final @Nullable DateTimeFormatter pattern;
 
@@ -65,8 +68,11 @@ public final class Times {
   /** The nanoseconds that it has beyond {@link #micros}. */
   public int nanos;
 
-  /** Whether a clock change repeats or skips the last time. */
-  public boolean ambiguous;
+  /**
+   * How many microseconds later the last time could be, or earlier if negative. It is 0 unless a
+   * clock change repeats or skips that time and no option says which instant is meant.
+   */
+  public long shift;
 
   /** The {@link TimeForm#bit}s of the last time. */
   public int forms;
@@ -79,6 +85,16 @@ public final class Times {
    * form.
    */
   public Times(String zone, @Nullable String format) {
+    this(zone, format, null);
+  }
+
+  /** Reads times as an input's options say. */
+  public Times(InputSpec spec) {
+    this(requireNonNullElse(spec.zone(), "UTC"), spec.timeFormat(), spec.clockChange());
+  }
+
+  private Times(String zone, @Nullable String format, InputSpec.@Nullable ClockChange clockChange) {
+    this.clockChange = clockChange;
     this.zone = ZoneId.of(zone);
     fixedOffset = this.zone.normalized() instanceof ZoneOffset offset ? offset : null;
     unit = NumberUnit.named(format);
@@ -184,6 +200,7 @@ public final class Times {
         isSentinel()
             ? 0
             : (utc ? TimeForm.UTC : TimeForm.NAIVE).bit()
+                | (shift == 0 ? 0 : TimeForm.SHIFTED.bit())
                 | (midnight ? TimeForm.MIDNIGHT : TimeForm.CLOCK).bit();
     stamp = Math.floorDiv(micros, MICROS_PER_SECOND);
     return true;
@@ -211,7 +228,7 @@ public final class Times {
   }
 
   private void begin() {
-    ambiguous = false;
+    shift = 0;
     forms = 0;
   }
 
@@ -357,9 +374,21 @@ public final class Times {
 
   private void fromLocal(LocalDateTime time, @Nullable ZoneId own, boolean isDate) {
     ZoneId in = requireNonNullElse(own, zone);
-    ambiguous =
-        !isDate && !in.getRules().isFixedOffset() && in.getRules().getTransition(time) != null;
-    set(time.atZone(in).toEpochSecond(), time.get(ChronoField.NANO_OF_SECOND));
+    ZoneOffsetTransition change =
+        isDate || in.getRules().isFixedOffset() ? null : in.getRules().getTransition(time);
+    long seconds = time.atZone(in).toEpochSecond();
+    if (change != null) {
+      long other = time.toEpochSecond(change.getOffsetAfter());
+      if (clockChange == null) {
+        shift = (other - seconds) * MICROS_PER_SECOND;
+      } else {
+        seconds =
+            clockChange == InputSpec.ClockChange.EARLIER
+                ? Math.min(seconds, other)
+                : Math.max(seconds, other);
+      }
+    }
+    set(seconds, time.get(ChronoField.NANO_OF_SECOND));
     named = in;
     TimeForm place =
         own == null
@@ -370,6 +399,7 @@ public final class Times {
         isSentinel()
             ? 0
             : place.bit()
+                | (shift == 0 ? 0 : TimeForm.SHIFTED.bit())
                 | (isDate ? TimeForm.DATE : midnight ? TimeForm.MIDNIGHT : TimeForm.CLOCK).bit();
   }
 }

@@ -50,7 +50,7 @@ final class SqlTimes {
     this.flag = flag;
     String name = requireNonNullElse(spec.zone(), "UTC");
     zone = ZoneId.of(name);
-    cells = new Times(name, spec.timeFormat());
+    cells = new Times(spec);
     patterned = spec.timeFormat() != null;
   }
 

@@ -4,8 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.jobs.checks.KeySpellings;
 import dev.tenon.jobs.checks.OptionText;
-import dev.tenon.jobs.checks.PaddedFolders;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.jobs.join.state.Run;
@@ -74,9 +74,13 @@ public final class JoinChecks {
     return (plan.party() == null && !exempt) ? readings(plan).rivals() : Rivals.NONE;
   }
 
-  static void refuseNumbers(Side side, Sightings seen, JoinPlan plan) {
+  /** Refuses the times of a source that would be stored under a reading that may be wrong. */
+  static void refuseTimes(Side side, Sightings seen, JoinPlan plan) {
     TwoReadings doubts = new TwoReadings();
     numbers(side, seen, plan).ifPresent(doubts::add);
+    TwoReadings.ofClockChange(seen, OptionText.flags(side::flag))
+        .filter(any -> plan.options(side).spec().clockChange() == null)
+        .ifPresent(doubts::add);
     doubts.refuseAny();
   }
 
@@ -114,6 +118,15 @@ public final class JoinChecks {
     } else {
       TwoReadings doubts = new TwoReadings();
       numbers().forEach(doubts::add);
+      Side own = plan.party();
+      Sightings seen = own.pick(leader, follower).sightings();
+      TwoReadings.ofClockChange(seen, JoinReadings.FLAGS).ifPresent(doubts::add);
+      seen.points()
+          .values()
+          .forEach(
+              key ->
+                  doubts.add(
+                      KeySpellings.ofPoint(key, "the peer may have", typeText(Side.LEADER))));
       doubts.refuseAny();
       // A follower does not know the leader's times, so it needs every day between its own rows.
       TimeSpan bounds = requireNonNullElse(plan.bounds(), TimeSpan.ALL);
@@ -236,24 +249,29 @@ public final class JoinChecks {
     for (int key = 0; key < keys.size(); key++) {
       for (int part = 0; part < keys.get(key).size(); part++) {
         for (Side side : Side.values()) {
-          PaddedFolders.of(
+          KeySpellings.of(
                   run.storage(),
                   column(side, key, part),
                   column(side.pick(Side.FOLLOWER, Side.LEADER), key, part),
-                  (column, type) -> side.flag("type") + " " + column + "=" + type)
-              .ifPresent(doubts::add);
+                  typeText(side))
+              .forEach(doubts::add);
         }
       }
     }
     doubts.refuseAny();
   }
 
-  private PaddedFolders.KeyColumn column(Side side, int key, int part) {
+  static KeySpellings.TypeText typeText(Side side) {
+    return (column, type) -> side.pick("--type ", "--follower-type ") + column + "=" + type;
+  }
+
+  private KeySpellings.KeyColumn column(Side side, int key, int part) {
     InputOptions options = plan.options(side);
-    return new PaddedFolders.KeyColumn(
+    return new KeySpellings.KeyColumn(
         options.spec(),
         run.manifest().layout().shape(side),
         run.manifest().files(side),
+        side.pick(leader, follower).sightings(),
         options.keys().get(key).get(part));
   }
 
@@ -279,7 +297,7 @@ public final class JoinChecks {
   }
 
   /** Each span holds times of leader rows. */
-  private void refuseMissingDays(List<TimeSpan> kept) throws IOException {
+  static SortedSet<Long> neededDays(JoinPlan plan, List<TimeSpan> kept) {
     // Logs that start at the same midnight are no fault, although the first windows reach back
     // before it.
     TimeWindow ahead =
@@ -292,13 +310,13 @@ public final class JoinChecks {
             true,
             true);
     ZoneId zone = ZoneId.of(plan.options(Side.FOLLOWER).time().calendar());
+    return new NeededDays(ahead, zone, NeededDays.WHOLE_WINDOW).of(kept);
+  }
+
+  private void refuseMissingDays(List<TimeSpan> kept) throws IOException {
     SortedSet<Long> missing =
         plan.labels()
-            ? log()
-                .missing(
-                    plan.observed(),
-                    new NeededDays(ahead, zone, NeededDays.WHOLE_WINDOW).of(kept),
-                    true)
+            ? log().missing(plan.observed(), neededDays(plan, kept), true)
             : new TreeSet<>();
     if (!missing.isEmpty()) {
       throw badInput(

@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join.driver;
 
+import dev.tenon.jobs.checks.KeySpellings;
 import dev.tenon.jobs.checks.OptionText;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.join.build.Doubt;
@@ -12,6 +13,7 @@ import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.scan.Sightings;
 import dev.tenon.join.time.TimeWindow;
 import dev.tenon.join.write.Layout;
 import java.io.IOException;
@@ -61,7 +63,7 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
           new RivalSearch(
                   rivals,
                   rule.timed() ? TimeWindow.of(rule) : null,
-                  false,
+                  RivalSearch.Takes.of(rule),
                   plan.options(Side.FOLLOWER).keys().get(key).size(),
                   row ->
                       row.index >= from
@@ -99,5 +101,28 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
 
   Optional<String> midnights() {
     return TwoReadings.ofMidnights(follower, FLAGS);
+  }
+
+  /**
+   * Over a source, whose later rows may pair, it is enough that the sides spell integers
+   * differently.
+   */
+  List<String> points() {
+    List<String> texts = new ArrayList<>();
+    for (Side side : Side.values()) {
+      Rivals.Seen own = side.pick(leader, follower);
+      Rivals.Seen other = side.pick(follower, leader);
+      List<String> columns = own.options().keys().stream().flatMap(List::stream).toList();
+      List<String> others = other.options().keys().stream().flatMap(List::stream).toList();
+      for (int at = 0; at < columns.size(); at++) {
+        Sightings.Sighting point = own.sightings().points().get(columns.get(at));
+        Sightings.Sighting integer = other.sightings().integers().get(others.get(at));
+        if (point != null && integer != null) {
+          texts.add(
+              KeySpellings.ofPoint(point, integer.where() + " has", JoinChecks.typeText(side)));
+        }
+      }
+    }
+    return texts;
   }
 }

@@ -53,6 +53,7 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
     StepChecks checks = new StepChecks(attempt, number, read, grows);
     JoinPlan plan = checks.plan();
     checks.refuseTwoReadings(plan, partition, leaders, followers, from.settled(), until);
+    checks.refuseMissingDays(plan, leaders, from.settled(), until);
     Run run = attempt.run;
     Matching matching = attempt.matching();
     Partners partners = matching.partners(leaders, checks.settled(followers));

@@ -129,7 +129,7 @@ record PublicationReader(Attempt attempt, Publications published, TakenFiles fil
     }
     InputFaults.refuse(attempt.run.storage(), attempt.plan, layout, side, scanned.summary());
     // Before the scan is stored, so that the file is read again once an option has settled it.
-    JoinChecks.refuseNumbers(side, before.plus(scanned.summary().sightings()), attempt.plan);
+    JoinChecks.refuseTimes(side, before.plus(scanned.summary().sightings()), attempt.plan);
     return scanned;
   }
 

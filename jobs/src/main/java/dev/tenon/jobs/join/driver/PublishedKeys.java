@@ -77,7 +77,14 @@ final class PublishedKeys implements KeySupplier {
                 state.next() + 1,
                 rows,
                 declared,
-                state.read().plus(read.summary()).withNewestDays(),
+                state
+                    .read()
+                    .plus(read.summary())
+                    .withDaysFrom(
+                        live.stream()
+                            .mapToLong(file -> file.times().from())
+                            .min()
+                            .orElse(Long.MAX_VALUE)),
                 List.of(),
                 history.after(state, publication));
       }

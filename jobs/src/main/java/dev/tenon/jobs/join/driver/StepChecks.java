@@ -1,7 +1,10 @@
 package dev.tenon.jobs.join.driver;
 
+import static dev.tenon.api.TenonException.badInput;
+
 import dev.tenon.api.join.Dates;
 import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.build.Doubt;
 import dev.tenon.join.keys.KeyCursor;
@@ -13,10 +16,13 @@ import dev.tenon.join.keys.Keys;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.Side;
+import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.RowStore;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.time.Coverage;
+import dev.tenon.join.time.DayCounter;
 import dev.tenon.join.time.LocalDays;
+import dev.tenon.join.time.NeededDays;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
@@ -26,6 +32,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
 
 /**
  * Holds one step of a partition to the rules for labels and times, where keys come from a source or
@@ -74,6 +81,9 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
     // The zone decides the watermarks too.
     readings.zones().ifPresent(doubts::add);
     readings.midnights().ifPresent(doubts::add);
+    if (grows && !attempt.run.isFromRelease()) {
+      readings.points().forEach(doubts::add);
+    }
     List<Doubt> found = readings.search(attempt, leaders, followers, from, until);
     if (!found.isEmpty()) {
       try (RowStore leaderRows = driver.leaders().rows(read.leader());
@@ -89,6 +99,35 @@ record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows
       }
     }
     doubts.refuseAny();
+  }
+
+  /**
+   * Refuses those leader rows if their windows touch a day that the follower's log has passed and
+   * lacks.
+   */
+  void refuseMissingDays(JoinPlan plan, Keys leaders, long from, long until) throws IOException {
+    if (!grows || !plan.labels() || plan.observed().stated() || attempt.run.isFromRelease()) {
+      return;
+    }
+    DayCounter days = new DayCounter(ZoneId.of(plan.options(Side.FOLLOWER).time().calendar()));
+    for (KeyCursor cursor = leaders.open(); cursor.next() && cursor.row.index < until; ) {
+      if (cursor.row.index >= from
+          && plan.keeps(cursor.row.micros)
+          && plan.observes(cursor.row.micros)) {
+        days.add(cursor.row.micros);
+      }
+    }
+    SortedSet<Long> needed =
+        JoinChecks.neededDays(
+            plan, NeededDays.kept(days.byDay().values(), TimeSpan.ALL, time -> true));
+    // A watermark that has passed the log's last row is its publisher's word that nothing happened.
+    SortedSet<Long> missing =
+        new Coverage(read.follower().read().sightings().days(), plan.observed(), false)
+            .missing(needed, true, Integer.MAX_VALUE);
+    if (!missing.isEmpty()) {
+      throw badInput(
+          "%s", WholeLog.lacks("The follower", missing, plan.observed(), JoinReadings.FLAGS));
+    }
   }
 
   /** Files that were scanned before an option settled two readings get that reading here. */

@@ -65,7 +65,7 @@ final class Differences {
 
   private static boolean settles(
       String option, @Nullable JsonNode held, @Nullable JsonNode wanted) {
-    return option.matches("dates|(follower-)?(null|notNulls|timeFormat)")
+    return option.matches("dates|quiet|observed|(follower-)?(null|notNulls|timeFormat|clockChange)")
         && wanted != null
         && (held == null
             || held.isNull()

@@ -39,9 +39,13 @@ class ReleaseOutputTest {
   }
 
   private static List<String> join(Path out) {
+    return join(out, "exact");
+  }
+
+  private static List<String> join(Path out, String joiner) {
     return Cli.flat(
         List.of("join", "--leader", shared.resolve("l"), "--follower", shared.resolve("f")),
-        List.of("--out", out, "--joiner", "stream", "--negative-rate", 0.2),
+        List.of("--out", out, "--joiner", joiner, "--negative-rate", 0.2),
         List.of("--partitions", 3, "--block-rows", 200));
   }
 
@@ -70,6 +74,19 @@ class ReleaseOutputTest {
     assertThat(left.written()).isEmpty();
     NEW.tenon(join(out)).ok();
     left.assertFinishedAs(undisturbed);
+  }
+
+  @Test
+  void aTimedJoinThatWasKilledStartsAgainUnderTodaysRules() throws Exception {
+    Path out = dir.resolve("out");
+    try (Processes processes = new Processes(dir)) {
+      ReleaseCrash.run(
+          processes, ReleaseCrash.afterBlock(out.resolve("leader"), 1, 5), join(out, "stream"));
+    }
+    JsonNode again = json(NEW.tenon(join(out, "stream"), "--json"));
+    assertThat(again.at("/leader/censored").asLong()).isPositive();
+    assertThat(again.path("digest"))
+        .isEqualTo(json(NEW.tenon(join(dir.resolve("fresh"), "stream"), "--json")).path("digest"));
   }
 
   private static long keyFiles(Path out) {

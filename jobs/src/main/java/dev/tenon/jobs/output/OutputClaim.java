@@ -54,7 +54,7 @@ public final class OutputClaim {
     // Rows that an earlier release left unfinished would lack today's rules for labels.
     boolean outdated =
         old != null
-            && old.isFromRelease()
+            && old.lacksRules()
             && !wanted.isFromRelease()
             && old.canStage()
             && !old.isFinished()

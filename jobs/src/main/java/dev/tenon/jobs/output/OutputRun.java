@@ -213,6 +213,11 @@ public interface OutputRun<R extends OutputRun<R>> {
   /** Whether a694828 or an earlier release began it. */
   boolean isFromRelease();
 
+  /** Whether that release's rules for labels would give it other rows than today's. */
+  default boolean lacksRules() {
+    return isFromRelease();
+  }
+
   /** For one partition's blocks. The taker gets them once they are published or staged. */
   default BlockPublisher publisher(int partition, Consumer<List<Block>> taker) throws IOException {
     boolean stages = stages();

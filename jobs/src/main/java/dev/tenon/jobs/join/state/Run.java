@@ -89,6 +89,11 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
   }
 
   @Override
+  public boolean lacksRules() {
+    return isFromRelease() && manifest.plan().rule().timed();
+  }
+
+  @Override
   public boolean canStage() {
     return output.party() == null && !manifest.grows();
   }

@@ -3,7 +3,7 @@ package dev.tenon.peer;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
 import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.plan.InputOptions;

@@ -9,10 +9,9 @@ import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Doubt;
-import dev.tenon.join.build.LeaderRows;
+import dev.tenon.join.build.LeaderRange;
 import dev.tenon.join.build.Rivals;
 import dev.tenon.join.build.Step;
-import dev.tenon.join.build.StepMatcher;
 import dev.tenon.join.build.Wiring;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
@@ -31,7 +30,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Holds a run to the rules for labels and times, before it writes a row. */
+/** Holds a run to the rules for labels and times, before it shows a row. */
 final class BuildChecks {
   private final BuildRun run;
   private final BuildLayout layout;
@@ -134,17 +133,15 @@ final class BuildChecks {
     doubts.refuseAny();
     if (!plan.daily()) {
       refuseMissingDays();
-      refuseIfAllCensored();
     }
   }
 
   private List<String> doubts(int input) throws IOException {
-    List<Doubt> found = new ArrayList<>();
-    for (int partition = 0; partition < run.manifest().partitions(); partition++) {
-      found.addAll(
-          run.read(run.countsOf(BuildRun.answers(input - 1, partition)), StepMatcher.Found.class)
-              .doubts());
-    }
+    List<Doubt> found =
+        new ArrayList<>(
+            Ways.of(run).broadcast().contains(input - 1)
+                ? List.of()
+                : run.matched(input - 1).doubts());
     found.removeIf(doubt -> doubt.kind() != Doubt.Kind.STAND_IN && !hasKnownTimes(input));
     Rivals rivals = Outlook.of(run).rivals().get(input - 1);
     TwoReadings.Sides sides =
@@ -241,11 +238,10 @@ final class BuildChecks {
     }
   }
 
-  private void refuseIfAllCensored() throws IOException {
+  /** Follows the writing, which has then written nothing. */
+  void refuseIfAllCensored() throws IOException {
     long censored = 0;
-    for (int range : run.outputPartitions()) {
-      LeaderRows.Counts rows =
-          run.read(run.countsOf(BuildRun.probes(0, range)), BuildRun.Probed.class).rows();
+    for (LeaderRange.Counts rows : run.leaderCounts()) {
       if (rows.kept() > 0) {
         return;
       }

@@ -7,7 +7,7 @@ import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.build.Step;
 import dev.tenon.join.build.Wiring;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.join.plan.TimeSpan;

@@ -37,6 +37,8 @@ public final class BuildJob implements JobType {
   /** The run of the latest task, since a manifest can list many thousands of files. */
   private volatile @Nullable BuildRun latest;
 
+  private final Broadcasts broadcasts = new Broadcasts();
+
   public BuildJob() {
     this(Movement.USUAL, Storage::new);
   }
@@ -57,9 +59,9 @@ public final class BuildJob implements JobType {
     BuildPlan plan = BuildFile.read(context.spec());
     Storage storage = storages.apply(context.roots());
     BuildPlanner planner =
-        new BuildPlanner(storage, movement, context, plan, BuildReports.required(plan));
+        new BuildPlanner(storage, movement, broadcasts, context, plan, BuildReports.required(plan));
     Days days = new Days(storage, context, plan);
-    if (context.stages().isEmpty()) {
+    if (context.stages().isEmpty() || !context.results().get(0).as(BuildTask.class).batched()) {
       Output single = new Output(plan.out());
       if (plan.daily()
           && BuildRun.find(storage, single).filter(BuildRun::isRefused).isPresent()
@@ -76,7 +78,12 @@ public final class BuildJob implements JobType {
       }
       return plan.daily()
           ? days.survey(planner)
-          : planner.begin(new Output(plan.out()), plan, BuildInputs.find(storage, plan), Map.of());
+          : planner.begin(
+              new Output(plan.out()),
+              plan,
+              BuildInputs.find(storage, plan),
+              Map.of(),
+              (input, file) -> List.of());
     }
     BuildTask.Stage stage = BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
     BuildTask last = context.results().get(0).as(BuildTask.class);
@@ -99,13 +106,14 @@ public final class BuildJob implements JobType {
     BuildPlan plan = BuildFile.read(context.spec());
     Storage storage = storages.apply(context.roots());
     BuildTask task = context.payload().as(BuildTask.class);
+    if (!task.batched()) {
+      // The planner then starts the job again.
+      return Outcome.done(task);
+    }
     BuildTask.Stage stage = BuildTask.Stage.of(context.stage());
-    long memory =
-        plan.memory() == 0
-            ? context.memory()
-            : Math.min(context.memory(), plan.memory() / context.slots());
+    long memory = BuildManifest.memory(context, plan) / context.slots();
     if (stage == BuildTask.Stage.SURVEY) {
-      new FileFacts(storage, context, plan).survey(task.group(), task.number(), memory);
+      new FileFacts(storage, context, plan).survey(task.group(), task.number());
     } else if (stage == BuildTask.Stage.PURGE) {
       new DayPurge(storage, context, plan).run(requireNonNull(task.day()));
     } else if (stage == BuildTask.Stage.INDEX && plan.daily()) {
@@ -115,7 +123,8 @@ public final class BuildJob implements JobType {
       OutputRun.Work<BuildTask> work =
           () -> {
             try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {
-              new BuildWork(run, context, memory, staging).run(stage, task);
+              new BuildWork(run, broadcasts, context, movement.batchRows(), memory, staging)
+                  .run(stage, task);
             }
             return task;
           };

@@ -9,14 +9,17 @@ import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.ScanPlan;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.build.BuildPlan;
+import dev.tenon.join.build.Spreading;
 import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.Movement;
+import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.Table;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,6 +32,7 @@ import java.util.stream.Stream;
  *
  * @param scans by input. Each of the leader's is a partition of the output.
  * @param partitions in which keys meet. They change no byte of the output.
+ * @param whole the steps that have just one, and so may be broadcast
  * @param surveyed whether the shapes are final, as all days must share them
  * @param rules the edition of the rules for labels and times that it follows; 0 up to a694828
  * @param leftOut by input, the columns that a day does not take, since earlier days lack them
@@ -42,20 +46,30 @@ record BuildManifest(
     BuildInputs inputs,
     List<List<Manifest.Scan>> scans,
     int partitions,
+    List<Integer> whole,
     boolean surveyed,
     int rules,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Integer, List<String>> leftOut) {
   BuildManifest {
+    whole = whole == null ? List.of() : whole;
     leftOut = leftOut == null ? Map.of() : leftOut;
   }
 
   static final int VERSION = 1;
   private static final int RULES = 1;
 
-  /** Of input. A partition's rows of one step should stay in the processor's caches. */
-  private static final long PARTITION_BYTES = 6 << 20;
+  /**
+   * A partition's rows of one step should stay in the processor's caches, and the leader's only
+   * pass by.
+   */
+  private static final int STEP_PARTITIONS_PER_RANGE = 8;
 
   private static final int MAX_PARTITIONS = 1024;
+
+  /** Gives what is known of the times in a file of an input, which may be nothing. */
+  interface Stretches {
+    List<Stretch> of(int input, InputFile file) throws IOException;
+  }
 
   static BuildManifest of(
       Storage storage,
@@ -63,21 +77,43 @@ record BuildManifest(
       Context context,
       BuildPlan plan,
       BuildInputs inputs,
-      Map<Integer, List<String>> leftOut)
+      Map<Integer, List<String>> leftOut,
+      Stretches stretches)
       throws IOException {
     List<List<Manifest.Scan>> scans = new ArrayList<>();
-    long total = 0;
+    long most = 0;
+    List<Integer> whole = new ArrayList<>();
     for (Table table : inputs.tables()) {
       long bytes = table.files().stream().mapToLong(InputFile::size).sum();
+      int input = scans.size();
+      long rangeBytes = input == 0 ? movement.orderedBytes(bytes) : movement.rangeBytes(bytes);
+      Map<InputFile, List<Manifest.Range>> chosen = new HashMap<>();
+      for (InputFile file : table.files()) {
+        chosen.put(
+            file,
+            Stretch.within(
+                stretches.of(input, file), plan.reach(input, inputs.wiring()), rangeBytes));
+      }
       List<Manifest.Scan> own = new ArrayList<>();
       ScanPlan.shareOut(
           storage,
-          plan.input(scans.size(), inputs.wiring()),
+          plan.input(input, inputs.wiring()),
           Map.of(-1, table.files()),
-          scans.isEmpty() ? movement.orderedBytes(bytes) : movement.rangeBytes(bytes),
+          rangeBytes,
+          file -> requireNonNull(chosen.get(file)),
           own);
+      bytes =
+          own.stream()
+              .flatMap(scan -> scan.ranges(table.files()).stream())
+              .mapToLong(FileRange::bytes)
+              .sum();
       scans.add(own.isEmpty() ? List.of(new Manifest.Scan(Side.LEADER, 0, 0, -1, 0, null)) : own);
-      total += bytes;
+      int step = scans.size() - 2;
+      if (step >= 0 && !plan.steps().get(step).isLabel() && bytes <= memory(context, plan) / 4) {
+        whole.add(step);
+      } else {
+        most = Math.max(most, step < 0 ? bytes : bytes * STEP_PARTITIONS_PER_RANGE);
+      }
     }
     return new BuildManifest(
         VERSION,
@@ -87,11 +123,21 @@ record BuildManifest(
         plan.bounds(),
         inputs,
         scans,
-        (int)
-            Math.min(MAX_PARTITIONS, 1 + total / Math.min(PARTITION_BYTES, movement.rangeBytes())),
+        (int) Math.min(MAX_PARTITIONS, 1 + most / movement.rangeBytes()),
+        whole,
         plan.daily(),
         RULES,
         leftOut);
+  }
+
+  /** Returns the budget of this whole process. */
+  static long memory(Context context, BuildPlan plan) {
+    long own = context.memory() * context.slots();
+    return plan.memory() == 0 ? own : Math.min(own, plan.memory());
+  }
+
+  Spreading spreading() {
+    return new Spreading(partitions, whole);
   }
 
   BuildPlan plan() {

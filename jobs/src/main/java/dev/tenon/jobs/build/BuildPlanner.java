@@ -15,7 +15,6 @@ import dev.tenon.jobs.output.Requirements;
 import dev.tenon.jobs.output.StagedBlocks;
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
-import dev.tenon.join.build.Wiring;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.scan.Movement;
 import dev.tenon.join.scan.ScanSummary;
@@ -24,10 +23,8 @@ import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 
 /**
  * Decides the next stage of one run. The plan is the job's own, which may require other figures
@@ -36,19 +33,24 @@ import java.util.stream.IntStream;
 record BuildPlanner(
     Storage storage,
     Movement movement,
+    Broadcasts broadcasts,
     PlanContext context,
     BuildPlan plan,
     Requirements required) {
   /** A day that is begun replaces any other run in its folder. */
   Plan begin(
-      Output output, BuildPlan bounded, BuildInputs inputs, Map<Integer, List<String>> leftOut)
+      Output output,
+      BuildPlan bounded,
+      BuildInputs inputs,
+      Map<Integer, List<String>> leftOut,
+      BuildManifest.Stretches stretches)
       throws IOException {
     BuildChecks.refuseSampledSteps(inputs.layout(bounded));
     BuildRun wanted =
         new BuildRun(
             storage,
             output,
-            BuildManifest.of(storage, movement, context, bounded, inputs, leftOut));
+            BuildManifest.of(storage, movement, context, bounded, inputs, leftOut, stretches));
     BuildRun run =
         OutputClaim.take(
             wanted,
@@ -69,20 +71,23 @@ record BuildPlanner(
     if (finished) {
       run.reopen();
     }
+    return scan(run, 1, plan.inputs());
+  }
+
+  /** The steps come before the leader, whose scan then knows which of its keys they lack. */
+  private static Plan scan(BuildRun run, int from, int to) {
     List<BuildTask> tasks = new ArrayList<>();
-    for (int input = 0; input < plan.inputs(); input++) {
+    for (int input = from; input < to; input++) {
       for (int scan = 0; scan < run.manifest().scans().get(input).size(); scan++) {
         tasks.add(new BuildTask(run, input, scan, null));
       }
     }
-    // The leader's ranges are the quickest, and so fill the gaps at the end.
-    Collections.reverse(tasks);
     return BuildTask.Stage.SCAN.with(tasks);
   }
 
   private static boolean isWritten(BuildRun run) throws IOException {
     for (int range : run.outputPartitions()) {
-      if (run.written(range).isEmpty()) {
+      if (run.written(range).isEmpty() || !run.isCounted(range)) {
         return false;
       }
     }
@@ -93,49 +98,60 @@ record BuildPlanner(
     if (run.isFinished()) {
       return perRange(BuildTask.Stage.WRITE, run, 0);
     }
-    Wiring wiring = run.manifest().inputs().wiring();
     if (stage == BuildTask.Stage.SCAN || stage == BuildTask.Stage.RESCAN) {
-      return afterScans(run);
+      return afterScans(run, last.group() == 0);
     }
-    if (stage == BuildTask.Stage.PROBE) {
-      return BuildTask.Stage.MATCH.with(
-          wiring.stepsOf(last.group()).stream()
-              .flatMap(
-                  step ->
-                      IntStream.range(0, run.manifest().partitions())
-                          .mapToObj(partition -> new BuildTask(run, step, partition, null)))
-              .toList());
+    return stage == BuildTask.Stage.PROBE
+        ? match(run, last.group())
+        : probe(run, run.manifest().inputs().wiring().wave(last.group()) + 1);
+  }
+
+  /**
+   * Goes on with the first wave from this one on that has work for the partitions, or else writes.
+   */
+  private Plan probe(BuildRun run, int wave) throws IOException {
+    BuildLayout layout = run.layout();
+    if (!layout.wiring.stepsOf(wave).isEmpty()) {
+      return Ways.of(run).probed(layout, wave).isEmpty()
+          ? match(run, wave)
+          : perRange(BuildTask.Stage.PROBE, run, wave);
     }
-    if (stage == BuildTask.Stage.MATCH) {
-      int wave = wiring.wave(last.group()) + 1;
-      if (!wiring.stepsOf(wave).isEmpty()) {
-        return perRange(BuildTask.Stage.PROBE, run, wave);
-      }
-      if (!run.manifest().isFromRelease()) {
-        new BuildChecks(run, run.layout()).refuseFaults();
-      }
-      if (!plan.require().isEmpty() && plan.recipe().negatives() != null) {
-        return perRange(BuildTask.Stage.COUNT, run, 0);
-      }
-    }
-    if (!plan.require().isEmpty()) {
-      run.judge(required.about(run.output().party()), new BuildReports(run).sumUp(false));
+    if (!run.manifest().isFromRelease()) {
+      new BuildChecks(run, layout).refuseFaults();
     }
     if (!run.canStage()) {
       OutputClaim.install(run, context);
+    } else if (!plan.require().isEmpty()) {
+      // The figures are known only once all rows are written.
+      run.beginStaging();
     }
     return perRange(BuildTask.Stage.WRITE, run, 0);
   }
 
-  private Plan afterScans(BuildRun run) throws IOException {
+  private Plan match(BuildRun run, int wave) throws IOException {
+    List<BuildTask> tasks = new ArrayList<>();
+    for (int step : Ways.of(run).partitioned(run.manifest().inputs().wiring(), wave)) {
+      for (int partition = 0;
+          partition < run.manifest().spreading().partitions(step);
+          partition++) {
+        tasks.add(new BuildTask(run, step, partition, null));
+      }
+    }
+    return tasks.isEmpty() ? probe(run, wave + 1) : BuildTask.Stage.MATCH.with(tasks);
+  }
+
+  private Plan afterScans(BuildRun run, boolean ofLeader) throws IOException {
     List<BuildTask> again = new ArrayList<>();
-    for (int input = 0; input < plan.inputs(); input++) {
+    for (int input = ofLeader ? 0 : 1; input < (ofLeader ? 1 : plan.inputs()); input++) {
       for (Readings.Reading reading : run.readings(input).settle()) {
         again.add(new BuildTask(run, input, reading.scan(), reading.start()));
       }
     }
     if (!again.isEmpty()) {
       return BuildTask.Stage.RESCAN.with(again);
+    }
+    if (!ofLeader) {
+      return scan(run, 0, 1);
     }
     List<List<ScanSummary>> scans = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
@@ -162,7 +178,8 @@ record BuildPlanner(
       run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
     }
     run.publish(layout.shapes(), run.layoutFile());
-    return perRange(BuildTask.Stage.PROBE, run, 0);
+    Ways.choose(run, layout, BuildManifest.memory(context, plan));
+    return probe(run, 0);
   }
 
   private static Plan perRange(BuildTask.Stage stage, BuildRun run, int group) {
@@ -174,6 +191,9 @@ record BuildPlanner(
 
   /** Follows the last block of a build that is not by day. */
   Plan afterWrite(BuildRun run, BuildTask.Stage stage) throws IOException {
+    if (stage == BuildTask.Stage.WRITE) {
+      judge(run);
+    }
     if (stage == BuildTask.Stage.WRITE && run.stages()) {
       StagedBlocks.publish(run, context);
       return BuildTask.Stage.INDEX.with(List.of(new BuildTask(run, 0, 0, null)));
@@ -181,12 +201,25 @@ record BuildPlanner(
     return new Plan.Done(Json.of(finish(run)));
   }
 
+  /** Sums the run up before its blocks are shown, and refuses it if it is not as it must be. */
+  void judge(BuildRun run) throws IOException {
+    if (!run.isFinished()) {
+      if (!plan.daily() && !run.manifest().isFromRelease()) {
+        new BuildChecks(run, run.layout()).refuseIfAllCensored();
+      }
+      BuildReport report = new BuildReports(run, broadcasts, () -> context.progress(0, 0)).sumUp();
+      broadcasts.forget(run);
+      run.judge(required.about(run.output().party()), report);
+      run.work().putJson(Output.REPORT, report);
+    }
+  }
+
   /** Writes the report, which marks the output as finished, and clears the scratch files. */
   BuildReport finish(BuildRun run) throws IOException {
     BuildReport report =
         run.isFinished()
             ? run.read(run.report(), BuildReport.class)
-            : new BuildReports(run).sumUp(true);
+            : run.work().json(Output.REPORT, BuildReport.class);
     // An earlier job may have written the blocks, under other conditions.
     required.about(run.output().party()).judge(report);
     BuildLayout layout = run.layout();

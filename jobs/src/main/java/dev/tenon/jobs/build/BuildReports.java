@@ -1,5 +1,7 @@
 package dev.tenon.jobs.build;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.Block;
 import dev.tenon.api.JobView;
 import dev.tenon.api.build.BuildReport;
@@ -7,15 +9,18 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.output.Requirements;
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
-import dev.tenon.join.build.LeaderRows;
-import dev.tenon.join.build.Probes;
+import dev.tenon.join.build.LeaderRange;
 import dev.tenon.join.build.Step;
-import dev.tenon.join.build.StepMatcher;
+import dev.tenon.join.build.StepCounts;
+import dev.tenon.join.index.KeyVectors;
 import dev.tenon.join.match.Gaps;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.write.Mismatch;
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.block.Digest;
+import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Lineage;
 import dev.tenon.records.rows.Note;
@@ -23,15 +28,23 @@ import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Types;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 
-/** Sums up a run whose steps are all matched. */
+/** Sums up a run whose rows are all written. */
 final class BuildReports {
 
   static final int VERSION = 1;
+
+  /**
+   * One task searches for the cause of a poor match, so it reads no more of the leader than this.
+   */
+  private static final int SEARCHED_RANGES = 16;
+
   private static final JoinReport.Skipped NOTHING = new JoinReport.Skipped(0, 0);
 
   private final BuildRun run;
@@ -39,7 +52,14 @@ final class BuildReports {
   private final BuildLayout layout;
   private final List<String> warnings;
 
-  BuildReports(BuildRun run) throws IOException {
+  private final Broadcasts broadcasts;
+  private final Runnable keepAlive;
+  private final List<LeaderRange.Counts> ranges;
+
+  BuildReports(BuildRun run, Broadcasts broadcasts, Runnable keepAlive) throws IOException {
+    this.broadcasts = broadcasts;
+    this.keepAlive = keepAlive;
+    ranges = run.leaderCounts();
     this.run = run;
     manifest = run.manifest();
     layout = run.layout();
@@ -99,24 +119,15 @@ final class BuildReports {
         .toList();
   }
 
-  /** Before the blocks are written, it has neither their number nor their digest. */
-  BuildReport sumUp(boolean written) throws IOException {
-    long kept = 0;
-    long outside = 0;
-    long censored = 0;
-    long thinned = 0;
-    for (int range : run.outputPartitions()) {
-      LeaderRows.Counts rows = probed(0, range).rows();
-      kept += rows.kept();
-      outside += rows.outside();
-      censored += rows.censored();
-      thinned +=
-          layout.plan.recipe().negatives() == null
-              ? 0
-              : written
-                  ? run.read(run.joinedFile(range), BuildRun.Written.class).thinned()
-                  : run.read(run.thinnedFile(range), Long.class);
-    }
+  private long sum(ToLongFunction<LeaderRange.Counts> figure) {
+    return ranges.stream().mapToLong(figure).sum();
+  }
+
+  BuildReport sumUp() throws IOException {
+    long kept = sum(LeaderRange.Counts::kept);
+    long outside = sum(LeaderRange.Counts::outside);
+    long censored = sum(LeaderRange.Counts::censored);
+    long thinned = sum(LeaderRange.Counts::thinned);
     ScanSummary leader = read(0);
     if (manifest.isFromRelease()
         && layout.plan.steps().stream()
@@ -141,7 +152,7 @@ final class BuildReports {
       steps.add(step(step, kept, leader.times()));
     }
     warnings.addAll(layout.lineage().warnings());
-    List<Block> blocks = written ? run.index() : List.of();
+    List<Block> blocks = run.index();
     Digest digest = new Digest();
     blocks.forEach(block -> block.files().forEach(digest::add));
     JoinReport.Counts unused = leader.unused();
@@ -166,8 +177,44 @@ final class BuildReports {
         List.of());
   }
 
-  private BuildRun.Probed probed(int wave, int range) throws IOException {
-    return run.read(run.countsOf(BuildRun.probes(wave, range)), BuildRun.Probed.class);
+  private StepCounts counts(int step) throws IOException {
+    if (!Ways.of(run).broadcast().contains(step)) {
+      return run.matched(step);
+    }
+    BitSet wanted = new BitSet();
+    for (int range : run.outputPartitions()) {
+      wanted.or(BitSet.valueOf(run.work().bytes(BuildRun.wanted(step, range))));
+    }
+    return ranges.stream()
+        .map(range -> requireNonNull(range.found().get(step)))
+        .reduce(
+            requireNonNull(broadcasts.of(run, layout, List.of(step)).get(step)).ownRows(wanted),
+            StepCounts::plus);
+  }
+
+  /** Looks among the leader's keys for other spellings of some that have found no partner. */
+  private List<String> causes(int step, List<String> unmatched) throws IOException {
+    Mismatch mismatch =
+        new Mismatch("this input", layout.plan.input(step + 1, layout.wiring).options().keys());
+    mismatch.sample(0, unmatched);
+    Bytes room = new Bytes();
+    for (int range = 0;
+        mismatch.hasSamples() && range < Math.min(manifest.ranges(), SEARCHED_RANGES);
+        range++) {
+      LeaderReading leader =
+          new LeaderReading(run, layout, broadcasts, range, layout.wiring.wave(step));
+      leader.read(
+          false,
+          Batch.ROWS,
+          (fraction, rows) -> keepAlive.run(),
+          batch -> {
+            Vector keys = leader.rows.key(batch, step);
+            IntStream.range(0, keys.size)
+                .filter(row -> keys.entry(row) >= 0)
+                .forEach(row -> mismatch.search(0, KeyVectors.text(keys, row, room)));
+          });
+    }
+    return mismatch.causes();
   }
 
   private JoinReport.Skipped skipped(int input, ScanSummary read) {
@@ -206,30 +253,23 @@ final class BuildReports {
     Step step = layout.plan.steps().get(number);
     int input = number + 1;
     ScanSummary read = read(input);
-    long found = 0;
-    long nans = 0;
-    JoinReport.Counts counts = JoinReport.Counts.NONE;
-    Map<String, Long> ages = new HashMap<>();
-    Mismatch mismatch =
-        new Mismatch(
-            "this input", layout.plan.input(input, manifest.inputs().wiring()).options().keys());
-    for (int partition = 0; partition < manifest.partitions(); partition++) {
-      StepMatcher.Found part =
-          run.read(run.countsOf(BuildRun.answers(number, partition)), StepMatcher.Found.class);
-      found += part.found();
-      nans += part.nans();
-      counts = counts.plus(part.input());
-      part.ages().forEach((age, rows) -> ages.merge(age, rows, Long::sum));
-      mismatch.sample(partition, part.unmatchedKeys());
-    }
+    StepCounts all = counts(number);
+    long found = all.found();
+    long nans = all.nans();
+    long rows = read.rows() - read.invalid();
+    JoinReport.Counts counts =
+        new JoinReport.Counts(
+            rows,
+            all.matched(),
+            rows - all.matched() - all.censored() - all.outside(),
+            0,
+            0,
+            0,
+            all.censored(),
+            all.outside());
     warnOfNullKeys(number);
     if (found * 2 < kept && counts.matched() <= counts.unmatched()) {
-      for (int partition = 0;
-          mismatch.hasSamples() && partition < manifest.partitions();
-          partition++) {
-        mismatch.search(partition, run.probesOf(number, partition));
-      }
-      mismatch.causes().forEach(cause -> warn(input, cause));
+      causes(number, all.unmatchedKeys()).forEach(cause -> warn(input, cause));
     }
     TimeSpan leaders =
         new TimeSpan(
@@ -260,19 +300,15 @@ final class BuildReports {
         step.kind().word(),
         found,
         kept == 0 ? 0 : (double) found / kept,
-        ages(step, ages),
+        ages(step, all.ages()),
         counts.plus(read.unused()),
         skipped(input, read),
         nans);
   }
 
-  private void warnOfNullKeys(int step) throws IOException {
-    int wave = layout.wiring.wave(step);
-    long nulls = 0;
+  private void warnOfNullKeys(int step) {
     // In a later wave a null is mostly an earlier step's miss, which its share shows.
-    for (int range : wave == 0 ? run.outputPartitions() : List.<Integer>of()) {
-      nulls += probed(wave, range).nulls().get(Probes.part(layout.wiring, step, 0, 1));
-    }
+    long nulls = layout.wiring.wave(step) > 0 ? 0 : sum(range -> range.nulls().get(step));
     if (nulls > 0) {
       warn(
           step + 1,

@@ -2,14 +2,15 @@ package dev.tenon.jobs.build;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.tenon.api.Block;
 import dev.tenon.api.build.BuildSpec;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.build.BuildLayout;
-import dev.tenon.join.build.LeaderRows;
-import dev.tenon.join.build.Probes;
-import dev.tenon.join.build.Wiring;
+import dev.tenon.join.build.LeaderRange;
+import dev.tenon.join.build.Spreading;
+import dev.tenon.join.build.StepCounts;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
 import dev.tenon.join.scan.ScanSummary;
@@ -18,6 +19,7 @@ import dev.tenon.records.block.Output;
 import dev.tenon.records.block.Unfinished;
 import dev.tenon.records.input.Formats;
 import dev.tenon.records.rows.Shape;
+import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,10 +35,8 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
   static final String PENDING = BlockFolder.DAYS + "/next";
 
   /** The result of one range of the leader. */
-  record Written(List<Block> blocks, long thinned) {}
-
-  /** What a wave has seen of one range: its rows, and for each key how many have a null there. */
-  record Probed(LeaderRows.Counts rows, List<Long> nulls) {}
+  @JsonIgnoreProperties("thinned")
+  record Written(List<Block> blocks) {}
 
   /** The run that an output folder holds. */
   static Optional<BuildRun> find(Storage storage, Output output) throws IOException {
@@ -202,7 +202,12 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         List.of(read(layoutFile(), Shape[].class)));
   }
 
-  // Each of these names a file in the scratch folder, and with .json its counts in the run's.
+  Scratch work() {
+    return new Scratch(storage, scratch());
+  }
+
+  // Each of these names a file in the scratch folder.
+
   static String probes(int wave, int range) {
     return "probes-" + wave + "-" + range;
   }
@@ -211,24 +216,68 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
     return "answers-" + step + "-" + partition;
   }
 
-  Path countsOf(String name) {
-    return folder().resolve(name + ".json");
+  static String wanted(int step, int range) {
+    return "wanted-" + step + "-" + range;
   }
 
-  /** How many rows of a range are thinned, where that is needed before it is written. */
-  Path thinnedFile(int range) {
-    return countsOf("thinned-" + range);
+  static String counts(int range) {
+    return "counts-" + range + ".json";
   }
 
-  /** The leader's keys that meet a step's rows in one partition. */
-  Keys probesOf(int step, int partition) throws IOException {
-    Wiring wiring = manifest.inputs().wiring();
-    int part = Probes.part(wiring, step, partition, manifest.partitions());
+  /** Whether a range's counts are there, or are no longer needed. */
+  boolean isCounted(int range) throws IOException {
+    return isFinished() || work().has(counts(range));
+  }
+
+  /** Follows the writing. */
+  List<LeaderRange.Counts> leaderCounts() throws IOException {
+    List<LeaderRange.Counts> all = new ArrayList<>();
+    for (int range : outputPartitions()) {
+      all.add(work().json(counts(range), LeaderRange.Counts.class));
+    }
+    return all;
+  }
+
+  /** Returns what a step has found in all its partitions. */
+  StepCounts matched(int step) throws IOException {
+    StepCounts all = StepCounts.NONE;
+    for (int partition = 0; partition < manifest.spreading().partitions(step); partition++) {
+      all = all.plus(work().json(answers(step, partition) + ".json", StepCounts.class));
+    }
+    return all;
+  }
+
+  /** Returns a step's own rows in one partition. */
+  Keys rowsOf(int step, int partition) throws IOException {
+    Readings readings = readings(step + 1);
+    return readings.keys(readings.all(), partition);
+  }
+
+  /** Returns the leader's keys that meet them there. */
+  Keys probesOf(BuildLayout layout, int step, int partition) throws IOException {
+    List<Integer> scanned = Spreading.scanned(layout);
+    if (scanned.contains(step)) {
+      Readings readings = readings(0);
+      return readings.keys(readings.all(), manifest.spreading().part(scanned, step, partition));
+    }
+    int wave = layout.wiring.wave(step);
+    int part = manifest.spreading().part(Ways.of(this).probed(layout, wave), step, partition);
     return Keys.of(
         storage,
         scratch(),
         outputPartitions().stream()
-            .map(range -> new Segment.Ref(probes(wiring.wave(step), range), part))
+            .map(range -> new Segment.Ref(probes(wave, range), part))
+            .toList(),
+        0);
+  }
+
+  /** Returns a range's part of each partition's answers. */
+  Keys answersOf(int step, int range) throws IOException {
+    return Keys.of(
+        storage,
+        scratch(),
+        IntStream.range(0, manifest.spreading().partitions(step))
+            .mapToObj(partition -> new Segment.Ref(answers(step, partition), range))
             .toList(),
         0);
   }

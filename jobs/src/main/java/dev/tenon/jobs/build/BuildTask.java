@@ -14,9 +14,20 @@ import org.jspecify.annotations.Nullable;
  * @param group the input, the wave or the step that it belongs to
  * @param number its file, scan, range or partition
  * @param start of a range that is read again
+ * @param batched false in a job that a release began, whose scratch files are of another kind
  */
 record BuildTask(
-    @Nullable String day, String run, int group, int number, RangeReader.@Nullable Start start) {
+    @Nullable String day,
+    String run,
+    int group,
+    int number,
+    RangeReader.@Nullable Start start,
+    boolean batched) {
+  BuildTask(
+      @Nullable String day, String run, int group, int number, RangeReader.@Nullable Start start) {
+    this(day, run, group, number, start, true);
+  }
+
   /** The kinds of stage that a build has, in their order. */
   enum Stage {
     /** Before the first day: finds the times and columns of each file that is new. */
@@ -32,8 +43,7 @@ record BuildTask(
      */
     PROBE,
     MATCH,
-    /** Only where {@code --require} must know what the sampling leaves. */
-    COUNT,
+
     WRITE,
     /**
      * Enters the blocks in the index once they are shown; with days, all of theirs as one dataset.

@@ -5,42 +5,38 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.join.build.BuildLayout;
-import dev.tenon.join.build.LeaderRows;
-import dev.tenon.join.build.Probes;
+import dev.tenon.join.build.BuildScanner;
 import dev.tenon.join.build.RowWriter;
-import dev.tenon.join.build.Step;
+import dev.tenon.join.build.Spreading;
+import dev.tenon.join.build.StepCounts;
 import dev.tenon.join.build.StepMatcher;
-import dev.tenon.join.build.Wiring;
-import dev.tenon.join.keys.KeyWriter;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Segment;
-import dev.tenon.join.match.KeyChecks;
-import dev.tenon.join.plan.Rule;
-import dev.tenon.join.scan.Scanner;
+import dev.tenon.join.index.KeyFilter;
+import dev.tenon.join.keys.BatchFileWriter;
+import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.scan.Spread;
 import dev.tenon.records.block.BlockName;
 import dev.tenon.records.block.BlockPublisher;
 import dev.tenon.records.block.BlockWriter;
-import dev.tenon.records.input.FileRange;
-import dev.tenon.records.input.RangeReader;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /** One try at a task of a run. Each publishes a file in the scratch folder, and then its counts. */
-record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging staging) {
-  /** The buffers of one key file. More would only fall out of the processor's caches. */
-  private static final long MOST_BUFFERS = 8 << 20;
-
+record BuildWork(
+    BuildRun run,
+    Broadcasts broadcasts,
+    TaskContext context,
+    int batchRows,
+    long memory,
+    Scratch.Staging staging) {
   static final BlockWriter.Cuts NO_TIMER =
       new BlockWriter.Cuts() {
         @Override
@@ -57,145 +53,113 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
       case SCAN, RESCAN -> scan(task);
       case PROBE -> probe(task.group(), task.number());
       case MATCH -> match(task.group(), task.number());
-      case COUNT -> {
-        BuildLayout layout = run.layout();
-        run.publish(
-            leaderRows(layout, task.number(), step -> layout.plan.steps().get(step).isLabel())
-                .count()
-                .thinned(),
-            run.thinnedFile(task.number()));
-      }
       case INDEX -> run.commit(context);
       default -> write(task.number());
     }
   }
 
-  private void keepAlive() {
-    context.progress(0, 0);
-  }
-
   private void scan(BuildTask task) throws IOException {
     int input = task.group();
     BuildLayout layout = run.manifest().inputs().layout(run.manifest().plan());
-    // The leader is read again as it is written. Nothing is replaced before all of it has been
-    // checked.
-    Scanner.Rest rest =
-        input > 0
-            ? Scanner.Rest.CARRIED
-            : run.isWaiting() || layout.survey(0) != null
-                ? Scanner.Rest.CHECKED
-                : Scanner.Rest.UNREAD;
     Readings readings = run.readings(input);
     readings.read(
         task.start() == null
             ? readings.of(task.number())
             : new Readings.Reading(task.number(), task.start(), 0),
-        layout.scanner(run.storage(), input, rest, memory),
+        new BuildScanner(
+            run.storage(),
+            layout,
+            input,
+            run.manifest().spreading(),
+            filters(input == 0 ? Spreading.scanned(layout) : List.of()),
+            batchRows,
+            memory),
         run.manifest().files(input),
-        new Spread(input == 0 ? 1 : run.manifest().partitions(), 0),
+        new Spread(1, 0),
         staging,
         context::progress);
   }
 
-  private interface KeyWork {
-    Object write(KeyWriter out) throws IOException;
+  private Map<Integer, KeyFilter> filters(List<Integer> steps) throws IOException {
+    return broadcasts.filters(run, steps, memory / Math.max(1, steps.size()));
   }
 
-  private void publish(String name, int parts, long buffers, KeyWork work) throws IOException {
-    Scratch scratch = new Scratch(run.storage(), run.scratch());
-    if (scratch.has(name) && run.storage().exists(run.countsOf(name))) {
+  /**
+   * The work may put its counts in the scratch folder too, and they are then there before the file.
+   */
+  private void publish(String name, int parts, long buffers, IOConsumer<BatchFileWriter> work)
+      throws IOException {
+    if (run.work().has(name)) {
       return;
     }
     Path staged = staging.newFile();
-    Object counts;
-    try (KeyWriter out =
-        new KeyWriter(run.storage().create(staged), parts, Math.min(MOST_BUFFERS, buffers))) {
-      counts = work.write(out);
+    try (BatchFileWriter out =
+        new BatchFileWriter(
+            run.storage().create(staged), parts, Math.min(BuildScanner.MOST_BUFFERS, buffers))) {
+      work.accept(out);
     }
-    scratch.publish(Map.of(staged, name));
-    run.publish(counts, run.countsOf(name));
-  }
-
-  private LeaderRows leaderRows(BuildLayout layout, int range, IntPredicate needed)
-      throws IOException {
-    Map<Integer, List<Segment>> answers = new HashMap<>();
-    for (int step : IntStream.range(0, layout.plan.steps().size()).filter(needed).toArray()) {
-      answers.put(
-          step,
-          Segment.readAll(
-              run.storage(),
-              run.scratch(),
-              IntStream.range(0, run.manifest().partitions())
-                  .mapToObj(partition -> new Segment.Ref(BuildRun.answers(step, partition), range))
-                  .toList()));
-    }
-    Readings readings = run.readings(0);
-    return new LeaderRows(layout, readings.keys(List.of(readings.of(range)), 0), answers);
+    run.work().publish(Map.of(staged, name));
   }
 
   private void probe(int wave, int range) throws IOException {
     BuildLayout layout = run.layout();
-    List<List<Wiring.Part>> keys = layout.wiring.keysOf(wave);
-    int partitions = run.manifest().partitions();
+    List<Integer> steps = Ways.of(run).probed(layout, wave);
+    Spreading spreading = run.manifest().spreading();
     publish(
         BuildRun.probes(wave, range),
-        keys.size() * partitions,
+        spreading.parts(steps),
         memory / 4,
         out -> {
-          LeaderRows rows =
-              leaderRows(
-                  layout,
-                  range,
-                  step ->
-                      keys.stream().flatMap(List::stream).anyMatch(part -> part.step() == step));
-          long[] nulls = Probes.write(layout, wave, range, partitions, rows, out, this::keepAlive);
-          return new BuildRun.Probed(rows.count(), Arrays.stream(nulls).boxed().toList());
+          LeaderReading leader = new LeaderReading(run, layout, broadcasts, range, wave);
+          Map<Integer, KeyFilter> filters = filters(steps);
+          leader.read(
+              false,
+              batchRows,
+              context::progress,
+              batch -> leader.rows.probe(batch, steps, spreading, filters, out));
+          leader.refuseOtherRows();
         });
   }
 
-  private void match(int number, int partition) throws IOException {
+  private void match(int step, int partition) throws IOException {
     BuildLayout layout = run.layout();
-    Step step = layout.plan.steps().get(number);
-    int ranges = run.manifest().ranges();
+    List<Manifest.Scan> ranges = run.manifest().scans().get(0);
+    int[] rangeOfPiece =
+        IntStream.range(0, ranges.size())
+            .flatMap(range -> IntStream.generate(() -> range).limit(ranges.get(range).count()))
+            .toArray();
     // A range later holds one chunk of every step and partition.
     long buffers =
         memory
             / 4
-            * ranges
-            / Math.max(ranges, layout.plan.steps().size() * run.manifest().partitions());
+            * ranges.size()
+            / Math.max(ranges.size(), layout.plan.steps().size() * run.manifest().partitions());
     publish(
-        BuildRun.answers(number, partition),
-        ranges,
+        BuildRun.answers(step, partition),
+        ranges.size(),
         buffers,
         out -> {
-          Readings readings = run.readings(number + 1);
-          Keys input = readings.keys(readings.all(), partition);
-          if (step.kind() == Step.Kind.LOOKUP && step.duplicates() == Rule.Duplicates.ERROR) {
-            layout
-                .plan
-                .places()
-                .at(
-                    step.table().field(),
-                    () -> {
-                      KeyChecks.refuseRepeats(
-                          input,
-                          new Origins(run, number + 1)::where,
-                          "duplicates: first or last",
-                          memory / 2,
-                          staging.folder(),
-                          this::keepAlive);
-                      return input;
-                    });
-          }
-          return new StepMatcher(
-                  layout,
-                  number,
-                  Origins.ownRows(run, layout.plan, number + 1),
-                  Outlook.of(run).rivals().get(number),
-                  memory,
-                  staging,
-                  this::keepAlive)
-              .run(run.probesOf(number, partition), input, out);
+          StepCounts counts =
+              new StepMatcher(
+                      layout,
+                      step,
+                      Origins.ownRows(run, layout.plan, step + 1),
+                      Outlook.of(run).rivals().get(step),
+                      new Origins(run, step + 1)::where,
+                      memory,
+                      staging,
+                      () -> context.progress(0, 0))
+                  .run(
+                      run.probesOf(layout, step, partition),
+                      run.rowsOf(step, partition),
+                      found ->
+                          out.add(
+                              0,
+                              Arrays.stream(found.origins)
+                                  .mapToInt(origin -> rangeOfPiece[KeyRow.file(origin)])
+                                  .toArray(),
+                              found));
+          run.work().putJson(BuildRun.answers(step, partition) + ".json", counts);
         });
   }
 
@@ -203,15 +167,12 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
     // The days are entered together, at the end.
     Consumer<List<Block>> index = run.canStage() ? run.unlessStaged(context::commit) : blocks -> {};
     Optional<BuildRun.Written> done = run.written(range);
-    if (done.isPresent()) {
+    if (done.isPresent() && run.isCounted(range)) {
       Stream.of(done.get().blocks()).filter(blocks -> !blocks.isEmpty()).forEach(index);
       return;
     }
     BuildLayout layout = run.layout();
-    Manifest.Scan scan = run.manifest().scans().get(0).get(range);
-    List<FileRange> files = scan.ranges(run.manifest().files(0));
-    Readings readings = run.readings(0);
-    LeaderRows scanned = leaderRows(layout, range, step -> true);
+    LeaderReading leader = new LeaderReading(run, layout, broadcasts, range, Integer.MAX_VALUE);
     try (BlockPublisher publisher = run.publisher(range, index);
         BlockWriter blocks =
             new BlockWriter(
@@ -222,23 +183,18 @@ record BuildWork(BuildRun run, TaskContext context, long memory, Scratch.Staging
                 new BlockName(run.dataset(), range, 0),
                 0,
                 NO_TIMER)) {
-      RowWriter writer = new RowWriter(layout, scanned, blocks, context::progress);
-      for (int at = 0; at < files.size(); at++) {
-        FileRange file = files.get(at);
-        int piece = scan.piece() + at;
-        if (writer.needs(piece)) {
-          run.storage().checkUnchanged(file.file());
-          new RangeReader(run.storage(), file, layout.reading(0))
-              .read(
-                  readings.startOf(range),
-                  rows -> writer.write(rows, file.file(), piece, readings.of(range).rowsBefore()));
-          run.storage().checkUnchanged(file.file());
-        }
-      }
+      RowWriter writer = new RowWriter(layout, blocks, new Origins(run, 0)::where);
+      leader.read(true, batchRows, context::progress, batch -> leader.rows.write(batch, writer));
+      leader.refuseOtherRows();
       blocks.closeBlock();
-      run.publish(
-          new BuildRun.Written(publisher.finish(), scanned.count().thinned()),
-          run.joinedFile(range));
+      for (int step : Ways.of(run).broadcast()) {
+        run.work()
+            .put(
+                BuildRun.wanted(step, range),
+                out -> out.write(leader.rows.wanted(step).toByteArray()));
+      }
+      run.work().putJson(BuildRun.counts(range), leader.rows.counts());
+      run.publish(new BuildRun.Written(publisher.finish()), run.joinedFile(range));
     }
   }
 }

@@ -181,7 +181,7 @@ final class DayPurge {
             });
         blocks.closeBlock();
       }
-      copy.publish(new BuildRun.Written(publisher.finish(), old.thinned()), copy.joinedFile(range));
+      copy.publish(new BuildRun.Written(publisher.finish()), copy.joinedFile(range));
     }
   }
 

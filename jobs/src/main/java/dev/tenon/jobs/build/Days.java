@@ -72,6 +72,7 @@ final class Days {
   }
 
   Plan afterDay(BuildRun day, BuildPlanner planner) throws IOException {
+    planner.judge(day);
     planner.finish(day);
     facts.calendar().recordOf(day.date()).write(day);
     return after(day.date(), planner);
@@ -88,7 +89,8 @@ final class Days {
             BuildRun.pending(plan.out(), BlockFolder.DAY + day.getKey()),
             bounded,
             calendar.inputsOf(bounded),
-            calendar.leftOut());
+            calendar.leftOut(),
+            facts.stretches());
       }
     }
     SortedMap<String, BuildRun> runs = new TreeMap<>();

@@ -7,11 +7,13 @@ import dev.tenon.api.spi.Context;
 import dev.tenon.join.build.BuildLayout;
 import dev.tenon.join.build.BuildPlan;
 import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.join.scan.BatchReader;
 import dev.tenon.join.scan.ScanSummary;
-import dev.tenon.join.scan.Scanner;
-import dev.tenon.join.scan.Spread;
+import dev.tenon.records.batch.Batch;
 import dev.tenon.records.block.BlockFolder;
-import dev.tenon.records.input.Table;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.rows.Survey;
+import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Scratch;
 import dev.tenon.records.storage.Storage;
@@ -30,10 +32,13 @@ import java.util.concurrent.Callable;
  * closed, and what columns all days share.
  */
 final class FileFacts {
+  /** Facts of another edition are worked out again. */
+  private static final int EDITION = 2;
+
   private static final String CALENDAR = "calendar.json";
   private static final String INPUTS = "inputs.json";
 
-  record Facts(ScanSummary read, RowPrints prints) {}
+  record Facts(ScanSummary read, RowPrints prints, List<Stretch> stretches) {}
 
   /** This job's own files. */
   final Scratch work;
@@ -83,15 +88,22 @@ final class FileFacts {
   }
 
   private List<String> names(BuildInputs inputs, int input) {
-    Table table = inputs.tables().get(input);
-    String options =
-        hash(
-            List.of(
-                plan.recipe().zone(),
-                RowPrints.margins(plan, input, inputs.wiring()),
-                plan.input(input, inputs.wiring()).options(),
-                inputs.lists(input)));
-    return table.files().stream().map(file -> hash(List.of(options, file)) + ".json").toList();
+    String options = options(inputs, input);
+    return inputs.tables().get(input).files().stream().map(file -> name(options, file)).toList();
+  }
+
+  private static String name(String options, InputFile file) {
+    return hash(List.of(options, file)) + ".json";
+  }
+
+  private String options(BuildInputs inputs, int input) {
+    return hash(
+        List.of(
+            EDITION,
+            plan.recipe().zone(),
+            RowPrints.margins(plan, input, inputs.wiring()),
+            plan.input(input, inputs.wiring()).options(),
+            inputs.lists(input)));
   }
 
   /** Lists the input, forgets the files that are gone, and returns a task for each that is new. */
@@ -121,37 +133,35 @@ final class FileFacts {
     return tasks;
   }
 
-  void survey(int input, int file, long memory) throws IOException {
+  void survey(int input, int number) throws IOException {
     BuildInputs inputs = inputs();
     BuildLayout layout = inputs.layout(plan);
-    try (Scratch.Staging staging = work.staging()) {
-      ScanSummary read =
-          layout
-              .scanner(
-                  storage,
-                  input,
-                  layout.survey(input) == null ? Scanner.Rest.UNREAD : Scanner.Rest.CHECKED,
-                  memory)
-              .scan(
-                  Scanner.Work.of(
-                      0,
-                      inputs.tables().get(input).files().get(file),
-                      new Spread(1, 0),
-                      Long.MIN_VALUE),
-                  staging,
-                  context::progress)
-              .summary();
-      known.putJson(
-          names(inputs, input).get(file),
-          new Facts(
-              read,
-              RowPrints.of(
-                  storage,
-                  layout,
-                  input,
-                  inputs.tables().get(input).files().get(file),
-                  () -> context.progress(0, 0))));
-    }
+    InputFile file = inputs.tables().get(input).files().get(number);
+    Survey survey = layout.survey(input);
+    BatchReader reader =
+        new BatchReader(
+            plan.input(input, layout.wiring), layout.shapes().get(input), survey, Batch.ROWS);
+    Reading reading =
+        layout.reading(input).with(survey == null ? Reading.Use.VALUES : Reading.Use.BYTES);
+    List<Stretch> stretches =
+        Stretch.survey(storage, file, reading, reader, () -> context.progress(0, 0));
+    known.putJson(
+        names(inputs, input).get(number),
+        new Facts(
+            reader.summary(),
+            RowPrints.of(storage, layout, input, file, () -> context.progress(0, 0)),
+            stretches));
+  }
+
+  /**
+   * Returns the stretches of an input's files, once all are surveyed. Only large files have any.
+   */
+  BuildManifest.Stretches stretches() throws IOException {
+    BuildInputs inputs = inputs();
+    return (input, file) ->
+        plan.table(input).time() == null || !Stretch.mayHave(inputs.tables().get(input), file)
+            ? List.of()
+            : known.json(name(options(inputs, input), file), Facts.class).stretches();
   }
 
   /** By input and file, once all are surveyed. */

@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.join.build.BuildLayout;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.time.TimeWindow;

@@ -201,6 +201,12 @@ public interface OutputRun<R extends OutputRun<R>> {
             || storage().isFolder(stagingFolder()));
   }
 
+  /** Has a run that could show its blocks one by one stage them all the same. */
+  default void beginStaging() throws IOException {
+    storage()
+        .publish("", scratch(), storage().createFolder(stagingFolder()).resolve(Output.SUCCESS));
+  }
+
   private Path stagingFolder() {
     return scratch().resolve("staged");
   }

@@ -271,4 +271,20 @@ class BuildPropertyTest {
         .filter(row -> !Instant.parse((String) leaders.get(row).get("ts")).isAfter(now))
         .forEach(row -> assertThat(results.get(1).get(row)).isEqualTo(results.get(0).get(row)));
   }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+  void neitherBatchesNorTheWayChangeAByteOrACount(int seed) throws IOException {
+    Random random = new Random(seed * 104_729L);
+    List<Map<String, Object>> leaders = table(random, 60, false);
+    List<NaiveStep> steps = steps(random, List.of("lookup", "history", "label", "latest"), leaders);
+    // With little memory every step is split, and its most frequent key takes several tables.
+    try (Builds broadcast = new Builds(dir, Movement.USUAL, 64 << 20);
+        Builds split =
+            new Builds(dir, new Movement(64 << 20, () -> 0, 32 << 20, 1 + seed % 3 * 3), 4000)) {
+      String build = prepare(broadcast, random, leaders, steps);
+      assertThat(split.ok(build)).isEqualTo(broadcast.ok(build));
+      assertThat(split.rows()).isEqualTo(json(byLoops(leaders, steps)));
+    }
+  }
 }

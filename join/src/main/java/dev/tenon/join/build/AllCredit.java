@@ -1,7 +1,9 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.join.index.Keyed;
+import dev.tenon.join.index.Moments;
+import dev.tenon.join.time.TimeWindow;
+import dev.tenon.records.input.Table;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -18,34 +20,42 @@ final class AllCredit extends LabelFinder {
 
   private boolean summed;
 
-  AllCredit(Step step, Timeline table, OwnRows own) {
-    super(step, table, own);
+  AllCredit(BuildPlan plan, Step step, Table table, OwnRows own) {
+    super(plan, step, table, own);
   }
 
   @Override
-  public void find(KeyRow leader, int key, Answer answer) {
-    if (key == BytesTable.ABSENT) {
-      return;
-    }
-    int first = table.first(key, step.window(), leader.micros, leader.nanos);
-    int end = table.end(key, step.window(), leader.micros, leader.nanos);
-    int self = own.placeOf(leader, table, key);
-    boolean holdsSelf = self >= first && self < end;
-    int rows = end - first - (holdsSelf ? 1 : 0);
-    if (rows > 0) {
-      credit(answer, self == first ? first + 1 : first, rows);
-      int[] more = windows.computeIfAbsent(Probes.fate(leader), any -> new int[table.rows + 1]);
-      more[first]++;
-      more[end]--;
-      if (holdsSelf) {
-        more[self]--;
-        more[self + 1]++;
+  int[] credit(Keyed probes, int[] keys, long[] counts) {
+    TimeWindow window = step.window();
+    Moments times = probes.times;
+    int[] keyEnds = index.starts(keys, 1);
+    int[] places = index.firstFrom(index.starts(keys, 0), keyEnds, times, !window.withStart());
+    int[] ends =
+        index.firstFrom(places, keyEnds, times.with(window.ends(times.micros)), window.withEnd());
+    for (int row = 0; row < places.length; row++) {
+      int first = places[row];
+      int end = ends[row];
+      int self = first == end ? -1 : own.placeOf(probes, row, index, keys[row]);
+      boolean holdsSelf = self >= first && self < end;
+      int rows = end - first - (holdsSelf ? 1 : 0);
+      counts[row] += rows;
+      places[row] = rows == 0 ? -1 : self == first ? first + 1 : first;
+      if (rows > 0) {
+        int[] more =
+            windows.computeIfAbsent(plan.fate(times.micros[row]), any -> new int[index.size + 1]);
+        more[first]++;
+        more[end]--;
+        if (holdsSelf) {
+          more[self]--;
+          more[self + 1]++;
+        }
       }
     }
+    return places;
   }
 
   @Override
-  public BuildPlan.@Nullable Fate taker(int place, boolean wanted) {
+  BuildPlan.@Nullable Fate taker(int place) {
     if (!summed) {
       windows.values().forEach(more -> Arrays.parallelPrefix(more, Integer::sum));
       summed = true;

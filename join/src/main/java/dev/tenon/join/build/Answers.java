@@ -1,77 +1,88 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.index.KeyVectors;
+import dev.tenon.join.index.Keyed;
+import dev.tenon.join.index.Moments;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Segment;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.batch.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Iterator;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One step's answers for one range of the leader, brought back into its order from all partitions.
- */
+/** The way back to the leader's order: answers from several partitions, each in that order. */
 final class Answers {
-  /** So many rows' answers are put in their places at once, which spares a merge. */
-  private static final int WINDOW = 1024;
+  private final List<Run> runs = new ArrayList<>();
+  private final Keyed absent;
 
-  private static final int NONE = -1;
+  /** The batch in hand of one partition. */
+  private static final class Run {
+    final Keyed.Cursor cursor;
+    @Nullable Keyed batch;
+    int next;
 
-  private final List<KeyCursor> cursors = new ArrayList<>();
-  private final Slice absent;
-  private final Bytes pool = new Bytes();
-  private final int[] starts = new int[WINDOW];
-  private final int[] lengths = new int[WINDOW];
-  private final Slice view = new Slice();
-  private long first = -WINDOW;
-
-  /** The segments are this range's part of each partition's answers. */
-  Answers(Storage storage, List<Segment> segments, Slice absent) throws IOException {
-    this.absent = absent;
-    for (Segment segment : segments) {
-      KeyCursor cursor = new Keys(storage, List.of(segment)).open();
-      if (cursor.next()) {
-        cursors.add(cursor);
-      }
+    Run(Keyed.Cursor cursor) throws IOException {
+      this.cursor = cursor;
+      batch = cursor.next();
     }
   }
 
-  /** Rows are asked for in their order. */
-  boolean has(long row) throws IOException {
-    while (row >= first + WINDOW) {
-      fill();
+  /** The one row of the batch is for the leader rows that have no answer. */
+  Answers(Keys found, Batch absent) throws IOException {
+    this.absent =
+        new Keyed(KeyVectors.nulls(1), new Moments(new long[1], null), new long[] {-1}, absent);
+    for (Segment segment : found.segments()) {
+      runs.add(new Run(new Keys(found.storage(), List.of(segment)).batches()));
     }
-    return starts[(int) (row - first)] != NONE;
   }
 
-  Slice of(long row) throws IOException {
-    if (!has(row)) {
-      return absent;
-    }
-    view.set(pool.array, starts[(int) (row - first)], lengths[(int) (row - first)]);
-    return view;
-  }
-
-  private void fill() throws IOException {
-    first += WINDOW;
-    pool.clear();
-    Arrays.fill(starts, NONE);
-    for (Iterator<KeyCursor> all = cursors.iterator(); all.hasNext(); ) {
-      KeyCursor cursor = all.next();
-      for (KeyRow entry = cursor.row; entry.origin < first + WINDOW; ) {
-        starts[(int) (entry.origin - first)] = pool.length;
-        lengths[(int) (entry.origin - first)] = entry.key.length;
-        pool.put(entry.key);
-        if (!cursor.next()) {
-          all.remove();
-          break;
+  /**
+   * Returns the answers of the next leader rows, and passes over those of any rows between them. A
+   * row with no answer gets the origin -1.
+   */
+  Keyed take(long[] origins) throws IOException {
+    List<Keyed> parts = new ArrayList<>(List.of(absent));
+    int[] picks = new int[origins.length];
+    int count = 1;
+    for (Run run : origins.length == 0 ? List.<Run>of() : runs) {
+      for (Keyed batch = run.batch;
+          batch != null && batch.origins[run.next] <= origins[origins.length - 1];
+          batch = run.batch) {
+        int from = run.next;
+        run.next = place(batch.origins, from, origins, picks, count);
+        count += run.next - from;
+        parts.add(batch.pick(Vector.range(from, run.next)));
+        if (run.next == batch.size) {
+          run.batch = run.cursor.next();
+          run.next = 0;
         }
       }
     }
+    return Keyed.concat(parts).pick(picks);
+  }
+
+  /**
+   * Gives the answers from one on their rows and numbers, and returns where those of later rows
+   * start.
+   */
+  private static int place(long[] answered, int from, long[] origins, int[] picks, int number) {
+    int next = from;
+    for (int row = 0;
+        next < answered.length && answered[next] <= origins[origins.length - 1];
+        next++) {
+      // Where every row has an answer, the next row is the one.
+      int found =
+          origins[row] == answered[next]
+              ? row
+              : Arrays.binarySearch(origins, row, origins.length, answered[next]);
+      if (found >= 0) {
+        picks[found] = number + next - from;
+        row = found + 1;
+      }
+    }
+    return next;
   }
 }

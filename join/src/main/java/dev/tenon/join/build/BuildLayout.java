@@ -7,14 +7,13 @@ import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.join.scan.KeyReader;
 import dev.tenon.join.scan.ScanSummary;
-import dev.tenon.join.scan.Scanner;
 import dev.tenon.join.write.Conversion;
+import dev.tenon.records.batch.Batch;
 import dev.tenon.records.block.BlockFolder;
 import dev.tenon.records.block.BlockWriter;
 import dev.tenon.records.block.DataFile;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.Formats;
+import dev.tenon.records.parquet.RowPacker;
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Composer;
@@ -28,7 +27,6 @@ import dev.tenon.records.rows.Shape;
 import dev.tenon.records.rows.Survey;
 import dev.tenon.records.rows.Types;
 import dev.tenon.records.rows.Weigher;
-import dev.tenon.records.storage.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,10 +35,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The output's columns, as they follow from the shapes of the inputs. A row is put together in
- * Parquet's packed form, whatever the output's format.
- */
+/** The output's columns, as they follow from the shapes of the inputs. */
 public final class BuildLayout {
   static final RowFormat PACKED = Formats.of(Format.PARQUET);
   private static final long BLOCK_BYTES = 64 << 20;
@@ -66,6 +61,10 @@ public final class BuildLayout {
     return Formats.of(shapes.get(input).format());
   }
 
+  public boolean isColumnar(int input) {
+    return format(input).isColumnar();
+  }
+
   public Reading reading(int input) {
     return new KeyReader(plan.input(input, wiring)).reading(shapes.get(input));
   }
@@ -89,17 +88,6 @@ public final class BuildLayout {
             .flatMap(measure -> Stream.ofNullable(measure.source()))
             .filter(source -> !source.equalsIgnoreCase(plan.table(input).time()))
             .toList();
-  }
-
-  public Scanner scanner(Storage storage, int input, Scanner.Rest rest, long memory) {
-    return new Scanner(
-        storage,
-        plan.input(input, wiring),
-        false,
-        shapes.get(input),
-        () -> survey(input),
-        rest,
-        memory);
   }
 
   /** With what the scans of each input have found. */
@@ -263,7 +251,7 @@ public final class BuildLayout {
   }
 
   /** A step's answer where it has found nothing. */
-  Slice absent(int number) {
+  Batch absent(int number) {
     Step step = plan.steps().get(number);
     List<Column> columns = added(number);
     List<@Nullable Object> values = new ArrayList<>();
@@ -276,9 +264,7 @@ public final class BuildLayout {
                   && step.measures().get(at).statistic().compareTo(Step.Statistic.SUM) <= 0;
       values.add(zero ? cast.to(columns.get(at), 0L) : null);
     }
-    Bytes out = new Bytes();
-    PACKED.valueWriter(columns).append(values, out);
-    return out;
+    return RowPacker.row(columns, values);
   }
 
   boolean weighs() {

@@ -14,6 +14,7 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.time.DayRows;
 import dev.tenon.join.time.NeededDays;
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.rows.KeyValues;
 import dev.tenon.records.sql.SqlCondition;
 import java.nio.file.Path;
@@ -206,6 +207,20 @@ public record BuildPlan(
       }
     }
     return Fate.KEPT;
+  }
+
+  /** Returns the rows whose times let them be kept. */
+  public int[] keptRows(long[] micros) {
+    TimeSpan span = TimeSpan.of(micros);
+    // Under a calendar, an earlier row's window can end a little later.
+    long slack =
+        steps().stream()
+            .flatMap(step -> Stream.of(step.window().after(), step.window().delay()))
+            .mapToLong(one -> one.longest() - one.shortest())
+            .sum();
+    return span.none() || (fate(span.from()) == Fate.KEPT && fate(span.to() + slack) == Fate.KEPT)
+        ? Vector.range(0, micros.length)
+        : IntStream.range(0, micros.length).filter(row -> fate(micros[row]) == Fate.KEPT).toArray();
   }
 
   /** For each of these days of the leader that has any, the times of the rows that are kept. */

@@ -1,6 +1,7 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.index.Index;
+import dev.tenon.join.index.Keyed;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -24,14 +25,13 @@ public record Doubt(
     STAND_IN
   }
 
-  static Doubt of(
-      Kind kind, KeyRow leader, long origin, Timeline table, int place, String standIn) {
+  static Doubt of(Kind kind, Keyed probes, int row, Index table, int place, String standIn) {
     return new Doubt(
         kind,
-        origin,
-        leader.micros,
+        probes.origins[row],
+        probes.times.micros[row],
         place < 0 ? -1 : table.origin(place),
-        place < 0 ? 0 : table.times.micros(place),
+        place < 0 ? 0 : table.times.micros[place],
         standIn);
   }
 

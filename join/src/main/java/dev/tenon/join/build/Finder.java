@@ -1,93 +1,136 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.index.Index;
+import dev.tenon.join.index.Keyed;
+import dev.tenon.join.index.Moments;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.time.TimeWindow;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.BytesTable;
-import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.batch.Vector;
+import dev.tenon.records.rows.Span;
 import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A step's rule over one {@link Timeline}. An input that is larger than memory makes several, in
- * the input's order, and each goes on from the answers of those before.
+ * A step's rule over one {@link Table}. A key that is larger than memory makes several, in the
+ * input's order, and each goes on from the answers of those before.
  */
 interface Finder {
-  /** What a leader row has got so far. */
+  /**
+   * Some of a step's rows.
+   *
+   * @param last whether no rows of these keys follow
+   */
+  record Table(Index index, boolean last) {}
+
+  /** What some leader rows have got so far. */
   final class Answer {
-    final Slice value = new Slice();
+    /** How many rows count for each, or at least whether any does. */
+    final long[] rows;
 
-    /** Of the rows that count; 0 while there is no answer. */
-    long rows;
+    /** Of the row that was taken, or of the newest that counts. */
+    final Moments times;
 
-    /** Of the row that was taken, or the newest that counts. */
-    long time;
+    /** The step's columns after the last table, and else what the next table needs. */
+    final Batch values;
 
-    int nanos;
-
-    /** A row of a table against the one that was taken from earlier tables. */
-    int compare(Timeline table, int place) {
-      return table.times.compare(place, time, nanos);
-    }
-
-    void take(Timeline table, int place) {
-      Slice taken = table.value(place);
-      value.set(taken.array, taken.offset, taken.length);
-      time = table.times.micros(place);
-      nanos = table.times.nanos(place);
+    Answer(long[] rows, Moments times, Batch values) {
+      this.rows = rows;
+      this.times = times;
+      this.values = values;
     }
   }
 
-  /** The key is the table's number for it, or {@link BytesTable#ABSENT}. */
-  void find(KeyRow leader, int key, Answer answer) throws IOException;
+  /** The keys are the table's ids for those of the probes. */
+  Answer find(Keyed probes, int[] keys, @Nullable Answer earlier) throws IOException;
 
   /**
-   * Writes the answer that was just found: as the step's columns after the last table, and else as
-   * the next table needs it.
+   * Returns how many of the table's rows went to a leader row that is kept, censored and outside.
+   * Kept rows have the keys with these ids.
    */
-  default void write(Answer answer, Bytes out) throws IOException {
-    out.put(answer.value);
+  default long[] fates(BitSet wanted, Index index) {
+    long rows = 0;
+    for (int key = wanted.nextSetBit(0); key >= 0; key = wanted.nextSetBit(key)) {
+      rows -= index.start(key);
+      key = wanted.nextClearBit(key);
+      rows += index.start(key);
+    }
+    return new long[] {rows, 0, 0};
   }
 
-  /**
-   * What became of the leader row that a row went to, or null if it went to none. The last says
-   * whether a kept row has its key.
-   */
-  default BuildPlan.@Nullable Fate taker(int place, boolean wanted) {
-    return wanted ? BuildPlan.Fate.KEPT : null;
-  }
-
-  /** How many values of the table it has passed over for being NaN. */
+  /** Returns how many values of the table it has passed over for being NaN. */
   default long nans() {
     return 0;
   }
 
-  static Finder lookup(Step step, Timeline table) {
-    boolean last = step.duplicates() == Rule.Duplicates.LAST;
-    return (leader, key, answer) -> {
-      if (key != BytesTable.ABSENT && (last || answer.rows == 0)) {
-        answer.take(table, last ? table.start(key + 1) - 1 : table.start(key));
-        answer.rows = 1;
+  /** Returns the finder of any step but a label. Threads may share it. */
+  static Finder ofFeature(BuildLayout layout, int number, Table table) {
+    Step step = layout.plan.steps().get(number);
+    Index index = table.index;
+    return switch (step.kind()) {
+      case HISTORY -> new HistoryFinder(layout, number, table);
+      case LATEST ->
+          (probes, keys, earlier) ->
+              take(
+                  index,
+                  latest(step.window(), index, probes.times, keys),
+                  earlier,
+                  order -> order >= 0);
+      default -> {
+        int last = step.duplicates() == Rule.Duplicates.LAST ? 1 : 0;
+        yield (probes, keys, earlier) -> {
+          int[] places = index.starts(keys, last);
+          for (int row = 0; row < places.length; row++) {
+            places[row] = (places[row] - last) | (keys[row] >> 31);
+          }
+          return take(index, places, earlier, order -> last == 1);
+        };
       }
     };
   }
 
-  static Finder latest(Step step, Timeline table) {
-    return (leader, key, answer) -> {
-      if (key == BytesTable.ABSENT) {
-        return;
+  private static int[] latest(TimeWindow window, Index index, Moments times, int[] keys) {
+    int[] starts = index.starts(keys, 0);
+    int[] places =
+        index.firstFrom(
+            starts, index.starts(keys, 1), times.with(window.ends(times.micros)), window.withEnd());
+    int[] oldest =
+        window.before().contains(Span.ALL)
+            ? starts
+            : index.firstFrom(starts, places, times.with(window.starts(times.micros)), false);
+    for (int row = 0; row < places.length; row++) {
+      places[row] = (places[row] - 1) | ((places[row] - 1 - oldest[row]) >> 31);
+    }
+    return places;
+  }
+
+  /**
+   * Gives each leader row the row at a place, or none for a negative one. The test says whether
+   * that row replaces one of an earlier table, by how their times compare.
+   */
+  static Answer take(Index index, int[] places, @Nullable Answer earlier, IntPredicate replaces) {
+    long[] rows = new long[places.length];
+    for (int row = 0; row < places.length; row++) {
+      rows[row] = ~(long) places[row] >>> 63;
+    }
+    Answer own = new Answer(rows, index.times.pick(places), index.values(places));
+    if (earlier == null) {
+      return own;
+    }
+    int[] picks = Vector.range(0, places.length);
+    for (int row = 0; row < places.length; row++) {
+      if (earlier.rows[row] > 0
+          && (rows[row] == 0 || !replaces.test(own.times.compare(row, earlier.times, row)))) {
+        picks[row] += places.length;
+        rows[row] = 1;
       }
-      TimeWindow window = step.window();
-      int place = table.end(key, window, leader.micros, leader.nanos) - 1;
-      if (place >= table.start(key)
-          && (answer.rows == 0
-              ? !window.startsAfter(
-                  leader.micros, leader.nanos, table.times.micros(place), table.times.nanos(place))
-              : answer.compare(table, place) >= 0)) {
-        answer.take(table, place);
-        answer.rows = 1;
-      }
-    };
+    }
+    return new Answer(
+        rows,
+        own.times.plus(earlier.times).pick(picks),
+        Batch.concat(List.of(own.values, earlier.values)).pick(picks));
   }
 }

@@ -2,11 +2,10 @@ package dev.tenon.join.build;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Progress;
+import dev.tenon.join.index.Index;
+import dev.tenon.join.index.Keyed;
 import dev.tenon.join.time.TimeWindow;
-import dev.tenon.records.bytes.BytesTable;
+import dev.tenon.records.input.Table;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -19,17 +18,20 @@ import org.jspecify.annotations.Nullable;
  * the two latest offers along.
  */
 final class LastCredit extends LabelFinder {
-  /** A leader row. It is itself the row at the place {@code self}, unless that is -1. */
-  private record Offer(long micros, int nanos, long index, int self, BuildPlan.Fate fate) {
+  /**
+   * A leader row, with its number among all probes. It is itself the row at the place {@code self},
+   * unless that is -1.
+   */
+  private record Offer(long micros, int nanos, int number, int self) {
     boolean beats(@Nullable Offer other) {
       int order = other == null ? 1 : TimeWindow.compare(micros, nanos, other.micros, other.nanos);
-      return order > 0 || (order == 0 && index > requireNonNull(other).index);
+      return order > 0 || (order == 0 && number > requireNonNull(other).number);
     }
   }
 
-  /** What {@code credit: all} would give otherwise. It is kept over all the tables of an input. */
+  /** What {@code credit: all} would give otherwise. It is kept over all the tables of some keys. */
   static final class Contest {
-    /** The kept leader rows that have lost a row to a later one, by index. */
+    /** The kept leader rows that have lost a row to a later one, by number. */
     private final BitSet losers = new BitSet();
 
     @Nullable Doubt first;
@@ -43,50 +45,49 @@ final class LastCredit extends LabelFinder {
   /** The offer before the latest, which counts where the latest is the row itself. */
   private final @Nullable Offer[] seconds;
 
-  /** A leader row's index and then the place of a row that is credited to it, sorted. */
+  /** A leader row's number and then the place of a row that is credited to it, sorted. */
   private final long[] credits;
 
   private int count;
   private int next;
+  private int probed;
 
   /** With no contest, the build has said that it wants this credit. */
   LastCredit(
+      BuildPlan plan,
       Step step,
-      Timeline table,
+      Table table,
       OwnRows own,
-      Keys leaders,
-      @Nullable Contest contest,
-      Runnable keepAlive)
+      Probes leaders,
+      @Nullable Contest contest)
       throws IOException {
-    super(step, table, own);
+    super(plan, step, table, own);
     this.contest = contest;
-    owners = new Offer[table.rows];
-    seconds = new Offer[table.rows];
-    credits = new long[table.rows];
-    for (Timeline.Lookups found = table.lookUp(leaders); found.next(); ) {
-      if (found.key() != BytesTable.ABSENT) {
-        offer(found.row(), found.key());
-      }
-      if (found.row().index % Progress.EVERY == 0) {
-        keepAlive.run();
-      }
-    }
-    IntStream.range(0, table.keys.size()).forEach(this::settle);
+    owners = new Offer[index.size];
+    seconds = new Offer[index.size];
+    credits = new long[index.size];
+    leaders.each(this::offer);
+    probed = 0;
+    IntStream.range(0, index.keys()).forEach(this::settle);
     Arrays.sort(credits, 0, count);
   }
 
-  private void offer(KeyRow leader, int key) {
-    int place = table.first(key, step.window(), leader.micros, leader.nanos);
-    if (place < table.start(key + 1)) {
-      rank(
-          place,
-          new Offer(
-              leader.micros,
-              leader.nanos,
-              leader.index,
-              own.placeOf(leader, table, key),
-              Probes.fate(leader)));
+  private void offer(Keyed probes, int[] keys) {
+    int[] ends = index.starts(keys, 1);
+    int[] places =
+        index.firstFrom(index.starts(keys, 0), ends, probes.times, !step.window().withStart());
+    for (int row = 0; row < places.length; row++) {
+      if (places[row] < ends[row]) {
+        rank(
+            places[row],
+            new Offer(
+                probes.times.micros[row],
+                probes.times.nanos(row),
+                probed + row,
+                own.placeOf(probes, row, index, keys[row])));
+      }
     }
+    probed = Math.addExact(probed, probes.size);
   }
 
   private void rank(int place, @Nullable Offer offer) {
@@ -101,7 +102,7 @@ final class LastCredit extends LabelFinder {
   private void settle(int key) {
     Offer latest = null;
     Offer second = null;
-    for (int place = table.start(key); place < table.start(key + 1); place++) {
+    for (int place = index.start(key); place < index.start(key + 1); place++) {
       rank(place, latest);
       rank(place, second);
       latest = owners[place];
@@ -113,47 +114,53 @@ final class LastCredit extends LabelFinder {
                   .endsBefore(
                       owner.micros,
                       owner.nanos,
-                      table.times.micros(place),
-                      table.times.nanos(place));
+                      index.times.micros[place],
+                      index.times.nanos(place));
       owners[place] = credited ? owner : null;
       if (credited) {
-        credits[count++] = (requireNonNull(owner).index << 32) | place;
+        credits[count++] = ((long) requireNonNull(owner).number << 32) | place;
       }
     }
   }
 
   @Override
-  public void find(KeyRow leader, int key, Answer answer) {
-    int from = next;
-    while (next < count && credits[next] >> 32 == leader.index) {
-      next++;
-    }
-    if (next > from) {
-      credit(answer, (int) credits[from], next - from);
-    }
-    if (contest != null && contest.first == null && Probes.fate(leader) == BuildPlan.Fate.KEPT) {
-      int lost = key == BytesTable.ABSENT ? -1 : firstLost(leader, key);
-      if (lost >= 0) {
-        contest.losers.set((int) leader.index);
+  int[] credit(Keyed probes, int[] keys, long[] counts) {
+    int[] places = new int[probes.size];
+    for (int row = 0; row < places.length; row++, probed++) {
+      int from = next;
+      while (next < count && credits[next] >> 32 == probed) {
+        next++;
       }
-      // A row that keeps its earliest credit has the same mark and columns under both readings.
-      if (table.last
-          && contest.losers.get((int) leader.index)
-          && (answer.rows == 0 || step.count() != null)) {
-        contest.first = Doubt.of(Doubt.Kind.CREDIT, leader, leader.location, table, lost, "");
+      places[row] = next > from ? (int) credits[from] : -1;
+      counts[row] += next - from;
+      // A row that has any credit keeps its earliest, and so its mark and columns, under both
+      // readings.
+      if (contest != null && contest.first == null && (counts[row] == 0 || step.count() != null)) {
+        contest(contest, probes, row, keys[row]);
       }
+    }
+    return places;
+  }
+
+  private void contest(Contest contest, Keyed probes, int row, int key) {
+    int lost = key == Index.ABSENT ? -1 : firstLost(probes, row, key);
+    if (lost >= 0 && plan.fate(probes.times.micros[row]) == BuildPlan.Fate.KEPT) {
+      contest.losers.set(probed);
+    }
+    if (table.last() && contest.losers.get(probed)) {
+      contest.first = Doubt.of(Doubt.Kind.CREDIT, probes, row, index, lost, "");
     }
   }
 
-  /** The first row in [t, t + window) that went to another leader row, or -1. */
-  private int firstLost(KeyRow leader, int key) {
-    int self = own.placeOf(leader, table, key);
-    int end = table.firstFrom(key, step.window().end(leader.micros), leader.nanos);
-    for (int place = table.first(key, step.window(), leader.micros, leader.nanos);
-        place < end;
-        place++) {
+  /** Returns the first row in [t, t + window) that went to another leader row, or -1. */
+  private int firstLost(Keyed probes, int row, int key) {
+    long micros = probes.times.micros[row];
+    int nanos = probes.times.nanos(row);
+    int self = own.placeOf(probes, row, index, key);
+    int end = index.firstFrom(key, step.window().end(micros), nanos);
+    for (int place = index.first(key, step.window(), micros, nanos); place < end; place++) {
       Offer owner = owners[place];
-      if (place != self && owner != null && owner.index != leader.index) {
+      if (place != self && owner != null && owner.number != probed) {
         return place;
       }
     }
@@ -161,8 +168,8 @@ final class LastCredit extends LabelFinder {
   }
 
   @Override
-  public BuildPlan.@Nullable Fate taker(int place, boolean wanted) {
+  BuildPlan.@Nullable Fate taker(int place) {
     Offer owner = owners[place];
-    return owner == null ? null : owner.fate;
+    return owner == null ? null : plan.fate(owner.micros);
   }
 }

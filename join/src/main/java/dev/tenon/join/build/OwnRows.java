@@ -1,6 +1,7 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.index.Index;
+import dev.tenon.join.index.Keyed;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -16,13 +17,14 @@ public record OwnRows(LongUnaryOperator ofLeader, LongUnaryOperator ofInput) {
   public static final OwnRows APART = new OwnRows(origin -> NONE, origin -> origin);
 
   /** The place of a leader row among the rows of its key, or -1. */
-  int placeOf(KeyRow probe, Timeline table, int key) {
-    long identity = ofLeader.applyAsLong(probe.location);
+  int placeOf(Keyed probes, int row, Index table, int key) {
+    long identity = ofLeader.applyAsLong(probes.origins[row]);
     if (identity == NONE) {
       return -1;
     }
-    int low = table.firstFrom(key, probe.micros, probe.nanos);
-    for (int high = table.firstFrom(key, probe.micros, probe.nanos + 1); low < high; ) {
+    int low = table.firstFrom(key, probes.times.micros[row], probes.times.nanos(row));
+    for (int high = table.firstFrom(key, probes.times.micros[row], probes.times.nanos(row) + 1);
+        low < high; ) {
       int middle = (low + high) >>> 1;
       long found = ofInput.applyAsLong(table.origin(middle));
       if (found == identity) {

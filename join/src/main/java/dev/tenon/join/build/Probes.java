@@ -1,75 +1,69 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.CityHash32;
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.KeyWriter;
-import dev.tenon.join.keys.Progress;
-import dev.tenon.records.bytes.Slice;
+import dev.tenon.join.index.Index;
+import dev.tenon.join.index.KeyVectors;
+import dev.tenon.join.index.Keyed;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.records.batch.Vector;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Sends one range's keys to the partitions, in a key file with a part for each key of a wave and
- * each partition. A probe has the row's time, its range and number as its origin, its origin in the
- * input as its location, and its fate as its partner.
+ * The leader's keys in one partition, each with its id in a table. They can be gone through again.
  */
-public final class Probes {
-  private static final List<BuildPlan.Fate> FATES = List.of(BuildPlan.Fate.values());
+final class Probes {
+  /** What is kept of a probe between two passes. */
+  private static final int ROW_BYTES = 32;
 
-  private Probes() {}
+  private final Keys all;
+  private final Index index;
+  private final boolean sole;
+  private final long memory;
+  private final Runnable keepAlive;
+  private @Nullable List<Map.Entry<Keyed, int[]>> kept;
 
-  static BuildPlan.Fate fate(KeyRow probe) {
-    return FATES.get((int) probe.partner);
+  interface Taker {
+    void accept(Keyed probes, int[] keys) throws IOException;
   }
 
-  public static int part(Wiring wiring, int step, int partition, int partitions) {
-    return wiring.keysOf(wiring.wave(step)).indexOf(wiring.keys().get(step)) * partitions
-        + partition;
+  /** If the table is the sole one, the probes whose key it lacks are left out. */
+  Probes(Keys all, Index index, boolean sole, long memory, Runnable keepAlive) {
+    this.all = all;
+    this.index = index;
+    this.sole = sole;
+    this.memory = memory;
+    this.keepAlive = keepAlive;
   }
 
-  /** Returns, for each key of the wave, how many kept rows have a null there. */
-  public static long[] write(
-      BuildLayout layout,
-      int wave,
-      int range,
-      int partitions,
-      LeaderRows rows,
-      KeyWriter out,
-      Runnable keepAlive)
-      throws IOException {
-    List<Step> steps = layout.plan.steps();
-    List<List<Wiring.Part>> wired = layout.wiring.keysOf(wave);
-    LeaderRows.Key[] keys = wired.stream().map(rows::key).toArray(LeaderRows.Key[]::new);
-    // Only a credit can depend on a row that is not kept.
-    boolean[] needsAll = new boolean[keys.length];
-    for (int step : layout.wiring.stepsOf(wave)) {
-      needsAll[wired.indexOf(layout.wiring.keys().get(step))] |=
-          steps.get(step).isLabel() || layout.wiring.chainsLabel(steps);
-    }
-    long[] nulls = new long[keys.length];
-    KeyRow probe = new KeyRow();
-    while (rows.next()) {
-      boolean kept = rows.fate() == BuildPlan.Fate.KEPT;
-      probe.origin = KeyRow.place(range, rows.row.index);
-      probe.location = rows.row.origin;
-      probe.micros = rows.row.micros;
-      probe.nanos = rows.row.nanos;
-      probe.partner = FATES.indexOf(rows.fate());
-      for (int number = 0; number < keys.length; number++) {
-        Slice key = keys[number].get();
-        if (key.length == 0) {
-          nulls[number] += kept ? 1 : 0;
-        } else if (kept || needsAll[number]) {
-          int part = number * partitions + CityHash32.partition(key, partitions);
-          probe.key.set(key.array, key.offset, key.length);
-          probe.index = out.span(part);
-          out.add(part, probe);
-        }
-      }
-      if (rows.row.index % Progress.EVERY == 0) {
+  void each(Taker taker) throws IOException {
+    if (kept != null) {
+      for (Map.Entry<Keyed, int[]> batch : kept) {
+        taker.accept(batch.getKey(), batch.getValue());
         keepAlive.run();
       }
+      return;
     }
-    return nulls;
+    List<Map.Entry<Keyed, int[]>> batches = new ArrayList<>();
+    long room = memory;
+    Keyed.Cursor cursor = all.batches();
+    for (Keyed read; (read = cursor.next()) != null; keepAlive.run()) {
+      int[] found = index.find(read.key);
+      int[] rows = sole ? KeyVectors.present(found) : Vector.range(0, found.length);
+      Keyed probes = read.pick(rows).withKey(KeyVectors.nulls(rows.length));
+      int[] keys = new int[rows.length];
+      Arrays.setAll(keys, at -> found[rows[at]]);
+      taker.accept(probes, keys);
+      room -= (long) ROW_BYTES * rows.length;
+      if (room < 0) {
+        batches.clear();
+      } else {
+        batches.add(Map.entry(probes, keys));
+      }
+    }
+    kept = room < 0 ? null : batches;
   }
 }

@@ -2,23 +2,22 @@ package dev.tenon.join.build;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.join.index.Index;
+import dev.tenon.join.index.Keyed;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Progress;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.join.time.LocalDays;
 import dev.tenon.join.time.TimeWindow;
-import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToLongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,14 +25,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param window null where times play no part
  * @param parts how many values a key has
- * @param origins gives a leader row's origin, or -1 for one that the output cannot have
  */
-public record RivalSearch(
-    Rivals rivals,
-    @Nullable TimeWindow window,
-    Takes takes,
-    int parts,
-    ToLongFunction<KeyRow> origins) {
+public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes takes, int parts) {
 
   /**
    * What a leader row takes from its window.
@@ -61,38 +54,47 @@ public record RivalSearch(
     }
   }
 
-  public List<Doubt> run(Keys leaders, Keys input, long memory, Runnable keepAlive)
+  /** The leader's rows are those that the output can have. */
+  public List<Doubt> run(
+      Supplier<Keyed.Cursor> leaders, Keyed.Cursor input, long memory, Runnable keepAlive)
       throws IOException {
-    Map<String, Doubt> found = new HashMap<>();
-    KeyCursor cursor = input.open();
-    for (boolean last = rivals.none(); !last; ) {
-      Timeline table = new Timeline(cursor, (row, out) -> {}, 0, memory / 2);
-      last = table.last;
-      Pass pass = new Pass(this, table, found);
-      for (Timeline.Lookups rows = table.lookUp(leaders); rows.next(); ) {
-        if (rows.key() != BytesTable.ABSENT && origins.applyAsLong(rows.row()) >= 0) {
-          pass.look(rows.row(), rows.key());
-        }
-        if (rows.row().index % Progress.EVERY == 0) {
-          keepAlive.run();
+    List<Doubt> found = new ArrayList<>();
+    Tables tables = new Tables(input, 0, Tables.BARE, memory / 2);
+    for (boolean last = false; !last; ) {
+      Finder.Table table = tables.next(false);
+      last = table.last();
+      Pass pass = in(table.index());
+      Keyed.Cursor cursor = leaders.get();
+      for (Keyed probes; (probes = cursor.next()) != null; keepAlive.run()) {
+        int[] keys = table.index().find(probes.key);
+        for (int row = 0; row < keys.length; row++) {
+          pass.look(probes, row, keys[row]);
         }
       }
+      found.addAll(pass.doubts());
     }
-    return Doubt.firsts(List.copyOf(found.values()));
+    return Doubt.firsts(found);
   }
 
-  private static final class Pass {
+  Pass in(Index table) {
+    return new Pass(this, table);
+  }
+
+  /** One leader row. */
+  private record Leader(Keyed probes, int row, long micros, int nanos) {}
+
+  /** The search in one table. */
+  static final class Pass {
     private final RivalSearch search;
-    private final Timeline table;
-    private final Map<String, Doubt> found;
+    private final Index table;
+    private final Map<String, Doubt> found = new HashMap<>();
     private final LocalDays dates;
     private final List<LocalDays> zones;
     private final @Nullable ShiftSearch shifts;
 
-    Pass(RivalSearch search, Timeline table, Map<String, Doubt> found) {
+    private Pass(RivalSearch search, Index table) {
       this.search = search;
       this.table = table;
-      this.found = found;
       dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
       zones = search.rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
       shifts =
@@ -101,13 +103,21 @@ public record RivalSearch(
               : new ShiftSearch(search.rivals, search.window, search.takes, table);
     }
 
-    void look(KeyRow leader, int key) {
+    List<Doubt> doubts() {
+      return List.copyOf(found.values());
+    }
+
+    void look(Keyed probes, int row, int key) {
+      if (key == Index.ABSENT) {
+        return;
+      }
+      Leader leader = new Leader(probes, row, probes.times.micros[row], probes.times.nanos(row));
       TimeWindow window = search.window;
       int first =
           window == null ? table.start(key) : table.first(key, window, leader.micros, leader.nanos);
       int end = window == null ? first + 1 : table.end(key, window, leader.micros, leader.nanos);
       if (first < end && !search.rivals.standIns().isEmpty()) {
-        for (Slice part : KeyParts.split(leader.key, search.parts)) {
+        for (Slice part : KeyParts.split(table.key(key), search.parts)) {
           if (search.rivals.standIns().contains(part.toString())) {
             note(Doubt.Kind.STAND_IN, leader, first, part.toString());
           }
@@ -116,7 +126,7 @@ public record RivalSearch(
       if (window != null && search.rivals.datesIn() != null) {
         lookAtOwnDay(leader, key, window);
       }
-      int shifted = shifts == null ? -1 : shifts.rowInDoubt(leader, key);
+      int shifted = shifts == null ? -1 : shifts.rowInDoubt(leader.micros, leader.nanos, key);
       if (shifted >= 0) {
         note(Doubt.Kind.CLOCK_CHANGE, leader, shifted, "");
       }
@@ -125,11 +135,11 @@ public record RivalSearch(
       }
     }
 
-    private void lookAtOwnDay(KeyRow leader, int key, TimeWindow window) {
+    private void lookAtOwnDay(Leader leader, int key, TimeWindow window) {
       TimeSpan day = dates.bounds(dates.dayOf(leader.micros));
       int place = table.firstFrom(key, day.from(), 0);
       if (place < table.start(key + 1)
-          && table.times.micros(place) == day.from()
+          && table.times.micros[place] == day.from()
           && (leader.micros != day.from() || search.rivals.leaderHasTimes())
           && window.holds(leader.micros, leader.nanos, day.from(), 0)
               != window.holds(leader.micros, leader.nanos, day.to(), KeyRow.MAX_NANOS)) {
@@ -138,7 +148,7 @@ public record RivalSearch(
     }
 
     private void lookInZone(
-        LocalDays zoned, KeyRow leader, int key, TimeWindow window, int first, int end) {
+        LocalDays zoned, Leader leader, int key, TimeWindow window, int first, int end) {
       long moved = search.rivals.moved(leader.micros, zoned);
       int otherFirst = table.first(key, window, moved, leader.nanos);
       int otherEnd = table.end(key, window, moved, leader.nanos);
@@ -154,10 +164,10 @@ public record RivalSearch(
       }
     }
 
-    private void note(Doubt.Kind kind, KeyRow leader, int place, String standIn) {
+    private void note(Doubt.Kind kind, Leader leader, int place, String standIn) {
       found.merge(
           kind + standIn,
-          Doubt.of(kind, leader, search.origins.applyAsLong(leader), table, place, standIn),
+          Doubt.of(kind, leader.probes, leader.row, table, place, standIn),
           (one, other) -> one.leader() <= other.leader() ? one : other);
     }
   }

@@ -1,6 +1,6 @@
 package dev.tenon.join.build;
 
-import dev.tenon.join.keys.KeyRow;
+import dev.tenon.join.index.Index;
 import dev.tenon.join.time.ClockShift;
 import dev.tenon.join.time.TimeWindow;
 import java.util.ArrayList;
@@ -16,12 +16,12 @@ final class ShiftSearch {
   private final Rivals rivals;
   private final TimeWindow window;
   private final RivalSearch.Takes takes;
-  private final Timeline table;
+  private final Index table;
 
   /** By key, the times of the leader rows so far that have two instants. */
   private final Map<Integer, List<Long>> shiftedLeaders = new HashMap<>();
 
-  ShiftSearch(Rivals rivals, TimeWindow window, RivalSearch.Takes takes, Timeline table) {
+  ShiftSearch(Rivals rivals, TimeWindow window, RivalSearch.Takes takes, Index table) {
     this.rivals = rivals;
     this.window = window;
     this.takes = takes;
@@ -29,19 +29,19 @@ final class ShiftSearch {
   }
 
   /** Returns the place of a row that the leader row gets under some readings only, or -1. */
-  int rowInDoubt(KeyRow leader, int key) {
-    long by = ClockShift.of(rivals.leaderShifts(), leader.micros);
+  int rowInDoubt(long micros, int nanos, int key) {
+    long by = ClockShift.of(rivals.leaderShifts(), micros);
     if (by == 0 && rivals.shifts().isEmpty()) {
       return -1;
     }
-    int place = at(leader.micros, leader.nanos, key);
+    int place = at(micros, nanos, key);
     if (place >= 0 || by == 0) {
       return place;
     }
-    int first = table.first(key, window, leader.micros, leader.nanos);
-    int end = table.end(key, window, leader.micros, leader.nanos);
-    int otherFirst = table.first(key, window, leader.micros + by, leader.nanos);
-    int otherEnd = table.end(key, window, leader.micros + by, leader.nanos);
+    int first = table.first(key, window, micros, nanos);
+    int end = table.end(key, window, micros, nanos);
+    int otherFirst = table.first(key, window, micros + by, nanos);
+    int otherEnd = table.end(key, window, micros + by, nanos);
     if (first < end || otherFirst < otherEnd) {
       if (end != otherEnd) {
         return Math.max(end, otherEnd) - 1;
@@ -49,11 +49,11 @@ final class ShiftSearch {
       if (takes.all() ? first != otherFirst : (first < end) != (otherFirst < otherEnd)) {
         return Math.min(first, otherFirst);
       }
-      if (takes.credited() && hasRival(key, leader.micros, by)) {
+      if (takes.credited() && hasRival(key, micros, by)) {
         return first;
       }
     }
-    return at(leader.micros + by, leader.nanos, key);
+    return at(micros + by, nanos, key);
   }
 
   /** Of two leader rows in one repeated hour, either may be the later. */
@@ -103,7 +103,7 @@ final class ShiftSearch {
   }
 
   private boolean isAfter(int place, ClockShift shift) {
-    return table.times.micros(place) > shift.times().to() + Math.max(0, shift.by());
+    return table.times.micros[place] > shift.times().to() + Math.max(0, shift.by());
   }
 
   /** Whether a row and the next could change places. The shift's rows lie in [from, to). */
@@ -111,6 +111,6 @@ final class ShiftSearch {
     int moving = shift.by() > 0 ? place : place + 1;
     return moving >= from
         && moving < to
-        && table.times.micros(place + 1) - table.times.micros(place) < Math.abs(shift.by());
+        && table.times.micros[place + 1] - table.times.micros[place] < Math.abs(shift.by());
   }
 }

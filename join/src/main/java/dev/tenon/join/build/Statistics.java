@@ -2,37 +2,16 @@ package dev.tenon.join.build;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.join.match.RowTimes;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Types;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What a history can measure, over ranges of a column's values. Nulls never count. */
+/** The types of what a history can measure. */
 final class Statistics {
   private static final int MAX_DIGITS = 38;
 
   private Statistics() {}
-
-  /** One statistic of one leader row, while ranges are added to it. */
-  interface Running {
-    void clear();
-
-    /** The second place is left out. */
-    void add(int from, int to);
-
-    /** With {@link #restore}, how it passes from one table to the next. */
-    void save(DataOutput out) throws IOException;
-
-    void restore(DataInput in) throws IOException;
-
-    /** Throws an {@link ArithmeticException} if its column cannot hold it. */
-    @Nullable Object result();
-  }
 
   /**
    * The type of a measure, or the refusal of its source's.
@@ -73,78 +52,5 @@ final class Statistics {
                 ? new Column(
                     "", Column.Type.DECIMAL, Math.max(MAX_DIGITS, source.size()), source.scale())
                 : new Column("", Column.Type.INT64);
-  }
-
-  static Running rows() {
-    return new Count(null);
-  }
-
-  static Running of(
-      Step.Statistic statistic,
-      Column source,
-      @Nullable Object[] values,
-      RowTimes times,
-      boolean ownTime) {
-    return switch (statistic) {
-      case COUNT -> new Count(countsBefore(values, value -> true));
-      case SUM, MEAN -> new Sum(source, values, statistic == Step.Statistic.MEAN);
-      case MIN, MAX, LAST -> new Extreme(statistic, source, values, times, ownTime);
-    };
-  }
-
-  /** For each place and the end, how many values before it pass a test. */
-  static int[] countsBefore(@Nullable Object[] values, Predicate<Object> test) {
-    int[] counts = new int[values.length + 1];
-    for (int place = 0; place < values.length; place++) {
-      Object value = values[place];
-      counts[place + 1] = counts[place] + (value != null && test.test(value) ? 1 : 0);
-    }
-    return counts;
-  }
-
-  static void putSized(byte[] bytes, DataOutput out) throws IOException {
-    out.writeInt(bytes.length);
-    out.write(bytes);
-  }
-
-  static byte[] sized(DataInput in) throws IOException {
-    byte[] bytes = new byte[in.readInt()];
-    in.readFully(bytes);
-    return bytes;
-  }
-
-  static final class Count implements Running {
-    private final int @Nullable [] before;
-    long count;
-
-    /** With no counts, every place counts. */
-    Count(int @Nullable [] before) {
-      this.before = before;
-    }
-
-    @Override
-    public void clear() {
-      count = 0;
-    }
-
-    @Override
-    public void add(int from, int to) {
-      count += before == null ? to - from : before[to] - before[from];
-    }
-
-    @Override
-    public void save(DataOutput out) throws IOException {
-      out.writeLong(count);
-    }
-
-    @Override
-    public void restore(DataInput in) throws IOException {
-      count = in.readLong();
-    }
-
-    @Override
-    public Object result() {
-      return count;
-    }
   }
 }

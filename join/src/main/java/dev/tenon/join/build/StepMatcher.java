@@ -1,33 +1,31 @@
 package dev.tenon.join.build;
 
-import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.KeyWriter;
+import dev.tenon.join.index.KeyVectors;
+import dev.tenon.join.index.Keyed;
+import dev.tenon.join.keys.BatchFileWriter;
 import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Progress;
 import dev.tenon.join.keys.Segment;
-import dev.tenon.join.match.Gaps;
-import dev.tenon.join.write.KeySample;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.BytesTable;
-import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.rows.RowFormat;
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.batch.TextsBuilder;
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Works out one step in one partition of the keys. An answer is an entry of a key file, in the part
- * of its leader row's range: the row's number there is its origin, and the packed columns stand in
- * place of a key.
+ * Works out one step in one partition of the keys. A partition that is too large for memory is
+ * split again, until its parts fit or are mostly one key.
  *
  * @param own for a label
+ * @param where names a row of the step by its origin
  * @param keepAlive is called now and then, and may throw to stop the work
  */
 public record StepMatcher(
@@ -35,169 +33,195 @@ public record StepMatcher(
     int number,
     OwnRows own,
     Rivals rivals,
+    LongFunction<String> where,
     long memory,
     Scratch.Staging staging,
     Runnable keepAlive) {
-  private static final int SPILL_BUFFER = 256 << 10;
+  private static final int MOST_PARTS = 64;
 
   /**
-   * What a step found.
-   *
-   * @param found kept leader rows with an answer
-   * @param nans the values that a history has passed over
-   * @param unmatchedKeys a few of the input's that no leader row has, in Base64
+   * The taker gets the step's columns for the leader rows that have found anything, with their
+   * origins and in their order.
    */
-  public record Found(
-      long found,
-      Map<String, Long> ages,
-      JoinReport.Counts input,
-      long nans,
-      List<String> unmatchedKeys,
-      List<Doubt> doubts) {
-    public Found {
-      doubts = doubts == null ? List.of() : doubts;
+  public StepCounts run(Keys probes, Keys input, IOConsumer<Keyed> taker) throws IOException {
+    return run(probes, input, Long.MAX_VALUE, 1, taker);
+  }
+
+  private StepCounts run(
+      Keys probes, Keys input, long rowsBefore, int round, IOConsumer<Keyed> taker)
+      throws IOException {
+    Tables.Loading loading = Tables.of(layout, number);
+    boolean fits = Tables.fit(input, loading, memory / 2);
+    if (fits || input.rows() >= rowsBefore - rowsBefore / 10) {
+      return matchTables(
+          probes, new Tables(input.batches(), input.rows(), loading, memory / 2), fits, taker);
+    }
+    int parts = (int) Math.min(MOST_PARTS, 2 + 6 * Tables.cost(input, loading) / memory);
+    Path inputs = split(input, parts, round);
+    Path leaders = split(probes, parts, round);
+    Path answers = staging.newFile();
+    StepCounts counts = StepCounts.NONE;
+    try (BatchFileWriter out = writer(answers, parts)) {
+      for (int part = 0; part < parts; part++) {
+        int own = part;
+        counts =
+            counts.plus(
+                run(
+                    read(leaders, part),
+                    read(inputs, part),
+                    input.rows(),
+                    round + 1,
+                    found -> out.add(own, found)));
+      }
+    }
+    List<Segment> segments = new ArrayList<>();
+    for (int part = 0; part < parts; part++) {
+      segments.addAll(read(answers, part).segments());
+    }
+    merge(probes, new Keys(staging.storage(), segments), taker);
+    for (Path used : List.of(inputs, leaders, answers)) {
+      staging.storage().delete(used);
+    }
+    return counts;
+  }
+
+  private BatchFileWriter writer(Path file, int parts) throws IOException {
+    return new BatchFileWriter(staging.storage().create(file), parts, memory / 16);
+  }
+
+  private Keys read(Path file, int part) throws IOException {
+    return Keys.of(staging.storage(), file, part);
+  }
+
+  private Path split(Keys rows, int parts, int round) throws IOException {
+    Path file = staging.newFile();
+    try (BatchFileWriter out = writer(file, parts)) {
+      Keyed.Cursor cursor = rows.batches();
+      for (Keyed batch; (batch = cursor.next()) != null; keepAlive.run()) {
+        out.add(0, KeyVectors.partitions(batch.key, parts, round), batch);
+      }
+    }
+    return file;
+  }
+
+  private void merge(Keys probes, Keys found, IOConsumer<Keyed> taker) throws IOException {
+    Answers answers = new Answers(found, layout.absent(number));
+    int step =
+        (int)
+            Math.max(
+                1, Math.min(Batch.ROWS, Batch.BYTES * found.rows() / Math.max(1, found.bytes())));
+    Keyed.Cursor cursor = probes.batches();
+    for (Keyed batch; (batch = cursor.next()) != null; keepAlive.run()) {
+      for (int from = 0; from < batch.size; from += step) {
+        Keyed all =
+            answers.take(
+                Arrays.copyOfRange(batch.origins, from, Math.min(batch.size, from + step)));
+        taker.accept(
+            all.pick(IntStream.range(0, all.size).filter(row -> all.origins[row] >= 0).toArray()));
+      }
     }
   }
 
-  private static final class Counter {
-    final Gaps ages = new Gaps();
-    final KeySample unmatchedKeys = new KeySample();
-    final FateCounts takers = new FateCounts();
-    final LastCredit.Contest contest = new LastCredit.Contest();
-    long found;
-    long nans;
-  }
-
-  /** The leaders are {@link Probes}, and the input's rows travel in the tags of their keys. */
-  public Found run(Keys leaders, Keys input, KeyWriter answers) throws IOException {
-    Step step = layout.plan.steps().get(number);
-    RowFormat.Part part = layout.taken(number + 1).to(BuildLayout.PACKED);
-    Counter counter = new Counter();
-    KeyCursor cursor = input.open();
-    Keys earlier = new Keys(input.storage(), List.of());
+  private StepCounts matchTables(Keys probes, Tables tables, boolean fits, IOConsumer<Keyed> taker)
+      throws IOException {
+    LastCredit.Contest contest = new LastCredit.Contest();
+    StepCounts counts = StepCounts.NONE;
+    Path before = null;
     for (boolean last = false; !last; ) {
-      Timeline table = new Timeline(cursor, part, step.measures().size(), memory / 2);
-      last = table.last;
+      Finder.Table table = tables.next(fits);
+      last = table.last();
+      Tables.refuseRepeats(layout.plan, number, table.index(), where);
+      Probes leaders =
+          new Probes(probes, table.index(), last && before == null, memory / 4, keepAlive);
+      Answers earlier = before == null ? null : new Answers(read(before, 0), unfinished(table));
       Path next = staging.newFile();
-      if (last) {
-        pass(table, leaders, earlier, answers, counter);
-      } else {
-        try (KeyWriter out = new KeyWriter(staging.storage().create(next), 1, SPILL_BUFFER)) {
-          pass(table, leaders, earlier, out, counter);
-        }
+      try (BatchFileWriter out = last ? null : writer(next, 1)) {
+        counts =
+            counts.plus(
+                pass(
+                    table,
+                    leaders,
+                    earlier,
+                    contest,
+                    out == null ? taker : found -> out.add(0, found)));
       }
-      for (Segment used : earlier.segments()) {
-        staging.storage().delete(used.file());
+      if (before != null) {
+        staging.storage().delete(before);
       }
-      earlier = last ? earlier : Keys.of(staging.storage(), next, 0);
+      before = next;
     }
-    List<Doubt> doubts =
-        new ArrayList<>(
-            new RivalSearch(
-                    rivals,
-                    step.kind() == Step.Kind.LOOKUP ? null : step.window(),
-                    RivalSearch.Takes.of(step),
-                    step.key().size(),
-                    probe -> Probes.fate(probe) == BuildPlan.Fate.KEPT ? probe.location : -1)
-                .run(leaders, input, memory, keepAlive));
-    Stream.ofNullable(counter.contest.first).forEach(doubts::add);
-    FateCounts takers = counter.takers;
-    return new Found(
-        counter.found,
-        counter.ages.byWindow(),
-        new JoinReport.Counts(
-            input.rows(),
-            takers.kept,
-            input.rows() - takers.kept - takers.censored - takers.outside,
-            0,
-            0,
-            0,
-            takers.censored,
-            takers.outside),
-        counter.nans,
-        counter.unmatchedKeys.keys(),
-        doubts);
+    return counts.plus(StepCounts.ofDoubts(Stream.ofNullable(contest.first).toList()));
   }
 
-  private Finder finder(Timeline table, Keys leaders, LastCredit.Contest contest)
+  /** Between two tables, an answer is its count and then its values. This one stands for none. */
+  private Batch unfinished(Finder.Table table) {
+    int[] none = {Vector.NULL};
+    boolean history = layout.plan.steps().get(number).kind() == Step.Kind.HISTORY;
+    return Batch.of(Vector.of(new long[1]))
+        .beside(
+            history
+                ? Batch.of(new TextsBuilder().finish().pick(none))
+                : table.index().values(none));
+  }
+
+  private Finder finder(Finder.Table table, Probes leaders, LastCredit.Contest contest)
       throws IOException {
     Step step = layout.plan.steps().get(number);
-    return switch (step.kind()) {
-      case LOOKUP -> Finder.lookup(step, table);
-      case LATEST -> Finder.latest(step, table);
-      case HISTORY -> new HistoryFinder(layout, number, table);
-      case LABEL ->
-          step.credit() == Step.Credit.ALL
-              ? new AllCredit(step, table, own)
-              : new LastCredit(
-                  step, table, own, leaders, step.credit() == null ? contest : null, keepAlive);
-    };
+    return !step.isLabel()
+        ? Finder.ofFeature(layout, number, table)
+        : step.credit() == Step.Credit.ALL
+            ? new AllCredit(layout.plan, step, table, own)
+            : new LastCredit(
+                layout.plan, step, table, own, leaders, step.credit() == null ? contest : null);
   }
 
-  /**
-   * Goes through all leader rows with one table. Answers that are not final go by the row's index.
-   */
-  private void pass(Timeline table, Keys leaders, Keys earlier, KeyWriter out, Counter counter)
+  /** Goes through all leader rows with one table. */
+  private StepCounts pass(
+      Finder.Table table,
+      Probes leaders,
+      @Nullable Answers earlier,
+      LastCredit.Contest contest,
+      IOConsumer<Keyed> taker)
       throws IOException {
-    Finder finder = finder(table, leaders, counter.contest);
-    counter.nans += finder.nans();
-    boolean timed = layout.plan.steps().get(number).kind() != Step.Kind.LOOKUP;
-    BitSet wanted = new BitSet(table.keys.size());
-    Finder.Answer answer = new Finder.Answer();
-    Bytes packed = new Bytes();
-    KeyRow entry = new KeyRow();
-    KeyCursor before = earlier.open();
-    boolean more = before.next();
-    for (Timeline.Lookups found = table.lookUp(leaders); found.next(); ) {
-      KeyRow leader = found.row();
-      boolean known = more && before.row.index == leader.index;
-      answer.rows = known ? before.row.partner : 0;
-      if (known) {
-        answer.time = before.row.micros;
-        answer.nanos = before.row.nanos;
-        answer.value.set(before.row.key.array, before.row.key.offset, before.row.key.length);
-      }
-      int key = found.key();
-      boolean kept = Probes.fate(leader) == BuildPlan.Fate.KEPT;
-      if (kept && key != BytesTable.ABSENT) {
-        wanted.set(key);
-      }
-      finder.find(leader, key, answer);
-      if (answer.rows > 0) {
-        finder.write(answer, packed.clear());
-        entry.key.set(packed.array, 0, packed.length);
-        if (table.last) {
-          entry.origin = KeyRow.within(leader.origin);
-          counter.found += kept ? 1 : 0;
-          counter.ages.add(kept && timed ? Math.abs(leader.micros - answer.time) : Long.MAX_VALUE);
-        } else {
-          entry.index = leader.index;
-          entry.partner = answer.rows;
-          entry.micros = answer.time;
-          entry.nanos = answer.nanos;
-        }
-        out.add(table.last ? KeyRow.file(leader.origin) : 0, entry);
-      }
-      more = known ? before.next() : more;
-      if (leader.index % Progress.EVERY == 0) {
-        keepAlive.run();
-      }
-    }
-    count(table, finder, wanted, counter);
-  }
-
-  private static void count(Timeline table, Finder finder, BitSet wanted, Counter counter) {
-    Slice view = new Slice();
-    for (int key = 0; key < table.keys.size(); key++) {
-      for (int place = table.start(key); place < table.start(key + 1); place++) {
-        BuildPlan.Fate taker = finder.taker(place, wanted.get(key));
-        if (taker != null) {
-          counter.takers.add(taker);
-        }
-      }
-      if (!wanted.get(key)) {
-        counter.unmatchedKeys.add(table.keys.view(key, view));
-      }
-    }
+    Step step = layout.plan.steps().get(number);
+    Finder finder = finder(table, leaders, contest);
+    StepCounter counter = new StepCounter(layout.plan, step, table.index());
+    RivalSearch.Pass search =
+        new RivalSearch(
+                rivals,
+                step.kind() == Step.Kind.LOOKUP ? null : step.window(),
+                RivalSearch.Takes.of(step),
+                step.key().size())
+            .in(table.index());
+    leaders.each(
+        (probes, keys) -> {
+          Keyed known = earlier == null ? null : earlier.take(probes.origins);
+          Finder.Answer answer =
+              finder.find(
+                  probes,
+                  keys,
+                  known == null
+                      ? null
+                      : new Finder.Answer(
+                          known.values.column(0).longs(),
+                          known.times,
+                          known.values.only(1, known.values.columns.size())));
+          counter.add(probes, keys, answer, table.last());
+          for (int row : rivals.none() ? new int[0] : layout.plan.keptRows(probes.times.micros)) {
+            search.look(probes, row, keys[row]);
+          }
+          Batch values =
+              table.last() ? answer.values : Batch.of(Vector.of(answer.rows)).beside(answer.values);
+          taker.accept(
+              new Keyed(probes.key, answer.times, probes.origins, values)
+                  .pick(
+                      IntStream.range(0, probes.size)
+                          .filter(row -> answer.rows[row] > 0)
+                          .toArray()));
+        });
+    return counter
+        .counts()
+        .plus(StepCounts.ofRows(table.index(), finder, counter.wanted()))
+        .plus(StepCounts.ofDoubts(search.doubts()));
   }
 }

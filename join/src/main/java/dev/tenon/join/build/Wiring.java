@@ -54,11 +54,6 @@ public record Wiring(List<List<Part>> keys) {
     return IntStream.range(0, keys.size()).filter(step -> wave(step) == wave).boxed().toList();
   }
 
-  /** Steps with the same key share one shuffle of it. */
-  public List<List<Part>> keysOf(int wave) {
-    return stepsOf(wave).stream().map(keys::get).distinct().toList();
-  }
-
   /** If so, rows that only compete for a credit need the other steps' answers too. */
   public boolean chainsLabel(List<Step> steps) {
     return IntStream.range(0, steps.size())

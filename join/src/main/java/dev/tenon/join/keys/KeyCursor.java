@@ -1,11 +1,16 @@
 package dev.tenon.join.keys;
 
+import dev.tenon.join.index.Keyed;
+import dev.tenon.join.index.Moments;
+import dev.tenon.records.batch.TextsBuilder;
 import dev.tenon.records.storage.ReadAhead;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +64,29 @@ public final class KeyCursor {
       row.copyNumbers(last);
     }
     return count;
+  }
+
+  /** Gives the keys, times and origins of the rows that have a key and pass a test. */
+  public Keyed.Cursor inBatches(Predicate<KeyRow> wanted) {
+    return () -> {
+      TextsBuilder keys = new TextsBuilder();
+      long[][] numbers = new long[3][Progress.EVERY];
+      int count = 0;
+      while (count < Progress.EVERY && nextWithKey()) {
+        if (wanted.test(row)) {
+          keys.add(row.key);
+          numbers[0][count] = row.micros;
+          numbers[1][count] = row.nanos;
+          numbers[2][count++] = row.origin;
+        }
+      }
+      return count == 0
+          ? null
+          : new Keyed(
+              keys.finish(),
+              new Moments(Arrays.copyOf(numbers[0], count), Arrays.copyOf(numbers[1], count)),
+              Arrays.copyOf(numbers[2], count));
+    };
   }
 
   private void read(KeyRow last, KeyRow into) {

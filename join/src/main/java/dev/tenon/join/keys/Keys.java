@@ -3,6 +3,7 @@ package dev.tenon.join.keys;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.join.index.Keyed;
 import dev.tenon.records.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,5 +54,18 @@ public record Keys(Storage storage, List<Segment> segments) {
 
   public KeyCursor open() {
     return new KeyCursor(storage, segments);
+  }
+
+  /** Returns their size in their files. */
+  public long bytes() {
+    return segments.stream()
+        .flatMap(segment -> segment.chunks().stream())
+        .mapToLong(Segment.Chunk::length)
+        .sum();
+  }
+
+  /** Reads files that {@link BatchFileWriter} wrote. */
+  public Keyed.Cursor batches() {
+    return new BatchCursor(storage, segments);
   }
 }

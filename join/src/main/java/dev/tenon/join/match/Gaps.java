@@ -30,6 +30,21 @@ public final class Gaps {
     counts[step] += gap == Long.MAX_VALUE ? 0 : 1;
   }
 
+  /** Adds the first gaps of an array, each of which some window would close. */
+  public void addAll(long[] gaps, int count) {
+    long beyond = count;
+    for (int step = 0; step < MICROS.length && beyond > 0; step++) {
+      long limit = MICROS[step];
+      long later = 0;
+      for (int at = 0; at < count; at++) {
+        later += (limit - gaps[at]) >>> 63;
+      }
+      counts[step] += beyond - later;
+      beyond = later;
+    }
+    counts[MICROS.length] += beyond;
+  }
+
   public Map<String, Long> byWindow() {
     return IntStream.range(0, counts.length)
         .boxed()

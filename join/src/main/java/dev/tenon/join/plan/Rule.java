@@ -1,6 +1,6 @@
 package dev.tenon.join.plan;
 
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.records.bytes.Slice;
 
 /**

@@ -68,4 +68,15 @@ public record TimeSpan(long from, long to) {
   public String text() {
     return Times.text(from) + ".." + Times.text(to);
   }
+
+  /** From the least of some times to the greatest. */
+  public static TimeSpan of(long[] times) {
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (long time : times) {
+      least = Math.min(least, time);
+      greatest = Math.max(greatest, time);
+    }
+    return new TimeSpan(least, greatest);
+  }
 }

@@ -1,6 +1,7 @@
 package dev.tenon.join.scan;
 
 import com.sun.management.OperatingSystemMXBean;
+import dev.tenon.records.batch.Batch;
 import dev.tenon.records.storage.InputFile;
 import dev.tenon.records.storage.Storage;
 import java.lang.management.ManagementFactory;
@@ -9,15 +10,20 @@ import java.util.List;
 import java.util.function.LongSupplier;
 
 /**
- * The sizes by which a planner chooses how rows get to their partitions. Only the last changes a
- * byte of the output.
+ * The sizes by which a planner chooses how rows get to their partitions. Only {@code orderedBytes}
+ * changes a byte of the output.
  *
  * @param rangeBytes about how much input one task reads
  * @param inPlaceBytes the most input whose rows partitions may pick from where they lie
  * @param orderedBytes about how much of a leader goes into one partition of an output in its whole
  *     order
  */
-public record Movement(long rangeBytes, LongSupplier inPlaceBytes, long orderedBytes) {
+public record Movement(
+    long rangeBytes, LongSupplier inPlaceBytes, long orderedBytes, int batchRows) {
+  public Movement(long rangeBytes, LongSupplier inPlaceBytes, long orderedBytes) {
+    this(rangeBytes, inPlaceBytes, orderedBytes, Batch.ROWS);
+  }
+
   public Movement(long rangeBytes, LongSupplier inPlaceBytes) {
     this(rangeBytes, inPlaceBytes, 32 << 20);
   }

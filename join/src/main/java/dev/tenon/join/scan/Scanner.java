@@ -7,15 +7,9 @@ import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeyWriter;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.plan.Input;
-import dev.tenon.join.plan.InputOptions;
-import dev.tenon.join.plan.Origin;
-import dev.tenon.join.plan.TimeSpan;
-import dev.tenon.join.time.DayCounter;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.FileRange;
 import dev.tenon.records.input.RangeReader;
-import dev.tenon.records.rows.Note;
-import dev.tenon.records.rows.Notes;
 import dev.tenon.records.rows.Reading;
 import dev.tenon.records.rows.Rows;
 import dev.tenon.records.rows.Shape;
@@ -27,13 +21,13 @@ import dev.tenon.records.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,13 +44,13 @@ public record Scanner(
     Shape shape,
     Supplier<@Nullable Survey> surveys,
     Rest rest,
-    long memory) {
+    long memory)
+    implements Scan {
   /** What becomes of a row, beside its key. */
   public enum Rest {
     /** It can be fetched by its key. */
     KEPT,
-    /** It travels with its key, in place of the tags. */
-    CARRIED,
+
     /** It is checked, and will be read again. */
     CHECKED,
     /** It is not even read. */
@@ -98,13 +92,28 @@ public record Scanner(
     }
   }
 
+  /** One go at some work. A wrong guess at a range's start is followed by another. */
+  public interface Pass extends Closeable {
+    /** The number is that of the range in the work. */
+    void read(Rows rows, int at) throws IOException;
+
+    Result finish(RangeReader.Trace trace) throws IOException;
+  }
+
+  @Override
   public Result scan(Work work, Scratch.Staging staging, Progress progress) throws IOException {
-    RangeReader.Trace trace = RangeReader.Trace.UNREAD;
     Reading reading =
         new KeyReader(input)
             .reading(shape)
             .with(rest == Rest.UNREAD ? Reading.Use.VALUES : Reading.Use.BYTES);
-    Pass[] pass = {new Pass(work, staging, progress)};
+    return inPasses(storage, work, reading, () -> new RowPass(work, staging, progress));
+  }
+
+  /** Reads the ranges of some work, and begins a new pass wherever one is read again. */
+  public static Result inPasses(
+      Storage storage, Work work, Reading reading, IOSupplier<Pass> passes) throws IOException {
+    RangeReader.Trace trace = RangeReader.Trace.UNREAD;
+    Pass[] pass = {passes.get()};
     try {
       for (int at = 0; at < work.ranges().size(); at++) {
         FileRange range = work.ranges().get(at);
@@ -114,53 +123,42 @@ public record Scanner(
               "%s has 1 TiB or more, which is the limit for one file; split it.",
               range.file().path());
         }
+        boolean[] begun = {false};
         trace =
             new RangeReader(storage, range, reading)
                 .read(
                     work.start(),
                     rows -> {
-                      if (pass[0].current == number) {
+                      if (begun[0]) {
                         pass[0].close();
-                        pass[0] = new Pass(work, staging, progress);
+                        pass[0] = passes.get();
                       }
+                      begun[0] = true;
                       pass[0].read(rows, number);
                     });
         storage.checkUnchanged(range.file());
       }
+      return pass[0].finish(trace);
     } finally {
       pass[0].close();
     }
-    return new Result(trace, pass[0].summary(), pass[0].keyFile, pass[0].copies.files);
   }
 
-  /** One go at the work. A wrong guess at a range's start is followed by another. */
-  private final class Pass implements Closeable {
-    final Path keyFile;
-    final CopiesWriter copies;
-    int current = -1;
+  private final class RowPass implements Pass {
+    private final Path keyFile;
+    private final CopiesWriter copies;
 
     private final Work work;
     private final Progress progress;
     private final KeyReader reader = new KeyReader(input);
     private final KeyWriter keys;
-    private final @Nullable Survey survey = surveys.get();
-    private final Notes notes = new Notes();
-    private final DayCounter days = new DayCounter(ZoneId.of(input.options().time().calendar()));
-    private final boolean grows = input.origin() instanceof Origin.Source;
+    private final ScanTally tally = new ScanTally(input, reader, surveys.get());
     private final CRC32C crc = new CRC32C();
     private final int parts;
     private final long bytes;
     private long bytesDone;
-    private long count;
-    private long invalid;
-    private long late;
-    private long outOfReach;
-    private long outside;
-    private long oldest = Long.MAX_VALUE;
-    private long newest = Long.MIN_VALUE;
-    private @Nullable String firstFlaw;
 
-    Pass(Work work, Scratch.Staging staging, Progress progress) throws IOException {
+    RowPass(Work work, Scratch.Staging staging, Progress progress) throws IOException {
       this.work = work;
       this.progress = progress;
       parts = work.spread().parts();
@@ -176,18 +174,18 @@ public record Scanner(
       copies = new CopiesWriter(staging, work.spread(), bytes, memory);
     }
 
-    void read(Rows rows, int at) throws IOException {
-      current = at;
+    @Override
+    public void read(Rows rows, int at) throws IOException {
       FileRange range = work.ranges().get(at);
       reader.check(rows, shape);
       boolean inPlace = !work.spread().shuffled() && range.file().size() >= LEAST_MAPPED_BYTES;
       while (readSome(rows, work.first() + at, inPlace)) {
         progress.at(
-            (double) (bytesDone + Math.max(0, rows.offset() - range.from())) / bytes, count);
+            (double) (bytesDone + Math.max(0, rows.offset() - range.from())) / bytes, tally.count);
       }
-      notes.addAll(rows.notes());
+      tally.endFile(rows);
       bytesDone += range.bytes();
-      progress.at((double) bytesDone / bytes, count);
+      progress.at((double) bytesDone / bytes, tally.count);
     }
 
     private boolean readSome(Rows rows, int number, boolean inPlace) throws IOException {
@@ -195,54 +193,29 @@ public record Scanner(
         if (!rows.next()) {
           return false;
         }
-        String flaw = reader.accept(rows);
-
-        count++;
-        if (flaw == null) {
+        if (tally.accept(rows)) {
           add(rows, number, inPlace);
-        } else {
-          skip(rows, flaw);
+        } else if (leavesGaps && parts == 1) {
+          // It has no key to go by, so only a sole partition can give it an index.
+          keys.skip(0);
         }
       }
       return true;
     }
 
-    private void skip(Rows rows, String flaw) {
-      if (invalid++ == 0) {
-        firstFlaw = rows.where() + " " + flaw;
-      }
-      // It has no key to go by, so only a sole partition can give it an index.
-      if (leavesGaps && parts == 1) {
-        keys.skip(0);
-      }
-    }
-
     private void add(Rows rows, int number, boolean inPlace) throws IOException {
       KeyRow row = reader.row;
-      if (row.micros != Times.NONE) {
-        InputOptions.Time time = input.options().time();
-        if (row.micros < work.lateBefore() && time.uses(row.micros)) {
-          late++;
-          if (leavesGaps) {
-            keys.skip(0);
-          }
-          return;
+      if (row.micros != Times.NONE
+          && row.micros < work.lateBefore()
+          && input.options().time().uses(row.micros)) {
+        tally.late++;
+        if (leavesGaps) {
+          keys.skip(0);
         }
-        oldest = Math.min(oldest, row.micros);
-        // A source's watermark follows its newest time, and must not leap to "never".
-        newest = grows && row.micros >= Times.NEVER ? newest : Math.max(newest, row.micros);
-        days.add(row.micros);
-        if (!time.uses(row.micros)) {
-          outOfReach++;
-          // So that a column has one type, whichever part of a file the bounds take.
-          describe(rows);
-          return;
-        }
-        outside += time.limits() == null || time.limits().kept().contains(row.micros) ? 0 : 1;
+        return;
       }
-      if (rest == Rest.CARRIED) {
-        Slice whole = rows.row();
-        row.tags.set(whole.array, whole.offset, whole.length);
+      if (!tally.take(rows)) {
+        return;
       }
       Slice content = rest == Rest.KEPT ? rows.row() : row.key;
       int part = CityHash32.partition(row.key, parts);
@@ -257,32 +230,11 @@ public record Scanner(
                   ? KeyRow.place(RowStore.original(number), rows.offset())
                   : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
       keys.add(part, row);
-      describe(rows);
     }
 
-    private void describe(Rows rows) {
-      if (survey != null) {
-        rows.describe(survey);
-      }
-    }
-
-    ScanSummary summary() {
-      notes.count(Note.Kind.FILTERED, outOfReach);
-      notes.count(Note.Kind.OUTSIDE, outside);
-      return new ScanSummary(
-          count - outOfReach,
-          invalid,
-          late,
-          firstFlaw,
-          reader.unreadableTimes(),
-          new TimeSpan(oldest, newest),
-          survey == null ? List.of() : survey.columns(),
-          new Notes()
-              .addAll(notes.list())
-              .addAll(reader.notes())
-              .addAll(survey == null ? List.of() : survey.notes.list())
-              .list(),
-          reader.sightings(days.byDay()));
+    @Override
+    public Result finish(RangeReader.Trace trace) {
+      return new Result(trace, tally.summary(), keyFile, copies.files);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.tenon.join.time;
 
+import dev.tenon.join.plan.TimeSpan;
 import java.time.ZoneId;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -34,6 +35,16 @@ public final class DayCounter {
     slots[at + 1] = Math.min(slots[at + 1], time);
     slots[at + 2] = Math.max(slots[at + 2], time);
     slots[at + 3]++;
+  }
+
+  /** Counts so many times at once if their span lies in one day, and says whether it does. */
+  public boolean addAll(TimeSpan span, int count) {
+    long day = days.dayOf(span.from());
+    if (day != days.dayOf(span.to())) {
+      return false;
+    }
+    counted.merge(day, new DayRows(span.from(), span.to(), count), DayRows::plus);
+    return true;
   }
 
   private void empty(int at) {

@@ -5,6 +5,7 @@ import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.rows.Span;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -48,6 +49,16 @@ public record TimeWindow(
 
   public long end(long time) {
     return after.after(delay.before(time, zone), zone);
+  }
+
+  public long[] starts(long[] times) {
+    return before.size() == 1 && !delaysStart
+        ? before.get(0).before(times, zone)
+        : Arrays.stream(times).map(this::start).toArray();
+  }
+
+  public long[] ends(long[] times) {
+    return after.after(delay.before(times, zone), zone);
   }
 
   /** The last microsecond inside, for a leader row that has no nanoseconds. */

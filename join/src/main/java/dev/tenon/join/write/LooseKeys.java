@@ -1,6 +1,6 @@
 package dev.tenon.join.write;
 
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.text.Normalizer;

@@ -53,10 +53,14 @@ public final class Mismatch {
 
   public void search(int partition, Keys leader) throws IOException {
     for (KeyCursor cursor = leader.open(); cursor.next(); ) {
-      int found = forms.find(loose.of(cursor.row.key));
-      if (found != BytesTable.ABSENT) {
-        explain(cursor.row.key, partition, samples.get(found));
-      }
+      search(partition, cursor.row.key);
+    }
+  }
+
+  public void search(int partition, Slice key) {
+    int found = forms.find(loose.of(key));
+    if (found != BytesTable.ABSENT) {
+      explain(key, partition, samples.get(found));
     }
   }
 

@@ -1,6 +1,6 @@
 package dev.tenon.join.write;
 
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.plan.JoinPlan;
 import dev.tenon.records.bytes.Bytes;

@@ -2,7 +2,7 @@ package dev.tenon.join.write;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.InputOptions;

@@ -3,7 +3,7 @@ package dev.tenon.join.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.plan.Side;
 import dev.tenon.records.bytes.Slice;

@@ -1,6 +1,7 @@
 package dev.tenon.records.block;
 
 import dev.tenon.api.Block;
+import dev.tenon.records.batch.Batch;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.storage.Storage;
@@ -25,6 +26,10 @@ public final class BlockWriter implements Closeable {
   private final MetaText meta;
   private final Cuts cuts;
   private int cut;
+
+  /** Of the batches in the block in hand. */
+  private long size;
+
   private BlockName name;
   private long rows;
 
@@ -96,6 +101,29 @@ public final class BlockWriter implements Closeable {
       closeBlock();
     }
     return full;
+  }
+
+  /** Adds rows to blocks of one file of columns, whose metas do not list them. */
+  public void write(Batch batch, long[] leaderIndices, long[] stamps) throws IOException {
+    int[] done = {0};
+    batch.inPieces(
+        Batch.BYTES,
+        piece -> {
+          for (int from = 0, to; from < piece.size; from = to) {
+            beginRow();
+            size = meta.rows() == 0 ? 0 : size;
+            to =
+                Math.min(
+                    piece.endAt(from, settings.maxBytes() - size),
+                    from + settings.maxRows() - meta.rows());
+            size = files[0].write(piece.slice(from, to));
+            meta.add(leaderIndices, stamps, done[0] + from, done[0] + to);
+            if (meta.rows() == settings.maxRows() || size >= settings.maxBytes()) {
+              closeBlock();
+            }
+          }
+          done[0] += piece.size;
+        });
   }
 
   /** The rows of the block in hand. */

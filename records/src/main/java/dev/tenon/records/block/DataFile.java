@@ -2,6 +2,7 @@ package dev.tenon.records.block;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.join.Compression;
+import dev.tenon.records.batch.Batch;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.RowFormat;
@@ -64,6 +65,15 @@ public final class DataFile implements Closeable {
       buffer.drainTo(out);
     }
     return flushed + buffer.length;
+  }
+
+  /**
+   * Takes rows for a file of columns, and returns the file's size so far as {@link #rowAdded} does.
+   */
+  long write(Batch batch) throws IOException {
+    ((RowFormat.BatchWriter) out).write(batch);
+    flushed += batch.bytes(0, batch.size);
+    return flushed;
   }
 
   public Block.Data finish() throws IOException {

@@ -86,6 +86,17 @@ final class MetaText {
     lastIndex = leaderIndex;
   }
 
+  /** Adds some rows to a meta that does not list them. */
+  void add(long[] leaderIndices, long[] stamps, int from, int to) {
+    for (int row = from; row < to; row++) {
+      startTime = Math.min(startTime, stamps[row] == Times.NONE ? Long.MAX_VALUE : stamps[row]);
+      endTime = Math.max(endTime, stamps[row]);
+    }
+    firstIndex = rows == 0 ? leaderIndices[from] : firstIndex;
+    lastIndex = leaderIndices[to - 1];
+    rows += to - from;
+  }
+
   int rows() {
     return rows;
   }

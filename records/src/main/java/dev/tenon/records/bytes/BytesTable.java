@@ -73,12 +73,20 @@ public final class BytesTable {
 
   /** The id of these bytes, or {@link #ABSENT}. */
   public int find(Slice key) {
-    return (int) slots[slotOf(key, hash(key))] - 1;
+    return find(key, hash(key));
+  }
+
+  /** As {@link #find(Slice)}, for a caller that has the {@link #hash} already. */
+  public int find(Slice key, int hash) {
+    return (int) slots[slotOf(key, hash)] - 1;
   }
 
   /** The id of these bytes, which are added if they are new. */
   public int add(Slice key) {
-    int hash = hash(key);
+    return add(key, hash(key));
+  }
+
+  public int add(Slice key, int hash) {
     int slot = slotOf(key, hash);
     if (slots[slot] != 0) {
       return (int) slots[slot] - 1;

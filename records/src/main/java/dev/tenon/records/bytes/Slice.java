@@ -10,6 +10,12 @@ public class Slice {
   public int offset;
   public int length;
 
+  public static Slice of(byte[] array, int offset, int length) {
+    Slice view = new Slice();
+    view.set(array, offset, length);
+    return view;
+  }
+
   public final void set(byte[] array, int offset, int length) {
     // Most calls name the same array again, and a reference store costs a GC barrier.
     if (this.array != array) {

@@ -2,8 +2,11 @@ package dev.tenon.records.input;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.BatchRows;
 import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.DecimalMark;
@@ -19,6 +22,8 @@ import dev.tenon.records.rows.Values;
 import dev.tenon.records.sql.SqlCondition;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -73,17 +78,99 @@ final class ChosenRows implements Rows {
   @Override
   public boolean next() throws IOException {
     for (; rows.next(); filtered++) {
-      flaw = rows.flaw();
-      try {
-        if (flaw != null || passes()) {
-          return true;
-        }
-      } catch (SqlCondition.Unfit | Cast.Misfit e) {
-        flaw = e.getMessage();
+      if (isChosen()) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Judges the current row, and notes its flaw. A row that has one is chosen. */
+  private boolean isChosen() {
+    flaw = rows.flaw();
+    try {
+      return flaw != null || passes();
+    } catch (SqlCondition.Unfit | Cast.Misfit e) {
+      flaw = e.getMessage();
+      return true;
+    }
+  }
+
+  @Override
+  public @Nullable BatchRows batches() {
+    BatchRows all = rows.batches();
+    return all == null ? null : new ChosenBatches(all);
+  }
+
+  private final class ChosenBatches implements BatchRows {
+    private static final byte PASSES = 1;
+    private static final byte FAILS = 2;
+
+    private final BatchRows all;
+    private final Map<Integer, String> flaws = new HashMap<>();
+
+    ChosenBatches(BatchRows all) {
+      this.all = all;
+    }
+
+    @Override
+    public int @Nullable [] nextBatch() throws IOException {
+      int[] offered = all.nextBatch();
+      if (offered == null) {
+        return null;
+      }
+      flaws.clear();
+      Vector deciding = decidingColumn();
+      // The first is for a null, and the others are by the entry of that column's dictionary.
+      byte[] verdicts = new byte[deciding == null ? 0 : deciding.store.size + 1];
+      int count = 0;
+      for (int row : offered) {
+        byte verdict = deciding == null ? 0 : verdicts[deciding.entry(row) + 1];
+        if (verdict == 0) {
+          all.seek(row);
+          verdict = isChosen() ? PASSES : FAILS;
+          if (flaw != null) {
+            flaws.put(row, flaw);
+          } else if (deciding != null) {
+            verdicts[deciding.entry(row) + 1] = verdict;
+          }
+        }
+        offered[count] = row;
+        count += verdict & PASSES;
+      }
+      filtered += offered.length - count;
+      return Arrays.copyOf(offered, count);
+    }
+
+    /** Returns the one column on which the choice depends, if that has a dictionary. */
+    private @Nullable Vector decidingColumn() {
+      Plain column =
+          types.length == choice.whereFrom + 1 && !all.hasFlaws()
+              ? all.plain(choice.whereFrom)
+              : null;
+      return column != null && column.values().hasDictionary() ? column.values() : null;
+    }
+
+    @Override
+    public Batch batch() {
+      return all.batch();
+    }
+
+    @Override
+    public void seek(int row) {
+      all.seek(row);
+      flaw = flaws.isEmpty() ? null : flaws.get(row);
+    }
+
+    @Override
+    public boolean hasFlaws() {
+      return !flaws.isEmpty();
+    }
+
+    @Override
+    public @Nullable Plain plain(int wanted) {
+      return nulls.isEmpty() && types[wanted] == null ? all.plain(wanted) : null;
+    }
   }
 
   private boolean passes() {

@@ -14,15 +14,12 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.xerial.snappy.Snappy;
 
 /** The compression of pages. The library's own factory needs Hadoop's codecs. */
 final class Codecs implements CompressionCodecFactory {
-  /** The bytes of the file's largest column chunk, once its footer has been read. */
-  long largest;
 
   /** The message is a phrase for users. */
   static final class Damage extends IOException {
@@ -52,6 +49,11 @@ final class Codecs implements CompressionCodecFactory {
     }
   }
 
+  /** The lists may well be valid. */
+  static final class ListsTooLong extends IOException {
+    private static final long serialVersionUID = 1;
+  }
+
   static CompressionCodecName of(Compression compression) {
     return compression == Compression.NONE
         ? CompressionCodecName.UNCOMPRESSED
@@ -60,125 +62,80 @@ final class Codecs implements CompressionCodecFactory {
 
   @Override
   public BytesInputCompressor getCompressor(CompressionCodecName codec) {
-    return new BytesInputCompressor() {
-      private final Bytes page = new Bytes();
-      private final Bytes packed = new Bytes();
-
-      /** The library copies the result before it asks again. */
-      @Override
-      public BytesInput compress(BytesInput bytes) throws IOException {
-        bytes.writeAllTo(page.clear().asStream());
-        Slice result = pack(codec, page, packed.clear());
-        return BytesInput.from(result.array, 0, result.length);
-      }
-
-      @Override
-      public CompressionCodecName getCodecName() {
-        return codec;
-      }
-
-      @Override
-      public void release() {}
-    };
+    throw new IllegalStateException("The library writes only pages that are packed already.");
   }
 
-  private static Slice pack(CompressionCodecName codec, Bytes page, Bytes out) throws IOException {
+  static byte[] pack(CompressionCodecName codec, Slice page, Bytes room) throws IOException {
+    room.clear();
     switch (codec) {
       case SNAPPY -> {
-        out.reserve(Snappy.maxCompressedLength(page.length));
-        out.length = Snappy.compress(page.array, 0, page.length, out.array, 0);
+        room.reserve(Snappy.maxCompressedLength(page.length));
+        room.length = Snappy.compress(page.array, page.offset, page.length, room.array, 0);
       }
-      case ZSTD -> out.put(Zstd.compress(page.copy()));
+      case ZSTD -> room.put(Zstd.compress(page.copy()));
       case GZIP -> {
-        try (OutputStream gzip = new GZIPOutputStream(out.asStream())) {
-          gzip.write(page.array, 0, page.length);
+        try (OutputStream gzip = new GZIPOutputStream(room.asStream())) {
+          gzip.write(page.array, page.offset, page.length);
         }
       }
-      default -> out.put(page);
+      default -> room.put(page);
     }
-    return out;
+    return room.copy();
   }
 
   @Override
   public BytesInputDecompressor getDecompressor(CompressionCodecName codec) {
-    return new BytesInputDecompressor() {
-      @Override
-      public BytesInput decompress(BytesInput bytes, int size) throws IOException {
-        if (codec == CompressionCodecName.UNCOMPRESSED || size == 0) {
-          return size == 0 ? BytesInput.empty() : bytes;
-        }
-        if (size < 0 || size > Runtime.getRuntime().maxMemory() / 2) {
-          throw size < 0 || size > largest
-              ? new Damage("a page claims more bytes than its column has")
-              : new PageTooLarge(size);
-        }
-        ByteBuffer packed = bytes.toInputStream().slice((int) bytes.size());
-        byte[] page = new byte[size];
-        if (unpack(
-                codec,
-                packed.array(),
-                packed.arrayOffset() + packed.position(),
-                packed.remaining(),
-                page)
-            != size) {
-          throw new Damage("a page does not unpack to the size that it states");
-        }
-        return BytesInput.from(page);
-      }
-
-      @Override
-      public void decompress(ByteBuffer input, int packedSize, ByteBuffer output, int size)
-          throws IOException {
-        output.put(decompress(BytesInput.from(input), size).toInputStream().slice(size));
-      }
-
-      @Override
-      public void release() {}
-    };
+    throw new IllegalStateException("The library reads only footers.");
   }
 
-  /** Returns the size of the content. */
-  private static long unpack(
-      CompressionCodecName codec, byte[] bytes, int from, int length, byte[] page)
-      throws IOException {
-    return switch (codec) {
-      // The native code trusts the size that the bytes state.
-      case SNAPPY ->
-          Snappy.uncompressedLength(bytes, from, length) == page.length
-              ? Snappy.uncompress(bytes, from, length, page, 0)
-              : -1;
-      case ZSTD -> Zstd.decompressByteArray(page, 0, page.length, bytes, from, length);
-      case LZ4_RAW -> new Lz4Decompressor().decompress(bytes, from, length, page, 0, page.length);
-      case LZ4 ->
-          unpackHadoopLz4(bytes, from, length, page)
-              ? page.length
-              : unpack(CompressionCodecName.LZ4_RAW, bytes, from, length, page);
-      case GZIP, BROTLI -> {
-        try (InputStream in =
-            new CompressorStreamFactory(true)
-                .createCompressorInputStream(
-                    codec == CompressionCodecName.GZIP
-                        ? CompressorStreamFactory.GZIP
-                        : CompressorStreamFactory.BROTLI,
-                    new ByteArrayInputStream(bytes, from, length))) {
-          yield in.readNBytes(page, 0, page.length) + in.readNBytes(1).length;
-        }
-      }
-      default -> throw new UnknownCodec(codec);
-    };
+  /** Fills the page. */
+  static void unpack(CompressionCodecName codec, Slice packed, Slice page) throws IOException {
+    byte[] bytes = packed.array;
+    int from = packed.offset;
+    int length = packed.length;
+    int size = page.length;
+    long found =
+        switch (codec) {
+          // The native code trusts the size that the bytes state.
+          case SNAPPY ->
+              Snappy.uncompressedLength(bytes, from, length) == size
+                  ? Snappy.uncompress(bytes, from, length, page.array, page.offset)
+                  : -1;
+          case ZSTD -> Zstd.decompressByteArray(page.array, page.offset, size, bytes, from, length);
+          case LZ4, LZ4_RAW ->
+              codec == CompressionCodecName.LZ4 && unpackHadoopLz4(bytes, from, length, page)
+                  ? size
+                  : new Lz4Decompressor()
+                      .decompress(bytes, from, length, page.array, page.offset, size);
+          case GZIP, BROTLI -> {
+            try (InputStream in =
+                new CompressorStreamFactory(true)
+                    .createCompressorInputStream(
+                        codec == CompressionCodecName.GZIP
+                            ? CompressorStreamFactory.GZIP
+                            : CompressorStreamFactory.BROTLI,
+                        new ByteArrayInputStream(bytes, from, length))) {
+              yield in.readNBytes(page.array, page.offset, size) + in.readNBytes(1).length;
+            }
+          }
+          default -> throw new UnknownCodec(codec);
+        };
+    if (found != size) {
+      throw new Damage("a page does not unpack to the size that it states");
+    }
   }
 
   /**
    * Under this codec's name, Hadoop writes blocks, each with its size and then chunks with their
    * packed sizes. Older Arrow writes one bare chunk.
    */
-  private static boolean unpackHadoopLz4(byte[] bytes, int from, int length, byte[] page) {
+  private static boolean unpackHadoopLz4(byte[] bytes, int from, int length, Slice page) {
     ByteBuffer in = ByteBuffer.wrap(bytes, from, length);
-    int done = 0;
+    int done = page.offset;
     try {
       while (in.hasRemaining()) {
         int size = in.getInt();
-        if (size < 0 || size > page.length - done) {
+        if (size < 0 || size > page.offset + page.length - done) {
           return false;
         }
         for (int end = done + size; done < end; ) {
@@ -188,14 +145,14 @@ final class Codecs implements CompressionCodecFactory {
           }
           done +=
               new Lz4Decompressor()
-                  .decompress(bytes, in.position(), packed, page, done, end - done);
+                  .decompress(bytes, in.position(), packed, page.array, done, end - done);
           in.position(in.position() + packed);
         }
       }
     } catch (MalformedInputException | BufferUnderflowException e) {
       return false;
     }
-    return done == page.length;
+    return done == page.offset + page.length;
   }
 
   @Override

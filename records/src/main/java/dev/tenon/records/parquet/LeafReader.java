@@ -2,254 +2,257 @@ package dev.tenon.records.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.rows.Column;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.math.BigInteger;
-import org.apache.parquet.CorruptDeltaByteArrays;
-import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.bytes.BytesUtils;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Dictionary;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.ValuesType;
-import org.apache.parquet.column.page.DataPage;
-import org.apache.parquet.column.page.DataPageV1;
-import org.apache.parquet.column.page.DataPageV2;
-import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.PageReader;
-import org.apache.parquet.column.values.RequiresPreviousReader;
-import org.apache.parquet.column.values.ValuesReader;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
-import org.apache.parquet.io.api.Binary;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The values of one leaf in one row group. It runs the library's decoders over many values at a
- * time, which is several times as fast as the library's own reader of one value at a time.
- */
+/** Decodes the levels and values of one leaf, for some whole rows at a time. */
 final class LeafReader {
-  private static final int BATCH = 1024;
+  private static final int LEVELS_AHEAD = 4096;
 
-  private final ColumnDescriptor descriptor;
-  private final PageReader pages;
+  // After a read, these describe its entries, of which each is a value or stands for a null or an
+  // empty list. The definitions are null if every entry is a value.
+  int entries;
+  int[] repetitions = {};
+  int @Nullable [] definitions;
+
+  private final Column column;
+  private final ColumnDescriptor leaf;
   private final @Nullable String writer;
-  private final PrimitiveTypeName stored;
-  private final boolean unsigned;
-  private final boolean isBytes;
+  private final Pages pages;
   private final int defined;
-  private final @Nullable Dictionary dictionary;
+  private final boolean repeats;
 
-  /** The dictionary's values, packed; and where each starts. */
-  private final Bytes entries = new Bytes();
-
-  private int[] entryStarts = {};
-
-  // The batch in hand. A value lies packed in its source, unless it is null.
-  private final int[] repetitions = new int[BATCH];
-  private final int[] definitions = new int[BATCH];
-  private final int[] starts = new int[BATCH];
-  private final int[] lengths = new int[BATCH];
-  private final Bytes batch = new Bytes();
-  private byte[] source = {};
-  private int position;
-  private int size;
-
-  private Levels repetitionLevels = () -> 0;
-  private Levels definitionLevels = () -> 0;
-  private @Nullable ValuesReader values;
-  private boolean byDictionary;
+  private PlainValues.@Nullable Dictionary dictionary;
+  private long leftInChunk;
   private int leftInPage;
+  private @Nullable Hybrid repetitionLevels;
+  private @Nullable Hybrid definitionLevels;
+  private @Nullable Values values;
+  private @Nullable RareValues rare;
 
-  private interface Levels {
-    int next() throws IOException;
+  // A row's end shows only in the next repetition level, so those are decoded ahead.
+  private final int[] ahead;
+  private int aheadFrom;
+  private int aheadTo;
+
+  private interface Values {
+    Vector read(int count) throws IOException;
   }
 
-  /** The writer is what the footer says of the program that wrote the file. */
-  LeafReader(Column column, ColumnDescriptor descriptor, PageReader pages, @Nullable String writer)
-      throws IOException {
-    this.descriptor = descriptor;
-    this.pages = pages;
-    this.writer = writer;
-    stored = descriptor.getPrimitiveType().getPrimitiveTypeName();
-    unsigned = column.type() == Column.Type.UINT32;
-    isBytes = Packed.isBytes(column);
-    defined = descriptor.getMaxDefinitionLevel();
-    DictionaryPage page = pages.readDictionaryPage();
-    dictionary = page == null ? null : page.getEncoding().initDictionary(descriptor, page);
-    if (dictionary != null) {
-      packEntries(dictionary);
-    }
-    fill();
+  /** The flag is that of {@link Pages}. */
+  LeafReader(ParquetFile file, Column column, ColumnDescriptor leaf, boolean thrifty) {
+    this.column = column;
+    this.leaf = leaf;
+    writer = file.metadata().getCreatedBy();
+    pages = new Pages(file, thrifty);
+    defined = leaf.getMaxDefinitionLevel();
+    repeats = leaf.getMaxRepetitionLevel() > 0;
+    ahead = new int[repeats ? LEVELS_AHEAD : 0];
   }
 
-  private void packEntries(Dictionary known) throws IOException {
-    entryStarts = new int[known.getMaxId() + 2];
-    OutputStream sink = entries.asStream();
-    for (int id = 0; id <= known.getMaxId(); id++) {
-      switch (stored) {
-        case BOOLEAN -> Packed.putNumber(known.decodeToBoolean(id) ? 1 : 0, entries);
-        case INT32 -> Packed.putNumber(widened(known.decodeToInt(id)), entries);
-        case INT64 -> Packed.putNumber(known.decodeToLong(id), entries);
-        case FLOAT -> Packed.putNumber(Float.floatToRawIntBits(known.decodeToFloat(id)), entries);
-        case DOUBLE ->
-            Packed.putNumber(Double.doubleToRawLongBits(known.decodeToDouble(id)), entries);
-        default -> pack(known.decodeToBinary(id), entries, sink);
+  void begin(ColumnChunkMetaData chunk) {
+    pages.begin(chunk);
+    leftInChunk = chunk.getValueCount();
+    leftInPage = 0;
+    aheadFrom = aheadTo;
+    dictionary = null;
+    rare = null;
+  }
+
+  /** Returns the values of the next rows, without their nulls. */
+  Vector read(int rows) throws IOException {
+    entries = 0;
+    definitions = null;
+    List<Vector> parts = new ArrayList<>();
+    for (int left = rows; (left > 0 || repeats) && hasEntries(); ) {
+      int count = Math.min(left, leftInPage);
+      if (repeats) {
+        if (aheadFrom == aheadTo) {
+          aheadFrom = 0;
+          aheadTo = Math.min(LEVELS_AHEAD, leftInPage);
+          requireNonNull(repetitionLevels).read(ahead, 0, aheadTo);
+        }
+        int end = aheadFrom;
+        while (end < aheadTo && (ahead[end] != 0 || left > 0)) {
+          left -= ahead[end++] == 0 ? 1 : 0;
+        }
+        count = end - aheadFrom;
+        if (count == 0) {
+          break;
+        }
+        takeRepetitions(count);
+      } else {
+        left -= count;
       }
-      entryStarts[id + 1] = entries.length;
+      parts.add(requireNonNull(values).read(takeDefinitions(count)));
+      entries += count;
+      leftInPage -= count;
     }
-  }
-
-  private long widened(int value) {
-    return unsigned ? Integer.toUnsignedLong(value) : value;
-  }
-
-  /** Bytes that are packed as a number are a short decimal. */
-  private void pack(Binary value, Bytes out, OutputStream sink) throws IOException {
-    if (isBytes) {
-      Packed.putCount(value.length(), out);
-      value.writeTo(sink);
-    } else {
-      Packed.putNumber(
-          value.length() == 0 ? 0 : new BigInteger(value.getBytes()).longValueExact(), out);
-    }
-  }
-
-  /** Of the value in hand; 0 once there is none. */
-  int repetition() {
-    return position < size ? repetitions[position] : 0;
-  }
-
-  int definition() throws EOFException {
-    if (position == size) {
+    if (parts.isEmpty()) {
       throw new EOFException("a column has fewer values than its rows need");
     }
-    return definitions[position];
+    return Vector.concat(parts);
   }
 
-  /** Appends the value in hand, and moves on. */
-  void copy(Bytes out) throws IOException {
-    if (definition() == defined) {
-      out.putShort(source, starts[position], lengths[position]);
-    } else {
-      out.put(Packed.NULL);
+  private void takeRepetitions(int count) throws IOException {
+    // A few bytes can claim billions of items, each of which takes some dozen bytes here.
+    if (entries > Runtime.getRuntime().maxMemory() / 64) {
+      throw new Codecs.ListsTooLong();
     }
-    skip();
+    if (repetitions.length < entries + count) {
+      repetitions = Arrays.copyOf(repetitions, (entries + count) * 2);
+    }
+    System.arraycopy(ahead, aheadFrom, repetitions, entries, count);
+    aheadFrom += count;
   }
 
-  void skip() throws IOException {
-    if (++position == size) {
-      fill();
+  /** Returns how many of the next entries are values. */
+  private int takeDefinitions(int count) throws IOException {
+    int[] levels = definitions;
+    if (definitionLevels == null
+        || (levels == null && definitionLevels.skipIfAll(defined, count))) {
+      return count;
     }
+    if (levels == null) {
+      levels = new int[entries + count];
+      Arrays.fill(levels, 0, entries, defined);
+    } else if (levels.length < entries + count) {
+      levels = Arrays.copyOf(levels, (entries + count) * 2);
+    }
+    definitions = levels;
+    definitionLevels.read(levels, entries, count);
+    int present = 0;
+    int beyond = 0;
+    for (int at = entries; at < entries + count; at++) {
+      present += (defined - 1 - levels[at]) >>> 31;
+      beyond |= defined - levels[at];
+    }
+    if (beyond < 0) {
+      throw new Codecs.Damage("a page has a level that its column cannot have");
+    }
+    return present;
   }
 
-  private void fill() throws IOException {
-    position = 0;
-    size = 0;
-    while (leftInPage == 0) {
-      DataPage page = pages.readPage();
-      if (page == null) {
-        return;
-      }
-      open(page);
-    }
-    size = Math.min(BATCH, leftInPage);
-    leftInPage -= size;
-    if (descriptor.getMaxRepetitionLevel() > 0) {
-      read(repetitionLevels, repetitions);
-    }
-    if (defined > 0) {
-      read(definitionLevels, definitions);
-    }
-    if (byDictionary) {
-      readIds(requireNonNull(values));
-    } else {
-      readValues(requireNonNull(values));
-    }
-  }
-
-  private void read(Levels levels, int[] into) throws IOException {
-    for (int at = 0; at < size; at++) {
-      into[at] = levels.next();
-    }
-  }
-
-  private void readIds(ValuesReader ids) {
-    for (int at = 0; at < size; at++) {
-      if (definitions[at] == defined) {
-        int id = ids.readValueDictionaryId();
-        starts[at] = entryStarts[id];
-        lengths[at] = entryStarts[id + 1] - entryStarts[id];
+  private boolean hasEntries() throws IOException {
+    while (leftInPage == 0 && leftInChunk > 0) {
+      PageHeader page = pages.next();
+      int size = page.getUncompressed_page_size();
+      if (page.getType() == PageType.DICTIONARY_PAGE) {
+        dictionary =
+            new PlainValues(column, leaf.getPrimitiveType(), pages.takeContent(), 0, size)
+                .asDictionary(page.getDictionary_page_header().getNum_values());
+      } else if (page.getType() == PageType.DATA_PAGE) {
+        open(page.getData_page_header(), size);
+      } else if (page.getType() == PageType.DATA_PAGE_V2) {
+        open(page.getData_page_header_v2(), size);
       }
     }
-    source = entries.array;
+    return leftInPage > 0;
   }
 
-  private void readValues(ValuesReader plain) throws IOException {
-    OutputStream sink = batch.clear().asStream();
-    for (int at = 0; at < size; at++) {
-      if (definitions[at] == defined) {
-        starts[at] = batch.length;
-        switch (stored) {
-          case BOOLEAN -> Packed.putNumber(plain.readBoolean() ? 1 : 0, batch);
-          case INT32 -> Packed.putNumber(widened(plain.readInteger()), batch);
-          case INT64 -> Packed.putNumber(plain.readLong(), batch);
-          case FLOAT -> Packed.putNumber(Float.floatToRawIntBits(plain.readFloat()), batch);
-          case DOUBLE -> Packed.putNumber(Double.doubleToRawLongBits(plain.readDouble()), batch);
-          default -> pack(plain.readBytes(), batch, sink);
-        }
-        lengths[at] = batch.length - starts[at];
+  private void count(int stated) throws IOException {
+    if (stated < 0 || stated > leftInChunk) {
+      throw new Codecs.Damage("a page claims more values than its column has");
+    }
+    leftInPage = stated;
+    leftInChunk -= stated;
+  }
+
+  private void open(DataPageHeader page, int size) throws IOException {
+    count(page.getNum_values());
+    ByteBuffer in = ByteBuffer.wrap(pages.content, 0, size).order(ByteOrder.LITTLE_ENDIAN);
+    repetitionLevels =
+        levels(leaf.getMaxRepetitionLevel(), page.getRepetition_level_encoding().name(), in);
+    definitionLevels = levels(defined, page.getDefinition_level_encoding().name(), in);
+    openValues(page.getEncoding().name(), in.position(), size);
+  }
+
+  private @Nullable Hybrid levels(int greatest, String encoding, ByteBuffer in) throws IOException {
+    if (greatest == 0) {
+      return null;
+    }
+    int bits = Hybrid.bitsFor(greatest);
+    boolean hybrid = Encoding.valueOf(encoding) == Encoding.RLE;
+    int length = hybrid ? in.getInt() : Math.toIntExact(((long) leftInPage * bits + 7) / Byte.SIZE);
+    int from = in.position();
+    in.position(from + length);
+    return hybrid ? new Hybrid(pages.content, from, from + length, bits) : oldLevels(from, bits);
+  }
+
+  /** The oldest files pack their levels from each byte's highest bit, and in no runs. */
+  private Hybrid oldLevels(int from, int bits) throws IOException {
+    int[] levels = new int[leftInPage];
+    for (long bit = 0; bit < (long) leftInPage * bits; bit++) {
+      int at = (int) (bit / bits);
+      levels[at] =
+          (levels[at] << 1) | ((pages.content[from + (int) (bit >>> 3)] >> (7 - (bit & 7))) & 1);
+    }
+    Bytes runs = new Bytes();
+    Hybrid.write(levels, levels.length, bits, runs);
+    runs.reserve(Hybrid.SLACK);
+    return new Hybrid(runs.array, 0, runs.length, bits);
+  }
+
+  private void open(DataPageHeaderV2 page, int size) throws IOException {
+    count(page.getNum_values());
+    int middle = page.getRepetition_levels_byte_length();
+    int end = middle + page.getDefinition_levels_byte_length();
+    if (middle < 0 || end < middle || end > size) {
+      throw new Codecs.Damage("a page has levels that lie outside it");
+    }
+    repetitionLevels =
+        new Hybrid(pages.content, 0, middle, Hybrid.bitsFor(leaf.getMaxRepetitionLevel()));
+    definitionLevels =
+        defined == 0 ? null : new Hybrid(pages.content, middle, end, Hybrid.bitsFor(defined));
+    openValues(page.getEncoding().name(), end, size);
+  }
+
+  private void openValues(String name, int from, int to) throws IOException {
+    Encoding encoding = Encoding.valueOf(name);
+    byte[] content = pages.content;
+    if (from == to || encoding == Encoding.PLAIN) {
+      values = new PlainValues(column, leaf.getPrimitiveType(), content, from, to)::read;
+    } else if (encoding.usesDictionary()) {
+      PlainValues.Dictionary known = dictionary;
+      if (known == null) {
+        throw new Codecs.Damage("a page refers to a dictionary that is not there");
       }
-    }
-    source = batch.array;
-  }
-
-  private void open(DataPage page) throws IOException {
-    leftInPage = page.getValueCount();
-    if (page instanceof DataPageV1 first) {
-      ByteBufferInputStream in = first.getBytes().toInputStream();
-      repetitionLevels = levels(first.getRlEncoding(), ValuesType.REPETITION_LEVEL, in);
-      definitionLevels = levels(first.getDlEncoding(), ValuesType.DEFINITION_LEVEL, in);
-      openValues(first.getValueEncoding(), in);
+      Hybrid ids = new Hybrid(content, from + 1, to, content[from]);
+      values = count -> known.values().apply(ids(ids, count, known.size()));
     } else {
-      DataPageV2 second = (DataPageV2) page;
-      repetitionLevels = levels(descriptor.getMaxRepetitionLevel(), second.getRepetitionLevels());
-      definitionLevels = levels(defined, second.getDefinitionLevels());
-      openValues(second.getDataEncoding(), second.getData().toInputStream());
+      // The library's values may point into the page, whose buffer is used again.
+      ByteBuffer own = ByteBuffer.wrap(Arrays.copyOfRange(content, from, to));
+      rare = new RareValues(column, leaf, encoding, own, leftInPage, rare, writer);
+      values = rare::read;
     }
   }
 
-  private Levels levels(Encoding encoding, ValuesType type, ByteBufferInputStream in)
-      throws IOException {
-    ValuesReader reader = encoding.getValuesReader(descriptor, type);
-    reader.initFromPage(leftInPage, in);
-    return reader::readInteger;
-  }
-
-  private static Levels levels(int greatest, BytesInput bytes) throws IOException {
-    return new RunLengthBitPackingHybridDecoder(
-            BytesUtils.getWidthFromMaxInt(greatest), bytes.toInputStream())
-        ::readInt;
-  }
-
-  private void openValues(Encoding encoding, ByteBufferInputStream in) throws IOException {
-    ValuesReader before = values;
-    byDictionary = encoding.usesDictionary();
-    values =
-        byDictionary
-            ? encoding.getDictionaryBasedValuesReader(descriptor, ValuesType.VALUES, dictionary)
-            : encoding.getValuesReader(descriptor, ValuesType.VALUES);
-    values.initFromPage(leftInPage, in);
-    // Old versions of parquet-java let a page's first text build on the last one of the page
-    // before.
-    if (values instanceof RequiresPreviousReader next
-        && before instanceof RequiresPreviousReader
-        && CorruptDeltaByteArrays.requiresSequentialReads(writer, encoding)) {
-      next.setPreviousReader(before);
+  private static int[] ids(Hybrid from, int count, int size) throws IOException {
+    int[] ids = new int[count];
+    from.read(ids, 0, count);
+    int outside = 0;
+    for (int id : ids) {
+      outside |= id | (size - 1 - id);
     }
+    if (outside < 0) {
+      throw new Codecs.Damage("a page refers to an entry that its dictionary lacks");
+    }
+    return ids;
   }
 }

@@ -1,240 +1,184 @@
 package dev.tenon.records.parquet;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
-
+import dev.tenon.records.batch.Numbers;
+import dev.tenon.records.batch.Store;
+import dev.tenon.records.batch.Texts;
+import dev.tenon.records.batch.TextsBuilder;
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.BytesTable;
 import dev.tenon.records.bytes.Slice;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.BitSet;
-import java.util.List;
-import java.util.stream.IntStream;
-import org.apache.parquet.bytes.BytesInput;
-import org.apache.parquet.bytes.BytesUtils;
-import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
-import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.PageWriter;
-import org.apache.parquet.column.statistics.Statistics;
-import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridEncoder;
-import org.apache.parquet.io.api.Binary;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One leaf in one row group. It gathers a page's values in their plain form, and then runs the
- * library's encoder and statistics over all of them, which is several times as fast as the
- * library's own writer of one value at a time.
- */
+/** Encodes one leaf of one row group, page by page. Its bytes follow from the values alone. */
 final class LeafWriter {
-  private static final int MOST_DICTIONARY_BYTES = 1 << 20;
-
-  /** A dictionary of more entries is given up if its values repeat too little. */
-  private static final int FEW_ENTRIES = 4096;
-
-  private final ColumnDescriptor descriptor;
+  private final ColumnDescriptor leaf;
   private final PrimitiveTypeName stored;
-  private final PageWriter pages;
-  private final int defined;
-
-  /** Of each value; 0 where each has its length in front. */
   private final int width;
+  private final PageBounds bounds;
 
-  // The page in hand.
+  // The page in hand. Its values are ids until the dictionary is given up, and then plain.
+  private int[] repetitions = {};
+  private int[] definitions = {};
+  private int[] ids = {};
   private final Bytes plain = new Bytes();
-  private int[] levels = new int[16];
+
   private int entries;
   private int values;
 
-  /** Numbers the values; null once the dictionary is given up. */
-  private @Nullable BytesTable ids;
-
-  private final Bytes dictionary = new Bytes();
+  private final ChunkPages pages;
+  private final LeafDictionary dictionary;
   private final boolean ordered;
-  private int dictionarySize;
-  private long valuesBefore;
+  private boolean numbered;
 
-  /** An ordered category has all its values in the dictionary from the start, in their order. */
-  LeafWriter(ColumnDescriptor descriptor, PageWriter pages, @Nullable Categories order) {
-    this.descriptor = descriptor;
+  /** The pages so far need so many entries of the dictionary. */
+  private int entriesInUse;
+
+  LeafWriter(ColumnDescriptor leaf, ChunkPages pages, int leaves, @Nullable Categories order) {
+    this.leaf = leaf;
     this.pages = pages;
-    stored = descriptor.getPrimitiveType().getPrimitiveTypeName();
-    defined = descriptor.getMaxDefinitionLevel();
-    width =
-        switch (stored) {
-          case BOOLEAN -> 1;
-          case INT32, FLOAT -> Integer.BYTES;
-          case INT64, DOUBLE -> Long.BYTES;
-          case INT96 -> 12;
-          case FIXED_LEN_BYTE_ARRAY -> descriptor.getPrimitiveType().getTypeLength();
-          case BINARY -> 0;
-        };
-    // Not every reader takes a dictionary of the other types.
-    ids =
-        stored == PrimitiveTypeName.BOOLEAN || stored == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
-            ? null
-            : new BytesTable(16, 64);
+    stored = leaf.getPrimitiveType().getPrimitiveTypeName();
+    width = PlainValues.widthOf(leaf.getPrimitiveType());
+    bounds = new PageBounds(leaf.getPrimitiveType());
+    dictionary = new LeafDictionary(leaf, leaves, order);
     ordered = order != null;
-    for (String text : order == null ? List.<String>of() : order.values()) {
-      Bytes entry = new Bytes().put(new byte[Integer.BYTES]).put(text.getBytes(ISO_8859_1));
-      Bytes.INT.set(entry.array, 0, text.length());
-      dictionarySize = requireNonNull(ids).add(entry) + 1;
-      dictionary.put(entry);
+    // Not every reader takes a dictionary of these types.
+    numbered =
+        stored != PrimitiveTypeName.BOOLEAN && stored != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+  }
+
+  /** Adds some entries, and the values of those that have one. */
+  void add(Levels levels, Vector present) {
+    if (definitions.length < entries + levels.size) {
+      definitions = Arrays.copyOf(definitions, (entries + levels.size) * 2);
+      repetitions =
+          Arrays.copyOf(repetitions, leaf.getMaxRepetitionLevel() > 0 ? definitions.length : 0);
+    }
+    levels.copyTo(repetitions, definitions, entries);
+    entries += levels.size;
+    Vector own = fitted(present.compact());
+    bounds.add(own);
+    if (numbered) {
+      ids = ids.length < values + own.size ? Arrays.copyOf(ids, (values + own.size) * 2) : ids;
+      numbered = dictionary.number(own, ids, values);
+      if (!numbered) {
+        putPlain(dictionary.values(ids, values), plain);
+      }
+    }
+    if (!numbered) {
+      putPlain(own, plain);
+    }
+    values += own.size;
+  }
+
+  /** A long decimal may come in fewer or more bytes than it is stored in. */
+  private Vector fitted(Vector present) {
+    if (!(present.store instanceof Texts texts
+        && leaf.getPrimitiveType().getLogicalTypeAnnotation()
+            instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation)) {
+      return present;
+    }
+    TextsBuilder all = new TextsBuilder();
+    Slice number = new Slice();
+    byte[] fixed = new byte[width];
+    for (int row = 0; row < present.size; row++) {
+      texts.view(present.entry(row), number);
+      Arrays.fill(fixed, (byte) (number.length > 0 && number.array[number.offset] < 0 ? -1 : 0));
+      int kept = Math.min(width, number.length);
+      System.arraycopy(
+          number.array, number.offset + number.length - kept, fixed, width - kept, kept);
+      all.add(fixed, 0, width);
+    }
+    return all.finish();
+  }
+
+  private void putPlain(Vector present, Bytes out) {
+    Store store = present.flat().store;
+    if (store instanceof Numbers numbers) {
+      putPlain(numbers.values, store.size, out);
+    } else if (store instanceof Texts texts && width == 0) {
+      out.put(texts.bytes, 0, texts.starts[store.size]);
+    } else if (store instanceof Texts texts) {
+      for (int at = 0; at < store.size; at++) {
+        out.put(texts.bytes, texts.starts[at] + Texts.HEAD, width);
+      }
     }
   }
 
-  void addNull(int repetition, int definition) {
-    if (entries == levels.length) {
-      levels = Arrays.copyOf(levels, entries * 2);
+  private void putPlain(long[] numbers, int count, Bytes out) {
+    if (stored == PrimitiveTypeName.BOOLEAN) {
+      for (int at = 0; at < count; at++) {
+        int bit = (values + at) % Byte.SIZE;
+        if (bit == 0) {
+          out.put(0);
+        }
+        out.array[out.length - 1] |= (byte) (numbers[at] << bit);
+      }
+      return;
     }
-    levels[entries++] = repetition << Short.SIZE | definition;
-  }
-
-  /** As it is packed. The low bytes come first, so a narrower type just keeps fewer. */
-  void addNumber(long number, int repetition) {
-    addNull(repetition, defined);
-    values++;
-    plain.reserve(Long.BYTES);
-    Bytes.LONG.set(plain.array, plain.length, number);
-    plain.length += width;
-  }
-
-  void addBytes(byte[] bytes, int from, int length, int repetition) {
-    addNull(repetition, defined);
-    values++;
-    if (width == 0) {
-      plain.reserve(Integer.BYTES);
-      Bytes.INT.set(plain.array, plain.length, length);
-      plain.length += Integer.BYTES;
+    out.reserve(count * width);
+    byte[] array = out.array;
+    int from = out.length;
+    if (width == Long.BYTES) {
+      ByteBuffer.wrap(array, from, count * width)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .asLongBuffer()
+          .put(numbers, 0, count);
+    } else {
+      for (int at = 0; at < count; at++) {
+        Bytes.INT.set(array, from + at * Integer.BYTES, (int) numbers[at]);
+      }
     }
-    plain.putShort(bytes, from, length);
+    out.length += count * width;
   }
 
-  private int sizeAt(int at) {
-    return width > 0 ? width : Integer.BYTES + (int) Bytes.INT.get(plain.array, at);
-  }
-
-  /** Writes what has been added since the last page, which are so many whole rows. */
-  void endPage(int rows) throws IOException {
-    Statistics<?> statistics = Statistics.createStats(descriptor.getPrimitiveType());
-    statistics.incrementNumNulls(entries - values);
+  /**
+   * Writes what has been added since the last page, which are so many whole rows. It is put
+   * together in the buffer.
+   */
+  void endPage(int rows, Bytes head) throws IOException {
+    putLevels(repetitions, leaf.getMaxRepetitionLevel(), head.clear());
+    putLevels(definitions, leaf.getMaxDefinitionLevel(), head);
     // Readers take the categories only from a dictionary that a page refers to.
-    int[] numbered =
-        ids == null || (values == 0 && !(ordered && dictionarySize > 0)) ? null : number(ids);
-    measure(statistics, numbered);
-    Bytes page = new Bytes();
-    putLevels(descriptor.getMaxRepetitionLevel(), Short.SIZE, page);
-    putLevels(defined, 0, page);
-    if (numbered != null) {
-      int bits = BytesUtils.getWidthFromMaxInt(dictionarySize - 1);
-      encode(numbered, values, 0, -1, bits, page.put(bits));
+    boolean byIds = numbered && (values > 0 || (ordered && dictionary.size() > 0));
+    if (byIds) {
+      entriesInUse = dictionary.size();
+      int bits = Hybrid.bitsFor(entriesInUse - 1);
+      Hybrid.write(ids, values, bits, head.put(bits));
     }
-    Slice rest =
-        numbered != null ? new Slice() : stored == PrimitiveTypeName.BOOLEAN ? bits() : plain;
-    pages.writePage(
-        BytesInput.concat(
-            BytesInput.from(page.array, 0, page.length),
-            BytesInput.from(rest.array, 0, rest.length)),
+    pages.add(
+        head.put(plain),
         entries,
         rows,
-        statistics,
-        Encoding.RLE,
-        Encoding.RLE,
-        numbered == null ? Encoding.PLAIN : Encoding.RLE_DICTIONARY);
-    valuesBefore += values;
+        bounds.finish(entries - values),
+        byIds ? Encoding.RLE_DICTIONARY : Encoding.PLAIN);
     plain.clear();
     entries = 0;
     values = 0;
   }
 
-  /** The page's values by their numbers in the dictionary, or null if that is given up here. */
-  private int @Nullable [] number(BytesTable table) {
-    int[] numbered = new int[values];
-    int bytesBefore = dictionary.length;
-    int size = dictionarySize;
-    Slice value = new Slice();
-    for (int count = 0, at = 0; count < values; count++, at += value.length) {
-      value.set(plain.array, at, sizeAt(at));
-      numbered[count] = table.add(value);
-      if (numbered[count] == size) {
-        if (ordered) {
-          throw Categories.refusal(descriptor.getPath()[0]);
-        }
-        size++;
-        if (dictionary.put(value).length > MOST_DICTIONARY_BYTES
-            || (size > FEW_ENTRIES && size > (valuesBefore + count) * 2 / 3)) {
-          dictionary.length = bytesBefore;
-          ids = null;
-          return null;
-        }
-      }
-    }
-    dictionarySize = size;
-    return numbered;
-  }
-
-  private void measure(Statistics<?> statistics, int @Nullable [] numbered) {
-    BitSet seen = new BitSet();
-    for (int count = 0, at = 0; count < values; count++, at += sizeAt(at)) {
-      switch (stored) {
-        case BOOLEAN -> statistics.updateStats(plain.array[at] != 0);
-        case INT32 -> statistics.updateStats((int) Bytes.INT.get(plain.array, at));
-        case INT64 -> statistics.updateStats((long) Bytes.LONG.get(plain.array, at));
-        case FLOAT ->
-            statistics.updateStats(Float.intBitsToFloat((int) Bytes.INT.get(plain.array, at)));
-        case DOUBLE ->
-            statistics.updateStats(Double.longBitsToDouble((long) Bytes.LONG.get(plain.array, at)));
-        default -> {
-          // Bytes are slow to compare, so each value of a dictionary is shown once.
-          if (numbered == null || !seen.get(numbered[count])) {
-            seen.set(numbered == null ? 0 : numbered[count]);
-            int skipped = width == 0 ? Integer.BYTES : 0;
-            statistics.updateStats(
-                Binary.fromReusedByteArray(plain.array, at + skipped, sizeAt(at) - skipped));
-          }
-        }
-      }
-    }
-  }
-
-  private Slice bits() {
-    BitSet bits = new BitSet();
-    IntStream.range(0, values).filter(at -> plain.array[at] != 0).forEach(bits::set);
-    return new Bytes().put(Arrays.copyOf(bits.toByteArray(), (values + Byte.SIZE - 1) / Byte.SIZE));
-  }
-
-  /** With their length in front. A level that is always 0 is left out. */
-  private void putLevels(int greatest, int shift, Bytes out) throws IOException {
+  /** Levels have their length in front, and are left out where they can only be 0. */
+  private void putLevels(int[] levels, int greatest, Bytes out) {
     if (greatest > 0) {
       int start = out.put(new byte[Integer.BYTES]).length;
-      encode(levels, entries, shift, 0xffff, BytesUtils.getWidthFromMaxInt(greatest), out);
+      Hybrid.write(levels, entries, Hybrid.bitsFor(greatest), out);
       Bytes.INT.set(out.array, start - Integer.BYTES, out.length - start);
     }
   }
 
-  private static void encode(int[] numbers, int count, int shift, int mask, int bits, Bytes out)
-      throws IOException {
-    try (RunLengthBitPackingHybridEncoder encoder =
-        new RunLengthBitPackingHybridEncoder(
-            bits, 1024, MOST_DICTIONARY_BYTES, HeapByteBufferAllocator.getInstance())) {
-      for (int at = 0; at < count; at++) {
-        encoder.writeInt((numbers[at] >> shift) & mask);
-      }
-      encoder.toBytes().writeAllTo(out.asStream());
+  /** Follows the last page. */
+  void end(ParquetFileWriter file) throws IOException {
+    if (entriesInUse > 0) {
+      putPlain(dictionary.values(Vector.range(0, entriesInUse), entriesInUse), plain);
     }
-  }
-
-  /** After the last page. */
-  void end() throws IOException {
-    if (dictionarySize > 0) {
-      pages.writeDictionaryPage(
-          new DictionaryPage(
-              BytesInput.from(dictionary.array, 0, dictionary.length),
-              dictionarySize,
-              Encoding.PLAIN));
-    }
+    pages.writeTo(file, plain, entriesInUse);
   }
 }

@@ -6,23 +6,26 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.records.batch.Texts;
 import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.Column;
 import dev.tenon.records.storage.FileBytes;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.Dictionary;
-import org.apache.parquet.column.page.DictionaryPage;
-import org.apache.parquet.column.page.DictionaryPageReadStore;
-import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.crypto.ParquetCryptoRuntimeException;
 import org.apache.parquet.format.PageHeader;
@@ -31,12 +34,12 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.ParquetDecodingException;
 import org.apache.parquet.io.SeekableInputStream;
-import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,9 +50,15 @@ final class ParquetFile implements Closeable {
   /** Most footers fit, so that one read fetches them. */
   private static final int TAIL_BYTES = 16 << 10;
 
+  /** The most that is fetched of a row group at once. */
+  private static final int AHEAD_BYTES = 64 << 20;
+
   private final FileBytes file;
   private final byte[] tail;
   private final ParquetFileReader reader;
+
+  /** On S3, the stretches of the row group in hand that have been fetched at once, by offset. */
+  private final NavigableMap<Long, byte[]> fetched = new TreeMap<>();
 
   /**
    * Of the storage, which another attempt may not meet. The library wraps it beyond recognition.
@@ -69,18 +78,17 @@ final class ParquetFile implements Closeable {
           "%s is cut off, or is no Parquet: it has no footer; fetch or write the file again.",
           file.path());
     }
-    Codecs codecs = new Codecs();
+
     try {
       reader =
           new ParquetFileReader(
               new Source(),
               ParquetReadOptions.builder(new PlainParquetConfiguration())
-                  .withCodecFactory(codecs)
+                  .withCodecFactory(new Codecs())
                   .withMetadataFilter(
                       hasNoColumns()
                           ? ParquetMetadataConverter.SKIP_ROW_GROUPS
                           : ParquetMetadataConverter.NO_FILTER)
-                  .usePageChecksumVerification(true)
                   .withUseHadoopVectoredIo(false)
                   .build());
     } catch (IOException | RuntimeException e) {
@@ -90,7 +98,7 @@ final class ParquetFile implements Closeable {
       throw encrypted();
     }
     try {
-      checkGroups(codecs);
+      checkGroups();
     } catch (IOException | RuntimeException e) {
       throw damaged("its footer", e);
     }
@@ -107,7 +115,7 @@ final class ParquetFile implements Closeable {
   }
 
   /** The library allocates what a footer claims, and fails anywhere later on what it lacks. */
-  private void checkGroups(Codecs codecs) throws IOException {
+  private void checkGroups() throws IOException {
     for (BlockMetaData group : groups()) {
       if (group.getRowCount() < 0 || (group.getRowCount() > 0 && group.getColumns().isEmpty())) {
         throw new Codecs.Damage("a row group has no columns, or no count of its rows");
@@ -119,7 +127,6 @@ final class ParquetFile implements Closeable {
             || chunk.getTotalSize() > file.size()) {
           throw new Codecs.Damage("a column lies outside the file");
         }
-        codecs.largest = Math.max(codecs.largest, chunk.getTotalUncompressedSize());
       }
     }
   }
@@ -149,6 +156,12 @@ final class ParquetFile implements Closeable {
               + " JAVA_OPTS=-Xmx%dm, or write the file with smaller pages.",
           file.path(), mebibytes, part, mebibytes * 4);
     }
+    if (cause instanceof Codecs.ListsTooLong) {
+      return badInput(
+          "%s has lists in %s whose rows are larger than the limit of 32 MiB, or than the heap"
+              + " allows; leave their column out with --drop.",
+          file.path(), part);
+    }
     if (cause instanceof Codecs.UnknownCodec) {
       return badInput(
           "%s has pages packed with %s, which Tenon does not read; write it with snappy or zstd.",
@@ -176,10 +189,36 @@ final class ParquetFile implements Closeable {
     return reader.getRowGroups();
   }
 
-  /** The pages of some columns, whose checksums hold. */
-  PageReadStore read(int group, MessageType columns) throws IOException {
-    reader.setRequestedSchema(columns);
-    return reader.readRowGroup(group);
+  long size() {
+    return file.size();
+  }
+
+  /** Returns how much of a column is best read at once. */
+  int readBytes() {
+    return file.isRemote() ? 8 << 20 : 1 << 20;
+  }
+
+  /** Where each read is a request, fetches the chunks that lie side by side in one. */
+  void expect(List<ColumnChunkMetaData> chunks) throws IOException {
+    fetched.clear();
+    NavigableMap<Long, Long> stretches = new TreeMap<>();
+    long room = file.isRemote() ? AHEAD_BYTES : 0;
+    for (ColumnChunkMetaData chunk :
+        chunks.stream()
+            .sorted(Comparator.comparingLong(ColumnChunkMetaData::getStartingPos))
+            .toList()) {
+      long start = chunk.getStartingPos();
+      if (chunk.getTotalSize() <= room) {
+        room -= chunk.getTotalSize();
+        boolean follows = !stretches.isEmpty() && stretches.lastEntry().getValue() == start;
+        stretches.put(follows ? stretches.lastKey() : start, start + chunk.getTotalSize());
+      }
+    }
+    for (Map.Entry<Long, Long> stretch : stretches.entrySet()) {
+      byte[] bytes = new byte[(int) (stretch.getValue() - stretch.getKey())];
+      fetch(stretch.getKey(), bytes, 0, bytes.length);
+      fetched.put(stretch.getKey(), bytes);
+    }
   }
 
   /**
@@ -190,14 +229,27 @@ final class ParquetFile implements Closeable {
     Categories all = null;
     try {
       for (BlockMetaData group : groups()) {
-        DictionaryPageReadStore pages = reader.getDictionaryReader(group);
-        DictionaryPage page = group.getRowCount() == 0 ? null : pages.readDictionaryPage(leaf);
-        if (page != null) {
-          Dictionary texts = page.getEncoding().initDictionary(leaf, page);
+        ColumnPath path = ColumnPath.get(leaf.getPath());
+        Pages pages = new Pages(this, true);
+        group.getColumns().stream()
+            .filter(chunk -> chunk.getPath().equals(path))
+            .forEach(pages::begin);
+        PageHeader page = group.getRowCount() == 0 ? null : pages.next();
+        if (page != null && page.isSetDictionary_page_header()) {
+          Texts texts =
+              (Texts)
+                  new PlainValues(
+                          new Column("", Column.Type.BINARY),
+                          leaf.getPrimitiveType(),
+                          pages.content,
+                          0,
+                          page.getUncompressed_page_size())
+                      .read(page.getDictionary_page_header().getNum_values())
+                      .store;
           Categories own =
               new Categories(
-                  IntStream.rangeClosed(0, texts.getMaxId())
-                      .mapToObj(id -> new String(texts.decodeToBinary(id).getBytes(), ISO_8859_1))
+                  IntStream.range(0, texts.size)
+                      .mapToObj(id -> new String(texts.view(id, new Slice()).copy(), ISO_8859_1))
                       .distinct()
                       .toList(),
                   true);
@@ -253,13 +305,18 @@ final class ParquetFile implements Closeable {
     reader.close();
   }
 
-  private void fetch(long from, byte[] into, int at, int length) throws IOException {
+  void fetch(long from, byte[] into, int at, int length) throws IOException {
     long tailStart = file.size() - tail.length;
     if (from < 0 || from + length > file.size()) {
       throw new EOFException("it points past its end");
     }
     if (from >= tailStart) {
       System.arraycopy(tail, (int) (from - tailStart), into, at, length);
+      return;
+    }
+    Map.Entry<Long, byte[]> held = fetched.floorEntry(from);
+    if (held != null && from + length <= held.getKey() + held.getValue().length) {
+      System.arraycopy(held.getValue(), (int) (from - held.getKey()), into, at, length);
       return;
     }
     try {

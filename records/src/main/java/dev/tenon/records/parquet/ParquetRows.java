@@ -4,10 +4,12 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.Format;
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.batch.Vector;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
+import dev.tenon.records.rows.BatchRows;
 import dev.tenon.records.rows.Bounds;
-import dev.tenon.records.rows.Cast;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.rows.Note;
 import dev.tenon.records.rows.Notes;
@@ -20,52 +22,51 @@ import dev.tenon.records.rows.Times;
 import dev.tenon.records.rows.Values;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.math.BigDecimal;
 import java.nio.file.Path;
-import java.util.Collection;
-import java.util.Collections;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a Parquet file, packed, with the columns and types of their input as a whole. It
+ * The rows of a Parquet file, in batches, with the columns and types of their input as a whole. It
  * reads no other columns, and no row group that the filter rules out.
  */
-final class ParquetRows implements SplittableRows {
+final class ParquetRows implements SplittableRows, BatchRows {
   private final Opening opening;
   private final ParquetFile file;
   private final FileColumns own;
 
   private final List<Column> columns;
-  private final MessageType requested;
-  private final List<Node> nodes;
 
-  /** By column: how the file stores it, or null if the file lacks it and it has a constant. */
-  private final @Nullable Node[] stored;
+  /** By column: its place among the nodes, or -1 if the file lacks it and it has a constant. */
+  private final int[] stored;
 
-  private final Slice[] constants;
+  private final Batch constants;
 
-  /** By column, its type in this file where that is another than the input's. */
-  private final @Nullable Column[] narrower;
+  /** By column, where this file has another type than the input. */
+  private final @Nullable Widening[] widenings;
 
   /** The place of the column that numbers the rows, or -1. */
   private final int rangeColumn;
 
-  private final PackedRow row;
-  private final Cast cast;
+  private final WantedColumn[] wanted;
+  private final Bytes packed = new Bytes();
 
   /** The numbers of the row groups that have rows. */
   private final int[] groups;
 
   private final Notes notes = new Notes();
-  private @Nullable GroupReader reader;
+  private final GroupReader reader;
   private int nextGroup;
+  private int batchRows;
   private long leftInGroup;
 
   /**
@@ -75,8 +76,13 @@ final class ParquetRows implements SplittableRows {
   private long groupEnd;
 
   private long stop = Long.MAX_VALUE;
-  private long number;
-  private @Nullable String flaw;
+  private Batch batch = new Batch(List.of(), 0);
+  private final Map<Integer, String> flaws = new HashMap<>();
+
+  /** The number of the row before the batch. */
+  private long before;
+
+  private int row = -1;
 
   ParquetRows(Opening opening) throws IOException {
     this.opening = opening;
@@ -102,32 +108,41 @@ final class ParquetRows implements SplittableRows {
             .mapToObj(all::get)
             .toList();
     Set<String> needed = columns.stream().map(Column::name).collect(Collectors.toSet());
-    requested =
+    MessageType requested =
         new MessageType(
             schema.getName(),
             schema.getFields().stream().filter(field -> needed.contains(field.getName())).toList());
-    nodes = Node.of(requested);
-    Map<String, Node> byName =
-        nodes.stream().collect(Collectors.toMap(node -> node.column().name(), node -> node));
-    stored = columns.stream().map(column -> byName.get(column.name())).toArray(Node[]::new);
-    constants = new Slice[columns.size()];
-    narrower = new Column[columns.size()];
+    List<Node> nodes = Node.of(requested);
+    reader = new GroupReader(file, requested, nodes);
+    stored =
+        columns.stream()
+            .map(Column::name)
+            .mapToInt(name -> requested.containsField(name) ? requested.getFieldIndex(name) : -1)
+            .toArray();
+    constants =
+        RowPacker.row(
+            columns,
+            columns.stream()
+                .<@Nullable Object>map(column -> opening.constants().get(column.name()))
+                .toList());
+    widenings = new Widening[columns.size()];
     Map<String, Column> owned =
         own.all.stream().collect(Collectors.toMap(Column::name, column -> column));
     for (int at = 0; at < columns.size(); at++) {
       Column from = owned.get(columns.get(at).name());
-      Bytes constant = new Bytes();
-      PackedValues.write(
-          columns.get(at), opening.constants().get(columns.get(at).name()), constant);
-      constants[at] = constant;
-      narrower[at] = from == null || from.sameType(columns.get(at)) ? null : from;
+      widenings[at] =
+          from == null || from.sameType(columns.get(at))
+              ? null
+              : new Widening(from, columns.get(at), reading);
     }
     rangeColumn =
         own.range == null
             ? -1
             : columns.stream().map(Column::name).toList().indexOf(own.range.column().name());
-    row = new PackedRow(columns, reading.wanted());
-    cast = new Cast(reading.spec());
+    wanted =
+        reading.wanted().stream()
+            .map(path -> new WantedColumn(columns, path))
+            .toArray(WantedColumn[]::new);
     groups =
         IntStream.range(0, file.groups().size())
             .filter(at -> file.groups().get(at).getRowCount() > 0)
@@ -152,103 +167,103 @@ final class ParquetRows implements SplittableRows {
 
   @Override
   public boolean next() throws IOException {
+    if (row + 1 == batch.size && !readBatch()) {
+      return false;
+    }
+    row++;
+    return true;
+  }
+
+  @Override
+  public BatchRows batches() {
+    return this;
+  }
+
+  @Override
+  public int @Nullable [] nextBatch() throws IOException {
+    return readBatch() ? Vector.range(0, batch.size) : null;
+  }
+
+  private boolean readBatch() throws IOException {
+    before += batch.size;
+    batch = new Batch(List.of(), 0);
+    row = -1;
+    flaws.clear();
     try {
       if (leftInGroup == 0 && !openGroup()) {
         return false;
       }
-      leftInGroup--;
-      number++;
-      pack();
+      batch = read((int) Math.min(leftInGroup, batchRows));
     } catch (IOException | RuntimeException e) {
       throw file.damaged("row group " + nextGroup, e);
     }
-    if (row.bytes.length > MAX_ROW_BYTES) {
-      throw badInput(
-          "%s is larger than the limit of 32 MiB; leave a column out with --drop.", where());
+    leftInGroup -= batch.size;
+    for (int at = 0, rows = batch.largestRow() > MAX_ROW_BYTES ? batch.size : 0; at < rows; at++) {
+      if (batch.bytes(at, at + 1) > MAX_ROW_BYTES) {
+        seek(at);
+        throw badInput(
+            "%s is larger than the limit of 32 MiB; leave a column out with --drop.", where());
+      }
     }
     return true;
   }
 
-  private void pack() throws IOException {
-    Bytes out = row.bytes.clear();
-    flaw = null;
+  private Batch read(int rows) throws IOException {
+    List<Vector> found = reader.read(rows);
+    List<Vector> all = new ArrayList<>();
     for (int at = 0; at < stored.length; at++) {
-      row.starts[at] = out.length;
-      Node node = stored[at];
-      if (node != null) {
-        requireNonNull(reader).read(node, out);
+      Vector values;
+      if (stored[at] >= 0) {
+        values = found.get(stored[at]);
       } else if (at == rangeColumn) {
-        Packed.putNumber(requireNonNull(own.range).at(groupEnd - leftInGroup - 1), out);
+        long first = groupEnd - leftInGroup;
+        values =
+            Vector.of(
+                LongStream.range(first, first + rows).map(requireNonNull(own.range)::at).toArray());
       } else {
-        out.put(constants[at]);
+        values = constants.column(at).pick(new int[rows]);
       }
-      Column from = narrower[at];
-      if (from != null) {
-        widen(from, at);
-      }
+      Widening widening = widenings[at];
+      all.add(widening == null ? values : widening.apply(values, flaws));
     }
+    return new Batch(all, rows);
   }
 
-  /** Gives the value that was just packed the type that its column has in the input as a whole. */
-  private void widen(Column from, int at) {
-    Column column = columns.get(at);
-    Object value = PackedValues.read(from, row.bytes.array, row.starts[at]);
-    row.bytes.length = row.starts[at];
-    try {
-      value = opening.reading().isNull(value) ? null : value;
-      refuseRounding(column, value);
-      PackedValues.write(column, cast.to(column, value), row.bytes);
-    } catch (Cast.Misfit e) {
-      flaw = e.getMessage();
-      row.bytes.length = row.starts[at];
-      row.bytes.put(Packed.NULL);
-    }
+  @Override
+  public Batch batch() {
+    return batch;
   }
 
-  /** An integer is rounded to a double only where {@code --type} has asked for one. */
-  private void refuseRounding(Column column, @Nullable Object value) {
-    if (value == null || opening.reading().spec().types().containsKey(column.name())) {
-      return;
-    }
-    if (column.type() == Column.Type.DOUBLE
-        && (value instanceof Long || value instanceof BigDecimal)) {
-      Number whole = (Number) value;
-      if (new BigDecimal(whole.doubleValue()).compareTo(new BigDecimal(whole.toString())) != 0) {
-        throw new Cast.Misfit(column, value);
-      }
-    }
-    for (int at = 0; at < column.fields().size(); at++) {
-      Column field = column.fields().get(at);
-      Collection<?> inner =
-          value instanceof Map<?, ?> struct
-              ? Collections.singleton(struct.get(field.name()))
-              : value instanceof Values.Entries map
-                  ? (at == 0 ? map.keys() : map.values())
-                  : value instanceof List<?> items ? items : List.of();
-      inner.forEach(item -> refuseRounding(field.named(column.name() + "." + field.name()), item));
-    }
+  @Override
+  public void seek(int other) {
+    row = other;
+  }
+
+  @Override
+  public boolean hasFlaws() {
+    return !flaws.isEmpty();
+  }
+
+  @Override
+  public @Nullable Plain plain(int column) {
+    WantedColumn one = wanted[column];
+    return one.root < 0 || one.inside != null
+        ? null
+        : new Plain(one.column, batch.column(one.root));
   }
 
   private boolean openGroup() throws IOException {
-    reader = null;
     while (nextGroup < groups.length && position() < stop) {
       BlockMetaData group = group(nextGroup++);
       groupEnd += group.getRowCount();
       if (opening.mayPass().test(path -> bounds(group, path))) {
-        if (!nodes.isEmpty()) {
-          reader =
-              new GroupReader(
-                  requested,
-                  nodes,
-                  file.read(groups[nextGroup - 1], requested),
-                  file.metadata().getCreatedBy());
-        }
+        batchRows = Math.min(Batch.ROWS, reader.begin(group));
         leftInGroup = group.getRowCount();
         return true;
       }
       notes.add(
-          new Note(Note.Kind.UNREAD, "", group.getRowCount(), file().toString(), number + 1, ""));
-      number += group.getRowCount();
+          new Note(Note.Kind.UNREAD, "", group.getRowCount(), file().toString(), before + 1, ""));
+      before += group.getRowCount();
     }
     return false;
   }
@@ -289,7 +304,7 @@ final class ParquetRows implements SplittableRows {
       groupEnd += group(nextGroup++).getRowCount();
     }
     stop = until;
-    number = rowsBefore;
+    before = rowsBefore;
   }
 
   @Override
@@ -304,7 +319,7 @@ final class ParquetRows implements SplittableRows {
 
   @Override
   public @Nullable String flaw() {
-    return flaw;
+    return flaws.isEmpty() ? null : flaws.get(row);
   }
 
   @Override
@@ -314,12 +329,13 @@ final class ParquetRows implements SplittableRows {
 
   @Override
   public long number() {
-    return number;
+    return before + row + 1;
   }
 
   @Override
   public Slice row() {
-    return row.bytes;
+    RowPacker.pack(batch, row, packed.clear());
+    return packed;
   }
 
   @Override
@@ -334,27 +350,27 @@ final class ParquetRows implements SplittableRows {
 
   @Override
   public @Nullable Slice value(int column) {
-    return row.value(column);
+    return wanted[column].value(batch, row);
   }
 
   @Override
   public long integer(int column) {
-    return row.integer(column);
+    return wanted[column].integer(batch, row);
   }
 
   @Override
   public boolean time(int column, Times times) {
-    return row.time(column, times);
+    return wanted[column].time(batch, row, times);
   }
 
   @Override
   public @Nullable Object get(int column) {
-    return row.get(column);
+    return wanted[column].get(batch, row);
   }
 
   @Override
   public boolean has(int column) {
-    return row.has(column);
+    return wanted[column].root >= 0;
   }
 
   @Override
@@ -383,7 +399,7 @@ final class ParquetRows implements SplittableRows {
 
   @Override
   public Map<String, @Nullable Object> fields() {
-    return PackedValues.readFields(columns, row.bytes.array, 0);
+    return PackedValues.readFields(columns, row().array, 0);
   }
 
   @Override

@@ -147,8 +147,9 @@ public final class Cast {
   }
 
   private @Nullable Object integer(Column.Type type, Object value) {
-    if (value instanceof Long && type == Column.Type.INT64) {
-      return value;
+    Object plain = value instanceof Untyped cell ? cell.plainInteger() : value;
+    if (plain instanceof Long && type == Column.Type.INT64) {
+      return plain;
     }
     BigDecimal exact = exact(value);
     if (exact == null) {

@@ -19,6 +19,9 @@ public final class KeyValues {
   private static final int DATE_LENGTH = 10;
   public static final int UUID_LENGTH = 36;
 
+  /** The least long has so many characters. */
+  private static final int LONGEST_INTEGER = 20;
+
   /** Beyond these, neighbouring integers share a float, so the key that was meant is lost. */
   private static final long EXACT_DOUBLE = 1L << 53;
 
@@ -88,8 +91,13 @@ public final class KeyValues {
         : null;
   }
 
-  /** Whether so many bytes at the start of a value are an integer in decimal. */
+  /**
+   * Whether so many bytes at the start of a value are an integer in decimal, no longer than a long.
+   */
   public static boolean isInteger(Slice value, int length) {
+    if (length > LONGEST_INTEGER) {
+      return false;
+    }
     int first = length > 1 && value.array[value.offset] == '-' ? 1 : 0;
     for (int at = first; at < length; at++) {
       if (value.array[value.offset + at] < '0' || value.array[value.offset + at] > '9') {

@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.records.batch.Batch;
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;
 import java.io.BufferedOutputStream;
@@ -97,6 +98,11 @@ public interface RowFormat {
           ZstdCompressorOutputStream.builder().setOutputStream(file).setChecksum(true).get();
       case SNAPPY -> throw new IllegalArgumentException("Snappy is for Parquet.");
     };
+  }
+
+  /** The {@link #writer} of a format that {@link #isColumnar is columnar} is also one of these. */
+  interface BatchWriter {
+    void write(Batch batch) throws IOException;
   }
 
   /** Whether {@link #writer} takes it. */

@@ -25,6 +25,11 @@ public interface Rows extends Closeable {
   /** Moves on. Throws where damage hides where the next row starts. */
   boolean next() throws IOException;
 
+  /** Returns the way to read many rows at once, which only a file of columns has. */
+  default @Nullable BatchRows batches() {
+    return null;
+  }
+
   /** What makes this row unusable, as a phrase, or null. With a flaw it has no values. */
   @Nullable String flaw();
 

@@ -5,8 +5,10 @@ import static dev.tenon.api.TenonException.badInput;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -106,6 +108,27 @@ public record Span(int months, int days, long micros) {
 
   public long before(long time, ZoneId zone) {
     return micros == Long.MAX_VALUE ? Long.MIN_VALUE : moved(time, zone, -1) - micros;
+  }
+
+  /** As {@link #before(long, ZoneId)}, for many times. It may return the same array. */
+  public long[] before(long[] times, ZoneId zone) {
+    return equals(ZERO) ? times : each(times, time -> before(time, zone), -micros);
+  }
+
+  /** As {@link #after(long, ZoneId)}, for many times. It may return the same array. */
+  public long[] after(long[] times, ZoneId zone) {
+    return equals(ZERO) ? times : each(times, time -> after(time, zone), micros);
+  }
+
+  private long[] each(long[] times, LongUnaryOperator byCalendar, long fixed) {
+    if (!isFixed() || equals(ALL)) {
+      return Arrays.stream(times).map(byCalendar).toArray();
+    }
+    long[] moved = new long[times.length];
+    for (int at = 0; at < times.length; at++) {
+      moved[at] = times[at] + fixed;
+    }
+    return moved;
   }
 
   private long moved(long time, ZoneId zone, long sign) {

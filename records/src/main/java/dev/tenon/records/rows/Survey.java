@@ -165,7 +165,12 @@ public final class Survey {
       return Column.nested(name, Column.Type.STRUCT, fields);
     }
     if (value instanceof Untyped cell) {
-      return new Column(name, typeOfCell(column, cell.text(), rows));
+      // An integer has nothing more to note once a float is known to be too short for its column.
+      Long whole = cell.plainInteger();
+      boolean plain =
+          whole != null
+              && (Math.abs(whole) < 1 << 24 || notes.has(Note.Kind.RUINED_AS_FLOAT, column));
+      return new Column(name, plain ? Column.Type.INT64 : typeOfCell(column, cell.text(), rows));
     }
     if (value instanceof Number number) {
       noteDigits(column, number, rows);

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param isDate whether it has no time of day
  */
 record TimeText(LocalDateTime local, @Nullable ZoneId zone, boolean isDate) {
+  private static final String COMMON = "0000-00-00T00:00:00";
+
   /** An offset, a zone's name, or both, as Java and Go write them. */
   private static final Pattern CALENDAR =
       Pattern.compile(
@@ -67,6 +69,50 @@ record TimeText(LocalDateTime local, @Nullable ZoneId zone, boolean isDate) {
    * exist.
    */
   static @Nullable TimeText of(String text) {
+    TimeText common = ofCommon(text);
+    return common != null ? common : ofAny(text);
+  }
+
+  /**
+   * Nearly all logs write 2024-03-02 10:00:00, maybe with a fraction and a Z. This spares them the
+   * pattern.
+   */
+  private static @Nullable TimeText ofCommon(String text) {
+    int end = text.length() - (text.endsWith("Z") ? 1 : 0);
+    if (end < COMMON.length() || end == COMMON.length() + 1 || end > COMMON.length() + 10) {
+      return null;
+    }
+    for (int at = 0; at < end; at++) {
+      char found = text.charAt(at);
+      char wanted = at < COMMON.length() ? COMMON.charAt(at) : at == COMMON.length() ? '.' : '0';
+      if (wanted == '0'
+          ? (found < '0' || found > '9')
+          : (found != wanted && !(wanted == 'T' && found == ' '))) {
+        return null;
+      }
+    }
+    int nanos = 0;
+    for (int at = COMMON.length() + 1; at < COMMON.length() + 10; at++) {
+      nanos = nanos * 10 + (at < end ? text.charAt(at) - '0' : 0);
+    }
+    return new TimeText(
+        LocalDateTime.of(
+            pair(text, 0) * 100 + pair(text, 2),
+            pair(text, 5),
+            pair(text, 8),
+            pair(text, 11),
+            pair(text, 14),
+            pair(text, 17),
+            nanos),
+        end < text.length() ? ZoneOffset.UTC : null,
+        false);
+  }
+
+  private static int pair(String text, int at) {
+    return (text.charAt(at) - '0') * 10 + text.charAt(at + 1) - '0';
+  }
+
+  private static @Nullable TimeText ofAny(String text) {
     Matcher form = CALENDAR.matcher(text);
     if (!form.matches() && !form.reset(yearFirst(text)).matches()) {
       return null;

@@ -25,6 +25,11 @@ public final class Weigher {
     return new Column(name, Column.Type.DOUBLE);
   }
 
+  /** Whether the input has not been sampled, so that every weight is 1. */
+  public boolean isIdle() {
+    return reader == null;
+  }
+
   public double of(Slice row) throws IOException {
     if (reader == null) {
       return 1;

@@ -12,6 +12,11 @@ public interface FileBytes {
 
   long size();
 
+  /** Whether each read is a request to another machine. */
+  default boolean isRemote() {
+    return false;
+  }
+
   /** For a reader that expects to stop near {@code until}. */
   InputStream stream(long from, long until) throws IOException;
 
@@ -27,6 +32,11 @@ public interface FileBytes {
       @Override
       public long size() {
         return file.size();
+      }
+
+      @Override
+      public boolean isRemote() {
+        return storage.isRemote(path());
       }
 
       @Override

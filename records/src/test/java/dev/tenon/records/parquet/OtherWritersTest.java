@@ -9,6 +9,8 @@ import static dev.tenon.records.parquet.ParquetFiles.write;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.records.bytes.Slice;
 import dev.tenon.records.input.Table;
 import dev.tenon.records.rows.Column;
 import dev.tenon.records.storage.Storage;
@@ -31,7 +33,6 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.KeyValue;
@@ -270,11 +271,8 @@ class OtherWritersTest {
         framed.write(packed, 0, size);
       }
     }
-    assertThat(
-            new Codecs()
-                .getDecompressor(CompressionCodecName.LZ4)
-                .decompress(BytesInput.from(page.toByteArray()), 404)
-                .toInputStream())
-        .hasContent("a".repeat(300) + "bc".repeat(50) + "dend");
+    Slice unpacked = Slice.of(new byte[404], 0, 404);
+    Codecs.unpack(CompressionCodecName.LZ4, new Bytes().put(page.toByteArray()), unpacked);
+    assertThat(unpacked.toString()).isEqualTo("a".repeat(300) + "bc".repeat(50) + "dend");
   }
 }

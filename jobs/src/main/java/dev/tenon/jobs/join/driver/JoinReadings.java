@@ -59,24 +59,25 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
     List<Doubt> found = new ArrayList<>();
     for (int key = 0; key < rule.keys() && from < until && !rivals.none(); key++) {
       Matching matching = attempt.matching();
+      Keys ours = rule.keys() == 1 ? leaders : matching.byKey(leaders, key, new RowSet(leaders));
+      Keys theirs =
+          rule.keys() == 1 ? followers : matching.byKey(followers, key, new RowSet(followers));
       found.addAll(
           new RivalSearch(
                   rivals,
                   rule.timed() ? TimeWindow.of(rule) : null,
                   RivalSearch.Takes.of(rule),
-                  plan.options(Side.FOLLOWER).keys().get(key).size(),
-                  row ->
-                      row.index >= from
-                              && row.index < until
-                              && plan.keeps(row.micros)
-                              && plan.observes(row.micros)
-                          ? row.origin
-                          : -1)
+                  plan.options(Side.FOLLOWER).keys().get(key).size())
               .run(
-                  rule.keys() == 1 ? leaders : matching.byKey(leaders, key, new RowSet(leaders)),
-                  rule.keys() == 1
-                      ? followers
-                      : matching.byKey(followers, key, new RowSet(followers)),
+                  () ->
+                      ours.open()
+                          .inBatches(
+                              row ->
+                                  row.index >= from
+                                      && row.index < until
+                                      && plan.keeps(row.micros)
+                                      && plan.observes(row.micros)),
+                  theirs.open().inBatches(row -> true),
                   attempt.memory(),
                   attempt::keepAlive));
     }

@@ -8,7 +8,7 @@ import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.join.build.Doubt;
 import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeyRow;
 import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.keys.KeyWriter;

@@ -3,7 +3,7 @@ package dev.tenon.jobs.join.inspect;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.jobs.join.state.Run;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.keys.KeySteps;
 import dev.tenon.join.plan.Input;
 import dev.tenon.join.plan.JoinPlan;

@@ -6,7 +6,7 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.Block;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.join.keys.KeyParts;
+import dev.tenon.records.bytes.KeyParts;
 import dev.tenon.join.plan.InputOptions;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.Side;

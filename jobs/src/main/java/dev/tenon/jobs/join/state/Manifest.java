@@ -6,6 +6,7 @@ import dev.tenon.join.plan.Side;
 import dev.tenon.join.scan.Spread;
 import dev.tenon.join.write.Layout;
 import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.RangeReader;
 import dev.tenon.records.rows.RowFormat;
 import dev.tenon.records.storage.InputFile;
 import java.util.List;
@@ -72,6 +73,13 @@ public record Manifest(
       return range == null || range.from() == 0;
     }
 
+    /** Returns where its first row starts if that needs no guess, and else null. */
+    public RangeReader.@Nullable Start knownStart() {
+      return range == null || range.rowsBefore() == null
+          ? null
+          : new RangeReader.Start(range.from(), range.rowsBefore(), true);
+    }
+
     /** The files are all of its side. */
     public List<FileRange> ranges(List<InputFile> files) {
       return files.subList(first, first + count).stream()
@@ -88,7 +96,12 @@ public record Manifest(
     }
   }
 
-  public record Range(long from, long to) {}
+  /**
+   * The rows that start between two offsets.
+   *
+   * @param rowsBefore null unless a row is known to start just there
+   */
+  public record Range(long from, long to, @Nullable Long rowsBefore) {}
 
   Spread spread() {
     return new Spread(folders ? 1 : partitions.size(), shuffleFiles);

@@ -6,6 +6,7 @@ import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.join.keys.Keys;
 import dev.tenon.join.keys.Progress;
 import dev.tenon.join.keys.Segment;
+import dev.tenon.join.scan.Scan;
 import dev.tenon.join.scan.ScanSummary;
 import dev.tenon.join.scan.Scanner;
 import dev.tenon.join.scan.Spread;
@@ -57,7 +58,7 @@ public final class Readings {
   }
 
   private boolean hasRanges() {
-    return scans.stream().anyMatch(scan -> scan.range() != null);
+    return scans.stream().anyMatch(scan -> scan.range() != null && scan.knownStart() == null);
   }
 
   private Path rangesFile() {
@@ -65,7 +66,9 @@ public final class Readings {
   }
 
   public Reading of(int scan) {
-    return settled.isEmpty() ? new Reading(scan, null, 0) : settled.get(scan);
+    return settled.isEmpty()
+        ? new Reading(scan, scans.get(scan).knownStart(), 0)
+        : settled.get(scan);
   }
 
   public List<Reading> all() {
@@ -98,7 +101,7 @@ public final class Readings {
   /** Does the reading, unless it is done. The files are those that its scan numbers. */
   public void read(
       Reading reading,
-      Scanner scanner,
+      Scan scanner,
       List<InputFile> files,
       Spread spread,
       Scratch.Staging staging,
@@ -161,7 +164,7 @@ public final class Readings {
     List<Reading> wanted = new ArrayList<>();
     for (Reading guess : all()) {
       Manifest.Scan scan = scans.get(guess.scan());
-      if (scan.range() == null) {
+      if (scan.range() == null || scan.knownStart() != null) {
         chosen.add(guess);
         continue;
       }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Shares an input's files out among the tasks that scan them. */
 public final class ScanPlan {
@@ -25,6 +26,18 @@ public final class ScanPlan {
       long rangeBytes,
       List<Manifest.Scan> scans)
       throws IOException {
+    return shareOut(storage, input, groups, rangeBytes, file -> List.of(), scans);
+  }
+
+  /** The function gives the ranges to read of a file, or none to have all of it read. */
+  public static List<InputFile> shareOut(
+      Storage storage,
+      Input input,
+      Map<Integer, List<InputFile>> groups,
+      long rangeBytes,
+      Function<InputFile, List<Manifest.Range>> chosen,
+      List<Manifest.Scan> scans)
+      throws IOException {
     Reading reading = new KeyReader(input).reading(null);
     List<InputFile> files = new ArrayList<>();
     int cuts = 0;
@@ -32,18 +45,22 @@ public final class ScanPlan {
       // Of the last scan, which takes small files until it is full.
       long room = -1;
       for (InputFile file : group.getValue()) {
-        List<FileRange> ranges = FileRange.cut(storage, file, rangeBytes, reading);
-        if (ranges.size() > 1) {
-          for (FileRange range : ranges) {
-            cuts += range.from() == 0 ? 0 : 1;
+        List<Manifest.Range> ranges = chosen.apply(file);
+        if (ranges.isEmpty()) {
+          List<FileRange> all = FileRange.cut(storage, file, rangeBytes, reading);
+          ranges =
+              all.size() == 1
+                  ? List.of()
+                  : all.stream()
+                      .map(range -> new Manifest.Range(range.from(), range.to(), null))
+                      .toList();
+        }
+        if (!ranges.isEmpty()) {
+          for (int at = 0; at < ranges.size(); at++) {
+            cuts += at == 0 ? 0 : 1;
             scans.add(
                 new Manifest.Scan(
-                    input.side(),
-                    files.size(),
-                    1,
-                    group.getKey(),
-                    cuts,
-                    new Manifest.Range(range.from(), range.to())));
+                    input.side(), files.size(), 1, group.getKey(), cuts, ranges.get(at)));
           }
           room = -1;
         } else {

@@ -1,4 +1,4 @@
-package dev.tenon.join.keys;
+package dev.tenon.records.bytes;
 
 import dev.tenon.records.bytes.Bytes;
 import dev.tenon.records.bytes.Slice;

@@ -1,0 +1,105 @@
+package dev.tenon.jobs.build;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.join.build.BuildLayout;
+import dev.tenon.join.build.LeaderRange;
+import dev.tenon.join.build.Spreading;
+import dev.tenon.join.keys.Keys;
+import dev.tenon.join.keys.Progress;
+import dev.tenon.join.scan.BatchReader;
+import dev.tenon.join.scan.ReadBatch;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.records.input.RangeReader;
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.storage.InputFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.commons.io.function.IOConsumer;
+
+/** Reads one range of the leader again, once its scan is settled. */
+final class LeaderReading {
+  final LeaderRange rows;
+
+  private final BuildRun run;
+  private final BuildLayout layout;
+  private final int range;
+
+  /** Its rows get what the steps of the waves before this one add. */
+  LeaderReading(BuildRun run, BuildLayout layout, Broadcasts broadcasts, int range, int wave)
+      throws IOException {
+    this.run = run;
+    this.layout = layout;
+    this.range = range;
+    Ways ways = Ways.of(run);
+    Map<Integer, Keys> answers = new HashMap<>();
+    List<Integer> broadcast = new ArrayList<>();
+    for (int step = 0; step < layout.plan.steps().size(); step++) {
+      if (layout.wiring.wave(step) < wave && ways.broadcast().contains(step)) {
+        broadcast.add(step);
+      } else if (layout.wiring.wave(step) < wave) {
+        answers.put(step, run.answersOf(step, range));
+      }
+    }
+    rows = new LeaderRange(layout, broadcasts.of(run, layout, broadcast), answers);
+  }
+
+  /** With {@code whole}, the batches have all columns, and else just the keys and times. */
+  void read(boolean whole, int batchRows, Progress progress, IOConsumer<ReadBatch> taker)
+      throws IOException {
+    Manifest.Scan scan = run.manifest().scans().get(0).get(range);
+    List<FileRange> files = scan.ranges(run.manifest().files(0));
+    Readings readings = run.readings(0);
+    BatchReader reader =
+        new BatchReader(
+            layout.plan.input(0, layout.wiring),
+            layout.shapes().get(0),
+            null,
+            Math.min(batchRows, rows.batchRows()));
+    // Whether a row of a row format is valid can depend on all of it.
+    Reading reading =
+        layout
+            .reading(0)
+            .with(whole || !layout.isColumnar(0) ? Reading.Use.BYTES : Reading.Use.VALUES);
+    long[] count = {0};
+    for (int at = 0; at < files.size(); at++) {
+      FileRange file = files.get(at);
+      BatchReader.Piece piece =
+          new BatchReader.Piece(scan.piece() + at, readings.of(range).rowsBefore());
+      run.storage().checkUnchanged(file.file());
+      new RangeReader(run.storage(), file, reading)
+          .read(
+              readings.startOf(range),
+              found ->
+                  reader.read(
+                      found,
+                      piece,
+                      whole,
+                      batch -> {
+                        taker.accept(batch);
+                        count[0] += batch.size;
+                        progress.at(0, count[0]);
+                      }));
+      run.storage().checkUnchanged(file.file());
+    }
+  }
+
+  /** Follows the reading. It notices a change that has kept a file's size and time. */
+  void refuseOtherRows() throws IOException {
+    Readings readings = run.readings(0);
+    int last = run.manifest().spreading().parts(Spreading.scanned(layout));
+    if (requireNonNull(readings.keys(List.of(readings.of(range)), last).batches().next()).origins[0]
+        != rows.checksum()) {
+      List<FileRange> files =
+          run.manifest().scans().get(0).get(range).ranges(run.manifest().files(0));
+      InputFile first = files.get(0).file();
+      throw new InputFile(first.path() + (files.size() > 1 ? ", or a file after it," : ""), 0, 0)
+          .changed();
+    }
+  }
+}

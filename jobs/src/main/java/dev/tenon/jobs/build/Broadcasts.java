@@ -1,4 +1,5 @@
 package dev.tenon.jobs.build;
+import dev.tenon.jobs.output.Loaded;
 
 import dev.tenon.join.build.Broadcast;
 import dev.tenon.join.build.BuildLayout;

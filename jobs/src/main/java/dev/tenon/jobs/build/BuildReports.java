@@ -40,10 +40,6 @@ final class BuildReports {
 
   static final int VERSION = 1;
 
-  /**
-   * One task searches for the cause of a poor match, so it reads no more of the leader than this.
-   */
-  private static final int SEARCHED_RANGES = 16;
 
   private static final JoinReport.Skipped NOTHING = new JoinReport.Skipped(0, 0);
 
@@ -199,7 +195,7 @@ final class BuildReports {
     mismatch.sample(0, unmatched);
     Bytes room = new Bytes();
     for (int range = 0;
-        mismatch.hasSamples() && range < Math.min(manifest.ranges(), SEARCHED_RANGES);
+        mismatch.hasSamples() && range < Math.min(manifest.ranges(), Mismatch.SEARCHED_RANGES);
         range++) {
       LeaderReading leader =
           new LeaderReading(run, layout, broadcasts, range, layout.wiring.wave(step));

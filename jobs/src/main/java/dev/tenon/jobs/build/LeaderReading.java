@@ -52,9 +52,6 @@ final class LeaderReading {
   /** With {@code whole}, the batches have all columns, and else just the keys and times. */
   void read(boolean whole, int batchRows, Progress progress, IOConsumer<ReadBatch> taker)
       throws IOException {
-    Manifest.Scan scan = run.manifest().scans().get(0).get(range);
-    List<FileRange> files = scan.ranges(run.manifest().files(0));
-    Readings readings = run.readings(0);
     BatchReader reader =
         new BatchReader(
             layout.plan.input(0, layout.wiring),
@@ -66,28 +63,7 @@ final class LeaderReading {
         layout
             .reading(0)
             .with(whole || !layout.isColumnar(0) ? Reading.Use.BYTES : Reading.Use.VALUES);
-    long[] count = {0};
-    for (int at = 0; at < files.size(); at++) {
-      FileRange file = files.get(at);
-      BatchReader.Piece piece =
-          new BatchReader.Piece(scan.piece() + at, readings.of(range).rowsBefore());
-      run.storage().checkUnchanged(file.file());
-      new RangeReader(run.storage(), file, reading)
-          .read(
-              readings.startOf(range),
-              found ->
-                  reader.read(
-                      found,
-                      piece,
-                      whole,
-                      batch -> {
-                        taker.accept(batch);
-                        count[0] += batch.size;
-                        progress.at(0, count[0]);
-                      }));
-      run.storage().checkUnchanged(file.file());
-    }
-  }
+    run.readings(0).reread(range, run.manifest().files(0), new Readings.Again(reading, reader, whole, progress), taker); }
 
   /** Follows the reading. It notices a change that has kept a file's size and time. */
   void refuseOtherRows() throws IOException {
@@ -95,11 +71,7 @@ final class LeaderReading {
     int last = run.manifest().spreading().parts(Spreading.scanned(layout));
     if (requireNonNull(readings.keys(List.of(readings.of(range)), last).batches().next()).origins[0]
         != rows.checksum()) {
-      List<FileRange> files =
-          run.manifest().scans().get(0).get(range).ranges(run.manifest().files(0));
-      InputFile first = files.get(0).file();
-      throw new InputFile(first.path() + (files.size() > 1 ? ", or a file after it," : ""), 0, 0)
-          .changed();
+      throw readings.changed(range, run.manifest().files(0));
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.join.scan.SieveScanner;
+import dev.tenon.join.write.Layout;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -47,7 +49,10 @@ final class InputPlan {
   /** Each scan's shuffled rows lie in so many files, which are freed one after another. */
   private static final int SHUFFLE_FILES = 8;
 
-  private InputPlan() {}
+  /** Every process reads the keys of a follower of up to this size, to sieve the leader's. */
+ private static final long SIEVE_BYTES = 256 << 20;
+
+ private InputPlan() {}
 
   static Manifest of(Storage storage, Movement movement, Context context) throws IOException {
     JoinPlan plan = Plans.of(context.spec());
@@ -164,14 +169,20 @@ final class InputPlan {
         partitions,
         folders,
         scans,
-        shuffled ? SHUFFLE_FILES : 0,
-        ordered,
-        Map.of(
+        shuffled ? SHUFFLE_FILES : 0, ordered,
+        ordered && sieves(plan, inputs.layout(), scans, follower), Map.of(
             Side.LEADER,
             requireNonNull(tables.get(Side.LEADER)).skipped(),
             Side.FOLLOWER,
             requireNonNull(tables.get(Side.FOLLOWER)).skipped()),
         Stream.concat(Plans.ignored(context.spec()).stream(), inputs.warnings().stream()).toList());
+  }
+
+  /** A range of a row format may be read from a wrong guess, and its keys would then be missing. */
+  private static boolean sieves(JoinPlan plan, Layout layout, List<Manifest.Scan> scans, Listing follower) {
+    return SieveScanner.serves(plan)
+        && follower.bytes() <= SIEVE_BYTES
+        && (layout.format(Side.FOLLOWER).isColumnar() || scans.stream().noneMatch(scan -> scan.side() == Side.FOLLOWER && scan.range() != null));
   }
 
   private static Listing list(Storage storage, JoinPlan plan, Side side) throws IOException {

@@ -1,5 +1,7 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.join.index.KeyFilter;
+import dev.tenon.jobs.output.Loaded;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
@@ -46,7 +48,8 @@ public final class JoinJob implements JobType {
   /** The run of the latest task, since a manifest can list many thousands of files. */
   private volatile @Nullable Run latest;
 
-  private final Movement movement;
+  private final Loaded<KeyFilter> filters = new Loaded<>();
+ private final Movement movement;
   private final Function<List<Path>, Storage> storages;
 
   /** What a task parks with. Version 1 had the step alone. */
@@ -122,23 +125,21 @@ public final class JoinJob implements JobType {
   }
 
   /** Returns how to wait, unless the task is done. */
-  private static Optional<Wait> work(Attempt attempt, Piece piece) throws IOException {
+  private Optional<Wait> work(Attempt attempt, Piece piece) throws IOException {
     Role role = Role.of(attempt.plan);
     return switch (JoinStage.of(attempt.context.stage())) {
       case INIT -> {
         Optional<Wait> wait = role.awaitStart(attempt);
         yield wait.isEmpty() && role.grows(attempt.run) ? SourceLayout.fix(attempt) : wait;
       }
-      case SCAN, RESCAN -> {
+      case SCAN, SIEVE, RESCAN -> {
         Scans scans = new Scans(attempt.run);
-        scans.read(
-            piece.start() == null
-                ? scans.reading(piece.number())
-                : new Readings.Reading(piece.number(), piece.start(), 0),
-            attempt.plan,
-            attempt.memory(),
-            attempt.newStaging(),
-            attempt.context::progress);
+        Readings.Reading reading = piece.start() == null ? scans.reading(piece.number()) : new Readings.Reading(piece.number(), piece.start(), 0);
+        if (attempt.run.manifest().isSieved(piece.number())) {
+          scans.sieve(reading, attempt.plan, filters, movement.batchRows(), attempt.newStaging(), attempt.context::progress);
+        } else {
+          scans.read(reading, attempt.plan, attempt.memory(), attempt.newStaging(), attempt.context::progress);
+        }
         yield Optional.empty();
       }
       case CHECK -> {

@@ -166,14 +166,14 @@ final class JoinPlanner {
 
   /** The next stage that reads or checks finished files, if one is left. */
   private Optional<Plan> readFiles(Run run) throws IOException {
-    int scans = run.manifest().scans().size();
-    if (!done.contains(JoinStage.SCAN) && scans > 0) {
+    if (!done.contains(JoinStage.SCAN) && scans(run, false).findAny().isPresent()) {
       new Scans(run).checkSpace();
       return Optional.of(
           stage(
               JoinStage.SCAN,
-              IntStream.range(0, scans).mapToObj(number -> new Piece(run, number, null)),
-              false));
+              scans(run, false), false)); }
+    if (run.manifest().sieved() && !done.contains(JoinStage.SIEVE) && scans(run, true).findAny().isPresent()) {
+      return Optional.of(stage(JoinStage.SIEVE, scans(run, true), false));
     }
     List<Readings.Reading> again = new Scans(run).settle();
     if (!again.isEmpty()) {
@@ -189,6 +189,12 @@ final class JoinPlanner {
     return InputCheck.needed(plan, run.isWaiting()) || !new JoinChecks(run).rivals().none()
         ? checkOnce(run)
         : Optional.empty();
+  }
+
+  private static Stream<Piece> scans(Run run, boolean sieved) {
+    return IntStream.range(0, run.manifest().scans().size())
+        .filter(number -> run.manifest().isSieved(number) == sieved)
+        .mapToObj(number -> new Piece(run, number, null));
   }
 
   private Optional<Plan> checkOnce(Run run) {

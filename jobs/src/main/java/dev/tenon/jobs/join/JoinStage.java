@@ -12,7 +12,9 @@ enum JoinStage {
    */
   INIT("wait"),
   SCAN("scan"),
-  /** Reads the ranges again whose start was guessed wrongly. There can be several. */
+  /** Scans a leader that has waited for the follower's keys. */
+ SIEVE("scan"),
+ /** Reads the ranges again whose start was guessed wrongly. There can be several. */
   RESCAN("scan"),
   CHECK("check"),
   /**

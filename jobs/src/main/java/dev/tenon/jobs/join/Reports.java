@@ -1,5 +1,17 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.records.rows.Reading;
+import dev.tenon.records.batch.Batch;
+import dev.tenon.records.bytes.Bytes;
+import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.join.scan.SieveScanner;
+import dev.tenon.join.scan.BatchReader;
+import dev.tenon.records.rows.Shape;
+import dev.tenon.records.batch.Vector;
+import dev.tenon.join.scan.KeyReader;
+import dev.tenon.join.keys.CityHash32;
+import dev.tenon.join.index.KeyVectors;
+import dev.tenon.join.plan.Input;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -109,8 +121,32 @@ final class Reports {
         plan.options(plan.party() == Side.FOLLOWER ? Side.FOLLOWER : Side.LEADER).keys());
   }
 
+  /** The keys that could be misspelt are just those that a sieve has held back. */
+  private static void searchLeader(Run run, Mismatch mismatch) throws IOException {
+    Input leader = run.manifest().plan().input(Side.LEADER);
+    Shape shape = run.layout().leader();
+    Reading reading = new KeyReader(leader).reading(shape).with(Reading.Use.VALUES);
+    Readings readings = new Scans(run).readings();
+    int partitions = run.manifest().partitions().size();
+    Bytes key = new Bytes();
+    for (int scan = 0; scan < Math.min(Mismatch.SEARCHED_RANGES, run.manifest().scans().size()) && run.manifest().isSieved(scan); scan++) {
+      readings.reread(
+          scan,
+          run.manifest().leader(),
+          new Readings.Again(reading, new BatchReader(leader, shape, null, Batch.ROWS), false, (fraction, rows) -> {}),
+          batch -> {
+            Vector keys = SieveScanner.keyOf(batch);
+            for (int row = 0; row < keys.size; row++) {
+              mismatch.search(CityHash32.partition(KeyVectors.text(keys, row, key), partitions), key);
+            }
+          });
+    }
+  }
+
   private static void search(Run run, Role role, Mismatch mismatch) throws IOException {
-    if (!role.grows(run)
+    if (run.manifest().sieved() && mismatch.hasSamples()) {
+      searchLeader(run, mismatch);
+    } else if (!role.grows(run)
         && !run.manifest().plan().link().isPrivate()
         && mismatch.hasSamples()
         && new Scans(run).hasKeys()) {
@@ -165,8 +201,11 @@ final class Reports {
       blocks += joined.blocks().size();
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
     }
-    if (plan.party() == Side.LEADER) {
-      // The other party has matched them, and says only that they have no partner.
+    if (run.manifest().sieved()) {
+      long unsent = leaders.rows() - leaders.invalid() - tally.leader().rows();
+      tally = tally.plus(Tally.ofLeader(0, plan.negatives().rate() == 1 ? unsent : 0, new JoinReport.Counts(unsent, 0, unsent, 0, 0, 0, 0, 0)));
+    }
+    if (plan.party() == Side.LEADER) { // The other party has matched them, and says only that they have no partner.
       long outside = leaders.count(Note.Kind.OUTSIDE);
       tally =
           tally.plus(

@@ -219,7 +219,7 @@ public interface OutputRun<R extends OutputRun<R>> {
   /** Whether a694828 or an earlier release began it. */
   boolean isFromRelease();
 
-  /** Whether that release's rules for labels would give it other rows than today's. */
+  /** Whether it must start again, since today's rules give other rows or other blocks. */
   default boolean lacksRules() {
     return isFromRelease();
   }

@@ -158,7 +158,7 @@ final class LastCredit extends LabelFinder {
     int nanos = probes.times.nanos(row);
     int self = own.placeOf(probes, row, index, key);
     int end = index.firstFrom(key, step.window().end(micros), nanos);
-    for (int place = index.first(key, step.window(), micros, nanos); place < end; place++) {
+    for (int place = step.window().firstIn(index, key, micros, nanos); place < end; place++) {
       Offer owner = owners[place];
       if (place != self && owner != null && owner.number != probed) {
         return place;

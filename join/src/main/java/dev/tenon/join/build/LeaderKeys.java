@@ -108,20 +108,14 @@ final class LeaderKeys {
 
     /** The sum over all batches shows whether a second reading has the rows that the scan had. */
     long checksum() throws IOException {
-      long sum = checksum(batch.origins, batch.times.micros);
+      long sum = KeyVectors.checksum(batch.origins, batch.times.micros);
       for (int step : labels) {
-        sum += checksum(batch.origins, hashes(step));
+        sum += KeyVectors.checksum(batch.origins, hashes(step));
       }
       return sum;
     }
 
-    private static long checksum(long[] origins, long[] values) {
-      long sum = 0;
-      for (int row = 0; row < origins.length; row++) {
-        sum += KeyVectors.mix(values[row]) * (2 * origins[row] + 1);
-      }
-      return sum;
-    }
+    
   }
 
   private Making rewritten(Wiring.Part part) {

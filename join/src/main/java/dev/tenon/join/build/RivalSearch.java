@@ -114,8 +114,8 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       Leader leader = new Leader(probes, row, probes.times.micros[row], probes.times.nanos(row));
       TimeWindow window = search.window;
       int first =
-          window == null ? table.start(key) : table.first(key, window, leader.micros, leader.nanos);
-      int end = window == null ? first + 1 : table.end(key, window, leader.micros, leader.nanos);
+          window == null ? table.start(key) : window.firstIn(table, key, leader.micros, leader.nanos);
+      int end = window == null ? first + 1 : window.endIn(table, key, leader.micros, leader.nanos);
       if (first < end && !search.rivals.standIns().isEmpty()) {
         for (Slice part : KeyParts.split(table.key(key), search.parts)) {
           if (search.rivals.standIns().contains(part.toString())) {
@@ -150,8 +150,8 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
     private void lookInZone(
         LocalDays zoned, Leader leader, int key, TimeWindow window, int first, int end) {
       long moved = search.rivals.moved(leader.micros, zoned);
-      int otherFirst = table.first(key, window, moved, leader.nanos);
-      int otherEnd = table.end(key, window, moved, leader.nanos);
+      int otherFirst = window.firstIn(table, key, moved, leader.nanos);
+      int otherEnd = window.endIn(table, key, moved, leader.nanos);
       if (first >= end && otherFirst >= otherEnd) {
         return;
       }

@@ -38,10 +38,10 @@ final class ShiftSearch {
     if (place >= 0 || by == 0) {
       return place;
     }
-    int first = table.first(key, window, micros, nanos);
-    int end = table.end(key, window, micros, nanos);
-    int otherFirst = table.first(key, window, micros + by, nanos);
-    int otherEnd = table.end(key, window, micros + by, nanos);
+    int first = window.firstIn(table, key, micros, nanos);
+    int end = window.endIn(table, key, micros, nanos);
+    int otherFirst = window.firstIn(table, key, micros + by, nanos);
+    int otherEnd = window.endIn(table, key, micros + by, nanos);
     if (first < end || otherFirst < otherEnd) {
       if (end != otherEnd) {
         return Math.max(end, otherEnd) - 1;
@@ -68,13 +68,13 @@ final class ShiftSearch {
 
   /** The same for a leader row whose own time is sure. */
   private int at(long time, int nanos, int key) {
-    int first = table.first(key, window, time, nanos);
-    int end = table.end(key, window, time, nanos);
+    int first = window.firstIn(table, key, time, nanos);
+    int end = window.endIn(table, key, time, nanos);
     for (ClockShift shift : rivals.shifts()) {
       int from = table.firstFrom(key, shift.times().from(), 0);
       int to = table.firstFrom(key, shift.times().to() + 1, 0);
-      int movedFirst = table.first(key, window, time - shift.by(), nanos);
-      int movedEnd = table.end(key, window, time - shift.by(), nanos);
+      int movedFirst = window.firstIn(table, key, time - shift.by(), nanos);
+      int movedEnd = window.endIn(table, key, time - shift.by(), nanos);
       // Where only the newest row is taken, one that a sure row follows makes no difference.
       if (from == to || (!takes.all() && end > Math.max(first, to) && isAfter(end - 1, shift))) {
         continue;

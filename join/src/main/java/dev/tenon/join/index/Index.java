@@ -214,16 +214,6 @@ public final class Index {
     return still;
   }
 
-  /** With {@link #end}, the places of a key's rows in the window of a leader row at this time. */
-  public int first(int key, TimeWindow window, long micros, int nanos) {
-    return firstFrom(key, window.start(micros), nanos + (window.withStart() ? 0 : 1));
-  }
-
-  /** This place is the first one after the window. */
-  public int end(int key, TimeWindow window, long micros, int nanos) {
-    return firstFrom(key, window.end(micros), nanos + (window.withEnd() ? 1 : 0));
-  }
-
   public long origin(int place) {
     return origins[order[place]];
   }

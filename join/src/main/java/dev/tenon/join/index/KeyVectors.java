@@ -174,7 +174,16 @@ public final class KeyVectors {
     return partitions;
   }
 
-  public static long mix(long value) {
+  /** Returns a sum that changes with any row's value, and does not depend on how rows are batched. */
+  public static long checksum(long[] origins, long[] values) {
+    long sum = 0;
+    for (int row = 0; row < origins.length; row++) {
+      sum += mix(values[row] + 1) * (2 * origins[row] + 1);
+    }
+    return sum;
+  }
+
+  static long mix(long value) {
     long mixed = (value ^ (value >>> 31)) * 0xbf58476d1ce4e5b9L;
     return (mixed ^ (mixed >>> 29)) * 0x94d049bb133111ebL;
   }

@@ -46,7 +46,7 @@ public final class Moments {
   }
 
   public int compare(int row, long otherMicros, int otherNanos) {
-    return TimeWindow.compare(micros[row], nanos(row), otherMicros, otherNanos);
+    return micros[row] != otherMicros ? Long.compare(micros[row], otherMicros) : Integer.compare(nanos(row), otherNanos);
   }
 
   public int compare(int row, Moments others, int other) {

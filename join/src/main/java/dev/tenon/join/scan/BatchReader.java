@@ -30,18 +30,26 @@ public final class BatchReader {
   private final KeyReader reader;
   private final PlainColumns plain;
   private final ScanTally tally;
-  private final int keyColumns;
+  private final boolean apart;
+ private final int keyColumns;
   private long given;
 
   /** A survey, if there is one, is told of every row. */
   public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows) {
+    this(input, shape, survey, batchRows, false);
+  }
+
+  /** With {@code inTurn}, several keys are those that a row tries in turn, and they stay one column. */
+  public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows, boolean inTurn) {
 
     this.shape = shape;
     this.batchRows = batchRows;
     reader = new KeyReader(input);
     plain = new PlainColumns(input.options(), reader);
     tally = new ScanTally(input, reader, survey);
-    keyColumns = input.options().keys().stream().mapToInt(List::size).sum();
+    List<List<String>> keys = input.options().keys();
+    apart = keys.size() == 1 || !inTurn;
+    keyColumns = apart ? keys.stream().mapToInt(List::size).sum() : 1;
   }
 
   /**
@@ -95,7 +103,7 @@ public final class BatchReader {
   private ReadBatch readColumns(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
     Batch all = batches.batch();
     ReadBatch found =
-        tally.surveys() || batches.hasFlaws() ? null : readPlain(rows, batches, chosen, piece);
+        !apart || tally.surveys() || reader.hasOwnMark(rows) || batches.hasFlaws() ? null : readPlain(rows, batches, chosen, piece);
     if (found != null) {
       return found;
     }

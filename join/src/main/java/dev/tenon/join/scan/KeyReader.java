@@ -236,13 +236,18 @@ public final class KeyReader {
     if (flaw == null && (filterColumn >= 0 || !options.stats().isEmpty())) {
       readTags(rows);
     }
-    if (flaw == null && markColumn >= 0 && rows.has(markColumn)) {
+    if (flaw == null && hasOwnMark(rows)) {
       noteOnce(Note.Kind.OWN_MARK, rows, markColumn);
       if (!text(rows, markColumn).toString().equals("1")) {
         noteOnce(Note.Kind.MARK_NOT_ONE, rows, markColumn);
       }
     }
     return flaw;
+  }
+
+  /** Whether this file has a column with the mark's name, at which {@link #read} must look. */
+  boolean hasOwnMark(Rows rows) {
+    return markColumn >= 0 && rows.has(markColumn);
   }
 
   /** Fills in the key alone, of a row with no flaw. */

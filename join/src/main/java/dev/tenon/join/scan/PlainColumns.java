@@ -100,7 +100,8 @@ final class PlainColumns {
    * Returns the times of some rows and fills in their stamps, or returns null if a row is invalid.
    */
   @Nullable Moments times(Rows rows, BatchRows batches, int[] chosen, long[] stamps) {
-    if (options.time().use() == InputOptions.TimeUse.IGNORED) {
+    InputOptions.TimeUse use = options.time().use();
+ if (use == InputOptions.TimeUse.IGNORED || (use == InputOptions.TimeUse.OPTIONAL && !rows.has(keyColumns))) {
       Arrays.fill(stamps, Times.NONE);
       return new Moments(stamps, null);
     }

@@ -1,5 +1,6 @@
 package dev.tenon.join.time;
 
+import dev.tenon.join.index.Index;
 import dev.tenon.join.plan.Rule;
 import dev.tenon.join.plan.TimeSpan;
 import dev.tenon.records.rows.Span;
@@ -59,6 +60,16 @@ public record TimeWindow(
 
   public long[] ends(long[] times) {
     return after.after(delay.before(times, zone), zone);
+  }
+
+  /** With {@link #endIn}, the places of a key's rows in the window of a leader row at this time. */
+  public int firstIn(Index index, int key, long micros, int nanos) {
+    return index.firstFrom(key, start(micros), nanos + (withStart ? 0 : 1));
+  }
+
+  /** This place is the first one after the window. */
+  public int endIn(Index index, int key, long micros, int nanos) {
+    return index.firstFrom(key, end(micros), nanos + (withEnd ? 1 : 0));
   }
 
   /** The last microsecond inside, for a leader row that has no nanoseconds. */

@@ -112,13 +112,14 @@ public final class BlockWriter implements Closeable {
           for (int from = 0, to; from < piece.size; from = to) {
             beginRow();
             size = meta.rows() == 0 ? 0 : size;
+ int most = cut > 0 ? cut : settings.maxRows();
             to =
                 Math.min(
                     piece.endAt(from, settings.maxBytes() - size),
-                    from + settings.maxRows() - meta.rows());
+                    from + Math.min(piece.size, most - meta.rows()));
             size = files[0].write(piece.slice(from, to));
             meta.add(leaderIndices, stamps, done[0] + from, done[0] + to);
-            if (meta.rows() == settings.maxRows() || size >= settings.maxBytes()) {
+            if (meta.rows() == most || size >= settings.maxBytes()) {
               closeBlock();
             }
           }

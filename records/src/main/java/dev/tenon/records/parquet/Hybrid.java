@@ -52,7 +52,7 @@ final class Hybrid {
     long length = repeats ? ((long) bits + 7) / Byte.SIZE : (header >> 1) * bits;
     if (length > limit - next) {
       // Some writers leave out the padding of the last run.
-      length = limit - next;
+      length = (long) limit - next;
       count = repeats ? 0 : length * Byte.SIZE / bits;
     }
     left = (int) Math.min(count, Integer.MAX_VALUE);

@@ -90,8 +90,7 @@ public final class OrderedOutput {
     List<Block> written;
     try (BlockPublisher publisher =
         run.publisher(partition, run.unlessStaged(attempt.context::commit))) {
-      if (pairs.stream().anyMatch(segment -> segment.rows() > 0)) {
-        new RangeWriter(attempt, partition, scans.reading(partition), pairs).write(publisher);
+      if (manifest.isSieved(partition) || pairs.stream().anyMatch(segment -> segment.rows() > 0)) { new RangeWriter(attempt, partition, scans, pairs).write(publisher);
       }
       written = publisher.finish();
     }

@@ -1,5 +1,12 @@
 package dev.tenon.jobs.join.driver;
 
+import dev.tenon.join.scan.BatchReader;
+import dev.tenon.records.batch.Vector;
+import dev.tenon.join.scan.ScanSummary;
+import dev.tenon.join.write.PairBatches;
+import dev.tenon.join.scan.SieveScanner;
+import dev.tenon.join.index.KeyVectors;
+import dev.tenon.jobs.join.state.Scans;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.jobs.join.state.Manifest;
@@ -51,15 +58,13 @@ final class RangeWriter {
   private final JoinPlan plan;
   private final Layout layout;
   private final int partition;
-  private final Manifest.Scan scan;
-  private final Readings.Reading scanned;
+  private final Scans scans;
+ private final boolean sieved;
   private final List<FileRange> files;
   private final Keys entries;
   private final OrderedPairs pairs;
   private final KeyReader reader;
-  private final RowIds ids;
-  private final CRC32C crc = new CRC32C();
-  private Slice current = new Slice();
+ private long checksum;
 
   /** Of blocks that end with row groups. */
   private record Cuts(List<Integer> rows) implements BlockWriter.Cuts {
@@ -73,22 +78,22 @@ final class RangeWriter {
   }
 
   /** The segments are this range's part of each partition's pairs. */
-  RangeWriter(Attempt attempt, int partition, Readings.Reading scanned, List<Segment> segments)
+  RangeWriter(Attempt attempt, int partition, Scans scans, List<Segment> segments)
       throws IOException {
     this.attempt = attempt;
     this.partition = partition;
-    this.scanned = scanned;
+    this.scans = scans;
+ sieved = attempt.run.manifest().sieved();
     storage = attempt.run.storage();
     plan = attempt.plan;
     layout = attempt.run.layout();
-    scan = attempt.run.manifest().scans().get(partition);
-    files = scan.ranges(attempt.run.manifest().leader());
+    files = attempt.run.manifest().scans().get(partition).ranges(attempt.run.manifest().leader());
     entries = new Keys(storage, segments);
     pairs =
         new OrderedPairs(
             segments.stream().map(segment -> new Keys(storage, List.of(segment))).toList());
     reader = new KeyReader(plan.input(Side.LEADER));
-    ids = new RowIds(plan, 0);
+    
   }
 
   void write(BlockPublisher publisher) throws IOException {
@@ -120,7 +125,7 @@ final class RangeWriter {
             candidates,
             form.compression())) {
       List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
-      if (copied.rows() != entries.rows()
+      if (copied.rows() != records()
           || copied.columns().isEmpty()
           || cuts.isEmpty()
           || own.converts(form.format())) {
@@ -144,13 +149,21 @@ final class RangeWriter {
     }
   }
 
-  /** The leader's shape without these columns, unless its keys lie in them. */
+  private boolean addsNegatives() {
+    return sieved && plan.negatives().rate() == 1;
+  }
+
+  /** Returns how many records the range gives, if no leader row has several. */
+  private long records() throws IOException {
+    ScanSummary read = scans.summary(partition);
+    return addsNegatives() ? read.rows() - read.invalid() : entries.rows();
+  }
+
+  /** The leader's shape without these columns, unless its keys or its time lie in them. */
   private Shape without(List<Column> copied) {
     List<String> names = layout.leader().names();
     Set<String> unread = copied.stream().map(Column::name).collect(Collectors.toSet());
-    plan.options(Side.LEADER).keys().stream()
-        .flatMap(List::stream)
-        .forEach(key -> unread.remove(names.get(Projection.rootOf(names, key))));
+    reader.reading(null).wanted().stream().mapToInt(name -> Projection.rootOf(names, name)).filter(root -> root >= 0).forEach(root -> unread.remove(names.get(root)));
     return layout
         .leader()
         .with(
@@ -166,12 +179,9 @@ final class RangeWriter {
       List<Integer> cuts,
       BlockPublisher publisher)
       throws IOException {
-    PairWriter writer =
-        new PairWriter(
-            plan, layout, own, RowSource.of(key -> current), RowSource.of(entry -> entry.key));
-    RangeReader.Start start = scanned.start();
-    long rowsBefore = scanned.rowsBefore() + (start == null ? 0 : start.rowsBefore());
-    try (BlockWriter blocks =
+    List<InputFile> all = attempt.run.manifest().leader();
+ Readings readings = scans.readings();
+ try (BlockWriter blocks =
         new BlockWriter(
             storage,
             attempt.staging().folder(),
@@ -180,16 +190,23 @@ final class RangeWriter {
             new BlockName(plan.output().name(), partition, 0),
             0,
             new Cuts(cuts))) {
-      for (int at = 0; at < files.size(); at++) {
-        FileRange file = files.get(at);
-        int piece = scan.piece() + at;
-        new RangeReader(storage, file, reading)
-            .read(
-                new RangeReader.Start(file.from(), rowsBefore, true),
-                rows -> writeRows(rows, file.file(), piece, writer, blocks));
+      PairBatches writer = new PairBatches(plan, layout, own, pairs, blocks, addsNegatives(), this::where);
+      BatchReader batches = new BatchReader(plan.input(Side.LEADER), layout.leader(), null, attempt.movement.batchRows(), true);
+      readings.reread(
+          partition,
+          all,
+          new Readings.Again(reading, batches, true, attempt.context::progress),
+          batch -> {
+            Vector keys = SieveScanner.keyOf(batch);
+            checksum += sieved ? KeyVectors.checksum(batch.origins, KeyVectors.hashes(keys)) : 0;
+            if (!writer.write(batch, keys)) {
+              throw readings.changed(partition, all);
+            }
+          });
+      if (pairs.nextOrigin() != Long.MAX_VALUE || (sieved && checksum != scans.checksum(partition))) {
+        throw readings.changed(partition, all);
       }
-      blocks.closeBlock();
-      checkUnchanged();
+      blocks.closeBlock(); checkUnchanged();
     }
   }
 
@@ -199,40 +216,10 @@ final class RangeWriter {
     }
   }
 
-  private void writeRows(
-      Rows rows, InputFile file, int piece, PairWriter writer, BlockWriter blocks)
-      throws IOException {
-    KeyRow leader = reader.row;
-    while (KeyRow.file(pairs.nextOrigin()) == piece) {
-      if (!rows.next()) {
-        throw file.changed();
-      }
-      long origin = KeyRow.place(piece, rows.number() - scanned.rowsBefore());
-      if (pairs.nextOrigin() == origin) {
-        check(rows, file);
-        current = rows.row();
-        for (; pairs.nextOrigin() == origin; pairs.advance()) {
-          KeyRow entry = pairs.entry();
-          leader.stamp = entry.stamp;
-          writer.write(leader, OrderedPairs.isPair(entry) ? entry : null, ids.of(leader), blocks);
-        }
-      }
-      if (++leader.index % Progress.EVERY == 0) {
-        attempt.context.progress(0, leader.index);
-      }
-    }
-    attempt.context.progress(0, leader.index);
+  private String where(long origin) {
+    Manifest.Scan scan = attempt.run.manifest().scans().get(partition);
+    return files.get(KeyRow.file(origin) - scan.piece()).file().path() + ", row " + (KeyRow.within(origin) + scans.reading(partition).rowsBefore());
   }
 
-  private void check(Rows rows, InputFile file) {
-    // The scan has not read the other columns, and the row is already counted.
-    String flaw = rows.flaw() != null ? rows.flaw() : reader.readKey(rows);
-    if (flaw != null) {
-      throw badInput("%s %s; mend it.", rows.where(), flaw);
-    }
-    Slice key = reader.row.key;
-    if (pairs.entry().checksum != KeyRow.checksum(key.array, key.offset, key.length, crc)) {
-      throw file.changed();
-    }
-  }
+  
 }

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param shuffleFiles as in {@link Spread}
  * @param ordered whether the output keeps the leader's whole order, with a partition for each of
  *     its scans
+ * @param sieved whether the leader is scanned after the follower, by a {@link SieveScanner}
  * @param skippedFiles those that a filter has ruled out by their folders
  * @param warnings the planner's
  */
@@ -42,8 +43,7 @@ public record Manifest(
     boolean folders,
     List<Scan> scans,
     int shuffleFiles,
-    boolean ordered,
-    Map<Side, Integer> skippedFiles,
+    boolean ordered, boolean sieved, Map<Side, Integer> skippedFiles,
     List<String> warnings) {
   public Manifest {
     skippedFiles = skippedFiles == null ? Map.of() : skippedFiles;
@@ -102,6 +102,10 @@ public record Manifest(
    * @param rowsBefore null unless a row is known to start just there
    */
   public record Range(long from, long to, @Nullable Long rowsBefore) {}
+
+  public boolean isSieved(int scan) {
+    return sieved && scans.get(scan).side() == Side.LEADER;
+  }
 
   Spread spread() {
     return new Spread(folders ? 1 : partitions.size(), shuffleFiles);

@@ -1,5 +1,10 @@
 package dev.tenon.jobs.join.state;
 
+import org.apache.commons.io.function.IOConsumer;
+import dev.tenon.join.scan.BatchReader;
+import dev.tenon.records.input.FileRange;
+import dev.tenon.api.TenonException;
+import dev.tenon.join.scan.ReadBatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.output.OutputRun;
@@ -137,6 +142,41 @@ public final class Readings {
             .map(reading -> new Segment.Ref(Spread.keysName(name(reading)), part))
             .toList(),
         0);
+  }
+
+  /** How a settled scan is read again. With {@code carry}, rows of a row format bring their bytes. */
+  public record Again(dev.tenon.records.rows.Reading reading, BatchReader reader, boolean carry, Progress progress) {}
+
+  /** Reads a settled scan again, in batches whose rows have the origins that it gave them. */
+  public void reread(int number, List<InputFile> files, Again again, IOConsumer<ReadBatch> taker) throws IOException {
+    Manifest.Scan scan = scans.get(number);
+    List<FileRange> ranges = scan.ranges(files);
+    long[] count = {0};
+    for (int at = 0; at < ranges.size(); at++) {
+      FileRange range = ranges.get(at);
+      BatchReader.Piece piece = new BatchReader.Piece(scan.piece() + at, of(number).rowsBefore());
+      storage.checkUnchanged(range.file());
+      new RangeReader(storage, range, again.reading)
+          .read(
+              startOf(number),
+              rows ->
+                  again.reader.read(
+                      rows,
+                      piece,
+                      again.carry,
+                      batch -> {
+                        taker.accept(batch);
+                        count[0] += batch.size;
+                        again.progress.at(0, count[0]);
+                      }));
+      storage.checkUnchanged(range.file());
+    }
+  }
+
+  /** Returns the refusal of a scan whose files have other rows now, although they look the same. */
+  public TenonException changed(int number, List<InputFile> files) {
+    Manifest.Scan scan = scans.get(number);
+    return new InputFile(files.get(scan.first()).path() + (scan.count() > 1 ? ", or a file after it," : ""), 0, 0).changed();
   }
 
   /** Where a settled scan's first row starts, with its true number. */

@@ -90,7 +90,7 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
 
   @Override
   public boolean lacksRules() {
-    return isFromRelease() && manifest.plan().rule().timed();
+    return isFromRelease() && (manifest.plan().rule().timed() || manifest.ordered());
   }
 
   @Override

@@ -1,5 +1,11 @@
 package dev.tenon.jobs.join.state;
 
+import dev.tenon.join.keys.Segment;
+import dev.tenon.join.index.KeyFilter;
+import dev.tenon.jobs.output.Loaded;
+import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.join.scan.SieveScanner;
+import static java.util.Objects.requireNonNull;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.jobs.join.state.Readings.Reading;
@@ -69,6 +75,37 @@ public final class Scans {
         spread,
         staging,
         progress);
+  }
+
+  /** Scans a range of the leader once the follower's scans are done. */
+  public void sieve(Reading reading, JoinPlan plan, Loaded<KeyFilter> filters, int batchRows, Scratch.Staging staging, Progress progress)
+      throws IOException {
+    KeyFilter filter = requireNonNull(filters.of(run, List.of(0), any -> followerKeys()).get(0));
+    readings.read(
+        reading, new SieveScanner(storage, plan.input(Side.LEADER), manifest.layout().leader(), filter, batchRows), manifest.leader(), spread, staging, progress);
+  }
+
+  private KeyFilter followerKeys() throws IOException {
+    List<Segment> segments = new ArrayList<>();
+    for (int partition : manifest.partitions()) {
+      segments.addAll(keys(Side.FOLLOWER, partition).segments());
+    }
+    Keys all = new Keys(storage, segments);
+    return new KeyFilter(all.open().inBatches(row -> true), all.rows());
+  }
+
+  /** Returns what {@link SieveScanner} has stored for a range. */
+  public long checksum(int scan) throws IOException {
+    KeyCursor cursor = readings.keys(List.of(readings.of(scan)), spread.parts()).open();
+    return cursor.next() ? cursor.row.location : 0;
+  }
+
+  public ScanSummary summary(int scan) throws IOException {
+    return readings.summary(readings.of(scan));
+  }
+
+  public Readings readings() {
+    return readings;
   }
 
   /** As {@link Readings#settle}. The rows that wrong guesses have copied go once all is settled. */

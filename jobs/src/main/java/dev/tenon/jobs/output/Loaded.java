@@ -1,4 +1,4 @@
-package dev.tenon.jobs.build;
+package dev.tenon.jobs.output;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -13,10 +13,10 @@ import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What this process has loaded of a run's steps, for all its slots. It keeps those of one run, and
+ * What this process has loaded of a run's inputs, by a number, for all its slots. It keeps those of one run, and
  * the collector may take them back while no task uses them.
  */
-final class Loaded<T> {
+public final class Loaded<T> {
   private String run = "";
   private Map<Integer, Slot<T>> slots = new HashMap<>();
 
@@ -25,7 +25,7 @@ final class Loaded<T> {
     SoftReference<@Nullable T> value = new SoftReference<>(null);
   }
 
-  private synchronized Slot<T> slot(BuildRun of, int step) {
+  private synchronized Slot<T> slot(OutputRun<?> of, int step) {
     if (!run.equals(of.name())) {
       run = of.name();
       slots = new HashMap<>();
@@ -34,7 +34,7 @@ final class Loaded<T> {
   }
 
   /** Tasks that begin together share the loading out: each first takes what no other is loading. */
-  Map<Integer, T> of(BuildRun of, List<Integer> steps, IOFunction<Integer, T> load)
+  public Map<Integer, T> of(OutputRun<?> of, List<Integer> steps, IOFunction<Integer, T> load)
       throws IOException {
     Map<Integer, T> all = new TreeMap<>();
     for (boolean waiting : List.of(false, true)) {
@@ -65,7 +65,7 @@ final class Loaded<T> {
     }
   }
 
-  synchronized void forget(BuildRun ended) {
+  public synchronized void forget(OutputRun<?> ended) {
     if (run.equals(ended.name())) {
       slots = new HashMap<>();
     }

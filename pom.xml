@@ -9,8 +9,9 @@
 
   <modules>
     <module>api</module>
-    <module>records</module>
-    <module>join</module>
+    <module>storage</module>
+    <module>formats</module>
+    <module>engine</module>
     <module>jobs</module>
     <module>tracker</module>
     <module>peer</module>

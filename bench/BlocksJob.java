@@ -8,7 +8,7 @@ import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.records.block.BlockName;
+import dev.tenon.formats.block.BlockName;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -11,7 +11,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tenon</groupId>
-      <artifactId>tenon-join</artifactId>
+      <artifactId>tenon-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

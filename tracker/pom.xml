@@ -11,7 +11,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.tenon</groupId>
-      <artifactId>tenon-records</artifactId>
+      <artifactId>tenon-formats</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -25,7 +25,7 @@
     </dependency>
     <dependency>
       <groupId>dev.tenon</groupId>
-      <artifactId>tenon-records</artifactId>
+      <artifactId>tenon-formats</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;

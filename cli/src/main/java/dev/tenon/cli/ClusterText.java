@@ -9,7 +9,7 @@ import dev.tenon.api.WorkerView;
 import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
-import dev.tenon.records.rows.Times;
+import dev.tenon.formats.rows.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

@@ -6,7 +6,7 @@ import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.jobs.delete.DeleteJob;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;

@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tokens;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.rest.RestServer;
 import dev.tenon.tracker.cluster.HazelcastTransport;
 import dev.tenon.tracker.cluster.Master;

@@ -2,11 +2,11 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.build.BuildExplanation;
-import dev.tenon.jobs.build.BuildRun;
+import dev.tenon.jobs.trainset.BuildExplanation;
+import dev.tenon.jobs.trainset.BuildRun;
 import dev.tenon.jobs.join.inspect.Explanation;
-import dev.tenon.records.block.Unfinished;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.Unfinished;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -9,7 +9,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

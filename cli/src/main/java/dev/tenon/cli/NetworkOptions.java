@@ -3,7 +3,7 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.Discovery;
 import dev.tenon.tracker.cluster.Network;

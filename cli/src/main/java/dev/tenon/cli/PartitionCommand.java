@@ -6,7 +6,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.partition.Partitioner;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.worker.WorkerSettings;
 import java.io.IOException;
 import java.util.Map;

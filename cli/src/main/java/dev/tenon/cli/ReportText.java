@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.records.block.Output;
+import dev.tenon.formats.block.Output;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Locale;

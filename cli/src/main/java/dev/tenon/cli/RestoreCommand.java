@@ -3,7 +3,7 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.tracker.service.Backup;
 import dev.tenon.tracker.sql.SqlStore;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.records.storage.S3Settings;
+import dev.tenon.storage.S3Settings;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;

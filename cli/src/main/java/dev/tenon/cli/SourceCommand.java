@@ -4,8 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
-import dev.tenon.records.rows.Times;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.rows.Times;
+import dev.tenon.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Json;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -8,7 +8,7 @@ import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;

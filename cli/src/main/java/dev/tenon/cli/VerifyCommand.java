@@ -2,7 +2,7 @@ package dev.tenon.cli;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.jobs.join.inspect.Verification;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

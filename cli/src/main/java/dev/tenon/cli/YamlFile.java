@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tenon.api.TenonException;
-import dev.tenon.join.build.Places;
+import dev.tenon.engine.steps.Places;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;

@@ -11,7 +11,7 @@ import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.testing.Logs;
 import dev.tenon.tracker.remote.Keyring;

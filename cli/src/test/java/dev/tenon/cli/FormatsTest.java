@@ -15,7 +15,7 @@ import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.train.TrainReport;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.tracker.Tenon;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -10,8 +10,8 @@ import static dev.tenon.testing.Logs.writeLog;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.JobView;
-import dev.tenon.join.keys.CityHash32;
-import dev.tenon.records.bytes.Bytes;
+import dev.tenon.engine.keys.CityHash32;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

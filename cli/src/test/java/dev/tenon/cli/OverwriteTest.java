@@ -14,7 +14,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

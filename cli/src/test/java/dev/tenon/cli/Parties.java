@@ -2,7 +2,7 @@ package dev.tenon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;

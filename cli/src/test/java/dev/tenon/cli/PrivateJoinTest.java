@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
-import static dev.tenon.join.plan.Side.FOLLOWER;
-import static dev.tenon.join.plan.Side.LEADER;
+import static dev.tenon.engine.plan.Side.FOLLOWER;
+import static dev.tenon.engine.plan.Side.LEADER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,10 +9,10 @@ import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.proto.Batch;
 import dev.tenon.peer.proto.Round;
-import dev.tenon.records.bytes.Bytes;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,12 +3,12 @@ package dev.tenon.cli;
 import static dev.tenon.cli.Release.NEW;
 import static dev.tenon.cli.Release.OLD;
 import static dev.tenon.cli.ReleaseLogs.START;
-import static dev.tenon.join.plan.Side.FOLLOWER;
-import static dev.tenon.join.plan.Side.LEADER;
+import static dev.tenon.engine.plan.Side.FOLLOWER;
+import static dev.tenon.engine.plan.Side.LEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;

@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
-import static dev.tenon.join.plan.Side.FOLLOWER;
-import static dev.tenon.join.plan.Side.LEADER;
+import static dev.tenon.engine.plan.Side.FOLLOWER;
+import static dev.tenon.engine.plan.Side.LEADER;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,7 +10,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.jobs.join.state.Plans;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.testing.Logs;
 import java.io.IOException;

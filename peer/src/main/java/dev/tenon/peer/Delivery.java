@@ -3,7 +3,7 @@ package dev.tenon.peer;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.mail.Terms;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;

@@ -1,6 +1,6 @@
 package dev.tenon.peer;
 
-import dev.tenon.join.keys.KeyCursor;
+import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.peer.mail.KeySpan;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.proto.PackedLiteExampleIds;

@@ -5,7 +5,7 @@ import dev.tenon.api.Failure;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.state.Subscription;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.Terms;
 import dev.tenon.peer.proto.DataSourceState;

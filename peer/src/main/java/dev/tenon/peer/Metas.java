@@ -2,8 +2,8 @@ package dev.tenon.peer;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.formats.proto.DataBlockMeta;
 
 /** The checks on a block's meta from the peer. */
 final class Metas {

@@ -10,7 +10,7 @@ import dev.tenon.api.state.State;
 import dev.tenon.api.state.Subscription;
 import dev.tenon.api.state.Versioned;
 import dev.tenon.peer.mail.Notices;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import java.io.IOException;

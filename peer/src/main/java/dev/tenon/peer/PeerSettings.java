@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.join.plan.Origin;
+import dev.tenon.engine.plan.Origin;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.InsecureServerCredentials;

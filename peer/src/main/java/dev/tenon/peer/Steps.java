@@ -1,6 +1,6 @@
 package dev.tenon.peer;
 
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.proto.DataSourceState;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import dev.tenon.peer.proto.SyncContent;
 import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.peer.proto.Verdict;
-import dev.tenon.records.proto.DataBlockMeta;
+import dev.tenon.formats.proto.DataBlockMeta;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;

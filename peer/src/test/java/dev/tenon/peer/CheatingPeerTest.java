@@ -8,7 +8,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.jobs.join.state.PeerTerms;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.proto.Batch;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
 import dev.tenon.peer.proto.DataSourceMeta;

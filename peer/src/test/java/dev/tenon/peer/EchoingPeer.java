@@ -4,7 +4,7 @@ import static dev.tenon.peer.ScriptedPeer.answer;
 
 import com.google.protobuf.Message;
 import dev.tenon.api.JobView;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.proto.Batch;
 import dev.tenon.peer.proto.DataJoinMasterServiceGrpc;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.api.build.BuildSpec;
+import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.feed.FeedSpec;

@@ -18,7 +18,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.state.State;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.Lease;

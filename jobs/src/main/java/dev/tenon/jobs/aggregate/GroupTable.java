@@ -1,7 +1,7 @@
 package dev.tenon.jobs.aggregate;
 
-import dev.tenon.records.bytes.BytesTable;
-import dev.tenon.records.bytes.Slice;
+import dev.tenon.storage.bytes.BytesTable;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,8 @@ package dev.tenon.jobs.aggregate;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.TenonException;
-import dev.tenon.records.storage.Scratch;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.aggregate;
 
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.Slice;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.util.ArrayList;
 import java.util.List;
 

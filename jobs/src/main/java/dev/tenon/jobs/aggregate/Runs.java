@@ -2,7 +2,7 @@ package dev.tenon.jobs.aggregate;
 
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.aggregate.Measure;
-import dev.tenon.records.storage.Scratch;
+import dev.tenon.storage.Scratch;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

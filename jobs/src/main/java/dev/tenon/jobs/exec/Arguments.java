@@ -4,9 +4,9 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.exec.ExecSpec;
-import dev.tenon.records.input.Listing;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.input.Listing;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;

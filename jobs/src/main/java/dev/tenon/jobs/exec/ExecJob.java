@@ -14,7 +14,7 @@ import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

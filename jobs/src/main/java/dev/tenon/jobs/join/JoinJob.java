@@ -1,6 +1,6 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.join.index.KeyFilter;
+import dev.tenon.engine.index.KeyFilter;
 import dev.tenon.jobs.output.Loaded;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,10 +25,10 @@ import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.OutputRun;
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.scan.Movement;
-import dev.tenon.records.block.Output;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.Output;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

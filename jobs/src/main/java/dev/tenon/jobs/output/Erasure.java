@@ -1,11 +1,11 @@
 package dev.tenon.jobs.output;
 
-import dev.tenon.records.block.BlockFolder;
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.block.Output;
-import dev.tenon.records.block.Unfinished;
-import dev.tenon.records.rows.Lineage;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.block.Unfinished;
+import dev.tenon.formats.rows.Lineage;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.tenon.jobs.output;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.spi.PlanContext;
-import dev.tenon.records.block.BlockFolder;
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.block.BlockPublisher;
-import dev.tenon.records.block.Unfinished;
-import dev.tenon.records.storage.ReadAhead;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.formats.block.BlockPublisher;
+import dev.tenon.formats.block.Unfinished;
+import dev.tenon.storage.ReadAhead;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package dev.tenon.jobs.output;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.rows.Lineage;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.formats.rows.Lineage;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

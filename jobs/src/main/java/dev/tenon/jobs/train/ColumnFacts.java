@@ -1,6 +1,6 @@
 package dev.tenon.jobs.train;
 
-import dev.tenon.records.rows.Values;
+import dev.tenon.formats.rows.Values;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.tenon.jobs.train;
 
-import dev.tenon.records.rows.Values;
+import dev.tenon.formats.rows.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

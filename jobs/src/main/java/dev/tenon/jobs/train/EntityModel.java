@@ -3,7 +3,7 @@ package dev.tenon.jobs.train;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.Json;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

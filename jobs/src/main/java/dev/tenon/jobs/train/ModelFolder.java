@@ -3,9 +3,9 @@ package dev.tenon.jobs.train;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.spi.Context;
-import dev.tenon.records.block.Output;
-import dev.tenon.records.block.Unfinished;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.block.Unfinished;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
-import dev.tenon.records.block.Digest;
+import dev.tenon.formats.block.Digest;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HexFormat;

@@ -4,10 +4,10 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.train.TrainSpec;
-import dev.tenon.records.rows.Note;
-import dev.tenon.records.rows.Notes;
-import dev.tenon.records.rows.Survey;
-import dev.tenon.records.rows.Times;
+import dev.tenon.formats.rows.Note;
+import dev.tenon.formats.rows.Notes;
+import dev.tenon.formats.rows.Survey;
+import dev.tenon.formats.rows.Times;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.jobs.join.inspect.Verification;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRun;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

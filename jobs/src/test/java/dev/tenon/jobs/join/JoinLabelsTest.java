@@ -9,7 +9,7 @@ import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.Sources;
 import dev.tenon.jobs.join.inspect.Explanation;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
 import java.io.IOException;

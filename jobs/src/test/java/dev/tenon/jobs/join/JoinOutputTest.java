@@ -13,8 +13,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.records.block.MetaFile;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.MetaFile;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,9 +2,9 @@ package dev.tenon.jobs.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.join.scan.Movement;
-import dev.tenon.records.input.Listing;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.input.Listing;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

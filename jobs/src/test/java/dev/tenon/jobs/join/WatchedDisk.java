@@ -2,9 +2,9 @@ package dev.tenon.jobs.join;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.join.scan.Movement;
-import dev.tenon.records.storage.Storage;
-import dev.tenon.records.storage.Volume;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.storage.Storage;
+import dev.tenon.storage.Volume;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

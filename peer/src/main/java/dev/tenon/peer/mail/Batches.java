@@ -2,9 +2,9 @@ package dev.tenon.peer.mail;
 
 import dev.tenon.peer.proto.Opening;
 import dev.tenon.peer.proto.Round;
-import dev.tenon.records.block.Output;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.storage.Scratch;
+import dev.tenon.formats.block.Output;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;

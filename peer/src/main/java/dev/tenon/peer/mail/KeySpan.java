@@ -1,6 +1,6 @@
 package dev.tenon.peer.mail;
 
-import dev.tenon.join.plan.TimeSpan;
+import dev.tenon.engine.plan.TimeSpan;
 import java.util.List;
 
 /**

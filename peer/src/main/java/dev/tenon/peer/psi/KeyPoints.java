@@ -2,8 +2,8 @@ package dev.tenon.peer.psi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.records.block.Digest;
-import dev.tenon.records.bytes.Bytes;
+import dev.tenon.formats.block.Digest;
+import dev.tenon.storage.bytes.Bytes;
 import java.math.BigInteger;
 import java.security.MessageDigest;
 import java.util.HexFormat;

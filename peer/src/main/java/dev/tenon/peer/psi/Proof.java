@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.join.driver.Wait;
-import dev.tenon.join.plan.Side;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Round;
-import dev.tenon.records.block.Digest;
+import dev.tenon.formats.block.Digest;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Optional;

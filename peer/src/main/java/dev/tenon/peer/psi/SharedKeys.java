@@ -2,14 +2,14 @@ package dev.tenon.peer.psi;
 
 import static dev.tenon.peer.psi.KeyPoints.POINT_BYTES;
 
-import dev.tenon.join.keys.CityHash32;
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.KeySort;
-import dev.tenon.join.keys.Keys;
+import dev.tenon.engine.keys.CityHash32;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.KeySort;
+import dev.tenon.engine.keys.Keys;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Round;
-import dev.tenon.records.block.Digest;
-import dev.tenon.records.bytes.Bytes;
+import dev.tenon.formats.block.Digest;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;

@@ -9,7 +9,7 @@ import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.OutputClaim;
-import dev.tenon.join.plan.JoinPlan;
+import dev.tenon.engine.plan.JoinPlan;
 import java.io.IOException;
 
 /** Decides which runs may go on as private ones. */

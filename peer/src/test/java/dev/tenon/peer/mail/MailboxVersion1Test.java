@@ -2,9 +2,9 @@ package dev.tenon.peer.mail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.keys.KeyCursor;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

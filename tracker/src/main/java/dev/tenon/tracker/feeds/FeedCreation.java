@@ -12,7 +12,7 @@ import dev.tenon.api.dataset.DatasetView;
 import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.records.block.Output;
+import dev.tenon.formats.block.Output;
 import dev.tenon.tracker.jobs.Jobs;
 import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;

@@ -12,7 +12,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.FeedView;
 import dev.tenon.api.feed.Feeds;
-import dev.tenon.records.rows.Opening;
+import dev.tenon.formats.rows.Opening;
 import dev.tenon.tracker.jobs.BlockIndex;
 import dev.tenon.tracker.jobs.JobViews;
 import dev.tenon.tracker.jobs.Jobs;

@@ -4,7 +4,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
 import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.records.rows.LateRows;
+import dev.tenon.formats.rows.LateRows;
 import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;
 import dev.tenon.tracker.state.Job;

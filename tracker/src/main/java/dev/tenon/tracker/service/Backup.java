@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.tracker.ledger.Entries;
 import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.state.Admissions;

@@ -1,12 +1,12 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.jobs.join.state.Scans;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.match.Matching;
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.write.FollowerMarks;
-import dev.tenon.join.write.Pairing;
-import dev.tenon.join.write.Tally;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.match.Matching;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.write.FollowerMarks;
+import dev.tenon.engine.write.Pairing;
+import dev.tenon.engine.write.Tally;
 import java.io.IOException;
 
 /** Matches one partition of finished files, before any block is written. */

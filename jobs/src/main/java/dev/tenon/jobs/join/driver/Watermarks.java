@@ -1,16 +1,16 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.jobs.join.state.InputState;
-import dev.tenon.join.keys.KeyCursor;
-import dev.tenon.join.keys.KeyRow;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.plan.JoinPlan;
-import dev.tenon.join.plan.Rule;
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.scan.KeyReader;
-import dev.tenon.records.bytes.Bytes;
-import dev.tenon.records.bytes.Slice;
-import dev.tenon.records.rows.TimeForm;
+import dev.tenon.engine.keys.KeyCursor;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Rule;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.KeyReader;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.rows.TimeForm;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HexFormat;

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.join.state;
 
-import dev.tenon.join.write.Pairing;
-import dev.tenon.join.write.Tally;
+import dev.tenon.engine.write.Pairing;
+import dev.tenon.engine.write.Tally;
 
 /**
  * A partition between two steps. Any stored one is a true state of the join, whichever attempt

@@ -3,7 +3,7 @@ package dev.tenon.jobs.join.state;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.join.plan.OutputPlan;
+import dev.tenon.engine.plan.OutputPlan;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,10 +1,10 @@
 package dev.tenon.jobs.join.state;
 
-import dev.tenon.join.plan.Input;
-import dev.tenon.join.plan.Origin;
-import dev.tenon.join.plan.TimeSpan;
-import dev.tenon.join.scan.ScanSummary;
-import dev.tenon.records.storage.InputFile;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.engine.plan.Origin;
+import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.storage.InputFile;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -58,7 +58,7 @@ public record InputState(
    * A file whose keys are at hand.
    *
    * @param lastKey in hexadecimal, which sorts as the bytes do; for {@code sort-run} only
-   * @param fates the {@link dev.tenon.join.write.FollowerMarks} of a follower's rows so far
+   * @param fates the {@link dev.tenon.engine.write.FollowerMarks} of a follower's rows so far
    */
   public record Live(Taken taken, long span, TimeSpan times, String lastKey, List<String> fates) {
     public long end() {

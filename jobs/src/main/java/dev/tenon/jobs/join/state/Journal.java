@@ -1,7 +1,7 @@
 package dev.tenon.jobs.join.state;
 
 import dev.tenon.api.Block;
-import dev.tenon.records.block.BlockWriter;
+import dev.tenon.formats.block.BlockWriter;
 import java.io.IOException;
 import java.util.List;
 

@@ -1,14 +1,14 @@
 package dev.tenon.jobs.join.state;
 
 import dev.tenon.api.Json;
-import dev.tenon.join.plan.JoinPlan;
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.scan.Spread;
-import dev.tenon.join.write.Layout;
-import dev.tenon.records.input.FileRange;
-import dev.tenon.records.input.RangeReader;
-import dev.tenon.records.rows.RowFormat;
-import dev.tenon.records.storage.InputFile;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.Spread;
+import dev.tenon.engine.write.Layout;
+import dev.tenon.formats.input.FileRange;
+import dev.tenon.formats.input.RangeReader;
+import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.storage.InputFile;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

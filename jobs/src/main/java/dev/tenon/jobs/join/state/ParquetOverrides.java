@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
-import dev.tenon.join.plan.OutputPlan;
+import dev.tenon.engine.plan.OutputPlan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,15 +2,15 @@ package dev.tenon.jobs.join.state;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.join.plan.JoinPlan;
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.write.Layout;
-import dev.tenon.records.block.BlockFolder;
-import dev.tenon.records.block.Output;
-import dev.tenon.records.input.Listing;
-import dev.tenon.records.rows.Lineage;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.write.Layout;
+import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.input.Listing;
+import dev.tenon.formats.rows.Lineage;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -2,8 +2,8 @@ package dev.tenon.jobs.join.state;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.source.Publication;
-import dev.tenon.join.plan.Side;
-import dev.tenon.records.storage.InputFile;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.storage.InputFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

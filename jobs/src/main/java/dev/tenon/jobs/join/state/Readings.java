@@ -1,25 +1,25 @@
 package dev.tenon.jobs.join.state;
 
 import org.apache.commons.io.function.IOConsumer;
-import dev.tenon.join.scan.BatchReader;
-import dev.tenon.records.input.FileRange;
+import dev.tenon.engine.scan.BatchReader;
+import dev.tenon.formats.input.FileRange;
 import dev.tenon.api.TenonException;
-import dev.tenon.join.scan.ReadBatch;
+import dev.tenon.engine.scan.ReadBatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.jobs.output.OutputRun;
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Progress;
-import dev.tenon.join.keys.Segment;
-import dev.tenon.join.scan.Scan;
-import dev.tenon.join.scan.ScanSummary;
-import dev.tenon.join.scan.Scanner;
-import dev.tenon.join.scan.Spread;
-import dev.tenon.records.input.RangeChain;
-import dev.tenon.records.input.RangeReader;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Scratch;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.Segment;
+import dev.tenon.engine.scan.Scan;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.scan.Scanner;
+import dev.tenon.engine.scan.Spread;
+import dev.tenon.formats.input.RangeChain;
+import dev.tenon.formats.input.RangeReader;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -145,7 +145,7 @@ public final class Readings {
   }
 
   /** How a settled scan is read again. With {@code carry}, rows of a row format bring their bytes. */
-  public record Again(dev.tenon.records.rows.Reading reading, BatchReader reader, boolean carry, Progress progress) {}
+  public record Again(dev.tenon.formats.rows.Reading reading, BatchReader reader, boolean carry, Progress progress) {}
 
   /** Reads a settled scan again, in batches whose rows have the origins that it gave them. */
   public void reread(int number, List<InputFile> files, Again again, IOConsumer<ReadBatch> taker) throws IOException {

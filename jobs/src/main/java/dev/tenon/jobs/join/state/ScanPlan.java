@@ -1,11 +1,11 @@
 package dev.tenon.jobs.join.state;
 
-import dev.tenon.join.plan.Input;
-import dev.tenon.join.scan.KeyReader;
-import dev.tenon.records.input.FileRange;
-import dev.tenon.records.rows.Reading;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.engine.scan.KeyReader;
+import dev.tenon.formats.input.FileRange;
+import dev.tenon.formats.rows.Reading;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.tenon.jobs.join.state;
 
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.scan.ScanSummary;
-import dev.tenon.join.scan.Scanner;
-import dev.tenon.join.scan.Spread;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Scratch;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.scan.Scanner;
+import dev.tenon.engine.scan.Spread;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.join.state;
 
 import dev.tenon.api.Block;
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package dev.tenon.jobs.join.state;
 
-import dev.tenon.join.keys.Keys;
-import dev.tenon.join.keys.Segment;
-import dev.tenon.join.plan.Side;
-import dev.tenon.join.scan.RowStore;
-import dev.tenon.join.scan.Scanner;
-import dev.tenon.join.scan.Spread;
-import dev.tenon.records.block.BlockName;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Scratch;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.Segment;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.RowStore;
+import dev.tenon.engine.scan.Scanner;
+import dev.tenon.engine.scan.Spread;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.jobs.join.JoinJob;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
 import java.io.IOException;

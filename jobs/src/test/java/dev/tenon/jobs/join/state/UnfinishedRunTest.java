@@ -3,12 +3,12 @@ package dev.tenon.jobs.join.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.join.plan.TimeSpan;
-import dev.tenon.join.scan.ScanSummary;
-import dev.tenon.join.write.Pairing;
-import dev.tenon.join.write.Tally;
-import dev.tenon.records.storage.InputFile;
-import dev.tenon.records.storage.Storage;
+import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.write.Pairing;
+import dev.tenon.engine.write.Tally;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,5 +1,0 @@
-/** What a training set is to hold, and what its build found. */
-@NullMarked
-package dev.tenon.api.build;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,226 @@
+package dev.tenon.engine.index;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.storage.bytes.Slice;
+import java.util.Arrays;
+
+/**
+ * Rows in the order of key, time and input. A row is known by its place in that order. An index
+ * never changes, so threads share it.
+ */
+public final class Index {
+  /** In place of a key's id, where no row has that key. */
+  public static final int ABSENT = -1;
+
+  /** What a row costs here, beside its values. */
+  public static final int ROW_BYTES = 32;
+
+  /** Few rows of one key are sorted fastest by insertion. */
+  private static final int FEW = 32;
+
+  public final int size;
+
+  /** By place. */
+  public final Moments times;
+
+  private final KeyIds ids;
+
+  /** A key's rows lie from its start up to the next key's. */
+  private final int[] starts;
+
+  /** By place, the row in the order of the input. */
+  private final int[] order;
+
+  private final long[] origins;
+  private final Batch values;
+
+  /** No key is null. */
+  public Index(Keyed rows) {
+    size = rows.size;
+    origins = rows.origins;
+    values = rows.values;
+    ids = new KeyIds(rows.key);
+    int[] keys = ids.add(rows.key);
+    starts = new int[ids.size() + 1];
+    order = new int[size];
+    group(keys);
+    Moments grouped = rows.times.pick(order);
+    times = !rows.times.isSorted() && sort(grouped, rows.times) ? rows.times.pick(order) : grouped;
+  }
+
+  private boolean sort(Moments grouped, Moments byRow) {
+    boolean moved = false;
+    for (int key = 0; key < ids.size(); key++) {
+      moved |= sort(starts[key], starts[key + 1], grouped, byRow);
+    }
+    return moved;
+  }
+
+  private void group(int[] keys) {
+    for (int key : keys) {
+      starts[key]++;
+    }
+    for (int key = 1; key < starts.length; key++) {
+      starts[key] += starts[key - 1];
+    }
+    for (int row = size - 1; row >= 0; row--) {
+      order[--starts[keys[row]]] = row;
+    }
+  }
+
+  /** Puts one key's rows in the order of time, and says whether that has moved any. */
+  private boolean sort(int from, int to, Moments grouped, Moments byRow) {
+    int place = from + 1;
+    while (place < to && grouped.compare(place - 1, grouped, place) <= 0) {
+      place++;
+    }
+    if (place >= to) {
+      return false;
+    }
+    if (to - from > FEW) {
+      int[] sorted =
+          Arrays.stream(order, from, to)
+              .boxed()
+              .sorted((one, other) -> byRow.compare(one, byRow, other))
+              .mapToInt(row -> row)
+              .toArray();
+      System.arraycopy(sorted, 0, order, from, sorted.length);
+      return true;
+    }
+    for (; place < to; place++) {
+      int row = order[place];
+      int at = place;
+      for (; at > from && byRow.compare(order[at - 1], byRow, row) > 0; at--) {
+        order[at] = order[at - 1];
+      }
+      order[at] = row;
+    }
+    return true;
+  }
+
+  public int keys() {
+    return ids.size();
+  }
+
+  public Slice key(int id) {
+    return ids.text(id);
+  }
+
+  /** Returns each key's id, or {@link #ABSENT}. */
+  public int[] find(Vector keys) {
+    return ids.find(keys);
+  }
+
+  /** A key's rows lie from its start up to the next key's. */
+  public int start(int key) {
+    return starts[key];
+  }
+
+  /** Returns each key's start, or with 1 for {@code next} its end. An absent key gets 0. */
+  public int[] starts(int[] keys, int next) {
+    int[] places = new int[keys.length];
+    for (int at = 0; size > 0 && at < keys.length; at++) {
+      int isAbsent = keys[at] >> 31;
+      places[at] = starts[(keys[at] & ~isAbsent) + next] & ~isAbsent;
+    }
+    return places;
+  }
+
+  /** Returns the place of a key's first row that is no earlier than a time, or the key's end. */
+  public int firstFrom(int key, long micros, int nanos) {
+    return search(starts[key], starts[key + 1], micros, nanos);
+  }
+
+  private int search(int from, int to, long micros, int nanos) {
+    int low = from;
+    for (int high = to; low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (times.compare(middle, micros, nanos) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  /**
+   * Returns, for each row, the first of some places whose time is no earlier than the row's, or
+   * with {@code later} is later. Where there is none, it is their end.
+   */
+  public int[] firstFrom(int[] from, int[] to, Moments wanted, boolean later) {
+    int[] places = new int[from.length];
+    if (times.hasNanos() || wanted.hasNanos() || size == 0) {
+      for (int at = 0; at < places.length; at++) {
+        places[at] =
+            search(from[at], to[at], wanted.micros[at], wanted.nanos(at) + (later ? 1 : 0));
+      }
+      return places;
+    }
+    // All searches take each step together. None waits for its cache miss, and none has a branch.
+    int[] left = new int[places.length];
+    int[] open = new int[places.length + 1];
+    int count = begin(from, to, places, left, open);
+    long[] middles = new long[count];
+    while (count > 0) {
+      fetch(places, left, open, count, middles);
+      count = halve(wanted.micros, later ? 1 : 0, places, left, open, count, middles);
+    }
+    return places;
+  }
+
+  /** Each search has so many places left from its own. This returns how many are open. */
+  private static int begin(int[] from, int[] to, int[] places, int[] left, int[] open) {
+    int count = 0;
+    for (int at = 0; at < places.length; at++) {
+      places[at] = from[at];
+      left[at] = to[at] - from[at];
+      open[count] = at;
+      count += -left[at] >>> 31;
+    }
+    return count;
+  }
+
+  private void fetch(int[] places, int[] left, int[] open, int count, long[] middles) {
+    for (int next = 0; next < count; next++) {
+      middles[next] = (long) places[open[next]] + (left[open[next]] >> 1);
+    }
+    // The shorter this loop, the more of its cache misses the processor waits for at once.
+    long[] micros = times.micros;
+    for (int next = 0; next < count; next++) {
+      middles[next] = micros[(int) middles[next]];
+    }
+  }
+
+  private static int halve(
+      long[] wanted, int later, int[] places, int[] left, int[] open, int count, long[] middles) {
+    int still = 0;
+    for (int next = 0; next < count; next++) {
+      int at = open[next];
+      int half = left[at] >> 1;
+      // Halving both times keeps their difference from overflowing, and the second term mends the
+      // last bit.
+      long time = middles[next] - later;
+      int isEarlier = (int) (((time >> 1) - (wanted[at] >> 1) - (~time & wanted[at] & 1)) >> 63);
+      places[at] += (left[at] - half) & isEarlier;
+      left[at] = half;
+      open[still] = at;
+      still += -half >>> 31;
+    }
+    return still;
+  }
+
+  public long origin(int place) {
+    return origins[order[place]];
+  }
+
+  /** Returns the values of the rows at these places, where a negative one gives nulls. */
+  public Batch values(int[] places) {
+    return values.pick(
+        requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.tenon.engine.index;
+
+import java.io.IOException;
+import java.util.Arrays;
+
+/**
+ * Tells of most keys that some rows do not have them, at two bytes or more for each row. Threads
+ * share it.
+ */
+public final class KeyFilter {
+  private final long[] words;
+
+  /** The cursor gives so many rows. */
+  public KeyFilter(Keyed.Cursor cursor, long rows) throws IOException {
+    words = new long[Integer.highestOneBit(Math.toIntExact(rows / 2 + 1))];
+    for (Keyed batch; (batch = cursor.next()) != null; ) {
+      for (long hash : KeyVectors.hashes(batch.key)) {
+        long mixed = KeyVectors.mix(hash);
+        words[wordOf(mixed)] |= bitsOf(mixed);
+      }
+    }
+  }
+
+  private int wordOf(long mixed) {
+    return (int) (mixed >>> 18) & (words.length - 1);
+  }
+
+  /** A key's three bits lie in one word, so that it costs one look at memory. */
+  private static long bitsOf(long mixed) {
+    return (1L << (mixed >>> 58)) | (1L << (mixed >>> 52)) | (1L << (mixed >>> 46));
+  }
+
+  /** Returns the rows whose key may be there, by the keys' {@link KeyVectors#hashes hashes}. */
+  public int[] passing(long[] hashes) {
+    int[] rows = new int[hashes.length + 1];
+    int count = 0;
+    for (int row = 0; row < hashes.length; row++) {
+      long mixed = KeyVectors.mix(hashes[row]);
+      long lacking = bitsOf(mixed) & ~words[wordOf(mixed)];
+      rows[count] = row;
+      count += 1 - (int) ((lacking | -lacking) >>> 63);
+    }
+    return Arrays.copyOf(rows, count);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.tenon.engine.match;
+
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.plan.Rule;
+import dev.tenon.storage.bytes.BytesTable;
+import java.util.Arrays;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code stream} joiner: equal keys whose times are close, with each key's follower rows in
+ * time order.
+ */
+final class WithinWindow implements Partners {
+  private final RowTable table;
+  private final Groups groups;
+  private final Rule rule;
+  private final Gaps gaps;
+
+  /**
+   * Where the rule picks one: for each member, the end of the longest run of eligible ones that
+   * starts there.
+   */
+  private final int[] eligibleUntil;
+
+  private final @Nullable RangeMinimum firstOrLast;
+
+  /** For each member, the gap to the nearest leader row between it and its neighbours in time. */
+  private final long[] toEarlier;
+
+  private final long[] toLater;
+  private int[] found = new int[16];
+  private int next;
+  private int end;
+
+  WithinWindow(RowTable table, Rule rule, Gaps gaps) {
+    this.table = table;
+    this.groups = table.groups[0];
+    this.rule = rule;
+    this.gaps = gaps;
+    toEarlier = new long[table.rows];
+    Arrays.fill(toEarlier, Long.MAX_VALUE);
+    toLater = toEarlier.clone();
+    eligibleUntil = new int[rule.picksOne() ? table.rows : 0];
+    firstOrLast =
+        rule.picksOne()
+            ? new RangeMinimum(
+                groups.start(groups.keys.size()),
+                at -> rule.picksLast() ? ~groups.member(at) : groups.member(at))
+            : null;
+  }
+
+  @Override
+  public void expect(KeyRow[] leaders, int count) {
+    table.prefetch(leaders, count, 0);
+  }
+
+  @Override
+  public void seek(KeyRow leader) {
+    next = 0;
+    end = 0;
+    int group = table.find(leader, 0);
+    if (group == BytesTable.ABSENT) {
+      return;
+    }
+    int after = groups.firstFrom(group, table.times, leader.micros, leader.nanos);
+    if (after < groups.start(group + 1)) {
+      toEarlier[after] = Math.min(toEarlier[after], time(after) - leader.micros);
+    }
+    if (after > groups.start(group)) {
+      toLater[after - 1] = Math.min(toLater[after - 1], leader.micros - time(after - 1));
+    }
+    int from = groups.firstFrom(group, table.times, leader.micros - rule.before(), leader.nanos);
+    end =
+        groups.firstFrom(group, table.times, leader.micros + rule.after(), leader.nanos + 1) - from;
+    if (firstOrLast != null && end > 0) {
+      eligibleUntil[from] = Math.max(eligibleUntil[from], from + end);
+      int least = firstOrLast.of(from, from + end);
+      found[0] = least < 0 ? ~least : least;
+      end = 1;
+      return;
+    }
+    if (found.length < end) {
+      found = new int[end * 2];
+    }
+    for (int at = 0; at < end; at++) {
+      found[at] = groups.member(from + at);
+    }
+    if (end > 1) {
+      Arrays.sort(found, 0, end);
+    }
+  }
+
+  private long time(int member) {
+    return table.times.micros(groups.member(member));
+  }
+
+  @Override
+  public @Nullable KeyRow next() {
+    return next < end ? table.row(found[next++]) : null;
+  }
+
+  @Override
+  public void finish(LongConsumer index) {
+    for (int at = 0, until = 0; at < eligibleUntil.length; at++) {
+      until = Math.max(until, eligibleUntil[at]);
+      if (at < until) {
+        index.accept(table.index(groups.member(at)));
+      }
+    }
+    for (int group = 0; group < groups.keys.size(); group++) {
+      for (int at = groups.start(group) + 1; at < groups.start(group + 1); at++) {
+        carry(toEarlier, at - 1, at);
+      }
+      for (int at = groups.start(group + 1) - 2; at >= groups.start(group); at--) {
+        carry(toLater, at + 1, at);
+      }
+    }
+    for (int at = 0; at < table.rows; at++) {
+      gaps.add(Math.min(toEarlier[at], toLater[at]));
+    }
+  }
+
+  private void carry(long[] nearest, int from, int to) {
+    if (nearest[from] != Long.MAX_VALUE) {
+      nearest[to] = Math.min(nearest[to], nearest[from] + Math.abs(time(to) - time(from)));
+    }
+  }
+}

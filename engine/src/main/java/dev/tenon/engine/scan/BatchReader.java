@@ -1,0 +1,209 @@
+package dev.tenon.engine.scan;
+
+import dev.tenon.engine.index.Moments;
+import dev.tenon.storage.bytes.KeyParts;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.rows.BatchRows;
+import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Shape;
+import dev.tenon.formats.rows.Survey;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads an input as batches, checking every row. {@link KeyReader} says what a row's key and time
+ * are. Where {@link PlainColumns} can show that they are what the file holds, its rows are not
+ * looked at one by one.
+ */
+public final class BatchReader {
+
+  private final Shape shape;
+  private final int batchRows;
+  private final KeyReader reader;
+  private final PlainColumns plain;
+  private final ScanTally tally;
+  private final boolean apart;
+ private final int keyColumns;
+  private long given;
+
+  /** A survey, if there is one, is told of every row. */
+  public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows) {
+    this(input, shape, survey, batchRows, false);
+  }
+
+  /** With {@code inTurn}, several keys are those that a row tries in turn, and they stay one column. */
+  public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows, boolean inTurn) {
+
+    this.shape = shape;
+    this.batchRows = batchRows;
+    reader = new KeyReader(input);
+    plain = new PlainColumns(input.options(), reader);
+    tally = new ScanTally(input, reader, survey);
+    List<List<String>> keys = input.options().keys();
+    apart = keys.size() == 1 || !inTurn;
+    keyColumns = apart ? keys.stream().mapToInt(List::size).sum() : 1;
+  }
+
+  /**
+   * Where the rows come from: their file's number, and what is to be taken off their own numbers.
+   */
+  public record Piece(int number, long rowsBefore) {}
+
+  /** With {@code carry}, rows of a row format bring their bytes along. */
+  public void read(Rows rows, Piece piece, boolean carry, IOConsumer<ReadBatch> taker)
+      throws IOException {
+    reader.check(rows, shape);
+    BatchRows batches = rows.batches();
+    if (batches == null) {
+      readRows(rows, piece, carry, taker);
+    } else {
+      for (int[] chosen; (chosen = batches.nextBatch()) != null; ) {
+        for (int from = 0; from < chosen.length; from += batchRows) {
+          int[] some =
+              chosen.length <= batchRows
+                  ? chosen
+                  : Arrays.copyOfRange(chosen, from, Math.min(chosen.length, from + batchRows));
+          give(readColumns(rows, batches, some, piece), taker);
+        }
+      }
+    }
+    tally.endFile(rows);
+  }
+
+  private void give(ReadBatch batch, IOConsumer<ReadBatch> taker) throws IOException {
+    given += batch.size;
+    taker.accept(batch);
+  }
+
+  private void readRows(Rows rows, Piece piece, boolean carry, IOConsumer<ReadBatch> taker)
+      throws IOException {
+    for (boolean more = true; more; ) {
+      Builder batch = new Builder(batchRows);
+      TextsBuilder bytes = new TextsBuilder();
+      for (int read = 0;
+          read < batchRows && bytes.bytes() < Batch.BYTES && (more = rows.next());
+          read++) {
+        if (batch.add(rows, piece) && carry) {
+          bytes.add(rows.row());
+        }
+      }
+      give(
+          batch.finish(carry ? Batch.of(bytes.finish()) : new Batch(List.of(), batch.size)), taker);
+    }
+  }
+
+  private ReadBatch readColumns(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
+    Batch all = batches.batch();
+    ReadBatch found =
+        !apart || tally.surveys() || reader.hasOwnMark(rows) || batches.hasFlaws() ? null : readPlain(rows, batches, chosen, piece);
+    if (found != null) {
+      return found;
+    }
+    Builder batch = new Builder(chosen.length);
+    int[] usable = new int[chosen.length];
+    for (int row : chosen) {
+      batches.seek(row);
+      usable[batch.size] = row;
+      batch.add(rows, piece);
+    }
+    return batch.finish(all.pick(Arrays.copyOf(usable, batch.size)));
+  }
+
+  private @Nullable ReadBatch readPlain(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
+    long[] stamps = new long[chosen.length];
+    Moments times = plain.times(rows, batches, chosen, stamps);
+    Batch keys = times == null ? null : plain.keys(rows, batches, chosen);
+    if (times == null || keys == null) {
+      return null;
+    }
+    batches.seek(chosen[chosen.length - 1]);
+    long first =
+        KeyRow.place(piece.number, rows.number() - piece.rowsBefore) - chosen[chosen.length - 1];
+    long[] origins = new long[chosen.length];
+    for (int at = 0; at < chosen.length; at++) {
+      origins[at] = first + chosen[at];
+    }
+    Batch all = batches.batch();
+    ReadBatch some =
+        new ReadBatch(
+                keys,
+                times,
+                stamps,
+                origins,
+                origins,
+                chosen.length == all.size ? all : all.pick(chosen))
+            .keep(tally.takeAll(times.micros));
+    return new ReadBatch(
+        some.keys, some.times, some.stamps, some.origins, indices(some.size), some.rows);
+  }
+
+  private long[] indices(int count) {
+    long[] indices = new long[count];
+    for (int at = 0; at < count; at++) {
+      indices[at] = given + at;
+    }
+    return indices;
+  }
+
+  public ScanSummary summary() {
+    return tally.summary();
+  }
+
+  /** Gathers a batch row by row. */
+  private final class Builder {
+    private final List<TextsBuilder> keys =
+        Stream.generate(TextsBuilder::new).limit(keyColumns).toList();
+    private final long[] micros;
+    private final long[] stamps;
+    private final long[] origins;
+    private long @Nullable [] nanos;
+    private final Slice part = new Slice();
+    int size;
+
+    Builder(int rows) {
+      micros = new long[rows];
+      stamps = new long[rows];
+      origins = new long[rows];
+    }
+
+    /** Takes the current row, unless it is invalid or out of reach. */
+    boolean add(Rows rows, Piece piece) {
+      if (!tally.accept(rows) || !tally.take(rows)) {
+        return false;
+      }
+      KeyRow row = reader.row;
+      for (int column = 0, at = 0; column < keyColumns; column++) {
+        boolean whole = keyColumns == 1 || row.key.length == 0;
+        at = whole ? 0 : KeyParts.read(row.key, at, part);
+        keys.get(column).addKey(whole ? row.key : part);
+      }
+      if (row.nanos != 0) {
+        nanos = nanos == null ? new long[micros.length] : nanos;
+        nanos[size] = row.nanos;
+      }
+      micros[size] = row.micros;
+      stamps[size] = row.stamp;
+      origins[size++] = KeyRow.place(piece.number, rows.number() - piece.rowsBefore);
+      return true;
+    }
+
+    ReadBatch finish(Batch rows) {
+      return new ReadBatch(
+          new Batch(keys.stream().map(TextsBuilder::finish).toList(), size),
+          new Moments(
+              Arrays.copyOf(micros, size), nanos == null ? null : Arrays.copyOf(nanos, size)),
+          Arrays.copyOf(stamps, size),
+          Arrays.copyOf(origins, size),
+          indices(size),
+          rows);
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.tenon.engine.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.Segment;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.MappedFile;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fetches the bytes of one side's rows in a partition: from the input files, or from the copies
+ * that scans made.
+ */
+public final class RowStore implements RowSource, Closeable {
+  private final Storage storage;
+  private final Path folder;
+  private final NavigableMap<Integer, Piece> pieces;
+  private final int firstLocation;
+  private final @Nullable MappedFile[] mapped;
+  private final @Nullable ShuffledRows shuffled;
+  private final boolean[] isShuffled;
+  private final CRC32C crc = new CRC32C();
+  private long mappedBytes;
+
+  /**
+   * A file, or a range of one, that rows name by its number.
+   *
+   * @param rowsBefore what is added to the numbers of its rows
+   * @param copies of the scan that begins with it, if one does
+   */
+  public record Piece(InputFile file, long rowsBefore, @Nullable Copies copies) {}
+
+  /** A file of copied rows under the store's folder, and the partition's part of it. */
+  public record Copies(String file, int part) {
+    /** In place of a part, for a file that has its rows as they came. */
+    public static final int UNSORTED = -1;
+  }
+
+  /**
+   * What a store may use for shuffled rows.
+   *
+   * @param inOrder whether rows are mostly asked for in their order, so that a few chunks at a time
+   *     will do
+   */
+  public record Access(boolean inOrder, long memory, Scratch.Staging staging) {}
+
+  public RowStore(
+      Storage storage, Path folder, NavigableMap<Integer, Piece> pieces, Access access) {
+    this.storage = storage;
+    this.folder = folder;
+    this.pieces = pieces;
+    firstLocation = pieces.isEmpty() ? 0 : original(pieces.firstKey());
+    mapped = new MappedFile[pieces.isEmpty() ? 0 : copies(pieces.lastKey()) + 1 - firstLocation];
+    isShuffled = new boolean[mapped.length];
+    SortedMap<Integer, Segment.Ref> slices = new TreeMap<>();
+    pieces.forEach(
+        (number, piece) -> {
+          Copies copies = piece.copies();
+          if (copies != null && copies.part() != Copies.UNSORTED) {
+            isShuffled[copies(number) - firstLocation] = true;
+            slices.put(copies(number), new Segment.Ref(copies.file(), copies.part()));
+          }
+        });
+    shuffled = slices.isEmpty() ? null : new ShuffledRows(storage, folder, slices, access);
+  }
+
+  /** A row's location names the piece itself by an even number, and its copies by an odd one. */
+  static int original(int piece) {
+    return piece * 2;
+  }
+
+  public static int copies(int piece) {
+    return piece * 2 + 1;
+  }
+
+  /**
+   * Appends a row, if it still has the bytes that were checked. A file's time need not show a
+   * change.
+   */
+  @Override
+  public void copy(KeyRow row, Bytes out) throws IOException {
+    int location = KeyRow.file(row.location);
+    if (shuffled != null && isShuffled[location - firstLocation]) {
+      shuffled.copy(location, KeyRow.within(row.location), row.length, out);
+    } else {
+      fileAt(location).copy(KeyRow.within(row.location), row.length, out);
+      mappedBytes += row.length;
+    }
+    if (row.checksum != 0
+        && row.checksum != KeyRow.checksum(out.array, out.length - row.length, row.length, crc)) {
+      throw describe(location).changed();
+    }
+  }
+
+  /** The loop is kept short, so that the processor waits for many rows at once. */
+  @Override
+  public int prefetch(@Nullable KeyRow[] rows, int count) throws IOException {
+    int sum = 0;
+    for (int at = 0; at < count; at++) {
+      KeyRow row = rows[at];
+      if (row != null) {
+        int location = KeyRow.file(row.location);
+        sum +=
+            shuffled != null && isShuffled[location - firstLocation]
+                ? shuffled.prefetch(location, KeyRow.within(row.location), row.length)
+                : fileAt(location).prefetch(KeyRow.within(row.location), row.length);
+      }
+    }
+    return sum;
+  }
+
+  private MappedFile fileAt(int location) throws IOException {
+    MappedFile file = mapped[location - firstLocation];
+    if (file == null) {
+      file = MappedFile.of(storage, describe(location), folder.toString());
+      mapped[location - firstLocation] = file;
+    }
+    return file;
+  }
+
+  private InputFile describe(int location) throws IOException {
+    Piece piece = requireNonNull(pieces.get(location / 2));
+    return location == original(location / 2)
+        ? piece.file()
+        : storage.describe(folder.resolve(requireNonNull(piece.copies()).file()));
+  }
+
+  /** Refuses if a file has changed since rows were copied from it. */
+  public void checkUnchanged() throws IOException {
+    for (InputFile file :
+        Stream.of(mapped).filter(Objects::nonNull).map(MappedFile::file).distinct().toList()) {
+      storage.checkUnchanged(file);
+    }
+  }
+
+  /** A row's file and number, for a message. */
+  public String where(long origin) {
+    Piece piece = requireNonNull(pieces.get(KeyRow.file(origin)));
+    return piece.file().path() + ", row " + (piece.rowsBefore() + KeyRow.within(origin));
+  }
+
+  @Override
+  public void close() throws IOException {
+    storage.traffic().read.add(mappedBytes);
+    if (shuffled != null) {
+      shuffled.close();
+    }
+  }
+}

@@ -1,0 +1,245 @@
+package dev.tenon.engine.scan;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.engine.keys.CityHash32;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.KeyWriter;
+import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.input.FileRange;
+import dev.tenon.formats.input.RangeReader;
+import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Shape;
+import dev.tenon.formats.rows.Survey;
+import dev.tenon.formats.rows.Times;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads ranges of input once, checking every row, and stages their key file. A row that is
+ * shuffled, or cannot later be picked from where it lies, is copied in standard form.
+ *
+ * @param leavesGaps whether a row that takes no part still spends an index
+ * @param surveys gives an empty survey, or null where none is needed
+ */
+public record Scanner(
+    Storage storage,
+    Input input,
+    boolean leavesGaps,
+    Shape shape,
+    Supplier<@Nullable Survey> surveys,
+    Rest rest,
+    long memory)
+    implements Scan {
+  /** What becomes of a row, beside its key. */
+  public enum Rest {
+    /** It can be fetched by its key. */
+    KEPT,
+
+    /** It is checked, and will be read again. */
+    CHECKED,
+    /** It is not even read. */
+    UNREAD
+  }
+
+  /** Smaller files are copied, since a process can map only so many. */
+  private static final long LEAST_MAPPED_BYTES = 1 << 20;
+
+  private static final int KEY_BUFFERS = 8 << 20;
+
+  /**
+   * Whole files that follow one another on a side, or one range of a file.
+   *
+   * @param first the number by which rows name the first of them; the others follow it
+   * @param start of the range, or null to guess it
+   * @param lateBefore rows older than this are counted as late
+   */
+  public record Work(
+      int first,
+      List<FileRange> ranges,
+      RangeReader.@Nullable Start start,
+      Spread spread,
+      long lateBefore) {
+    /** One whole file. */
+    public static Work of(int number, InputFile file, Spread spread, long lateBefore) {
+      return new Work(number, List.of(FileRange.whole(file)), null, spread, lateBefore);
+    }
+  }
+
+  /** The rows files are in the order that {@link Spread} numbers them. */
+  public record Result(RangeReader.Trace trace, ScanSummary summary, Path keys, List<Path> rows) {
+    /** The rows go first, since the keys point into them. */
+    public void publish(Scratch scratch, String name, Spread spread) throws IOException {
+      Map<Path, String> names = new LinkedHashMap<>();
+      rows.forEach(file -> names.put(file, spread.rowsName(name, names.size())));
+      names.put(keys, Spread.keysName(name));
+      scratch.publish(names);
+    }
+  }
+
+  /** One go at some work. A wrong guess at a range's start is followed by another. */
+  public interface Pass extends Closeable {
+    /** The number is that of the range in the work. */
+    void read(Rows rows, int at) throws IOException;
+
+    Result finish(RangeReader.Trace trace) throws IOException;
+  }
+
+  @Override
+  public Result scan(Work work, Scratch.Staging staging, Progress progress) throws IOException {
+    Reading reading =
+        new KeyReader(input)
+            .reading(shape)
+            .with(rest == Rest.UNREAD ? Reading.Use.VALUES : Reading.Use.BYTES);
+    return inPasses(storage, work, reading, () -> new RowPass(work, staging, progress));
+  }
+
+  /** Reads the ranges of some work, and begins a new pass wherever one is read again. */
+  public static Result inPasses(
+      Storage storage, Work work, Reading reading, IOSupplier<Pass> passes) throws IOException {
+    RangeReader.Trace trace = RangeReader.Trace.UNREAD;
+    Pass[] pass = {passes.get()};
+    try {
+      for (int at = 0; at < work.ranges().size(); at++) {
+        FileRange range = work.ranges().get(at);
+        int number = at;
+        if (range.file().size() > KeyRow.MAX_WITHIN) {
+          throw badInput(
+              "%s has 1 TiB or more, which is the limit for one file; split it.",
+              range.file().path());
+        }
+        boolean[] begun = {false};
+        trace =
+            new RangeReader(storage, range, reading)
+                .read(
+                    work.start(),
+                    rows -> {
+                      if (begun[0]) {
+                        pass[0].close();
+                        pass[0] = passes.get();
+                      }
+                      begun[0] = true;
+                      pass[0].read(rows, number);
+                    });
+        storage.checkUnchanged(range.file());
+      }
+      return pass[0].finish(trace);
+    } finally {
+      pass[0].close();
+    }
+  }
+
+  private final class RowPass implements Pass {
+    private final Path keyFile;
+    private final CopiesWriter copies;
+
+    private final Work work;
+    private final Progress progress;
+    private final KeyReader reader = new KeyReader(input);
+    private final KeyWriter keys;
+    private final ScanTally tally = new ScanTally(input, reader, surveys.get());
+    private final CRC32C crc = new CRC32C();
+    private final int parts;
+    private final long bytes;
+    private long bytesDone;
+
+    RowPass(Work work, Scratch.Staging staging, Progress progress) throws IOException {
+      this.work = work;
+      this.progress = progress;
+      parts = work.spread().parts();
+      bytes = Math.max(1, work.ranges().stream().mapToLong(FileRange::bytes).sum());
+      keyFile = staging.newFile();
+      keys =
+          new KeyWriter(
+              storage.create(keyFile),
+              parts,
+              work.spread().shuffled()
+                  ? Math.max(KEY_BUFFERS, Math.min(bytes, memory) / 4)
+                  : KEY_BUFFERS);
+      copies = new CopiesWriter(staging, work.spread(), bytes, memory);
+    }
+
+    @Override
+    public void read(Rows rows, int at) throws IOException {
+      FileRange range = work.ranges().get(at);
+      reader.check(rows, shape);
+      boolean inPlace = !work.spread().shuffled() && range.file().size() >= LEAST_MAPPED_BYTES;
+      while (readSome(rows, work.first() + at, inPlace)) {
+        progress.at(
+            (double) (bytesDone + Math.max(0, rows.offset() - range.from())) / bytes, tally.count);
+      }
+      tally.endFile(rows);
+      bytesDone += range.bytes();
+      progress.at((double) bytesDone / bytes, tally.count);
+    }
+
+    private boolean readSome(Rows rows, int number, boolean inPlace) throws IOException {
+      for (int row = 0; row < Progress.EVERY; row++) {
+        if (!rows.next()) {
+          return false;
+        }
+        if (tally.accept(rows)) {
+          add(rows, number, inPlace);
+        } else if (leavesGaps && parts == 1) {
+          // It has no key to go by, so only a sole partition can give it an index.
+          keys.skip(0);
+        }
+      }
+      return true;
+    }
+
+    private void add(Rows rows, int number, boolean inPlace) throws IOException {
+      KeyRow row = reader.row;
+      if (row.micros != Times.NONE
+          && row.micros < work.lateBefore()
+          && input.options().time().uses(row.micros)) {
+        tally.late++;
+        if (leavesGaps) {
+          keys.skip(0);
+        }
+        return;
+      }
+      if (!tally.take(rows)) {
+        return;
+      }
+      Slice content = rest == Rest.KEPT ? rows.row() : row.key;
+      int part = CityHash32.partition(row.key, parts);
+      row.index = keys.span(part);
+      row.origin = KeyRow.place(number, rows.number());
+      row.length = content.length;
+      row.checksum = KeyRow.checksum(content.array, content.offset, content.length, crc);
+      row.location =
+          rest != Rest.KEPT
+              ? 0
+              : inPlace && rows.offset() >= 0
+                  ? KeyRow.place(RowStore.original(number), rows.offset())
+                  : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
+      keys.add(part, row);
+    }
+
+    @Override
+    public Result finish(RangeReader.Trace trace) {
+      return new Result(trace, tally.summary(), keyFile, copies.files);
+    }
+
+    @Override
+    public void close() throws IOException {
+      IOUtils.close(keys, copies);
+    }
+  }
+}

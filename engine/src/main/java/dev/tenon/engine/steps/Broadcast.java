@@ -1,0 +1,63 @@
+package dev.tenon.engine.steps;
+
+import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.formats.batch.Batch;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.function.LongFunction;
+
+/**
+ * A step whose rows are all in memory, so that the leader can stream past them. Threads share it.
+ */
+public final class Broadcast {
+  private final BuildPlan plan;
+  private final Step step;
+  private final Index index;
+  private final Finder finder;
+
+  /** The function names a row of the step by its origin. */
+  public Broadcast(BuildLayout layout, int number, Keys rows, LongFunction<String> where)
+      throws IOException {
+    plan = layout.plan;
+    step = plan.steps().get(number);
+    Finder.Table table =
+        new Tables(rows.batches(), rows.rows(), Tables.of(layout, number), 0).next(true);
+    index = table.index();
+    Tables.refuseRepeats(plan, number, index, where);
+    finder = Finder.ofFeature(layout, number, table);
+  }
+
+  /**
+   * Returns about how much memory it would take, or the greatest long if that is beyond its arrays.
+   */
+  public static long cost(BuildLayout layout, int number, Keys rows) {
+    Tables.Loading loading = Tables.of(layout, number);
+    return Tables.fit(rows, loading, Long.MAX_VALUE) ? Tables.cost(rows, loading) : Long.MAX_VALUE;
+  }
+
+  Probing probing() {
+    return new Probing();
+  }
+
+  /** One thread's way through the leader. */
+  final class Probing implements LeaderKeys.Source {
+    final StepCounter counter = new StepCounter(plan, step, index);
+
+    @Override
+    public Batch of(Keyed probes) throws IOException {
+      int[] keys = index.find(probes.key);
+      Finder.Answer answer = finder.find(probes, keys, null);
+      counter.add(probes, keys, answer, true);
+      return answer.values;
+    }
+  }
+
+  /**
+   * Returns what became of the step's own rows, if kept leader rows have the keys with these ids.
+   */
+  public StepCounts ownRows(BitSet wanted) {
+    return StepCounts.ofRows(index, finder, wanted);
+  }
+}

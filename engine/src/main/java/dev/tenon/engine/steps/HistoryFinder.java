@@ -1,0 +1,221 @@
+package dev.tenon.engine.steps;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Texts;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.input.Table;
+import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.Span;
+import dev.tenon.formats.rows.Types;
+import java.io.ByteArrayInputStream;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Measures the rows in each window before a leader row, in a time that does not grow with their
+ * number.
+ */
+final class HistoryFinder implements Finder {
+  /** What a measure costs for each row where it works on objects, and where on an array. */
+  private static final int OBJECT_BYTES = 100;
+
+  private static final int ARRAY_BYTES = 12;
+
+  private final Step step;
+  private final Table table;
+  private final Index index;
+  private final List<Column> columns;
+  private final List<Statistic<?>> statistics = new ArrayList<>();
+  private long nans;
+
+  HistoryFinder(BuildLayout layout, int number, Table table) {
+    this.table = table;
+    index = table.index();
+    step = layout.plan.steps().get(number);
+    columns = layout.added(number);
+    List<Column> types = layout.taken(number + 1).columns();
+    Batch stored = index.values(Vector.range(0, types.isEmpty() ? 0 : index.size));
+    List<Vector> sources = new ArrayList<>();
+    for (Column type : types) {
+      sources.add(counting(type, stored.column(sources.size()), layout.reading(number + 1)));
+    }
+    for (Step.Measure measure : step.measures()) {
+      int source = layout.sourceOf(number, measure);
+      Column result = columns.get(statistics.size());
+      statistics.add(
+          source < 0
+              ? new Count(result, null)
+              : switch (measure.statistic()) {
+                case COUNT -> new Count(result, sources.get(source));
+                case SUM, MEAN ->
+                    new Sum(
+                        result,
+                        types.get(source),
+                        sources.get(source),
+                        measure.statistic() == Step.Statistic.MEAN);
+                case MIN, MAX, LAST ->
+                    new Extreme(
+                        result,
+                        measure.statistic(),
+                        sources.get(source),
+                        index.times,
+                        layout.measuresTime(number, measure));
+              });
+    }
+  }
+
+  /** Returns what a step's measures cost for each of its rows. */
+  static int rowBytes(BuildLayout layout, int number) {
+    List<Column> types = layout.taken(number + 1).columns();
+    return layout.plan.steps().get(number).measures().stream()
+        .filter(measure -> measure.source() != null)
+        .mapToInt(
+            measure -> {
+              boolean integers = types.get(layout.sourceOf(number, measure)).type().isSigned();
+              return switch (measure.statistic()) {
+                case COUNT, LAST -> ARRAY_BYTES;
+                case SUM, MEAN -> integers ? ARRAY_BYTES : OBJECT_BYTES;
+                case MIN, MAX -> OBJECT_BYTES;
+              };
+            })
+        .sum();
+  }
+
+  /** Makes nulls of the NaNs, and of the values that an option spells as null. */
+  private Vector counting(Column type, Vector values, Reading reading) {
+    if (!type.type().isFloating() && reading.spec().nulls().isEmpty()) {
+      return values;
+    }
+    int[] rows = new int[values.size];
+    for (int place = 0; place < rows.length; place++) {
+      Object value = RowPacker.value(type, values, place);
+      boolean none = reading.isNull(value);
+      boolean nan =
+          !none
+              && ((value instanceof Double real && real.isNaN())
+                  || (value instanceof Float small && small.isNaN()));
+      nans += nan ? 1 : 0;
+      rows[place] = none || nan ? Vector.NULL : place;
+    }
+    return values.pick(rows);
+  }
+
+  @Override
+  public long nans() {
+    return nans;
+  }
+
+  @Override
+  public Answer find(Keyed probes, int[] keys, @Nullable Answer earlier) throws IOException {
+    TimeWindow window = step.window();
+    Moments until = probes.times.with(window.ends(probes.times.micros));
+    int[] starts = index.starts(keys, 0);
+    int[] ends = index.firstFrom(starts, index.starts(keys, 1), until, false);
+    Map<Span, int[]> firsts = new HashMap<>();
+    long[] rows = earlier == null ? new long[probes.size] : earlier.rows.clone();
+    int[] newest = new int[probes.size];
+    Arrays.fill(newest, Vector.NULL);
+    for (Span span : window.before()) {
+      int[] first =
+          index.firstFrom(
+              starts, ends, until.with(span.before(until.micros, window.zone())), false);
+      firsts.put(span, first);
+      noteNewest(first, ends, rows, newest);
+    }
+    List<int[]> froms =
+        step.measures().stream()
+            .map(measure -> requireNonNull(firsts.get(measure.window())))
+            .toList();
+    Moments times = index.times.pick(newest);
+    for (int row = 0; earlier != null && row < probes.size; row++) {
+      if (earlier.rows[row] > 0
+          && (newest[row] < 0 || times.micros[row] < earlier.times.micros[row])) {
+        times.micros[row] = earlier.times.micros[row];
+      }
+    }
+    try {
+      return new Answer(
+          rows,
+          times,
+          earlier == null && table.last() ? atOnce(froms, ends) : carried(froms, ends, earlier));
+    } catch (Statistic.TooLarge e) {
+      throw badInput(
+          "For %s, '%s' is too large for %s; give what it sums a wider type, such as decimal(38,0)"
+              + " or double.",
+          keys[e.row] == Index.ABSENT
+              ? "one key"
+              : String.format("the key '%.200s'", index.key(keys[e.row])),
+          e.column.name(),
+          Types.name(e.column));
+    }
+  }
+
+  private static void noteNewest(int[] firsts, int[] ends, long[] rows, int[] newest) {
+    for (int row = 0; row < firsts.length; row++) {
+      int isEmpty = (ends[row] - 1 - firsts[row]) >> 31;
+      rows[row] |= 1 + isEmpty;
+      newest[row] &= (ends[row] - 1) | isEmpty;
+    }
+  }
+
+  private Batch atOnce(List<int[]> froms, int[] ends) {
+    List<Vector> results = new ArrayList<>();
+    for (Statistic<?> statistic : statistics) {
+      results.add(statistic.over(froms.get(results.size()), ends));
+    }
+    return new Batch(results, ends.length);
+  }
+
+  /** Between two tables, a row's answer is one value with the states of all its statistics. */
+  private Batch carried(List<int[]> froms, int[] ends, @Nullable Answer earlier)
+      throws IOException {
+    TextsBuilder states = new TextsBuilder();
+    RowPacker results = new RowPacker(columns);
+    Bytes state = new Bytes();
+    for (int row = 0; row < ends.length; row++) {
+      Vector known = earlier == null || earlier.rows[row] == 0 ? null : earlier.values.column(0);
+      DataInput in =
+          known == null ? null : input(((Texts) known.store).view(known.entry(row), new Slice()));
+      DataOutput out = new DataOutputStream(state.clear().asStream());
+      for (int at = 0; at < statistics.size(); at++) {
+        statistics.get(at).carry(in, froms.get(at)[row], ends[row], out);
+      }
+      if (table.last()) {
+        DataInput whole = input(state);
+        List<@Nullable Object> values = new ArrayList<>();
+        for (Statistic<?> statistic : statistics) {
+          values.add(statistic.finish(whole, row));
+        }
+        results.add(values);
+      } else {
+        states.add(state);
+      }
+    }
+    return table.last() ? results.finish() : Batch.of(states.finish());
+  }
+
+  private static DataInput input(Slice bytes) {
+    return new DataInputStream(new ByteArrayInputStream(bytes.array, bytes.offset, bytes.length));
+  }
+}

@@ -1,0 +1,174 @@
+package dev.tenon.engine.steps;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.storage.bytes.KeyParts;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.plan.Rule;
+import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.time.LocalDays;
+import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.storage.bytes.Slice;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks in one partition for leader rows that would get other rows under one of the {@link Rivals}.
+ *
+ * @param window null where times play no part
+ * @param parts how many values a key has
+ */
+public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes takes, int parts) {
+
+  /**
+   * What a leader row takes from its window.
+   *
+   * @param all whether each row counts
+   * @param newest whether it matters which row is the newest, and likewise for {@code oldest}
+   * @param credited whether a row counts only for the latest leader row of its key
+   */
+  public record Takes(boolean all, boolean newest, boolean oldest, boolean credited) {
+    static Takes of(Step step) {
+      return new Takes(
+          step.kind() != Step.Kind.LATEST,
+          step.kind() == Step.Kind.LATEST
+              || step.measures().stream().anyMatch(one -> one.statistic() == Step.Statistic.LAST),
+          step.isLabel() && !step.addsNone(),
+          step.isLabel() && step.credit() != Step.Credit.ALL);
+    }
+
+    public static Takes of(Rule rule) {
+      return new Takes(
+          true,
+          rule.picksLast(),
+          rule.picksOne() && !rule.picksLast(),
+          rule.joiner() == Rule.Joiner.ATTRIBUTION);
+    }
+  }
+
+  /** The leader's rows are those that the output can have. */
+  public List<Doubt> run(
+      Supplier<Keyed.Cursor> leaders, Keyed.Cursor input, long memory, Runnable keepAlive)
+      throws IOException {
+    List<Doubt> found = new ArrayList<>();
+    Tables tables = new Tables(input, 0, Tables.BARE, memory / 2);
+    for (boolean last = false; !last; ) {
+      Finder.Table table = tables.next(false);
+      last = table.last();
+      Pass pass = in(table.index());
+      Keyed.Cursor cursor = leaders.get();
+      for (Keyed probes; (probes = cursor.next()) != null; keepAlive.run()) {
+        int[] keys = table.index().find(probes.key);
+        for (int row = 0; row < keys.length; row++) {
+          pass.look(probes, row, keys[row]);
+        }
+      }
+      found.addAll(pass.doubts());
+    }
+    return Doubt.firsts(found);
+  }
+
+  Pass in(Index table) {
+    return new Pass(this, table);
+  }
+
+  /** One leader row. */
+  private record Leader(Keyed probes, int row, long micros, int nanos) {}
+
+  /** The search in one table. */
+  static final class Pass {
+    private final RivalSearch search;
+    private final Index table;
+    private final Map<String, Doubt> found = new HashMap<>();
+    private final LocalDays dates;
+    private final List<LocalDays> zones;
+    private final @Nullable ShiftSearch shifts;
+
+    private Pass(RivalSearch search, Index table) {
+      this.search = search;
+      this.table = table;
+      dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
+      zones = search.rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
+      shifts =
+          search.window == null
+              ? null
+              : new ShiftSearch(search.rivals, search.window, search.takes, table);
+    }
+
+    List<Doubt> doubts() {
+      return List.copyOf(found.values());
+    }
+
+    void look(Keyed probes, int row, int key) {
+      if (key == Index.ABSENT) {
+        return;
+      }
+      Leader leader = new Leader(probes, row, probes.times.micros[row], probes.times.nanos(row));
+      TimeWindow window = search.window;
+      int first =
+          window == null ? table.start(key) : window.firstIn(table, key, leader.micros, leader.nanos);
+      int end = window == null ? first + 1 : window.endIn(table, key, leader.micros, leader.nanos);
+      if (first < end && !search.rivals.standIns().isEmpty()) {
+        for (Slice part : KeyParts.split(table.key(key), search.parts)) {
+          if (search.rivals.standIns().contains(part.toString())) {
+            note(Doubt.Kind.STAND_IN, leader, first, part.toString());
+          }
+        }
+      }
+      if (window != null && search.rivals.datesIn() != null) {
+        lookAtOwnDay(leader, key, window);
+      }
+      int shifted = shifts == null ? -1 : shifts.rowInDoubt(leader.micros, leader.nanos, key);
+      if (shifted >= 0) {
+        note(Doubt.Kind.CLOCK_CHANGE, leader, shifted, "");
+      }
+      for (int at = 0; window != null && at < zones.size(); at++) {
+        lookInZone(zones.get(at), leader, key, window, first, end);
+      }
+    }
+
+    private void lookAtOwnDay(Leader leader, int key, TimeWindow window) {
+      TimeSpan day = dates.bounds(dates.dayOf(leader.micros));
+      int place = table.firstFrom(key, day.from(), 0);
+      if (place < table.start(key + 1)
+          && table.times.micros[place] == day.from()
+          && (leader.micros != day.from() || search.rivals.leaderHasTimes())
+          && window.holds(leader.micros, leader.nanos, day.from(), 0)
+              != window.holds(leader.micros, leader.nanos, day.to(), KeyRow.MAX_NANOS)) {
+        note(Doubt.Kind.DATES, leader, place, "");
+      }
+    }
+
+    private void lookInZone(
+        LocalDays zoned, Leader leader, int key, TimeWindow window, int first, int end) {
+      long moved = search.rivals.moved(leader.micros, zoned);
+      int otherFirst = window.firstIn(table, key, moved, leader.nanos);
+      int otherEnd = window.endIn(table, key, moved, leader.nanos);
+      if (first >= end && otherFirst >= otherEnd) {
+        return;
+      }
+      if (end != otherEnd) {
+        note(Doubt.Kind.ZONE, leader, Math.max(end, otherEnd) - 1, "");
+      } else if (!search.takes.all
+          ? (first < end) != (otherFirst < otherEnd)
+          : first != otherFirst) {
+        note(Doubt.Kind.ZONE, leader, Math.min(first, otherFirst), "");
+      }
+    }
+
+    private void note(Doubt.Kind kind, Leader leader, int place, String standIn) {
+      found.merge(
+          kind + standIn,
+          Doubt.of(kind, leader.probes, leader.row, table, place, standIn),
+          (one, other) -> one.leader() <= other.leader() ? one : other);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.tenon.engine.steps;
+
+import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.Rule;
+import dev.tenon.engine.scan.Projector;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.rows.Projection;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Loads rows into one index after another, each as large as memory allows. */
+final class Tables {
+  /** Arrays are indexed by int. */
+  private static final long MAX_BYTES = 1L << 30;
+
+  private final Keyed.Cursor cursor;
+  private final Loading loading;
+  private final long memory;
+  private final long rows;
+  private @Nullable Keyed ahead;
+
+  /** How the rows of an input become those of a table. */
+  interface Loading {
+    /** Returns the values that the table is to have for those of some rows. */
+    Batch values(Batch stored) throws IOException;
+
+    /** Returns those of no rows. */
+    Batch none();
+
+    /** Returns what each row costs, beside its own bytes. */
+    int rowBytes();
+  }
+
+  /** For a table of keys and times alone. */
+  static final Loading BARE =
+      new Loading() {
+        @Override
+        public Batch values(Batch stored) {
+          return stored.only(0, 0);
+        }
+
+        @Override
+        public Batch none() {
+          return new Batch(List.of(), 0);
+        }
+
+        @Override
+        public int rowBytes() {
+          return Index.ROW_BYTES;
+        }
+      };
+
+  static Loading of(BuildLayout layout, int step) {
+    Projection taken = layout.taken(step + 1);
+    Projector typing = layout.isColumnar(step + 1) ? null : new Projector(taken);
+    return new Loading() {
+      @Override
+      public Batch values(Batch stored) throws IOException {
+        return typing == null ? stored : typing.apply(stored);
+      }
+
+      @Override
+      public Batch none() {
+        return new RowPacker(taken.columns()).finish();
+      }
+
+      @Override
+      public int rowBytes() {
+        return Index.ROW_BYTES
+            + (layout.plan.steps().get(step).isLabel()
+                ? 2 * Index.ROW_BYTES
+                : HistoryFinder.rowBytes(layout, step));
+      }
+    };
+  }
+
+  /** The cursor gives at most so many rows. */
+  Tables(Keyed.Cursor cursor, long rows, Loading loading, long memory) throws IOException {
+    this.cursor = cursor;
+    this.rows = rows;
+    this.loading = loading;
+    this.memory = Math.min(memory, MAX_BYTES);
+    ahead = cursor.next();
+  }
+
+  /** Returns about how much memory these rows take in a table. */
+  static long cost(Keys rows, Loading loading) {
+    return rows.bytes() + rows.rows() * loading.rowBytes();
+  }
+
+  /**
+   * Returns whether one table surely holds them. Values of a row format can grow as they are typed.
+   */
+  static boolean fit(Keys rows, Loading loading, long memory) {
+    return cost(rows, loading) + rows.bytes() <= Math.min(memory, MAX_BYTES);
+  }
+
+  /** With {@code all}, it takes every row that is left, whatever that costs. */
+  Finder.Table next(boolean all) throws IOException {
+    if (ahead == null) {
+      Keyed none =
+          new Keyed(
+              KeyVectors.nulls(0), new Moments(new long[0], null), new long[0], loading.none());
+      return new Finder.Table(new Index(none), true);
+    }
+    Keyed.Builder table = new Keyed.Builder(all ? (int) rows : 0);
+    for (long used = 0; ahead != null && (all || used < memory); ahead = cursor.next()) {
+      Keyed more = ahead.with(loading.values(ahead.values));
+      table.add(more);
+      used +=
+          all ? 0 : 2 * more.toBatch().bytes(0, more.size) + (long) more.size * loading.rowBytes();
+    }
+    return new Finder.Table(new Index(table.finish()), ahead == null);
+  }
+
+  /** Refuses the first row that has the key of an earlier one, where a lookup must not choose. */
+  static void refuseRepeats(BuildPlan plan, int number, Index index, LongFunction<String> where) {
+    Step step = plan.steps().get(number);
+    if (step.kind() == Step.Kind.LOOKUP
+        && step.duplicates() == Rule.Duplicates.ERROR
+        && index.keys() < index.size) {
+      int key =
+          IntStream.range(0, index.keys())
+              .filter(one -> index.start(one + 1) - index.start(one) > 1)
+              .boxed()
+              .min(Comparator.comparing(one -> index.origin(index.start(one) + 1)))
+              .orElseThrow();
+      throw plan.places()
+          .refusal(
+              step.table().field(),
+              String.format(
+                  "%s repeats the key '%.200s' of %s; remove one, or choose duplicates: first or"
+                      + " last.",
+                  where.apply(index.origin(index.start(key) + 1)),
+                  index.key(key),
+                  where.apply(index.origin(index.start(key)))));
+    }
+  }
+}

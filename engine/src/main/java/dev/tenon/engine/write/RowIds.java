@@ -1,0 +1,36 @@
+package dev.tenon.engine.write;
+
+import dev.tenon.storage.bytes.KeyParts;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+
+/** Gives each of a partition's leader rows the id by which metas list it. */
+public final class RowIds {
+  private final int keys;
+  private final int partition;
+  private final boolean withholds;
+  private final Slice view = new Slice();
+
+  public RowIds(JoinPlan plan, int partition) {
+    keys = plan.rule().keys();
+    withholds = plan.link().isPrivate();
+    this.partition = partition;
+  }
+
+  /**
+   * In a private join, a negative whose key is not shared crosses with no key and no time. This
+   * stands for its key.
+   */
+  public static String withheld(int partition, long index) {
+    return "withheld-" + partition + "-" + index;
+  }
+
+  /** Valid until the next call. */
+  public Slice of(KeyRow leader) {
+    return withholds && leader.key.length == 0
+        ? Bytes.of(withheld(partition, leader.index))
+        : KeyParts.first(leader.key, keys, view);
+  }
+}

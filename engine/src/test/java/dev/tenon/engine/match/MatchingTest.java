@@ -1,0 +1,158 @@
+package dev.tenon.engine.match;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.engine.keys.KeyCursor;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.KeyWriter;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.Rule;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Each joiner on keys alone, against nested loops, in memory and spilled. */
+class MatchingTest {
+  @TempDir Path dir;
+
+  private record Row(String key, long time) {}
+
+  private Keys keys(List<Row> rows) throws IOException {
+    Path file = dir.resolve(UUID.randomUUID().toString());
+    try (KeyWriter out = new KeyWriter(Files.newOutputStream(file), 1, 1 << 20)) {
+      KeyRow written = new KeyRow();
+      for (Row row : rows) {
+        written.key.set(row.key().getBytes(UTF_8), 0, row.key().length());
+        written.index = out.span(0);
+        written.micros = row.time();
+        out.add(0, written);
+      }
+    }
+    return Keys.of(Storage.anywhere(), file, 0);
+  }
+
+  /** The partners of each leader row. */
+  private List<List<Integer>> match(Rule rule, List<Row> leaders, List<Row> followers, long memory)
+      throws IOException {
+    Keys leading = keys(leaders);
+    Partners partners =
+        new Matching(rule, memory, dir, () -> {}).partners(leading, keys(followers));
+    List<List<Integer>> all = new ArrayList<>();
+    for (KeyCursor cursor = leading.open(); cursor.next(); ) {
+      partners.seek(cursor.row);
+      all.add(new ArrayList<>());
+      for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
+        all.get(all.size() - 1).add((int) partner.index);
+      }
+    }
+    partners.finish(index -> {});
+    return all;
+  }
+
+  private static boolean near(Rule rule, Row leader, Row follower) {
+    long later = follower.time() - leader.time();
+    return leader.key().equals(follower.key())
+        && (!rule.timed() || (later >= -rule.before() && later <= rule.after()));
+  }
+
+  private static List<Integer> naive(
+      Rule rule, List<Row> leaders, int leader, List<Row> followers) {
+    List<Integer> found =
+        IntStream.range(0, followers.size())
+            .filter(at -> near(rule, leaders.get(leader), followers.get(at)))
+            .filter(
+                at ->
+                    rule.joiner() != Rule.Joiner.ATTRIBUTION
+                        || leader
+                            == IntStream.range(0, leaders.size())
+                                .filter(rival -> near(rule, leaders.get(rival), followers.get(at)))
+                                .reduce(
+                                    (one, other) ->
+                                        leaders.get(other).time() >= leaders.get(one).time()
+                                            ? other
+                                            : one)
+                                .orElseThrow())
+            .boxed()
+            .toList();
+    return found.isEmpty()
+            || rule.joiner() == Rule.Joiner.ATTRIBUTION
+            || rule.duplicates() == Rule.Duplicates.ALL
+        ? found
+        : List.of(found.get(rule.duplicates() == Rule.Duplicates.FIRST ? 0 : found.size() - 1));
+  }
+
+  private static List<Row> rows(Random random, Rule rule) {
+    Stream<Row> rows =
+        Stream.generate(
+                () -> new Row("k" + random.nextInt(1 + random.nextInt(20)), random.nextInt(60)))
+            .limit(random.nextInt(100));
+    return (rule.joiner() == Rule.Joiner.SORT_RUN
+            ? rows.sorted(Comparator.comparing(Row::key))
+            : rows)
+        .toList();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Rule.Joiner.class)
+  void findsThePartnersOfNestedLoopsWithAnyMemory(Rule.Joiner joiner) throws IOException {
+    for (int seed = 0; seed < 30; seed++) {
+      Random random = new Random(seed);
+      Rule rule =
+          new Rule(
+              joiner,
+              List.of(Rule.Duplicates.ALL, Rule.Duplicates.FIRST, Rule.Duplicates.LAST)
+                  .get(seed % 3),
+              random.nextInt(8),
+              random.nextInt(8),
+              1,
+              Long.MAX_VALUE);
+      List<Row> leaders = rows(random, rule);
+      List<Row> followers = rows(random, rule);
+      List<List<Integer>> expected =
+          IntStream.range(0, leaders.size())
+              .mapToObj(at -> naive(rule, leaders, at, followers))
+              .toList();
+      for (long memory : new long[] {1 << 20, 800}) {
+        assertThat(match(rule, leaders, followers, memory)).as("seed %d", seed).isEqualTo(expected);
+      }
+    }
+  }
+
+  /** Looking at every row in each window would take 10^11 steps. */
+  @Test
+  void picksOneOfManyRowsOfAKeyWithoutLookingAtEach() throws IOException {
+    int count = 400_000;
+    List<Row> rows = IntStream.range(0, count).mapToObj(at -> new Row("k", count - at)).toList();
+    Rule rule = new Rule(Rule.Joiner.STREAM, Rule.Duplicates.FIRST, count / 2, count / 2, 1, 1);
+    assertThat(match(rule, rows, rows, 1 << 30).stream().mapToInt(found -> found.get(0)).toArray())
+        .isEqualTo(IntStream.range(0, count).map(at -> Math.max(0, at - count / 2)).toArray());
+  }
+
+  @Test
+  void aKeyWithTooManyPairsIsRefusedBeforeAnyIsMade() {
+    List<Row> rows = Collections.nCopies(200, new Row("hot", 0));
+    assertThatThrownBy(
+            () ->
+                match(
+                    new Rule(Rule.Joiner.EXACT, Rule.Duplicates.ALL, 0, 0, 1, 39_999),
+                    rows,
+                    rows,
+                    1 << 20))
+        .hasMessageContaining("'hot' would give 40,000 pairs");
+  }
+}

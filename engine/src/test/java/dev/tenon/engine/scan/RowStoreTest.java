@@ -1,0 +1,89 @@
+package dev.tenon.engine.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.engine.keys.KeyCursor;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.engine.plan.InputOptions;
+import dev.tenon.engine.plan.Origin;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.formats.rows.Shape;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RowStoreTest {
+  @TempDir Path dir;
+  private final Storage storage = Storage.anywhere();
+
+  private Keys scan(InputFile file) throws IOException {
+    Input input =
+        new Input(
+            Side.LEADER,
+            "-",
+            new Origin.Files("-"),
+            InputOptions.keysOnly(List.of(List.of("example_id")), List.of(), InputSpec.USUAL));
+
+    Shape shape = new InputShapes(storage, input).table(List.of(file), null).shape();
+    Scanner.Result scanned =
+        new Scanner(storage, input, true, shape, () -> null, Scanner.Rest.KEPT, 0)
+            .scan(
+                Scanner.Work.of(0, file, new Spread(1, 0), Long.MIN_VALUE),
+                new Scratch(storage, dir).staging(),
+                (fraction, rows) -> {});
+    return Keys.of(storage, scanned.keys(), 0);
+  }
+
+  @Test
+  void aRowThatHasChangedSinceItsCheckIsRefusedThoughTheFileKeepsItsSizeAndTime()
+      throws IOException {
+    Path file =
+        Files.writeString(dir.resolve("a.csv"), "example_id,x\n" + "key,value\n".repeat(200_000));
+    InputFile described = storage.describe(file);
+    KeyCursor rows = scan(described).open();
+    FileTime time = Files.getLastModifiedTime(file);
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.write(
+          ByteBuffer.wrap("VALUE".getBytes(UTF_8)), "example_id,x\nkey,value\nkey,".length());
+    }
+    Files.setLastModifiedTime(file, time);
+
+    RowStore payloads =
+        new RowStore(
+            storage, dir, new TreeMap<>(Map.of(0, new RowStore.Piece(described, 0, null))), null);
+    Bytes out = new Bytes();
+    rows.next();
+    payloads.copy(rows.row, out);
+    assertThat(out).hasToString("key,value");
+    rows.next();
+    assertThatThrownBy(() -> payloads.copy(rows.row, out))
+        .hasMessageContaining("a.csv has changed");
+  }
+
+  @Test
+  void aFileOfATebibyteIsRefusedUnread() throws IOException {
+    Path file = Files.writeString(dir.resolve("a.csv"), "example_id\na\n");
+    assertThatThrownBy(() -> scan(new InputFile(file.toString(), 1L << 40, 0)))
+        .hasMessageContaining("1 TiB");
+    assertThatThrownBy(() -> KeyRow.place(0, 1L << 40)).hasMessageContaining("1 TiB");
+    assertThat(KeyRow.file(KeyRow.place(5, (1L << 40) - 1))).isEqualTo(5);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.tenon.formats.batch;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One column of a batch: for each row, an entry of a {@link Store} or a null. A dictionary, a
+ * filter and the rows that a join has found are all just picks, so none of them copies a value.
+ */
+public final class Vector {
+  /** The pick of a row that is null. */
+  public static final int NULL = -1;
+
+  public final Store store;
+
+  /** Each row's entry, or null where the rows are the store's entries in their order. */
+  public final int @Nullable [] picks;
+
+  public final int size;
+
+  public Vector(Store store, int @Nullable [] picks) {
+    this.store = store;
+    this.picks = picks;
+    size = picks == null ? store.size : picks.length;
+  }
+
+  public static Vector of(long[] numbers) {
+    return new Vector(new Numbers(numbers, numbers.length), null);
+  }
+
+  /** Returns the numbers from one up to another. */
+  public static int[] range(int from, int to) {
+    int[] all = new int[to - from];
+    for (int at = 0; at < all.length; at++) {
+      all[at] = from + at;
+    }
+    return all;
+  }
+
+  public int entry(int row) {
+    return picks == null ? row : picks[row];
+  }
+
+  /** Returns a vector of these rows, where {@link #NULL} gives a null. It may keep the array. */
+  public Vector pick(int[] rows) {
+    if (picks == null) {
+      return new Vector(store, rows);
+    }
+    int[] entries = new int[rows.length];
+    for (int at = 0; picks.length > 0 && at < rows.length; at++) {
+      // A mask stands in for a branch, which nulls at random would often send the wrong way.
+      int isNull = rows[at] >> 31;
+      entries[at] = picks[rows[at] & ~isNull] | isNull;
+    }
+    return new Vector(store, picks.length > 0 ? entries : rows);
+  }
+
+  public boolean hasNulls() {
+    int signs = 0;
+    for (int at = 0; picks != null && at < size; at++) {
+      signs |= picks[at];
+    }
+    return signs < 0;
+  }
+
+  /** Whether its store has so few entries that work is better done for each of those. */
+  public boolean hasDictionary() {
+    return picks != null && store.size <= size / 2;
+  }
+
+  /** Returns the same rows over a store that has just their values, in their order. */
+  public Vector flat() {
+    if (picks == null) {
+      return this;
+    }
+    if (!hasNulls()) {
+      return new Vector(store.gather(picks, size), null);
+    }
+    int[] entries = new int[size];
+    int[] places = new int[size];
+    int count = 0;
+    for (int at = 0; at < size; at++) {
+      int isNull = picks[at] >> 31;
+      entries[count] = picks[at];
+      places[at] = count | isNull;
+      count += 1 + isNull;
+    }
+    return new Vector(store.gather(entries, count), places);
+  }
+
+  /** As {@link #flat}, but texts keep a dictionary. */
+  public Vector compact() {
+    return store instanceof Texts && hasDictionary() ? this : flat();
+  }
+
+  /** Returns each row's number, with 0 for a null. The array must not be changed. */
+  public long[] longs() {
+    long[] values = ((Numbers) store).values;
+    if (picks == null) {
+      return values.length == size ? values : Arrays.copyOf(values, size);
+    }
+    long[] taken = new long[size];
+    for (int at = 0; store.size > 0 && at < size; at++) {
+      int isNull = picks[at] >> 31;
+      taken[at] = values[picks[at] & ~isNull] & ~isNull;
+    }
+    return taken;
+  }
+
+  /** Returns the rows of at least one vector, all of one type, one after another. */
+  public static Vector concat(List<Vector> parts) {
+    Vector first = parts.get(0);
+    int rows = 0;
+    boolean shared = true;
+    for (Vector part : parts) {
+      rows += part.size;
+      shared &= part.picks != null && part.store.equals(first.store);
+    }
+    if (rows == first.size) {
+      return first;
+    }
+    if (!shared) {
+      BatchBuilder all = new BatchBuilder(rows);
+      parts.forEach(part -> all.add(Batch.of(part)));
+      return all.finish().column(0);
+    }
+    int[] entries = new int[rows];
+    int at = 0;
+    for (Vector part : parts) {
+      System.arraycopy(requireNonNull(part.picks), 0, entries, at, part.size);
+      at += part.size;
+    }
+    return new Vector(first.store, entries);
+  }
+}

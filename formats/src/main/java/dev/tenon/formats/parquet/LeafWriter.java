@@ -1,0 +1,184 @@
+package dev.tenon.formats.parquet;
+
+import dev.tenon.formats.batch.Numbers;
+import dev.tenon.formats.batch.Store;
+import dev.tenon.formats.batch.Texts;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.Encoding;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.schema.LogicalTypeAnnotation;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes one leaf of one row group, page by page. Its bytes follow from the values alone. */
+final class LeafWriter {
+  private final ColumnDescriptor leaf;
+  private final PrimitiveTypeName stored;
+  private final int width;
+  private final PageBounds bounds;
+
+  // The page in hand. Its values are ids until the dictionary is given up, and then plain.
+  private int[] repetitions = {};
+  private int[] definitions = {};
+  private int[] ids = {};
+  private final Bytes plain = new Bytes();
+
+  private int entries;
+  private int values;
+
+  private final ChunkPages pages;
+  private final LeafDictionary dictionary;
+  private final boolean ordered;
+  private boolean numbered;
+
+  /** The pages so far need so many entries of the dictionary. */
+  private int entriesInUse;
+
+  LeafWriter(ColumnDescriptor leaf, ChunkPages pages, int leaves, @Nullable Categories order) {
+    this.leaf = leaf;
+    this.pages = pages;
+    stored = leaf.getPrimitiveType().getPrimitiveTypeName();
+    width = PlainValues.widthOf(leaf.getPrimitiveType());
+    bounds = new PageBounds(leaf.getPrimitiveType());
+    dictionary = new LeafDictionary(leaf, leaves, order);
+    ordered = order != null;
+    // Not every reader takes a dictionary of these types.
+    numbered =
+        stored != PrimitiveTypeName.BOOLEAN && stored != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+  }
+
+  /** Adds some entries, and the values of those that have one. */
+  void add(Levels levels, Vector present) {
+    if (definitions.length < entries + levels.size) {
+      definitions = Arrays.copyOf(definitions, (entries + levels.size) * 2);
+      repetitions =
+          Arrays.copyOf(repetitions, leaf.getMaxRepetitionLevel() > 0 ? definitions.length : 0);
+    }
+    levels.copyTo(repetitions, definitions, entries);
+    entries += levels.size;
+    Vector own = fitted(present.compact());
+    bounds.add(own);
+    if (numbered) {
+      ids = ids.length < values + own.size ? Arrays.copyOf(ids, (values + own.size) * 2) : ids;
+      numbered = dictionary.number(own, ids, values);
+      if (!numbered) {
+        putPlain(dictionary.values(ids, values), plain);
+      }
+    }
+    if (!numbered) {
+      putPlain(own, plain);
+    }
+    values += own.size;
+  }
+
+  /** A long decimal may come in fewer or more bytes than it is stored in. */
+  private Vector fitted(Vector present) {
+    if (!(present.store instanceof Texts texts
+        && leaf.getPrimitiveType().getLogicalTypeAnnotation()
+            instanceof LogicalTypeAnnotation.DecimalLogicalTypeAnnotation)) {
+      return present;
+    }
+    TextsBuilder all = new TextsBuilder();
+    Slice number = new Slice();
+    byte[] fixed = new byte[width];
+    for (int row = 0; row < present.size; row++) {
+      texts.view(present.entry(row), number);
+      Arrays.fill(fixed, (byte) (number.length > 0 && number.array[number.offset] < 0 ? -1 : 0));
+      int kept = Math.min(width, number.length);
+      System.arraycopy(
+          number.array, number.offset + number.length - kept, fixed, width - kept, kept);
+      all.add(fixed, 0, width);
+    }
+    return all.finish();
+  }
+
+  private void putPlain(Vector present, Bytes out) {
+    Store store = present.flat().store;
+    if (store instanceof Numbers numbers) {
+      putPlain(numbers.values, store.size, out);
+    } else if (store instanceof Texts texts && width == 0) {
+      out.put(texts.bytes, 0, texts.starts[store.size]);
+    } else if (store instanceof Texts texts) {
+      for (int at = 0; at < store.size; at++) {
+        out.put(texts.bytes, texts.starts[at] + Texts.HEAD, width);
+      }
+    }
+  }
+
+  private void putPlain(long[] numbers, int count, Bytes out) {
+    if (stored == PrimitiveTypeName.BOOLEAN) {
+      for (int at = 0; at < count; at++) {
+        int bit = (values + at) % Byte.SIZE;
+        if (bit == 0) {
+          out.put(0);
+        }
+        out.array[out.length - 1] |= (byte) (numbers[at] << bit);
+      }
+      return;
+    }
+    out.reserve(count * width);
+    byte[] array = out.array;
+    int from = out.length;
+    if (width == Long.BYTES) {
+      ByteBuffer.wrap(array, from, count * width)
+          .order(ByteOrder.LITTLE_ENDIAN)
+          .asLongBuffer()
+          .put(numbers, 0, count);
+    } else {
+      for (int at = 0; at < count; at++) {
+        Bytes.INT.set(array, from + at * Integer.BYTES, (int) numbers[at]);
+      }
+    }
+    out.length += count * width;
+  }
+
+  /**
+   * Writes what has been added since the last page, which are so many whole rows. It is put
+   * together in the buffer.
+   */
+  void endPage(int rows, Bytes head) throws IOException {
+    putLevels(repetitions, leaf.getMaxRepetitionLevel(), head.clear());
+    putLevels(definitions, leaf.getMaxDefinitionLevel(), head);
+    // Readers take the categories only from a dictionary that a page refers to.
+    boolean byIds = numbered && (values > 0 || (ordered && dictionary.size() > 0));
+    if (byIds) {
+      entriesInUse = dictionary.size();
+      int bits = Hybrid.bitsFor(entriesInUse - 1);
+      Hybrid.write(ids, values, bits, head.put(bits));
+    }
+    pages.add(
+        head.put(plain),
+        entries,
+        rows,
+        bounds.finish(entries - values),
+        byIds ? Encoding.RLE_DICTIONARY : Encoding.PLAIN);
+    plain.clear();
+    entries = 0;
+    values = 0;
+  }
+
+  /** Levels have their length in front, and are left out where they can only be 0. */
+  private void putLevels(int[] levels, int greatest, Bytes out) {
+    if (greatest > 0) {
+      int start = out.put(new byte[Integer.BYTES]).length;
+      Hybrid.write(levels, entries, Hybrid.bitsFor(greatest), out);
+      Bytes.INT.set(out.array, start - Integer.BYTES, out.length - start);
+    }
+  }
+
+  /** Follows the last page. */
+  void end(ParquetFileWriter file) throws IOException {
+    if (entriesInUse > 0) {
+      putPlain(dictionary.values(Vector.range(0, entriesInUse), entriesInUse), plain);
+    }
+    pages.writeTo(file, plain, entriesInUse);
+  }
+}

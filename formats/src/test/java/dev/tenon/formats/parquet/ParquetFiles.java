@@ -1,0 +1,62 @@
+package dev.tenon.formats.parquet;
+
+import dev.tenon.api.join.Compression;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.formats.rows.Column;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
+
+/** Writes small files, and gives them the footers that other programs write. */
+final class ParquetFiles {
+  private ParquetFiles() {}
+
+  static Path write(Path file, List<Column> columns, List<? extends List<?>> rows)
+      throws IOException {
+    return write(file, columns, rows, Compression.SNAPPY);
+  }
+
+  static Path write(
+      Path file, List<Column> columns, List<? extends List<?>> rows, Compression compression)
+      throws IOException {
+    try (OutputStream out =
+        ParquetFormat.INSTANCE.writer(Files.newOutputStream(file), columns, compression)) {
+      for (List<?> row : rows) {
+        Bytes packed = new Bytes();
+        for (int at = 0; at < columns.size(); at++) {
+          PackedValues.write(columns.get(at), row.get(at), packed);
+        }
+        out.write(packed.array, 0, packed.length);
+      }
+    }
+    return file;
+  }
+
+  static int footerStart(byte[] file) {
+    return file.length - 8 - (int) Bytes.INT.get(file, file.length - 8);
+  }
+
+  static FileMetaData footer(Path file) throws IOException {
+    byte[] all = Files.readAllBytes(file);
+    return Util.readFileMetaData(new ByteArrayInputStream(all, footerStart(all), all.length));
+  }
+
+  static Path changeFooter(Path file, Consumer<FileMetaData> change) throws IOException {
+    byte[] all = Files.readAllBytes(file);
+    FileMetaData footer = footer(file);
+    change.accept(footer);
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    out.write(all, 0, footerStart(all));
+    Util.writeFileMetaData(footer, out);
+    Bytes.INT.set(all, all.length - 8, out.size() - footerStart(all));
+    out.write(all, all.length - 8, 8);
+    return Files.write(file, out.toByteArray());
+  }
+}

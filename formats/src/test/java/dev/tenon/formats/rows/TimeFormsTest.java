@@ -1,0 +1,91 @@
+package dev.tenon.formats.rows;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.tenon.storage.bytes.Bytes;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class TimeFormsTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          2024-03-02 04:59:00.000 America/New_York      |        | 2024-03-02T09:59:00Z
+          2024-07-02 10:00 AM America/Argentina/Salta   |        | 2024-07-02T13:00:00Z
+          2024-03-02T10:00:00+01:00[Europe/Paris]       |        | 2024-03-02T09:00:00Z
+          2024-03-02 10:00:00 -0600 CST                 |        | 2024-03-02T16:00:00Z
+          2024-03-02 10:00:00 CET                       |        | 2024-03-02T09:00:00Z
+          2024-03-02 10:00:00 GMT+0530                  |        | 2024-03-02T04:30:00Z
+          2024-03-02 10:00:00 CST                       |        |
+          2024-03-02 10:00:00 Mars/Olympus              |        |
+          1709373600.000000007                          |        | 2024-03-02T10:00:00.000000007Z
+          1709373600000000007                           |        | 2024-03-02T10:00:00.000000007Z
+          -0.25                                         |        | 1969-12-31T23:59:59.750Z
+          20240302100000.5                              |        | 2024-03-02T10:00:00.500Z
+          253402214400                                  |        | 9999-12-31T00:00:00Z
+          253402300799999                               |        | 9999-12-31T23:59:59.999Z
+          253402214400000000                            |        | 9999-12-31T00:00:00Z
+          -62135596800000                               |        | 0001-01-01T00:00:00Z
+          19784                                         | days   | 2024-03-02T00:00:00Z
+          45353.416666667                               | excel  | 2024-03-02T10:00:00Z
+          45353.5                                       |        |
+          1709373600000000                              | micros | 2024-03-02T10:00:00Z
+          """)
+  void readsATimeToTheNanosecondOrNotAtAll(String text, String format, Instant expected) {
+    Times times = new Times("UTC", format);
+    assertThat(
+            times.read(Bytes.of(text)) ? Times.instant(times.micros).plusNanos(times.nanos) : null)
+        .isEqualTo(expected);
+  }
+
+  @Test
+  void farTimesSortWhereTheyBelong() {
+    Times times = new Times("Asia/Tokyo", null);
+    List<Long> read = new ArrayList<>();
+    for (Object time :
+        List.of("-infinity", "0001-01-01", "2024-03-02", "9999-12-31 23:59:59", "Infinity")) {
+      assertThat(times.read(time)).isTrue();
+      read.add(times.micros);
+    }
+    assertThat(read).isSorted().doesNotHaveDuplicates();
+    assertThat(times.read(LocalDate.ofEpochDay(Integer.MAX_VALUE))).isTrue();
+    assertThat(Times.text(times.micros)).isEqualTo("infinity");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1d, 2024-03-30T12:00+01:00, 2024-03-31T12:00+02:00",
+    "24h, 2024-03-30T11:00+01:00, 2024-03-31T12:00+02:00",
+    "1.5d, 2024-03-30T00:00+01:00, 2024-03-31T12:00+02:00",
+    "2w, 2024-03-17T12:00+01:00, 2024-03-31T12:00+02:00",
+    "1mo, 2024-02-29T12:00+01:00, 2024-03-31T12:00+02:00",
+    "1y, 2023-02-28T12:00+01:00, 2024-02-29T12:00+01:00"
+  })
+  void aSpanGoesBackByTheCalendar(String text, ZonedDateTime start, ZonedDateTime end) {
+    Span span = Span.of(text);
+    assertThat(span.before(Times.micros(end), ZoneId.of("Europe/Berlin")))
+        .isEqualTo(Times.micros(start));
+    assertThat(Times.micros(end) - Times.micros(start)).isBetween(span.shortest(), span.longest());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "3M, months or minutes",
+    "1.5mo, whole number of months",
+    "101y, 36500d",
+    "7, is not like"
+  })
+  void aDoubtfulSpanIsRefused(String text, String reason) {
+    assertThatThrownBy(() -> Span.of(text)).hasMessageContaining(reason);
+  }
+}

@@ -1,0 +1,170 @@
+package dev.tenon.jobs.trainset;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.ErrorCode;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.trainset.BuildSpec;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.engine.steps.BuildPlan;
+import dev.tenon.engine.steps.Places;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.Output;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A training set from many tables, in the stages of {@link BuildTask.Stage}. All input is checked
+ * and matched before any block is written or deleted.
+ */
+public final class BuildJob implements JobType {
+  private final Movement movement;
+  private final Function<List<Path>, Storage> storages;
+
+  /** The run of the latest task, since a manifest can list many thousands of files. */
+  private volatile @Nullable BuildRun latest;
+
+  private final Broadcasts broadcasts = new Broadcasts();
+
+  public BuildJob() {
+    this(Movement.USUAL, Storage::new);
+  }
+
+  /** The function gives each task its storage, within its worker's roots. */
+  BuildJob(Movement movement, Function<List<Path>, Storage> storages) {
+    this.storages = storages;
+    this.movement = movement;
+  }
+
+  @Override
+  public String name() {
+    return BuildSpec.TYPE;
+  }
+
+  @Override
+  public Plan plan(PlanContext context) throws IOException {
+    BuildPlan plan = BuildFile.read(context.spec());
+    Storage storage = storages.apply(context.roots());
+    BuildPlanner planner =
+        new BuildPlanner(storage, movement, broadcasts, context, plan, BuildReports.required(plan));
+    Days days = new Days(storage, context, plan);
+    if (context.stages().isEmpty() || !context.results().get(0).as(BuildTask.class).batched()) {
+      Output single = new Output(plan.out());
+      if (plan.daily()
+          && BuildRun.find(storage, single).filter(BuildRun::isRefused).isPresent()
+          && single.blockFiles(storage).isEmpty()) {
+        // A run that was refused before its first block has nothing to protect.
+        storage.revoke(single.state());
+      }
+      if (storage.isFolder(plan.out())
+          && storage.exists(plan.out().resolve(plan.daily() ? Output.STATE : BlockFolder.DAYS))) {
+        throw badInput(
+            "%s holds %s; choose another --out.",
+            plan.out(),
+            plan.daily() ? "an output that is not by day" : "the days of a build with --each");
+      }
+      return plan.daily()
+          ? days.survey(planner)
+          : planner.begin(
+              new Output(plan.out()),
+              plan,
+              BuildInputs.find(storage, plan),
+              Map.of(),
+              (input, file) -> List.of());
+    }
+    BuildTask.Stage stage = BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
+    BuildTask last = context.results().get(0).as(BuildTask.class);
+    if (plan.daily() && last.run().isEmpty()) {
+      return stage == BuildTask.Stage.INDEX
+          ? new Plan.Done(days.finish())
+          : stage == BuildTask.Stage.SURVEY ? days.purge(planner) : days.after("", planner);
+    }
+    BuildRun run = run(storage, plan, last);
+    OutputRun.Work<Plan> next =
+        () ->
+            stage.compareTo(BuildTask.Stage.WRITE) < 0
+                ? planner.next(run, stage, last)
+                : plan.daily() ? days.afterDay(run, planner) : planner.afterWrite(run, stage);
+    return refusing(run, () -> run.shared(next, next));
+  }
+
+  @Override
+  public Outcome run(TaskContext context) throws IOException {
+    BuildPlan plan = BuildFile.read(context.spec());
+    Storage storage = storages.apply(context.roots());
+    BuildTask task = context.payload().as(BuildTask.class);
+    if (!task.batched()) {
+      // The planner then starts the job again.
+      return Outcome.done(task);
+    }
+    BuildTask.Stage stage = BuildTask.Stage.of(context.stage());
+    long memory = BuildManifest.memory(context, plan) / context.slots();
+    if (stage == BuildTask.Stage.SURVEY) {
+      new FileFacts(storage, context, plan).survey(task.group(), task.number());
+    } else if (stage == BuildTask.Stage.PURGE) {
+      new DayPurge(storage, context, plan).run(requireNonNull(task.day()));
+    } else if (stage == BuildTask.Stage.INDEX && plan.daily()) {
+      DayBlocks.commit(storage, plan.out(), context);
+    } else {
+      BuildRun run = run(storage, plan, task);
+      OutputRun.Work<BuildTask> work =
+          () -> {
+            try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {
+              new BuildWork(run, broadcasts, context, movement.batchRows(), memory, staging)
+                  .run(stage, task);
+            }
+            return task;
+          };
+      refusing(
+          run,
+          () ->
+              run.shared(
+                  work,
+                  () -> {
+                    if (run.canStage()
+                        && (stage == BuildTask.Stage.INDEX
+                            || (stage == BuildTask.Stage.WRITE && !run.stages()))) {
+                      run.commit(context);
+                    }
+                    return task;
+                  }));
+    }
+    return Outcome.done(task);
+  }
+
+  private static <T> T refusing(BuildRun run, Places.Check<T> work) throws IOException {
+    try {
+      return work.run();
+    } catch (TenonException e) {
+      if (e.code() == ErrorCode.BAD_INPUT) {
+        run.refuse();
+      }
+      throw e;
+    }
+  }
+
+  private BuildRun run(Storage storage, BuildPlan plan, BuildTask task) throws IOException {
+    Output output =
+        task.day() == null ? new Output(plan.out()) : BuildRun.pending(plan.out(), task.day());
+    BuildRun known = latest;
+    BuildRun run =
+        known != null && known.name().equals(task.run()) && storage.exists(known.folder())
+            ? new BuildRun(storage, output, known.manifest())
+            : BuildRun.named(storage, output, task.run());
+    latest = run;
+    return run;
+  }
+}

@@ -1,0 +1,239 @@
+package dev.tenon.jobs.trainset;
+
+import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenon.api.Json;
+import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.jobs.join.state.Provenance;
+import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.output.OutputClaim;
+import dev.tenon.jobs.output.Requirements;
+import dev.tenon.jobs.output.StagedBlocks;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.BuildPlan;
+import dev.tenon.engine.plan.InputOptions;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.rows.Lineage;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Decides the next stage of one run. The plan is the job's own, which may require other figures
+ * than the run's first job did.
+ */
+record BuildPlanner(
+    Storage storage,
+    Movement movement,
+    Broadcasts broadcasts,
+    PlanContext context,
+    BuildPlan plan,
+    Requirements required) {
+  /** A day that is begun replaces any other run in its folder. */
+  Plan begin(
+      Output output,
+      BuildPlan bounded,
+      BuildInputs inputs,
+      Map<Integer, List<String>> leftOut,
+      BuildManifest.Stretches stretches)
+      throws IOException {
+    BuildChecks.refuseSampledSteps(inputs.layout(bounded));
+    BuildRun wanted =
+        new BuildRun(
+            storage,
+            output,
+            BuildManifest.of(storage, movement, context, bounded, inputs, leftOut, stretches));
+    BuildRun run =
+        OutputClaim.take(
+            wanted,
+            plan.overwrite()
+                || (plan.daily()
+                    && wanted.held().filter(old -> old.difference(wanted) != null).isPresent()),
+            context);
+    if (!plan.daily()) {
+      context.declare(
+          new Dataset(plan.out().toString(), List.of(run.blocks().get(0).path().toString())));
+    }
+    // Asked first, since an equal job may finish the run while its ranges are looked at.
+    boolean finished = run.isFinished();
+    if (!run.isWaiting() && isWritten(run)) {
+      // The tasks only enter its blocks in this job's index.
+      return perRange(BuildTask.Stage.WRITE, run, 0);
+    }
+    if (finished) {
+      run.reopen();
+    }
+    return scan(run, 1, plan.inputs());
+  }
+
+  /** The steps come before the leader, whose scan then knows which of its keys they lack. */
+  private static Plan scan(BuildRun run, int from, int to) {
+    List<BuildTask> tasks = new ArrayList<>();
+    for (int input = from; input < to; input++) {
+      for (int scan = 0; scan < run.manifest().scans().get(input).size(); scan++) {
+        tasks.add(new BuildTask(run, input, scan, null));
+      }
+    }
+    return BuildTask.Stage.SCAN.with(tasks);
+  }
+
+  private static boolean isWritten(BuildRun run) throws IOException {
+    for (int range : run.outputPartitions()) {
+      if (run.written(range).isEmpty() || !run.isCounted(range)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Plan next(BuildRun run, BuildTask.Stage stage, BuildTask last) throws IOException {
+    if (run.isFinished()) {
+      return perRange(BuildTask.Stage.WRITE, run, 0);
+    }
+    if (stage == BuildTask.Stage.SCAN || stage == BuildTask.Stage.RESCAN) {
+      return afterScans(run, last.group() == 0);
+    }
+    return stage == BuildTask.Stage.PROBE
+        ? match(run, last.group())
+        : probe(run, run.manifest().inputs().wiring().wave(last.group()) + 1);
+  }
+
+  /**
+   * Goes on with the first wave from this one on that has work for the partitions, or else writes.
+   */
+  private Plan probe(BuildRun run, int wave) throws IOException {
+    BuildLayout layout = run.layout();
+    if (!layout.wiring.stepsOf(wave).isEmpty()) {
+      return Ways.of(run).probed(layout, wave).isEmpty()
+          ? match(run, wave)
+          : perRange(BuildTask.Stage.PROBE, run, wave);
+    }
+    if (!run.manifest().isFromRelease()) {
+      new BuildChecks(run, layout).refuseFaults();
+    }
+    if (!run.canStage()) {
+      OutputClaim.install(run, context);
+    } else if (!plan.require().isEmpty()) {
+      // The figures are known only once all rows are written.
+      run.beginStaging();
+    }
+    return perRange(BuildTask.Stage.WRITE, run, 0);
+  }
+
+  private Plan match(BuildRun run, int wave) throws IOException {
+    List<BuildTask> tasks = new ArrayList<>();
+    for (int step : Ways.of(run).partitioned(run.manifest().inputs().wiring(), wave)) {
+      for (int partition = 0;
+          partition < run.manifest().spreading().partitions(step);
+          partition++) {
+        tasks.add(new BuildTask(run, step, partition, null));
+      }
+    }
+    return tasks.isEmpty() ? probe(run, wave + 1) : BuildTask.Stage.MATCH.with(tasks);
+  }
+
+  private Plan afterScans(BuildRun run, boolean ofLeader) throws IOException {
+    List<BuildTask> again = new ArrayList<>();
+    for (int input = ofLeader ? 0 : 1; input < (ofLeader ? 1 : plan.inputs()); input++) {
+      for (Readings.Reading reading : run.readings(input).settle()) {
+        again.add(new BuildTask(run, input, reading.scan(), reading.start()));
+      }
+    }
+    if (!again.isEmpty()) {
+      return BuildTask.Stage.RESCAN.with(again);
+    }
+    if (!ofLeader) {
+      return scan(run, 0, 1);
+    }
+    List<List<ScanSummary>> scans = new ArrayList<>();
+    for (int input = 0; input < plan.inputs(); input++) {
+      scans.add(run.summaries(input));
+    }
+    BuildLayout found = run.manifest().inputs().layout(plan.within(run.manifest().bounds()));
+    BuildLayout layout = run.manifest().surveyed() ? found : found.surveyed(scans);
+    layout.check();
+    for (int number = 0; number < plan.inputs(); number++) {
+      int input = number;
+      ScanSummary read = scans.get(input).stream().reduce(ScanSummary.NONE, ScanSummary::plus);
+      plan.places()
+          .at(
+              plan.table(input).field(),
+              () -> {
+                if (read.invalid() > 0 && read.invalid() == read.rows()) {
+                  throw badInput("Every row is invalid: %s.", read.firstFlaw());
+                }
+
+                return layout.judge(input, read.notes());
+              });
+    }
+    if (!run.manifest().isFromRelease()) {
+      run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
+    }
+    run.publish(layout.shapes(), run.layoutFile());
+    Ways.choose(run, layout, BuildManifest.memory(context, plan));
+    return probe(run, 0);
+  }
+
+  private static Plan perRange(BuildTask.Stage stage, BuildRun run, int group) {
+    return stage.with(
+        run.outputPartitions().stream()
+            .map(range -> new BuildTask(run, group, range, null))
+            .toList());
+  }
+
+  /** Follows the last block of a build that is not by day. */
+  Plan afterWrite(BuildRun run, BuildTask.Stage stage) throws IOException {
+    if (stage == BuildTask.Stage.WRITE) {
+      judge(run);
+    }
+    if (stage == BuildTask.Stage.WRITE && run.stages()) {
+      StagedBlocks.publish(run, context);
+      return BuildTask.Stage.INDEX.with(List.of(new BuildTask(run, 0, 0, null)));
+    }
+    return new Plan.Done(Json.of(finish(run)));
+  }
+
+  /** Sums the run up before its blocks are shown, and refuses it if it is not as it must be. */
+  void judge(BuildRun run) throws IOException {
+    if (!run.isFinished()) {
+      if (!plan.daily() && !run.manifest().isFromRelease()) {
+        new BuildChecks(run, run.layout()).refuseIfAllCensored();
+      }
+      BuildReport report = new BuildReports(run, broadcasts, () -> context.progress(0, 0)).sumUp();
+      broadcasts.forget(run);
+      run.judge(required.about(run.output().party()), report);
+      run.work().putJson(Output.REPORT, report);
+    }
+  }
+
+  /** Writes the report, which marks the output as finished, and clears the scratch files. */
+  BuildReport finish(BuildRun run) throws IOException {
+    BuildReport report =
+        run.isFinished()
+            ? run.read(run.report(), BuildReport.class)
+            : run.work().json(Output.REPORT, BuildReport.class);
+    // An earlier job may have written the blocks, under other conditions.
+    required.about(run.output().party()).judge(report);
+    BuildLayout layout = run.layout();
+    if (report.blocks() == 0) {
+      run.publishEmpty(layout.blockSettings().forms());
+    }
+    run.publish(
+        new Provenance.Stored(
+            layout.lineage(),
+            plan.rowKey(layout.wiring),
+            requireNonNullElse(plan.table(0).time(), InputOptions.USUAL_TIME)),
+        run.blocks().get(0).side().resolve(Lineage.FILE));
+    run.publish(report, run.report());
+    run.finish();
+    return report;
+  }
+}

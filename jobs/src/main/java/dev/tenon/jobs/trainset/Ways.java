@@ -1,0 +1,56 @@
+package dev.tenon.jobs.trainset;
+
+import dev.tenon.engine.steps.Broadcast;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.Rivals;
+import dev.tenon.engine.steps.Spreading;
+import dev.tenon.engine.steps.Wiring;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The way that each step of a run goes. A broadcast step is held in memory whole while the leader
+ * streams past it. For any other, the leader's keys go to its partitions, and answers come back.
+ * The choice changes no byte of the output.
+ */
+record Ways(List<Integer> broadcast) {
+  private static final String FILE = "ways.json";
+
+  /**
+   * Follows the scans. A label is never broadcast, since its rule and its counts need all leader
+   * rows of a key. Nor is a step that may have two readings, so that those are found before any row
+   * is written.
+   */
+  static void choose(BuildRun run, BuildLayout layout, long memory) throws IOException {
+    List<Integer> broadcast = new ArrayList<>();
+    // Loading needs some room too.
+    long left = memory / 8 * 7;
+    List<Rivals> rivals = Outlook.of(run).rivals();
+    for (int step : run.manifest().spreading().whole()) {
+      long cost = Broadcast.cost(layout, step, run.rowsOf(step, 0));
+      if (cost <= left && rivals.get(step).none()) {
+        broadcast.add(step);
+        left -= cost;
+      }
+    }
+    run.work().putJson(FILE, new Ways(broadcast));
+  }
+
+  static Ways of(BuildRun run) throws IOException {
+    return run.work().json(FILE, Ways.class);
+  }
+
+  /** Returns the steps of a wave that are matched in partitions. */
+  List<Integer> partitioned(Wiring wiring, int wave) {
+    return wiring.stepsOf(wave).stream().filter(step -> !broadcast.contains(step)).toList();
+  }
+
+  /** Returns those of them whose keys the leader's scan has not sent. */
+  List<Integer> probed(BuildLayout layout, int wave) {
+    List<Integer> scanned = Spreading.scanned(layout);
+    return partitioned(layout.wiring, wave).stream()
+        .filter(step -> !scanned.contains(step))
+        .toList();
+  }
+}

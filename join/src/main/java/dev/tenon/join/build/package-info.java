@@ -1,8 +1,0 @@
-/**
- * The engine of {@code tenon build}. Only keys, times and row numbers of the leader are shuffled;
- * each step is worked out by key, and its answers go back by row number.
- */
-@NullMarked
-package dev.tenon.join.build;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Batches of keys and times, and the index in which they meet. It works in memory alone. */
-@NullMarked
-package dev.tenon.join.index;
-
-import org.jspecify.annotations.NullMarked;

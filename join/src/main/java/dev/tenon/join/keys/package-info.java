@@ -1,5 +1,0 @@
-/** Key files: each row's key, time and place, without its payload. Joiners work on these alone. */
-@NullMarked
-package dev.tenon.join.keys;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Which follower rows pair with a leader row, within a memory budget. It sees keys, never records.
- */
-@NullMarked
-package dev.tenon.join.match;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Windows of time around a leader row, and which days a log covers. It reads no file and no clock.
- * Internal.
- */
-@NullMarked
-package dev.tenon.join.time;
-
-import org.jspecify.annotations.NullMarked;

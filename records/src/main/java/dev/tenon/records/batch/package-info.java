@@ -1,7 +1,0 @@
-/**
- * Rows as columns in memory, and their bytes in scratch files. It knows no format and no storage.
- */
-@NullMarked
-package dev.tenon.records.batch;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Fedlearner's block format: names, metas, and writing blocks so that they appear whole. Internal.
- */
-@NullMarked
-package dev.tenon.records.block;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Views, buffers and tables of bytes for hot loops. They know no format. Internal. */
-@NullMarked
-package dev.tenon.records.bytes;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** CSV as people save it, and its standard form. Internal. */
-@NullMarked
-package dev.tenon.records.csv;
-
-import org.jspecify.annotations.NullMarked;

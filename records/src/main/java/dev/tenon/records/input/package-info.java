@@ -1,8 +1,0 @@
-/**
- * From a path to rows: listing, unpacking, the registered formats, and ranges of large files.
- * Internal.
- */
-@NullMarked
-package dev.tenon.records.input;
-
-import org.jspecify.annotations.NullMarked;

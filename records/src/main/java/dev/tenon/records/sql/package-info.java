@@ -1,8 +1,0 @@
-/**
- * Conditions in SQL: parsing, evaluating with SQL's nulls, and ruling rows out by their bounds.
- * Internal.
- */
-@NullMarked
-package dev.tenon.records.sql;
-
-import org.jspecify.annotations.NullMarked;

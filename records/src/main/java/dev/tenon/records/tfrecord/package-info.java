@@ -1,5 +1,0 @@
-/** TFRecord files of {@code tf.Example}, read and written in their wire bytes. Internal. */
-@NullMarked
-package dev.tenon.records.tfrecord;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,92 @@
+package dev.tenon.storage;
+
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Window;
+import java.io.IOException;
+import java.lang.ref.Reference;
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Map;
+import java.util.WeakHashMap;
+
+/**
+ * Random access to the rows of a file that does not change. Tasks of one process share a mapping,
+ * so that its pages are faulted in once; the garbage collector ends it.
+ */
+public final class MappedFile {
+  private static final int SEGMENT_BITS = 30;
+
+  /** A segment runs on into the next, so that no row lies in two. */
+  private static final long SEGMENT_BYTES = (1L << SEGMENT_BITS) + 2L * Window.MAX_ROW_BYTES + 1024;
+
+  private static final Map<Key, Reference<MappedFile>> OPEN = new WeakHashMap<>();
+
+  /** Keeps this mapping's entry in {@link #OPEN} for as long as it lives. */
+  private final Key key;
+
+  private final MappedByteBuffer[] segments;
+
+  private record Key(InputFile file, String scope) {}
+
+  private MappedFile(Storage storage, Key key) throws IOException {
+    this.key = key;
+    InputFile file = key.file();
+    segments = new MappedByteBuffer[(int) (file.size() >>> SEGMENT_BITS) + 1];
+    try (FileChannel channel = storage.openLocally(file.toPath())) {
+      for (int at = 0; at < segments.length; at++) {
+        long start = (long) at << SEGMENT_BITS;
+        segments[at] =
+            channel.map(
+                FileChannel.MapMode.READ_ONLY, start, Math.min(SEGMENT_BYTES, file.size() - start));
+      }
+    }
+  }
+
+  /**
+   * Mappings are shared within a scope only: another job's file may have the same name and time.
+   */
+  public static MappedFile of(Storage storage, InputFile file, String scope) throws IOException {
+    storage.checkUnchanged(file);
+    Key key = new Key(file, scope);
+    synchronized (OPEN) {
+      Reference<MappedFile> known = OPEN.get(key);
+      MappedFile mapped = known == null ? null : known.get();
+      if (mapped == null) {
+        mapped = new MappedFile(storage, key);
+        OPEN.remove(key);
+        // A download is dear, so it is kept for the next task.
+        OPEN.put(
+            key,
+            Storage.isS3(file.toPath())
+                ? new SoftReference<>(mapped)
+                : new WeakReference<>(mapped));
+      }
+      return mapped;
+    }
+  }
+
+  public InputFile file() {
+    return key.file();
+  }
+
+  /** Reads a byte of each of a row's first cache lines, and returns their sum. */
+  public int prefetch(long offset, int length) {
+    MappedByteBuffer segment = segments[(int) (offset >>> SEGMENT_BITS)];
+    int first = (int) offset & ((1 << SEGMENT_BITS) - 1);
+    int last = first + Math.min(length, 256) - 1;
+    return segment.get(first)
+        + segment.get(Math.min(first + 64, last))
+        + segment.get(Math.min(first + 128, last))
+        + segment.get(Math.min(first + 192, last))
+        + segment.get(last);
+  }
+
+  public void copy(long offset, int length, Bytes out) {
+    out.reserve(length);
+    segments[(int) (offset >>> SEGMENT_BITS)].get(
+        (int) offset & ((1 << SEGMENT_BITS) - 1), out.array, out.length, length);
+    out.length += length;
+  }
+}

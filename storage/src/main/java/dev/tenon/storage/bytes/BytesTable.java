@@ -1,0 +1,159 @@
+package dev.tenon.storage.bytes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** Numbers distinct byte strings in the order that they first appear. */
+public final class BytesTable {
+  public static final int ABSENT = -1;
+
+  private static final long MIX = 0x9e3779b97f4a7c15L;
+
+  private final Bytes pool;
+  private int[] starts;
+
+  /** The hash in the high half, and the id plus one in the low half; 0 is a free slot. */
+  private long[] slots;
+
+  private int size;
+
+  /** Takes what {@link #prefetch} reads, so that the reads are not compiled away. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
+
+  public BytesTable(int expectedEntries, int expectedBytes) {
+    pool = new Bytes(expectedBytes);
+    starts = new int[expectedEntries + 2];
+    slots = new long[expectedEntries * 2 + 4];
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /**
+   * Reads the slots of keys that are about to be added or looked up. In this tight loop the
+   * processor waits for all their cache misses at once, where the look-ups would wait for each in
+   * turn.
+   */
+  public void prefetch(int[] hashes, int count) {
+    long sum = 0;
+    for (int at = 0; at < count; at++) {
+      sum += slots[home(hashes[at])];
+    }
+    fetched += sum;
+  }
+
+  /**
+   * Goes on from {@link #prefetch} to the bytes that the slots point to. Each hash gives way to the
+   * id that it is likely to have, or else to 0.
+   */
+  public void prefetchEntries(int[] hashes, int count) {
+    for (int at = 0; at < count; at++) {
+      int slot = home(hashes[at]);
+      long second = slots[Math.min(slot + 1, slots.length - 1)];
+      hashes[at] = Math.max(idIf(hashes[at], slots[slot]), idIf(hashes[at], second));
+    }
+    long sum = 0;
+    for (int at = 0; pool.length > 0 && at < count; at++) {
+      sum += pool.array[Math.min(starts[hashes[at]], pool.length - 1)];
+    }
+    fetched += sum;
+  }
+
+  /**
+   * An entry's id if it has this hash, else 0; by a mask, since a branch would often go the wrong
+   * way.
+   */
+  private static int idIf(int hash, long entry) {
+    int equal = (int) ((((entry >>> 32) ^ Integer.toUnsignedLong(hash)) - 1) >> 63);
+    return Math.max(0, ((int) entry & equal) - 1);
+  }
+
+  /** The id of these bytes, or {@link #ABSENT}. */
+  public int find(Slice key) {
+    return find(key, hash(key));
+  }
+
+  /** As {@link #find(Slice)}, for a caller that has the {@link #hash} already. */
+  public int find(Slice key, int hash) {
+    return (int) slots[slotOf(key, hash)] - 1;
+  }
+
+  /** The id of these bytes, which are added if they are new. */
+  public int add(Slice key) {
+    return add(key, hash(key));
+  }
+
+  public int add(Slice key, int hash) {
+    int slot = slotOf(key, hash);
+    if (slots[slot] != 0) {
+      return (int) slots[slot] - 1;
+    }
+    pool.put(key);
+    starts[++size] = pool.length;
+    slots[slot] = ((long) hash << 32) | size;
+    if (size + 1 == starts.length) {
+      grow();
+    }
+    return size - 1;
+  }
+
+  /** Points a slice at an entry's bytes, until the next one is added. */
+  public Slice view(int id, Slice view) {
+    view.set(pool.array, starts[id], starts[id + 1] - starts[id]);
+    return view;
+  }
+
+  public String text(int id) {
+    return new String(pool.array, starts[id], starts[id + 1] - starts[id], UTF_8);
+  }
+
+  private int slotOf(Slice key, int hash) {
+    for (int slot = home(hash); ; slot = slot + 1 == slots.length ? 0 : slot + 1) {
+      long entry = slots[slot];
+      int id = (int) entry - 1;
+      if (entry == 0
+          || ((int) (entry >>> 32) == hash
+              && key.sameAs(pool.array, starts[id], starts[id + 1] - starts[id]))) {
+        return slot;
+      }
+    }
+  }
+
+  private int home(int hash) {
+    return (int) ((Integer.toUnsignedLong(hash) * slots.length) >>> 32);
+  }
+
+  private void grow() {
+    starts = Arrays.copyOf(starts, starts.length * 2);
+    long[] old = slots;
+    slots = new long[starts.length * 2];
+    for (long entry : old) {
+      if (entry != 0) {
+        int slot = home((int) (entry >>> 32));
+        while (slots[slot] != 0) {
+          slot = (slot + 1) % slots.length;
+        }
+        slots[slot] = entry;
+      }
+    }
+  }
+
+  /** A fast hash for use within one process. Nothing stored depends on it. */
+  public static int hash(Slice key) {
+    long hash = key.length;
+    int at = key.offset;
+    int end = at + key.length;
+    for (; end - at >= 8; at += 8) {
+      hash = (hash ^ (long) Bytes.LONG.get(key.array, at)) * MIX;
+      hash ^= hash >>> 29;
+    }
+    for (; at < end; at++) {
+      hash = Long.rotateLeft(hash, 8) ^ (key.array[at] & 0xff);
+    }
+    hash *= MIX;
+    return (int) (((hash ^ (hash >>> 32)) * MIX) >>> 32);
+  }
+}

@@ -2,12 +2,12 @@ package dev.tenon.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.jobs.trainset.BuildExplanation;
-import dev.tenon.jobs.trainset.DryRun;
+import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.input.ColumnNames;
+import dev.tenon.jobs.trainset.BuildExplanation;
+import dev.tenon.jobs.trainset.DryRun;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

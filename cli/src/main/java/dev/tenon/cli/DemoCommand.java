@@ -4,8 +4,8 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Endpoint;
 import dev.tenon.api.Tokens;
-import dev.tenon.storage.Storage;
 import dev.tenon.rest.RestServer;
+import dev.tenon.storage.Storage;
 import dev.tenon.tracker.cluster.HazelcastTransport;
 import dev.tenon.tracker.cluster.Master;
 import dev.tenon.tracker.cluster.Network;

@@ -2,10 +2,10 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.formats.block.Unfinished;
+import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.jobs.trainset.BuildExplanation;
 import dev.tenon.jobs.trainset.BuildRun;
-import dev.tenon.jobs.join.inspect.Explanation;
-import dev.tenon.formats.block.Unfinished;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Endpoint;
 import dev.tenon.peer.PeerSettings;
-import dev.tenon.storage.Storage;
 import dev.tenon.rest.RestServer;
+import dev.tenon.storage.Storage;
 import dev.tenon.tracker.cluster.ClusterSecret;
 import dev.tenon.tracker.cluster.Master;
 import dev.tenon.tracker.cluster.Network;

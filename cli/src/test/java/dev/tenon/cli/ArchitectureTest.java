@@ -18,14 +18,22 @@ class ArchitectureTest {
       Map.of(
           "api",
           List.of(),
-          "storage", List.of("api"),
-          "formats", List.of("api", "storage"),
-          "engine", List.of("api", "storage", "formats"),
-          "jobs", List.of("api", "storage", "formats", "engine"),
-          "tracker", List.of("api", "storage", "formats"),
-          "peer", List.of("api", "storage", "formats", "engine", "jobs"),
-          "worker", List.of("api", "tracker", "storage", "formats"),
-          "rest", List.of("api", "tracker"));
+          "storage",
+          List.of("api"),
+          "formats",
+          List.of("api", "storage"),
+          "engine",
+          List.of("api", "storage", "formats"),
+          "jobs",
+          List.of("api", "storage", "formats", "engine"),
+          "tracker",
+          List.of("api", "storage", "formats"),
+          "peer",
+          List.of("api", "storage", "formats", "engine", "jobs"),
+          "worker",
+          List.of("api", "tracker", "storage", "formats"),
+          "rest",
+          List.of("api", "tracker"));
 
   @Test
   void modulesKeepTheirArrows() {
@@ -34,7 +42,8 @@ class ArchitectureTest {
         new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.tenon");
-    for (String module : List.of("storage", "formats", "engine", "jobs", "peer", "tracker", "worker", "rest")) {
+    for (String module :
+        List.of("storage", "formats", "engine", "jobs", "peer", "tracker", "worker", "rest")) {
       slices()
           .matching("dev.tenon.(**)")
           .should()

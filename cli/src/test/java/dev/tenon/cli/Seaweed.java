@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static org.awaitility.Awaitility.await;
 
 import dev.tenon.api.Json;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.S3Settings;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.net.URI;

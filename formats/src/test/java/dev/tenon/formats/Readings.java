@@ -1,10 +1,10 @@
 package dev.tenon.formats;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.storage.bytes.Window;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.storage.FileBytes;
+import dev.tenon.storage.bytes.Window;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.engine.keys.KeySeeker;
+import dev.tenon.formats.block.MetaFile;
+import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.peer.mail.Notices;
 import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.peer.proto.StartPartitionResponse;
 import dev.tenon.peer.proto.SyncContent;
-import dev.tenon.formats.block.MetaFile;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.proto.DataBlockMeta;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,5 +1,6 @@
 package dev.tenon.peer;
 
+import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.peer.proto.DataJoinWorkerServiceGrpc;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.FinishPartitionResponse;
@@ -10,7 +11,6 @@ import dev.tenon.peer.proto.SyncContent;
 import dev.tenon.peer.proto.SyncPartitionRequest;
 import dev.tenon.peer.proto.SyncPartitionResponse;
 import dev.tenon.peer.proto.Verdict;
-import dev.tenon.formats.proto.DataBlockMeta;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;

@@ -2,8 +2,8 @@ package dev.tenon.peer;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.join.JoinJob;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.jobs.join.JoinJob;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.tracker.shared.SharedState;
 import dev.tenon.tracker.shared.Watches;

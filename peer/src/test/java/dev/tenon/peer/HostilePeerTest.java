@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.peer.mail.RowsHash;
 import dev.tenon.peer.proto.DataSourceMeta;
 import dev.tenon.peer.proto.DataSourceRequest;
 import dev.tenon.peer.proto.DataSourceState;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
-import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.testing.Logs;
 import io.grpc.Status;
 import java.io.IOException;

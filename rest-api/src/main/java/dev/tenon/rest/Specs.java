@@ -4,13 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.api.train.TrainSpec;
+import dev.tenon.api.trainset.BuildSpec;
 import java.util.List;
 import java.util.Map;
 

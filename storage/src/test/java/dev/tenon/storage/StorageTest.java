@@ -3,10 +3,8 @@ package dev.tenon.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.formats.input.Listing;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -19,8 +17,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -72,34 +68,6 @@ class StorageTest {
   }
 
   @Test
-  void aFolderOrAGlobListsItsVisibleFilesInPathOrder() throws IOException {
-    for (String name :
-        List.of(
-            "partition_0001/b.csv",
-            "partition_0000/z.csv",
-            "partition_0000/a.rd",
-            "partition_0000/_SUCCESS",
-            ".git/x",
-            "odd[1].csv/_x")) {
-      Files.createDirectories(folder.resolve(name).getParent());
-      Files.writeString(folder.resolve(name), "x");
-    }
-    assertThat(names(folder.toString())).containsExactly("a.rd", "z.csv", "b.csv");
-    assertThat(names(folder + "/part*/*.csv")).containsExactly("z.csv", "b.csv");
-    assertThat(Listing.of(Storage.anywhere(), folder + "/**.csv").partitions())
-        .containsOnlyKeys(0, 1);
-    assertThat(names(Files.writeString(folder.resolve("log[2].csv"), "x").toString()))
-        .containsExactly("log[2].csv");
-    assertThatThrownBy(() -> names(folder + "/*.txt")).hasMessageContaining("holds no files");
-  }
-
-  private static List<String> names(String input) throws IOException {
-    return Listing.of(Storage.anywhere(), input).files().stream()
-        .map(file -> file.toPath().getFileName().toString())
-        .toList();
-  }
-
-  @Test
   void aRevokedFolderTakesNoMoreWritesHoweverBusyItsWriterIs() throws Exception {
     Storage storage = Storage.anywhere();
     Path run = Files.createDirectory(folder.resolve("run"));
@@ -136,25 +104,6 @@ class StorageTest {
     assertThatThrownBy(() -> storage.deleteWhile(block, permit))
         .hasMessageContaining("has taken over");
     assertThat(block).hasContent("new");
-  }
-
-  @Test
-  @EnabledOnOs(OS.LINUX)
-  void aFolderWhoseNameIsNotUtf8IsNotPassedOver() throws Exception {
-    assumeTrue("UTF-8".equals(System.getProperty("sun.jnu.encoding")));
-    assertThat(
-            new ProcessBuilder(
-                    "sh",
-                    "-c",
-                    "for d in good $(printf 'caf\\351'); do mkdir $d; echo id > $d/a.csv; done")
-                .directory(folder.toFile())
-                .start()
-                .waitFor())
-        .isZero();
-    for (String input : List.of(folder.toString(), folder + "/*/*.csv")) {
-      assertThatThrownBy(() -> names(input))
-          .hasMessageContaining("has a name that is not UTF-8; rename it");
-    }
   }
 
   @ParameterizedTest

@@ -3,8 +3,8 @@ package dev.tenon.worker;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.spi.Blobs;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 

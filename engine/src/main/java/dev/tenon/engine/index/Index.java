@@ -2,7 +2,6 @@ package dev.tenon.engine.index;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.bytes.Slice;

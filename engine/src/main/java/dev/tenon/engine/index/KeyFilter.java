@@ -8,11 +8,14 @@ import java.util.Arrays;
  * share it.
  */
 public final class KeyFilter {
+  /** With more rows than these hold well, more keys just pass in vain. */
+  private static final int MOST_WORDS = 1 << 22;
+
   private final long[] words;
 
   /** The cursor gives so many rows. */
   public KeyFilter(Keyed.Cursor cursor, long rows) throws IOException {
-    words = new long[Integer.highestOneBit(Math.toIntExact(rows / 2 + 1))];
+    words = new long[Integer.highestOneBit((int) Math.min(MOST_WORDS, rows / 2 + 1))];
     for (Keyed batch; (batch = cursor.next()) != null; ) {
       for (long hash : KeyVectors.hashes(batch.key)) {
         long mixed = KeyVectors.mix(hash);

@@ -2,15 +2,15 @@ package dev.tenon.engine.index;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.BytesTable;
+import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.rows.KeyValues;
 import java.util.Arrays;
 import java.util.List;
 
@@ -174,7 +174,9 @@ public final class KeyVectors {
     return partitions;
   }
 
-  /** Returns a sum that changes with any row's value, and does not depend on how rows are batched. */
+  /**
+   * Returns a sum that changes with any row's value, and does not depend on how rows are batched.
+   */
   public static long checksum(long[] origins, long[] values) {
     long sum = 0;
     for (int row = 0; row < origins.length; row++) {

@@ -1,6 +1,5 @@
 package dev.tenon.engine.index;
 
-import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import java.util.List;
@@ -46,7 +45,9 @@ public final class Moments {
   }
 
   public int compare(int row, long otherMicros, int otherNanos) {
-    return micros[row] != otherMicros ? Long.compare(micros[row], otherMicros) : Integer.compare(nanos(row), otherNanos);
+    return micros[row] != otherMicros
+        ? Long.compare(micros[row], otherMicros)
+        : Integer.compare(nanos(row), otherNanos);
   }
 
   public int compare(int row, Moments others, int other) {

@@ -2,8 +2,8 @@ package dev.tenon.engine.keys;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.storage.bytes.Slice;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 

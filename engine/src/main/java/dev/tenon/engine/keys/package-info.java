@@ -1,4 +1,6 @@
-/** Key files: each row's key, time and place, without its payload. Joiners work on these alone. */
+/**
+ * Scratch files in parts: of batches for a build, and of each row's key, time and place for a join.
+ */
 @NullMarked
 package dev.tenon.engine.keys;
 

@@ -1,9 +1,9 @@
 package dev.tenon.engine.plan;
 
 import dev.tenon.api.join.PartySpec;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.storage.bytes.Slice;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,16 +1,16 @@
 package dev.tenon.engine.scan;
 
 import dev.tenon.engine.index.Moments;
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Survey;
+import dev.tenon.storage.bytes.KeyParts;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class BatchReader {
   private final PlainColumns plain;
   private final ScanTally tally;
   private final boolean apart;
- private final int keyColumns;
+  private final int keyColumns;
   private long given;
 
   /** A survey, if there is one, is told of every row. */
@@ -39,8 +39,11 @@ public final class BatchReader {
     this(input, shape, survey, batchRows, false);
   }
 
-  /** With {@code inTurn}, several keys are those that a row tries in turn, and they stay one column. */
-  public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows, boolean inTurn) {
+  /**
+   * With {@code inTurn}, several keys are those that a row tries in turn, and they stay one column.
+   */
+  public BatchReader(
+      Input input, Shape shape, @Nullable Survey survey, int batchRows, boolean inTurn) {
 
     this.shape = shape;
     this.batchRows = batchRows;
@@ -103,7 +106,9 @@ public final class BatchReader {
   private ReadBatch readColumns(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
     Batch all = batches.batch();
     ReadBatch found =
-        !apart || tally.surveys() || reader.hasOwnMark(rows) || batches.hasFlaws() ? null : readPlain(rows, batches, chosen, piece);
+        !apart || tally.surveys() || reader.hasOwnMark(rows) || batches.hasFlaws()
+            ? null
+            : readPlain(rows, batches, chosen, piece);
     if (found != null) {
       return found;
     }

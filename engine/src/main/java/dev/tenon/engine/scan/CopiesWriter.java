@@ -1,9 +1,9 @@
 package dev.tenon.engine.scan;
 
 import dev.tenon.engine.keys.PartsWriter;
+import dev.tenon.storage.Scratch;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.Scratch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -7,12 +7,12 @@ import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.storage.bytes.Slice;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -101,7 +101,8 @@ final class PlainColumns {
    */
   @Nullable Moments times(Rows rows, BatchRows batches, int[] chosen, long[] stamps) {
     InputOptions.TimeUse use = options.time().use();
- if (use == InputOptions.TimeUse.IGNORED || (use == InputOptions.TimeUse.OPTIONAL && !rows.has(keyColumns))) {
+    if (use == InputOptions.TimeUse.IGNORED
+        || (use == InputOptions.TimeUse.OPTIONAL && !rows.has(keyColumns))) {
       Arrays.fill(stamps, Times.NONE);
       return new Moments(stamps, null);
     }

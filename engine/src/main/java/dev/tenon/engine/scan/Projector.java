@@ -3,12 +3,12 @@ package dev.tenon.engine.scan;
 import dev.tenon.api.join.Format;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Texts;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.parquet.RowPacker;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Segment;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

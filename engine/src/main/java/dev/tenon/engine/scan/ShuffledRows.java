@@ -3,10 +3,10 @@ package dev.tenon.engine.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.keys.Segment;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,36 +1,37 @@
 package dev.tenon.engine.scan;
 
-import dev.tenon.formats.rows.Rows;
-import dev.tenon.engine.keys.Progress;
-import dev.tenon.engine.keys.CityHash32;
-import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.formats.rows.Reading;
 import dev.tenon.engine.index.KeyFilter;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.keys.CityHash32;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.KeyWriter;
+import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
-import dev.tenon.storage.Storage;
-import java.util.zip.CRC32C;
-import dev.tenon.formats.input.RangeReader;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
-import java.nio.file.Path;
-import dev.tenon.engine.plan.InputOptions;
-import dev.tenon.formats.rows.Shape;
-import java.io.IOException;
-import dev.tenon.engine.keys.KeyWriter;
-import dev.tenon.storage.bytes.Slice;
-import dev.tenon.engine.plan.Input;
-import dev.tenon.storage.Scratch;
 import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.formats.input.RangeReader;
+import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Shape;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.zip.CRC32C;
 
 /**
  * Scans a leader of columns, and sends to the partitions only the keys that the follower may have.
  * Any other row is sure to have no partner. The key file's last part has a checksum of all keys.
  */
-public record SieveScanner(Storage storage, Input input, Shape shape, KeyFilter filter, int batchRows) implements Scan {
+public record SieveScanner(
+    Storage storage, Input input, Shape shape, KeyFilter filter, int batchRows) implements Scan {
   private static final int KEY_BUFFERS = 8 << 20;
 
   /**
@@ -46,7 +47,6 @@ public record SieveScanner(Storage storage, Input input, Shape shape, KeyFilter 
         && plan.observed().span().equals(TimeSpan.ALL)
         && leader.stats().isEmpty()
         && leader.negativeFilter() == null
-        
         && (plan.negatives().rate() == 0 || plan.negatives().rate() == 1);
   }
 
@@ -55,9 +55,11 @@ public record SieveScanner(Storage storage, Input input, Shape shape, KeyFilter 
   }
 
   @Override
-  public Scanner.Result scan(Scanner.Work work, Scratch.Staging staging, Progress progress) throws IOException {
+  public Scanner.Result scan(Scanner.Work work, Scratch.Staging staging, Progress progress)
+      throws IOException {
     Reading reading = new KeyReader(input).reading(shape).with(Reading.Use.VALUES);
-    return Scanner.inPasses(storage, work, reading, () -> new Pass(work, staging.newFile(), progress));
+    return Scanner.inPasses(
+        storage, work, reading, () -> new Pass(work, staging.newFile(), progress));
   }
 
   private final class Pass implements Scanner.Pass {
@@ -90,7 +92,10 @@ public record SieveScanner(Storage storage, Input input, Shape shape, KeyFilter 
             long[] hashes = KeyVectors.hashes(key);
             checksum += KeyVectors.checksum(batch.origins, hashes);
             for (int passing : filter.passing(hashes)) {
-              send(KeyVectors.text(key, passing, room), batch.origins[passing], batch.stamps[passing]);
+              send(
+                  KeyVectors.text(key, passing, room),
+                  batch.origins[passing],
+                  batch.stamps[passing]);
             }
             count += batch.size;
             progress.at((double) at / work.ranges().size(), count);

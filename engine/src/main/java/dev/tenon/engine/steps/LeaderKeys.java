@@ -11,13 +11,13 @@ import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.parquet.RowPacker;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Values;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -114,8 +114,6 @@ final class LeaderKeys {
       }
       return sum;
     }
-
-    
   }
 
   private Making rewritten(Wiring.Part part) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.time.LocalDays;
 import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -114,7 +114,9 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       Leader leader = new Leader(probes, row, probes.times.micros[row], probes.times.nanos(row));
       TimeWindow window = search.window;
       int first =
-          window == null ? table.start(key) : window.firstIn(table, key, leader.micros, leader.nanos);
+          window == null
+              ? table.start(key)
+              : window.firstIn(table, key, leader.micros, leader.nanos);
       int end = window == null ? first + 1 : window.endIn(table, key, leader.micros, leader.nanos);
       if (first < end && !search.rivals.standIns().isEmpty()) {
         for (Slice part : KeyParts.split(table.key(key), search.parts)) {

@@ -75,7 +75,9 @@ final class Tables {
 
       @Override
       public int rowBytes() {
+        // A cell of one digit becomes a long.
         return Index.ROW_BYTES
+            + (typing == null ? 0 : Long.BYTES * taken.picks().size())
             + (layout.plan.steps().get(step).isLabel()
                 ? 2 * Index.ROW_BYTES
                 : HistoryFinder.rowBytes(layout, step));
@@ -97,9 +99,7 @@ final class Tables {
     return rows.bytes() + rows.rows() * loading.rowBytes();
   }
 
-  /**
-   * Returns whether one table surely holds them. Values of a row format can grow as they are typed.
-   */
+  /** Returns whether one table surely holds them. Arrays that grow need room too. */
   static boolean fit(Keys rows, Loading loading, long memory) {
     return cost(rows, loading) + rows.bytes() <= Math.min(memory, MAX_BYTES);
   }

@@ -1,6 +1,6 @@
 /**
- * The engine of {@code tenon build}. Only keys, times and row numbers of the leader are shuffled;
- * each step is worked out by key, and its answers go back by row number.
+ * The steps of a build, on batches. A step is broadcast, or the leader's keys meet its rows in
+ * partitions and its answers go back by row number.
  */
 @NullMarked
 package dev.tenon.engine.steps;

@@ -1,7 +1,7 @@
 package dev.tenon.engine.write;
 
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
 import java.text.Normalizer;
 import java.util.List;

@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Mismatch {
   /** One task searches, so where it must read the leader again it reads no more than this. */
- public static final int SEARCHED_RANGES = 16;
+  public static final int SEARCHED_RANGES = 16;
 
- private final BytesTable forms = new BytesTable(256, 4096);
+  private final BytesTable forms = new BytesTable(256, 4096);
   private final List<Sample> samples = new ArrayList<>();
   private final String other;
   private final LooseKeys loose;

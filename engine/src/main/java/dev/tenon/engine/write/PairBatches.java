@@ -1,30 +1,31 @@
 package dev.tenon.engine.write;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.Projector;
+import dev.tenon.engine.scan.ReadBatch;
+import dev.tenon.engine.scan.RowSource;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.block.BlockWriter;
+import dev.tenon.formats.input.Formats;
+import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
-import dev.tenon.engine.scan.Projector;
-import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.scan.ReadBatch;
-import dev.tenon.formats.block.BlockWriter;
-import dev.tenon.formats.batch.Batch;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
-import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.storage.bytes.Slice;
+import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.LongFunction;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
-import dev.tenon.formats.input.Formats;
-import dev.tenon.engine.plan.Side;
-import java.util.Arrays;
-import java.io.IOException;
-import dev.tenon.formats.rows.Projection;
-import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.parquet.RowPacker;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.formats.batch.Vector;
-import dev.tenon.engine.keys.KeyRow;
-import dev.tenon.api.join.Format;
-import dev.tenon.engine.scan.RowSource;
-import static dev.tenon.api.TenonException.badInput;
 
 /** Writes batches of the leader beside the pairs that have come back for them. */
 public final class PairBatches {
@@ -58,7 +59,14 @@ public final class PairBatches {
    * @param negatives whether a row for which nothing has come back is a negative
    * @param where names a leader row by its origin
    */
-  public PairBatches(JoinPlan plan, Layout layout, Projection own, OrderedPairs pairs, BlockWriter blocks, boolean negatives, LongFunction<String> where) {
+  public PairBatches(
+      JoinPlan plan,
+      Layout layout,
+      Projection own,
+      OrderedPairs pairs,
+      BlockWriter blocks,
+      boolean negatives,
+      LongFunction<String> where) {
     this.plan = plan;
     this.pairs = pairs;
     this.blocks = blocks;
@@ -71,7 +79,8 @@ public final class PairBatches {
     oneByOne =
         plan.output().merge() && plan.weight() == null
             ? null
-            : new PairWriter(plan, layout, own, RowSource.of(any -> current), RowSource.of(entry -> entry.key));
+            : new PairWriter(
+                plan, layout, own, RowSource.of(any -> current), RowSource.of(entry -> entry.key));
   }
 
   /** Returns false if the rows are not those that were scanned. */
@@ -80,12 +89,19 @@ public final class PairBatches {
     while (batch.size > 0 && pairs.nextOrigin() <= batch.origins[batch.size - 1]) {
       long origin = pairs.nextOrigin();
       int row = Arrays.binarySearch(batch.origins, from, batch.size, origin);
-      if (row < 0 || pairs.entry().checksum != KeyRow.checksum(KeyVectors.text(keys, row, key).array, 0, key.length, crc)) {
+      if (row < 0
+          || pairs.entry().checksum
+              != KeyRow.checksum(KeyVectors.text(keys, row, key).array, 0, key.length, crc)) {
         return false;
       }
       addUnanswered(batch, keys, from, row);
       for (; pairs.nextOrigin() == origin; pairs.advance()) {
-        add(batch, keys, row, OrderedPairs.isPair(pairs.entry()) ? pairs.entry() : null, pairs.entry().stamp);
+        add(
+            batch,
+            keys,
+            row,
+            OrderedPairs.isPair(pairs.entry()) ? pairs.entry() : null,
+            pairs.entry().stamp);
       }
       from = row + 1;
     }
@@ -100,14 +116,16 @@ public final class PairBatches {
     }
   }
 
-  private void add(ReadBatch batch, Vector keys, int row, @Nullable KeyRow follower, long stamp) throws IOException {
+  private void add(ReadBatch batch, Vector keys, int row, @Nullable KeyRow follower, long stamp)
+      throws IOException {
     if (oneByOne != null) {
       KeyRow leader = new KeyRow();
       leader.key.set(KeyVectors.text(keys, row, key).array, 0, key.length);
       leader.index = batch.indices[row];
       leader.stamp = stamp;
       current = leaders.row(batch.rows, row);
-      oneByOne.write(leader, follower, KeyParts.first(leader.key, plan.rule().keys(), new Slice()), blocks);
+      oneByOne.write(
+          leader, follower, KeyParts.first(leader.key, plan.rule().keys(), new Slice()), blocks);
       return;
     }
     rows[size] = row;
@@ -129,14 +147,21 @@ public final class PairBatches {
     }
     int[] own = Arrays.copyOf(rows, size);
     int[] theirs = Arrays.copyOf(partners, size);
-    Batch all = leaders.apply(Arrays.equals(own, Vector.range(0, batch.size)) ? batch.rows : batch.rows.pick(own)).beside(followers.finish().pick(theirs));
+    Batch all =
+        leaders
+            .apply(
+                Arrays.equals(own, Vector.range(0, batch.size)) ? batch.rows : batch.rows.pick(own))
+            .beside(followers.finish().pick(theirs));
     if (plan.mark() != null) {
       all = all.beside(Batch.of(marks(theirs)));
     }
-    for (int row = 0, count = all.largestRow() > Rows.MAX_ROW_BYTES ? size : 0; row < count; row++) {
+    for (int row = 0, count = all.largestRow() > Rows.MAX_ROW_BYTES ? size : 0;
+        row < count;
+        row++) {
       if (all.bytes(row, row + 1) > Rows.MAX_ROW_BYTES) {
         throw badInput(
-            "%s would have %,d bytes with its partner, and Tenon reads no row over 32 MiB; leave a column out with --drop, or join without --merge.",
+            "%s would have %,d bytes with its partner, and Tenon reads no row over 32 MiB; leave a"
+                + " column out with --drop, or join without --merge.",
             where.apply(batch.origins[own[row]]), all.bytes(row, row + 1));
       }
     }

@@ -1,9 +1,9 @@
 package dev.tenon.engine.write;
 
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
 
 /** Gives each of a partition's leader rows the id by which metas list it. */

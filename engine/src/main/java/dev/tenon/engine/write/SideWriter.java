@@ -5,10 +5,10 @@ import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowSource;
 import dev.tenon.formats.block.DataFile;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

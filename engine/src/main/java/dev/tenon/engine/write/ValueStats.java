@@ -3,9 +3,9 @@ package dev.tenon.engine.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
 import java.util.List;
 import java.util.Map;

@@ -2,9 +2,9 @@ package dev.tenon.formats.block;
 
 import dev.tenon.api.Block;
 import dev.tenon.formats.batch.Batch;
+import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -112,7 +112,7 @@ public final class BlockWriter implements Closeable {
           for (int from = 0, to; from < piece.size; from = to) {
             beginRow();
             size = meta.rows() == 0 ? 0 : size;
- int most = cut > 0 ? cut : settings.maxRows();
+            int most = cut > 0 ? cut : settings.maxRows();
             to =
                 Math.min(
                     piece.endAt(from, settings.maxBytes() - size),

@@ -1,9 +1,9 @@
 package dev.tenon.formats.block;
 
 import dev.tenon.api.Block;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -7,8 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
 import dev.tenon.formats.proto.DataBlockMeta;
-import dev.tenon.storage.Storage;
 import dev.tenon.formats.tfrecord.TfRecord;
+import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 

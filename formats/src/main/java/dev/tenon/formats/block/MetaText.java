@@ -2,12 +2,12 @@ package dev.tenon.formats.block;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.formats.proto.JoinerStatsInfo;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.tfrecord.TfRecord;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 

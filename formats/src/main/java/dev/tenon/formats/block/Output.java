@@ -1,7 +1,7 @@
 package dev.tenon.formats.block;
 
-import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,10 +1,10 @@
 package dev.tenon.formats.csv;
 
+import dev.tenon.formats.rows.Projection;
+import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Window;
-import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;

@@ -1,9 +1,6 @@
 package dev.tenon.formats.csv;
 
 import dev.tenon.api.join.Format;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.bytes.Window;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
@@ -12,6 +9,9 @@ import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
 import dev.tenon.formats.rows.Values;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tenon.formats.csv;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.bytes.Window;
 import dev.tenon.formats.rows.Comments;
 import dev.tenon.formats.rows.Numeral;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,8 +2,8 @@ package dev.tenon.formats.csv;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Comments;
+import dev.tenon.storage.bytes.Slice;
 import java.nio.file.Path;
 import java.util.List;
 

@@ -1,14 +1,14 @@
 package dev.tenon.formats.csv;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.bytes.Window;
 import dev.tenon.formats.rows.Comments;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.formats.rows.Untyped;
 import dev.tenon.formats.rows.Values;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.tenon.formats.csv;
 
+import dev.tenon.formats.rows.WindowRows;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.rows.WindowRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -4,8 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
@@ -20,6 +18,8 @@ import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.rows.Untyped;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.formats.sql.SqlCondition;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

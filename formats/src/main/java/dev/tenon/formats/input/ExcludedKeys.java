@@ -4,13 +4,13 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.storage.bytes.BytesTable;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Exclusions;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.BytesTable;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
 import java.util.HashMap;

@@ -1,11 +1,11 @@
 package dev.tenon.formats.input;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Exclusions;
 import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

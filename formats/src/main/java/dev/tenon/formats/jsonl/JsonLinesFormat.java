@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.Format;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
@@ -14,6 +12,8 @@ import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
 import dev.tenon.formats.rows.Types;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;

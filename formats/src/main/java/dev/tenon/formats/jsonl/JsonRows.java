@@ -3,15 +3,15 @@ package dev.tenon.formats.jsonl;
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.core.JacksonException;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.bytes.Utf8Check;
 import dev.tenon.formats.rows.Comments;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Untyped;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.formats.rows.WindowRows;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Utf8Check;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;

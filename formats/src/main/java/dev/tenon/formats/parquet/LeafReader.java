@@ -3,8 +3,8 @@ package dev.tenon.formats.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,7 +1,7 @@
 package dev.tenon.formats.parquet;
 
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.storage.bytes.Bytes;
 import java.util.UUID;
 
 /**

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
@@ -13,6 +12,7 @@ import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;

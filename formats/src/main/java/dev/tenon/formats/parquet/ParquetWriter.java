@@ -2,9 +2,9 @@ package dev.tenon.formats.parquet;
 
 import dev.tenon.api.join.Compression;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

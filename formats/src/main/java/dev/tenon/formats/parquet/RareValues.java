@@ -1,8 +1,8 @@
 package dev.tenon.formats.parquet;
 
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.parquet.CorruptDeltaByteArrays;

@@ -1,8 +1,8 @@
 package dev.tenon.formats.rows;
 
 import dev.tenon.api.join.Format;
-import dev.tenon.storage.bytes.Window;
 import dev.tenon.storage.FileBytes;
+import dev.tenon.storage.bytes.Window;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;

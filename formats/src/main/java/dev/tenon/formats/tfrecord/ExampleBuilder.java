@@ -1,7 +1,7 @@
 package dev.tenon.formats.tfrecord;
 
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.storage.bytes.Bytes;
 import java.util.zip.CRC32C;
 
 /** Makes a record of entries as {@link FeatureCursor#copyTo} writes them. */

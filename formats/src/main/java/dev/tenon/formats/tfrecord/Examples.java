@@ -2,10 +2,10 @@ package dev.tenon.formats.tfrecord;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Values;
+import dev.tenon.storage.bytes.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,9 +1,9 @@
 package dev.tenon.formats.tfrecord;
 
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** The kind of a feature, how many values it has, and the last of them. */

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.formats.tfrecord.TfRecord;
+import dev.tenon.storage.bytes.Bytes;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.tenon.formats.parquet;
 
+import dev.tenon.formats.rows.Column;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.rows.Column;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.math.BigInteger;

@@ -1,8 +1,8 @@
 package dev.tenon.formats.parquet;
 
 import dev.tenon.api.join.Compression;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

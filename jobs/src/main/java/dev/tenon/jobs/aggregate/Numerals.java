@@ -2,8 +2,8 @@ package dev.tenon.jobs.aggregate;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.DecimalMark;
+import dev.tenon.storage.bytes.Slice;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 

@@ -4,13 +4,13 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.aggregate.AggregateSpec;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.BitSet;

@@ -2,7 +2,6 @@ package dev.tenon.jobs.checks;
 
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.engine.scan.Sightings;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.FolderColumns;
 import dev.tenon.formats.rows.KeyValues;
@@ -12,6 +11,7 @@ import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Path;

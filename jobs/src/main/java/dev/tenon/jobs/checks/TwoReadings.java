@@ -3,14 +3,14 @@ package dev.tenon.jobs.checks;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.steps.Doubt;
-import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.scan.Sightings;
 import dev.tenon.engine.scan.Sightings.Sighting;
+import dev.tenon.engine.steps.Doubt;
+import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.time.ClockShift;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.TimeForm;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.storage.bytes.Bytes;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;

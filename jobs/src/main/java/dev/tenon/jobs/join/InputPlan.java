@@ -1,12 +1,23 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.engine.scan.SieveScanner;
-import dev.tenon.engine.write.Layout;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.spi.Context;
+import dev.tenon.engine.plan.Input;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Origin;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.InputShapes;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.engine.scan.SieveScanner;
+import dev.tenon.engine.write.Layout;
+import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.BlockName;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.input.Listing;
+import dev.tenon.formats.input.Table;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
@@ -14,17 +25,6 @@ import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.join.state.ScanPlan;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.jobs.output.OwnInput;
-import dev.tenon.engine.plan.Input;
-import dev.tenon.engine.plan.JoinPlan;
-import dev.tenon.engine.plan.Origin;
-import dev.tenon.engine.plan.Side;
-import dev.tenon.engine.scan.InputShapes;
-import dev.tenon.engine.scan.Movement;
-import dev.tenon.formats.block.BlockFolder;
-import dev.tenon.formats.block.BlockName;
-import dev.tenon.formats.block.Output;
-import dev.tenon.formats.input.Listing;
-import dev.tenon.formats.input.Table;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -50,9 +50,9 @@ final class InputPlan {
   private static final int SHUFFLE_FILES = 8;
 
   /** Every process reads the keys of a follower of up to this size, to sieve the leader's. */
- private static final long SIEVE_BYTES = 256 << 20;
+  private static final long SIEVE_BYTES = 256 << 20;
 
- private InputPlan() {}
+  private InputPlan() {}
 
   static Manifest of(Storage storage, Movement movement, Context context) throws IOException {
     JoinPlan plan = Plans.of(context.spec());
@@ -169,8 +169,10 @@ final class InputPlan {
         partitions,
         folders,
         scans,
-        shuffled ? SHUFFLE_FILES : 0, ordered,
-        ordered && sieves(plan, inputs.layout(), scans, follower), Map.of(
+        shuffled ? SHUFFLE_FILES : 0,
+        ordered,
+        ordered && sieves(plan, inputs.layout(), scans, follower),
+        Map.of(
             Side.LEADER,
             requireNonNull(tables.get(Side.LEADER)).skipped(),
             Side.FOLLOWER,
@@ -179,10 +181,13 @@ final class InputPlan {
   }
 
   /** A range of a row format may be read from a wrong guess, and its keys would then be missing. */
-  private static boolean sieves(JoinPlan plan, Layout layout, List<Manifest.Scan> scans, Listing follower) {
+  private static boolean sieves(
+      JoinPlan plan, Layout layout, List<Manifest.Scan> scans, Listing follower) {
     return SieveScanner.serves(plan)
         && follower.bytes() <= SIEVE_BYTES
-        && (layout.format(Side.FOLLOWER).isColumnar() || scans.stream().noneMatch(scan -> scan.side() == Side.FOLLOWER && scan.range() != null));
+        && (layout.format(Side.FOLLOWER).isColumnar()
+            || scans.stream()
+                .noneMatch(scan -> scan.side() == Side.FOLLOWER && scan.range() != null));
   }
 
   private static Listing list(Storage storage, JoinPlan plan, Side side) throws IOException {

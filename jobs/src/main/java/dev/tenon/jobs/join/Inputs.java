@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Format;
-import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
@@ -17,6 +16,7 @@ import dev.tenon.formats.input.ColumnNames;
 import dev.tenon.formats.input.Table;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;

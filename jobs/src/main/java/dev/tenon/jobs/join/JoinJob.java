@@ -1,7 +1,5 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.engine.index.KeyFilter;
-import dev.tenon.jobs.output.Loaded;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
@@ -14,6 +12,10 @@ import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
+import dev.tenon.engine.index.KeyFilter;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.Output;
 import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.MatchAhead;
@@ -24,10 +26,8 @@ import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.Loaded;
 import dev.tenon.jobs.output.OutputRun;
-import dev.tenon.engine.plan.Side;
-import dev.tenon.engine.scan.Movement;
-import dev.tenon.formats.block.Output;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,7 +49,7 @@ public final class JoinJob implements JobType {
   private volatile @Nullable Run latest;
 
   private final Loaded<KeyFilter> filters = new Loaded<>();
- private final Movement movement;
+  private final Movement movement;
   private final Function<List<Path>, Storage> storages;
 
   /** What a task parks with. Version 1 had the step alone. */
@@ -134,11 +134,25 @@ public final class JoinJob implements JobType {
       }
       case SCAN, SIEVE, RESCAN -> {
         Scans scans = new Scans(attempt.run);
-        Readings.Reading reading = piece.start() == null ? scans.reading(piece.number()) : new Readings.Reading(piece.number(), piece.start(), 0);
+        Readings.Reading reading =
+            piece.start() == null
+                ? scans.reading(piece.number())
+                : new Readings.Reading(piece.number(), piece.start(), 0);
         if (attempt.run.manifest().isSieved(piece.number())) {
-          scans.sieve(reading, attempt.plan, filters, movement.batchRows(), attempt.newStaging(), attempt.context::progress);
+          scans.sieve(
+              reading,
+              attempt.plan,
+              filters,
+              movement.batchRows(),
+              attempt.newStaging(),
+              attempt.context::progress);
         } else {
-          scans.read(reading, attempt.plan, attempt.memory(), attempt.newStaging(), attempt.context::progress);
+          scans.read(
+              reading,
+              attempt.plan,
+              attempt.memory(),
+              attempt.newStaging(),
+              attempt.context::progress);
         }
         yield Optional.empty();
       }

@@ -9,6 +9,13 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.write.Conversions;
+import dev.tenon.engine.write.Layout;
+import dev.tenon.engine.write.Tally;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.jobs.join.driver.JoinChecks;
@@ -21,13 +28,6 @@ import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.OutputClaim;
 import dev.tenon.jobs.output.Requirements;
 import dev.tenon.jobs.output.StagedBlocks;
-import dev.tenon.engine.plan.JoinPlan;
-import dev.tenon.engine.plan.Side;
-import dev.tenon.engine.scan.Movement;
-import dev.tenon.engine.scan.ScanSummary;
-import dev.tenon.engine.write.Conversions;
-import dev.tenon.engine.write.Layout;
-import dev.tenon.engine.write.Tally;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -168,11 +168,11 @@ final class JoinPlanner {
   private Optional<Plan> readFiles(Run run) throws IOException {
     if (!done.contains(JoinStage.SCAN) && scans(run, false).findAny().isPresent()) {
       new Scans(run).checkSpace();
-      return Optional.of(
-          stage(
-              JoinStage.SCAN,
-              scans(run, false), false)); }
-    if (run.manifest().sieved() && !done.contains(JoinStage.SIEVE) && scans(run, true).findAny().isPresent()) {
+      return Optional.of(stage(JoinStage.SCAN, scans(run, false), false));
+    }
+    if (run.manifest().sieved()
+        && !done.contains(JoinStage.SIEVE)
+        && scans(run, true).findAny().isPresent()) {
       return Optional.of(stage(JoinStage.SIEVE, scans(run, true), false));
     }
     List<Readings.Reading> again = new Scans(run).settle();

@@ -1,7 +1,7 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.formats.input.RangeReader;
+import dev.tenon.jobs.join.state.Run;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,36 +1,36 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.batch.Batch;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.jobs.join.state.Readings;
-import dev.tenon.engine.scan.SieveScanner;
-import dev.tenon.engine.scan.BatchReader;
-import dev.tenon.formats.rows.Shape;
-import dev.tenon.formats.batch.Vector;
-import dev.tenon.engine.scan.KeyReader;
-import dev.tenon.engine.keys.CityHash32;
-import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.plan.Input;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.jobs.join.driver.Role;
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.Scans;
-import dev.tenon.jobs.output.Requirements;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.keys.CityHash32;
 import dev.tenon.engine.match.Gaps;
+import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.BatchReader;
+import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.write.Conversions;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.Mismatch;
 import dev.tenon.engine.write.Tally;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.formats.rows.Note;
+import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.Shape;
+import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.Requirements;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -129,15 +129,23 @@ final class Reports {
     Readings readings = new Scans(run).readings();
     int partitions = run.manifest().partitions().size();
     Bytes key = new Bytes();
-    for (int scan = 0; scan < Math.min(Mismatch.SEARCHED_RANGES, run.manifest().scans().size()) && run.manifest().isSieved(scan); scan++) {
+    for (int scan = 0;
+        scan < Math.min(Mismatch.SEARCHED_RANGES, run.manifest().scans().size())
+            && run.manifest().isSieved(scan);
+        scan++) {
       readings.reread(
           scan,
           run.manifest().leader(),
-          new Readings.Again(reading, new BatchReader(leader, shape, null, Batch.ROWS), false, (fraction, rows) -> {}),
+          new Readings.Again(
+              reading,
+              new BatchReader(leader, shape, null, Batch.ROWS),
+              false,
+              (fraction, rows) -> {}),
           batch -> {
             Vector keys = SieveScanner.keyOf(batch);
             for (int row = 0; row < keys.size; row++) {
-              mismatch.search(CityHash32.partition(KeyVectors.text(keys, row, key), partitions), key);
+              mismatch.search(
+                  CityHash32.partition(KeyVectors.text(keys, row, key), partitions), key);
             }
           });
     }
@@ -203,9 +211,16 @@ final class Reports {
     }
     if (run.manifest().sieved()) {
       long unsent = leaders.rows() - leaders.invalid() - tally.leader().rows();
-      tally = tally.plus(Tally.ofLeader(0, plan.negatives().rate() == 1 ? unsent : 0, new JoinReport.Counts(unsent, 0, unsent, 0, 0, 0, 0, 0)));
+      tally =
+          tally.plus(
+              Tally.ofLeader(
+                  0,
+                  plan.negatives().rate() == 1 ? unsent : 0,
+                  new JoinReport.Counts(unsent, 0, unsent, 0, 0, 0, 0, 0)));
     }
-    if (plan.party() == Side.LEADER) { // The other party has matched them, and says only that they have no partner.
+    if (plan.party()
+        == Side
+            .LEADER) { // The other party has matched them, and says only that they have no partner.
       long outside = leaders.count(Note.Kind.OUTSIDE);
       tally =
           tally.plus(

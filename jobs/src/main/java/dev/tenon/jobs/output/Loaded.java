@@ -13,24 +13,28 @@ import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What this process has loaded of a run's inputs, by a number, for all its slots. It keeps those of one run, and
- * the collector may take them back while no task uses them.
+ * What this process has loaded of a run's inputs, by a number, for all its slots. The collector may
+ * take any of it back while no task uses it.
  */
 public final class Loaded<T> {
-  private String run = "";
-  private Map<Integer, Slot<T>> slots = new HashMap<>();
+  private final Map<Key, Slot<T>> slots = new HashMap<>();
+
+  private record Key(String run, int number) {}
 
   private static final class Slot<T> {
-    final Lock lock = new ReentrantLock();
-    SoftReference<@Nullable T> value = new SoftReference<>(null);
+    final ReentrantLock lock = new ReentrantLock();
+    volatile SoftReference<@Nullable T> value = new SoftReference<>(null);
   }
 
   private synchronized Slot<T> slot(OutputRun<?> of, int step) {
-    if (!run.equals(of.name())) {
-      run = of.name();
-      slots = new HashMap<>();
-    }
-    return slots.computeIfAbsent(step, any -> new Slot<>());
+    slots
+        .entrySet()
+        .removeIf(
+            other ->
+                !other.getKey().run.equals(of.name())
+                    && other.getValue().value.get() == null
+                    && !other.getValue().lock.isLocked());
+    return slots.computeIfAbsent(new Key(of.name(), step), any -> new Slot<>());
   }
 
   /** Tasks that begin together share the loading out: each first takes what no other is loading. */
@@ -66,8 +70,6 @@ public final class Loaded<T> {
   }
 
   public synchronized void forget(OutputRun<?> ended) {
-    if (run.equals(ended.name())) {
-      slots = new HashMap<>();
-    }
+    slots.keySet().removeIf(key -> key.run.equals(ended.name()));
   }
 }

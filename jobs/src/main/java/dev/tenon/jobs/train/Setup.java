@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.train.TrainSpec;
-import dev.tenon.jobs.join.state.JoinFacts;
 import dev.tenon.engine.keys.CityHash32;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.sql.SqlCondition;
+import dev.tenon.jobs.join.state.JoinFacts;
+import dev.tenon.storage.bytes.Bytes;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;

@@ -1,21 +1,34 @@
 package dev.tenon.jobs.trainset;
-import dev.tenon.jobs.output.Loaded;
 
-import dev.tenon.engine.steps.Broadcast;
-import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.api.spi.Context;
 import dev.tenon.engine.index.KeyFilter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
+import dev.tenon.engine.steps.Broadcast;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.jobs.output.Loaded;
 import dev.tenon.storage.InputFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.function.IORunnable;
 
 /** What every task of a run needs of its steps, which a process loads once. */
 final class Broadcasts {
   private final Loaded<Broadcast> steps = new Loaded<>();
   private final Loaded<KeyFilter> filters = new Loaded<>();
+
+  private final Turns turns = new Turns();
+
+  /** Does some work that may load a run's broadcast steps, once the process has room for them. */
+  void using(BuildRun run, Context context, IORunnable work) throws IOException {
+    if (run.isFinished() || Ways.of(run).bytes() <= context.memory()) {
+      work.run();
+    } else {
+      turns.take(run.name(), () -> context.progress(0, 0), work);
+    }
+  }
 
   Map<Integer, Broadcast> of(BuildRun run, BuildLayout layout, List<Integer> wanted)
       throws IOException {

@@ -2,10 +2,8 @@ package dev.tenon.jobs.trainset;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.checks.KeySpellings;
-import dev.tenon.jobs.checks.OptionText;
-import dev.tenon.jobs.checks.TwoReadings;
-import dev.tenon.jobs.checks.WholeLog;
+import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Doubt;
@@ -13,9 +11,11 @@ import dev.tenon.engine.steps.LeaderRange;
 import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.steps.Wiring;
-import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.formats.rows.Span;
+import dev.tenon.jobs.checks.KeySpellings;
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;

@@ -4,22 +4,22 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Json;
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.engine.plan.InputOptions;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.BuildPlan;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.rows.Lineage;
 import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.output.OutputClaim;
 import dev.tenon.jobs.output.Requirements;
 import dev.tenon.jobs.output.StagedBlocks;
-import dev.tenon.engine.steps.BuildLayout;
-import dev.tenon.engine.steps.BuildPlan;
-import dev.tenon.engine.plan.InputOptions;
-import dev.tenon.engine.scan.Movement;
-import dev.tenon.engine.scan.ScanSummary;
-import dev.tenon.formats.block.Output;
-import dev.tenon.formats.rows.Lineage;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -207,7 +207,13 @@ record BuildPlanner(
       if (!plan.daily() && !run.manifest().isFromRelease()) {
         new BuildChecks(run, run.layout()).refuseIfAllCensored();
       }
-      BuildReport report = new BuildReports(run, broadcasts, () -> context.progress(0, 0)).sumUp();
+      BuildReport[] summed = new BuildReport[1];
+      broadcasts.using(
+          run,
+          context,
+          () ->
+              summed[0] = new BuildReports(run, broadcasts, () -> context.progress(0, 0)).sumUp());
+      BuildReport report = summed[0];
       broadcasts.forget(run);
       run.judge(required.about(run.output().party()), report);
       run.work().putJson(Output.REPORT, report);

@@ -4,28 +4,28 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.JobView;
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.jobs.output.Requirements;
+import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.match.Gaps;
+import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.LeaderRange;
 import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.steps.StepCounts;
-import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.match.Gaps;
-import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.write.Mismatch;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.Digest;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Notes;
 import dev.tenon.formats.rows.Types;
+import dev.tenon.jobs.output.Requirements;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -39,7 +39,6 @@ import java.util.stream.IntStream;
 final class BuildReports {
 
   static final int VERSION = 1;
-
 
   private static final JoinReport.Skipped NOTHING = new JoinReport.Skipped(0, 0);
 

@@ -2,21 +2,21 @@ package dev.tenon.jobs.trainset;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.engine.index.KeyFilter;
+import dev.tenon.engine.keys.BatchFileWriter;
+import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.scan.Spread;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildScanner;
 import dev.tenon.engine.steps.RowWriter;
 import dev.tenon.engine.steps.Spreading;
 import dev.tenon.engine.steps.StepCounts;
 import dev.tenon.engine.steps.StepMatcher;
-import dev.tenon.engine.index.KeyFilter;
-import dev.tenon.engine.keys.BatchFileWriter;
-import dev.tenon.engine.keys.KeyRow;
-import dev.tenon.engine.scan.Spread;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -51,10 +51,10 @@ record BuildWork(
   void run(BuildTask.Stage stage, BuildTask task) throws IOException {
     switch (stage) {
       case SCAN, RESCAN -> scan(task);
-      case PROBE -> probe(task.group(), task.number());
+      case PROBE -> broadcasts.using(run, context, () -> probe(task.group(), task.number()));
       case MATCH -> match(task.group(), task.number());
       case INDEX -> run.commit(context);
-      default -> write(task.number());
+      default -> broadcasts.using(run, context, () -> write(task.number()));
     }
   }
 

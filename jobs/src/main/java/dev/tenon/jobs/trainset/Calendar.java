@@ -4,10 +4,10 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.trainset.BuildReport;
-import dev.tenon.engine.steps.BuildPlan;
-import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.steps.BuildPlan;
+import dev.tenon.engine.steps.Step;
 import dev.tenon.formats.input.Table;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.InputFile;

@@ -3,15 +3,15 @@ package dev.tenon.jobs.trainset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.JobView;
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.jobs.output.Requirements;
+import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Step;
-import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.formats.rows.Note;
+import dev.tenon.jobs.output.Requirements;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.time.LocalDate;

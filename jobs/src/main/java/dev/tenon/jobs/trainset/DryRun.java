@@ -1,13 +1,13 @@
 package dev.tenon.jobs.trainset;
 
+import dev.tenon.api.join.Format;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
-import dev.tenon.api.join.Format;
-import dev.tenon.engine.steps.BuildLayout;
-import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Sightings;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.input.Table;

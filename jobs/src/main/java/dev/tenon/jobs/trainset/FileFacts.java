@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.spi.Context;
-import dev.tenon.engine.steps.BuildLayout;
-import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.rows.Reading;

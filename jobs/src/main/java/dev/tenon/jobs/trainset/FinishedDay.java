@@ -3,11 +3,11 @@ package dev.tenon.jobs.trainset;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Step;
-import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.time.DayRows;
 import dev.tenon.formats.input.ExcludedKeys;
 import dev.tenon.formats.rows.Projection;

@@ -2,19 +2,15 @@ package dev.tenon.jobs.trainset;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
-import dev.tenon.engine.steps.BuildLayout;
-import dev.tenon.engine.steps.LeaderRange;
-import dev.tenon.engine.steps.Spreading;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.ReadBatch;
-import dev.tenon.formats.input.FileRange;
-import dev.tenon.formats.input.RangeReader;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.LeaderRange;
+import dev.tenon.engine.steps.Spreading;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.storage.InputFile;
+import dev.tenon.jobs.join.state.Readings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,7 +59,13 @@ final class LeaderReading {
         layout
             .reading(0)
             .with(whole || !layout.isColumnar(0) ? Reading.Use.BYTES : Reading.Use.VALUES);
-    run.readings(0).reread(range, run.manifest().files(0), new Readings.Again(reading, reader, whole, progress), taker); }
+    run.readings(0)
+        .reread(
+            range,
+            run.manifest().files(0),
+            new Readings.Again(reading, reader, whole, progress),
+            taker);
+  }
 
   /** Follows the reading. It notices a change that has kept a file's size and time. */
   void refuseOtherRows() throws IOException {

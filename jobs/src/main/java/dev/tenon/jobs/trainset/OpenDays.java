@@ -1,14 +1,14 @@
 package dev.tenon.jobs.trainset;
 
-import dev.tenon.jobs.checks.OptionText;
-import dev.tenon.jobs.checks.TwoReadings;
-import dev.tenon.jobs.checks.WholeLog;
+import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Step;
-import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.time.Coverage;
 import dev.tenon.engine.time.DayRows;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.TwoReadings;
+import dev.tenon.jobs.checks.WholeLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;

@@ -2,11 +2,11 @@ package dev.tenon.jobs.trainset;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.OwnRows;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;

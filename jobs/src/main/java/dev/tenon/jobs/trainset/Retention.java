@@ -3,8 +3,8 @@ package dev.tenon.jobs.trainset;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Json;
-import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.time.DayRows;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.storage.Storage;

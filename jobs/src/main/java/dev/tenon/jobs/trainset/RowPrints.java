@@ -3,13 +3,13 @@ package dev.tenon.jobs.trainset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.steps.BuildLayout;
-import dev.tenon.engine.steps.BuildPlan;
-import dev.tenon.engine.steps.Wiring;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.KeyReader;
+import dev.tenon.engine.steps.BuildLayout;
+import dev.tenon.engine.steps.BuildPlan;
+import dev.tenon.engine.steps.Wiring;
 import dev.tenon.engine.time.DayRows;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.formats.input.RowFiles;

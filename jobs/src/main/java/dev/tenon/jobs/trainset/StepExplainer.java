@@ -2,8 +2,8 @@ package dev.tenon.jobs.trainset;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.rows.Span;
 import java.util.List;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.join.Dates;
-import dev.tenon.engine.steps.Places;
-import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.Observed;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.steps.Places;
+import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.rows.Composer;

@@ -2,7 +2,6 @@ package dev.tenon.jobs.trainset;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.formats.input.FileRange;
@@ -10,6 +9,7 @@ import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.input.Table;
 import dev.tenon.formats.rows.Reading;
+import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;

@@ -13,8 +13,10 @@ import java.util.List;
  * The way that each step of a run goes. A broadcast step is held in memory whole while the leader
  * streams past it. For any other, the leader's keys go to its partitions, and answers come back.
  * The choice changes no byte of the output.
+ *
+ * @param bytes about how much memory the broadcast steps take
  */
-record Ways(List<Integer> broadcast) {
+record Ways(List<Integer> broadcast, long bytes) {
   private static final String FILE = "ways.json";
 
   /**
@@ -24,17 +26,17 @@ record Ways(List<Integer> broadcast) {
    */
   static void choose(BuildRun run, BuildLayout layout, long memory) throws IOException {
     List<Integer> broadcast = new ArrayList<>();
-    // Loading needs some room too.
-    long left = memory / 8 * 7;
+    long bytes = 0;
     List<Rivals> rivals = Outlook.of(run).rivals();
     for (int step : run.manifest().spreading().whole()) {
       long cost = Broadcast.cost(layout, step, run.rowsOf(step, 0));
-      if (cost <= left && rivals.get(step).none()) {
+      // Loading needs some room too.
+      if (cost <= memory / 8 * 7 - bytes && rivals.get(step).none()) {
         broadcast.add(step);
-        left -= cost;
+        bytes += cost;
       }
     }
-    run.work().putJson(FILE, new Ways(broadcast));
+    run.work().putJson(FILE, new Ways(broadcast, bytes));
   }
 
   static Ways of(BuildRun run) throws IOException {

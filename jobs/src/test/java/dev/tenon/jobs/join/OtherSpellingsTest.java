@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
-import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.formats.block.Digest;
-import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.jobs.join.inspect.Explanation;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Path;

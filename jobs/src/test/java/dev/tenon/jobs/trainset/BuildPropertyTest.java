@@ -2,8 +2,8 @@ package dev.tenon.jobs.trainset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.join.Format;
+import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Values;

@@ -3,9 +3,9 @@ package dev.tenon.jobs.trainset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.JobRequest;
-import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.dataset.DeleteSpec;
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.jobs.delete.DeleteJob;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRun;

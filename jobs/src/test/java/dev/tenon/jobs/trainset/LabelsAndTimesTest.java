@@ -410,4 +410,32 @@ class LabelsAndTimesTest {
         "a,2024-03-02T15:00+08:00,1;b,2024-03-02T15:00+08:00,1;b,2024-03-02T15:00Z,1");
     assertThat(builds.refused(build(step("latest", "")))).contains("zone: +08:00");
   }
+
+  @Test
+  void aDayReadsOnlyItsStretchesOfALargeFileAndStillNamesRowsByNumber() throws IOException {
+    String rows =
+        IntStream.range(0, 6000)
+            .mapToObj(
+                row ->
+                    "%s,%d,\"%s\"\n"
+                        .formatted(
+                            row == 4500 ? "" : row % 50,
+                            1_709_251_200L + row * 43L,
+                            "x\n".repeat(100)))
+            .collect(Collectors.joining());
+    builds.write("l.csv", "k,ts,note\n" + rows);
+    builds.write("f.csv", "k,ts,note\n" + rows);
+    String build = build(count("1h", "")) + ", 'to': '2024-03-04'";
+    builds.ok(build);
+    List<String> whole =
+        builds.rows().stream().map(row -> row.substring(0, row.length() - 1)).toList();
+
+    BuildReport days = builds.ok(build + ", 'each': '1d'");
+    assertThat(builds.rows()).zipSatisfy(whole, (day, once) -> assertThat(day).startsWith(once));
+    assertThat(days.warnings())
+        .anyMatch(text -> text.startsWith("2024-03-03") && text.contains("f.csv, row 4502"));
+    for (BuildRun day : BuildRun.under(Storage.anywhere(), builds.out)) {
+      assertThat(day.read(day.report(), BuildReport.class).leader().rows()).isLessThan(4500);
+    }
+  }
 }

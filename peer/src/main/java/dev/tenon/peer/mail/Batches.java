@@ -1,10 +1,10 @@
 package dev.tenon.peer.mail;
 
+import dev.tenon.formats.block.Output;
 import dev.tenon.peer.proto.Opening;
 import dev.tenon.peer.proto.Round;
-import dev.tenon.formats.block.Output;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.Scratch;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;

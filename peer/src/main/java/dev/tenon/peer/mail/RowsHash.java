@@ -1,9 +1,9 @@
 package dev.tenon.peer.mail;
 
 import dev.tenon.formats.block.Digest;
+import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.proto.DataBlockMeta;
 import java.security.MessageDigest;
 
 /**

@@ -2,8 +2,8 @@ package dev.tenon.peer.mail;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.jobs.join.state.PeerTerms;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -2,10 +2,10 @@ package dev.tenon.peer.psi;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.peer.mail.Batches;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Go;

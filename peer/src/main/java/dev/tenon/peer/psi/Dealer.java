@@ -1,7 +1,5 @@
 package dev.tenon.peer.psi;
 
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
@@ -9,6 +7,8 @@ import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.storage.Scratch;
 import java.io.BufferedOutputStream;

@@ -3,6 +3,8 @@ package dev.tenon.peer.psi;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.JoinReport;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.jobs.join.driver.KeySupplier;
 import dev.tenon.jobs.join.driver.Role;
@@ -10,8 +12,6 @@ import dev.tenon.jobs.join.driver.ScannedKeys;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
-import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.plan.Side;
 import dev.tenon.peer.proto.Round;
 import java.io.IOException;
 import java.util.EnumSet;

@@ -3,11 +3,11 @@ package dev.tenon.peer.psi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.formats.block.Digest;
+import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Round;
-import dev.tenon.formats.block.Digest;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.util.Optional;

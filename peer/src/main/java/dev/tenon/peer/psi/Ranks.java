@@ -1,6 +1,5 @@
 package dev.tenon.peer.psi;
 
-import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
@@ -8,11 +7,12 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
+import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.formats.block.Digest;
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,9 +2,6 @@ package dev.tenon.peer.psi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.driver.Attempt;
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
@@ -18,12 +15,15 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.Pairing;
+import dev.tenon.formats.rows.Times;
+import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Opening;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;

@@ -14,12 +14,12 @@ import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.RowIds;
 import dev.tenon.engine.write.SideWriter;
 import dev.tenon.engine.write.Tally;
+import dev.tenon.formats.block.DictatedBlocks;
+import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.RowsHash;
-import dev.tenon.formats.block.DictatedBlocks;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.proto.DataBlockMeta;
 import java.io.IOException;
 
 /** Writes the leader's blocks as the follower's metas dictate, and counts what they hold. */

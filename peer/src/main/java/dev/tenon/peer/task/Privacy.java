@@ -5,11 +5,11 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.Context;
+import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.OutputClaim;
-import dev.tenon.engine.plan.JoinPlan;
 import java.io.IOException;
 
 /** Decides which runs may go on as private ones. */

@@ -1,7 +1,5 @@
 package dev.tenon.storage.bytes;
 
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import java.util.List;
 import java.util.stream.Stream;
 

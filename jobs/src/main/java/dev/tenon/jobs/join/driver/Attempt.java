@@ -1,8 +1,6 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.jobs.join.state.Plans;
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.match.KeyChecks;
 import dev.tenon.engine.match.Matching;
@@ -11,6 +9,8 @@ import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.engine.scan.RowStore;
+import dev.tenon.jobs.join.state.Plans;
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.Scratch;
 import java.io.Closeable;
 import java.io.IOException;

@@ -1,13 +1,13 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.join.state.InputState;
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.TakenFiles;
-import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.match.KeyChecks;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.TakenFiles;
+import dev.tenon.jobs.output.OwnInput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,13 +2,13 @@ package dev.tenon.jobs.join.driver;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.write.Conversions;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.formats.rows.Note;
+import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;

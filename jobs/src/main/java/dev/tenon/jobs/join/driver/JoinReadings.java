@@ -1,11 +1,5 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.checks.KeySpellings;
-import dev.tenon.jobs.checks.OptionText;
-import dev.tenon.jobs.checks.TwoReadings;
-import dev.tenon.engine.steps.Doubt;
-import dev.tenon.engine.steps.RivalSearch;
-import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.match.Matching;
@@ -14,8 +8,14 @@ import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Sightings;
+import dev.tenon.engine.steps.Doubt;
+import dev.tenon.engine.steps.RivalSearch;
+import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.engine.write.Layout;
+import dev.tenon.jobs.checks.KeySpellings;
+import dev.tenon.jobs.checks.OptionText;
+import dev.tenon.jobs.checks.TwoReadings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.scan.RowStore;
+import dev.tenon.jobs.join.state.InputState;
 import java.io.IOException;
 import java.util.Map;
 

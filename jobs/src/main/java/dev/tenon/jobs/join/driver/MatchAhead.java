@@ -1,12 +1,12 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.match.Matching;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.write.FollowerMarks;
 import dev.tenon.engine.write.Pairing;
 import dev.tenon.engine.write.Tally;
+import dev.tenon.jobs.join.state.Scans;
 import java.io.IOException;
 
 /** Matches one partition of finished files, before any block is written. */

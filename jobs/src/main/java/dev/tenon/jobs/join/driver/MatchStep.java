@@ -1,9 +1,6 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.Block;
-import dev.tenon.jobs.join.state.Checkpoint;
-import dev.tenon.jobs.join.state.InputState;
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.match.Matching;
@@ -21,6 +18,9 @@ import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
+import dev.tenon.jobs.join.state.Checkpoint;
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Run;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

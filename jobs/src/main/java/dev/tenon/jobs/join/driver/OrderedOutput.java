@@ -1,9 +1,6 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.Block;
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Segment;
@@ -12,6 +9,9 @@ import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.OrderedPairs;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,7 +90,8 @@ public final class OrderedOutput {
     List<Block> written;
     try (BlockPublisher publisher =
         run.publisher(partition, run.unlessStaged(attempt.context::commit))) {
-      if (manifest.isSieved(partition) || pairs.stream().anyMatch(segment -> segment.rows() > 0)) { new RangeWriter(attempt, partition, scans, pairs).write(publisher);
+      if (manifest.isSieved(partition) || pairs.stream().anyMatch(segment -> segment.rows() > 0)) {
+        new RangeWriter(attempt, partition, scans, pairs).write(publisher);
       }
       written = publisher.finish();
     }

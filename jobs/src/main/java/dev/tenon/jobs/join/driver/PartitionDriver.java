@@ -1,12 +1,12 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.Block;
+import dev.tenon.engine.plan.Side;
+import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.jobs.join.state.Checkpoint;
 import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Journal;
 import dev.tenon.jobs.join.state.Run;
-import dev.tenon.engine.plan.Side;
-import dev.tenon.formats.block.BlockPublisher;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.jobs.join.state.Checkpoint;
-import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.rows.LateRows;
+import dev.tenon.jobs.join.state.Checkpoint;
+import dev.tenon.jobs.join.state.InputState;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -2,12 +2,12 @@ package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.Sources;
-import dev.tenon.jobs.join.state.InputState;
-import dev.tenon.jobs.join.state.TakenFiles;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.Layout;
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.TakenFiles;
 import dev.tenon.storage.InputFile;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,41 +1,32 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.engine.scan.BatchReader;
-import dev.tenon.formats.batch.Vector;
-import dev.tenon.engine.scan.ScanSummary;
-import dev.tenon.engine.write.PairBatches;
-import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.jobs.join.state.Scans;
-import static dev.tenon.api.TenonException.badInput;
-
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.KeyReader;
-import dev.tenon.engine.scan.RowSource;
+import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.OrderedPairs;
-import dev.tenon.engine.write.PairWriter;
-import dev.tenon.engine.write.RowIds;
+import dev.tenon.engine.write.PairBatches;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
 import dev.tenon.formats.block.DataFile;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.input.FileRange;
-import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.parquet.CopiedColumns;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.storage.FileBytes;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
@@ -43,7 +34,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.zip.CRC32C;
 
 /**
  * Reads one range of the leader again, and writes its rows beside the pairs that have come back for
@@ -59,12 +49,12 @@ final class RangeWriter {
   private final Layout layout;
   private final int partition;
   private final Scans scans;
- private final boolean sieved;
+  private final boolean sieved;
   private final List<FileRange> files;
   private final Keys entries;
   private final OrderedPairs pairs;
   private final KeyReader reader;
- private long checksum;
+  private long checksum;
 
   /** Of blocks that end with row groups. */
   private record Cuts(List<Integer> rows) implements BlockWriter.Cuts {
@@ -83,7 +73,7 @@ final class RangeWriter {
     this.attempt = attempt;
     this.partition = partition;
     this.scans = scans;
- sieved = attempt.run.manifest().sieved();
+    sieved = attempt.run.manifest().sieved();
     storage = attempt.run.storage();
     plan = attempt.plan;
     layout = attempt.run.layout();
@@ -93,7 +83,6 @@ final class RangeWriter {
         new OrderedPairs(
             segments.stream().map(segment -> new Keys(storage, List.of(segment))).toList());
     reader = new KeyReader(plan.input(Side.LEADER));
-    
   }
 
   void write(BlockPublisher publisher) throws IOException {
@@ -163,7 +152,10 @@ final class RangeWriter {
   private Shape without(List<Column> copied) {
     List<String> names = layout.leader().names();
     Set<String> unread = copied.stream().map(Column::name).collect(Collectors.toSet());
-    reader.reading(null).wanted().stream().mapToInt(name -> Projection.rootOf(names, name)).filter(root -> root >= 0).forEach(root -> unread.remove(names.get(root)));
+    reader.reading(null).wanted().stream()
+        .mapToInt(name -> Projection.rootOf(names, name))
+        .filter(root -> root >= 0)
+        .forEach(root -> unread.remove(names.get(root)));
     return layout
         .leader()
         .with(
@@ -180,8 +172,8 @@ final class RangeWriter {
       BlockPublisher publisher)
       throws IOException {
     List<InputFile> all = attempt.run.manifest().leader();
- Readings readings = scans.readings();
- try (BlockWriter blocks =
+    Readings readings = scans.readings();
+    try (BlockWriter blocks =
         new BlockWriter(
             storage,
             attempt.staging().folder(),
@@ -190,8 +182,11 @@ final class RangeWriter {
             new BlockName(plan.output().name(), partition, 0),
             0,
             new Cuts(cuts))) {
-      PairBatches writer = new PairBatches(plan, layout, own, pairs, blocks, addsNegatives(), this::where);
-      BatchReader batches = new BatchReader(plan.input(Side.LEADER), layout.leader(), null, attempt.movement.batchRows(), true);
+      PairBatches writer =
+          new PairBatches(plan, layout, own, pairs, blocks, addsNegatives(), this::where);
+      BatchReader batches =
+          new BatchReader(
+              plan.input(Side.LEADER), layout.leader(), null, attempt.movement.batchRows(), true);
       readings.reread(
           partition,
           all,
@@ -203,10 +198,12 @@ final class RangeWriter {
               throw readings.changed(partition, all);
             }
           });
-      if (pairs.nextOrigin() != Long.MAX_VALUE || (sieved && checksum != scans.checksum(partition))) {
+      if (pairs.nextOrigin() != Long.MAX_VALUE
+          || (sieved && checksum != scans.checksum(partition))) {
         throw readings.changed(partition, all);
       }
-      blocks.closeBlock(); checkUnchanged();
+      blocks.closeBlock();
+      checkUnchanged();
     }
   }
 
@@ -218,8 +215,8 @@ final class RangeWriter {
 
   private String where(long origin) {
     Manifest.Scan scan = attempt.run.manifest().scans().get(partition);
-    return files.get(KeyRow.file(origin) - scan.piece()).file().path() + ", row " + (KeyRow.within(origin) + scans.reading(partition).rowsBefore());
+    return files.get(KeyRow.file(origin) - scan.piece()).file().path()
+        + ", row "
+        + (KeyRow.within(origin) + scans.reading(partition).rowsBefore());
   }
-
-  
 }

@@ -4,14 +4,14 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.spi.Context;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.JoinPlan;
+import dev.tenon.engine.plan.Side;
 import dev.tenon.jobs.join.state.Journal;
 import dev.tenon.jobs.join.state.OneStepJournal;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.join.state.StoredJournal;
-import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.plan.JoinPlan;
-import dev.tenon.engine.plan.Side;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.join.state.InputState;
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.jobs.join.state.InputState;
+import dev.tenon.jobs.join.state.Scans;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;

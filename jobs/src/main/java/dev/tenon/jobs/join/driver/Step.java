@@ -1,7 +1,7 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.join.state.Checkpoint;
 import dev.tenon.engine.write.Tally;
+import dev.tenon.jobs.join.state.Checkpoint;
 import java.io.IOException;
 import java.util.Optional;
 

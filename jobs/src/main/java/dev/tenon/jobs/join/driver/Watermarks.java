@@ -1,6 +1,5 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
@@ -8,9 +7,10 @@ import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.KeyReader;
+import dev.tenon.formats.rows.TimeForm;
+import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.formats.rows.TimeForm;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HexFormat;

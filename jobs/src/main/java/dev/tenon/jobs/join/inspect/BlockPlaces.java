@@ -1,7 +1,5 @@
 package dev.tenon.jobs.join.inspect;
 
-import dev.tenon.jobs.join.inspect.KeySearch.Row;
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.KeyReader;
@@ -9,10 +7,12 @@ import dev.tenon.engine.write.Layout;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.MetaFile;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.jobs.join.inspect.KeySearch.Row;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

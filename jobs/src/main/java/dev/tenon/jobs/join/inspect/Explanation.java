@@ -2,16 +2,16 @@ package dev.tenon.jobs.join.inspect;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.jobs.join.state.Run;
-import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.formats.block.Output;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.formats.rows.KeyValues;
+import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.KeyParts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

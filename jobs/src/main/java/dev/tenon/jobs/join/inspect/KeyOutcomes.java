@@ -1,14 +1,14 @@
 package dev.tenon.jobs.join.inspect;
 
-import dev.tenon.jobs.join.inspect.KeySearch.Row;
-import dev.tenon.jobs.join.state.Run;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.engine.write.FollowerMarks;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.jobs.join.inspect.KeySearch.Row;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;

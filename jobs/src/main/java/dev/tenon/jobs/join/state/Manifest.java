@@ -43,7 +43,9 @@ public record Manifest(
     boolean folders,
     List<Scan> scans,
     int shuffleFiles,
-    boolean ordered, boolean sieved, Map<Side, Integer> skippedFiles,
+    boolean ordered,
+    boolean sieved,
+    Map<Side, Integer> skippedFiles,
     List<String> warnings) {
   public Manifest {
     skippedFiles = skippedFiles == null ? Map.of() : skippedFiles;

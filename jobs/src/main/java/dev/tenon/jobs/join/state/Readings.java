@@ -1,22 +1,21 @@
 package dev.tenon.jobs.join.state;
 
-import org.apache.commons.io.function.IOConsumer;
-import dev.tenon.engine.scan.BatchReader;
-import dev.tenon.formats.input.FileRange;
-import dev.tenon.api.TenonException;
-import dev.tenon.engine.scan.ReadBatch;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.api.TenonException;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.keys.Segment;
+import dev.tenon.engine.scan.BatchReader;
+import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.engine.scan.Scan;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Scanner;
 import dev.tenon.engine.scan.Spread;
+import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.RangeChain;
 import dev.tenon.formats.input.RangeReader;
+import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -26,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -144,11 +144,18 @@ public final class Readings {
         0);
   }
 
-  /** How a settled scan is read again. With {@code carry}, rows of a row format bring their bytes. */
-  public record Again(dev.tenon.formats.rows.Reading reading, BatchReader reader, boolean carry, Progress progress) {}
+  /**
+   * How a settled scan is read again. With {@code carry}, rows of a row format bring their bytes.
+   */
+  public record Again(
+      dev.tenon.formats.rows.Reading reading,
+      BatchReader reader,
+      boolean carry,
+      Progress progress) {}
 
   /** Reads a settled scan again, in batches whose rows have the origins that it gave them. */
-  public void reread(int number, List<InputFile> files, Again again, IOConsumer<ReadBatch> taker) throws IOException {
+  public void reread(int number, List<InputFile> files, Again again, IOConsumer<ReadBatch> taker)
+      throws IOException {
     Manifest.Scan scan = scans.get(number);
     List<FileRange> ranges = scan.ranges(files);
     long[] count = {0};
@@ -176,7 +183,11 @@ public final class Readings {
   /** Returns the refusal of a scan whose files have other rows now, although they look the same. */
   public TenonException changed(int number, List<InputFile> files) {
     Manifest.Scan scan = scans.get(number);
-    return new InputFile(files.get(scan.first()).path() + (scan.count() > 1 ? ", or a file after it," : ""), 0, 0).changed();
+    return new InputFile(
+            files.get(scan.first()).path() + (scan.count() > 1 ? ", or a file after it," : ""),
+            0,
+            0)
+        .changed();
   }
 
   /** Where a settled scan's first row starts, with its true number. */

@@ -1,24 +1,24 @@
 package dev.tenon.jobs.join.state;
 
-import dev.tenon.engine.keys.Segment;
-import dev.tenon.engine.index.KeyFilter;
-import dev.tenon.jobs.output.Loaded;
-import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.scan.SieveScanner;
-import static java.util.Objects.requireNonNull;
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
-import dev.tenon.jobs.join.state.Readings.Reading;
+import dev.tenon.engine.index.KeyFilter;
+import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Scanner;
+import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.scan.Spread;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.formats.input.FileRange;
+import dev.tenon.jobs.join.state.Readings.Reading;
+import dev.tenon.jobs.output.Loaded;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -78,11 +78,23 @@ public final class Scans {
   }
 
   /** Scans a range of the leader once the follower's scans are done. */
-  public void sieve(Reading reading, JoinPlan plan, Loaded<KeyFilter> filters, int batchRows, Scratch.Staging staging, Progress progress)
+  public void sieve(
+      Reading reading,
+      JoinPlan plan,
+      Loaded<KeyFilter> filters,
+      int batchRows,
+      Scratch.Staging staging,
+      Progress progress)
       throws IOException {
     KeyFilter filter = requireNonNull(filters.of(run, List.of(0), any -> followerKeys()).get(0));
     readings.read(
-        reading, new SieveScanner(storage, plan.input(Side.LEADER), manifest.layout().leader(), filter, batchRows), manifest.leader(), spread, staging, progress);
+        reading,
+        new SieveScanner(
+            storage, plan.input(Side.LEADER), manifest.layout().leader(), filter, batchRows),
+        manifest.leader(),
+        spread,
+        staging,
+        progress);
   }
 
   private KeyFilter followerKeys() throws IOException {

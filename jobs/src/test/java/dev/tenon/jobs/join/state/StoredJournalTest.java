@@ -56,7 +56,10 @@ class StoredJournalTest {
                 List.of(0),
                 false,
                 List.of(),
-                0, false, false, Map.of(),
+                0,
+                false,
+                false,
+                Map.of(),
                 List.of()));
     run.storage().createFolders(run.scratch());
     return run;

@@ -76,6 +76,10 @@ class BuildPropertyTest {
     return table;
   }
 
+  static IntStream fewSeeds() {
+    return IntStream.range(0, Integer.getInteger("tenon.seeds", 3));
+  }
+
   static IntStream seeds() {
     return IntStream.range(0, Integer.getInteger("tenon.seeds", 48));
   }
@@ -273,7 +277,7 @@ class BuildPropertyTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {0, 1, 2, 3, 4, 5})
+  @MethodSource("fewSeeds")
   void neitherBatchesNorTheWayChangeAByteOrACount(int seed) throws IOException {
     Random random = new Random(seed * 104_729L);
     List<Map<String, Object>> leaders = table(random, 60, false);

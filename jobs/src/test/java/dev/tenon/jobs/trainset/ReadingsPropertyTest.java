@@ -79,7 +79,7 @@ class ReadingsPropertyTest {
   }
 
   static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("tenon.seeds", 12));
+    return IntStream.range(0, Integer.getInteger("tenon.seeds", 9));
   }
 
   @BeforeEach

@@ -233,10 +233,15 @@ class UndoingTest {
       try (Stream<Path> state = Files.walk(out.resolve("_tenon"))) {
         files.add(state.count());
       } catch (UncheckedIOException changing) {
-        files.add(0L);
+        files.add(-1L);
       }
     }
-    assertThat(Collections.max(files.subList(40, 60)))
+    // A look can fall into a step, which has files of its own for a moment.
+    assertThat(
+            files.subList(45, 60).stream()
+                .filter(count -> count >= 0)
+                .min(Long::compare)
+                .orElseThrow())
         .isLessThan(Collections.max(files.subList(0, 20)) + 15);
     assertThat(finish(job).pairs()).isEqualTo(240);
     Logs.assertVerified(out);

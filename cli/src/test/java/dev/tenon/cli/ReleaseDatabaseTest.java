@@ -38,7 +38,7 @@ class ReleaseDatabaseTest {
 
   private static JsonNode finishedJob;
   private static long runningJob;
-  private static ReleaseBlocks runningBlocks;
+
   private static long aggregateJob;
   private static long sourceJob;
   private static ReleaseBlocks sourceBlocks;
@@ -88,7 +88,7 @@ class ReleaseDatabaseTest {
               .path("id")
               .asLong();
     }
-    runningBlocks = ReleaseBlocks.in(dir.resolve("running"));
+
     sourceBlocks = ReleaseBlocks.in(dir.resolve("open"));
     today = new ReleaseCluster(NEW, dir);
     today.startMaster();
@@ -103,10 +103,13 @@ class ReleaseDatabaseTest {
   }
 
   @Test
-  void aRunningJobGoesOn() throws Exception {
-    today.succeeded(runningJob);
-    runningBlocks.assertFinishedAs(dir.resolve("plain"));
-    assertThat(blocks(today, runningJob)).isEqualTo(blocks(today, finishedJob.path("id").asLong()));
+  void aTimedJoinOverFilesStartsAgainUnderTodaysRules() throws Exception {
+    JsonNode again = today.succeeded(runningJob).path("result");
+    long fresh = submit(today, log("leader", 1), log("follower", 1), "fresh", 0);
+
+    assertThat(again.at("/leader/censored").asLong()).isPositive();
+    assertThat(again.path("digest")).isEqualTo(today.succeeded(fresh).at("/result/digest"));
+    assertThat(blocks(today, runningJob)).isEqualTo(blocks(today, fresh));
   }
 
   @Test

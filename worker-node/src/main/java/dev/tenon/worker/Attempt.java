@@ -240,6 +240,15 @@ final class Attempt implements PlanContext, TaskContext {
   }
 
   @Override
+  public void dropBlocks() {
+    untilAnswered(
+        () -> {
+          dispatch.dropBlocks(lease.id());
+          return true;
+        });
+  }
+
+  @Override
   public long submittedAt() {
     return lease.id().submittedAt();
   }

@@ -22,4 +22,7 @@ public interface PlanContext extends Context {
    *     there are shown as replaced by it
    */
   default void claimOutput(List<String> paths, boolean anew) {}
+
+  /** Empties the job's block index, for a job that starts again and may write other blocks. */
+  default void dropBlocks() {}
 }

@@ -3,6 +3,8 @@ package dev.tenon.engine.plan;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.formats.rows.Times;
+import java.util.List;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** From the least to the greatest of some times, in epoch microseconds. */
@@ -78,5 +80,10 @@ public record TimeSpan(long from, long to) {
       greatest = Math.max(greatest, time);
     }
     return new TimeSpan(least, greatest);
+  }
+
+  /** Returns the tests of a time against its start and against its end. */
+  public List<LongPredicate> edges() {
+    return List.of(time -> time < from, time -> time > to);
   }
 }

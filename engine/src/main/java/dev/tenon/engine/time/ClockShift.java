@@ -5,6 +5,9 @@ import dev.tenon.formats.rows.Times;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
@@ -45,5 +48,30 @@ public record ClockShift(TimeSpan times, long by) {
       }
     }
     return 0;
+  }
+
+  /**
+   * Returns a time of which one of these tests holds under one reading and not under the other.
+   * Each test must hold up to some time or from some time on. A shift's times lie closer together
+   * than it moves them, so the first and the last stand for all.
+   */
+  public static OptionalLong across(List<ClockShift> shifts, List<LongPredicate> edges) {
+    return shifts.stream()
+        .flatMapToLong(
+            shift ->
+                LongStream.of(shift.times.from(), shift.times.to())
+                    .filter(
+                        time ->
+                            edges.stream()
+                                .anyMatch(edge -> edge.test(time) != edge.test(time + shift.by))))
+        .findFirst();
+  }
+
+  /** Returns where else a log with these shifts could end. */
+  public static LongStream otherEnds(List<ClockShift> shifts, long end) {
+    return shifts.stream()
+        .filter(shift -> shift.times.to() <= end)
+        .filter(shift -> shift.times.to() == end || shift.times.to() + shift.by > end)
+        .mapToLong(shift -> shift.times.to() + shift.by);
   }
 }

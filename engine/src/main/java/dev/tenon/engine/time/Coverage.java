@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.plan.Observed;
 import dev.tenon.engine.plan.TimeSpan;
+import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
@@ -16,6 +18,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * Which days a log lacks. Only a steady log can be said to lack any, since a log of rare events has
@@ -28,7 +31,7 @@ public final class Coverage {
   /** A few rows beyond a gap of more days than this have wrong times. */
   private static final int GAP_DAYS = 30;
 
-  /** So many days show what a log is like apart from its longest gap. */
+  /** So many days show what a log is like apart from its gaps. */
   private static final int WEEK = 7;
 
   private final NavigableMap<Long, DayRows> days;
@@ -92,11 +95,38 @@ public final class Coverage {
             .toList();
     long busy = present.stream().filter(day -> day.rows() >= BUSY_ROWS).count();
     long lacking = due - present.size();
-    // One outage, or one stray row after the log has stopped, must not turn the check off.
-    long outage = present.size() >= WEEK ? longestGap(inside.keySet()) : 0;
+    // Neither outages nor a stray row after the log has stopped may turn the check off.
+    long outage = isDaily() ? lacking : present.size() >= WEEK ? longestGap(inside.keySet()) : 0;
     return (due > 0 && busy * 10 >= due * 9)
         || (busy >= WEEK && busy * 10 >= (due - outage - 1) * 9)
         || (dayFolders && (lacking <= 1 || (lacking - outage) * 10 <= due - outage));
+  }
+
+  /**
+   * Whether the log is written day after day for as long as it runs. Snapshots mostly lack a next
+   * day, and a log of working days lacks its weekends, so their gaps are no outages.
+   */
+  private boolean isDaily() {
+    List<Long> present =
+        days.subMap(first, true, last, true).keySet().stream()
+            .filter(day -> !observed.isQuiet(day))
+            .toList();
+    long followed =
+        present.stream()
+            .filter(day -> days.containsKey(day + 1) || observed.isQuiet(day + 1))
+            .count();
+    LongSummaryStatistics byWeekday =
+        Stream.of(DayOfWeek.values())
+            .filter(weekday -> !observed.weekdays().contains(weekday))
+            .mapToLong(
+                weekday ->
+                    present.stream()
+                        .filter(day -> LocalDate.ofEpochDay(day).getDayOfWeek() == weekday)
+                        .count())
+            .summaryStatistics();
+    return present.size() >= WEEK
+        && followed * 3 >= present.size() * 2L
+        && byWeekday.getMin() * 4 >= byWeekday.getMax();
   }
 
   /** The days are in order, and quiet ones do not count. */

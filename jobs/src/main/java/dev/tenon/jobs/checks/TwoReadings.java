@@ -3,6 +3,7 @@ package dev.tenon.jobs.checks;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.Sightings;
 import dev.tenon.engine.scan.Sightings.Sighting;
 import dev.tenon.engine.steps.Doubt;
@@ -17,6 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -231,5 +233,46 @@ public final class TwoReadings {
                 String.format(
                     "%s has the time %s, which a clock change repeats or skips. %s",
                     time.where(), time.value(), clockAdvice("this input", option)));
+  }
+
+  /**
+   * Names a time of an input that a clock change could move across one of these edges, past which
+   * its row is left out.
+   */
+  public static Optional<String> ofEdges(
+      String input, Sightings seen, List<LongPredicate> edges, OptionText option) {
+    return ClockShift.across(seen.shifts(), edges).stream()
+        .mapToObj(
+            time ->
+                String.format(
+                    "A row of %s has a local time that a clock change repeats or skips, and counts"
+                        + " at only one of %s and %s. %s",
+                    input,
+                    Times.text(time),
+                    Times.text(time + ClockShift.of(seen.shifts(), time)),
+                    clockAdvice(input, option)))
+        .findFirst();
+  }
+
+  /**
+   * Says so if a clock change could move the end of a label's log, and with it what is censored.
+   *
+   * @param kept gives the times of the leader rows that are kept if the log ends at some time
+   */
+  public static Optional<String> ofEnd(
+      String input,
+      Sightings seen,
+      long end,
+      LongFunction<List<TimeSpan>> kept,
+      OptionText option) {
+    return ClockShift.otherEnds(seen.shifts(), end)
+        .filter(other -> end != Long.MAX_VALUE && !kept.apply(other).equals(kept.apply(end)))
+        .mapToObj(
+            other ->
+                String.format(
+                    "A clock change leaves open whether the log of %s ends at %s or at %s, and so"
+                        + " which rows are censored. %s",
+                    input, Times.text(end), Times.text(other), clockAdvice(input, option)))
+        .findFirst();
   }
 }

@@ -78,12 +78,17 @@ public final class JoinJob implements JobType {
 
   @Override
   public Plan plan(PlanContext context) throws IOException {
-    JoinPlanner planner = new JoinPlanner(context);
-    if (context.stages().isEmpty()) {
-      return planner.first(storages.apply(context.roots()), movement);
+    if (!context.stages().isEmpty()) {
+      Piece last = context.results().get(0).as(Piece.class);
+      Run run = run(context, last);
+      if (!run.mustStartAgain()) {
+        JoinPlanner planner = new JoinPlanner(context, last.firstStage());
+        return run.shared(() -> planner.next(run), () -> planner.next(run));
+      }
+      context.dropBlocks();
     }
-    Run run = run(context, context.results().get(0).as(Piece.class));
-    return run.shared(() -> planner.next(run), () -> planner.next(run));
+    return new JoinPlanner(context, context.stages().size())
+        .first(storages.apply(context.roots()), movement);
   }
 
   @Override
@@ -91,6 +96,10 @@ public final class JoinJob implements JobType {
     Piece piece = context.payload().as(Piece.class);
     Paused before = Paused.of(context.checkpoint());
     Run run = run(context, piece);
+    if (run.mustStartAgain()) {
+      // The planner then sees the same.
+      return Outcome.done(piece);
+    }
     try (Attempt attempt = new Attempt(run, context, movement, before.step())) {
       Wait wait =
           run.shared(

@@ -46,13 +46,16 @@ final class JoinPlanner {
   private final Requirements required;
   private final List<JoinStage> done;
 
-  JoinPlanner(PlanContext context) {
+  private final int firstStage;
+
+  JoinPlanner(PlanContext context, int firstStage) {
+    this.firstStage = firstStage;
     this.context = context;
     times = StageTimes.of(context);
     plan = Plans.of(context.spec());
     role = Role.of(plan);
     required = Reports.required(plan);
-    done = context.stages().stream().map(JoinStage::of).toList();
+    done = context.stages().stream().skip(firstStage).map(JoinStage::of).toList();
   }
 
   Plan first(Storage storage, Movement movement) throws IOException {
@@ -256,7 +259,7 @@ final class JoinPlanner {
         piece ->
             tasks.add(
                 new Plan.Task(
-                    Json.of(tasks.isEmpty() ? piece.with(times) : piece),
+                    Json.of(tasks.isEmpty() ? piece.with(times, firstStage) : piece),
                     partitions ? piece.number() : -1)));
     return new Plan.Stage(name, tasks);
   }

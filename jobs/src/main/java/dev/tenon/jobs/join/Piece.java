@@ -11,23 +11,25 @@ import org.jspecify.annotations.Nullable;
  * @param times carried by each stage's first task, since a planner sees only the last stage's
  *     results
  * @param read with {@code written}, in a result, the bytes that the task has moved
+ * @param firstStage is the number of the job's stages that belong to a run which it has given up
  */
 record Piece(
     String run,
     int number,
     RangeReader.@Nullable Start start,
     @Nullable StageTimes times,
+    int firstStage,
     long read,
     long written) {
   Piece(Run run, int number, RangeReader.@Nullable Start start) {
-    this(run.manifest().run(), number, start, null, 0, 0);
+    this(run.manifest().run(), number, start, null, 0, 0, 0);
   }
 
-  Piece with(StageTimes carried) {
-    return new Piece(run, number, start, carried, read, written);
+  Piece with(StageTimes carried, int stage) {
+    return new Piece(run, number, start, carried, stage, read, written);
   }
 
   Piece moved(long bytesRead, long bytesWritten) {
-    return new Piece(run, number, start, times, bytesRead, bytesWritten);
+    return new Piece(run, number, start, times, firstStage, bytesRead, bytesWritten);
   }
 }

@@ -51,14 +51,7 @@ public final class OutputClaim {
     boolean other = old != null && !old.jobKey().equals(wanted.jobKey());
     boolean worthless = old != null && isWorthless(old, wanted, other);
     // A job meets its own run when it plans afresh, or when an earlier attempt got this far.
-    // Rows that an earlier release left unfinished would lack today's rules for labels.
-    boolean outdated =
-        old != null
-            && old.lacksRules()
-            && !wanted.isFromRelease()
-            && old.canStage()
-            && !old.isFinished()
-            && old.difference(wanted) == null;
+    boolean outdated = old != null && old.mustStartAgain() && old.difference(wanted) == null;
     boolean replaces =
         worthless
             || outdated

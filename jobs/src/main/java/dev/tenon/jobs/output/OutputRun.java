@@ -219,9 +219,21 @@ public interface OutputRun<R extends OutputRun<R>> {
   /** Whether a694828 or an earlier release began it. */
   boolean isFromRelease();
 
-  /** Whether it must start again, since today's rules give other rows or other blocks. */
+  /** Whether today's rules would give other rows or other blocks. */
   default boolean lacksRules() {
     return isFromRelease();
+  }
+
+  /** An output that is whole keeps its rows. No other is completed under the rules of a release. */
+  default boolean mustStartAgain() throws IOException {
+    if (!lacksRules() || !canStage()) {
+      return false;
+    }
+    boolean whole = isFinished();
+    for (int partition : outputPartitions()) {
+      whole = whole && has(partition, index(partition));
+    }
+    return !whole;
   }
 
   /** For one partition's blocks. The taker gets them once they are published or staged. */

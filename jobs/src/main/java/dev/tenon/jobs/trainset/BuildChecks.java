@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.ScanSummary;
+import dev.tenon.engine.scan.Sightings;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Doubt;
@@ -26,6 +27,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.LongFunction;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -126,6 +129,7 @@ final class BuildChecks {
     for (int input = 0; input < plan.inputs(); input++) {
       String field = plan.table(input).field();
       numbers(input).ifPresent(text -> doubts.add(plan.places().text(field, text)));
+      atEdges(input).ifPresent(text -> doubts.add(plan.places().text(field, text)));
       for (String text : input == 0 ? List.<String>of() : doubts(input)) {
         doubts.add(plan.places().text(field, text));
       }
@@ -256,5 +260,31 @@ final class BuildChecks {
                 WholeLog.censorsAll(step.name(), step.observed().span(), OptionText.BUILD));
       }
     }
+  }
+
+  /** The search sees only the rows that are kept, so it cannot show that another would be. */
+  private Optional<String> atEdges(int input) throws IOException {
+    Sightings seen = totals.get(input).sightings();
+    List<LongPredicate> edges = new ArrayList<>(plan.reach(input, layout.wiring).edges());
+    if (input == 0) {
+      edges.addAll(plan.bounds().edges());
+      for (Step step : plan.steps()) {
+        edges.add(time -> plan.bounds().contains(time) && step.censors(time));
+      }
+      return TwoReadings.ofEdges("the leader", seen, edges, OptionText.BUILD);
+    }
+    String name = plan.steps().get(input - 1).name();
+    List<Long> ends = Outlook.of(run).ends();
+    LongFunction<List<TimeSpan>> kept =
+        end -> {
+          List<Long> others = new ArrayList<>(ends);
+          others.set(input - 1, end);
+          return run.manifest()
+              .plan()
+              .ending(others)
+              .keptTimes(totals.get(0).sightings().days().values());
+        };
+    return TwoReadings.ofEdges(name, seen, edges, OptionText.BUILD)
+        .or(() -> TwoReadings.ofEnd(name, seen, ends.get(input - 1), kept, OptionText.BUILD));
   }
 }

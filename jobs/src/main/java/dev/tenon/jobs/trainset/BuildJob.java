@@ -62,6 +62,9 @@ public final class BuildJob implements JobType {
         new BuildPlanner(storage, movement, broadcasts, context, plan, BuildReports.required(plan));
     Days days = new Days(storage, context, plan);
     if (context.stages().isEmpty() || !context.results().get(0).as(BuildTask.class).batched()) {
+      if (!context.stages().isEmpty()) {
+        context.dropBlocks();
+      }
       Output single = new Output(plan.out());
       if (plan.daily()
           && BuildRun.find(storage, single).filter(BuildRun::isRefused).isPresent()

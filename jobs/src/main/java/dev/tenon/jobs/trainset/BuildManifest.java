@@ -157,7 +157,6 @@ record BuildManifest(
         .within(bounds);
   }
 
-  /** Such a run goes on as it began, so that its ranges agree. */
   boolean isFromRelease() {
     return rules == 0;
   }

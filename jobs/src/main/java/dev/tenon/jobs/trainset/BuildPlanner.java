@@ -116,9 +116,7 @@ record BuildPlanner(
           ? match(run, wave)
           : perRange(BuildTask.Stage.PROBE, run, wave);
     }
-    if (!run.manifest().isFromRelease()) {
-      new BuildChecks(run, layout).refuseFaults();
-    }
+    new BuildChecks(run, layout).refuseFaults();
     if (!run.canStage()) {
       OutputClaim.install(run, context);
     } else if (!plan.require().isEmpty()) {
@@ -174,9 +172,7 @@ record BuildPlanner(
                 return layout.judge(input, read.notes());
               });
     }
-    if (!run.manifest().isFromRelease()) {
-      run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
-    }
+    run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
     run.publish(layout.shapes(), run.layoutFile());
     Ways.choose(run, layout, BuildManifest.memory(context, plan));
     return probe(run, 0);
@@ -204,7 +200,7 @@ record BuildPlanner(
   /** Sums the run up before its blocks are shown, and refuses it if it is not as it must be. */
   void judge(BuildRun run) throws IOException {
     if (!run.isFinished()) {
-      if (!plan.daily() && !run.manifest().isFromRelease()) {
+      if (!plan.daily()) {
         new BuildChecks(run, run.layout()).refuseIfAllCensored();
       }
       BuildReport[] summed = new BuildReport[1];

@@ -124,13 +124,7 @@ final class BuildReports {
     long censored = sum(LeaderRange.Counts::censored);
     long thinned = sum(LeaderRange.Counts::thinned);
     ScanSummary leader = read(0);
-    if (manifest.isFromRelease()
-        && layout.plan.steps().stream()
-            .anyMatch(step -> step.isLabel() && step.observed().isOpenEnded())) {
-      warnings.add(
-          "An earlier release began this build, so the rows at the end of a label's log are not"
-              + " censored; --overwrite censors them.");
-    }
+
     if (kept == 0) {
       warnings.add(
           "The leader has no row"

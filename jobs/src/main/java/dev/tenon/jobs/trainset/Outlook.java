@@ -19,7 +19,7 @@ record Outlook(long plannedAt, List<Long> ends, List<Rivals> rivals) {
     return run.folder().resolve("outlook.json");
   }
 
-  /** A run that a release began has none, and goes on as it began. */
+  /** A run that a release has finished has none. */
   static Outlook of(BuildRun run) throws IOException {
     int steps = run.manifest().scans().size() - 1;
     return run.storage()

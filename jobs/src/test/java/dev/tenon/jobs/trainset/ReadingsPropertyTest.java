@@ -24,6 +24,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -166,6 +167,39 @@ class ReadingsPropertyTest {
     assertThat(
             answers(build(kind, zone, "'clock-change': 'earlier', ", "'clock-change': 'later', ")))
         .isEqualTo(kind.answers(leaders, moved(rows, second)));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {
+        // The leader's row is inside the bounds at its second instant alone, and then its first.
+        "01:30 | 03:00 | LATEST | 'from': '2024-11-03T06:00:00Z',",
+        "01:30 | 03:00 | LATEST | 'to': '2024-11-03T06:00:00Z',",
+        // The step's row is within reach at its second instant alone.
+        "03:10 | 01:30 | COUNT | 'from': '2024-11-03T08:00:00Z',"
+      })
+  void aRepeatedTimeMayLieOnEitherSideOfABound(String leader, String row, Kind kind, String bound)
+      throws IOException {
+    builds.write("l.csv", "k,ts\n1,2024-11-03 %s\n2,2024-11-03 00:10\n".formatted(leader));
+    builds.write("f.csv", "k,ts,v\n1,2024-11-03 %s,7\n".formatted(row));
+
+    assertThat(builds.refused(build(kind, "'zone': 'America/New_York', " + bound, "", "")))
+        .contains("counts at only one of 2024-11-03T05:30:00Z and 2024-11-03T06:30:00Z");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2024-11-03 01:30, 2024-11-03 03:00", "2024-11-03 00:00, 2024-11-03 01:30"})
+  void aRepeatedTimeMayDecideWhatIsCensored(String leader, String end) throws IOException {
+    builds.write("l.csv", "k,ts\n1,%s\n1,2024-11-02 12:00\n".formatted(leader));
+    builds.write("f.csv", "k,ts,v\n1,2024-11-02 12:30,7\n2,%s,8\n".formatted(end));
+
+    assertThat(
+            builds.refused(
+                "'zone': 'America/New_York', 'leader': {'input': 'l.csv', 'time': 'ts'}, 'add':"
+                    + " [{'label': {'input': 'f.csv', 'key': 'k', 'window': '2h'}}]"))
+        .contains("clock-change: later");
   }
 
   @ParameterizedTest

@@ -223,6 +223,14 @@ public final class Dispatcher implements Dispatch {
   }
 
   @Override
+  public void dropBlocks(LeaseId lease) {
+    confirm(lease);
+    Ledger fenced = jobs.fencedBy(lease);
+    fenced.deleteAll(Key.extents(lease.job()));
+    fenced.deleteAll(Key.blocks(lease.job()));
+  }
+
+  @Override
   public void claimOutput(LeaseId lease, List<String> paths, boolean anew) {
     confirm(lease);
     OutputClaims claims = new OutputClaims(jobs.fencedBy(lease), jobs);

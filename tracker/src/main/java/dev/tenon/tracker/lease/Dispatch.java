@@ -34,6 +34,9 @@ public interface Dispatch {
   /** As {@link dev.tenon.api.spi.PlanContext#claimOutput}. */
   void claimOutput(LeaseId lease, List<String> paths, boolean anew);
 
+  /** As {@link dev.tenon.api.spi.PlanContext#dropBlocks}. */
+  void dropBlocks(LeaseId lease);
+
   long count(String event);
 
   long now();

@@ -32,6 +32,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -40,6 +41,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -245,6 +247,7 @@ public final class JoinChecks {
       readings(plan).zones().ifPresent(doubts::add);
     }
     readings(plan).midnights().ifPresent(doubts::add);
+    atEdges(ending).forEach(doubts::add);
     List<List<String>> keys = plan.options(Side.LEADER).keys();
     for (int key = 0; key < keys.size(); key++) {
       for (int part = 0; part < keys.get(key).size(); part++) {
@@ -259,6 +262,32 @@ public final class JoinChecks {
       }
     }
     doubts.refuseAny();
+  }
+
+  /** The search sees only the rows that are kept, so it cannot show that another would be. */
+  private List<String> atEdges(JoinPlan ending) throws IOException {
+    TimeSpan bounds = requireNonNullElse(plan.bounds(), TimeSpan.ALL);
+    List<LongPredicate> edges = new ArrayList<>(bounds.edges());
+    long start = ending.observed().span().widened(-plan.rule().before(), 0).from();
+    edges.add(time -> time < start);
+    edges.add(time -> bounds.contains(time) && time >= start && !ending.observes(time));
+    return Stream.of(
+            TwoReadings.ofEdges("the leader", leader.sightings(), edges, JoinReadings.FLAGS),
+            TwoReadings.ofEdges(
+                "the follower",
+                follower.sightings(),
+                bounds.widened(plan.rule().before(), plan.rule().after()).edges(),
+                JoinReadings.FLAGS),
+            TwoReadings.ofEnd(
+                "the follower",
+                follower.sightings(),
+                run.end(null),
+                end ->
+                    NeededDays.kept(
+                        leader.sightings().days().values(), bounds, plan.ending(end)::observes),
+                JoinReadings.FLAGS))
+        .flatMap(Optional::stream)
+        .toList();
   }
 
   static KeySpellings.TypeText typeText(Side side) {

@@ -302,4 +302,17 @@ class TwoPartyTest {
     assertThat(Parties.end(leader).err())
         .contains("it refused this party's keys: a partition, row 3 repeats the key 'x'");
   }
+
+  @ParameterizedTest
+  @CsvSource({"'x,2024-11-03 01:30', --clock-change later", "'6.0,2024-11-03 04:30', =double"})
+  void aPartyStopsAtItsOwnRowWithTwoReadings(String row, String option) throws Exception {
+    Object[] options = {"--joiner", "stream", "--zone", "America/New_York"};
+    String header = "example_id,event_time\n";
+    Path clear = Logs.write(a.resolveSibling("clear.csv"), header + "6,2024-11-03 04:00\n");
+    Path doubtful = Logs.write(a.resolveSibling("doubtful.csv"), header + row + "\n");
+    Future<Cli> leader = parties.start(LEADER, clear, options);
+
+    Parties.end(parties.start(FOLLOWER, doubtful, options)).refused("row 2", option);
+    assertThat(Parties.end(leader).err()).contains("bad input").doesNotContain(row.split(",")[1]);
+  }
 }

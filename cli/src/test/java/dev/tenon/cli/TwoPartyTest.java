@@ -313,6 +313,6 @@ class TwoPartyTest {
     Future<Cli> leader = parties.start(LEADER, clear, options);
 
     Parties.end(parties.start(FOLLOWER, doubtful, options)).refused("row 2", option);
-    assertThat(Parties.end(leader).err()).contains("bad input").doesNotContain(row.split(",")[1]);
+    assertThat(Parties.end(leader).err()).contains("bad input").doesNotContain("2024-11-03");
   }
 }

@@ -3,9 +3,12 @@ package dev.tenon.engine.index;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.BatchBuilder;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.bytes.Slice;
 import java.util.Arrays;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows in the order of key, time and input. A row is known by its place in that order. An index
@@ -17,6 +20,9 @@ public final class Index {
 
   /** What a row costs here, beside its values. */
   public static final int ROW_BYTES = 32;
+
+  /** Arrays are indexed by int, so no index may cost more than this. */
+  public static final long MAX_BYTES = 1L << 30;
 
   /** Few rows of one key are sorted fastest by insertion. */
   private static final int FEW = 32;
@@ -42,13 +48,59 @@ public final class Index {
     size = rows.size;
     origins = rows.origins;
     values = rows.values;
-    ids = new KeyIds(rows.key);
+    ids = new KeyIds(rows.key, Math.min(rows.key.store.size, 1 << 20));
     int[] keys = ids.add(rows.key);
     starts = new int[ids.size() + 1];
     order = new int[size];
     group(keys);
     Moments grouped = rows.times.pick(order);
     times = !rows.times.isSorted() && sort(grouped, rows.times) ? rows.times.pick(order) : grouped;
+  }
+
+  private Index(KeyIds ids, int[] keys, int size, Batch values) {
+    this.ids = ids;
+    this.size = size;
+    this.values = values;
+    origins = new long[0];
+    times = new Moments(origins, null);
+    if (ids.size() == size) {
+      starts = keys;
+      order = keys;
+      starts[size] = size;
+    } else {
+      starts = new int[ids.size() + 1];
+      order = new int[size];
+      group(keys);
+    }
+  }
+
+  /**
+   * Makes an index whose rows have neither times nor origins, and holds no key twice on the way.
+   */
+  public static final class Untimed {
+    private final int[] keys;
+    private final BatchBuilder values;
+    private @Nullable KeyIds ids;
+    private int size;
+
+    /** It takes at most so many rows. */
+    public Untimed(int rows) {
+      keys = new int[rows + 1];
+      values = new BatchBuilder(rows);
+    }
+
+    /** No key is null. */
+    public void add(Vector key, Batch more) {
+      ids = ids == null ? new KeyIds(key, keys.length) : ids;
+      System.arraycopy(ids.add(key), 0, keys, size, key.size);
+      size += key.size;
+      values.add(more);
+    }
+
+    public Index finish() {
+      return new Index(
+          ids == null ? new KeyIds(KeyVectors.nulls(0), 0) : ids, keys, size, values.finish());
+    }
   }
 
   private boolean sort(Moments grouped, Moments byRow) {
@@ -60,8 +112,8 @@ public final class Index {
   }
 
   private void group(int[] keys) {
-    for (int key : keys) {
-      starts[key]++;
+    for (int row = 0; row < size; row++) {
+      starts[keys[row]]++;
     }
     for (int key = 1; key < starts.length; key++) {
       starts[key] += starts[key - 1];
@@ -117,6 +169,17 @@ public final class Index {
   /** A key's rows lie from its start up to the next key's. */
   public int start(int key) {
     return starts[key];
+  }
+
+  /** Returns how many rows the keys with these ids have. */
+  public long rowsOf(BitSet keys) {
+    long rows = 0;
+    for (int key = keys.nextSetBit(0); key >= 0; key = keys.nextSetBit(key)) {
+      rows -= starts[key];
+      key = keys.nextClearBit(key);
+      rows += starts[key];
+    }
+    return rows;
   }
 
   /** Returns each key's start, or with 1 for {@code next} its end. An absent key gets 0. */
@@ -220,6 +283,8 @@ public final class Index {
   /** Returns the values of the rows at these places, where a negative one gives nulls. */
   public Batch values(int[] places) {
     return values.pick(
-        requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks));
+        ids.size() == size
+            ? places
+            : requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks));
   }
 }

@@ -9,6 +9,7 @@ import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.BytesTable;
 import dev.tenon.storage.bytes.LongTable;
 import dev.tenon.storage.bytes.Slice;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Numbers the distinct keys of an index, in the order that they first appear. */
@@ -16,23 +17,35 @@ final class KeyIds {
   /** So many keys wait for their cache misses together. */
   private static final int TOGETHER = 256;
 
-  private final LongTable integers = new LongTable();
-  private final @Nullable BytesTable texts;
+  /** The bytes of up to so many keys mostly lie in the cache. */
+  private static final int CACHED_KEYS = 1 << 20;
 
-  /** It makes room for these keys, and takes their kind. */
-  KeyIds(Vector keys) {
-    int expected = Math.min(keys.store.size, 1 << 20);
+  private final LongTable integers = new LongTable();
+  private @Nullable BytesTable texts;
+
+  /** It makes room for so many keys like these, and takes their kind. */
+  KeyIds(Vector keys, int expected) {
     texts =
         keys.store instanceof Texts store
             ? new BytesTable(
                 expected,
-                (int) ((long) store.starts[store.size] * expected / Math.max(1, store.size)))
+                (int)
+                    Math.min(
+                        Index.MAX_BYTES,
+                        ((long) store.starts[store.size] - Texts.HEAD * store.size)
+                            * expected
+                            / Math.max(1, store.size)))
             : null;
   }
 
   /** Returns the id of each key, of which none is null. */
   int[] add(Vector keys) {
-    return texts == null ? integers.add(keys.longs()) : lookUp(texts, keys, true);
+    if (texts == null && keys.store instanceof Texts) {
+      BytesTable all = new BytesTable(integers.size(), 0);
+      IntStream.range(0, integers.size()).forEach(id -> all.add(text(id)));
+      texts = all;
+    }
+    return texts == null ? integers.add(keys.longs()) : lookUp(texts, KeyVectors.texts(keys), true);
   }
 
   int size() {
@@ -74,6 +87,9 @@ final class KeyIds {
         hashes[at] = entry < 0 ? 0 : BytesTable.hash(store.view(entry, view));
       }
       table.prefetch(hashes, count);
+      if (!adding && table.size() > CACHED_KEYS) {
+        table.prefetchEntries(hashes.clone(), count);
+      }
       for (int at = 0; at < count; at++) {
         int entry = keys.entry(from + at);
         ids[from + at] =

@@ -1,6 +1,7 @@
 package dev.tenon.engine.keys;
 
 import dev.tenon.engine.index.Keyed;
+import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.BatchBytes;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
@@ -47,15 +48,24 @@ final class BatchCursor implements Keyed.Cursor {
 
   @Override
   public @Nullable Keyed next() throws IOException {
+    List<Keyed> parts = new ArrayList<>();
+    for (int rows = 0; rows < FEW_ROWS && (parts.isEmpty() || chunk.hasRemaining()); ) {
+      Batch batch = nextColumns();
+      if (batch == null) {
+        return null;
+      }
+      parts.add(Keyed.of(batch));
+      rows += batch.size;
+    }
+    return Keyed.concat(parts);
+  }
+
+  /** Returns the next batch just as it was written. */
+  @Nullable Batch nextColumns() throws IOException {
     if (!chunk.hasRemaining() && pieces.hasNext()) {
       load(pieces.next());
     }
-    List<Keyed> parts = new ArrayList<>();
-    for (int rows = 0; rows < FEW_ROWS && chunk.hasRemaining(); ) {
-      parts.add(Keyed.of(BatchBytes.read(chunk)));
-      rows += parts.get(parts.size() - 1).size;
-    }
-    return parts.isEmpty() ? null : Keyed.concat(parts);
+    return chunk.hasRemaining() ? BatchBytes.read(chunk) : null;
   }
 
   private void load(Piece piece) throws IOException {

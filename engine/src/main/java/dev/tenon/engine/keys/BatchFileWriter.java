@@ -33,7 +33,7 @@ public final class BatchFileWriter implements Closeable {
     add(part, rows.toBatch());
   }
 
-  private void add(int number, Batch rows) throws IOException {
+  public void add(int number, Batch rows) throws IOException {
     PartsWriter.Part part = file.part(number);
     rows.inPieces(
         chunkBytes,

@@ -76,6 +76,10 @@ public final class KeyRow {
 
   /** The length and the checksum as one number, as key files and tables hold them. */
   public long extent() {
+    return extent(checksum, length);
+  }
+
+  public static long extent(int checksum, int length) {
     return (long) checksum << Integer.SIZE | length;
   }
 

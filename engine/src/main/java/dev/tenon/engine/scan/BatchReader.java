@@ -6,9 +6,12 @@ import dev.tenon.engine.plan.Input;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.rows.BatchRows;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Survey;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
@@ -29,10 +32,15 @@ public final class BatchReader {
   private final int batchRows;
   private final KeyReader reader;
   private final PlainColumns plain;
+  private final PlainRuns runs;
   private final ScanTally tally;
   private final boolean apart;
   private final int keyColumns;
   private long given;
+
+  // These hold the rows that are read one by one.
+  private final Bytes copied = new Bytes();
+  private final Spans spans = new Spans(PlainRun.ROWS);
 
   /** A survey, if there is one, is told of every row. */
   public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows) {
@@ -49,6 +57,7 @@ public final class BatchReader {
     this.batchRows = batchRows;
     reader = new KeyReader(input);
     plain = new PlainColumns(input.options(), reader);
+    runs = new PlainRuns(input.options(), reader.lookout);
     tally = new ScanTally(input, reader, survey);
     List<List<String>> keys = input.options().keys();
     apart = keys.size() == 1 || !inTurn;
@@ -60,8 +69,14 @@ public final class BatchReader {
    */
   public record Piece(int number, long rowsBefore) {}
 
-  /** With {@code carry}, rows of a row format bring their bytes along. */
-  public void read(Rows rows, Piece piece, boolean carry, IOConsumer<ReadBatch> taker)
+  /** What a batch has of the bytes of a row format's rows. Views hold until the next batch. */
+  public enum Carry {
+    NOTHING,
+    COPIES,
+    VIEWS
+  }
+
+  public void read(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
       throws IOException {
     reader.check(rows, shape);
     BatchRows batches = rows.batches();
@@ -86,21 +101,92 @@ public final class BatchReader {
     taker.accept(batch);
   }
 
-  private void readRows(Rows rows, Piece piece, boolean carry, IOConsumer<ReadBatch> taker)
+  private void readRows(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
       throws IOException {
-    for (boolean more = true; more; ) {
-      Builder batch = new Builder(batchRows);
-      TextsBuilder bytes = new TextsBuilder();
-      for (int read = 0;
-          read < batchRows && bytes.bytes() < Batch.BYTES && (more = rows.next());
-          read++) {
-        if (batch.add(rows, piece) && carry) {
-          bytes.add(rows.row());
-        }
-      }
-      give(
-          batch.finish(carry ? Batch.of(bytes.finish()) : new Batch(List.of(), batch.size)), taker);
+    boolean inRuns =
+        apart
+            && runs.serves()
+            && !tally.surveys()
+            && rows.format() != null
+            && !reader.mayNoteMark(rows);
+    while ((inRuns && readRun(rows, piece, carry, taker))
+        || readOneByOne(rows, piece, carry, taker)) {}
+  }
+
+  /** Returns false if the next rows need a closer look, or if there are none. */
+  private boolean readRun(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
+      throws IOException {
+    PlainRun run = rows.peek(batchRows);
+    if (run == null) {
+      return false;
     }
+    long[] stamps = new long[run.size];
+    Batch keys = runs.keys(run);
+    Moments times = keys == null ? null : runs.times(run, stamps);
+    if (keys == null || times == null) {
+      return false;
+    }
+    long[] origins =
+        sequence(KeyRow.place(piece.number, rows.number() + 1 - piece.rowsBefore), run.size);
+    rows.skip(run);
+    tally.takeAll(times.micros);
+    give(
+        new ReadBatch(
+            keys,
+            times,
+            stamps,
+            origins,
+            sequence(given, run.size),
+            copies(run.rows, run.size, carry),
+            carry == Carry.VIEWS ? new ReadBatch.Views(run.rows, offsets(run)) : null),
+        taker);
+    return true;
+  }
+
+  private static long[] offsets(PlainRun run) {
+    long[] offsets = new long[run.size];
+    for (int row = 0; row < run.size; row++) {
+      offsets[row] = run.direct ? run.offset + run.rows.starts[row] : -1;
+    }
+    return offsets;
+  }
+
+  private static Batch copies(Spans rows, int count, Carry carry) {
+    if (carry != Carry.COPIES) {
+      return new Batch(List.of(), count);
+    }
+    TextsBuilder texts =
+        new TextsBuilder(
+            count, count == 0 ? 0 : (rows.ends[count - 1] - rows.starts[0]) / count + 1);
+    Slice view = new Slice();
+    for (int row = 0; row < count; row++) {
+      texts.add(rows.view(row, view));
+    }
+    return Batch.of(texts.finish());
+  }
+
+  /** Returns false at the end of the rows. */
+  private boolean readOneByOne(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
+      throws IOException {
+    int most = Math.min(batchRows, PlainRun.ROWS);
+    Builder batch = new Builder(most);
+    long[] offsets = new long[most];
+    boolean more = true;
+    copied.clear();
+    for (int read = 0; read < most && copied.length < Batch.BYTES && (more = rows.next()); read++) {
+      if (batch.add(rows, piece) && carry != Carry.NOTHING) {
+        offsets[batch.size - 1] = rows.offset();
+        spans.starts[batch.size - 1] = copied.length;
+        spans.ends[batch.size - 1] = copied.put(rows.row()).length;
+      }
+    }
+    spans.bytes = copied.array;
+    give(
+        batch.finish(
+            copies(spans, batch.size, carry),
+            carry == Carry.VIEWS ? new ReadBatch.Views(spans, offsets) : null),
+        taker);
+    return more;
   }
 
   private ReadBatch readColumns(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
@@ -119,7 +205,7 @@ public final class BatchReader {
       usable[batch.size] = row;
       batch.add(rows, piece);
     }
-    return batch.finish(all.pick(Arrays.copyOf(usable, batch.size)));
+    return batch.finish(all.pick(Arrays.copyOf(usable, batch.size)), null);
   }
 
   private @Nullable ReadBatch readPlain(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
@@ -144,18 +230,25 @@ public final class BatchReader {
                 stamps,
                 origins,
                 origins,
-                chosen.length == all.size ? all : all.pick(chosen))
+                chosen.length == all.size ? all : all.pick(chosen),
+                null)
             .keep(tally.takeAll(times.micros));
     return new ReadBatch(
-        some.keys, some.times, some.stamps, some.origins, indices(some.size), some.rows);
+        some.keys,
+        some.times,
+        some.stamps,
+        some.origins,
+        sequence(given, some.size),
+        some.rows,
+        null);
   }
 
-  private long[] indices(int count) {
-    long[] indices = new long[count];
+  private static long[] sequence(long first, int count) {
+    long[] numbers = new long[count];
     for (int at = 0; at < count; at++) {
-      indices[at] = given + at;
+      numbers[at] = first + at;
     }
-    return indices;
+    return numbers;
   }
 
   public ScanSummary summary() {
@@ -200,15 +293,16 @@ public final class BatchReader {
       return true;
     }
 
-    ReadBatch finish(Batch rows) {
+    ReadBatch finish(Batch rows, ReadBatch.@Nullable Views views) {
       return new ReadBatch(
           new Batch(keys.stream().map(TextsBuilder::finish).toList(), size),
           new Moments(
               Arrays.copyOf(micros, size), nanos == null ? null : Arrays.copyOf(nanos, size)),
           Arrays.copyOf(stamps, size),
           Arrays.copyOf(origins, size),
-          indices(size),
-          rows);
+          sequence(given, size),
+          rows,
+          views);
     }
   }
 }

@@ -80,7 +80,7 @@ public final class KeyReader {
   private final @Nullable Slice filterValue;
   private final Times times;
   private final KeyValues values;
-  private final Lookout lookout;
+  final Lookout lookout;
 
   /** Set where a date stands for the end of its day. */
   private final @Nullable LocalDays dayEnds;
@@ -248,6 +248,11 @@ public final class KeyReader {
   /** Whether this file has a column with the mark's name, at which {@link #read} must look. */
   boolean hasOwnMark(Rows rows) {
     return markColumn >= 0 && rows.has(markColumn);
+  }
+
+  /** The same for any row of the file. Without a schema, each row has columns of its own. */
+  boolean mayNoteMark(Rows rows) {
+    return markColumn >= 0 && (!requireNonNull(rows.format()).hasSchema() || rows.has(markColumn));
   }
 
   /** Fills in the key alone, of a row with no flaw. */

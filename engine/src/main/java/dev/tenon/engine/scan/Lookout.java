@@ -105,4 +105,16 @@ final class Lookout {
   Sightings sightings(SortedMap<Long, DayRows> days) {
     return new Sightings(forms, standIns, zones, zonedLead, shifts, integers, points, days);
   }
+
+  boolean hasSeenInteger(String column) {
+    return integers.containsKey(column);
+  }
+
+  /** Whether {@link #time} would note nothing of the time that has just been read. */
+  boolean isIdle(Times times) {
+    return (times.forms & ~formsSeen) == 0
+        && times.shift == 0
+        && !times.is(TimeForm.ZONED)
+        && !times.is(TimeForm.UTC);
+  }
 }

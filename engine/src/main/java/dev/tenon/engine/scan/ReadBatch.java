@@ -1,8 +1,14 @@
 package dev.tenon.engine.scan;
 
+import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.rows.Spans;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import org.jspecify.annotations.Nullable;
 
 /** Some usable rows of one file, as a {@link BatchReader} gives them. */
 public final class ReadBatch {
@@ -20,12 +26,26 @@ public final class ReadBatch {
   /** Each row's place among those that its reader has given. */
   public final long[] indices;
 
-  /** The columns of a file of columns, and else one with each row's bytes. */
+  /** The columns of a file of columns, and else one with the rows' bytes if they are copied. */
   public final Batch rows;
+
+  /** It is null unless the rows of a row format are only viewed. */
+  public final @Nullable Views views;
 
   public final int size;
 
-  ReadBatch(Batch keys, Moments times, long[] stamps, long[] origins, long[] indices, Batch rows) {
+  /** The offsets say where the file holds each row just so, and are negative where it does not. */
+  public record Views(Spans rows, long[] offsets) {}
+
+  ReadBatch(
+      Batch keys,
+      Moments times,
+      long[] stamps,
+      long[] origins,
+      long[] indices,
+      Batch rows,
+      @Nullable Views views) {
+    this.views = views;
     this.keys = keys;
     this.times = times;
     this.stamps = stamps;
@@ -35,7 +55,26 @@ public final class ReadBatch {
     size = origins.length;
   }
 
-  /** The rows are in their order, and each is there once. */
+  /** Returns the key that has all key columns as its parts. */
+  public Vector key() {
+    return KeyVectors.combine(keys.columns);
+  }
+
+  /** Returns the {@link Rows#row bytes} of a row that is viewed or has columns. */
+  public Slice row(int row, Slice view, Bytes room) {
+    if (views != null) {
+      return views.rows.view(row, view);
+    }
+    RowPacker.pack(rows, row, room.clear());
+    return room;
+  }
+
+  /** Whether a row between its first and its last has been left out. */
+  public boolean hasGaps() {
+    return size > 0 && origins[size - 1] - origins[0] >= size;
+  }
+
+  /** The rows are in their order, and each is there once. Views are not kept. */
   public ReadBatch keep(int[] kept) {
     return kept.length == size
         ? this
@@ -45,7 +84,8 @@ public final class ReadBatch {
             pick(stamps, kept),
             pick(origins, kept),
             pick(indices, kept),
-            rows.pick(kept));
+            rows.pick(kept),
+            null);
   }
 
   private static long[] pick(long[] values, int[] kept) {

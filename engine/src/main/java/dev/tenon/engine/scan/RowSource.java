@@ -4,7 +4,6 @@ import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the bytes of the rows that keys point to. */
@@ -23,20 +22,5 @@ public interface RowSource {
    */
   default int prefetch(@Nullable KeyRow[] rows, int count) throws IOException {
     return 0;
-  }
-
-  /** For rows that are in memory. */
-  static RowSource of(Function<KeyRow, Slice> rows) {
-    return new RowSource() {
-      @Override
-      public void copy(KeyRow row, Bytes out) {
-        out.put(rows.apply(row));
-      }
-
-      @Override
-      public Slice view(KeyRow row, Bytes spare) {
-        return rows.apply(row);
-      }
-    };
   }
 }

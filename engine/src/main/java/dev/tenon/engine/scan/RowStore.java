@@ -35,6 +35,10 @@ public final class RowStore implements RowSource, Closeable {
   private final CRC32C crc = new CRC32C();
   private long mappedBytes;
 
+  /** Takes what is prefetched, so that the reads are not compiled away. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
+
   /**
    * A file, or a range of one, that rows name by its number.
    *
@@ -92,17 +96,35 @@ public final class RowStore implements RowSource, Closeable {
    */
   @Override
   public void copy(KeyRow row, Bytes out) throws IOException {
-    int location = KeyRow.file(row.location);
+    copy(row.location, row.extent(), out);
+  }
+
+  /** The same for a row that has this place and this {@link KeyRow#extent}. */
+  public void copy(long place, long extent, Bytes out) throws IOException {
+    int location = KeyRow.file(place);
+    int length = (int) extent;
+    int checksum = (int) (extent >>> Integer.SIZE);
     if (shuffled != null && isShuffled[location - firstLocation]) {
-      shuffled.copy(location, KeyRow.within(row.location), row.length, out);
+      shuffled.copy(location, KeyRow.within(place), length, out);
     } else {
-      fileAt(location).copy(KeyRow.within(row.location), row.length, out);
-      mappedBytes += row.length;
+      fileAt(location).copy(KeyRow.within(place), length, out);
+      mappedBytes += length;
     }
-    if (row.checksum != 0
-        && row.checksum != KeyRow.checksum(out.array, out.length - row.length, row.length, crc)) {
+    if (checksum != 0 && checksum != KeyRow.checksum(out.array, out.length - length, length, crc)) {
       throw describe(location).changed();
     }
+  }
+
+  /** Brings some rows that are not shuffled into the cache. A place or an extent may be none. */
+  public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
+    int sum = 0;
+    for (int at = from; at < to; at++) {
+      if (places[at] >= 0 && extents[at] != 0) {
+        sum +=
+            fileAt(KeyRow.file(places[at])).prefetch(KeyRow.within(places[at]), (int) extents[at]);
+      }
+    }
+    fetched += sum;
   }
 
   /** The loop is kept short, so that the processor waits for many rows at once. */

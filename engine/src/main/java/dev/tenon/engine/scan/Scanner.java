@@ -58,7 +58,7 @@ public record Scanner(
   }
 
   /** Smaller files are copied, since a process can map only so many. */
-  private static final long LEAST_MAPPED_BYTES = 1 << 20;
+  static final long LEAST_MAPPED_BYTES = 1 << 20;
 
   private static final int KEY_BUFFERS = 8 << 20;
 

@@ -85,7 +85,7 @@ public record BuildScanner(
       reader.read(
           rows,
           new BatchReader.Piece(work.first() + at, 0),
-          input > 0,
+          input > 0 ? BatchReader.Carry.COPIES : BatchReader.Carry.NOTHING,
           batch -> {
             add(batch);
             count += batch.size;
@@ -101,7 +101,7 @@ public record BuildScanner(
       } else {
         Keyed rows =
             new Keyed(
-                KeyVectors.combine(batch.keys.columns),
+                batch.key(),
                 batch.times,
                 batch.origins,
                 taken == null ? batch.rows : taken.apply(batch.rows));

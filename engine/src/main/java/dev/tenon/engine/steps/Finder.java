@@ -52,13 +52,7 @@ interface Finder {
    * Kept rows have the keys with these ids.
    */
   default long[] fates(BitSet wanted, Index index) {
-    long rows = 0;
-    for (int key = wanted.nextSetBit(0); key >= 0; key = wanted.nextSetBit(key)) {
-      rows -= index.start(key);
-      key = wanted.nextClearBit(key);
-      rows += index.start(key);
-    }
-    return new long[] {rows, 0, 0};
+    return new long[] {index.rowsOf(wanted), 0, 0};
   }
 
   /** Returns how many values of the table it has passed over for being NaN. */

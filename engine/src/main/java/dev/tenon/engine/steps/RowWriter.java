@@ -65,10 +65,9 @@ public final class RowWriter {
       all = all.beside(Batch.of(Vector.of(weights)));
     }
     if (columnar) {
-      for (int row = 0, rows = all.largestRow() > Rows.MAX_ROW_BYTES ? all.size : 0;
-          row < rows;
-          row++) {
-        refuseIfTooLarge(leader.origins[row], all.bytes(row, row + 1));
+      int large = all.firstRowOver(Rows.MAX_ROW_BYTES);
+      if (large >= 0) {
+        refuseIfTooLarge(leader.origins[large], all.bytes(large, large + 1));
       }
       blocks.write(all, leader.indices, leader.stamps);
       return;

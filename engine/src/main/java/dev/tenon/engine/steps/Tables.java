@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads rows into one index after another, each as large as memory allows. */
 final class Tables {
-  /** Arrays are indexed by int. */
-  private static final long MAX_BYTES = 1L << 30;
 
   private final Keyed.Cursor cursor;
   private final Loading loading;
@@ -90,7 +88,7 @@ final class Tables {
     this.cursor = cursor;
     this.rows = rows;
     this.loading = loading;
-    this.memory = Math.min(memory, MAX_BYTES);
+    this.memory = Math.min(memory, Index.MAX_BYTES);
     ahead = cursor.next();
   }
 
@@ -101,7 +99,7 @@ final class Tables {
 
   /** Returns whether one table surely holds them. Arrays that grow need room too. */
   static boolean fit(Keys rows, Loading loading, long memory) {
-    return cost(rows, loading) + rows.bytes() <= Math.min(memory, MAX_BYTES);
+    return cost(rows, loading) + rows.bytes() <= Math.min(memory, Index.MAX_BYTES);
   }
 
   /** With {@code all}, it takes every row that is left, whatever that costs. */

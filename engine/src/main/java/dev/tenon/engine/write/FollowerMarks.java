@@ -7,7 +7,6 @@ import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.plan.Side;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Which follower rows have been chosen, censored, eligible or filtered so far. A row's marks are
@@ -56,10 +55,7 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
         }
       }
     }
-    return new Tally(
-        0,
-        0,
-        JoinReport.Counts.NONE,
+    return Tally.ofFollower(
         new JoinReport.Counts(
             rows.rows(),
             matched,
@@ -70,8 +66,6 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
             hidden,
             outside),
         sample.keys(),
-        Map.of(),
-        stats.byColumn(),
-        List.of());
+        stats.byColumn());
   }
 }

@@ -50,6 +50,11 @@ public final class Mismatch {
     }
   }
 
+  /** Returns the sampled keys of all partitions but one. */
+  public List<Slice> samplesBeside(int partition) {
+    return samples.stream().filter(one -> one.partition != partition).map(Sample::key).toList();
+  }
+
   public boolean hasSamples() {
     return !samples.isEmpty();
   }

@@ -19,9 +19,6 @@ public final class PairWriter {
   private final JoinPlan plan;
   private final StandIns standIns;
 
-  private final RowSource leaders;
-  private final RowSource followers;
-
   /** One per output side. */
   private final List<Composer> composers;
 
@@ -29,30 +26,17 @@ public final class PairWriter {
   private final @Nullable SideWriter leaderWriter;
 
   private final SideWriter followerWriter;
-  private final Bytes leaderRow = new Bytes();
-  private final Bytes followerRow = new Bytes();
-
-  /** Takes what {@link #prefetch} reads, so that the reads are not compiled away. */
-  @SuppressWarnings("UnusedVariable")
-  private int fetched;
-
-  public PairWriter(JoinPlan plan, Layout layout, RowSource leaders, RowSource followers) {
-    this(plan, layout, layout.projection(plan, Side.LEADER), leaders, followers);
-  }
 
   /** A merged record takes these columns from the leader's row. */
-  public PairWriter(
-      JoinPlan plan, Layout layout, Projection merged, RowSource leaders, RowSource followers) {
+  public PairWriter(JoinPlan plan, Layout layout, Projection merged) {
     this.plan = plan;
     standIns = new StandIns(plan, layout);
 
-    this.leaders = leaders;
-    this.followers = followers;
     leaderWriter =
         plan.input(Side.LEADER).isPeer()
             ? null
-            : new SideWriter(plan, layout, Side.LEADER, leaders, plan.mark());
-    followerWriter = new SideWriter(plan, layout, Side.FOLLOWER, followers, plan.mark());
+            : new SideWriter(plan, layout, Side.LEADER, plan.mark());
+    followerWriter = new SideWriter(plan, layout, Side.FOLLOWER, plan.mark());
     composers =
         plan.output().merge()
             ? List.of(
@@ -68,53 +52,59 @@ public final class PairWriter {
   }
 
   /** Where a {@link Pairing} sends its pairs, to have them written into these blocks. */
-  public Pairing.Sink into(BlockWriter blocks, RowIds ids) {
+  public Pairing.Sink into(BlockWriter blocks, RowIds ids, RowSource leaders, RowSource followers) {
+    Bytes leaderRow = new Bytes();
+    Bytes followerRow = new Bytes();
     return new Pairing.Sink() {
+      /** Takes what is prefetched, so that the reads are not compiled away. */
+      @SuppressWarnings("UnusedVariable")
+      private int fetched;
+
       @Override
       public void expect(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
           throws IOException {
-        prefetch(leaderRows, followerRows, count);
+        fetched +=
+            (leaderWriter == null ? 0 : leaders.prefetch(leaderRows, count))
+                + followers.prefetch(followerRows, count);
       }
 
       @Override
       public boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException {
-        return write(leader, follower, ids.of(leader), blocks);
+        return write(
+            leader,
+            leaderWriter == null ? leaderRow : leaders.view(leader, leaderRow),
+            follower == null ? null : followers.view(follower, followerRow),
+            (follower == null ? leader : follower).stamp,
+            ids.of(leader),
+            blocks);
       }
     };
   }
 
-  /** Brings the rows of the next pairs into the cache, all at once. */
-  private void prefetch(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
-      throws IOException {
-    fetched +=
-        (leaderWriter == null ? 0 : leaders.prefetch(leaderRows, count))
-            + followers.prefetch(followerRows, count);
-  }
-
   /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
-  public boolean write(KeyRow leader, @Nullable KeyRow follower, Slice id, BlockWriter blocks)
+  public boolean write(
+      KeyRow leader,
+      Slice leaderRow,
+      @Nullable Slice followerRow,
+      long stamp,
+      Slice id,
+      BlockWriter blocks)
       throws IOException {
     blocks.beginRow();
-    boolean pair = follower != null;
+    boolean pair = followerRow != null;
     if (plan.output().merge()) {
-      composers
-          .get(0)
-          .write(
-              leaders.view(leader, leaderRow),
-              follower == null ? null : followers.view(follower, followerRow),
-              pair,
-              blocks.buffer(0));
+      composers.get(0).write(leaderRow, followerRow, pair, blocks.buffer(0));
     } else {
       if (leaderWriter != null) {
-        leaderWriter.write(leader, pair, blocks.buffer(0));
+        leaderWriter.write(leaderRow, pair, blocks.buffer(0));
       }
       Bytes out = blocks.buffer(leaderWriter == null ? 0 : 1);
-      if (follower != null) {
-        followerWriter.write(follower, true, out);
+      if (followerRow != null) {
+        followerWriter.write(followerRow, true, out);
       } else {
         followerWriter.composer.write(standIns.of(leader), null, false, out);
       }
     }
-    return blocks.endRow(id, leader.index, (follower == null ? leader : follower).stamp, pair);
+    return blocks.endRow(id, leader.index, stamp, pair);
   }
 }

@@ -49,6 +49,14 @@ public record Tally(
         pairs, negatives, leader, JoinReport.Counts.NONE, List.of(), Map.of(), Map.of(), List.of());
   }
 
+  static Tally ofFollower(
+      JoinReport.Counts follower,
+      List<String> unmatchedKeys,
+      Map<String, Map<String, JoinReport.Split>> stats) {
+    return new Tally(
+        0, 0, JoinReport.Counts.NONE, follower, unmatchedKeys, Map.of(), stats, List.of());
+  }
+
   /** Keeps only this tally's sample of keys, unless it has none. */
   public Tally plus(Tally more) {
     Map<String, Long> allWindows = new TreeMap<>(windows);

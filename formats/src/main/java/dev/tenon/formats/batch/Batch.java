@@ -101,6 +101,16 @@ public final class Batch {
     return before[to] - before[from];
   }
 
+  /** Returns the first row that has more than so many bytes, or -1. */
+  public int firstRowOver(long limit) {
+    for (int row = 0, rows = largestRow() > limit ? size : 0; row < rows; row++) {
+      if (bytes(row, row + 1) > limit) {
+        return row;
+      }
+    }
+    return -1;
+  }
+
   /** Returns the end of the rows from one on whose size first reaches a limit, or of all. */
   public int endAt(int from, long limit) {
     if (bytes(from, size) <= limit) {

@@ -3,14 +3,28 @@ package dev.tenon.formats.batch;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a vector of texts, row by row. */
 public final class TextsBuilder {
-  private final Bytes bytes = new Bytes();
-  private int[] starts = new int[65];
-  private int[] picks = new int[64];
+  private final Bytes bytes;
+  private int[] starts;
+
+  /** They are null as long as no row is. */
+  private int @Nullable [] picks;
+
   private int entries;
   private int rows;
+
+  public TextsBuilder() {
+    this(16, 0);
+  }
+
+  /** It makes room for so many texts of about this length. */
+  public TextsBuilder(int texts, int length) {
+    bytes = new Bytes(texts * (Texts.HEAD + length) + 2 * Long.BYTES);
+    starts = new int[texts + 1];
+  }
 
   public void add(Slice text) {
     add(text.array, text.offset, text.length);
@@ -39,11 +53,21 @@ public final class TextsBuilder {
   }
 
   private void note(int entry) {
-    if (rows == picks.length) {
-      picks = Arrays.copyOf(picks, rows * 2);
-      starts = Arrays.copyOf(starts, rows * 2 + 1);
+    if (entries + 1 == starts.length) {
+      starts = Arrays.copyOf(starts, starts.length * 2);
     }
-    picks[rows++] = entry;
+    if (picks != null || entry < 0) {
+      int[] all = picks == null ? Vector.range(0, rows) : picks;
+      all = rows < all.length ? all : Arrays.copyOf(all, rows * 2 + 16);
+      all[rows] = entry;
+      picks = all;
+    }
+    rows++;
+  }
+
+  /** Returns how many texts it has, not counting nulls. */
+  public int size() {
+    return entries;
   }
 
   /** Returns the size of the texts so far. */
@@ -54,7 +78,6 @@ public final class TextsBuilder {
   /** The builder must not be used after this. */
   public Vector finish() {
     return new Vector(
-        new Texts(bytes.array, starts, entries),
-        entries == rows ? null : Arrays.copyOf(picks, rows));
+        new Texts(bytes.array, starts, entries), picks == null ? null : Arrays.copyOf(picks, rows));
   }
 }

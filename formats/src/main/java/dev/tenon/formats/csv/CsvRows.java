@@ -9,6 +9,7 @@ import dev.tenon.formats.rows.Comments;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Notes;
 import dev.tenon.formats.rows.Opening;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
@@ -64,6 +65,9 @@ final class CsvRows extends WindowRows {
   private final Notes notes = new Notes();
   private @Nullable String flaw;
   private boolean conforms;
+
+  /** It is made when a run is first asked for. */
+  private @Nullable PlainLines lines;
 
   CsvRows(Opening opening) throws IOException {
     super(opening);
@@ -180,6 +184,29 @@ final class CsvRows extends WindowRows {
       flaw += comments.advice(scanner.raw);
     }
     return true;
+  }
+
+  @Override
+  public @Nullable PlainRun peek(int most) throws IOException {
+    char delimiter = scanner.dialect.delimiter();
+    if (lines == null
+        && inOrder
+        && cellOf.length == own.size()
+        && comments.length() == 0
+        && wanted.length > 0
+        && wanted[0] >= 0
+        && (delimiter == ',' || (reading.use() == Reading.Use.VALUES && delimiter != ' '))) {
+      lines = new PlainLines(in, delimiter, own.size(), wanted, repeats);
+    }
+    PlainRun run =
+        lines == null ? null : lines.find(Math.min(most, PlainRun.ROWS), opening.direct());
+    return run == null || run.size == 0 ? null : run;
+  }
+
+  @Override
+  public void skip(PlainRun run) {
+    in.position = run.end;
+    scanner.number += run.size;
   }
 
   /** Returns the flaw of a row whose cells are too few or too many, if it is one. */

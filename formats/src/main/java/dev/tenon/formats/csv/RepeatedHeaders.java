@@ -34,6 +34,12 @@ final class RepeatedHeaders {
         : names.stream().map(name -> name.toLowerCase(Locale.ROOT)).sorted().toList();
   }
 
+  /** Returns false only if no header has this cell, be it the first with its byte order mark. */
+  boolean mayHave(Slice cell) {
+    return WindowRows.markAt(cell.array, cell.offset, cell.offset + cell.length) > 0
+        || (mayBeName(cell) && sorted.stream().anyMatch(cell.toString()::equalsIgnoreCase));
+  }
+
   private boolean mayBeName(Slice cell) {
     return (lengths[initial(cell)] & 1L << cell.length) != 0;
   }

@@ -20,6 +20,7 @@ import org.xerial.snappy.Snappy;
 
 /** The compression of pages. The library's own factory needs Hadoop's codecs. */
 final class Codecs implements CompressionCodecFactory {
+  private static final int SAMPLE_BYTES = 16 << 10;
 
   /** The message is a phrase for users. */
   static final class Damage extends IOException {
@@ -70,7 +71,11 @@ final class Codecs implements CompressionCodecFactory {
     switch (codec) {
       case SNAPPY -> {
         room.reserve(Snappy.maxCompressedLength(page.length));
-        room.length = Snappy.compress(page.array, page.offset, page.length, room.array, 0);
+        if (repaysSnappy(page, room)) {
+          room.length = Snappy.compress(page.array, page.offset, page.length, room.array, 0);
+        } else {
+          putAsLiteral(page, room);
+        }
       }
       case ZSTD -> room.put(Zstd.compress(page.copy()));
       case GZIP -> {
@@ -81,6 +86,24 @@ final class Codecs implements CompressionCodecFactory {
       default -> room.put(page);
     }
     return room.copy();
+  }
+
+  /**
+   * Snappy is slowest on what it can barely shrink, such as random ids. A large page is packed only
+   * if a sample from its middle loses an eighth.
+   */
+  private static boolean repaysSnappy(Slice page, Bytes room) throws IOException {
+    return page.length < 4 * SAMPLE_BYTES
+        || Snappy.compress(page.array, page.offset + page.length / 2, SAMPLE_BYTES, room.array, 0)
+            < SAMPLE_BYTES / 8 * 7;
+  }
+
+  /** In Snappy's format, this is the size and then one literal with four bytes for its length. */
+  private static void putAsLiteral(Slice page, Bytes room) {
+    room.putVarint(page.length).put(63 << 2);
+    Bytes.INT.set(room.array, room.length, page.length - 1);
+    room.length += Integer.BYTES;
+    room.put(page);
   }
 
   @Override

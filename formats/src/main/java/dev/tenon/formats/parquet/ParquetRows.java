@@ -198,12 +198,10 @@ final class ParquetRows implements SplittableRows, BatchRows {
       throw file.damaged("row group " + nextGroup, e);
     }
     leftInGroup -= batch.size;
-    for (int at = 0, rows = batch.largestRow() > MAX_ROW_BYTES ? batch.size : 0; at < rows; at++) {
-      if (batch.bytes(at, at + 1) > MAX_ROW_BYTES) {
-        seek(at);
-        throw badInput(
-            "%s is larger than the limit of 32 MiB; leave a column out with --drop.", where());
-      }
+    seek(batch.firstRowOver(MAX_ROW_BYTES));
+    if (row >= 0) {
+      throw badInput(
+          "%s is larger than the limit of 32 MiB; leave a column out with --drop.", where());
     }
     return true;
   }

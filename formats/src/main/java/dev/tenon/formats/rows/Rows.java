@@ -30,6 +30,19 @@ public interface Rows extends Closeable {
     return null;
   }
 
+  /**
+   * Returns up to so many of the next rows without moving on, if they can be taken together. The
+   * run holds until any other call.
+   */
+  default @Nullable PlainRun peek(int most) throws IOException {
+    return null;
+  }
+
+  /** Moves past the run that {@link #peek} has just given. There is then no current row. */
+  default void skip(PlainRun run) {
+    throw new IllegalStateException("These rows have no runs.");
+  }
+
   /** What makes this row unusable, as a phrase, or null. With a flaw it has no values. */
   @Nullable String flaw();
 

@@ -8,6 +8,7 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Format;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Opening;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.formats.rows.WindowRows;
@@ -42,6 +43,7 @@ final class ExampleRows extends WindowRows {
   private @Nullable String flaw;
   private long number;
   private long offset;
+  private @Nullable PlainRun run;
 
   ExampleRows(Opening opening) throws IOException {
     super(opening);
@@ -96,6 +98,57 @@ final class ExampleRows extends WindowRows {
       flaw = findValues();
     }
     return true;
+  }
+
+  @Override
+  public @Nullable PlainRun peek(int most) throws IOException {
+    PlainRun found = run == null ? new PlainRun(values.length) : run;
+    run = found;
+    found.begin(in, opening.direct());
+    int stop = (int) Math.min(in.limit - TfRecord.HEADER, Math.max(0, in.stop - found.offset));
+    int limit = opening.constants().isEmpty() ? Math.min(most, PlainRun.ROWS) : 0;
+    while (found.size < limit && found.end < stop && addFrame(found)) {
+      found.size++;
+    }
+    return found.size == 0 ? null : found;
+  }
+
+  /** Takes the frame at a run's end, if it lies in the window whole and is a usual one. */
+  private boolean addFrame(PlainRun found) {
+    int start = found.end;
+    long length = (long) Bytes.LONG.get(in.bytes, start);
+    if (length < 0
+        || length > in.limit - start - TfRecord.HEADER - TfRecord.FOOTER
+        || !TfRecord.headerHolds(in.bytes, start, crc)
+        || !TfRecord.checksumFollows(in.bytes, start + TfRecord.HEADER, (int) length, crc)) {
+      return false;
+    }
+    row.set(in.bytes, start, TfRecord.HEADER + (int) length + TfRecord.FOOTER);
+    for (FeatureValue value : values) {
+      value.clear();
+    }
+    try {
+      if (!usual.read(row)) {
+        return false;
+      }
+    } catch (Wire.Malformed e) {
+      return false;
+    }
+    for (int column = 0; column < values.length; column++) {
+      if (!values[column].putInto(found, column)) {
+        return false;
+      }
+    }
+    found.rows.starts[found.size] = start;
+    found.end = start + row.length;
+    found.rows.ends[found.size] = found.end;
+    return true;
+  }
+
+  @Override
+  public void skip(PlainRun found) {
+    in.position = found.end;
+    number += found.size;
   }
 
   private void addConstants() throws IOException {

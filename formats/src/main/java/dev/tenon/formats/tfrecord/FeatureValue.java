@@ -1,6 +1,7 @@
 package dev.tenon.formats.tfrecord;
 
 import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
@@ -110,5 +111,14 @@ final class FeatureValue {
 
   boolean isEmpty() {
     return count == 0;
+  }
+
+  /** Gives a run's next row this value, which is single or absent. False if it cannot hold it. */
+  boolean putInto(PlainRun run, int column) {
+    boolean isText = type == Column.Type.TEXT;
+    run.integers[column][run.size] = integer();
+    run.texts[column].starts[run.size] = isText ? bytes.offset : 0;
+    run.texts[column].ends[run.size] = isText ? bytes.offset + bytes.length : 0;
+    return type != Column.Type.INT64 || integer != Rows.NO_INTEGER;
   }
 }

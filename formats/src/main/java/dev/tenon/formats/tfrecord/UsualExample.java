@@ -95,11 +95,19 @@ final class UsualExample {
     return true;
   }
 
+  /** The last byte must end a number, and no ten bytes in a row may all be followed by more. */
   private static boolean areVarints(byte[] bytes, int from, int end) {
+    if (end - from <= Bytes.MAX_VARINT) {
+      return from == end || bytes[end - 1] >= 0;
+    }
+    // Any ten bytes have one of these words among them, and few lists have a number that long.
+    long open = 0;
+    for (int at = from; at + Long.BYTES <= end; at += 3) {
+      long ending = ~(long) Bytes.LONG.get(bytes, at) & 0x8080808080808080L;
+      open |= (ending - 1) & ~ending;
+    }
     int run = 0;
-    for (int at = end - from > Bytes.MAX_VARINT ? from : Math.max(from, end - 1);
-        at < end && run < Bytes.MAX_VARINT;
-        at++) {
+    for (int at = open < 0 ? from : end - 1; at < end && run < Bytes.MAX_VARINT; at++) {
       run = bytes[at] < 0 ? run + 1 : 0;
     }
     return run == 0;

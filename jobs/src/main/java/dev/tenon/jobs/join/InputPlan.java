@@ -5,19 +5,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.spi.Context;
+import dev.tenon.engine.index.Index;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Origin;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.InputShapes;
 import dev.tenon.engine.scan.Movement;
-import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.write.Layout;
+import dev.tenon.engine.write.StreamedPairs;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.input.Listing;
 import dev.tenon.formats.input.Table;
+import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.jobs.join.driver.Followers;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
@@ -30,6 +33,7 @@ import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -49,12 +53,13 @@ final class InputPlan {
   /** Each scan's shuffled rows lie in so many files, which are freed one after another. */
   private static final int SHUFFLE_FILES = 8;
 
-  /** Every process reads the keys of a follower of up to this size, to sieve the leader's. */
-  private static final long SIEVE_BYTES = 256 << 20;
+  /** A row that stays in its file seldom takes less memory than this part of its bytes. */
+  private static final int BYTES_PER_HELD_BYTE = 4;
 
   private InputPlan() {}
 
-  static Manifest of(Storage storage, Movement movement, Context context) throws IOException {
+  static Manifest of(Storage storage, Movement movement, Context context, boolean mayStream)
+      throws IOException {
     JoinPlan plan = Plans.of(context.spec());
     Map<Side, Listing> listed = new EnumMap<>(Side.class);
     Map<Side, Table> tables = new EnumMap<>(Side.class);
@@ -95,11 +100,9 @@ final class InputPlan {
         sources.put(side.word(), source.id());
       }
     }
-    boolean ordered =
-        sources.isEmpty()
-            && plan.party() == null
-            && count == 0
-            && inputs.layout().format(Side.LEADER).isColumnar()
+    boolean free = sources.isEmpty() && plan.party() == null && count == 0;
+    boolean columnar =
+        inputs.layout().format(Side.LEADER).isColumnar()
             && inputs.layout().outFormat(plan, Side.LEADER).isColumnar();
     boolean trusted =
         !plan.rewritesKeys()
@@ -109,14 +112,29 @@ final class InputPlan {
     boolean folders =
         trusted
             && sources.isEmpty()
-            && !ordered
+            && !(free && columnar)
             && (plan.party() == null ? pairByFolder(plan, leader, follower) : ownFolders);
+    // Small input keeps its whole order in one partition.
+    boolean ordered =
+        free
+            && !folders
+            && (columnar || leader.bytes() + follower.bytes() > movement.orderedBytes());
+    boolean streamed =
+        mayStream
+            && sources.isEmpty()
+            && (ordered || folders || free || count == 1)
+            && streams(storage, plan, inputs.layout())
+            && mayFit(
+                storage,
+                inputs.layout(),
+                follower.groups(folders).values(),
+                Followers.memory(context, plan, !folders));
     count = ownFolders ? own.partitions().size() : count;
     // Two parties must come to the same count, which the sizes of their inputs would not give.
     count =
         count > 0
             ? count
-            : plan.rule().keys() == 1 && plan.party() == null
+            : plan.rule().keys() == 1 && plan.party() == null && !streamed
                 ? defaultPartitions(leader.bytes() + follower.bytes())
                 : 1;
     if (!sources.isEmpty() && count > 1 && plan.rule().keys() > 1) {
@@ -140,7 +158,9 @@ final class InputPlan {
             storage,
             plan.input(Side.LEADER),
             leader.groups(byFolder.test(leader)),
-            ordered ? movement.orderedBytes(leader.bytes()) : rangeBytes,
+            ordered
+                ? movement.orderedBytes(leader.bytes())
+                : streamed ? Long.MAX_VALUE : rangeBytes,
             scans);
     List<InputFile> followerFiles =
         ScanPlan.shareOut(
@@ -171,7 +191,7 @@ final class InputPlan {
         scans,
         shuffled ? SHUFFLE_FILES : 0,
         ordered,
-        ordered && sieves(plan, inputs.layout(), scans, follower),
+        streamed,
         Map.of(
             Side.LEADER,
             requireNonNull(tables.get(Side.LEADER)).skipped(),
@@ -180,14 +200,33 @@ final class InputPlan {
         Stream.concat(Plans.ignored(context.spec()).stream(), inputs.warnings().stream()).toList());
   }
 
-  /** A range of a row format may be read from a wrong guess, and its keys would then be missing. */
-  private static boolean sieves(
-      JoinPlan plan, Layout layout, List<Manifest.Scan> scans, Listing follower) {
-    return SieveScanner.serves(plan)
-        && follower.bytes() <= SIEVE_BYTES
-        && (layout.format(Side.FOLLOWER).isColumnar()
-            || scans.stream()
-                .noneMatch(scan -> scan.side() == Side.FOLLOWER && scan.range() != null));
+  /**
+   * The output's columns must be known before the leader is read. Rows are not staged on S3, where
+   * that would send each block twice.
+   */
+  private static boolean streams(Storage storage, JoinPlan plan, Layout layout) {
+    return plan.party() == null
+        && StreamedPairs.serves(plan)
+        && layout.survey(plan, Side.LEADER) == null
+        && (!storage.isRemote(plan.output().folder())
+            || layout.outFormats(plan).stream().anyMatch(RowFormat::isColumnar));
+  }
+
+  /** Whether each of these groups of the follower's files is worth a try in so much memory. */
+  private static boolean mayFit(
+      Storage storage, Layout layout, Collection<List<InputFile>> groups, long memory) {
+    return groups.stream()
+        .allMatch(
+            files ->
+                files.stream()
+                        .mapToLong(
+                            file ->
+                                layout.format(Side.FOLLOWER).isColumnar()
+                                        || storage.isRemote(file.toPath())
+                                    ? file.size()
+                                    : file.size() / BYTES_PER_HELD_BYTE)
+                        .sum()
+                    <= Math.min(memory, Index.MAX_BYTES));
   }
 
   private static Listing list(Storage storage, JoinPlan plan, Side side) throws IOException {

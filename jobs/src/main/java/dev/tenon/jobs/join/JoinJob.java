@@ -12,21 +12,21 @@ import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
-import dev.tenon.engine.index.KeyFilter;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.formats.block.Output;
 import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.Followers;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.MatchAhead;
 import dev.tenon.jobs.join.driver.OrderedOutput;
 import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.driver.StreamedOutput;
 import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
-import dev.tenon.jobs.output.Loaded;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -48,7 +48,7 @@ public final class JoinJob implements JobType {
   /** The run of the latest task, since a manifest can list many thousands of files. */
   private volatile @Nullable Run latest;
 
-  private final Loaded<KeyFilter> filters = new Loaded<>();
+  private final Followers followers = new Followers();
   private final Movement movement;
   private final Function<List<Path>, Storage> storages;
 
@@ -78,17 +78,21 @@ public final class JoinJob implements JobType {
 
   @Override
   public Plan plan(PlanContext context) throws IOException {
+    boolean mayStream = true;
     if (!context.stages().isEmpty()) {
       Piece last = context.results().get(0).as(Piece.class);
       Run run = run(context, last);
-      if (!run.mustStartAgain()) {
-        JoinPlanner planner = new JoinPlanner(context, last.firstStage());
-        return run.shared(() -> planner.next(run), () -> planner.next(run));
+      JoinPlanner planner = new JoinPlanner(context, last.firstStage());
+      OutputRun.Work<Optional<Plan>> next = () -> planner.next(run, followers);
+      Optional<Plan> plan = run.mustStartAgain() ? Optional.empty() : run.shared(next, next);
+      if (plan.isPresent()) {
+        return plan.get();
       }
+      mayStream = !run.hasGivenUp();
       context.dropBlocks();
     }
     return new JoinPlanner(context, context.stages().size())
-        .first(storages.apply(context.roots()), movement);
+        .first(storages.apply(context.roots()), movement, mayStream);
   }
 
   @Override
@@ -141,28 +145,19 @@ public final class JoinJob implements JobType {
         Optional<Wait> wait = role.awaitStart(attempt);
         yield wait.isEmpty() && role.grows(attempt.run) ? SourceLayout.fix(attempt) : wait;
       }
-      case SCAN, SIEVE, RESCAN -> {
+      case SCAN, RESCAN -> {
         Scans scans = new Scans(attempt.run);
         Readings.Reading reading =
             piece.start() == null
                 ? scans.reading(piece.number())
                 : new Readings.Reading(piece.number(), piece.start(), 0);
-        if (attempt.run.manifest().isSieved(piece.number())) {
-          scans.sieve(
-              reading,
-              attempt.plan,
-              filters,
-              movement.batchRows(),
-              attempt.newStaging(),
-              attempt.context::progress);
-        } else {
-          scans.read(
-              reading,
-              attempt.plan,
-              attempt.memory(),
-              attempt.newStaging(),
-              attempt.context::progress);
-        }
+        scans.read(
+            reading,
+            attempt.plan,
+            attempt.memory(),
+            movement.batchRows(),
+            attempt.newStaging(),
+            attempt.context::progress);
         yield Optional.empty();
       }
       case CHECK -> {
@@ -188,7 +183,7 @@ public final class JoinJob implements JobType {
     };
   }
 
-  private static Optional<Wait> join(Attempt attempt, Role role, int partition) throws IOException {
+  private Optional<Wait> join(Attempt attempt, Role role, int partition) throws IOException {
     Run run = attempt.run;
     Optional<Run.Joined> done = run.joined(partition);
     if (done.isPresent()) {
@@ -196,13 +191,15 @@ public final class JoinJob implements JobType {
       return Optional.empty();
     }
     Optional<Wait> wait = Optional.empty();
-    if (run.manifest().ordered()) {
+    if (run.manifest().streamed()) {
+      StreamedOutput.write(attempt, followers, partition);
+    } else if (run.manifest().ordered()) {
       new OrderedOutput(attempt).write(partition);
     } else {
       wait = role.join(attempt, partition);
     }
-    if (wait.isEmpty()) {
-      // Blocks that a checkpoint counts as written are not written again.
+    if (wait.isEmpty()
+        && !run.hasGivenUp()) { // Blocks that a checkpoint counts as written are not written again.
       if (run.joined(partition).isEmpty()) {
         throw new TenonException(
             ErrorCode.CONFLICT,

@@ -15,14 +15,14 @@ import dev.tenon.engine.scan.Movement;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.write.Conversions;
 import dev.tenon.engine.write.Layout;
-import dev.tenon.engine.write.Tally;
+import dev.tenon.jobs.join.driver.Followers;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.jobs.join.driver.JoinChecks;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.driver.Role;
+import dev.tenon.jobs.join.state.LeaderPasses;
 import dev.tenon.jobs.join.state.Plans;
-import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.OutputClaim;
@@ -58,10 +58,11 @@ final class JoinPlanner {
     done = context.stages().stream().skip(firstStage).map(JoinStage::of).toList();
   }
 
-  Plan first(Storage storage, Movement movement) throws IOException {
+  Plan first(Storage storage, Movement movement, boolean mayStream) throws IOException {
     role.announce(context);
 
-    Run wanted = new Run(storage, Plans.output(plan), InputPlan.of(storage, movement, context));
+    Run wanted =
+        new Run(storage, Plans.output(plan), InputPlan.of(storage, movement, context, mayStream));
     role.prepare(wanted, context);
     Run run = OutputClaim.take(wanted, plan.output().overwrite(), context);
     run.settleAs(wanted);
@@ -96,7 +97,45 @@ final class JoinPlanner {
     return any;
   }
 
-  Plan next(Run run) throws IOException {
+  /** Returns nothing if the run has given up. */
+  Optional<Plan> next(Run run, Followers followers) throws IOException {
+    if (run.manifest().streamed()
+        && done.get(done.size() - 1) == JoinStage.JOIN
+        && !run.isFinished()) {
+      refusing(run, () -> checkStreamed(run, followers));
+    }
+    return run.mustStartAgain() ? Optional.empty() : Optional.of(next(run));
+  }
+
+  /** What other runs check before they write, a streamed one checks before it shows its blocks. */
+  private void checkStreamed(Run run, Followers followers) throws IOException {
+    if (!new LeaderPasses(run).guessesHold() || !new JoinChecks(run).rivals().none()) {
+      run.giveUp();
+      return;
+    }
+    refuseFaults(run);
+    new JoinChecks(run).afterSearch(role, context.now() * 1000);
+    followers.count(run, context);
+    if (!plan.require().isEmpty() && !run.hasGivenUp()) {
+      run.judge(required, Reports.forecast(run, role));
+    }
+  }
+
+  private Plan towardsStreaming(Run run) throws IOException {
+    Optional<Plan> reading = scanFiles(run);
+    if (reading.isPresent()) {
+      return reading.get();
+    }
+    refusing(run, () -> refuseFaults(run));
+    if (!new JoinChecks(run).rivals().none()) {
+      run.giveUp();
+    }
+    run.publish(surveyed(run), run.layoutFile());
+    run.beginStaging();
+    return perPartition(JoinStage.JOIN, run);
+  }
+
+  private Plan next(Run run) throws IOException {
     if (!done.contains(JoinStage.JOIN)) {
       return run.canStage() && run.isFinished()
           ? perPartition(JoinStage.JOIN, run)
@@ -120,6 +159,9 @@ final class JoinPlanner {
   }
 
   private Plan towardsJoin(Run run) throws IOException {
+    if (run.manifest().streamed()) {
+      return towardsStreaming(run);
+    }
     boolean sources = run.manifest().grows();
     if ((sources || plan.party() != null) && !done.contains(JoinStage.INIT)) {
       // A run that overwrites checks its input first of all, so that a peer deletes nothing in
@@ -138,7 +180,9 @@ final class JoinPlanner {
       if (reading.isPresent()) {
         return reading.get();
       }
-      refusing(run, () -> new JoinChecks(run).afterSearch(role, context.now() * 1000));
+      if (!run.storage().exists(run.layoutFile())) {
+        refusing(run, () -> new JoinChecks(run).afterSearch(role, context.now() * 1000));
+      }
       run.publish(surveyed(run), run.layoutFile());
       Optional<Role.Stage> own = role.nextStage(run, context.stages());
       if (own.isPresent()) {
@@ -154,9 +198,7 @@ final class JoinPlanner {
     if (judgesFirst(run)) {
       run.judge(required, Reports.forecast(run, role));
     }
-    if (run.manifest().ordered() && hasSinglePairs(run)) {
-      run.publish(true, run.singlePairsFile());
-    }
+
     if (sources) {
       // Their first rows have settled the format, and so where the blocks lie.
       declare(run);
@@ -167,24 +209,31 @@ final class JoinPlanner {
     return perPartition(JoinStage.JOIN, run);
   }
 
-  /** The next stage that reads or checks finished files, if one is left. */
-  private Optional<Plan> readFiles(Run run) throws IOException {
-    if (!done.contains(JoinStage.SCAN) && scans(run, false).findAny().isPresent()) {
+  private Optional<Plan> scanFiles(Run run) throws IOException {
+    int scans = run.manifest().scanned().size();
+    if (!done.contains(JoinStage.SCAN) && scans > 0) {
       new Scans(run).checkSpace();
-      return Optional.of(stage(JoinStage.SCAN, scans(run, false), false));
-    }
-    if (run.manifest().sieved()
-        && !done.contains(JoinStage.SIEVE)
-        && scans(run, true).findAny().isPresent()) {
-      return Optional.of(stage(JoinStage.SIEVE, scans(run, true), false));
-    }
-    List<Readings.Reading> again = new Scans(run).settle();
-    if (!again.isEmpty()) {
       return Optional.of(
           stage(
-              JoinStage.RESCAN,
-              again.stream().map(reading -> new Piece(run, reading.scan(), reading.start())),
+              JoinStage.SCAN,
+              IntStream.range(0, scans).mapToObj(number -> new Piece(run, number, null)),
               false));
+    }
+    return Optional.of(new Scans(run).settle())
+        .filter(again -> !again.isEmpty())
+        .map(
+            again ->
+                stage(
+                    JoinStage.RESCAN,
+                    again.stream().map(reading -> new Piece(run, reading.scan(), reading.start())),
+                    false));
+  }
+
+  /** The next stage that reads or checks finished files, if one is left. */
+  private Optional<Plan> readFiles(Run run) throws IOException {
+    Optional<Plan> scan = scanFiles(run);
+    if (scan.isPresent()) {
+      return scan;
     }
     if (!done.contains(JoinStage.CHECK)) {
       refusing(run, () -> refuseFaults(run));
@@ -192,12 +241,6 @@ final class JoinPlanner {
     return InputCheck.needed(plan, run.isWaiting()) || !new JoinChecks(run).rivals().none()
         ? checkOnce(run)
         : Optional.empty();
-  }
-
-  private static Stream<Piece> scans(Run run, boolean sieved) {
-    return IntStream.range(0, run.manifest().scans().size())
-        .filter(number -> run.manifest().isSieved(number) == sieved)
-        .mapToObj(number -> new Piece(run, number, null));
   }
 
   private Optional<Plan> checkOnce(Run run) {
@@ -267,15 +310,5 @@ final class JoinPlanner {
   /** Rows of a source or a peer are written as they come, and so are judged at the end. */
   private boolean judgesFirst(Run run) {
     return !plan.require().isEmpty() && !run.manifest().grows() && plan.party() == null;
-  }
-
-  private static boolean hasSinglePairs(Run run) throws IOException {
-    for (int partition : run.manifest().partitions()) {
-      Tally tally = run.matched(partition);
-      if (tally.pairs() != tally.leader().matched()) {
-        return false;
-      }
-    }
-    return true;
   }
 }

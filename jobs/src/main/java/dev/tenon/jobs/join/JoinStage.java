@@ -12,8 +12,7 @@ enum JoinStage {
    */
   INIT("wait"),
   SCAN("scan"),
-  /** Scans a leader that has waited for the follower's keys. */
-  SIEVE("scan"),
+
   /** Reads the ranges again whose start was guessed wrongly. There can be several. */
   RESCAN("scan"),
   CHECK("check"),

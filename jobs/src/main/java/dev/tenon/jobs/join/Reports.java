@@ -6,27 +6,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.keys.CityHash32;
 import dev.tenon.engine.match.Gaps;
-import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
-import dev.tenon.engine.scan.BatchReader;
-import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.ScanSummary;
-import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.write.Conversions;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.Mismatch;
 import dev.tenon.engine.write.Tally;
-import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.formats.rows.Note;
-import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.rows.Shape;
 import dev.tenon.jobs.join.driver.Role;
-import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.join.state.LeaderPasses;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.Requirements;
@@ -110,9 +102,9 @@ final class Reports {
         "stats");
   }
 
-  /** What the report will say, once all partitions have been matched and before any is written. */
+  /** What the report will say, once all partitions have been matched and before any is shown. */
   static JoinReport forecast(Run run, Role role) throws IOException {
-    return sumUp(run, role, false);
+    return sumUp(run, role, run.manifest().streamed());
   }
 
   private static Mismatch mismatch(JoinPlan plan) {
@@ -121,39 +113,28 @@ final class Reports {
         plan.options(plan.party() == Side.FOLLOWER ? Side.FOLLOWER : Side.LEADER).keys());
   }
 
-  /** The keys that could be misspelt are just those that a sieve has held back. */
-  private static void searchLeader(Run run, Mismatch mismatch) throws IOException {
-    Input leader = run.manifest().plan().input(Side.LEADER);
-    Shape shape = run.layout().leader();
-    Reading reading = new KeyReader(leader).reading(shape).with(Reading.Use.VALUES);
-    Readings readings = new Scans(run).readings();
-    int partitions = run.manifest().partitions().size();
+  /** A streamed leader has left no keys, so these partitions of the output are read again. */
+  private static void searchLeader(Run run, List<Integer> partitions, Mismatch mismatch)
+      throws IOException {
     Bytes key = new Bytes();
-    for (int scan = 0;
-        scan < Math.min(Mismatch.SEARCHED_RANGES, run.manifest().scans().size())
-            && run.manifest().isSieved(scan);
-        scan++) {
-      readings.reread(
-          scan,
-          run.manifest().leader(),
-          new Readings.Again(
-              reading,
-              new BatchReader(leader, shape, null, Batch.ROWS),
-              false,
-              (fraction, rows) -> {}),
-          batch -> {
-            Vector keys = SieveScanner.keyOf(batch);
-            for (int row = 0; row < keys.size; row++) {
-              mismatch.search(
-                  CityHash32.partition(KeyVectors.text(keys, row, key), partitions), key);
-            }
-          });
+    for (int partition : partitions) {
+      int home = run.manifest().ordered() ? 0 : partition;
+      new LeaderPasses(run)
+          .readKeys(
+              partition,
+              batch -> {
+                Vector keys = batch.key();
+                for (int row = 0; row < keys.size; row++) {
+                  mismatch.search(home, KeyVectors.text(keys, row, key));
+                }
+              });
     }
   }
 
   private static void search(Run run, Role role, Mismatch mismatch) throws IOException {
-    if (run.manifest().sieved() && mismatch.hasSamples()) {
-      searchLeader(run, mismatch);
+    if (run.manifest().streamed() && mismatch.hasSamples()) {
+      List<Integer> all = run.outputPartitions();
+      searchLeader(run, all.subList(0, Math.min(all.size(), Mismatch.SEARCHED_RANGES)), mismatch);
     } else if (!role.grows(run)
         && !run.manifest().plan().link().isPrivate()
         && mismatch.hasSamples()
@@ -179,7 +160,16 @@ final class Reports {
             partition,
             run.read(run.joinedFile(partition), Run.Joined.class).tally().unmatchedKeys());
       }
-      search(run, role, mismatch);
+      if (!run.manifest().streamed()) {
+        search(run, role, mismatch);
+      }
+      for (int partition :
+          run.manifest().streamed() ? run.outputPartitions() : List.<Integer>of()) {
+        if (new LeaderPasses(run).mayHave(partition, mismatch.samplesBeside(partition))) {
+          searchLeader(run, List.of(partition), mismatch);
+          mismatch.refuseMisplaced();
+        }
+      }
       mismatch.refuseMisplaced();
     }
   }
@@ -209,15 +199,7 @@ final class Reports {
       blocks += joined.blocks().size();
       joined.blocks().forEach(block -> block.files().forEach(digest::add));
     }
-    if (run.manifest().sieved()) {
-      long unsent = leaders.rows() - leaders.invalid() - tally.leader().rows();
-      tally =
-          tally.plus(
-              Tally.ofLeader(
-                  0,
-                  plan.negatives().rate() == 1 ? unsent : 0,
-                  new JoinReport.Counts(unsent, 0, unsent, 0, 0, 0, 0, 0)));
-    }
+
     if (plan.party()
         == Side
             .LEADER) { // The other party has matched them, and says only that they have no partner.

@@ -15,6 +15,7 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.InputShapes;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.Movement;
+import dev.tenon.engine.scan.RowSource;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.Scanner;
 import dev.tenon.engine.scan.Spread;
@@ -39,6 +40,7 @@ import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -155,7 +157,8 @@ public final class Partitioner {
             Folder folder =
                 new Folder(
                     storage.createFolder(out.resolve(BlockName.partitionFolder(partition))),
-                    new SideWriter(plan, layout, Side.LEADER, store, null))) {
+                    new SideWriter(plan, layout, Side.LEADER, null),
+                    store)) {
           if (order == Order.INPUT) {
             for (KeyCursor cursor = keys.open(); cursor.next(); ) {
               folder.add(cursor.row);
@@ -212,13 +215,16 @@ public final class Partitioner {
   private final class Folder implements Closeable {
     private final Path path;
     private final SideWriter writer;
+    private final RowSource source;
+    private final Bytes room = new Bytes();
     private final DataFile file = new DataFile(storage);
     private final Path staged = scratch.path("file");
     private int number;
     private long first;
     private long rows;
 
-    Folder(Path path, SideWriter writer) {
+    Folder(Path path, SideWriter writer, RowSource source) {
+      this.source = source;
       this.path = path;
       this.writer = writer;
     }
@@ -227,7 +233,7 @@ public final class Partitioner {
       if (rows++ == first) {
         file.open(staged, writer.form());
       }
-      writer.write(row, true, file.buffer);
+      writer.write(source.view(row, room), true, file.buffer);
       if (file.rowAdded() >= FILE_BYTES) {
         finishFile();
       }

@@ -7,6 +7,7 @@ import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.steps.Broadcast;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.jobs.output.Loaded;
+import dev.tenon.jobs.output.Turns;
 import dev.tenon.storage.InputFile;
 import java.io.IOException;
 import java.util.ArrayList;

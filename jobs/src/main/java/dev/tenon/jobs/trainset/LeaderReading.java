@@ -63,7 +63,11 @@ final class LeaderReading {
         .reread(
             range,
             run.manifest().files(0),
-            new Readings.Again(reading, reader, whole, progress),
+            new Readings.Again(
+                reading,
+                reader,
+                whole ? BatchReader.Carry.COPIES : BatchReader.Carry.NOTHING,
+                progress),
             taker);
   }
 

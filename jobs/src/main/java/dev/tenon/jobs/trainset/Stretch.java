@@ -48,7 +48,7 @@ record Stretch(long from, long to, long rowsBefore, TimeSpan times) {
               reader.read(
                   rows,
                   new BatchReader.Piece(0, 0),
-                  false,
+                  BatchReader.Carry.NOTHING,
                   batch -> {
                     times[0] = times[0].plus(TimeSpan.of(batch.times.micros));
                     keepAlive.run();

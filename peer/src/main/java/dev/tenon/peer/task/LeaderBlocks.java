@@ -30,6 +30,7 @@ final class LeaderBlocks {
   private final RowIds ids;
   private final SideWriter plain;
   private final SideWriter marked;
+  private final Bytes room = new Bytes();
   private final RowsHash hash = new RowsHash();
   private final KeyRow named = new KeyRow();
 
@@ -46,8 +47,8 @@ final class LeaderBlocks {
     this.rows = rows;
     this.lastMatched = lastMatched;
     ids = new RowIds(plan, partition);
-    plain = new SideWriter(plan, layout, Side.LEADER, rows, null);
-    marked = new SideWriter(plan, layout, Side.LEADER, rows, plan.output().mark());
+    plain = new SideWriter(plan, layout, Side.LEADER, null);
+    marked = new SideWriter(plan, layout, Side.LEADER, plan.output().mark());
   }
 
   void write(Mailbox.Received received, DictatedBlocks blocks) throws IOException {
@@ -62,7 +63,7 @@ final class LeaderBlocks {
       if (ranked) {
         own.setExampleIds(row, ownId(leader));
       }
-      writer.write(leader, pair, out);
+      writer.write(rows.view(leader, room), pair, out);
       blocks.rowAdded();
       pairs += pair ? 1 : 0;
       negatives += pair ? 0 : 1;

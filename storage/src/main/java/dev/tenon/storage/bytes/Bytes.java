@@ -75,6 +75,13 @@ public final class Bytes extends Slice {
     return this;
   }
 
+  public Bytes putLong(long value) {
+    reserve(Long.BYTES);
+    LONG.set(array, length, value);
+    length += Long.BYTES;
+    return this;
+  }
+
   public Bytes putVarint(long value) {
     reserve(MAX_VARINT);
     length = putVarint(array, length, value);

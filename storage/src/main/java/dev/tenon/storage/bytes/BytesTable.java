@@ -143,6 +143,11 @@ public final class BytesTable {
 
   /** A fast hash for use within one process. Nothing stored depends on it. */
   public static int hash(Slice key) {
+    return (int) (longHash(key) >>> 32);
+  }
+
+  /** The {@link #hash} is the upper half of this. */
+  public static long longHash(Slice key) {
     long hash = key.length;
     int at = key.offset;
     int end = at + key.length;
@@ -154,6 +159,6 @@ public final class BytesTable {
       hash = Long.rotateLeft(hash, 8) ^ (key.array[at] & 0xff);
     }
     hash *= MIX;
-    return (int) (((hash ^ (hash >>> 32)) * MIX) >>> 32);
+    return (hash ^ (hash >>> 32)) * MIX;
   }
 }

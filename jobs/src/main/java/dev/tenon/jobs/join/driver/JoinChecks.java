@@ -216,7 +216,7 @@ public final class JoinChecks {
   }
 
   public void afterSearch(Role role, long now) throws IOException {
-    if (exempt || run.storage().exists(run.layoutFile())) {
+    if (exempt) {
       return;
     }
     findEnd(role, now);

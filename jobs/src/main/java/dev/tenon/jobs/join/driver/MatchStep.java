@@ -60,7 +60,7 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
     RowStore leaderRows = partition.leaders().rows(read.leader());
     RowStore followerRows = partition.followers().rows(read.follower());
     Layout layout = run.read(run.layoutFile(), Layout.class);
-    PairWriter writer = new PairWriter(plan, layout, leaderRows, followerRows);
+    PairWriter writer = new PairWriter(plan, layout, layout.projection(plan, Side.LEADER));
     try (leaderRows;
         followerRows;
         BlockPublisher publisher = partition.publisher();
@@ -75,7 +75,11 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
                 partition.journal())) {
       Pairing pairing =
           new Pairing(
-              plan, layout.leader(), number, writer.into(blocks, new RowIds(plan, number)), marks);
+              plan,
+              layout.leader(),
+              number,
+              writer.into(blocks, new RowIds(plan, number), leaderRows, followerRows),
+              marks);
       Tally tally =
           pairing.run(
               leaders,

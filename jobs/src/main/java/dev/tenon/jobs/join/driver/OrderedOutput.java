@@ -3,13 +3,18 @@ package dev.tenon.jobs.join.driver;
 import dev.tenon.api.Block;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
+import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.OrderedPairs;
+import dev.tenon.engine.write.PairBatches;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
+import dev.tenon.formats.rows.Reading;
 import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.storage.Scratch;
@@ -68,7 +73,8 @@ public final class OrderedOutput {
                 attempt.memory() / 4 * parts / Math.max(parts, manifest.partitions().size()))) {
       tally =
           MatchAhead.into(
-              OrderedPairs.into(out, origin -> rangeOfPiece[KeyRow.file(origin)], rows),
+              OrderedPairs.into(
+                  out, origin -> rangeOfPiece[KeyRow.file(origin)], rows, scans.areInPlace()),
               attempt,
               partition);
       rows.checkUnchanged();
@@ -87,14 +93,63 @@ public final class OrderedOutput {
             manifest.partitions().stream()
                 .map(other -> new Segment.Ref(pairsName(other), partition))
                 .toList());
+    Keys entries = new Keys(run.storage(), pairs);
     List<Block> written;
-    try (BlockPublisher publisher =
-        run.publisher(partition, run.unlessStaged(attempt.context::commit))) {
-      if (manifest.isSieved(partition) || pairs.stream().anyMatch(segment -> segment.rows() > 0)) {
-        new RangeWriter(attempt, partition, scans, pairs).write(publisher);
+    try (RowStore followers = scans.rows(Side.FOLLOWER, 0, attempt.access(Side.FOLLOWER));
+        BlockPublisher publisher =
+            run.publisher(partition, run.unlessStaged(attempt.context::commit))) {
+      if (entries.rows() > 0) {
+        new RangeWriter(attempt, partition, new Returned(partition, entries, followers))
+            .write(publisher);
       }
+      followers.checkUnchanged();
       written = publisher.finish();
     }
     run.publish(new Run.Joined(Tally.NONE, written, Map.of()), run.joinedFile(partition));
+  }
+
+  /** The records that have come back for one range. */
+  private final class Returned implements RangeWriter.Records {
+    private final int range;
+    private final Keys entries;
+    private final RowStore followers;
+
+    Returned(int range, Keys entries, RowStore followers) {
+      this.range = range;
+      this.entries = entries;
+      this.followers = followers;
+    }
+
+    @Override
+    public boolean areOneEach(long rows, long bytes) throws IOException {
+      long found = entries.rows() == rows ? OrderedPairs.bytesIfOneEach(entries) : -1;
+      return found >= 0 && found <= bytes;
+    }
+
+    @Override
+    public void write(Reading reading, BatchReader reader, PairBatches out) throws IOException {
+      Readings readings = scans.readings();
+      OrderedPairs pairs = new OrderedPairs(entries, followers);
+      readings.reread(
+          range,
+          manifest.leader(),
+          new Readings.Again(reading, reader, BatchReader.Carry.VIEWS, attempt.context::progress),
+          batch -> {
+            if (!pairs.write(batch, batch.key(), out)) {
+              throw readings.changed(range, manifest.leader());
+            }
+          });
+      if (pairs.hasMore()) {
+        throw readings.changed(range, manifest.leader());
+      }
+    }
+
+    @Override
+    public String where(long origin) {
+      Manifest.Scan scan = ranges.get(range);
+      return manifest.leader().get(scan.first() + KeyRow.file(origin) - scan.piece()).path()
+          + ", row "
+          + (KeyRow.within(origin) + scans.reading(range).rowsBefore());
+    }
   }
 }

@@ -1,19 +1,11 @@
 package dev.tenon.jobs.join.driver;
 
-import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.keys.KeyRow;
-import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.KeyReader;
-import dev.tenon.engine.scan.ScanSummary;
-import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.write.Layout;
-import dev.tenon.engine.write.OrderedPairs;
 import dev.tenon.engine.write.PairBatches;
-import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
@@ -25,20 +17,14 @@ import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.storage.FileBytes;
-import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/**
- * Reads one range of the leader again, and writes its rows beside the pairs that have come back for
- * them.
- */
+/** Reads the leader rows of one partition of the output, and writes the records that they give. */
 final class RangeWriter {
   /** Beside copied columns, the follower's part of a row group lies in memory whole. */
   private static final long MOST_BYTES_BESIDE_COPIES = 256 << 20;
@@ -48,13 +34,21 @@ final class RangeWriter {
   private final JoinPlan plan;
   private final Layout layout;
   private final int partition;
-  private final Scans scans;
-  private final boolean sieved;
   private final List<FileRange> files;
-  private final Keys entries;
-  private final OrderedPairs pairs;
+  private final Records records;
   private final KeyReader reader;
-  private long checksum;
+
+  /** Where the records of the rows come from. */
+  interface Records {
+    /** Whether there are so many, one for each row, with at most these bytes of follower rows. */
+    boolean areOneEach(long rows, long bytes) throws IOException;
+
+    /** Reads the leader's rows in this way, and writes their records. */
+    void write(Reading reading, BatchReader reader, PairBatches out) throws IOException;
+
+    /** Names a leader row by its origin. */
+    String where(long origin);
+  }
 
   /** Of blocks that end with row groups. */
   private record Cuts(List<Integer> rows) implements BlockWriter.Cuts {
@@ -67,21 +61,18 @@ final class RangeWriter {
     public void record(int block, int count) {}
   }
 
-  /** The segments are this range's part of each partition's pairs. */
-  RangeWriter(Attempt attempt, int partition, Scans scans, List<Segment> segments)
-      throws IOException {
+  RangeWriter(Attempt attempt, int partition, Records records) throws IOException {
     this.attempt = attempt;
     this.partition = partition;
-    this.scans = scans;
-    sieved = attempt.run.manifest().sieved();
+    this.records = records;
     storage = attempt.run.storage();
     plan = attempt.plan;
     layout = attempt.run.layout();
-    files = attempt.run.manifest().scans().get(partition).ranges(attempt.run.manifest().leader());
-    entries = new Keys(storage, segments);
-    pairs =
-        new OrderedPairs(
-            segments.stream().map(segment -> new Keys(storage, List.of(segment))).toList());
+    Manifest manifest = attempt.run.manifest();
+    files =
+        manifest.leaderScans(partition).stream()
+            .flatMap(scan -> scan.ranges(manifest.leader()).stream())
+            .toList();
     reader = new KeyReader(plan.input(Side.LEADER));
   }
 
@@ -90,11 +81,21 @@ final class RangeWriter {
     Projection own = layout.projection(plan, Side.LEADER);
     BlockWriter.Settings usual = layout.blockSettings(plan);
     DataFile.Form form = usual.forms().get(0);
-    boolean mayCopy =
-        plan.output().merge()
-            && plan.weight() == null
-            && entries.keyBytes() <= MOST_BYTES_BESIDE_COPIES
-            && storage.exists(attempt.run.singlePairsFile());
+    if (attempt.run.manifest().ordered()
+        && plan.output().merge()
+        && plan.weight() == null
+        && form.format().isColumnar()
+        && !own.converts(form.format())
+        && writeBesideCopies(own, usual, publisher)) {
+      return;
+    }
+    write(own, reader.reading(layout.leader()), usual, List.of(), publisher);
+  }
+
+  /** Returns false, and writes nothing, unless whole chunks of the leader can be copied. */
+  private boolean writeBesideCopies(
+      Projection own, BlockWriter.Settings usual, BlockPublisher publisher) throws IOException {
+    DataFile.Form form = usual.forms().get(0);
     // A row needs at least one column of its own, by which the writer counts it.
     List<Column> candidates =
         own.picks().stream()
@@ -105,7 +106,6 @@ final class RangeWriter {
     try (CopiedColumns copied =
         CopiedColumns.of(
             files.stream()
-                .filter(range -> mayCopy)
                 .map(
                     range ->
                         new CopiedColumns.Range(
@@ -114,12 +114,10 @@ final class RangeWriter {
             candidates,
             form.compression())) {
       List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
-      if (copied.rows() != records()
-          || copied.columns().isEmpty()
+      if (copied.columns().isEmpty()
           || cuts.isEmpty()
-          || own.converts(form.format())) {
-        write(own, reader.reading(layout.leader()), usual, List.of(), publisher);
-        return;
+          || !records.areOneEach(copied.rows(), MOST_BYTES_BESIDE_COPIES)) {
+        return false;
       }
       Shape rest = without(copied.columns());
       write(
@@ -135,17 +133,8 @@ final class RangeWriter {
               Long.MAX_VALUE),
           cuts,
           publisher);
+      return true;
     }
-  }
-
-  private boolean addsNegatives() {
-    return sieved && plan.negatives().rate() == 1;
-  }
-
-  /** Returns how many records the range gives, if no leader row has several. */
-  private long records() throws IOException {
-    ScanSummary read = scans.summary(partition);
-    return addsNegatives() ? read.rows() - read.invalid() : entries.rows();
   }
 
   /** The leader's shape without these columns, unless its keys or its time lie in them. */
@@ -171,8 +160,6 @@ final class RangeWriter {
       List<Integer> cuts,
       BlockPublisher publisher)
       throws IOException {
-    List<InputFile> all = attempt.run.manifest().leader();
-    Readings readings = scans.readings();
     try (BlockWriter blocks =
         new BlockWriter(
             storage,
@@ -182,26 +169,11 @@ final class RangeWriter {
             new BlockName(plan.output().name(), partition, 0),
             0,
             new Cuts(cuts))) {
-      PairBatches writer =
-          new PairBatches(plan, layout, own, pairs, blocks, addsNegatives(), this::where);
-      BatchReader batches =
+      records.write(
+          reading,
           new BatchReader(
-              plan.input(Side.LEADER), layout.leader(), null, attempt.movement.batchRows(), true);
-      readings.reread(
-          partition,
-          all,
-          new Readings.Again(reading, batches, true, attempt.context::progress),
-          batch -> {
-            Vector keys = SieveScanner.keyOf(batch);
-            checksum += sieved ? KeyVectors.checksum(batch.origins, KeyVectors.hashes(keys)) : 0;
-            if (!writer.write(batch, keys)) {
-              throw readings.changed(partition, all);
-            }
-          });
-      if (pairs.nextOrigin() != Long.MAX_VALUE
-          || (sieved && checksum != scans.checksum(partition))) {
-        throw readings.changed(partition, all);
-      }
+              plan.input(Side.LEADER), layout.leader(), null, attempt.movement.batchRows(), true),
+          new PairBatches(plan, layout, own, blocks, records::where));
       blocks.closeBlock();
       checkUnchanged();
     }
@@ -211,12 +183,5 @@ final class RangeWriter {
     for (FileRange range : files) {
       storage.checkUnchanged(range.file());
     }
-  }
-
-  private String where(long origin) {
-    Manifest.Scan scan = attempt.run.manifest().scans().get(partition);
-    return files.get(KeyRow.file(origin) - scan.piece()).file().path()
-        + ", row "
-        + (KeyRow.within(origin) + scans.reading(partition).rowsBefore());
   }
 }

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param shuffleFiles as in {@link Spread}
  * @param ordered whether the output keeps the leader's whole order, with a partition for each of
  *     its scans
- * @param sieved whether the leader is scanned after the follower, by a {@link SieveScanner}
+ * @param streamed whether only the follower is scanned, and the leader is read once as it is
+ *     written
  * @param skippedFiles those that a filter has ruled out by their folders
  * @param warnings the planner's
  */
@@ -44,7 +45,7 @@ public record Manifest(
     List<Scan> scans,
     int shuffleFiles,
     boolean ordered,
-    boolean sieved,
+    boolean streamed,
     Map<Side, Integer> skippedFiles,
     List<String> warnings) {
   public Manifest {
@@ -105,8 +106,17 @@ public record Manifest(
    */
   public record Range(long from, long to, @Nullable Long rowsBefore) {}
 
-  public boolean isSieved(int scan) {
-    return sieved && scans.get(scan).side() == Side.LEADER;
+  /** Returns those that are read before anything is written. */
+  public List<Scan> scanned() {
+    return streamed ? scans.stream().filter(scan -> scan.side == Side.FOLLOWER).toList() : scans;
+  }
+
+  /** Returns the leader's part of a partition of an output that is ordered or streamed. */
+  public List<Scan> leaderScans(int partition) {
+    // The leader's scans come first.
+    return (ordered ? scans.stream().skip(partition).limit(1) : scans.stream())
+        .filter(scan -> scan.side == Side.LEADER && (!folders || scan.partition == partition))
+        .toList();
   }
 
   Spread spread() {

@@ -144,8 +144,8 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
   }
 
   /**
-   * Partition folders cannot be trusted if a join has filled them by a rewritten key, or dealt
-   * negatives to them.
+   * Partition folders cannot be trusted if a join has filled them in the leader's order or by a
+   * rewritten key, or dealt negatives to them.
    */
   public static boolean liesByKey(Storage storage, Listing listing) throws IOException {
     Writer writer =
@@ -154,6 +154,8 @@ public record Provenance(Lineage lineage, boolean mixed, @Nullable Path unfinish
             : Writer.of(storage, Storage.real(listing.files().get(0).toPath()));
     JoinPlan wrote = writer == null ? null : writer.run().manifest().plan();
     return wrote == null
-        || !(wrote.rewritesKeys() || (wrote.link().isPrivate() && wrote.negatives().rate() > 0));
+        || !(requireNonNull(writer).run().manifest().ordered()
+            || wrote.rewritesKeys()
+            || (wrote.link().isPrivate() && wrote.negatives().rate() > 0));
   }
 }

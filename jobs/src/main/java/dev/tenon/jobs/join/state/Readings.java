@@ -144,13 +144,11 @@ public final class Readings {
         0);
   }
 
-  /**
-   * How a settled scan is read again. With {@code carry}, rows of a row format bring their bytes.
-   */
+  /** How a settled scan is read again. */
   public record Again(
       dev.tenon.formats.rows.Reading reading,
       BatchReader reader,
-      boolean carry,
+      BatchReader.Carry carry,
       Progress progress) {}
 
   /** Reads a settled scan again, in batches whose rows have the origins that it gave them. */

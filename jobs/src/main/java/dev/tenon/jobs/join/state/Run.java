@@ -196,9 +196,23 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
     return joined.isPresent() && has(partition, joined.get().blocks()) ? joined : Optional.empty();
   }
 
-  /** Is there if no leader row has several pairs, in an output in the leader's whole order. */
-  public Path singlePairsFile() {
-    return folder().resolve("single-pairs.json");
+  private Path givenUpFile() {
+    return folder().resolve("given-up");
+  }
+
+  /** Has a streamed run start again in partitions, which take any input and give the same bytes. */
+  public void giveUp() throws IOException {
+    refuse();
+    storage.publish("", folder(), givenUpFile());
+  }
+
+  public boolean hasGivenUp() {
+    return manifest.streamed() && storage.exists(givenUpFile());
+  }
+
+  @Override
+  public boolean mustStartAgain() throws IOException {
+    return (hasGivenUp() && !isFinished()) || OutputRun.super.mustStartAgain();
   }
 
   public Tally matched(int partition) throws IOException {

@@ -1,24 +1,19 @@
 package dev.tenon.jobs.join.state;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.index.KeyFilter;
-import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
-import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.FollowerScanner;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Scanner;
-import dev.tenon.engine.scan.SieveScanner;
 import dev.tenon.engine.scan.Spread;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.formats.input.FileRange;
 import dev.tenon.jobs.join.state.Readings.Reading;
-import dev.tenon.jobs.output.Loaded;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -37,6 +32,7 @@ public final class Scans {
   private final Manifest manifest;
   private final Scratch scratch;
   private final Spread spread;
+  private final List<Manifest.Scan> scans;
   private final Readings readings;
 
   public Scans(Run run) throws IOException {
@@ -45,7 +41,8 @@ public final class Scans {
     manifest = run.manifest();
     scratch = new Scratch(storage, run.scratch());
     spread = manifest.spread();
-    readings = new Readings(run, "", manifest.scans());
+    scans = manifest.scanned();
+    readings = new Readings(run, "", scans);
   }
 
   public Reading reading(int scan) {
@@ -53,67 +50,40 @@ public final class Scans {
   }
 
   private Manifest.Scan scanOf(Reading reading) {
-    return manifest.scans().get(reading.scan());
+    return scans.get(reading.scan());
   }
 
   public void read(
-      Reading reading, JoinPlan plan, long memory, Scratch.Staging staging, Progress progress)
+      Reading reading,
+      JoinPlan plan,
+      long memory,
+      int batchRows,
+      Scratch.Staging staging,
+      Progress progress)
       throws IOException {
     Side side = scanOf(reading).side();
     Layout layout = manifest.layout();
     readings.read(
         reading,
-        new Scanner(
-            storage,
-            plan.input(side),
-            plan.leavesGaps(),
-            layout.shape(side),
-            () -> layout.survey(plan, side),
-            rest(side),
-            memory),
+        manifest.streamed()
+            ? new FollowerScanner(
+                storage,
+                plan.input(side),
+                layout.shape(side),
+                () -> layout.survey(plan, side),
+                batchRows)
+            : new Scanner(
+                storage,
+                plan.input(side),
+                plan.leavesGaps(),
+                layout.shape(side),
+                () -> layout.survey(plan, side),
+                rest(side),
+                memory),
         manifest.files(side),
         spread,
         staging,
         progress);
-  }
-
-  /** Scans a range of the leader once the follower's scans are done. */
-  public void sieve(
-      Reading reading,
-      JoinPlan plan,
-      Loaded<KeyFilter> filters,
-      int batchRows,
-      Scratch.Staging staging,
-      Progress progress)
-      throws IOException {
-    KeyFilter filter = requireNonNull(filters.of(run, List.of(0), any -> followerKeys()).get(0));
-    readings.read(
-        reading,
-        new SieveScanner(
-            storage, plan.input(Side.LEADER), manifest.layout().leader(), filter, batchRows),
-        manifest.leader(),
-        spread,
-        staging,
-        progress);
-  }
-
-  private KeyFilter followerKeys() throws IOException {
-    List<Segment> segments = new ArrayList<>();
-    for (int partition : manifest.partitions()) {
-      segments.addAll(keys(Side.FOLLOWER, partition).segments());
-    }
-    Keys all = new Keys(storage, segments);
-    return new KeyFilter(all.open().inBatches(row -> true), all.rows());
-  }
-
-  /** Returns what {@link SieveScanner} has stored for a range. */
-  public long checksum(int scan) throws IOException {
-    KeyCursor cursor = readings.keys(List.of(readings.of(scan)), spread.parts()).open();
-    return cursor.next() ? cursor.row.location : 0;
-  }
-
-  public ScanSummary summary(int scan) throws IOException {
-    return readings.summary(readings.of(scan));
   }
 
   public Readings readings() {
@@ -137,6 +107,9 @@ public final class Scans {
   }
 
   public List<ScanSummary> summaries(Side side) throws IOException {
+    if (manifest.streamed() && side == Side.LEADER) {
+      return new LeaderPasses(run).summaries();
+    }
     List<ScanSummary> summaries = new ArrayList<>();
     for (Reading reading : readings.all()) {
       if (scanOf(reading).side() == side) {
@@ -161,6 +134,11 @@ public final class Scans {
 
   public Keys keys(Side side, int partition) throws IOException {
     return readings.keys(readings(side, partition), partOf(partition));
+  }
+
+  /** Whether any partition can fetch any of a side's rows. */
+  public boolean areInPlace() {
+    return !spread.shuffled();
   }
 
   /** A number that no piece of the side's input has. */
@@ -262,7 +240,9 @@ public final class Scans {
   private Scanner.Rest rest(Side side) {
     return !manifest.ordered() || side == Side.FOLLOWER
         ? Scanner.Rest.KEPT
-        : run.isWaiting() ? Scanner.Rest.CHECKED : Scanner.Rest.UNREAD;
+        : run.isWaiting() || !manifest.layout().format(side).isColumnar()
+            ? Scanner.Rest.CHECKED
+            : Scanner.Rest.UNREAD;
   }
 
   public ScanSummary total(Side side) throws IOException {

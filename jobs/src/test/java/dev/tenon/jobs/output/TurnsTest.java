@@ -1,4 +1,4 @@
-package dev.tenon.jobs.trainset;
+package dev.tenon.jobs.output;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.trainset;
+package dev.tenon.jobs.output;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -8,14 +8,14 @@ import org.apache.commons.io.function.IORunnable;
  * Lets one run at a time use more than its slots' share of a process's memory. Tasks of that run
  * share what they load, so any number of them may go on together.
  */
-final class Turns {
+public final class Turns {
   private static final long LOOK_MILLIS = 200;
 
   private String run = "";
   private int tasks;
 
   /** Waits for the run's turn, and does the work. {@code keepAlive} may throw to end the wait. */
-  void take(String name, Runnable keepAlive, IORunnable work) throws IOException {
+  public void take(String name, Runnable keepAlive, IORunnable work) throws IOException {
     enter(name, keepAlive);
     try {
       work.run();

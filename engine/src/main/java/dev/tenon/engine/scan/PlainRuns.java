@@ -1,0 +1,119 @@
+package dev.tenon.engine.scan;
+
+import dev.tenon.api.join.Dates;
+import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.plan.InputOptions;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.rows.KeyValues;
+import dev.tenon.formats.rows.PlainRun;
+import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Spans;
+import dev.tenon.formats.rows.Times;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes keys and times from a {@link PlainRun}, if a {@link KeyReader} would leave each as it is
+ * and would have nothing new to note of any. Other rows are left for that reader.
+ */
+final class PlainRuns {
+  private final InputOptions options;
+  private final Lookout lookout;
+  private final List<String> keyColumns;
+  private final KeyValues values;
+  private final Times times;
+  private final Slice view = new Slice();
+  private final Slice previous = new Slice();
+  private final Bytes room = new Bytes();
+
+  PlainRuns(InputOptions options, Lookout lookout) {
+    this.options = options;
+    this.lookout = lookout;
+    keyColumns = options.keys().stream().flatMap(List::stream).toList();
+    values = new KeyValues(options.spec());
+    times = new Times(options.spec());
+  }
+
+  /** Whether any run can do under these options. */
+  boolean serves() {
+    return options.keyAs().isEmpty()
+        && options.time().limits() == null
+        && options.time().dates() != Dates.END;
+  }
+
+  @Nullable Batch keys(PlainRun run) {
+    List<Vector> columns = new ArrayList<>();
+    for (int column = 0; column < keyColumns.size(); column++) {
+      Spans spans = run.texts[column];
+      TextsBuilder keys = new TextsBuilder(run.size, spans.ends[0] - spans.starts[0]);
+      if (!addKeys(run, column, keys)) {
+        return null;
+      }
+      columns.add(keys.finish());
+    }
+    return new Batch(columns, run.size);
+  }
+
+  private boolean addKeys(PlainRun run, int column, TextsBuilder keys) {
+    boolean integers = lookout.hasSeenInteger(keyColumns.get(column));
+    for (int row = 0; row < run.size; row++) {
+      Slice key = run.value(column, row, view, room);
+      if (key.length == 0
+          || StandInKeys.has(key)
+          || values.of(key).length != key.length
+          || KeyValues.beforePoint(key) > 0
+          || (!integers && KeyValues.isInteger(key, key.length))) {
+        return false;
+      }
+      keys.add(key);
+    }
+    return true;
+  }
+
+  /** Fills in the stamps too. */
+  @Nullable Moments times(PlainRun run, long[] stamps) {
+    boolean required = options.time().use() == InputOptions.TimeUse.REQUIRED;
+    long[] micros = new long[run.size];
+    Arrays.fill(micros, Times.NONE);
+    if (options.time().use() == InputOptions.TimeUse.IGNORED) {
+      Arrays.fill(stamps, Times.NONE);
+      return new Moments(micros, null);
+    }
+    return readTimes(run, required, micros, stamps) ? new Moments(micros, null) : null;
+  }
+
+  private boolean readTimes(PlainRun run, boolean required, long[] micros, long[] stamps) {
+    long[] integers = run.integers[keyColumns.size()];
+    Spans texts = run.texts[keyColumns.size()];
+    for (int row = 0; row < run.size; row++) {
+      boolean isText = integers[row] == Rows.NO_INTEGER;
+      if (isText && texts.view(row, view).length == 0) {
+        if (required) {
+          return false;
+        }
+        stamps[row] = Times.NONE;
+        continue;
+      }
+      // In a log, most rows have the time of the one before.
+      boolean known =
+          row > 0
+              && integers[row] == integers[row - 1]
+              && (!isText
+                  || texts.view(row - 1, previous).sameAs(view.array, view.offset, view.length));
+      if (!known
+          && (!(isText ? times.read(view) : times.read(integers[row]))
+              || (required && (times.nanos != 0 || !lookout.isIdle(times))))) {
+        return false;
+      }
+      stamps[row] = times.stamp;
+      micros[row] = required ? times.micros : Times.NONE;
+    }
+    return true;
+  }
+}

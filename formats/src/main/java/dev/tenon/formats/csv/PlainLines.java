@@ -1,0 +1,162 @@
+package dev.tenon.formats.csv;
+
+import dev.tenon.formats.rows.PlainRun;
+import dev.tenon.formats.rows.Spans;
+import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Utf8Check;
+import dev.tenon.storage.bytes.Window;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds runs of lines that have no quotes and as many cells as the header, eight bytes at a time.
+ * It leaves every other line to {@link CsvScanner}.
+ */
+final class PlainLines {
+  private static final long ONES = 0x0101010101010101L;
+  private static final long LOW = 0x7f * ONES;
+  private static final long HIGH = ~LOW;
+
+  private final Window in;
+  private final long delimiters;
+  private final int width;
+  private final int[] wanted;
+  private final @Nullable RepeatedHeaders repeats;
+  private final PlainRun run;
+  private final Utf8Check utf8 = new Utf8Check();
+  private final Slice view = new Slice();
+
+  /** Each wanted column is the number of a cell, or is negative. The first is one. */
+  PlainLines(
+      Window in, char delimiter, int width, int[] wanted, @Nullable RepeatedHeaders repeats) {
+    this.in = in;
+    this.width = width;
+    this.wanted = wanted;
+    this.repeats = repeats;
+    delimiters = ONES * delimiter;
+    run = new PlainRun(wanted.length);
+  }
+
+  PlainRun find(int most, boolean direct) throws IOException {
+    run.begin(in, direct);
+    int stop = (int) Math.min(in.limit, Math.max(0, in.stop - run.offset));
+    long bits = findLines(in.bytes, in.limit, stop, most);
+    view.set(in.bytes, in.position, run.end - in.position);
+    if ((bits & HIGH) != 0 && !utf8.holds(view)) {
+      run.size = 0;
+    }
+    for (int column = 0; column < wanted.length; column++) {
+      if (wanted[column] >= 0) {
+        findCells(wanted[column], run.texts[column]);
+      }
+    }
+    endBeforeDoubt();
+    return run;
+  }
+
+  /** Returns the high bit of each byte that is the delimiter. */
+  private long delimitersIn(long word) {
+    long others = word ^ delimiters;
+    return ~(((others & LOW) + LOW) | others) & HIGH;
+  }
+
+  /** Takes lines until one is not plain, and returns the union of all the words that it saw. */
+  private long findLines(byte[] bytes, int limit, int stop, int most) {
+    long bits = 0;
+    while (run.size < most && run.end < stop) {
+      int cells = 1;
+      int at = run.end;
+      long suspects = 0;
+      for (; at < limit; at += Long.BYTES) {
+        long word = (long) Bytes.LONG.get(bytes, at);
+        bits |= word;
+        suspects = suspectsIn(word);
+        if (suspects != 0) {
+          cells += Long.bitCount(delimitersIn(word) & ((suspects & -suspects) - 1));
+          break;
+        }
+        cells += Long.bitCount(delimitersIn(word));
+      }
+      int end = at + (Long.numberOfTrailingZeros(suspects) >>> 3);
+      int next = end + 1 < limit && bytes[end] == '\r' ? end + 1 : end;
+      if (next >= limit || bytes[next] != '\n' || cells != width) {
+        break;
+      }
+      run.rows.starts[run.size] = run.end;
+      run.rows.ends[run.size++] = end;
+      run.end = next + 1;
+    }
+    return bits;
+  }
+
+  /**
+   * Flags quotes and control characters but the delimiter. The lowest flag is exact. Flipping one
+   * bit puts the quote below the space, so that one comparison finds them all.
+   */
+  private long suspectsIn(long word) {
+    return ~((((word ^ (ONES * 2)) & LOW) + ONES * (0x80 - 0x21)) | word | delimitersIn(word))
+        & HIGH;
+  }
+
+  private void findCells(int cell, Spans cells) {
+    boolean fromEnd = cell > width / 2;
+    for (int row = 0; row < run.size; row++) {
+      int start =
+          fromEnd
+              ? before(run.rows.ends[row], width - cell) + 1
+              : after(run.rows.starts[row], cell) + 1;
+      cells.starts[row] = start;
+      cells.ends[row] = cell == width - 1 ? run.rows.ends[row] : after(start, 1);
+    }
+    for (int row = 0; row < run.size; row++) {
+      trim(cells, row);
+    }
+  }
+
+  /** Returns the place of the delimiter that is so many on from a place. The line has it. */
+  private int after(int from, int count) {
+    int left = count;
+    for (int at = from; left > 0; at += Long.BYTES) {
+      for (long found = delimitersIn((long) Bytes.LONG.get(in.bytes, at));
+          found != 0;
+          found &= found - 1) {
+        if (--left == 0) {
+          return at + (Long.numberOfTrailingZeros(found) >>> 3);
+        }
+      }
+    }
+    return from - 1;
+  }
+
+  private int before(int end, int count) {
+    int at = end;
+    for (int left = count; left > 0; ) {
+      left -= in.bytes[--at] == (byte) delimiters ? 1 : 0;
+    }
+    return at;
+  }
+
+  private void trim(Spans cells, int row) {
+    while (cells.ends[row] > cells.starts[row] && cells.bytes[cells.ends[row] - 1] == ' ') {
+      cells.ends[row]--;
+    }
+    while (cells.ends[row] > cells.starts[row] && cells.bytes[cells.starts[row]] == ' ') {
+      cells.starts[row]++;
+    }
+    if (Csv.spellsNull(cells.view(row, view))) {
+      cells.ends[row] = cells.starts[row];
+    }
+  }
+
+  /** A line that is blank, or that repeats the header, shows in any one of its cells. */
+  private void endBeforeDoubt() {
+    for (int row = 0; row < run.size; row++) {
+      run.texts[0].view(row, view);
+      if (view.length == 0 || (repeats != null && repeats.mayHave(view))) {
+        run.size = row;
+        run.end = run.rows.starts[row];
+      }
+    }
+  }
+}

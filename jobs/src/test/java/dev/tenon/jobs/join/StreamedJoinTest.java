@@ -1,0 +1,131 @@
+package dev.tenon.jobs.join;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinReport;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.Output;
+import dev.tenon.formats.input.Listing;
+import dev.tenon.jobs.join.state.Run;
+import dev.tenon.storage.InputFile;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A leader that streams past its follower gives the bytes and counts that partitions give. */
+class StreamedJoinTest {
+  @TempDir Path dir;
+
+  static IntStream seeds() {
+    return IntStream.range(0, Integer.getInteger("tenon.seeds", 18));
+  }
+
+  private static String table(Random random, int rows, int keys, String value) {
+    return IntStream.range(0, rows)
+        .mapToObj(
+            row ->
+                "%s,%d,%s\n"
+                    .formatted(
+                        random.nextInt(40) == 0 ? "" : "k" + random.nextInt(keys),
+                        1_700_000_000 + row,
+                        random.nextInt(40) == 0 ? "\"a,b\"" : "v" + row))
+        .collect(Collectors.joining("", "id,event_time," + value + "\n", ""));
+  }
+
+  /** Returns the rows in a format, in one folder with no partitions. */
+  private Path as(Format format, String csv, String name) throws IOException {
+    Path folder = Files.createDirectories(dir.resolve(name));
+    try (Joins joins = new Joins(Files.createDirectories(dir.resolve(name + "-made")))) {
+      joins.ok(
+          csv,
+          "id\nabsent\n",
+          "'outFormat': '%s', 'negativeRate': 1, 'mark': 'gone', 'blockRows': 150"
+              .formatted(format));
+      for (InputFile file : Listing.under(Storage.anywhere(), joins.out.resolve("leader"))) {
+        Files.copy(file.toPath(), folder.resolve(file.toPath().getFileName()));
+      }
+    }
+    return folder;
+  }
+
+  private static boolean wasStreamed(Joins joins) throws IOException {
+    return Run.find(Storage.anywhere(), new Output(joins.out)).orElseThrow().manifest().streamed();
+  }
+
+  private static List<Object> outcome(JoinReport report) {
+    return List.of(
+        report.pairs(), report.negatives(), report.leader(), report.follower(), report.digest());
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void bothWaysGiveTheSameInAnyBatches(int seed) throws IOException {
+    Random random = new Random(seed * 7919L);
+    Format format = List.of(Format.PARQUET, Format.CSV, Format.TFRECORD).get(seed % 3);
+    Path leader = as(format, table(random, 300, 200, "n"), "leader");
+    String rows = table(random, 60, random.nextBoolean() ? 100 : 3000, "v") + "k7,1,seven\n";
+    Path follower = as(random.nextInt(3) > 0 ? format : Format.CSV, rows, "follower");
+    String options =
+        "'negativeRate': %d, 'merge': %s, 'duplicates': '%s', 'blockRows': 160, 'memory': %%d"
+            .formatted(
+                random.nextInt(2),
+                format != Format.TFRECORD && random.nextInt(3) > 0,
+                List.of("ALL", "ALL", "FIRST", "LAST").get(random.nextInt(4)));
+    long orderedBytes = random.nextBoolean() ? 2500 : 32 << 20;
+    try (Joins joins = new Joins(dir, new Movement(1500, () -> 0, orderedBytes, 1 + seed * seed))) {
+      JoinReport streamed = joins.ok(leader, follower, options.formatted(0));
+      assertThat(wasStreamed(joins)).isTrue();
+      JoinReport partitioned =
+          joins.ok(leader, follower, options.formatted(0) + ", 'stats': ['gone']");
+      assertThat(wasStreamed(joins)).isFalse();
+
+      assertThat(outcome(streamed)).isEqualTo(outcome(partitioned));
+    }
+  }
+
+  @Test
+  void aLargeFlatCsvKeepsItsWholeOrderWhereRangesBeginInsideQuotes() throws IOException {
+    String decoys = "k1,x\n".repeat(300);
+    String leader =
+        IntStream.range(0, 6)
+            .mapToObj(row -> "k%d,\"\n%s\"\n".formatted(5 - row, decoys))
+            .collect(Collectors.joining("", "id,text\n", ""));
+    try (Joins joins = new Joins(dir, new Movement(700, () -> 0, 700))) {
+      joins.ok(leader, "id,v\nk1,a\nk2,b\nk5,c\n", "'merge': true, 'drop': ['text']");
+
+      assertThat(joins.rows("merged"))
+          .containsExactly("{'id':'k5','v':'c'}", "{'id':'k2','v':'b'}", "{'id':'k1','v':'a'}");
+    }
+  }
+
+  @Test
+  void aFollowerThatTurnsOutTooLargeGoesToPartitions() throws IOException {
+    String keys =
+        IntStream.range(0, 60_000)
+            .mapToObj(row -> row + "\n")
+            .collect(Collectors.joining("", "id\n", ""));
+    try (Joins joins = new Joins(dir)) {
+      assertThat(joins.ok("id\n7\n59999\n60000\n", keys, "'memory': 1048576").pairs()).isEqualTo(2);
+      assertThat(wasStreamed(joins)).isFalse();
+    }
+  }
+
+  @Test
+  void aKeyOfAStreamedLeaderIsStillNamedAsTheLikelyCause() throws IOException {
+    try (Joins joins = new Joins(dir)) {
+      assertThat(joins.ok("id\nAbc\n", "id\nabc\n", "").warnings())
+          .anyMatch(text -> text.contains("letter case"));
+      assertThat(wasStreamed(joins)).isTrue();
+    }
+  }
+}

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 /** Each field is the spec's field of that name, and is left out of it where no flag is given. */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 final class JoinOptions {
-  @Mixin @JsonUnwrapped InputOptions input = new InputOptions();
+  @Mixin @JsonUnwrapped InputFlags input = new InputFlags();
 
   @Option(
       names = "--follower-key",

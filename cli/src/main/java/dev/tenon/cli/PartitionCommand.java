@@ -47,7 +47,7 @@ final class PartitionCommand extends Subcommand {
       description = "key or time (default: the input's order).")
   private Partitioner.Order order = Partitioner.Order.INPUT;
 
-  @Mixin private InputOptions options = new InputOptions();
+  @Mixin private InputFlags options = new InputFlags();
 
   @Override
   public Integer call() throws IOException {

@@ -148,7 +148,7 @@ final class Inbox {
   SyncPartitionResponse take(int partition, PackedLiteExampleIds ids) throws IOException {
     Tail tail = tail(partition);
     if (party.side != Side.FOLLOWER || finished(partition, tail)) {
-      throw Answers.invalid("no keys are expected for partition " + partition);
+      throw CallAnswers.invalid("no keys are expected for partition " + partition);
     }
     if (ids.getBeginIndex() != tail.span.end()) {
       return answer(partition, false);
@@ -186,7 +186,7 @@ final class Inbox {
     if (party.side != Side.LEADER
         || mailbox.has(Mailbox.Mark.WRITTEN)
         || mailbox.blocks(partition).isPresent()) {
-      throw Answers.invalid("no metas are expected for partition " + partition);
+      throw CallAnswers.invalid("no metas are expected for partition " + partition);
     }
     if (meta.getDataBlockIndex() != tail.metas) {
       return answer(partition, false);

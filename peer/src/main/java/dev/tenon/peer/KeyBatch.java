@@ -106,7 +106,7 @@ final class KeyBatch {
           "names two places");
       columns = Features.parseFrom(inner.getFeatures());
     } catch (InvalidProtocolBufferException e) {
-      throw Answers.invalid("a batch of keys cannot be parsed");
+      throw CallAnswers.invalid("a batch of keys cannot be parsed");
     }
     ids = columns.getFeatureOrDefault(IDS, Feature.getDefaultInstance()).getBytesList();
     need(rows() == packed.getExampleIdNum(), "has another count than it says");
@@ -176,7 +176,7 @@ final class KeyBatch {
 
   private static void need(boolean holds, String otherwise) {
     if (!holds) {
-      throw Answers.invalid("a batch of keys " + otherwise);
+      throw CallAnswers.invalid("a batch of keys " + otherwise);
     }
   }
 

@@ -24,7 +24,7 @@ final class MasterService extends DataJoinMasterServiceGrpc.DataJoinMasterServic
   @Override
   public void getDataSourceStatus(
       DataSourceRequest request, StreamObserver<DataSourceStatus> caller) {
-    Answers.give(
+    CallAnswers.give(
         caller,
         () -> {
           Party party = partyOf(request);
@@ -43,7 +43,7 @@ final class MasterService extends DataJoinMasterServiceGrpc.DataJoinMasterServic
 
   @Override
   public void abortDataSource(DataSourceRequest request, StreamObserver<Verdict> caller) {
-    Answers.give(
+    CallAnswers.give(
         caller,
         () -> {
           partyOf(request)
@@ -56,7 +56,7 @@ final class MasterService extends DataJoinMasterServiceGrpc.DataJoinMasterServic
     if (status.getState() == DataSourceState.UNRECOGNIZED
         || status.getRole() == Role.UNRECOGNIZED
         || status.getSerializedSize() > Limits.TASK_CHARS) {
-      throw Answers.invalid("the status is of no known form");
+      throw CallAnswers.invalid("the status is of no known form");
     }
     return status;
   }
@@ -76,7 +76,7 @@ final class MasterService extends DataJoinMasterServiceGrpc.DataJoinMasterServic
     }
     // A Tenon's terms are compared one by one, so that a difference can be named.
     if (!request.hasCaller() && !party.failed() && !party.agrees(request.getDataSourceMeta())) {
-      throw Answers.invalid("the data source's meta differs");
+      throw CallAnswers.invalid("the data source's meta differs");
     }
     return party;
   }

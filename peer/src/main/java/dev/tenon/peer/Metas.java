@@ -16,7 +16,7 @@ final class Metas {
     try {
       return DataBlockMeta.parseFrom(bytes);
     } catch (InvalidProtocolBufferException e) {
-      throw Answers.invalid("the content is no block meta");
+      throw CallAnswers.invalid("the content is no block meta");
     }
   }
 
@@ -47,7 +47,7 @@ final class Metas {
 
   private static void need(boolean holds, String otherwise) {
     if (!holds) {
-      throw Answers.invalid("a block's meta " + otherwise);
+      throw CallAnswers.invalid("a block's meta " + otherwise);
     }
   }
 }

@@ -27,7 +27,7 @@ final class PrivateService extends PrivateJoinGrpc.PrivateJoinImplBase {
 
   @Override
   public void deliver(Batch batch, StreamObserver<Receipt> caller) {
-    Answers.give(
+    CallAnswers.give(
         caller,
         () -> {
           Party party = parties.apply(batch.getName()).orElseThrow(PrivateService::notNow);
@@ -95,6 +95,6 @@ final class PrivateService extends PrivateJoinGrpc.PrivateJoinImplBase {
 
   private static RuntimeException refuse(Party party, String how) {
     party.fail(Ending.ofBreach(how));
-    return Answers.invalid(how);
+    return CallAnswers.invalid(how);
   }
 }

@@ -43,7 +43,7 @@ final class WorkerService extends DataJoinWorkerServiceGrpc.DataJoinWorkerServic
   @Override
   public void startPartition(
       PartitionRequest request, StreamObserver<StartPartitionResponse> caller) {
-    Answers.give(
+    CallAnswers.give(
         caller,
         () ->
             serve(
@@ -57,7 +57,7 @@ final class WorkerService extends DataJoinWorkerServiceGrpc.DataJoinWorkerServic
   @Override
   public void finishPartition(
       PartitionRequest request, StreamObserver<FinishPartitionResponse> caller) {
-    Answers.give(
+    CallAnswers.give(
         caller,
         () ->
             serve(
@@ -71,7 +71,7 @@ final class WorkerService extends DataJoinWorkerServiceGrpc.DataJoinWorkerServic
   @Override
   public void syncPartition(
       SyncPartitionRequest request, StreamObserver<SyncPartitionResponse> caller) {
-    Answers.give(
+    CallAnswers.give(
         caller,
         () -> {
           SyncContent content = request.getSyncContent();

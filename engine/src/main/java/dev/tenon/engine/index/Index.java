@@ -45,61 +45,83 @@ public final class Index {
 
   /** No key is null. */
   public Index(Keyed rows) {
-    size = rows.size;
-    origins = rows.origins;
-    values = rows.values;
-    ids = new KeyIds(rows.key, Math.min(rows.key.store.size, 1 << 20));
-    int[] keys = ids.add(rows.key);
-    starts = new int[ids.size() + 1];
-    order = new int[size];
-    group(keys);
-    Moments grouped = rows.times.pick(order);
-    times = !rows.times.isSorted() && sort(grouped, rows.times) ? rows.times.pick(order) : grouped;
+    this(new KeyIds(rows.key, Math.min(rows.key.store.size, 1 << 20)), rows);
   }
 
-  private Index(KeyIds ids, int[] keys, int size, Batch values) {
+  private Index(KeyIds ids, Keyed rows) {
+    this(
+        ids,
+        Arrays.copyOf(ids.add(rows.key), rows.size + 1),
+        rows.size,
+        rows.times,
+        rows.origins,
+        rows.values);
+  }
+
+  /** The array has each row's key, and room for one more. Rows may have no times and no origins. */
+  private Index(KeyIds ids, int[] keys, int size, Moments byRow, long[] origins, Batch values) {
     this.ids = ids;
     this.size = size;
+    this.origins = origins;
     this.values = values;
-    origins = new long[0];
-    times = new Moments(origins, null);
     if (ids.size() == size) {
+      // Each row is its own key and its own place.
       starts = keys;
       order = keys;
       starts[size] = size;
-    } else {
-      starts = new int[ids.size() + 1];
-      order = new int[size];
-      group(keys);
+      times = byRow;
+      return;
     }
+    starts = new int[ids.size() + 1];
+    order = new int[size];
+    group(keys);
+    Moments grouped = byRow.micros.length == 0 ? byRow : byRow.pick(order);
+    times = !byRow.isSorted() && sort(grouped, byRow) ? byRow.pick(order) : grouped;
   }
 
-  /**
-   * Makes an index whose rows have neither times nor origins, and holds no key twice on the way.
-   */
-  public static final class Untimed {
+  /** Makes an index whose rows have no origins, and holds no key twice on the way. */
+  public static final class Builder {
     private final int[] keys;
+    private final long[] micros;
+    private long @Nullable [] nanos;
     private final BatchBuilder values;
     private @Nullable KeyIds ids;
     private int size;
 
     /** It takes at most so many rows. */
-    public Untimed(int rows) {
+    public Builder(int rows, boolean timed) {
       keys = new int[rows + 1];
+      micros = new long[timed ? rows : 0];
       values = new BatchBuilder(rows);
     }
 
-    /** No key is null. */
-    public void add(Vector key, Batch more) {
+    /** No key is null. Unless the index is timed, there are no times. */
+    public void add(Vector key, Moments times, Batch more) {
+      if (key.size == 0) {
+        return;
+      }
       ids = ids == null ? new KeyIds(key, keys.length) : ids;
       System.arraycopy(ids.add(key), 0, keys, size, key.size);
+      if (micros.length > 0) {
+        System.arraycopy(times.micros, 0, micros, size, key.size);
+      }
+      for (int row = 0; times.hasNanos() && row < key.size; row++) {
+        nanos = nanos == null ? new long[micros.length] : nanos;
+        nanos[size + row] = times.nanos(row);
+      }
       size += key.size;
       values.add(more);
     }
 
     public Index finish() {
+      Moments times = new Moments(micros, nanos);
       return new Index(
-          ids == null ? new KeyIds(KeyVectors.nulls(0), 0) : ids, keys, size, values.finish());
+          ids == null ? new KeyIds(KeyVectors.nulls(0), 0) : ids,
+          keys,
+          size,
+          size < micros.length ? times.pick(Vector.range(0, size)) : times,
+          new long[0],
+          values.finish());
     }
   }
 
@@ -158,12 +180,22 @@ public final class Index {
   }
 
   public Slice key(int id) {
-    return ids.text(id);
+    return key(id, new Slice());
+  }
+
+  /** The view may be used to hold it. */
+  public Slice key(int id, Slice view) {
+    return ids.text(id, view);
   }
 
   /** Returns each key's id, or {@link #ABSENT}. */
   public int[] find(Vector keys) {
     return ids.find(keys);
+  }
+
+  /** The same for one key, which is empty for a null. */
+  public int find(Slice key) {
+    return ids.find(key);
   }
 
   /** A key's rows lie from its start up to the next key's. */
@@ -274,6 +306,11 @@ public final class Index {
       still += -half >>> 31;
     }
     return still;
+  }
+
+  /** Returns the number of the row at a place, in the order of the input. */
+  public int row(int place) {
+    return order[place];
   }
 
   public long origin(int place) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
+import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.BytesTable;
@@ -17,9 +18,6 @@ final class KeyIds {
   /** So many keys wait for their cache misses together. */
   private static final int TOGETHER = 256;
 
-  /** The bytes of up to so many keys mostly lie in the cache. */
-  private static final int CACHED_KEYS = 1 << 20;
-
   private final LongTable integers = new LongTable();
   private @Nullable BytesTable texts;
 
@@ -32,7 +30,7 @@ final class KeyIds {
                 (int)
                     Math.min(
                         Index.MAX_BYTES,
-                        ((long) store.starts[store.size] - Texts.HEAD * store.size)
+                        (store.starts[store.size] - (long) Texts.HEAD * store.size)
                             * expected
                             / Math.max(1, store.size)))
             : null;
@@ -42,18 +40,18 @@ final class KeyIds {
   int[] add(Vector keys) {
     if (texts == null && keys.store instanceof Texts) {
       BytesTable all = new BytesTable(integers.size(), 0);
-      IntStream.range(0, integers.size()).forEach(id -> all.add(text(id)));
+      IntStream.range(0, integers.size()).forEach(id -> all.add(text(id, new Slice())));
       texts = all;
     }
-    return texts == null ? integers.add(keys.longs()) : lookUp(texts, KeyVectors.texts(keys), true);
+    return texts == null ? integers.add(keys.longs()) : add(texts, KeyVectors.texts(keys));
   }
 
   int size() {
     return texts == null ? integers.size() : texts.size();
   }
 
-  Slice text(int id) {
-    return texts == null ? new Bytes().putDecimal(integers.key(id)) : texts.view(id, new Slice());
+  Slice text(int id, Slice view) {
+    return texts == null ? new Bytes().putDecimal(integers.key(id)) : texts.view(id, view);
   }
 
   /** Returns each key's id, or {@link Index#ABSENT}. */
@@ -62,10 +60,19 @@ final class KeyIds {
       return spread(find(new Vector(keys.store, null)), keys);
     }
     if (texts != null) {
-      return lookUp(texts, KeyVectors.texts(keys), false);
+      return find(texts, KeyVectors.texts(keys));
     }
     Vector own = KeyVectors.integers(keys).flat();
     return spread(integers.find(((Numbers) own.store).values, own.store.size), own);
+  }
+
+  int find(Slice key) {
+    if (texts != null) {
+      return texts.find(key);
+    }
+    TextsBuilder one = new TextsBuilder(1, key.length);
+    one.addKey(key);
+    return find(one.finish())[0];
   }
 
   /** Gives each row the id of its entry. */
@@ -75,31 +82,61 @@ final class KeyIds {
         : requireNonNull(new Vector(keys.store, byEntry).pick(keys.picks).picks);
   }
 
-  private static int[] lookUp(BytesTable table, Vector keys, boolean adding) {
+  private static int[] hashes(Vector keys) {
     Texts store = (Texts) keys.store;
-    int[] ids = new int[keys.size];
-    int[] hashes = new int[TOGETHER];
+    int[] hashes = new int[keys.size];
+    for (int row = 0; row < keys.size; row++) {
+      int entry = keys.entry(row);
+      if (entry >= 0) {
+        hashes[row] =
+            (int)
+                (BytesTable.longHash(
+                        store.bytes, store.starts[entry] + Texts.HEAD, store.starts[entry + 1])
+                    >>> Integer.SIZE);
+      }
+    }
+    return hashes;
+  }
+
+  private static int[] add(BytesTable table, Vector keys) {
+    Texts store = (Texts) keys.store;
+    int[] ids = hashes(keys);
     Slice view = new Slice();
     for (int from = 0; from < keys.size; from += TOGETHER) {
-      int count = Math.min(TOGETHER, keys.size - from);
-      for (int at = 0; at < count; at++) {
-        int entry = keys.entry(from + at);
-        hashes[at] = entry < 0 ? 0 : BytesTable.hash(store.view(entry, view));
-      }
-      table.prefetch(hashes, count);
-      if (!adding && table.size() > CACHED_KEYS) {
-        table.prefetchEntries(hashes.clone(), count);
-      }
-      for (int at = 0; at < count; at++) {
-        int entry = keys.entry(from + at);
-        ids[from + at] =
-            entry < 0
-                ? Index.ABSENT
-                : adding
-                    ? table.add(store.view(entry, view), hashes[at])
-                    : table.find(store.view(entry, view), hashes[at]);
+      int to = Math.min(keys.size, from + TOGETHER);
+      table.prefetch(ids, from, to);
+      for (int row = from; row < to; row++) {
+        ids[row] = table.add(store.view(keys.entry(row), view), ids[row]);
       }
     }
     return ids;
+  }
+
+  /** Only the keys whose hash is there are looked at again, and are then compared whole. */
+  private static int[] find(BytesTable table, Vector keys) {
+    int[] ids = hashes(keys);
+    int[] rows = new int[TOGETHER + 1];
+    for (int from = 0; from < keys.size; from += TOGETHER) {
+      confirm(
+          table,
+          keys,
+          ids,
+          rows,
+          table.guess(ids, from, Math.min(keys.size, from + TOGETHER), rows));
+    }
+    return ids;
+  }
+
+  private static void confirm(BytesTable table, Vector keys, int[] ids, int[] rows, int count) {
+    Texts store = (Texts) keys.store;
+    Slice view = new Slice();
+    for (int at = 0; at < count; at++) {
+      int row = rows[at];
+      if (keys.entry(row) < 0) {
+        ids[row] = Index.ABSENT;
+      } else if (!table.has(ids[row], store.view(keys.entry(row), view))) {
+        ids[row] = table.find(view);
+      }
+    }
   }
 }

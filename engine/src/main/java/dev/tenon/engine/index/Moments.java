@@ -12,6 +12,9 @@ public final class Moments {
   /** What each has beyond its microsecond, or null if none has anything. */
   private final long @Nullable [] nanos;
 
+  /** For rows that have no times. */
+  public static final Moments NONE = new Moments(new long[0], null);
+
   public Moments(long[] micros, long @Nullable [] nanos) {
     this.micros = micros;
     this.nanos = nanos;

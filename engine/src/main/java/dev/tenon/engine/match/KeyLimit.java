@@ -2,10 +2,10 @@ package dev.tenon.engine.match;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.engine.index.Index;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.storage.bytes.BytesTable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -34,34 +34,38 @@ final class KeyLimit {
 
   /** The follower's rows are all that the table's keys can have, in this table and others. */
   void check(RowTable table, Keys leaders, long followers) throws IOException {
-    Groups groups = table.groups[0];
-    int largest = groups.largest();
+    Index index = table.indexes[0];
+    int largest = 0;
+    for (int key = 0; index.size > index.keys() && key < index.keys(); key++) {
+      largest = Math.max(largest, index.start(key + 1) - index.start(key));
+    }
     if (largest < 2 || !threatens(followers > table.rows ? followers : largest, leaders)) {
       return;
     }
     // Only a leader's second row of a key multiplies anything. The sign says whether there was one.
-    long[] pairs = new long[groups.keys.size()];
+    long[] pairs = new long[index.keys()];
     for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
-      int group = table.find(cursor.row, 0);
-      if (group != BytesTable.ABSENT) {
+      int group = table.find(cursor.row);
+      if (group != Index.ABSENT) {
         long found =
             rule.timed()
-                ? groups.firstFrom(
-                        group, table.times, cursor.row.micros + rule.after(), cursor.row.nanos + 1)
-                    - groups.firstFrom(
-                        group, table.times, cursor.row.micros - rule.before(), cursor.row.nanos)
-                : groups.start(group + 1) - groups.start(group);
+                ? index.firstFrom(group, cursor.row.micros + rule.after(), cursor.row.nanos + 1)
+                    - index.firstFrom(group, cursor.row.micros - rule.before(), cursor.row.nanos)
+                : index.start(group + 1) - index.start(group);
         pairs[group] = pairs[group] == 0 ? -found : Math.abs(pairs[group]) + found;
       }
     }
     for (int group = 0; group < pairs.length; group++) {
-      if (groups.start(group + 1) - groups.start(group) > 1
+      if (index.start(group + 1) - index.start(group) > 1
           && pairs[group] > Math.min(CARRIED, rule.maxKeyPairs())
-          && carried.merge(groups.keys.text(group), pairs[group], Long::sum) > rule.maxKeyPairs()) {
+          && carried.merge(index.key(group).toString(), pairs[group], Long::sum)
+              > rule.maxKeyPairs()) {
         throw badInput(
             "The key '%.200s' would give %,d pairs or more, and the limit is %,d; drop its rows,"
                 + " choose --duplicates first or last, or raise --max-key-pairs.",
-            groups.keys.text(group), carried.get(groups.keys.text(group)), rule.maxKeyPairs());
+            index.key(group).toString(),
+            carried.get(index.key(group).toString()),
+            rule.maxKeyPairs());
       }
     }
   }

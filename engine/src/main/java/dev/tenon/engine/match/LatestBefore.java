@@ -1,22 +1,18 @@
 package dev.tenon.engine.match;
 
+import dev.tenon.engine.index.Attribution;
+import dev.tenon.engine.index.Index;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.storage.bytes.BytesTable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@code attribution} joiner. A pass over the leader leaves each row with the first follower
- * row of its key that it could explain; going through a key's follower rows in time order then
- * carries the latest one along. So a key with many rows on both sides costs no more than others.
- */
+/** The {@code attribution} joiner: an {@link Attribution} for each key that a row tries in turn. */
 final class LatestBefore implements Partners {
-  private static final long NOBODY = -1;
 
   private final RowTable table;
   private final Rule rule;
@@ -56,53 +52,39 @@ final class LatestBefore implements Partners {
 
   private void attribute(Keys leaders, int key, long[] smallestGap, Runnable keepAlive)
       throws IOException {
-    Groups groups = table.groups[key];
-    // The time and the index of the leader row that each member was offered.
-    long[] latest = new long[groups.start(groups.keys.size())];
-    RowTimes offered = new RowTimes(latest.length);
-    Arrays.fill(latest, NOBODY);
+    Index index = table.indexes[key];
+    Attribution offers = new Attribution(index, false);
     KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leaders.open();
     for (int size = cursor.next(batch); size > 0; size = cursor.next(batch)) {
-      table.prefetch(batch, size, key);
+      int[] ids = table.find(batch, size, key);
+      int[] ends = index.starts(ids, 1);
+      int[] places =
+          index.firstFrom(
+              index.starts(ids, 0), ends, RowTable.times(batch, size, -rule.before()), false);
       for (int at = 0; at < size; at++) {
-        offer(batch[at], key, latest, offered);
+        if (places[at] < ends[at]) {
+          offers.offer(
+              places[at], batch[at].micros, batch[at].nanos, (int) (batch[at].index - base), -1);
+        }
       }
       keepAlive.run();
     }
-    for (int group = 0; group < groups.keys.size(); group++) {
-      for (int member = groups.start(group), best = -1;
-          member < groups.start(group + 1);
-          member++) {
-        best = latest[member] == NOBODY ? best : member;
-        int row = groups.member(member);
+    offers.settle();
+    for (int place = 0; place < index.size; place++) {
+      if (offers.owner(place) != Attribution.NOBODY) {
+        int row = table.rowAt(key, place);
+        long gap =
+            index.times.micros[place]
+                - offers.micros(place)
+                + (index.times.nanos(place) > offers.nanos(place) ? 1 : 0);
         // An earlier key has settled the row if its gap is within the window.
-        if (best >= 0) {
-          long gap =
-              table.times.micros(row)
-                  - offered.micros(best)
-                  + (table.times.nanos(row) > offered.nanos(best) ? 1 : 0);
-          if (gap <= rule.after() && smallestGap[row] > rule.after()) {
-            pairs[count++] = ((latest[best] - base) << 32) | row;
-            keyNumbers[row] = (byte) key;
-          }
-          smallestGap[row] = Math.min(smallestGap[row], gap);
+        if (gap <= rule.after() && smallestGap[row] > rule.after()) {
+          pairs[count++] = ((long) offers.owner(place) << 32) | row;
+          keyNumbers[row] = (byte) key;
         }
+        smallestGap[row] = Math.min(smallestGap[row], gap);
       }
-    }
-  }
-
-  private void offer(KeyRow row, int key, long[] latest, RowTimes offered) {
-    int group = table.find(row, key);
-    if (group == BytesTable.ABSENT) {
-      return;
-    }
-    int member =
-        table.groups[key].firstFrom(group, table.times, row.micros - rule.before(), row.nanos);
-    if (member < table.groups[key].start(group + 1)
-        && (latest[member] == NOBODY || offered.compare(member, row.micros, row.nanos) <= 0)) {
-      offered.set(member, row.micros, row.nanos);
-      latest[member] = row.index;
     }
   }
 

@@ -56,9 +56,7 @@ public final class Matching {
     int capacity = RowTable.capacity(rule, follower, memory);
     if (follower.rows() <= capacity) {
       return inMemory(
-          new RowTable(rule, follower, follower.open(), (int) follower.rows()),
-          leader,
-          follower.rows());
+          new RowTable(rule, follower.open(), (int) follower.rows()), leader, follower.rows());
     }
     // A quarter more than the least, since buckets are not even. A row with several keys has no one
     // bucket.
@@ -76,7 +74,7 @@ public final class Matching {
       for (long left = followers.rows(); left > 0; left -= capacity) {
         Partners partners =
             inMemory(
-                new RowTable(rule, followers, cursor, (int) Math.min(left, capacity)),
+                new RowTable(rule, cursor, (int) Math.min(left, capacity)),
                 leaders,
                 followers.rows());
         runs.add(writeRun(leaders, partners, 0).open());

@@ -1,8 +1,8 @@
 package dev.tenon.engine.match;
 
+import dev.tenon.engine.index.Index;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.storage.bytes.BytesTable;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WithinWindow implements Partners {
   private final RowTable table;
-  private final Groups groups;
+  private final Index index;
   private final Rule rule;
   private final Gaps gaps;
 
@@ -35,44 +35,42 @@ final class WithinWindow implements Partners {
 
   WithinWindow(RowTable table, Rule rule, Gaps gaps) {
     this.table = table;
-    this.groups = table.groups[0];
+    index = table.indexes[0];
     this.rule = rule;
     this.gaps = gaps;
-    toEarlier = new long[table.rows];
+    toEarlier = new long[index.size];
     Arrays.fill(toEarlier, Long.MAX_VALUE);
     toLater = toEarlier.clone();
-    eligibleUntil = new int[rule.picksOne() ? table.rows : 0];
+    eligibleUntil = new int[rule.picksOne() ? index.size : 0];
     firstOrLast =
         rule.picksOne()
             ? new RangeMinimum(
-                groups.start(groups.keys.size()),
-                at -> rule.picksLast() ? ~groups.member(at) : groups.member(at))
+                index.size, at -> rule.picksLast() ? ~table.rowAt(0, at) : table.rowAt(0, at))
             : null;
   }
 
   @Override
   public void expect(KeyRow[] leaders, int count) {
-    table.prefetch(leaders, count, 0);
+    table.expect(leaders, count);
   }
 
   @Override
   public void seek(KeyRow leader) {
     next = 0;
     end = 0;
-    int group = table.find(leader, 0);
-    if (group == BytesTable.ABSENT) {
+    int group = table.find(leader);
+    if (group == Index.ABSENT) {
       return;
     }
-    int after = groups.firstFrom(group, table.times, leader.micros, leader.nanos);
-    if (after < groups.start(group + 1)) {
+    int after = index.firstFrom(group, leader.micros, leader.nanos);
+    if (after < index.start(group + 1)) {
       toEarlier[after] = Math.min(toEarlier[after], time(after) - leader.micros);
     }
-    if (after > groups.start(group)) {
+    if (after > index.start(group)) {
       toLater[after - 1] = Math.min(toLater[after - 1], leader.micros - time(after - 1));
     }
-    int from = groups.firstFrom(group, table.times, leader.micros - rule.before(), leader.nanos);
-    end =
-        groups.firstFrom(group, table.times, leader.micros + rule.after(), leader.nanos + 1) - from;
+    int from = index.firstFrom(group, leader.micros - rule.before(), leader.nanos);
+    end = index.firstFrom(group, leader.micros + rule.after(), leader.nanos + 1) - from;
     if (firstOrLast != null && end > 0) {
       eligibleUntil[from] = Math.max(eligibleUntil[from], from + end);
       int least = firstOrLast.of(from, from + end);
@@ -84,7 +82,7 @@ final class WithinWindow implements Partners {
       found = new int[end * 2];
     }
     for (int at = 0; at < end; at++) {
-      found[at] = groups.member(from + at);
+      found[at] = table.rowAt(0, from + at);
     }
     if (end > 1) {
       Arrays.sort(found, 0, end);
@@ -92,7 +90,7 @@ final class WithinWindow implements Partners {
   }
 
   private long time(int member) {
-    return table.times.micros(groups.member(member));
+    return index.times.micros[member];
   }
 
   @Override
@@ -101,22 +99,22 @@ final class WithinWindow implements Partners {
   }
 
   @Override
-  public void finish(LongConsumer index) {
+  public void finish(LongConsumer eligible) {
     for (int at = 0, until = 0; at < eligibleUntil.length; at++) {
       until = Math.max(until, eligibleUntil[at]);
       if (at < until) {
-        index.accept(table.index(groups.member(at)));
+        eligible.accept(table.index(table.rowAt(0, at)));
       }
     }
-    for (int group = 0; group < groups.keys.size(); group++) {
-      for (int at = groups.start(group) + 1; at < groups.start(group + 1); at++) {
+    for (int group = 0; group < index.keys(); group++) {
+      for (int at = index.start(group) + 1; at < index.start(group + 1); at++) {
         carry(toEarlier, at - 1, at);
       }
-      for (int at = groups.start(group + 1) - 2; at >= groups.start(group); at--) {
+      for (int at = index.start(group + 1) - 2; at >= index.start(group); at--) {
         carry(toLater, at + 1, at);
       }
     }
-    for (int at = 0; at < table.rows; at++) {
+    for (int at = 0; at < index.size; at++) {
       gaps.add(Math.min(toEarlier[at], toLater[at]));
     }
   }

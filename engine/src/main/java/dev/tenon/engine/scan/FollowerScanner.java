@@ -85,8 +85,8 @@ public record FollowerScanner(
     private Batch places(ReadBatch batch, ReadBatch.Views views, int piece, boolean inPlace) {
       long[] places = new long[batch.size];
       long[] extents = new long[batch.size];
-      Spans rows = views.rows();
-      long[] offsets = views.offsets();
+      Spans rows = views.rows;
+      long[] offsets = views.offsets;
       long first = KeyRow.place(RowStore.original(piece), 0);
       long signs = inPlace ? 0 : -1;
       for (int row = 0; inPlace && row < batch.size; row++) {

@@ -35,7 +35,15 @@ public final class ReadBatch {
   public final int size;
 
   /** The offsets say where the file holds each row just so, and are negative where it does not. */
-  public record Views(Spans rows, long[] offsets) {}
+  public static final class Views {
+    final Spans rows;
+    final long[] offsets;
+
+    Views(Spans rows, long[] offsets) {
+      this.rows = rows;
+      this.offsets = offsets;
+    }
+  }
 
   ReadBatch(
       Batch keys,

@@ -1,5 +1,6 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.engine.index.Attribution;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
@@ -77,7 +78,7 @@ final class Tables {
         return Index.ROW_BYTES
             + (typing == null ? 0 : Long.BYTES * taken.picks().size())
             + (layout.plan.steps().get(step).isLabel()
-                ? 2 * Index.ROW_BYTES
+                ? Attribution.ROW_BYTES + Long.BYTES
                 : HistoryFinder.rowBytes(layout, step));
       }
     };

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.scan.RowStore;
@@ -37,13 +38,16 @@ public final class FollowerTable {
     this.columnar = columnar;
     rows = scanned.rows();
     TextsBuilder bytes = new TextsBuilder();
-    Index.Untimed all = new Index.Untimed((int) rows);
+    Index.Builder all = new Index.Builder((int) rows, false);
     IOSupplier<@Nullable Batch> batches = scanned.columns();
     for (Batch batch; (batch = batches.get()) != null; keepAlive.run()) {
       Vector keys = batch.column(0);
       Batch own =
           keys.hasNulls() ? batch.pick(KeyVectors.present(requireNonNull(keys.picks))) : batch;
-      all.add(own.column(0), columnar ? own.only(1, own.columns.size()) : placed(own, bytes));
+      all.add(
+          own.column(0),
+          Moments.NONE,
+          columnar ? own.only(1, own.columns.size()) : placed(own, bytes));
       if (columnar) {
         largestRow = Math.max(largestRow, own.largestRow());
       }
@@ -109,8 +113,9 @@ public final class FollowerTable {
     long eligible = index.rowsOf(wanted);
     long matched = rule.picksOne() ? wanted.cardinality() : eligible;
     KeySample sample = new KeySample();
+    Slice view = new Slice();
     for (int key = wanted.nextClearBit(0); key < index.keys(); key = wanted.nextClearBit(key + 1)) {
-      sample.add(index.key(key));
+      sample.add(index.key(key, view));
     }
     return Tally.ofFollower(
         new JoinReport.Counts(rows, matched, rows - eligible, eligible - matched, 0, 0, 0, 0),

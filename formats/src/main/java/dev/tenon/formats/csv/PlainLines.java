@@ -154,8 +154,7 @@ final class PlainLines {
     for (int row = 0; row < run.size; row++) {
       run.texts[0].view(row, view);
       if (view.length == 0 || (repeats != null && repeats.mayHave(view))) {
-        run.size = row;
-        run.end = run.rows.starts[row];
+        run.keep(row);
       }
     }
   }

@@ -62,4 +62,12 @@ public final class PlainRun {
         ? texts[column].view(row, view)
         : room.clear().putDecimal(integers[column][row]);
   }
+
+  /** Ends it after so many of its rows. */
+  public void keep(int count) {
+    if (count < size) {
+      size = count;
+      end = rows.starts[count];
+    }
+  }
 }

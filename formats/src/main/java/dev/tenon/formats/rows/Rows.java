@@ -66,6 +66,11 @@ public interface Rows extends Closeable {
   /** Where the file holds exactly the bytes of {@link #row}, or -1 if it does not. */
   long offset();
 
+  /** About how far the reading has come in the file. */
+  default long position() {
+    return offset();
+  }
+
   /**
    * A wanted column's value as it is matched: empty for a null, and null for a float or what is
    * nested.

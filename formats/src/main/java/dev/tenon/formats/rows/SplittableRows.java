@@ -14,6 +14,7 @@ public interface SplittableRows extends Rows {
   }
 
   /** Where in the file the rows lie that are still to come. */
+  @Override
   long position();
 
   /**

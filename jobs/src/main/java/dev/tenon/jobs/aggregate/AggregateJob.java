@@ -46,7 +46,7 @@ public final class AggregateJob implements JobType {
     // Scans and merges take turns, until a merge finds that every range began where it should.
     int done = context.stages().size();
     if (done == 0) {
-      return scan(storage, StoredSpec.read(context.spec()));
+      return scan(storage, StoredQuery.read(context.spec()));
     }
     if (done % 2 == 1) {
       return merge(storage, context.results());
@@ -57,7 +57,7 @@ public final class AggregateJob implements JobType {
         ? finish(folder, merged, context)
         : new Plan.Stage(
             "rescan",
-            Stream.of(folder.scratch().json(merged.again(), Piece[].class))
+            Stream.of(folder.scratch().json(merged.again(), AggregatePiece[].class))
                 .map(Plan.Task::of)
                 .toList());
   }
@@ -67,7 +67,7 @@ public final class AggregateJob implements JobType {
     return Outcome.done(
         context.stage().equals(MERGE)
             ? Merge.run(context, context.payload().as(Merge.Task.class))
-            : new Scan(context, context.payload().as(Piece.class)).run());
+            : new AggregateScan(context, context.payload().as(AggregatePiece.class)).run());
   }
 
   private static Plan scan(Storage storage, AggregateSpec spec) throws IOException {
@@ -94,11 +94,13 @@ public final class AggregateJob implements JobType {
     JobFolder folder = JobFolder.make(storage, parent);
     try {
       if (table.shape() != null) {
-        folder.scratch().putJson(Scan.SHAPE, table.shape());
+        folder.scratch().putJson(AggregateScan.SHAPE, table.shape());
       }
       return new Plan.Stage(
           SCAN,
-          Piece.cut(storage, spec, input, folder.path()).stream().map(Plan.Task::of).toList());
+          AggregatePiece.cut(storage, spec, input, folder.path()).stream()
+              .map(Plan.Task::of)
+              .toList());
     } catch (IOException | RuntimeException e) {
       folder.delete(true);
       throw e;
@@ -106,14 +108,16 @@ public final class AggregateJob implements JobType {
   }
 
   private static Plan merge(Storage storage, List<Json> results) throws IOException {
-    Scan.Result[] latest =
-        results.stream().map(result -> result.as(Scan.Result.class)).toArray(Scan.Result[]::new);
+    AggregateScan.Result[] latest =
+        results.stream()
+            .map(result -> result.as(AggregateScan.Result.class))
+            .toArray(AggregateScan.Result[]::new);
     JobFolder folder = new JobFolder(storage, latest[0].piece().folder());
-    Scan.Result[] all = latest;
-    Piece.Again again = latest[0].piece().again();
+    AggregateScan.Result[] all = latest;
+    AggregatePiece.Again again = latest[0].piece().again();
     if (again != null) {
-      all = folder.scratch().json(again.scans(), Scan.Result[].class);
-      for (Scan.Result result : latest) {
+      all = folder.scratch().json(again.scans(), AggregateScan.Result[].class);
+      for (AggregateScan.Result result : latest) {
         all[requireNonNull(result.piece().again()).number()] = result;
       }
     }

@@ -64,22 +64,23 @@ final class Merge {
   private Merge(Context context, Scratch scratch) {
     this.context = context;
     this.scratch = scratch;
-    spec = StoredSpec.read(context.spec());
+    spec = StoredQuery.read(context.spec());
     runs = new Runs(scratch, spec);
   }
 
   static Result run(Context context, Task task) throws IOException {
     Storage storage = new Storage(context.roots());
     JobFolder folder = new JobFolder(storage, task.folder());
-    Scan.Result[] scans = folder.scratch().json(task.scans(), Scan.Result[].class);
+    AggregateScan.Result[] scans =
+        folder.scratch().json(task.scans(), AggregateScan.Result[].class);
     try {
       Merge merge = new Merge(context, folder.scratch());
-      List<Piece> again = merge.inDoubt(scans, task);
+      List<AggregatePiece> again = merge.inDoubt(scans, task);
       if (!again.isEmpty()) {
         return new Result(task.folder(), null, null, folder.save(again));
       }
       merge.accept(scans);
-      Shape shape = folder.scratch().findJson(Scan.SHAPE, Shape.class).orElse(null);
+      Shape shape = folder.scratch().findJson(AggregateScan.SHAPE, Shape.class).orElse(null);
       String warning =
           new TotalRow(storage, merge.spec, Query.scanning(merge.spec, shape))
               .check(Stream.of(scans).flatMap(scan -> scan.piece().files().stream()));
@@ -100,9 +101,9 @@ final class Merge {
   }
 
   /** The pieces that must be read again. A refusal is thrown once all before it is settled. */
-  private List<Piece> inDoubt(Scan.Result[] scans, Task task) throws IOException {
+  private List<AggregatePiece> inDoubt(AggregateScan.Result[] scans, Task task) throws IOException {
     RangeChain chain = new RangeChain();
-    List<Piece> again = new ArrayList<>();
+    List<AggregatePiece> again = new ArrayList<>();
     for (int number = 0; number < scans.length; number++) {
       Failure refusal = scans[number].refusal();
       if (refusal != null) {
@@ -111,7 +112,7 @@ final class Merge {
         }
         break;
       }
-      Piece piece = scans[number].piece();
+      AggregatePiece piece = scans[number].piece();
       RangeReader.Start own = chain.startOf(piece.from() == 0);
       long rowsBefore = own == null || scans[number].numbered() ? 0 : own.rowsBefore();
       requireNonNullElse(scans[number].notes(), List.<Note>of())
@@ -123,21 +124,21 @@ final class Merge {
               scans[number].invalid() > 0);
       if (start != null) {
         again.add(
-            new Piece(
+            new AggregatePiece(
                 piece.folder(),
                 piece.files(),
                 piece.from(),
                 piece.to(),
-                new Piece.Again(start, task.scans(), number)));
+                new AggregatePiece.Again(start, task.scans(), number)));
       }
     }
     return again;
   }
 
-  private void accept(Scan.Result[] scans) {
+  private void accept(AggregateScan.Result[] scans) {
     List<String> columns = Query.columns(spec);
     unseen.set(0, columns.size());
-    for (Scan.Result scan : scans) {
+    for (AggregateScan.Result scan : scans) {
       firstInvalid = invalid == 0 ? scan.firstInvalid() : firstInvalid;
       valid += scan.valid();
       invalid += scan.invalid();
@@ -178,7 +179,7 @@ final class Merge {
   private static String line(List<String> labels, Group group) {
     StringBuilder line = new StringBuilder(128).append('{');
     int at = 0;
-    for (String cell : Keys.cells(group.key)) {
+    for (String cell : GroupKeys.cells(group.key)) {
       JsonStringEncoder.getInstance()
           .quoteAsString(cell, line.append(labels.get(at++)).append('"'));
       line.append("\",");

@@ -30,7 +30,8 @@ final class Numerals {
     return readPlain(cell, into) ? null : readAnyForm(cell.toString(), into);
   }
 
-  private boolean readPlain(Slice cell, Exact into) {
+  /** Returns false unless the cell has just digits, a sign and a mark that is beyond doubt. */
+  boolean readPlain(Slice cell, Exact into) {
     byte[] bytes = cell.array;
     int end = cell.offset + cell.length;
     boolean negative = cell.length > 0 && bytes[cell.offset] == '-';

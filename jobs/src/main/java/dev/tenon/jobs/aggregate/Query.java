@@ -11,6 +11,7 @@ import dev.tenon.formats.input.RowCondition;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.DecimalMark;
 import dev.tenon.formats.rows.Numeral;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
@@ -41,6 +42,8 @@ final class Query {
   private final Exact[] numbers;
   private final boolean[] present;
   private final Bytes key = new Bytes();
+  private final Bytes room = new Bytes();
+  private final Slice view = new Slice();
   private final BitSet unseen;
 
   /** A row that cannot be used. The message is a phrase to follow its place. */
@@ -163,14 +166,59 @@ final class Query {
     }
     key.clear();
     for (int column : keys) {
-      Keys.put(keyCell(column), key);
+      GroupKeys.put(keyCell(column), key);
     }
-    Group group = table.of(key);
+    add(table.of(key));
+    return true;
+  }
+
+  private void add(Group group) {
     group.rows++;
     for (int at = 0; at < measured.length; at++) {
       if (present[at]) {
         group.add(at, numbers[at], 1);
       }
+    }
+  }
+
+  /**
+   * Adds the next rows if they can be taken together, as far as their numbers are plain ones.
+   * Returns how many those were.
+   */
+  int addRun(GroupTable table) throws IOException {
+    PlainRun run = filter == null && unseen.isEmpty() ? rows.peek(PlainRun.ROWS) : null;
+    if (run == null) {
+      return 0;
+    }
+    Group group = null;
+    int row = 0;
+    for (; row < run.size && readPlain(run, row); row++) {
+      // In a log, a row is often in the group of the one before.
+      if (group == null || !key.sameAs(group.key, 0, group.key.length)) {
+        group = table.of(key);
+      }
+      add(group);
+    }
+    run.keep(row);
+    rows.skip(run);
+    return row;
+  }
+
+  private boolean readPlain(PlainRun run, int row) {
+    for (int at = 0; at < measured.length; at++) {
+      Slice cell = run.value(measured[at], row, view, room);
+      present[at] = cell.length > 0;
+      if (present[at] && !numerals.readPlain(cell, numbers[at])) {
+        return false;
+      }
+    }
+    key.clear();
+    for (int column : keys) {
+      Slice cell = run.value(column, row, view, room);
+      if (records && !isText(cell)) {
+        return false;
+      }
+      GroupKeys.put(cell, key);
     }
     return true;
   }

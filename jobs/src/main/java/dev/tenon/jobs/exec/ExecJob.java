@@ -98,7 +98,8 @@ public final class ExecJob implements JobType {
       }
     }
     return new Plan.Done(
-        Json.of(Reports.of(context.results().stream().map(run -> run.as(Run.class)).toList())));
+        Json.of(
+            ProgramReports.of(context.results().stream().map(run -> run.as(Run.class)).toList())));
   }
 
   @Override
@@ -209,6 +210,6 @@ public final class ExecJob implements JobType {
               end.isEmpty() ? "." : ": " + end.replaceAll("\\s*\\R\\s*", " | ")));
     }
     context.progress(1, 1);
-    return Outcome.done(Reports.within(run, Limits.TASK_CHARS));
+    return Outcome.done(ProgramReports.within(run, Limits.TASK_CHARS));
   }
 }

@@ -15,14 +15,14 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.formats.block.Output;
-import dev.tenon.jobs.join.driver.Attempt;
 import dev.tenon.jobs.join.driver.Followers;
 import dev.tenon.jobs.join.driver.InputCheck;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.driver.MatchAhead;
 import dev.tenon.jobs.join.driver.OrderedOutput;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.StreamedOutput;
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
@@ -104,13 +104,13 @@ public final class JoinJob implements JobType {
       // The planner then sees the same.
       return Outcome.done(piece);
     }
-    try (Attempt attempt = new Attempt(run, context, movement, before.step())) {
-      Wait wait =
+    try (JoinAttempt attempt = new JoinAttempt(run, context, movement, before.step())) {
+      Pause wait =
           run.shared(
                   () -> work(attempt, piece),
                   () ->
                       run.canStage() && JoinStage.of(context.stage()).compareTo(JoinStage.JOIN) < 0
-                          ? Optional.<Wait>empty()
+                          ? Optional.<Pause>empty()
                           : work(attempt, piece))
               .orElse(null);
       long read = before.read() + run.storage().traffic().read.sum();
@@ -138,11 +138,11 @@ public final class JoinJob implements JobType {
   }
 
   /** Returns how to wait, unless the task is done. */
-  private Optional<Wait> work(Attempt attempt, Piece piece) throws IOException {
+  private Optional<Pause> work(JoinAttempt attempt, Piece piece) throws IOException {
     Role role = Role.of(attempt.plan);
     return switch (JoinStage.of(attempt.context.stage())) {
       case INIT -> {
-        Optional<Wait> wait = role.awaitStart(attempt);
+        Optional<Pause> wait = role.awaitStart(attempt);
         yield wait.isEmpty() && role.grows(attempt.run) ? SourceLayout.fix(attempt) : wait;
       }
       case SCAN, RESCAN -> {
@@ -161,7 +161,7 @@ public final class JoinJob implements JobType {
         yield Optional.empty();
       }
       case CHECK -> {
-        Optional<Wait> wait =
+        Optional<Pause> wait =
             attempt.run.manifest().grows() ? SourceLayout.fix(attempt) : Optional.empty();
         yield wait.isEmpty() ? InputCheck.run(attempt, piece.number()) : wait;
       }
@@ -183,14 +183,14 @@ public final class JoinJob implements JobType {
     };
   }
 
-  private Optional<Wait> join(Attempt attempt, Role role, int partition) throws IOException {
+  private Optional<Pause> join(JoinAttempt attempt, Role role, int partition) throws IOException {
     Run run = attempt.run;
     Optional<Run.Joined> done = run.joined(partition);
     if (done.isPresent()) {
       run.unlessStaged(attempt.context::commit).accept(done.get().blocks());
       return Optional.empty();
     }
-    Optional<Wait> wait = Optional.empty();
+    Optional<Pause> wait = Optional.empty();
     if (run.manifest().streamed()) {
       StreamedOutput.write(attempt, followers, partition);
     } else if (run.manifest().ordered()) {

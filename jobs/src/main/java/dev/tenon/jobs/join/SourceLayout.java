@@ -14,9 +14,9 @@ import dev.tenon.engine.write.Layout;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.input.Table;
 import dev.tenon.formats.rows.Rows;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Publications;
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
@@ -35,7 +35,7 @@ final class SourceLayout {
   private SourceLayout() {}
 
   /** Returns how to wait, unless the layout is there. */
-  static Optional<Wait> fix(Attempt attempt) throws IOException {
+  static Optional<Pause> fix(JoinAttempt attempt) throws IOException {
     Run run = attempt.run;
     TaskContext context = attempt.context;
     if (run.storage().exists(run.layoutFile())) {
@@ -49,7 +49,7 @@ final class SourceLayout {
       List<InputFile> first = first(run.storage(), plan, side, published, true);
       if (first.isEmpty() && !run.manifest().partitions().stream().allMatch(published::finished)) {
         return Optional.of(
-            new Wait("the first rows of " + plan.input(side).label(), published.events, 0));
+            new Pause("the first rows of " + plan.input(side).label(), published.events, 0));
       }
       first = first.isEmpty() ? first(run.storage(), plan, side, published, false) : first;
       firsts.put(side, first);

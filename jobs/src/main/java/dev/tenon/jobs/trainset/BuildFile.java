@@ -22,6 +22,7 @@ import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.rows.Numeral;
 import dev.tenon.formats.rows.Quantities;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.jobs.output.Recent;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -58,6 +59,9 @@ final class BuildFile {
           "memory",
           "places");
 
+  private static final Recent<Json, BuildPlan> PLANS =
+      new Recent<>(spec -> new BuildFile(spec).plan());
+
   private final Places places;
   private final Fields top;
   private final String zone;
@@ -76,7 +80,7 @@ final class BuildFile {
   }
 
   static BuildPlan read(Json spec) {
-    return new BuildFile(spec).plan();
+    return PLANS.of(spec);
   }
 
   private BuildPlan plan() {

@@ -109,7 +109,7 @@ class AggregateTest {
                 "input", mixedCells().toString(),
                 "where", List.of(filter),
                 "reading", Map.of("where", "n is null or n < 100")));
-    String sql = StoredSpec.read(stored).reading().where();
+    String sql = StoredQuery.read(stored).reading().where();
     assertThat(sql).endsWith("and (n is null or n < 100)");
     assertThat(csv(mixedCells(), "sum", List.of("n"), "where", sql))
         .containsExactly(rows + "," + Objects.toString(sum, ""));

@@ -5,7 +5,7 @@ import static dev.tenon.api.TenonException.badInput;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.peer.mail.Batches;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Go;
@@ -20,8 +20,8 @@ import java.util.Optional;
  * The steps of the intersection at which a party waits for its peer, and decides whether to go on.
  * Each returns how to wait, unless it is done.
  */
-record Agreement(Exchange exchange) {
-  Optional<Wait> open() throws IOException {
+record Agreement(PointExchange exchange) {
+  Optional<Pause> open() throws IOException {
     JoinPlan plan = exchange.attempt.plan;
     long keys = new DistinctKeys(exchange.run).count().keys();
     if (keys > Batches.MAX_KEYS) {
@@ -41,7 +41,7 @@ record Agreement(Exchange exchange) {
           .setObservedTo(observed.to());
     }
     exchange.send(Round.OPENING, 0, own.build().toByteArray());
-    Optional<Wait> wait = exchange.await(Round.OPENING, "the peer to count its keys");
+    Optional<Pause> wait = exchange.await(Round.OPENING, "the peer to count its keys");
     if (wait.isEmpty()) {
       long offered = exchange.batches.opening(Way.IN).getKeys();
       Long most = plan.link().maxPeerKeys();
@@ -66,8 +66,8 @@ record Agreement(Exchange exchange) {
   /**
    * The count is checked before any point is multiplied, so that the limit holds for what is sent.
    */
-  Optional<Wait> awaitPoints() throws IOException {
-    Optional<Wait> wait = exchange.await(Round.POINTS, "the peer to blind its keys");
+  Optional<Pause> awaitPoints() throws IOException {
+    Optional<Pause> wait = exchange.await(Round.POINTS, "the peer to blind its keys");
     if (wait.isEmpty()) {
       exchange.checkCount(
           Round.POINTS, KeyPoints.POINT_BYTES, exchange.batches.opening(Way.IN).getKeys());
@@ -75,17 +75,17 @@ record Agreement(Exchange exchange) {
     return wait;
   }
 
-  Optional<Wait> awaitTags() throws IOException {
-    Optional<Wait> wait = exchange.await(Round.TAGS, "the peer to blind this party's keys");
+  Optional<Pause> awaitTags() throws IOException {
+    Optional<Pause> wait = exchange.await(Round.TAGS, "the peer to blind this party's keys");
     if (wait.isEmpty()) {
       exchange.checkCount(
-          Round.TAGS, Buckets.TAG_BYTES, exchange.batches.opening(Way.OUT).getKeys());
+          Round.TAGS, PointBuckets.TAG_BYTES, exchange.batches.opening(Way.OUT).getKeys());
     }
     return wait;
   }
 
   /** To stop is to fail, which the peer hears of as of any failure. */
-  Optional<Wait> agree() throws IOException {
+  Optional<Pause> agree() throws IOException {
     Overlap outcome = outcome();
     Long least = exchange.attempt.plan.link().minOverlap();
     if (least != null && outcome.shared() < least) {
@@ -104,7 +104,7 @@ record Agreement(Exchange exchange) {
               outcome.shared()));
     }
     exchange.send(Round.GO, 0, Go.newBuilder().setShared(outcome.shared()).build().toByteArray());
-    Optional<Wait> wait = exchange.await(Round.GO, "the peer to accept the count of shared keys");
+    Optional<Pause> wait = exchange.await(Round.GO, "the peer to accept the count of shared keys");
     if (wait.isEmpty()) {
       checkShared(Go.parseFrom(exchange.batches.read(Way.IN, Round.GO, 0)).getShared(), outcome);
     }
@@ -126,17 +126,17 @@ record Agreement(Exchange exchange) {
     return new Overlap(
         new DistinctKeys(exchange.run).count(),
         exchange.batches.opening(Way.IN).getKeys(),
-        new Buckets(exchange).matched(),
+        new PointBuckets(exchange).matched(),
         Multiplier.isSlow());
   }
 
-  Optional<Wait> forget() throws IOException {
+  Optional<Pause> forget() throws IOException {
     Path file = Overlap.file(exchange.run);
     if (!exchange.run.storage().exists(file)) {
       exchange.run.publish(outcome(), file);
     }
     exchange.send(Round.STORED, 0, new byte[0]);
-    Optional<Wait> wait = exchange.await(Round.STORED, "the peer to store the shared keys");
+    Optional<Pause> wait = exchange.await(Round.STORED, "the peer to store the shared keys");
     if (wait.isEmpty()) {
       exchange.blinded.delete();
     }

@@ -22,7 +22,7 @@ import java.util.PriorityQueue;
  * Draws a leader's unshared negatives by their running number, and deals them to the partitions in
  * turn. The follower sees how many come, and where, so neither may depend on their keys.
  */
-record Dealer(Exchange exchange) {
+record Dealer(PointExchange exchange) {
   private static final String DEALT = "dealt";
 
   /** It keeps these draws apart from those of the shared keys' rows. */
@@ -76,7 +76,7 @@ record Dealer(Exchange exchange) {
             KeyCursor first = unshared.remove();
             if (negatives.draws(NO_PARTITION, number)) {
               row.copyFrom(first.row);
-              Exchange.add(out, (int) (turn++ % partitions), row);
+              PointExchange.add(out, (int) (turn++ % partitions), row);
             }
             if (first.next()) {
               unshared.add(first);
@@ -123,7 +123,7 @@ record Dealer(Exchange exchange) {
             row.tags.length = negative ? 0 : row.tags.length;
             row.location = negative ? KeyRow.place(file, offset) : row.location;
             offset += negative ? row.length : 0;
-            Exchange.add(out, 0, row);
+            PointExchange.add(out, 0, row);
             if (negative) {
               moreDealt = dealt.next();
             } else {

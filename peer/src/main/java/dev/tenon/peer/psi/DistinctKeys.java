@@ -40,7 +40,7 @@ final class DistinctKeys {
   DistinctKeys(Run run) throws IOException {
     this.run = run;
     side = requireNonNull(run.manifest().plan().party());
-    folder = Exchange.batchesOf(run).blinded();
+    folder = PointExchange.batchesOf(run).blinded();
     partitions = run.manifest().partitions().size();
     long chunks = Math.min(ENOUGH_CHUNKS, new Scans(run).total(side).rows() / LEAST_CHUNK);
     chunksEach = (int) (chunks / partitions) + 1;
@@ -56,7 +56,7 @@ final class DistinctKeys {
   }
 
   /** A key lies in one partition only, so each finds its own. */
-  void find(Exchange exchange, int partition) throws IOException {
+  void find(PointExchange exchange, int partition) throws IOException {
     if (folder.has(countName(partition))) {
       return;
     }
@@ -76,7 +76,7 @@ final class DistinctKeys {
             checkFolder(key, partition);
             untidy += isUntidy(key) ? 1 : 0;
             first.key.set(key.array, key.offset, key.length);
-            Exchange.add(out, (int) (keys++ % chunksEach), first);
+            PointExchange.add(out, (int) (keys++ % chunksEach), first);
           }
           if (cursor.row.index % Progress.EVERY == 0) {
             exchange.attempt.context.progress(

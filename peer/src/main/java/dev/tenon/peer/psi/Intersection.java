@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Side;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.driver.KeySupplier;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.ScannedKeys;
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.peer.proto.Round;
@@ -55,7 +55,7 @@ public final class Intersection {
 
   public static void createFolder(Run run) throws IOException {
     if (!run.storage().exists(Overlap.file(run))) {
-      Exchange.batchesOf(run).blinded().create();
+      PointExchange.batchesOf(run).blinded().create();
     }
   }
 
@@ -74,29 +74,30 @@ public final class Intersection {
     return switch (stage) {
       case KEYS, SIFT, NUMBER -> run.manifest().partitions().size();
       case BLIND -> new DistinctKeys(run).chunks();
-      case OFFER, TAG, REPLY, COMPARE, REVEAL, LEARN, ORDER -> Exchange.batchesOf(run).buckets();
+      case OFFER, TAG, REPLY, COMPARE, REVEAL, LEARN, ORDER ->
+          PointExchange.batchesOf(run).buckets();
       case OPEN, POINTS, TAGS, AGREE, RANKS, PROVE, FORGET, DEAL -> 1;
     };
   }
 
   /** Returns how to wait, unless the task is done. */
-  public static Optional<Wait> work(Attempt attempt, int number) throws IOException {
-    Exchange exchange = new Exchange(attempt);
+  public static Optional<Pause> work(JoinAttempt attempt, int number) throws IOException {
+    PointExchange exchange = new PointExchange(attempt);
     Agreement agreement = new Agreement(exchange);
-    Optional<Wait> wait = Optional.empty();
+    Optional<Pause> wait = Optional.empty();
     attempt.newStaging();
     switch (Stage.valueOf(attempt.context.stage().toUpperCase(Locale.ROOT))) {
       case KEYS -> new DistinctKeys(attempt.run).find(exchange, number);
       case OPEN -> wait = agreement.open();
-      case BLIND -> new Buckets(exchange).blind(number);
-      case OFFER -> new Buckets(exchange).offer(number);
+      case BLIND -> new PointBuckets(exchange).blind(number);
+      case OFFER -> new PointBuckets(exchange).offer(number);
       case POINTS -> wait = agreement.awaitPoints();
-      case TAG -> new Buckets(exchange).tag(number);
-      case REPLY -> new Buckets(exchange).reply(number);
+      case TAG -> new PointBuckets(exchange).tag(number);
+      case REPLY -> new PointBuckets(exchange).reply(number);
       case TAGS -> wait = agreement.awaitTags();
-      case COMPARE -> new Buckets(exchange).compare(number);
+      case COMPARE -> new PointBuckets(exchange).compare(number);
       case AGREE -> wait = agreement.agree();
-      case REVEAL -> new Buckets(exchange).reveal(number);
+      case REVEAL -> new PointBuckets(exchange).reveal(number);
       case RANKS -> wait = exchange.await(Round.RANKS, "the peer to rank the shared keys");
       case LEARN -> new SharedKeys(exchange).learn(number);
       case ORDER -> new SharedKeys(exchange).order(number);
@@ -113,7 +114,7 @@ public final class Intersection {
    * This party's rows in a partition, as the join is to see them. A leader's are what crosses, so
    * each has a rank as its key, and its own key as its tag.
    */
-  public static KeySupplier keys(Attempt attempt, int partition) throws IOException {
+  public static KeySupplier keys(JoinAttempt attempt, int partition) throws IOException {
     Side side = requireNonNull(attempt.plan.party());
     Scans scans = new Scans(attempt.run);
     return new ScannedKeys(

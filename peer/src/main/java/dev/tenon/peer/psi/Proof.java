@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.plan.Side;
 import dev.tenon.formats.block.Digest;
-import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Round;
 import java.io.IOException;
@@ -20,9 +20,9 @@ import java.util.Optional;
  * <p>This is a password-authenticated key exchange in the manner of CPace, and the password is the
  * digest of the shared keys. So a peer can try one guess of the whole list, and no more.
  */
-record Proof(Exchange exchange) {
+record Proof(PointExchange exchange) {
   /** Returns how to wait, unless the peer's proof has come and holds. */
-  Optional<Wait> prove() throws IOException {
+  Optional<Pause> prove() throws IOException {
     Side side = requireNonNull(exchange.attempt.plan.party());
     Multiplier secret = new Secret(exchange.run, exchange.blinded).multiplierForProof();
     byte[] generator =
@@ -30,7 +30,7 @@ record Proof(Exchange exchange) {
             .of(new SharedKeys(exchange).digest());
     byte[] own = requireNonNull(secret.times(generator));
     exchange.send(Round.CHALLENGE, 0, own);
-    Optional<Wait> wait = exchange.await(Round.CHALLENGE, "the peer to order the shared keys");
+    Optional<Pause> wait = exchange.await(Round.CHALLENGE, "the peer to order the shared keys");
     if (wait.isPresent()) {
       return wait;
     }

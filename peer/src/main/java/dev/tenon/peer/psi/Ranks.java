@@ -7,7 +7,7 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -39,7 +39,7 @@ public final class Ranks {
   }
 
   /** Stores a follower's shared keys of a partition so that they can be found by rank. */
-  static void index(Exchange exchange, int partition, Keys shared) throws IOException {
+  static void index(PointExchange exchange, int partition, Keys shared) throws IOException {
     Scratch folder = Sieve.folder(exchange.run);
     folder.put(
         KEYS + partition,
@@ -59,13 +59,13 @@ public final class Ranks {
           for (KeyCursor cursor = shared.open(); cursor.next(); row.location += row.length) {
             set(row.key, cursor.row.location);
             row.length = cursor.row.key.length;
-            Exchange.add(out, 0, row);
+            PointExchange.add(out, 0, row);
           }
         });
   }
 
   /** The leader's rows of a partition, with the follower's own key in place of each rank. */
-  public static Keys toKeys(Attempt attempt, int partition, Keys ranked) throws IOException {
+  public static Keys toKeys(JoinAttempt attempt, int partition, Keys ranked) throws IOException {
     Scratch folder = Sieve.folder(attempt.run);
     Storage storage = folder.storage();
     Partners index =
@@ -85,7 +85,7 @@ public final class Ranks {
           index.seek(row);
           KeyRow found = index.next();
           if (found == null) {
-            throw new Exchange(attempt)
+            throw new PointExchange(attempt)
                 .breach("it sent a row under a rank that its partition lacks");
           }
           keys.copy(found.location, found.length, key.clear());

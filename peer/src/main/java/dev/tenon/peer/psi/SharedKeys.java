@@ -28,11 +28,11 @@ final class SharedKeys {
 
   private static final String DIGEST = "digest-";
 
-  private final Exchange exchange;
+  private final PointExchange exchange;
   private final int ranges;
   private final KeyRow row = new KeyRow();
 
-  SharedKeys(Exchange exchange) throws IOException {
+  SharedKeys(PointExchange exchange) throws IOException {
     this.exchange = exchange;
     ranges = exchange.batches.buckets();
   }
@@ -44,7 +44,7 @@ final class SharedKeys {
         RANKED + bucket,
         ranges,
         out -> {
-          Buckets buckets = new Buckets(exchange);
+          PointBuckets buckets = new PointBuckets(exchange);
           long shared = buckets.matched();
           Keys points = buckets.ownPoints(bucket);
           ByteBuffer ranks = ByteBuffer.wrap(exchange.batches.read(Way.IN, Round.RANKS, bucket));
@@ -62,7 +62,7 @@ final class SharedKeys {
                 row.key.set(
                     own.key.array, own.key.offset + POINT_BYTES, own.key.length - POINT_BYTES);
                 row.location = rank;
-                Exchange.add(out, (int) (rank / rangeSize(shared)), row);
+                PointExchange.add(out, (int) (rank / rangeSize(shared)), row);
               });
         });
   }
@@ -85,7 +85,7 @@ final class SharedKeys {
         SHARED + range,
         partitions,
         out -> {
-          long shared = new Buckets(exchange).matched();
+          long shared = new PointBuckets(exchange).matched();
           long first = Math.min(shared, range * rangeSize(shared));
           Keys ranked = exchange.read(exchange.blinded, RANKED, ranges, range);
           checkRanks(ranked.rows() == Math.min(shared - first, rangeSize(shared)));
@@ -102,7 +102,7 @@ final class SharedKeys {
                 sized.clear().putVarint(key.key.length).put(key.key);
                 sha256.update(sized.array, 0, sized.length);
                 row.copyFrom(key);
-                Exchange.add(out, CityHash32.partition(row.key, partitions), row);
+                PointExchange.add(out, CityHash32.partition(row.key, partitions), row);
               });
           exchange.blinded.put(DIGEST + range, file -> file.write(sha256.digest()));
         });

@@ -16,7 +16,7 @@ import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.Pairing;
 import dev.tenon.formats.rows.Times;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.peer.mail.Batches.Way;
@@ -45,8 +45,8 @@ final class Sieve {
   /** One task reads the negatives of all partitions side by side. */
   private static final int UNSHARED_BUFFER = 16 << 10;
 
-  private final Exchange exchange;
-  private final Attempt attempt;
+  private final PointExchange exchange;
+  private final JoinAttempt attempt;
   private final Scratch folder;
   private final int partition;
   private final Side side;
@@ -64,7 +64,7 @@ final class Sieve {
     }
   }
 
-  Sieve(Exchange exchange, int partition) {
+  Sieve(PointExchange exchange, int partition) {
     this.exchange = exchange;
     this.partition = partition;
     attempt = exchange.attempt;
@@ -143,7 +143,7 @@ final class Sieve {
         if (rank != Ranks.NONE) {
           row.tags.set(row.key.array, row.key.offset, row.key.length);
           Ranks.set(row.key, rank);
-          Exchange.add(kept, 0, row);
+          PointExchange.add(kept, 0, row);
         } else if (seen && Pairing.mayBeDrawn(plan, row)) {
           store.copy(row, whole.clear());
           row.tags.set(whole.array, 0, whole.length);
@@ -151,7 +151,7 @@ final class Sieve {
           row.key.length = 0;
           row.stamp = Times.NONE;
           row.micros = Times.NONE;
-          Exchange.add(unshared, 0, row);
+          PointExchange.add(unshared, 0, row);
         } else {
           withheld++;
         }

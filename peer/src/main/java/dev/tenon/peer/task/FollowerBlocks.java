@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.state.Reference;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.driver.MatchStep;
 import dev.tenon.jobs.join.driver.PartitionDriver;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Role;
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.StoredJournal;
 import dev.tenon.peer.mail.KeySpan;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * One partition at a follower whose leader is another party. It matches as any join does, but
  * enters a block in the tracker's index only once the leader has written its own.
  */
-record FollowerBlocks(Attempt attempt, Notices notices, int partition, boolean grows) {
+record FollowerBlocks(JoinAttempt attempt, Notices notices, int partition, boolean grows) {
   /** Returns how to wait, unless the partition is done. */
-  Optional<Wait> advance() throws IOException {
+  Optional<Pause> advance() throws IOException {
     Run run = attempt.run;
     Mailbox mailbox = PartyRole.mailbox(run);
     // The partition's result is held here until the leader has written all its blocks.
     Path held = run.scratch().resolve(run.joinedFile(partition).getFileName());
-    Wait wait = new Wait("the leader's keys of partition " + partition, Map.of(), 0);
+    Pause wait = new Pause("the leader's keys of partition " + partition, Map.of(), 0);
     if (!run.storage().exists(held)
         && (grows || mailbox.spans(partition, 0).stream().anyMatch(KeySpan::last))) {
       wait =
@@ -63,7 +63,7 @@ record FollowerBlocks(Attempt attempt, Notices notices, int partition, boolean g
     return Optional.of(
         matched == null
             ? wait
-            : new Wait("the leader to write partition " + partition, Map.of(), 0));
+            : new Pause("the leader to write partition " + partition, Map.of(), 0));
   }
 
   private void release(Run.@Nullable Joined matched, int written) throws IOException {

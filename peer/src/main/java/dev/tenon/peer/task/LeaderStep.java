@@ -11,11 +11,11 @@ import dev.tenon.engine.write.Pairing;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.DictatedBlocks;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.driver.KeySupplier;
 import dev.tenon.jobs.join.driver.PartitionDriver;
-import dev.tenon.jobs.join.driver.Step;
-import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.driver.PartitionStep;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Watermarks;
 import dev.tenon.jobs.join.state.Checkpoint;
 import dev.tenon.jobs.join.state.InputState;
@@ -38,15 +38,15 @@ import java.util.TreeMap;
  * <p>In its checkpoints, {@code settled} counts the spans posted, and {@code written} follows the
  * last matched row.
  */
-final class LeaderStep implements Step {
-  private final Attempt attempt;
+final class LeaderStep implements PartitionStep {
+  private final JoinAttempt attempt;
   private final Notices notices;
   private final int partition;
   private final JoinPlan plan;
   private final Mailbox mailbox;
   private final boolean grows;
 
-  private LeaderStep(Attempt attempt, Notices notices, int partition) {
+  private LeaderStep(JoinAttempt attempt, Notices notices, int partition) {
     this.attempt = attempt;
     this.notices = notices;
     this.partition = partition;
@@ -56,7 +56,7 @@ final class LeaderStep implements Step {
   }
 
   /** Returns how to wait, unless the partition is done. */
-  static Optional<Wait> advance(Attempt attempt, Notices notices, int partition)
+  static Optional<Pause> advance(JoinAttempt attempt, Notices notices, int partition)
       throws IOException {
     LeaderStep step = new LeaderStep(attempt, notices, partition);
     return new PartitionDriver(
@@ -73,7 +73,7 @@ final class LeaderStep implements Step {
   }
 
   /** A leader learns nothing of the follower's rows. */
-  private record NoKeys(Attempt attempt) implements KeySupplier {
+  private record NoKeys(JoinAttempt attempt) implements KeySupplier {
     @Override
     public InputState readOn(InputState from) {
       return from;
@@ -222,12 +222,12 @@ final class LeaderStep implements Step {
   }
 
   @Override
-  public Optional<Wait> awaited(Checkpoint at, Watermarks read) throws IOException {
+  public Optional<Pause> awaited(Checkpoint at, Watermarks read) throws IOException {
     // Another attempt may have posted the last keys, which this one has then yet to count.
     return read.leaderEnded() && mailbox.blocks(partition).orElse(-1) == at.blocks()
         ? Optional.empty()
         : Optional.of(
-            new Wait(
+            new Pause(
                 (read.leaderEnded()
                         ? ""
                         : "more files, or the finish, of "

@@ -13,11 +13,11 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Times;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.driver.KeySupplier;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.driver.Role;
-import dev.tenon.jobs.join.driver.Wait;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.jobs.join.state.Run;
@@ -158,7 +158,7 @@ public final class PartyRole implements Role {
   }
 
   @Override
-  public Optional<Wait> awaitStart(Attempt attempt) {
+  public Optional<Pause> awaitStart(JoinAttempt attempt) {
     Map<String, Long> seen = count(attempt, Notices.WHOLE_JOIN);
     boolean served =
         Boolean.TRUE.equals(notices(attempt.context).served().get().value().as(Boolean.class));
@@ -178,13 +178,13 @@ public final class PartyRole implements Role {
   }
 
   @Override
-  public Optional<Wait> work(Attempt attempt, int number) throws IOException {
+  public Optional<Pause> work(JoinAttempt attempt, int number) throws IOException {
     Privacy.refuseOutdated(attempt.run);
     return Intersection.work(attempt, number);
   }
 
   /** The keys of this party's own side. */
-  static KeySupplier ownKeys(Attempt attempt, int partition, boolean grows) throws IOException {
+  static KeySupplier ownKeys(JoinAttempt attempt, int partition, boolean grows) throws IOException {
     return attempt.plan.link().isPrivate()
         ? Intersection.keys(attempt, partition)
         : Role.ownKeys(attempt, requireNonNull(attempt.plan.party()), partition, grows);
@@ -227,11 +227,11 @@ public final class PartyRole implements Role {
   }
 
   @Override
-  public Optional<Wait> join(Attempt attempt, int partition) throws IOException {
+  public Optional<Pause> join(JoinAttempt attempt, int partition) throws IOException {
     Privacy.refuseOutdated(attempt.run);
     Notices notices = notices(attempt.context);
     Map<String, Long> mail = count(attempt, partition);
-    Optional<Wait> wait =
+    Optional<Pause> wait =
         follows(attempt.run)
             ? new FollowerBlocks(attempt, notices, partition, grows(attempt.run)).advance()
             : LeaderStep.advance(attempt, notices, partition);
@@ -239,7 +239,7 @@ public final class PartyRole implements Role {
   }
 
   @Override
-  public Optional<Wait> awaitEnd(Attempt attempt) throws IOException {
+  public Optional<Pause> awaitEnd(JoinAttempt attempt) throws IOException {
     if (!mailbox(attempt.run).has(Mailbox.Mark.WRITTEN)) {
       mailbox(attempt.run).mark(Mailbox.Mark.WRITTEN);
       notices(attempt.context).posted().add(1);
@@ -247,14 +247,14 @@ public final class PartyRole implements Role {
     return await(attempt, Mailbox.Mark.DONE, "the peer to finish");
   }
 
-  private static Optional<Wait> await(Attempt attempt, Mailbox.Mark mark, String reason) {
+  private static Optional<Pause> await(JoinAttempt attempt, Mailbox.Mark mark, String reason) {
     Map<String, Long> seen = count(attempt, Notices.WHOLE_JOIN);
     return mailbox(attempt.run).has(mark)
         ? Optional.empty()
-        : Optional.of(new Wait(reason, seen, 0));
+        : Optional.of(new Pause(reason, seen, 0));
   }
 
-  private static Map<String, Long> count(Attempt attempt, int partition) {
+  private static Map<String, Long> count(JoinAttempt attempt, int partition) {
     String event = notices(attempt.context).event(partition);
     return Map.of(event, attempt.context.count(event));
   }

@@ -9,7 +9,7 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.ScanSummary;
-import dev.tenon.jobs.join.driver.Attempt;
+import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.driver.KeySupplier;
 import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Share;
@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 final class PeerKeys implements KeySupplier {
   private static final String HERE = "The peer's partition";
 
-  private final Attempt attempt;
+  private final JoinAttempt attempt;
   private final Mailbox mailbox;
   private final int partition;
   private final boolean grows;
@@ -40,7 +40,7 @@ final class PeerKeys implements KeySupplier {
   /** The number after that of the last span, once that has been seen. */
   private int end = Integer.MAX_VALUE;
 
-  PeerKeys(Attempt attempt, int partition, boolean grows) {
+  PeerKeys(JoinAttempt attempt, int partition, boolean grows) {
     this.attempt = attempt;
     this.partition = partition;
     this.grows = grows;

@@ -37,48 +37,51 @@ public final class BytesTable {
    * processor waits for all their cache misses at once, where the look-ups would wait for each in
    * turn.
    */
-  public void prefetch(int[] hashes, int count) {
+  public void prefetch(int[] hashes, int from, int to) {
     long sum = 0;
-    for (int at = 0; at < count; at++) {
+    for (int at = from; at < to; at++) {
       sum += slots[home(hashes[at])];
     }
     fetched += sum;
   }
 
   /**
-   * Goes on from {@link #prefetch} to the bytes that the slots point to. Each hash gives way to the
-   * id that it is likely to have, or else to 0.
+   * Puts in the place of each of some hashes the first id that has it, or {@link #ABSENT}, and
+   * brings that entry into the cache. It returns how many have an id, and lists their places.
    */
-  public void prefetchEntries(int[] hashes, int count) {
-    for (int at = 0; at < count; at++) {
+  public int guess(int[] hashes, int from, int to, int[] places) {
+    prefetch(hashes, from, to);
+    int count = 0;
+    for (int at = from; at < to; at++) {
       int slot = home(hashes[at]);
-      long second = slots[Math.min(slot + 1, slots.length - 1)];
-      hashes[at] = Math.max(idIf(hashes[at], slots[slot]), idIf(hashes[at], second));
+      while (slots[slot] != 0 && (int) (slots[slot] >>> 32) != hashes[at]) {
+        slot = slot + 1 == slots.length ? 0 : slot + 1;
+      }
+      hashes[at] = (int) slots[slot] - 1;
+      places[count] = at;
+      count += ~hashes[at] >>> 31;
     }
+    prefetchEntries(hashes, places, count);
+    return count;
+  }
+
+  private void prefetchEntries(int[] ids, int[] places, int count) {
     long sum = 0;
-    for (int at = 0; pool.length > 0 && at < count; at++) {
-      sum += pool.array[Math.min(starts[hashes[at]], pool.length - 1)];
+    byte[] bytes = pool.array;
+    for (int at = 0; bytes.length > 0 && at < count; at++) {
+      sum += bytes[Math.min(starts[ids[places[at]]], bytes.length - 1)];
     }
     fetched += sum;
   }
 
-  /**
-   * An entry's id if it has this hash, else 0; by a mask, since a branch would often go the wrong
-   * way.
-   */
-  private static int idIf(int hash, long entry) {
-    int equal = (int) ((((entry >>> 32) ^ Integer.toUnsignedLong(hash)) - 1) >> 63);
-    return Math.max(0, ((int) entry & equal) - 1);
+  /** Whether an entry has these bytes. */
+  public boolean has(int id, Slice key) {
+    return key.sameAs(pool.array, starts[id], starts[id + 1] - starts[id]);
   }
 
   /** The id of these bytes, or {@link #ABSENT}. */
   public int find(Slice key) {
-    return find(key, hash(key));
-  }
-
-  /** As {@link #find(Slice)}, for a caller that has the {@link #hash} already. */
-  public int find(Slice key, int hash) {
-    return (int) slots[slotOf(key, hash)] - 1;
+    return (int) slots[slotOf(key, hash(key))] - 1;
   }
 
   /** The id of these bytes, which are added if they are new. */
@@ -91,7 +94,7 @@ public final class BytesTable {
     if (slots[slot] != 0) {
       return (int) slots[slot] - 1;
     }
-    pool.put(key);
+    pool.putShort(key.array, key.offset, key.length);
     starts[++size] = pool.length;
     slots[slot] = ((long) hash << 32) | size;
     if (size + 1 == starts.length) {
@@ -148,15 +151,18 @@ public final class BytesTable {
 
   /** The {@link #hash} is the upper half of this. */
   public static long longHash(Slice key) {
-    long hash = key.length;
-    int at = key.offset;
-    int end = at + key.length;
+    return longHash(key.array, key.offset, key.offset + key.length);
+  }
+
+  public static long longHash(byte[] bytes, int from, int end) {
+    long hash = (long) end - from;
+    int at = from;
     for (; end - at >= 8; at += 8) {
-      hash = (hash ^ (long) Bytes.LONG.get(key.array, at)) * MIX;
+      hash = (hash ^ (long) Bytes.LONG.get(bytes, at)) * MIX;
       hash ^= hash >>> 29;
     }
     for (; at < end; at++) {
-      hash = Long.rotateLeft(hash, 8) ^ (key.array[at] & 0xff);
+      hash = Long.rotateLeft(hash, 8) ^ (bytes[at] & 0xff);
     }
     hash *= MIX;
     return (hash ^ (hash >>> 32)) * MIX;

@@ -7,8 +7,8 @@ import dev.tenon.api.WorkerView;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.state.Job;
+import dev.tenon.tracker.state.JobOutput;
 import dev.tenon.tracker.state.Modes;
-import dev.tenon.tracker.state.Output;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.tracker.state.Wait;
@@ -34,7 +34,7 @@ public final class JobViews {
 
   /** Those of the jobs that still exist. */
   Page<JobView> page(Page<Long> ids) {
-    LongFunction<Output> outputs = jobs.outputs(ids.items());
+    LongFunction<JobOutput> outputs = jobs.outputs(ids.items());
     return new Page<>(
         ids.items().stream()
             .flatMap(id -> jobs.find(id).stream())
@@ -43,7 +43,7 @@ public final class JobViews {
         ids.next());
   }
 
-  private JobView job(Job job, LongFunction<Output> outputs) {
+  private JobView job(Job job, LongFunction<JobOutput> outputs) {
     List<JobView.Stage> stages = new ArrayList<>();
     for (Job.Stage stage : job.stages()) {
       stages.add(new JobView.Stage(stage.name(), stage.tasks(), stage.done(), 0, 1, stage.rows()));

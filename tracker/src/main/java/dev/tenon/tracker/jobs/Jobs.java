@@ -20,7 +20,7 @@ import dev.tenon.tracker.state.Admissions;
 import dev.tenon.tracker.state.CatalogPage;
 import dev.tenon.tracker.state.Change;
 import dev.tenon.tracker.state.Job;
-import dev.tenon.tracker.state.Output;
+import dev.tenon.tracker.state.JobOutput;
 import dev.tenon.tracker.state.Task;
 import dev.tenon.tracker.state.TaskPage;
 import dev.tenon.tracker.state.Wait;
@@ -289,14 +289,14 @@ public final class Jobs {
     return new Progresses(ledger);
   }
 
-  public Output output(long id) {
-    return ledger.find(Key.output(id), Output.class).orElse(Output.NONE);
+  public JobOutput output(long id) {
+    return ledger.find(Key.output(id), JobOutput.class).orElse(JobOutput.NONE);
   }
 
   /** The outputs of a page of jobs, read at once. */
-  LongFunction<Output> outputs(List<Long> ids) {
-    Map<Long, Output> found = ledger.findAll(ids, Key::output, Output.class);
-    return id -> found.getOrDefault(id, Output.NONE);
+  LongFunction<JobOutput> outputs(List<Long> ids) {
+    Map<Long, JobOutput> found = ledger.findAll(ids, Key::output, JobOutput.class);
+    return id -> found.getOrDefault(id, JobOutput.NONE);
   }
 
   public Job get(long id) {

@@ -11,7 +11,7 @@ import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;
 import dev.tenon.tracker.state.Feed;
 import dev.tenon.tracker.state.Job;
-import dev.tenon.tracker.state.Output;
+import dev.tenon.tracker.state.JobOutput;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -21,7 +21,8 @@ import java.util.stream.Collectors;
 record OutputClaims(Ledger ledger, Jobs jobs) {
   void add(long job, List<String> paths) {
     Limits.size("An output's paths", Json.of(paths), Limits.SPEC_CHARS);
-    ledger.update(Key.output(job), Output.class, () -> Output.NONE, output -> output.at(paths));
+    ledger.update(
+        Key.output(job), JobOutput.class, () -> JobOutput.NONE, output -> output.at(paths));
     ledger.entries.createAll(
         paths.stream()
             .distinct()
@@ -78,7 +79,7 @@ record OutputClaims(Ledger ledger, Jobs jobs) {
 
   void mark(long replaced, long by, String path) {
     ledger.update(
-        Key.output(replaced), Output.class, () -> Output.NONE, output -> output.replace(by));
+        Key.output(replaced), JobOutput.class, () -> JobOutput.NONE, output -> output.replace(by));
     // One that waits for files would never find out by itself.
     jobs.fail(
         replaced,

@@ -12,7 +12,7 @@ import dev.tenon.api.dataset.Datasets;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;
-import dev.tenon.tracker.state.Output;
+import dev.tenon.tracker.state.JobOutput;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class StoredDatasets implements Datasets {
       // to change.
       ledger
           .find(key, Long.class)
-          .filter(other -> other < job && jobs.output(other).equals(Output.NONE))
+          .filter(other -> other < job && jobs.output(other).equals(JobOutput.NONE))
           .flatMap(this::find)
           .filter(other -> other.extent().blocks() > 0)
           .ifPresent(other -> claims.add(other.job(), other.folders()));
@@ -59,7 +59,7 @@ public final class StoredDatasets implements Datasets {
   public Page<DatasetView> list(@Nullable String after, int limit) {
     Page<Long> ids = ledger.newest(Key.DATASETS, after, limit);
     Map<Long, Dataset> datasets = ledger.findAll(ids.items(), Key::dataset, Dataset.class);
-    LongFunction<Output> outputs = jobs.outputs(ids.items());
+    LongFunction<JobOutput> outputs = jobs.outputs(ids.items());
     return new Page<>(
         ids.items().stream()
             .flatMap(
@@ -91,7 +91,7 @@ public final class StoredDatasets implements Datasets {
     if (latest == null
         || latest.state() == JobView.State.RUNNING
         || latest.state() == JobView.State.SUCCEEDED
-        || !jobs.output(latest.job()).equals(Output.NONE)) {
+        || !jobs.output(latest.job()).equals(JobOutput.NONE)) {
       return latest;
     }
     // It ended before it had replaced anything, so what it found is still there.
@@ -117,7 +117,7 @@ public final class StoredDatasets implements Datasets {
         .flatMap(dataset -> view(id, dataset, jobs.output(id)));
   }
 
-  private Optional<DatasetView> view(long id, Dataset dataset, Output output) {
+  private Optional<DatasetView> view(long id, Dataset dataset, JobOutput output) {
     return jobs.find(id)
         .map(
             job -> {

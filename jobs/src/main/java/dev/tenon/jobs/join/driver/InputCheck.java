@@ -34,7 +34,7 @@ public final class InputCheck {
   }
 
   /** Returns how to wait, unless the check is done. */
-  public static Optional<Wait> run(Attempt attempt, int partition) throws IOException {
+  public static Optional<Pause> run(JoinAttempt attempt, int partition) throws IOException {
     Run run = attempt.run;
     attempt.newStaging();
     List<Keys> sides = new ArrayList<>();
@@ -49,7 +49,7 @@ public final class InputCheck {
       } while (supplier.hasMore(read));
       if (supplier.isHeldUp()) {
         return Optional.of(
-            new Wait(
+            new Pause(
                 "the scan of a file of " + input.label(),
                 Map.of(),
                 PartitionDriver.HELD_UP_MILLIS));

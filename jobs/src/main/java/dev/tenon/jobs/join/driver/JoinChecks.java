@@ -190,7 +190,7 @@ public final class JoinChecks {
   }
 
   /** One partition's part of the search. */
-  static void search(Attempt attempt, int partition) throws IOException {
+  static void search(JoinAttempt attempt, int partition) throws IOException {
     JoinChecks checks = new JoinChecks(attempt.run);
     if (checks.rivals().none()) {
       return;

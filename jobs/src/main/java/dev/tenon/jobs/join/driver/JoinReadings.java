@@ -52,7 +52,7 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
   }
 
   /** Among the leader rows whose index lies in [from, until). */
-  List<Doubt> search(Attempt attempt, Keys leaders, Keys followers, long from, long until)
+  List<Doubt> search(JoinAttempt attempt, Keys leaders, Keys followers, long from, long until)
       throws IOException {
     Rivals rivals = rivals();
     Rule rule = plan.rule();

@@ -14,7 +14,7 @@ public final class MatchAhead {
   private MatchAhead() {}
 
   /** Stores the partition's counts, and writes nothing else. */
-  public static void count(Attempt attempt, int partition) throws IOException {
+  public static void count(JoinAttempt attempt, int partition) throws IOException {
     if (!attempt.run.storage().exists(attempt.run.matchedFile(partition))) {
       attempt.newStaging();
       attempt.run.publish(
@@ -23,7 +23,7 @@ public final class MatchAhead {
     }
   }
 
-  static Tally into(Pairing.Sink sink, Attempt attempt, int partition) throws IOException {
+  static Tally into(Pairing.Sink sink, JoinAttempt attempt, int partition) throws IOException {
     Scans scans = new Scans(attempt.run);
     Keys leaders = scans.keys(Side.LEADER, partition);
     Keys followers = scans.keys(Side.FOLLOWER, partition);

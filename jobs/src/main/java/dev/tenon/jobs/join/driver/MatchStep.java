@@ -37,7 +37,7 @@ import java.util.stream.Collectors;
  * @param grows whether keys may come over several steps. If not, the step sees all rows, and can
  *     tell what other windows would match.
  */
-public record MatchStep(Attempt attempt, int number, boolean grows) implements Step {
+public record MatchStep(JoinAttempt attempt, int number, boolean grows) implements PartitionStep {
   @Override
   public Checkpoint take(PartitionDriver partition, Checkpoint from, Watermarks read)
       throws IOException {
@@ -176,7 +176,7 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
   }
 
   @Override
-  public Optional<Wait> awaited(Checkpoint at, Watermarks read) {
+  public Optional<Pause> awaited(Checkpoint at, Watermarks read) {
     if (read.ended()) {
       return Optional.empty();
     }
@@ -186,7 +186,7 @@ public record MatchStep(Attempt attempt, int number, boolean grows) implements S
             .map(Input::label)
             .collect(Collectors.joining(" and "));
     return Optional.of(
-        new Wait(
+        new Pause(
             "more files, or the finish, of " + sides + " in partition " + number,
             Map.of(),
             closesAt(at) == Long.MAX_VALUE

@@ -30,7 +30,7 @@ import java.util.stream.IntStream;
  * and written beside them.
  */
 public final class OrderedOutput {
-  private final Attempt attempt;
+  private final JoinAttempt attempt;
   private final Run run;
   private final Manifest manifest;
   private final Scans scans;
@@ -38,7 +38,7 @@ public final class OrderedOutput {
   /** They come first among the scans, so each one's number is its partition in the output. */
   private final List<Manifest.Scan> ranges;
 
-  public OrderedOutput(Attempt attempt) throws IOException {
+  public OrderedOutput(JoinAttempt attempt) throws IOException {
     this.attempt = attempt;
     run = attempt.run;
     manifest = run.manifest();

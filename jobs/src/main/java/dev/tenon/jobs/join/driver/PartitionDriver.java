@@ -21,7 +21,7 @@ import java.util.function.Consumer;
  * @param taker gets the blocks once they are published, and may get them again
  */
 public record PartitionDriver(
-    Attempt attempt,
+    JoinAttempt attempt,
     int number,
     Journal journal,
     KeySupplier leaders,
@@ -31,7 +31,7 @@ public record PartitionDriver(
   static final long HELD_UP_MILLIS = 1000;
 
   /** Returns how to wait for more, or else publishes the partition's result as this file. */
-  public Optional<Wait> advance(Step step, Path result) throws IOException {
+  public Optional<Pause> advance(PartitionStep step, Path result) throws IOException {
     leaders.begin();
     followers.begin();
     Checkpoint at;
@@ -61,7 +61,7 @@ public record PartitionDriver(
         followers.retire(follower, at.follower());
       }
     } while (!stored || leaders.hasMore(at.leader()) || followers.hasMore(at.follower()));
-    Optional<Wait> wait =
+    Optional<Pause> wait =
         step.awaited(at, read).map(some -> some.or(leaders.events()).or(followers.events()));
     if (wait.isPresent()) {
       return leaders.isHeldUp() || followers.isHeldUp()

@@ -17,7 +17,7 @@ final class ProgressReports {
 
   private ProgressReports() {}
 
-  static void show(Attempt attempt, int partition, Checkpoint at) {
+  static void show(JoinAttempt attempt, int partition, Checkpoint at) {
     Tally tally = at.tally();
     attempt.context.show(
         partition,
@@ -43,7 +43,7 @@ final class ProgressReports {
   }
 
   private static JoinProgress.Side side(
-      Attempt attempt, Side side, InputState read, JoinReport.Counts decided) {
+      JoinAttempt attempt, Side side, InputState read, JoinReport.Counts decided) {
     long watermark = read.watermark(attempt.plan.input(side));
     JoinReport.Counts unused = read.read().unused();
     return new JoinProgress.Side(

@@ -37,7 +37,8 @@ import org.jspecify.annotations.Nullable;
  * Gets one partition's keys out of a published file: by a scan of its own, or from one that all
  * partitions share.
  */
-record PublicationReader(Attempt attempt, Publications published, TakenFiles files, Layout layout) {
+record PublicationReader(
+    JoinAttempt attempt, Publications published, TakenFiles files, Layout layout) {
   /**
    * How often a task looks for another's scan before it gives up its slot. Most files are small.
    */

@@ -19,7 +19,7 @@ final class PublishedKeys implements KeySupplier {
   /** A step takes no more, so that a long backlog is checkpointed as it goes. */
   private static final int STEP_FILES = 64;
 
-  private final Attempt attempt;
+  private final JoinAttempt attempt;
   private final Side side;
   private final int partition;
   private final Publications published;
@@ -28,7 +28,7 @@ final class PublishedKeys implements KeySupplier {
   private final SourceHistory history;
   private boolean heldUp;
 
-  PublishedKeys(Attempt attempt, Side side, int partition) throws IOException {
+  PublishedKeys(JoinAttempt attempt, Side side, int partition) throws IOException {
     this.attempt = attempt;
     this.side = side;
     this.partition = partition;

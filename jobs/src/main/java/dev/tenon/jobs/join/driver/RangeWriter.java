@@ -29,7 +29,7 @@ final class RangeWriter {
   /** Beside copied columns, the follower's part of a row group lies in memory whole. */
   private static final long MOST_BYTES_BESIDE_COPIES = 256 << 20;
 
-  private final Attempt attempt;
+  private final JoinAttempt attempt;
   private final Storage storage;
   private final JoinPlan plan;
   private final Layout layout;
@@ -61,7 +61,7 @@ final class RangeWriter {
     public void record(int block, int count) {}
   }
 
-  RangeWriter(Attempt attempt, int partition, Records records) throws IOException {
+  RangeWriter(JoinAttempt attempt, int partition, Records records) throws IOException {
     this.attempt = attempt;
     this.partition = partition;
     this.records = records;

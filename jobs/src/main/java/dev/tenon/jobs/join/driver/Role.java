@@ -51,7 +51,7 @@ public interface Role {
   }
 
   /** The keys of a side whose files are here. */
-  static KeySupplier ownKeys(Attempt attempt, Side side, int partition, boolean grows)
+  static KeySupplier ownKeys(JoinAttempt attempt, Side side, int partition, boolean grows)
       throws IOException {
     return grows
         ? new PublishedKeys(attempt, side, partition)
@@ -84,12 +84,12 @@ public interface Role {
     return run.manifest().grows();
   }
 
-  default Optional<Wait> awaitStart(Attempt attempt) {
+  default Optional<Pause> awaitStart(JoinAttempt attempt) {
     return Optional.empty();
   }
 
   /** Returns how to wait, unless the partition is done. */
-  default Optional<Wait> join(Attempt attempt, int partition) throws IOException {
+  default Optional<Pause> join(JoinAttempt attempt, int partition) throws IOException {
     boolean grows = grows(attempt.run);
     return new PartitionDriver(
             attempt,
@@ -107,7 +107,7 @@ public interface Role {
   }
 
   /** Does a task of such a stage. Returns how to wait, unless it is done. */
-  default Optional<Wait> work(Attempt attempt, int number) throws IOException {
+  default Optional<Pause> work(JoinAttempt attempt, int number) throws IOException {
     throw new IllegalStateException("This role has no stage " + attempt.context.stage());
   }
 
@@ -120,7 +120,7 @@ public interface Role {
     return new Findings(JoinReport.Counts.NONE, null, List.of(), List.of());
   }
 
-  default Optional<Wait> awaitEnd(Attempt attempt) throws IOException {
+  default Optional<Pause> awaitEnd(JoinAttempt attempt) throws IOException {
     return Optional.empty();
   }
 

@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A side of finished files, which the scan stage has read. All its keys come in the first step. */
 public final class ScannedKeys implements KeySupplier {
-  private final Attempt attempt;
+  private final JoinAttempt attempt;
   private final IOSupplier<Keys> stored;
   private final Supplier<RowStore> rows;
   private @Nullable Keys keys;
 
-  public ScannedKeys(Attempt attempt, IOSupplier<Keys> stored, Supplier<RowStore> rows) {
+  public ScannedKeys(JoinAttempt attempt, IOSupplier<Keys> stored, Supplier<RowStore> rows) {
     this.attempt = attempt;
     this.stored = stored;
     this.rows = rows;
   }
 
-  static ScannedKeys of(Attempt attempt, Side side, int partition) throws IOException {
+  static ScannedKeys of(JoinAttempt attempt, Side side, int partition) throws IOException {
     Scans scans = new Scans(attempt.run);
     return new ScannedKeys(
         attempt,

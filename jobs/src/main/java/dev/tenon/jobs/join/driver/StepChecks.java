@@ -38,7 +38,7 @@ import java.util.SortedSet;
  * Holds one step of a partition to the rules for labels and times, where keys come from a source or
  * a peer and so could not be checked before.
  */
-record StepChecks(Attempt attempt, int partition, Watermarks read, boolean grows) {
+record StepChecks(JoinAttempt attempt, int partition, Watermarks read, boolean grows) {
   private static final int BUFFER = 256 << 10;
 
   /** Once the follower's log has ended, the plan censors the rows whose window passes its end. */

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * held in memory. Whatever needs more than that makes the run give up.
  */
 public final class StreamedOutput implements RangeWriter.Records {
-  private final Attempt attempt;
+  private final JoinAttempt attempt;
   private final Run run;
   private final int partition;
   private final LeaderPasses passes;
@@ -50,7 +50,7 @@ public final class StreamedOutput implements RangeWriter.Records {
   }
 
   private StreamedOutput(
-      Attempt attempt, int partition, StreamedPairs pairs, @Nullable OutputStream hashes) {
+      JoinAttempt attempt, int partition, StreamedPairs pairs, @Nullable OutputStream hashes) {
     this.attempt = attempt;
     this.partition = partition;
     this.pairs = pairs;
@@ -59,7 +59,8 @@ public final class StreamedOutput implements RangeWriter.Records {
     passes = new LeaderPasses(run);
   }
 
-  public static void write(Attempt attempt, Followers followers, int partition) throws IOException {
+  public static void write(JoinAttempt attempt, Followers followers, int partition)
+      throws IOException {
     try {
       followers.using(
           attempt.run, attempt.context, partition, table -> write(attempt, table, partition));
@@ -68,7 +69,7 @@ public final class StreamedOutput implements RangeWriter.Records {
     }
   }
 
-  private static void write(Attempt attempt, FollowerTable table, int partition)
+  private static void write(JoinAttempt attempt, FollowerTable table, int partition)
       throws IOException {
     Run run = attempt.run;
     Manifest manifest = run.manifest();

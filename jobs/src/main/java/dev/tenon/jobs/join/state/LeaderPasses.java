@@ -173,8 +173,9 @@ public record LeaderPasses(Run run) {
     keys.forEach(key -> sought.add(BytesTable.longHash(key)));
     long[] some = new long[Batch.ROWS];
     try (InputStream in = run.storage().read(file)) {
-      for (byte[] bytes; (bytes = in.readNBytes(some.length * Long.BYTES)).length > 0; ) {
-        int count = bytes.length / Long.BYTES;
+      byte[] bytes = new byte[some.length * Long.BYTES];
+      for (int count = some.length; count == some.length; ) {
+        count = in.readNBytes(bytes, 0, bytes.length) / Long.BYTES;
         ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(some, 0, count);
         if (KeyVectors.present(sought.find(some, count)).length > 0) {
           return true;

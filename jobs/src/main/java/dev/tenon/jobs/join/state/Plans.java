@@ -20,6 +20,7 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.rows.Composer;
+import dev.tenon.jobs.output.Recent;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
@@ -34,13 +35,10 @@ import org.jspecify.annotations.Nullable;
 /** Translates the public {@link JoinSpec} into the plan that the engine works with. */
 public final class Plans {
 
-  /**
-   * Every task asks for its job's plan several times, and reading a spec costs more than a small
-   * task's work.
-   */
-  private static volatile Map.@Nullable Entry<Json, JoinPlan> latest;
-
-  private static volatile Map.@Nullable Entry<Json, JoinPlan> latestStored;
+  private static final Recent<Json, StoredSpec> STORED = new Recent<>(StoredSpec::read);
+  private static final Recent<Json, JoinPlan> OF_JOBS =
+      new Recent<>(spec -> of(StoredSpec.ofJob(spec)));
+  private static final Recent<Json, JoinPlan> OF_RUNS = new Recent<>(spec -> of(STORED.of(spec)));
 
   /** Parquet's blocks: large enough to read quickly, and on a source small enough to come soon. */
   private static final int COLUMNAR_ROWS = 1_000_000;
@@ -194,12 +192,7 @@ public final class Plans {
   }
 
   public static JoinPlan of(Json spec) {
-    Map.Entry<Json, JoinPlan> known = latest;
-    if (known == null || !known.getKey().equals(spec)) {
-      known = Map.entry(spec, of(StoredSpec.ofJob(spec)));
-      latest = known;
-    }
-    return known.getValue();
+    return OF_JOBS.of(spec);
   }
 
   /** The plan of a job that works on this run. Its privacy and blocks are as the run was begun. */
@@ -212,18 +205,13 @@ public final class Plans {
         && !(plan.link().isPrivate() && begun.link().shareKeys())) {
       return plan;
     }
-    StoredSpec held = StoredSpec.read(run.spec());
+    StoredSpec held = STORED.of(run.spec());
     return of(held.resumedBy(StoredSpec.ofJob(spec).spec()), held.spec(), held.parquet());
   }
 
   /** The plan of a manifest's spec. */
   static JoinPlan ofStored(Json spec) {
-    Map.Entry<Json, JoinPlan> known = latestStored;
-    if (known == null || !known.getKey().equals(spec)) {
-      known = Map.entry(spec, of(StoredSpec.read(spec)));
-      latestStored = known;
-    }
-    return known.getValue();
+    return OF_RUNS.of(spec);
   }
 
   /**
@@ -231,12 +219,12 @@ public final class Plans {
    * need.
    */
   static boolean isFromRelease(Manifest run) {
-    return StoredSpec.read(run.spec()).unversioned();
+    return STORED.of(run.spec()).unversioned();
   }
 
   /** Whether a run is a private one that was begun with version 1 of the protocol. */
   public static boolean hasOldProtocol(Manifest run) {
-    return run.plan().link().isPrivate() && StoredSpec.read(run.spec()).early();
+    return run.plan().link().isPrivate() && STORED.of(run.spec()).early();
   }
 
   public static Output output(JoinPlan plan) {

@@ -10,8 +10,8 @@ import dev.tenon.engine.keys.KeySort;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
-import dev.tenon.jobs.join.driver.Attempt;
-import dev.tenon.jobs.join.driver.Wait;
+import dev.tenon.jobs.join.driver.JoinAttempt;
+import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.peer.mail.Batches;
 import dev.tenon.peer.mail.Batches.Way;
@@ -31,8 +31,8 @@ import java.util.stream.IntStream;
  * What one task of the intersection has at hand: the rounds' batches, work files, and a way to
  * refuse the peer.
  */
-final class Exchange {
-  final Attempt attempt;
+final class PointExchange {
+  final JoinAttempt attempt;
   final Run run;
   final Batches batches;
   final Scratch blinded;
@@ -43,7 +43,7 @@ final class Exchange {
     void write(KeyWriter out) throws IOException;
   }
 
-  Exchange(Attempt attempt) {
+  PointExchange(JoinAttempt attempt) {
     this.attempt = attempt;
     run = attempt.run;
     batches = batchesOf(run);
@@ -64,12 +64,12 @@ final class Exchange {
   }
 
   /** Returns how to wait, unless all of the peer's round is here. */
-  Optional<Wait> await(Round round, String what) throws IOException {
+  Optional<Pause> await(Round round, String what) throws IOException {
     String event = notices.event(Notices.WHOLE_JOIN);
     Map<String, Long> seen = Map.of(event, attempt.context.count(event));
     for (int number = batches.count(round) - 1; number >= 0; number--) {
       if (!batches.has(Way.IN, round, number)) {
-        return Optional.of(new Wait(what, seen, 0));
+        return Optional.of(new Pause(what, seen, 0));
       }
     }
     return Optional.empty();

@@ -10,10 +10,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns the outcome of a call into its answer. No error of this party's own crosses in words. */
-final class Answers {
-  private static final Logger LOG = LoggerFactory.getLogger(Answers.class);
+final class CallAnswers {
+  private static final Logger LOG = LoggerFactory.getLogger(CallAnswers.class);
 
-  private Answers() {}
+  private CallAnswers() {}
 
   static <T> void give(StreamObserver<T> caller, Callable<T> work) {
     T answer;

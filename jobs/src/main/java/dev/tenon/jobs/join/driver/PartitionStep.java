@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.Optional;
 
 /** What a partition does with the keys that it has read. */
-public interface Step {
+public interface PartitionStep {
   /** Writes what can be decided, and returns the next checkpoint. */
   Checkpoint take(PartitionDriver partition, Checkpoint from, Watermarks read) throws IOException;
 
@@ -14,7 +14,7 @@ public interface Step {
   default void stored(Checkpoint from, Checkpoint at) throws IOException {}
 
   /** What the partition waits for after this checkpoint, unless it is the last. */
-  Optional<Wait> awaited(Checkpoint at, Watermarks read) throws IOException;
+  Optional<Pause> awaited(Checkpoint at, Watermarks read) throws IOException;
 
   /** The partition's counts, at its last checkpoint. */
   default Tally total(Checkpoint last) throws IOException {

@@ -9,18 +9,18 @@ import java.util.Map;
  * @param events each with its count from before the task looked
  * @param timeoutMillis 0 for none
  */
-public record Wait(String reason, Map<String, Long> events, long timeoutMillis) {
+public record Pause(String reason, Map<String, Long> events, long timeoutMillis) {
   /**
    * This wait, which also ends with any of these events. Of two counts of one event, the earlier
    * holds.
    */
-  public Wait or(Map<String, Long> others) {
+  public Pause or(Map<String, Long> others) {
     Map<String, Long> all = new HashMap<>(events);
     others.forEach((event, count) -> all.merge(event, count, Math::min));
-    return new Wait(reason, all, timeoutMillis);
+    return new Pause(reason, all, timeoutMillis);
   }
 
-  Wait atMost(long millis) {
-    return new Wait(reason, events, timeoutMillis == 0 ? millis : Math.min(millis, timeoutMillis));
+  Pause atMost(long millis) {
+    return new Pause(reason, events, timeoutMillis == 0 ? millis : Math.min(millis, timeoutMillis));
   }
 }

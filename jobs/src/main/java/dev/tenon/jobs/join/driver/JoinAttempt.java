@@ -19,7 +19,7 @@ import java.util.UUID;
 import java.util.function.LongFunction;
 
 /** One try at a task of a join. It stages its files in a folder of its own, which it removes. */
-public final class Attempt implements Closeable {
+public final class JoinAttempt implements Closeable {
   public final Run run;
   public final TaskContext context;
   public final JoinPlan plan;
@@ -30,7 +30,7 @@ public final class Attempt implements Closeable {
 
   private final Path folder;
 
-  public Attempt(Run run, TaskContext context, Movement movement, long indexedStep)
+  public JoinAttempt(Run run, TaskContext context, Movement movement, long indexedStep)
       throws IOException {
     this.run = run;
     this.context = context;

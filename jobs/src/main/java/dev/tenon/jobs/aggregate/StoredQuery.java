@@ -16,13 +16,13 @@ import java.util.regex.Pattern;
  * Opens a job's spec as the tracker holds it. Releases up to a694828 stored {@code where} as a list
  * of filters such as {@code shop=north}, which become one condition in SQL.
  */
-final class StoredSpec {
+final class StoredQuery {
   private static final Pattern FILTER =
       Pattern.compile("([^<>!=]+)(<=|>=|!=|==|<|>|=)(.*)", Pattern.DOTALL);
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?((0|[1-9][0-9]*)(\\.[0-9]*)?|\\.[0-9]+)([eE][-+]?[0-9]{1,3})?");
 
-  private StoredSpec() {}
+  private StoredQuery() {}
 
   static AggregateSpec read(Json stored) {
     if (!(stored.as(JsonNode.class) instanceof ObjectNode spec && spec.path("where").isArray())) {

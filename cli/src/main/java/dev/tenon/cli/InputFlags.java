@@ -10,7 +10,7 @@ import picocli.CommandLine.Option;
 
 /** How rows are read. As in {@link JoinOptions}, each field is the spec's. */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
-final class InputOptions {
+final class InputFlags {
   @Option(
       names = "--key",
       split = ",",

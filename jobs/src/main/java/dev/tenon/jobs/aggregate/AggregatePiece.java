@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param again null at the first reading
  */
-record Piece(String folder, List<InputFile> files, long from, long to, @Nullable Again again) {
+record AggregatePiece(
+    String folder, List<InputFile> files, long from, long to, @Nullable Again again) {
   /**
    * A reading from another start than the one guessed.
    *
@@ -27,7 +28,7 @@ record Piece(String folder, List<InputFile> files, long from, long to, @Nullable
    */
   record Again(RangeReader.Start start, String scans, int number) {}
 
-  Piece(String folder, List<InputFile> files, long from, long to) {
+  AggregatePiece(String folder, List<InputFile> files, long from, long to) {
     this(folder, files, from, to, null);
   }
 
@@ -42,17 +43,17 @@ record Piece(String folder, List<InputFile> files, long from, long to, @Nullable
   }
 
   /** The pieces in the order of the input. */
-  static List<Piece> cut(Storage storage, AggregateSpec spec, Listing input, String folder)
+  static List<AggregatePiece> cut(Storage storage, AggregateSpec spec, Listing input, String folder)
       throws IOException {
     long size = Math.max(spec.rangeBytes(), input.bytes() / MAX_RANGES);
-    List<Piece> pieces = new ArrayList<>();
+    List<AggregatePiece> pieces = new ArrayList<>();
     List<InputFile> batch = new ArrayList<>();
     long bytes = 0;
     long chars = 0;
     for (InputFile file : input.files()) {
       int length = Json.of(file).toString().length();
       if (!batch.isEmpty() && (bytes + file.size() > size || chars + length > FILE_CHARS)) {
-        pieces.add(new Piece(folder, List.copyOf(batch), 0, FileRange.END));
+        pieces.add(new AggregatePiece(folder, List.copyOf(batch), 0, FileRange.END));
         batch.clear();
         bytes = 0;
         chars = 0;
@@ -60,7 +61,7 @@ record Piece(String folder, List<InputFile> files, long from, long to, @Nullable
       if (file.size() > size && FileRange.isDirect(storage, file, Query.reading(spec, null))) {
         for (long from = 0; from < file.size(); from += size) {
           pieces.add(
-              new Piece(
+              new AggregatePiece(
                   folder,
                   List.of(file),
                   from,
@@ -73,7 +74,7 @@ record Piece(String folder, List<InputFile> files, long from, long to, @Nullable
       }
     }
     if (!batch.isEmpty()) {
-      pieces.add(new Piece(folder, batch, 0, FileRange.END));
+      pieces.add(new AggregatePiece(folder, batch, 0, FileRange.END));
     }
     return pieces;
   }

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
  * The steps of the intersection that many tasks share, each with a chunk of keys or a bucket of
  * values. Each leaves a file with a part for every task of the next.
  */
-final class Buckets {
+final class PointBuckets {
   static final int TAG_BYTES = 16;
 
   private static final byte[] TAG_LABEL = "tenon private join tag 2".getBytes(UTF_8);
@@ -49,13 +49,13 @@ final class Buckets {
   /** For each bucket of tags, and for one past the last, how many shared tags lie before it. */
   private static final String FIRST_RANKS = "first-ranks.json";
 
-  private final Exchange exchange;
+  private final PointExchange exchange;
   private final Batches batches;
   private final Scratch folder;
   private final int buckets;
   private final KeyRow row = new KeyRow();
 
-  Buckets(Exchange exchange) throws IOException {
+  PointBuckets(PointExchange exchange) throws IOException {
     this.exchange = exchange;
     batches = exchange.batches;
     folder = exchange.blinded;
@@ -79,7 +79,7 @@ final class Buckets {
                 .put(requireNonNull(secret.times(points.of(cursor.row.key.copy()))))
                 .put(cursor.row.key);
             row.key.set(both.array, 0, both.length);
-            Exchange.add(out, Batches.bucketOf(both.array, 0, buckets), row);
+            PointExchange.add(out, Batches.bucketOf(both.array, 0, buckets), row);
           }
         });
   }
@@ -121,7 +121,7 @@ final class Buckets {
             sha256.update(TAG_LABEL);
             row.key.set(sha256.digest(product), 0, TAG_BYTES);
             row.origin = KeyRow.place(bucket, place);
-            Exchange.add(out, Batches.bucketOf(row.key.array, 0, buckets), row);
+            PointExchange.add(out, Batches.bucketOf(row.key.array, 0, buckets), row);
           }
         });
   }
@@ -169,7 +169,7 @@ final class Buckets {
             if (origin >= 0) {
               row.origin = origin;
               row.location = KeyRow.place(bucket, shared++);
-              Exchange.add(out, KeyRow.file(origin), row);
+              PointExchange.add(out, KeyRow.file(origin), row);
             }
           }
         });

@@ -9,14 +9,14 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Fits runs into what the tracker accepts. */
-final class Reports {
+final class ProgramReports {
   /** For the runs of a report, leaving room for its totals. */
   private static final int LIST_CHARS = Limits.VALUE_CHARS - 256;
 
   /** Less output says nothing, so beyond this fewer failures are listed. */
   private static final int LEAST_OUTPUT_CHARS = 100;
 
-  private Reports() {}
+  private ProgramReports() {}
 
   static ExecReport of(List<Run> runs) {
     int failed = (int) runs.stream().filter(Run::failed).count();

@@ -12,6 +12,7 @@ import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Notes;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
@@ -24,15 +25,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of a piece. */
-final class Scan {
-  private static final int PROGRESS_ROWS = 8192;
+final class AggregateScan {
+
   private static final int MAX_RUNS = 8;
 
   /** The scratch file with the input's shape. A job that version 1 began has none. */
   static final String SHAPE = "shape.json";
 
   private final AggregateSpec spec;
-  private final Piece piece;
+  private final AggregatePiece piece;
   private final Storage storage;
   private final Runs runs;
 
@@ -57,7 +58,7 @@ final class Scan {
    * @param refusal of input that is bad wherever the piece starts, or was read from a certain start
    */
   record Result(
-      Piece piece,
+      AggregatePiece piece,
       long start,
       End end,
       long valid,
@@ -77,10 +78,10 @@ final class Scan {
     }
   }
 
-  Scan(Context context, Piece piece) {
+  AggregateScan(Context context, AggregatePiece piece) {
     this.context = context;
     this.piece = piece;
-    spec = StoredSpec.read(context.spec());
+    spec = StoredQuery.read(context.spec());
     storage = new Storage(context.roots());
     runs = new Runs(new JobFolder(storage, piece.folder()).scratch(), spec);
     clear();
@@ -157,7 +158,7 @@ final class Scan {
     Query.checkHeader(spec, rows);
     Query query = new Query(spec, reading, rows, unseen);
     do {
-      double bytes = done + Math.max(0, rows.offset() - piece.from());
+      double bytes = done + Math.max(0, rows.position() - piece.from());
       context.progress(bytes / Math.max(1, piece.bytes()), valid);
     } while (readSome(rows, query));
     notes.addAll(rows.notes());
@@ -173,7 +174,12 @@ final class Scan {
   }
 
   private boolean readSome(Rows rows, Query query) throws IOException {
-    for (int row = 0; row < PROGRESS_ROWS; row++) {
+    int together = query.addRun(table);
+    if (together > 0) {
+      valid += together;
+      return true;
+    }
+    for (int row = 0; row < PlainRun.ROWS; row++) {
       if (!rows.next()) {
         return false;
       }

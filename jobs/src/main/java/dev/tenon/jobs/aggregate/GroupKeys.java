@@ -9,13 +9,13 @@ import java.util.List;
  * A group's cells as bytes that sort as the result does: a blank, then whole numbers by size, then
  * text by code point.
  */
-final class Keys {
+final class GroupKeys {
   /** Before a number stands its length, which lies between these two. */
   private static final int BLANK = 0;
 
   private static final int TEXT = 127;
 
-  private Keys() {}
+  private GroupKeys() {}
 
   /** The cell must be UTF-8. That has no byte 0xff, so adding one to each frees 0 to end a cell. */
   static void put(Slice cell, Bytes key) {

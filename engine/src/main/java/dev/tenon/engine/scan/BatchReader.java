@@ -36,7 +36,9 @@ public final class BatchReader {
   private final ScanTally tally;
   private final boolean apart;
   private final int keyColumns;
-  private long given;
+  private final boolean tagged;
+  private boolean leavesGaps;
+  private long nextIndex;
 
   // These hold the rows that are read one by one.
   private final Bytes copied = new Bytes();
@@ -61,6 +63,7 @@ public final class BatchReader {
     tally = new ScanTally(input, reader, survey);
     List<List<String>> keys = input.options().keys();
     apart = keys.size() == 1 || !inTurn;
+    tagged = input.options().negativeFilter() != null || !input.options().stats().isEmpty();
     keyColumns = apart ? keys.stream().mapToInt(List::size).sum() : 1;
   }
 
@@ -68,6 +71,29 @@ public final class BatchReader {
    * Where the rows come from: their file's number, and what is to be taken off their own numbers.
    */
   public record Piece(int number, long rowsBefore) {}
+
+  /**
+   * Counts the rows before a time as late, and gives none of them.
+   *
+   * @param gaps whether each row that is late or invalid still spends an index
+   */
+  void leaveOut(long lateBefore, boolean gaps) {
+    tally.lateBefore = lateBefore;
+    leavesGaps = gaps;
+  }
+
+  long nextIndex() {
+    return nextIndex;
+  }
+
+  private boolean needsEachRow() {
+    return !apart || tagged || tally.needsEachRow();
+  }
+
+  private long[] nextIndices(int count) {
+    nextIndex += count;
+    return sequence(nextIndex - count, count);
+  }
 
   /** What a batch has of the bytes of a row format's rows. Views hold until the next batch. */
   public enum Carry {
@@ -89,26 +115,17 @@ public final class BatchReader {
               chosen.length <= batchRows
                   ? chosen
                   : Arrays.copyOfRange(chosen, from, Math.min(chosen.length, from + batchRows));
-          give(readColumns(rows, batches, some, piece), taker);
+          taker.accept(readColumns(rows, batches, some, piece));
         }
       }
     }
     tally.endFile(rows);
   }
 
-  private void give(ReadBatch batch, IOConsumer<ReadBatch> taker) throws IOException {
-    given += batch.size;
-    taker.accept(batch);
-  }
-
   private void readRows(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
       throws IOException {
     boolean inRuns =
-        apart
-            && runs.serves()
-            && !tally.surveys()
-            && rows.format() != null
-            && !reader.mayNoteMark(rows);
+        !needsEachRow() && runs.serves() && rows.format() != null && !reader.mayNoteMark(rows);
     while ((inRuns && readRun(rows, piece, carry, taker))
         || readOneByOne(rows, piece, carry, taker)) {}
   }
@@ -130,16 +147,16 @@ public final class BatchReader {
         sequence(KeyRow.place(piece.number, rows.number() + 1 - piece.rowsBefore), run.size);
     rows.skip(run);
     tally.takeAll(times.micros);
-    give(
+    taker.accept(
         new ReadBatch(
             keys,
             times,
             stamps,
             origins,
-            sequence(given, run.size),
+            nextIndices(run.size),
             copies(run.rows, run.size, carry),
-            carry == Carry.VIEWS ? new ReadBatch.Views(run.rows, offsets(run)) : null),
-        taker);
+            carry == Carry.VIEWS ? new ReadBatch.Views(run.rows, offsets(run)) : null,
+            null));
     return true;
   }
 
@@ -181,18 +198,17 @@ public final class BatchReader {
       }
     }
     spans.bytes = copied.array;
-    give(
+    taker.accept(
         batch.finish(
             copies(spans, batch.size, carry),
-            carry == Carry.VIEWS ? new ReadBatch.Views(spans, offsets) : null),
-        taker);
+            carry == Carry.VIEWS ? new ReadBatch.Views(spans, offsets) : null));
     return more;
   }
 
   private ReadBatch readColumns(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
     Batch all = batches.batch();
     ReadBatch found =
-        !apart || tally.surveys() || reader.hasOwnMark(rows) || batches.hasFlaws()
+        needsEachRow() || reader.hasOwnMark(rows) || batches.hasFlaws()
             ? null
             : readPlain(rows, batches, chosen, piece);
     if (found != null) {
@@ -231,6 +247,7 @@ public final class BatchReader {
                 origins,
                 origins,
                 chosen.length == all.size ? all : all.pick(chosen),
+                null,
                 null)
             .keep(tally.takeAll(times.micros));
     return new ReadBatch(
@@ -238,8 +255,9 @@ public final class BatchReader {
         some.times,
         some.stamps,
         some.origins,
-        sequence(given, some.size),
+        nextIndices(some.size),
         some.rows,
+        null,
         null);
   }
 
@@ -262,6 +280,8 @@ public final class BatchReader {
     private final long[] micros;
     private final long[] stamps;
     private final long[] origins;
+    private final long[] indices;
+    private final TextsBuilder tags = new TextsBuilder();
     private long @Nullable [] nanos;
     private final Slice part = new Slice();
     int size;
@@ -270,14 +290,23 @@ public final class BatchReader {
       micros = new long[rows];
       stamps = new long[rows];
       origins = new long[rows];
+      indices = new long[rows];
     }
 
-    /** Takes the current row, unless it is invalid or out of reach. */
+    /** Takes the current row, unless it is invalid, late or out of reach. */
     boolean add(Rows rows, Piece piece) {
-      if (!tally.accept(rows) || !tally.take(rows)) {
+      if (!tally.accept(rows)) {
+        nextIndex += leavesGaps ? 1 : 0;
+        return false;
+      }
+      if (!tally.take(rows)) {
         return false;
       }
       KeyRow row = reader.row;
+      if (tagged) {
+        tags.add(row.tags);
+      }
+      indices[size] = nextIndex++;
       for (int column = 0, at = 0; column < keyColumns; column++) {
         boolean whole = keyColumns == 1 || row.key.length == 0;
         at = whole ? 0 : KeyParts.read(row.key, at, part);
@@ -300,9 +329,10 @@ public final class BatchReader {
               Arrays.copyOf(micros, size), nanos == null ? null : Arrays.copyOf(nanos, size)),
           Arrays.copyOf(stamps, size),
           Arrays.copyOf(origins, size),
-          sequence(given, size),
+          Arrays.copyOf(indices, size),
           rows,
-          views);
+          views,
+          tagged ? tags.finish() : null);
     }
   }
 }

@@ -32,6 +32,9 @@ public final class ReadBatch {
   /** It is null unless the rows of a row format are only viewed. */
   public final @Nullable Views views;
 
+  /** These are the rows' {@link KeyRow#tags}, if an option needs any. */
+  final @Nullable Vector tags;
+
   public final int size;
 
   /** The offsets say where the file holds each row just so, and are negative where it does not. */
@@ -52,8 +55,10 @@ public final class ReadBatch {
       long[] origins,
       long[] indices,
       Batch rows,
-      @Nullable Views views) {
+      @Nullable Views views,
+      @Nullable Vector tags) {
     this.views = views;
+    this.tags = tags;
     this.keys = keys;
     this.times = times;
     this.stamps = stamps;
@@ -93,7 +98,8 @@ public final class ReadBatch {
             pick(origins, kept),
             pick(indices, kept),
             rows.pick(kept),
-            null);
+            null,
+            tags == null ? null : tags.pick(kept));
   }
 
   private static long[] pick(long[] values, int[] kept) {

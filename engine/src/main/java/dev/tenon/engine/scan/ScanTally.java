@@ -24,8 +24,9 @@ final class ScanTally {
   private final boolean grows;
   private final Notes notes = new Notes();
   private final DayCounter days;
-  long count;
-  long late;
+  long lateBefore = Long.MIN_VALUE;
+  private long count;
+  private long late;
   private long invalid;
   private long outOfReach;
   private long outside;
@@ -41,18 +42,22 @@ final class ScanTally {
     days = new DayCounter(ZoneId.of(time.calendar()));
   }
 
-  boolean surveys() {
-    return survey != null;
+  boolean needsEachRow() {
+    return survey != null || lateBefore != Long.MIN_VALUE;
   }
 
-  /** Has the current row read, and says whether it is valid. */
+  /** Has the current row read, and says whether it is valid and not late. */
   boolean accept(Rows rows) {
     String flaw = reader.accept(rows);
     count++;
     if (flaw != null && invalid++ == 0) {
       firstFlaw = rows.where() + " " + flaw;
     }
-    return flaw == null;
+    long micros = reader.row.micros;
+    boolean isLate =
+        flaw == null && micros != Times.NONE && micros < lateBefore && time.uses(micros);
+    late += isLate ? 1 : 0;
+    return flaw == null && !isLate;
   }
 
   /** Counts a valid row, and says whether it is near enough in time to take part. */

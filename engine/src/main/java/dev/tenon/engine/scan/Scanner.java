@@ -2,21 +2,24 @@ package dev.tenon.engine.scan;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.CityHash32;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.plan.Input;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Survey;
-import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
@@ -106,7 +109,7 @@ public record Scanner(
         new KeyReader(input)
             .reading(shape)
             .with(rest == Rest.UNREAD ? Reading.Use.VALUES : Reading.Use.BYTES);
-    return inPasses(storage, work, reading, () -> new RowPass(work, staging, progress));
+    return inPasses(storage, work, reading, () -> new KeyPass(work, staging, progress));
   }
 
   /** Reads the ranges of some work, and begins a new pass wherever one is read again. */
@@ -144,24 +147,30 @@ public record Scanner(
     }
   }
 
-  private final class RowPass implements Pass {
+  private final class KeyPass implements Pass {
     private final Path keyFile;
     private final CopiesWriter copies;
 
     private final Work work;
     private final Progress progress;
-    private final KeyReader reader = new KeyReader(input);
+    private final BatchReader reader;
     private final KeyWriter keys;
-    private final ScanTally tally = new ScanTally(input, reader, surveys.get());
+    private final KeyRow row = new KeyRow();
+    private final Slice view = new Slice();
+    private final Bytes room = new Bytes();
     private final CRC32C crc = new CRC32C();
     private final int parts;
     private final long bytes;
     private long bytesDone;
+    private long count;
 
-    RowPass(Work work, Scratch.Staging staging, Progress progress) throws IOException {
+    KeyPass(Work work, Scratch.Staging staging, Progress progress) throws IOException {
       this.work = work;
       this.progress = progress;
       parts = work.spread().parts();
+      reader = new BatchReader(input, shape, surveys.get(), Batch.ROWS, true);
+      // Such a row has no key to go by, so only a sole partition can give it an index.
+      reader.leaveOut(work.lateBefore(), leavesGaps && parts == 1);
       bytes = Math.max(1, work.ranges().stream().mapToLong(FileRange::bytes).sum());
       keyFile = staging.newFile();
       keys =
@@ -177,64 +186,64 @@ public record Scanner(
     @Override
     public void read(Rows rows, int at) throws IOException {
       FileRange range = work.ranges().get(at);
-      reader.check(rows, shape);
       boolean inPlace = !work.spread().shuffled() && range.file().size() >= LEAST_MAPPED_BYTES;
-      while (readSome(rows, work.first() + at, inPlace)) {
-        progress.at(
-            (double) (bytesDone + Math.max(0, rows.offset() - range.from())) / bytes, tally.count);
-      }
-      tally.endFile(rows);
+      reader.read(
+          rows,
+          new BatchReader.Piece(work.first() + at, 0),
+          rest == Rest.KEPT ? BatchReader.Carry.VIEWS : BatchReader.Carry.NOTHING,
+          batch -> {
+            add(batch, work.first() + at, inPlace);
+            count += batch.size;
+            progress.at(
+                (double) (bytesDone + Math.max(0, rows.position() - range.from())) / bytes, count);
+          });
+      skipTo(reader.nextIndex());
       bytesDone += range.bytes();
-      progress.at((double) bytesDone / bytes, tally.count);
+      progress.at((double) bytesDone / bytes, count);
     }
 
-    private boolean readSome(Rows rows, int number, boolean inPlace) throws IOException {
-      for (int row = 0; row < Progress.EVERY; row++) {
-        if (!rows.next()) {
-          return false;
-        }
-        if (tally.accept(rows)) {
-          add(rows, number, inPlace);
-        } else if (leavesGaps && parts == 1) {
-          // It has no key to go by, so only a sole partition can give it an index.
-          keys.skip(0);
-        }
+    private void skipTo(long index) throws IOException {
+      while (parts == 1 && keys.span(0) < index) {
+        keys.skip(0);
       }
-      return true;
     }
 
-    private void add(Rows rows, int number, boolean inPlace) throws IOException {
-      KeyRow row = reader.row;
-      if (row.micros != Times.NONE
-          && row.micros < work.lateBefore()
-          && input.options().time().uses(row.micros)) {
-        tally.late++;
-        if (leavesGaps) {
-          keys.skip(0);
+    private void add(ReadBatch batch, int piece, boolean inPlace) throws IOException {
+      Vector texts = KeyVectors.texts(batch.key());
+      for (int at = 0; at < batch.size; at++) {
+        skipTo(batch.indices[at]);
+        texts.view(at, row.key);
+        if (batch.tags != null) {
+          batch.tags.view(at, row.tags);
         }
-        return;
+        row.micros = batch.times.micros[at];
+        row.nanos = batch.times.nanos(at);
+        row.stamp = batch.stamps[at];
+        row.origin = batch.origins[at];
+        add(
+            rest == Rest.KEPT ? batch.row(at, view, room) : row.key,
+            piece,
+            inPlace && batch.views != null ? batch.views.offsets[at] : -1);
       }
-      if (!tally.take(rows)) {
-        return;
-      }
-      Slice content = rest == Rest.KEPT ? rows.row() : row.key;
+    }
+
+    private void add(Slice content, int piece, long offset) throws IOException {
       int part = CityHash32.partition(row.key, parts);
       row.index = keys.span(part);
-      row.origin = KeyRow.place(number, rows.number());
       row.length = content.length;
       row.checksum = KeyRow.checksum(content.array, content.offset, content.length, crc);
       row.location =
           rest != Rest.KEPT
               ? 0
-              : inPlace && rows.offset() >= 0
-                  ? KeyRow.place(RowStore.original(number), rows.offset())
+              : offset >= 0
+                  ? KeyRow.place(RowStore.original(piece), offset)
                   : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
       keys.add(part, row);
     }
 
     @Override
     public Result finish(RangeReader.Trace trace) {
-      return new Result(trace, tally.summary(), keyFile, copies.files);
+      return new Result(trace, reader.summary(), keyFile, copies.files);
     }
 
     @Override

@@ -10,7 +10,6 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.Projector;
 import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.BlockWriter;
 import dev.tenon.formats.input.Formats;
@@ -92,14 +91,10 @@ public final class PairBatches {
       FollowerRows followers)
       throws IOException {
     Vector texts = KeyVectors.texts(keys);
-    Texts store = (Texts) texts.store;
+
     for (int record = 0; record < rows.length; record++) {
       int row = rows[record];
-      if (texts.entry(row) < 0) {
-        leader.key.length = 0;
-      } else {
-        store.view(texts.entry(row), leader.key);
-      }
+      texts.view(row, leader.key);
       leader.index = batch.indices[row];
       leader.stamp = stamps[record];
       writer.write(

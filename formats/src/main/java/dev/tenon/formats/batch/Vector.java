@@ -2,6 +2,7 @@ package dev.tenon.formats.batch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.storage.bytes.Slice;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,16 @@ public final class Vector {
 
   public int entry(int row) {
     return picks == null ? row : picks[row];
+  }
+
+  /** Points a slice at a row's text, or makes it empty for a null. The store must have texts. */
+  public Slice view(int row, Slice view) {
+    int entry = entry(row);
+    if (entry >= 0) {
+      return ((Texts) store).view(entry, view);
+    }
+    view.length = 0;
+    return view;
   }
 
   /** Returns a vector of these rows, where {@link #NULL} gives a null. It may keep the array. */

@@ -311,6 +311,11 @@ final class ChosenRows implements Rows {
   }
 
   @Override
+  public long position() {
+    return rows.position();
+  }
+
+  @Override
   public long offset() {
     return rows.offset();
   }

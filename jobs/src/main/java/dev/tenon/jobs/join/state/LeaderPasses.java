@@ -11,7 +11,6 @@ import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.RangeChain;
@@ -155,10 +154,7 @@ public record LeaderPasses(Run run) {
     byte[] hashes = new byte[keys.size * Long.BYTES];
     Slice view = new Slice();
     for (int row = 0; row < keys.size; row++) {
-      if (texts.entry(row) >= 0) {
-        ((Texts) texts.store).view(texts.entry(row), view);
-        Bytes.LONG.set(hashes, row * Long.BYTES, BytesTable.longHash(view));
-      }
+      Bytes.LONG.set(hashes, row * Long.BYTES, BytesTable.longHash(texts.view(row, view)));
     }
     return hashes;
   }

@@ -189,7 +189,9 @@ final class JoinOptions {
   @Option(
       names = "--partitions",
       paramLabel = "N",
-      description = "How many partitions (default: the input's folders, else by its size).")
+      description =
+          "Split the output by key into so many partitions (default: the input's folders, else the"
+              + " leader's order).")
   int partitions;
 
   @Option(

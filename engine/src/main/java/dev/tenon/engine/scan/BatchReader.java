@@ -104,7 +104,7 @@ public final class BatchReader {
 
   public void read(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
       throws IOException {
-    reader.check(rows, shape);
+    reader.files.check(rows, shape);
     BatchRows batches = rows.batches();
     if (batches == null) {
       readRows(rows, piece, carry, taker);

@@ -50,7 +50,7 @@ public record InputShapes(Storage storage, Input input) {
     Shape shape = table.shape();
     if (shape != null && shape.format() != Format.TFRECORD) {
       ColumnNames names = names(table);
-      for (Map.Entry<String, String> column : reader.needed().entrySet()) {
+      for (Map.Entry<String, String> column : reader.files.needed().entrySet()) {
         names.check(List.of(column.getKey()), column.getValue());
       }
     }

@@ -7,7 +7,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.Format;
-import dev.tenon.api.join.InputSpec;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.Input;
@@ -18,19 +17,15 @@ import dev.tenon.engine.time.DayRows;
 import dev.tenon.engine.time.LocalDays;
 import dev.tenon.formats.input.ColumnNames;
 import dev.tenon.formats.input.RowFiles;
-import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Notes;
-import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reach;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.TimeForm;
 import dev.tenon.formats.rows.Times;
-import dev.tenon.formats.rows.Types;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
@@ -41,9 +36,7 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +55,7 @@ public final class KeyReader {
   private final InputOptions options;
   private final InputOptions.TimeUse timeUse;
   private final Side side;
+  final FileCheck files;
 
   /** The key, then each one to try after it. */
   private final List<List<String>> keys;
@@ -118,6 +112,7 @@ public final class KeyReader {
     if (options.mark() != null) {
       wanted.add(options.mark());
     }
+    files = new FileCheck(side, options, wanted);
     filterValue = filter == null ? null : Bytes.of(filter.value());
     times = new Times(options.spec());
     values = new KeyValues(options.spec());
@@ -151,69 +146,12 @@ public final class KeyReader {
   public Rows open(Storage storage, Path file, Reading reading) throws IOException {
     Rows rows = RowFiles.open(storage, file, reading);
     try {
-      check(rows, reading.shape());
+      files.check(rows, reading.shape());
     } catch (TenonException e) {
       rows.close();
       throw e;
     }
     return rows;
-  }
-
-  /** The columns that the input must have, each with the flag that names it. */
-  Map<String, String> needed() {
-    Map<String, String> needed = new LinkedHashMap<>();
-    keys.get(0).forEach(column -> needed.put(column, side.flag("key")));
-    wanted.subList(0, timeColumn).forEach(column -> needed.putIfAbsent(column, "--or-key"));
-    if (timeUse == InputOptions.TimeUse.NAMED || timeUse == InputOptions.TimeUse.REQUIRED) {
-      needed.putIfAbsent(options.time().column(), side.flag("time"));
-    }
-    if (filterColumn >= 0) {
-      needed.putIfAbsent(wanted.get(filterColumn), "--negative-filter");
-    }
-    return needed;
-  }
-
-  /** Refuses a file that lacks a column, or that does not fit the shape of its side. */
-  void check(Rows rows, @Nullable Shape shape) {
-    RowFormat format = rows.format();
-    if (format != null && shape != null && format.name() != shape.format()) {
-      throw badInput(
-          "%s is %s, but the %s's first file is %s; keep one format on a side.",
-          rows.file(), format.name(), side.word(), shape.format());
-    }
-    if (format != null && format.hasSchema()) {
-      needed()
-          .forEach(
-              (column, flag) -> {
-                if (!rows.has(wanted.indexOf(column))) {
-                  throw ColumnNames.refusal(rows.file().toString(), column, rows.names(), flag);
-                }
-              });
-    }
-    if (format != null && format.isColumnar() && shape != null) {
-      rows.schema().forEach(column -> checkFits(rows, column, shape));
-    }
-  }
-
-  /** Only a source's later file can fail this, since the shape of finished files holds them all. */
-  private void checkFits(Rows rows, Column column, Shape shape) {
-    InputSpec spec = options.spec();
-    Column known = Column.find(shape.columns(), column.name()).orElse(null);
-    boolean fits =
-        known == null
-            ? !spec.select().isEmpty() || spec.drop().contains(column.name())
-            : spec.types().keySet().stream()
-                    .anyMatch(path -> Projection.rootOf(List.of(column.name()), path) == 0)
-                || (!requireNonNull(rows.format()).unitsDiffer(known, column)
-                    && Types.union(
-                            known, column, (one, other) -> new Column(one.name(), Column.Type.NONE))
-                        .sameType(known));
-    if (!fits) {
-      throw badInput(
-          "%s has '%s' as %.200s, which does not fit the columns and types that the source's first"
-              + " file set; leave it out with --select, or settle it with --type.",
-          rows.file(), column.name(), Types.name(column));
-    }
   }
 
   /** As {@link #read}, but refuses an invalid row unless the user chose to skip those. */

@@ -26,7 +26,8 @@ final class StandInKeys {
     return second == '.'
         || second == ','
         || (value.length <= LONGEST_WORD
-            && (first == 'n' || first == 'u' || first == '<')
-            && (second >= 'A' || second == '/'));
+            && (first == 'n'
+                ? second >= 'A' || second == '/'
+                : (first == 'u' || first == '<') && (second | 0x20) == 'n'));
   }
 }

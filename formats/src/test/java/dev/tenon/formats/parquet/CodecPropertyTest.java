@@ -15,6 +15,7 @@ import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.FileBytes;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -26,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.IntSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
@@ -39,11 +41,13 @@ import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.xerial.snappy.Snappy;
 
 /** Holds our own encoders and decoders against parquet-java's. */
 class CodecPropertyTest {
@@ -227,5 +231,21 @@ class CodecPropertyTest {
     }
     assertThat(found).as("%s", leaf).isEqualTo(expected);
     return seen;
+  }
+
+  @Test
+  void aPageThatSnappyCannotShrinkIsStoredInItsFormatAllTheSame() throws IOException {
+    Random random = new Random(1);
+    Slice ids =
+        Bytes.of(random.longs(20_000).mapToObj(Long::toHexString).collect(Collectors.joining()));
+    Slice repeats = Bytes.of("https://example.org/".repeat(20_000));
+
+    byte[] stored = Codecs.pack(CompressionCodecName.SNAPPY, ids, new Bytes());
+    byte[] packed = Codecs.pack(CompressionCodecName.SNAPPY, repeats, new Bytes());
+
+    assertThat(Snappy.uncompress(stored)).isEqualTo(ids.copy());
+    assertThat(stored).hasSize(ids.length + 8);
+    assertThat(Snappy.uncompress(packed)).isEqualTo(repeats.copy());
+    assertThat(packed.length).isLessThan(repeats.length / 10);
   }
 }

@@ -98,9 +98,11 @@ public final class BuildJob implements JobType {
     BuildRun run = run(storage, plan, last);
     OutputRun.Work<Plan> next =
         () ->
-            stage.compareTo(BuildTask.Stage.WRITE) < 0
-                ? planner.next(run, stage, last)
-                : plan.daily() ? days.afterDay(run, planner) : planner.afterWrite(run, stage);
+            planner.mustFallBack(run, stage)
+                ? planner.fallBack(run)
+                : stage.compareTo(BuildTask.Stage.WRITE) < 0
+                    ? planner.next(run, stage, last)
+                    : plan.daily() ? days.afterDay(run, planner) : planner.afterWrite(run, stage);
     return refusing(run, () -> run.shared(next, next));
   }
 
@@ -125,25 +127,29 @@ public final class BuildJob implements JobType {
       BuildRun run = run(storage, plan, task);
       OutputRun.Work<BuildTask> work =
           () -> {
+            if (stage.needsBroadcasts() && !Ways.fit(run, context)) {
+              return task.decline();
+            }
             try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {
               new BuildWork(run, broadcasts, context, movement.batchRows(), memory, staging)
                   .run(stage, task);
             }
             return task;
           };
-      refusing(
-          run,
-          () ->
-              run.shared(
-                  work,
-                  () -> {
-                    if (run.canStage()
-                        && (stage == BuildTask.Stage.INDEX
-                            || (stage == BuildTask.Stage.WRITE && !run.stages()))) {
-                      run.commit(context);
-                    }
-                    return task;
-                  }));
+      return Outcome.done(
+          refusing(
+              run,
+              () ->
+                  run.shared(
+                      work,
+                      () -> {
+                        if (run.canStage()
+                            && (stage == BuildTask.Stage.INDEX
+                                || (stage == BuildTask.Stage.WRITE && !run.stages()))) {
+                          run.commit(context);
+                        }
+                        return task;
+                      })));
     }
     return Outcome.done(task);
   }

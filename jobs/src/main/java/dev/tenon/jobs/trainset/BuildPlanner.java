@@ -94,6 +94,21 @@ record BuildPlanner(
     return true;
   }
 
+  /** After the writing, the planner needs the broadcast steps too, to count their rows. */
+  boolean mustFallBack(BuildRun run, BuildTask.Stage stage) throws IOException {
+    return stage.needsBroadcasts()
+        && !run.isFinished()
+        && (context.results().stream().anyMatch(task -> task.as(BuildTask.class).declined())
+            || (stage == BuildTask.Stage.WRITE
+                && (!Ways.fit(run, context) || Ways.lackAnswers(run))));
+  }
+
+  /** The ranges that have been written stand, since both ways give the same bytes. */
+  Plan fallBack(BuildRun run) throws IOException {
+    Ways.fallBack(run);
+    return probe(run, 0);
+  }
+
   Plan next(BuildRun run, BuildTask.Stage stage, BuildTask last) throws IOException {
     if (run.isFinished()) {
       return perRange(BuildTask.Stage.WRITE, run, 0);

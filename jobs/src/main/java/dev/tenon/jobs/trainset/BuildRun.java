@@ -208,8 +208,8 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
 
   // Each of these names a file in the scratch folder.
 
-  static String probes(int wave, int range) {
-    return "probes-" + wave + "-" + range;
+  static String probes(int wave, int steps, int range) {
+    return "probes-" + wave + "-of-" + steps + "-" + range;
   }
 
   static String answers(int step, int partition) {
@@ -261,12 +261,13 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
       return readings.keys(readings.all(), manifest.spreading().part(scanned, step, partition));
     }
     int wave = layout.wiring.wave(step);
-    int part = manifest.spreading().part(Ways.of(this).probed(layout, wave), step, partition);
+    List<Integer> probed = Ways.of(this).probed(layout, wave);
+    int part = manifest.spreading().part(probed, step, partition);
     return Keys.of(
         storage,
         scratch(),
         outputPartitions().stream()
-            .map(range -> new Segment.Ref(probes(wave, range), part))
+            .map(range -> new Segment.Ref(probes(wave, probed.size(), range), part))
             .toList(),
         0);
   }

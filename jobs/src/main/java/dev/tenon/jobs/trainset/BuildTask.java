@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param group the input, the wave or the step that it belongs to
  * @param number its file, scan, range or partition
  * @param start of a range that is read again
+ * @param declined whether its worker had too little memory for the steps that are broadcast
  * @param batched false in a job that a release began, whose scratch files are of another kind
  */
 record BuildTask(
@@ -22,10 +23,15 @@ record BuildTask(
     int group,
     int number,
     RangeReader.@Nullable Start start,
+    boolean declined,
     boolean batched) {
   BuildTask(
       @Nullable String day, String run, int group, int number, RangeReader.@Nullable Start start) {
-    this(day, run, group, number, start, true);
+    this(day, run, group, number, start, false, true);
+  }
+
+  BuildTask decline() {
+    return new BuildTask(day, run, group, number, start, true, batched);
   }
 
   /** The kinds of stage that a build has, in their order. */
@@ -49,6 +55,10 @@ record BuildTask(
      * Enters the blocks in the index once they are shown; with days, all of theirs as one dataset.
      */
     INDEX;
+
+    boolean needsBroadcasts() {
+      return this == PROBE || this == WRITE;
+    }
 
     static Stage of(String name) {
       return valueOf(name.toUpperCase(Locale.ROOT));

@@ -106,7 +106,7 @@ record BuildWork(
     List<Integer> steps = Ways.of(run).probed(layout, wave);
     Spreading spreading = run.manifest().spreading();
     publish(
-        BuildRun.probes(wave, range),
+        BuildRun.probes(wave, steps.size(), range),
         spreading.parts(steps),
         memory / 4,
         out -> {

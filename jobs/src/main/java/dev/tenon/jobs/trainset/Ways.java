@@ -1,5 +1,6 @@
 package dev.tenon.jobs.trainset;
 
+import dev.tenon.api.spi.Context;
 import dev.tenon.engine.steps.Broadcast;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.Rivals;
@@ -8,6 +9,7 @@ import dev.tenon.engine.steps.Wiring;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The way that each step of a run goes. A broadcast step is held in memory whole while the leader
@@ -18,6 +20,9 @@ import java.util.List;
  */
 record Ways(List<Integer> broadcast, long bytes) {
   private static final String FILE = "ways.json";
+
+  /** It takes the place of the first choice, once a worker has had too little memory for that. */
+  private static final String FALLBACK = "ways-partitioned.json";
 
   /**
    * Follows the scans. A label is never broadcast, since its rule and its counts need all leader
@@ -40,7 +45,31 @@ record Ways(List<Integer> broadcast, long bytes) {
   }
 
   static Ways of(BuildRun run) throws IOException {
-    return run.work().json(FILE, Ways.class);
+    Optional<Ways> later = run.work().findJson(FALLBACK, Ways.class);
+    return later.isPresent() ? later.get() : run.work().json(FILE, Ways.class);
+  }
+
+  /** Whether a worker has the memory for a run's broadcast steps. */
+  static boolean fit(BuildRun run, Context context) throws IOException {
+    return run.isFinished() || of(run).bytes <= context.memory() * context.slots();
+  }
+
+  /** Sends every step of a run to partitions from now on. */
+  static void fallBack(BuildRun run) throws IOException {
+    run.work().putJson(FALLBACK, new Ways(List.of(), 0));
+  }
+
+  /** Whether a run has fallen back, and a step that was broadcast has yet to be matched. */
+  static boolean lackAnswers(BuildRun run) throws IOException {
+    if (run.isFinished() || !run.work().has(FALLBACK)) {
+      return false;
+    }
+    for (int step : run.work().json(FILE, Ways.class).broadcast) {
+      if (!run.work().has(BuildRun.answers(step, 0))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Returns the steps of a wave that are matched in partitions. */

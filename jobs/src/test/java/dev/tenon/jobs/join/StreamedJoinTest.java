@@ -13,6 +13,8 @@ import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -126,6 +128,22 @@ class StreamedJoinTest {
       assertThat(joins.ok("id\nAbc\n", "id\nabc\n", "").warnings())
           .anyMatch(text -> text.contains("letter case"));
       assertThat(wasStreamed(joins)).isTrue();
+    }
+  }
+
+  @Test
+  void theFoldersOfAnOutputInTheLeadersOrderAreNotTakenToLieByKey() throws IOException {
+    List<String> keys = IntStream.range(0, 400).mapToObj(key -> "key-" + key + "\n").toList();
+    List<String> reversed = new ArrayList<>(keys);
+    Collections.reverse(reversed);
+    String rising = "id\n" + String.join("", keys);
+    try (Joins joins = new Joins(dir, new Movement(1000, () -> 0, 1000))) {
+      assertThat(joins.ok(rising, rising, "").partitions()).isGreaterThan(1);
+      Path leader = joins.out.resolve("leader/data_block");
+      joins.ok("id\n" + String.join("", reversed), rising, "");
+
+      assertThat(joins.ok(leader, joins.out.resolve("leader/data_block"), "").pairs())
+          .isEqualTo(400);
     }
   }
 }

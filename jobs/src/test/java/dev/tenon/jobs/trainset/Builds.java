@@ -8,6 +8,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spi.JobType;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.engine.scan.Movement;
@@ -44,7 +45,7 @@ final class Builds implements AutoCloseable {
     this(dir, new BuildJob(movement, Storage::new), memory);
   }
 
-  Builds(Path dir, BuildJob job, long memory) {
+  Builds(Path dir, JobType job, long memory) {
     this.dir = dir;
     runner = new JobRunner(job, dir, 2, memory);
   }

@@ -1,0 +1,95 @@
+package dev.tenon.jobs.trainset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
+import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.engine.scan.Movement;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A run falls back to partitions where a worker has less memory than its planner had. */
+class SmallWorkerTest {
+  private static final String BUILD =
+      "'leader': {'input': 'l.csv', 'time': 'ts'}, 'add': ["
+          + "{'lookup': {'input': 'items.csv', 'key': 'item'}},"
+          + "{'lookup': {'input': 'shops.csv', 'key': 'shop'}},"
+          + "{'label': {'input': 'sales.csv', 'key': 'shop', 'window': '1s', 'observed': 'all'}}]";
+
+  @TempDir Path dir;
+
+  /** Runs builds, with almost no memory for the tasks of one stage or for the planning after it. */
+  private record Uneven(BuildJob job, String stage, boolean planner, List<String> stages)
+      implements JobType {
+    @Override
+    public String name() {
+      return job.name();
+    }
+
+    @Override
+    public Plan plan(PlanContext context) throws IOException {
+      stages.clear();
+      stages.addAll(context.stages());
+      boolean small = planner && stages.lastIndexOf(stage) == Math.max(0, stages.size() - 1);
+      return job.plan(small ? small(PlanContext.class, context) : context);
+    }
+
+    @Override
+    public Outcome run(TaskContext context) throws IOException {
+      // The first range finds a large worker.
+      boolean small =
+          !planner
+              && context.stage().equals(stage)
+              && context.payload().as(BuildTask.class).number() > 0;
+      return job.run(small ? small(TaskContext.class, context) : context);
+    }
+
+    private static <T> T small(Class<T> type, T context) {
+      return type.cast(
+          Proxy.newProxyInstance(
+              type.getClassLoader(),
+              new Class<?>[] {type},
+              (proxy, method, arguments) ->
+                  method.getName().equals("memory") ? 1000L : method.invoke(context, arguments)));
+    }
+  }
+
+  private static String rows(String header, IntFunction<String> row) {
+    return IntStream.range(0, 200)
+        .mapToObj(row)
+        .collect(Collectors.joining("\n", header + "\n", "\n"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"probe, false", "write, false", "write, true"})
+  void theBytesAndCountsAreTheSame(String stage, boolean planner) throws IOException {
+    Movement movement = new Movement(3000, () -> 0, 1500);
+    List<String> stages = new CopyOnWriteArrayList<>();
+    JobType uneven = new Uneven(new BuildJob(movement, Storage::new), stage, planner, stages);
+    try (Builds even = new Builds(dir, movement, 64 << 20);
+        Builds builds = new Builds(dir, uneven, 64 << 20)) {
+      even.write("l.csv", rows("item,ts", at -> 2 * at + "," + (1_700_000_000 + 5 * at)));
+      even.write("items.csv", rows("item,shop", at -> at + "," + at % 9));
+      even.write("shops.csv", rows("shop,town", at -> at + ",town-" + at));
+      even.write("sales.csv", rows("shop,ts", at -> at % 7 + "," + (1_700_000_000 + 5 * at)));
+      BuildReport expected = even.ok(BUILD);
+
+      assertThat(builds.ok(BUILD)).isEqualTo(expected);
+      assertThat(stages).filteredOn("match"::equals).hasSizeGreaterThan(1);
+    }
+  }
+}

@@ -9,6 +9,8 @@ import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
@@ -130,13 +132,18 @@ final class AggregateCommand extends Subcommand {
 
   private int show(AggregateSpec spec, AggregateReport report) {
     GroupsText text = new GroupsText(spec.headings(), report);
-    if (json) {
-      text.json(out());
-    } else if (csv) {
-      // CSV has no escapes, so a file or a pipe must get each cell as it is.
-      text.csv(Boolean.getBoolean("tenon.outputIsTerminal") ? out() : EscapingWriter.bypass(out()));
-    } else {
-      text.table(out());
+    try {
+      if (json) {
+        text.json(out());
+      } else if (csv) {
+        // CSV has no escapes, so a file or a pipe must get each cell as it is.
+        text.csv(
+            Boolean.getBoolean("tenon.outputIsTerminal") ? out() : EscapingWriter.bypass(out()));
+      } else {
+        text.table(out());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     out().flush();
     if (report.firstInvalid() != null) {

@@ -17,19 +17,20 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
+import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /** Prints an aggregation's groups, which may be more than memory holds. */
 record GroupsText(List<String> headings, AggregateReport report) {
   private static final int TABLE_ROWS = 1000;
+  private static final int PRINTED_BYTES = 8192;
   private static final JsonFactory PARSERS = new JsonFactory();
 
-  void json(PrintWriter out) {
+  void json(PrintWriter out) throws IOException {
     String counts =
         Json.of(
                 new AggregateReport(
@@ -41,9 +42,9 @@ record GroupsText(List<String> headings, AggregateReport report) {
                     null,
                     null))
             .toString();
-    try (Stream<String> groups = groups()) {
+    try (BufferedReader groups = groups()) {
       out.print("{\"groups\":[");
-      for (Iterator<String> each = groups.iterator(); each.hasNext(); ) {
+      for (Iterator<String> each = groups.lines().iterator(); each.hasNext(); ) {
         out.print(each.next());
         out.print(each.hasNext() ? "," : "");
       }
@@ -51,26 +52,29 @@ record GroupsText(List<String> headings, AggregateReport report) {
     }
   }
 
-  void csv(PrintWriter out) {
-    Bytes line = new Bytes();
-    try (Stream<String> groups = groups()) {
-      Stream.concat(Stream.of(headings), groups.map(this::cells))
-          .forEachOrdered(
-              cells -> {
-                Csv.putRow(cells, line.clear());
-                line.length -= "\r\n".length();
-                out.println(line);
-              });
+  void csv(PrintWriter out) throws IOException {
+    Bytes lines = new Bytes();
+    try (JsonParser groups = PARSERS.createParser(groups())) {
+      for (List<String> cells = headings; !cells.isEmpty(); cells = nextCells(groups)) {
+        Csv.putRow(cells, lines);
+        lines.length -= "\r\n".length();
+        if (lines.put('\n').length >= PRINTED_BYTES) {
+          out.print(lines);
+          lines.clear();
+        }
+      }
     }
+    out.print(lines);
   }
 
-  void table(PrintWriter out) {
-    try (Stream<String> groups = groups()) {
-      out.println(
-          Terminal.table(
-              Stream.concat(Stream.of(headings), groups.limit(TABLE_ROWS).map(this::cells))
-                  .toList()));
+  void table(PrintWriter out) throws IOException {
+    List<List<String>> rows = new ArrayList<>(List.of(headings));
+    try (JsonParser groups = PARSERS.createParser(groups())) {
+      while (rows.size() <= Math.min(TABLE_ROWS, report.groupCount())) {
+        rows.add(nextCells(groups));
+      }
     }
+    out.println(Terminal.table(rows));
     if (report.groupCount() > TABLE_ROWS) {
       out.println(
           "... and "
@@ -79,11 +83,10 @@ record GroupsText(List<String> headings, AggregateReport report) {
     }
   }
 
-  /** A group's fields stand in the order of the headings. */
-  private List<String> cells(String group) {
+  /** Returns the next group's fields in the order of the headings, and none after the last. */
+  private static List<String> nextCells(JsonParser in) throws IOException {
     List<String> cells = new ArrayList<>();
-    try (JsonParser in = PARSERS.createParser(group)) {
-      in.nextToken();
+    if (in.nextToken() != null) {
       for (JsonToken value = in.nextValue(); value.isScalarValue(); value = in.nextValue()) {
         cells.add(
             switch (value) {
@@ -92,16 +95,18 @@ record GroupsText(List<String> headings, AggregateReport report) {
               default -> in.getText();
             });
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     return cells;
   }
 
-  /** Each as a JSON object. */
-  private Stream<String> groups() {
+  /** Each line is a group, as a JSON object. */
+  private BufferedReader groups() throws IOException {
     if (report.file() == null) {
-      return requireNonNull(report.groups()).stream().map(Json::toString);
+      return new BufferedReader(
+          new StringReader(
+              requireNonNull(report.groups()).stream()
+                  .map(Json::toString)
+                  .collect(Collectors.joining("\n"))));
     }
     Storage storage = Storage.anywhere();
     Path file = Path.of(report.file());
@@ -114,19 +119,6 @@ record GroupsText(List<String> headings, AggregateReport report) {
               + file
               + ", which this machine does not see; read that file where the workers run.");
     }
-    try {
-      BufferedReader in = new BufferedReader(new InputStreamReader(storage.read(file), UTF_8));
-      return in.lines()
-          .onClose(
-              () -> {
-                try {
-                  in.close();
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              });
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return new BufferedReader(new InputStreamReader(storage.read(file), UTF_8));
   }
 }

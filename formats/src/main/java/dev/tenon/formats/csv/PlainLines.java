@@ -108,9 +108,13 @@ final class PlainLines {
               : after(run.rows.starts[row], cell) + 1;
       cells.starts[row] = start;
       cells.ends[row] = cell == width - 1 ? run.rows.ends[row] : after(start, 1);
-    }
-    for (int row = 0; row < run.size; row++) {
-      trim(cells, row);
+      // Few cells have a space at an end, or are as short as a null.
+      int length = cells.ends[row] - start;
+      if (length <= "NULL".length()
+          || cells.bytes[start] == ' '
+          || cells.bytes[start + length - 1] == ' ') {
+        trim(cells, row);
+      }
     }
   }
 
@@ -129,9 +133,20 @@ final class PlainLines {
     return from - 1;
   }
 
+  /** The same backwards. A word that would begin before the array is gone through byte by byte. */
   private int before(int end, int count) {
+    int left = count;
     int at = end;
-    for (int left = count; left > 0; ) {
+    for (; at >= Long.BYTES; at -= Long.BYTES) {
+      for (long found = delimitersIn((long) Bytes.LONG.get(in.bytes, at - Long.BYTES));
+          found != 0;
+          found ^= Long.highestOneBit(found)) {
+        if (--left == 0) {
+          return at - 1 - (Long.numberOfLeadingZeros(found) >>> 3);
+        }
+      }
+    }
+    while (left > 0) {
       left -= in.bytes[--at] == (byte) delimiters ? 1 : 0;
     }
     return at;

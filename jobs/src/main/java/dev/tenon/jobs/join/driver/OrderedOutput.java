@@ -127,6 +127,11 @@ public final class OrderedOutput {
     }
 
     @Override
+    public boolean needTimes() {
+      return false;
+    }
+
+    @Override
     public void write(Reading reading, BatchReader reader, PairBatches out) throws IOException {
       Readings readings = scans.readings();
       OrderedPairs pairs = new OrderedPairs(entries, followers);

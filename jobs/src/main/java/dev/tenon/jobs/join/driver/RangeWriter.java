@@ -1,5 +1,6 @@
 package dev.tenon.jobs.join.driver;
 
+import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.BatchReader;
@@ -42,6 +43,9 @@ final class RangeWriter {
   interface Records {
     /** Whether there are so many, one for each row, with at most these bytes of follower rows. */
     boolean areOneEach(long rows, long bytes) throws IOException;
+
+    /** Whether a record can take its stamp from the leader's row as that is read. */
+    boolean needTimes();
 
     /** Reads the leader's rows in this way, and writes their records. */
     void write(Reading reading, BatchReader reader, PairBatches out) throws IOException;
@@ -169,10 +173,15 @@ final class RangeWriter {
             new BlockName(plan.output().name(), partition, 0),
             0,
             new Cuts(cuts))) {
+      Input leader = plan.input(Side.LEADER);
       records.write(
           reading,
           new BatchReader(
-              plan.input(Side.LEADER), layout.leader(), null, attempt.movement.batchRows(), true),
+              records.needTimes() ? leader : leader.keysOnly(),
+              layout.leader(),
+              null,
+              attempt.movement.batchRows(),
+              true),
           new PairBatches(plan, layout, own, blocks, records::where));
       blocks.closeBlock();
       checkUnchanged();

@@ -3,6 +3,7 @@ package dev.tenon.jobs.join.driver;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
+import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.KeyReader;
@@ -127,6 +128,13 @@ public final class StreamedOutput implements RangeWriter.Records {
       return false;
     }
     return left[0] == 0;
+  }
+
+  @Override
+  public boolean needTimes() {
+    // The planner has not looked into every file for a time column that the user has named.
+    return attempt.plan.negatives().rate() > 0
+        || attempt.plan.options(Side.LEADER).time().use() != InputOptions.TimeUse.OPTIONAL;
   }
 
   @Override

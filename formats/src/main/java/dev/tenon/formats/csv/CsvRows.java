@@ -198,9 +198,13 @@ final class CsvRows extends WindowRows {
         && (delimiter == ',' || (reading.use() == Reading.Use.VALUES && delimiter != ' '))) {
       lines = new PlainLines(in, delimiter, own.size(), wanted, repeats);
     }
-    PlainRun run =
-        lines == null ? null : lines.find(Math.min(most, PlainRun.ROWS), opening.direct());
-    return run == null || run.size == 0 ? null : run;
+    try {
+      PlainRun run =
+          lines == null ? null : lines.find(Math.min(most, PlainRun.ROWS), opening.direct());
+      return run == null || run.size == 0 ? null : run;
+    } catch (CharacterCodingException e) {
+      throw notText(file().toString());
+    }
   }
 
   @Override

@@ -2,8 +2,10 @@ package dev.tenon.formats.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Reading;
@@ -134,5 +136,24 @@ class PlainRunTest {
       assertThat(found).as("seed %d", seed).isEqualTo(expected);
     }
     assertThat(Math.min(inRuns[0], inRuns[1])).isGreaterThan(5000);
+  }
+
+  @Test
+  void aByteThatTheEncodingLacksIsRefusedByNameInARunToo() throws IOException {
+    byte[] bytes = ("a,b\n" + "1234567,1234567\n".repeat(60_000)).getBytes(UTF_8);
+    bytes[bytes.length - 2] = (byte) 0x81;
+    Path file = Files.write(dir.resolve("japanese.csv"), bytes);
+    Reading reading = Reading.of(InputSpec.USUAL.with("encoding", "Shift_JIS"), List.of("a"));
+
+    try (Rows rows = RowFiles.open(Storage.anywhere(), file, reading)) {
+      assertThatThrownBy(
+              () -> {
+                for (PlainRun run; (run = rows.peek(PlainRun.ROWS)) != null; ) {
+                  rows.skip(run);
+                }
+              })
+          .isInstanceOf(TenonException.class)
+          .hasMessageContainingAll("japanese.csv", "--encoding");
+    }
   }
 }

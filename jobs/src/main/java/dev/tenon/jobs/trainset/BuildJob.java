@@ -127,7 +127,9 @@ public final class BuildJob implements JobType {
       BuildRun run = run(storage, plan, task);
       OutputRun.Work<BuildTask> work =
           () -> {
-            if (stage.needsBroadcasts() && !Ways.fit(run, context)) {
+            // An equal job may have made the run fall back since this stage was planned.
+            if ((stage.needsBroadcasts() && !Ways.fit(run, context))
+                || (stage == BuildTask.Stage.WRITE && Ways.lackAnswers(run))) {
               return task.decline();
             }
             try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {

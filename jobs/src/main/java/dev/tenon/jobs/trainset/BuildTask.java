@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param group the input, the wave or the step that it belongs to
  * @param number its file, scan, range or partition
  * @param start of a range that is read again
- * @param declined whether its worker had too little memory for the steps that are broadcast
+ * @param declined whether it needs the steps that were broadcast to be matched in partitions first
  * @param batched false in a job that a release began, whose scratch files are of another kind
  */
 record BuildTask(

@@ -199,8 +199,10 @@ final class JoinPlanner {
       run.judge(required, Reports.forecast(run, role));
     }
 
-    if (sources) {
-      // Their first rows have settled the format, and so where the blocks lie.
+    if (run.manifest().ordered()) {
+      new Scans(run).freeMatched();
+    }
+    if (sources) { // Their first rows have settled the format, and so where the blocks lie.
       declare(run);
     }
     if (!run.canStage()) {

@@ -220,6 +220,15 @@ public final class Scans {
     }
   }
 
+  /** In an ordered run, the pairs carry the shuffled rows once every partition has been matched. */
+  public void freeMatched() throws IOException {
+    for (Reading reading : spread.shuffled() ? readings.all() : List.<Reading>of()) {
+      for (int file = 0; file < spread.rowFiles(); file++) {
+        storage.delete(scratch.path(spread.rowsName(readings.name(reading), file)));
+      }
+    }
+  }
+
   /**
    * For a partition that had ended and has lost blocks since. Its shuffled rows may be gone, so all
    * scans are to run again.

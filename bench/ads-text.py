@@ -1,4 +1,4 @@
-"""Writes the ads tables again as pyarrow does, with zstd, text user ids and nulls: ads-text.py FROM TO."""
+"""Rewrites the ads tables with pyarrow: zstd, text user ids and nulls. Arguments: FROM TO."""
 
 import sys
 from pathlib import Path

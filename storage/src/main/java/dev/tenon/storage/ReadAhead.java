@@ -51,9 +51,13 @@ public final class ReadAhead<T> implements AutoCloseable {
 
   public T next() throws IOException {
     while (underWay.size() <= DEPTH && reads.hasNext()) {
-      underWay.add(THREADS.submit(reads.next()));
+      underWay.add(start(reads.next()));
     }
     return await(underWay.remove());
+  }
+
+  public static <T> Future<T> start(Callable<T> read) {
+    return THREADS.submit(read);
   }
 
   /** Throws what the other thread has thrown. */

@@ -75,7 +75,7 @@ public final class Storage {
 
   /** For the whole process. Nothing connects before the first S3 path is used. */
   public static synchronized void useS3(S3Settings settings) {
-    s3 = settings.equals(s3Settings) ? s3 : null;
+    s3 = s3 != null && settings.equals(s3Settings) ? s3 : null;
     s3Settings = settings;
   }
 

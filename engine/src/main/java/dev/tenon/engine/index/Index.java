@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.BatchBuilder;
+import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.bytes.Slice;
 import java.util.Arrays;
@@ -43,21 +44,6 @@ public final class Index {
   private final long[] origins;
   private final Batch values;
 
-  /** No key is null. */
-  public Index(Keyed rows) {
-    this(new KeyIds(rows.key, Math.min(rows.key.store.size, 1 << 20)), rows);
-  }
-
-  private Index(KeyIds ids, Keyed rows) {
-    this(
-        ids,
-        Arrays.copyOf(ids.add(rows.key), rows.size + 1),
-        rows.size,
-        rows.times,
-        rows.origins,
-        rows.values);
-  }
-
   /** The array has each row's key, and room for one more. Rows may have no times and no origins. */
   private Index(KeyIds ids, int[] keys, int size, Moments byRow, long[] origins, Batch values) {
     this.ids = ids;
@@ -79,48 +65,73 @@ public final class Index {
     times = !byRow.isSorted() && sort(grouped, byRow) ? byRow.pick(order) : grouped;
   }
 
-  /** Makes an index whose rows have no origins, and holds no key twice on the way. */
+  /** Makes an index, and holds no key twice on the way. */
   public static final class Builder {
-    private final int[] keys;
-    private final long[] micros;
-    private long @Nullable [] nanos;
+    private final int expected;
+    private final boolean timed;
     private final BatchBuilder values;
+    private final BatchBuilder origins;
+    private int[] keys;
+    private long[] micros;
+    private long @Nullable [] nanos;
     private @Nullable KeyIds ids;
     private int size;
 
-    /** It takes at most so many rows. */
+    /** It makes room for so many rows, and grows if more come. */
     public Builder(int rows, boolean timed) {
+      expected = rows;
+      this.timed = timed;
       keys = new int[rows + 1];
       micros = new long[timed ? rows : 0];
       values = new BatchBuilder(rows);
+      origins = new BatchBuilder(rows);
+    }
+
+    /** Keeps the rows' origins too, which all rows or none must have. */
+    public void add(Keyed rows) {
+      add(rows.key, rows.times, rows.values);
+      origins.add(Batch.of(Vector.of(rows.origins)));
     }
 
     /** No key is null. Unless the index is timed, there are no times. */
     public void add(Vector key, Moments times, Batch more) {
+      values.add(more);
       if (key.size == 0) {
         return;
       }
-      ids = ids == null ? new KeyIds(key, keys.length) : ids;
+      if (size + key.size >= keys.length) {
+        resize(Math.max(size + key.size, size + size / 2));
+      }
+      // The keys of a log mostly repeat.
+      ids = ids == null ? new KeyIds(key, timed ? expected / 3 : expected, expected) : ids;
       System.arraycopy(ids.add(key), 0, keys, size, key.size);
-      if (micros.length > 0) {
+      if (timed) {
         System.arraycopy(times.micros, 0, micros, size, key.size);
       }
-      for (int row = 0; times.hasNanos() && row < key.size; row++) {
+      for (int row = 0; timed && times.hasNanos() && row < key.size; row++) {
         nanos = nanos == null ? new long[micros.length] : nanos;
         nanos[size + row] = times.nanos(row);
       }
       size += key.size;
-      values.add(more);
+    }
+
+    private void resize(int rows) {
+      keys = Arrays.copyOf(keys, rows + 1);
+      micros = Arrays.copyOf(micros, timed ? rows : 0);
+      nanos = nanos == null ? null : Arrays.copyOf(nanos, rows);
     }
 
     public Index finish() {
-      Moments times = new Moments(micros, nanos);
+      if (size < micros.length) {
+        resize(size);
+      }
+      Batch kept = origins.finish();
       return new Index(
-          ids == null ? new KeyIds(KeyVectors.nulls(0), 0) : ids,
+          ids == null ? new KeyIds(KeyVectors.nulls(0), 0, 0) : ids,
           keys,
           size,
-          size < micros.length ? times.pick(Vector.range(0, size)) : times,
-          new long[0],
+          new Moments(micros, nanos),
+          kept.columns.isEmpty() ? new long[0] : ((Numbers) kept.column(0).store).values,
           values.finish());
     }
   }
@@ -319,9 +330,13 @@ public final class Index {
 
   /** Returns the values of the rows at these places, where a negative one gives nulls. */
   public Batch values(int[] places) {
-    return values.pick(
-        ids.size() == size
-            ? places
-            : requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks));
+    return values.pick(rows(places));
+  }
+
+  /** As {@link #row}, where a negative place gives a negative number. */
+  public int[] rows(int[] places) {
+    return ids.size() == size
+        ? places
+        : requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks);
   }
 }

@@ -18,11 +18,12 @@ final class KeyIds {
   /** So many keys wait for their cache misses together. */
   private static final int TOGETHER = 256;
 
-  private final LongTable integers = new LongTable();
+  private final LongTable integers;
   private @Nullable BytesTable texts;
 
-  /** It makes room for so many keys like these, and takes their kind. */
-  KeyIds(Vector keys, int expected) {
+  /** It takes the kind of these keys, and makes room for so many like them, of so many rows. */
+  KeyIds(Vector keys, int expected, int rows) {
+    integers = new LongTable(Math.max(1 << 12, 2 * rows));
     texts =
         keys.store instanceof Texts store
             ? new BytesTable(
@@ -100,13 +101,16 @@ final class KeyIds {
 
   private static int[] add(BytesTable table, Vector keys) {
     Texts store = (Texts) keys.store;
-    int[] ids = hashes(keys);
+    int[] hashes = hashes(keys);
+    int[] ids = hashes.clone();
+    int[] rows = new int[TOGETHER + 1];
     Slice view = new Slice();
     for (int from = 0; from < keys.size; from += TOGETHER) {
       int to = Math.min(keys.size, from + TOGETHER);
-      table.prefetch(ids, from, to);
+      // The guesses only bring what the additions need into the cache.
+      table.guess(ids, from, to, rows);
       for (int row = from; row < to; row++) {
-        ids[row] = table.add(store.view(keys.entry(row), view), ids[row]);
+        ids[row] = table.add(store.view(keys.entry(row), view), hashes[row]);
       }
     }
     return ids;

@@ -154,8 +154,15 @@ public final class KeyVectors {
     long[] hashes = new long[keys.size];
     Slice view = new Slice();
     for (int row = 0; row < keys.size; row++) {
-      if (keys.entry(row) >= 0 && !parse(texts.view(keys.entry(row), view), hashes, row)) {
-        hashes[row] = BytesTable.hash(view);
+      int entry = keys.entry(row);
+      if (entry >= 0) {
+        int from = texts.starts[entry] + Texts.HEAD;
+        int to = texts.starts[entry + 1];
+        if (to - from > KeyValues.LONGEST_INTEGER
+            || texts.bytes[from] > '9'
+            || !parse(texts.view(entry, view), hashes, row)) {
+          hashes[row] = BytesTable.longHash(texts.bytes, from, to);
+        }
       }
     }
     return hashes;

@@ -93,19 +93,19 @@ public final class Keyed {
   }
 
   /** As {@link BatchBuilder}. All keys become texts if those of any part are. */
-  public static final class Builder {
+  private static final class Builder {
     private final int expected;
     private final BatchBuilder rest;
     private BatchBuilder keys;
     private @Nullable Store kind;
 
-    public Builder(int expected) {
+    Builder(int expected) {
       this.expected = expected;
       rest = new BatchBuilder(expected);
       keys = new BatchBuilder(expected);
     }
 
-    public void add(Keyed part) {
+    void add(Keyed part) {
       if (kind instanceof Numbers && part.key.store instanceof Texts) {
         Vector before = KeyVectors.texts(keys.finish().column(0));
         keys = new BatchBuilder(expected);
@@ -118,7 +118,7 @@ public final class Keyed {
       rest.add(all.only(1, all.columns.size()));
     }
 
-    public Keyed finish() {
+    Keyed finish() {
       return of(keys.finish().beside(rest.finish()));
     }
   }

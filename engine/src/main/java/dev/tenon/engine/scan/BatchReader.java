@@ -5,6 +5,7 @@ import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
@@ -138,8 +139,8 @@ public final class BatchReader {
       return false;
     }
     long[] stamps = new long[run.size];
-    Batch keys = runs.keys(run);
-    Moments times = keys == null ? null : runs.times(run, stamps);
+    Moments times = runs.times(run, stamps);
+    Batch keys = times == null ? null : runs.keys(rows, run);
     if (keys == null || times == null) {
       return false;
     }
@@ -172,14 +173,7 @@ public final class BatchReader {
     if (carry != Carry.COPIES) {
       return new Batch(List.of(), count);
     }
-    TextsBuilder texts =
-        new TextsBuilder(
-            count, count == 0 ? 0 : (rows.ends[count - 1] - rows.starts[0]) / count + 1);
-    Slice view = new Slice();
-    for (int row = 0; row < count; row++) {
-      texts.add(rows.view(row, view));
-    }
-    return Batch.of(texts.finish());
+    return Batch.of(new Vector(rows.copy(count), null));
   }
 
   /** Returns false at the end of the rows. */

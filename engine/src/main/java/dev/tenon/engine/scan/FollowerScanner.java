@@ -1,5 +1,8 @@
 package dev.tenon.engine.scan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Progress;
@@ -24,9 +27,10 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scans a follower that is to be held in memory, and stages one file of batches. Each has the key
- * and the stamp, and then the rows' columns. For a row format those are a place and an extent as in
- * {@link KeyRow}, and last the bytes of any rows that cannot be fetched from where they lie.
+ * Scans a follower that is to be held in memory, and stages one file of batches. Its first part has
+ * the keys. The second has, for the rows that have a key, the stamp and then the columns. For a row
+ * format those are a place and an extent as in {@link KeyRow}, and last the bytes of any rows that
+ * cannot be fetched from where they lie.
  */
 public record FollowerScanner(
     Storage storage, Input input, Shape shape, Supplier<@Nullable Survey> surveys, int batchRows)
@@ -55,7 +59,7 @@ public record FollowerScanner(
       this.work = work;
       this.file = file;
       this.progress = progress;
-      out = new BatchFileWriter(storage.create(file), 1, Batch.BYTES);
+      out = new BatchFileWriter(storage.create(file), 2, 256 << 10);
     }
 
     @Override
@@ -68,15 +72,19 @@ public record FollowerScanner(
           new BatchReader.Piece(work.first() + at, 0),
           BatchReader.Carry.VIEWS,
           batch -> {
-            if (batch.size > 0) {
-              out.add(
-                  0,
-                  Batch.of(batch.key(), Vector.of(batch.stamps))
-                      .beside(
-                          batch.views == null
-                              ? batch.rows
-                              : places(batch, batch.views, work.first() + at, inPlace)));
-            }
+            Vector keys = batch.key();
+            Batch values =
+                Batch.of(Vector.of(batch.stamps))
+                    .beside(
+                        batch.views == null
+                            ? batch.rows
+                            : places(batch, batch.views, work.first() + at, inPlace));
+            out.add(0, Batch.of(keys));
+            out.add(
+                1,
+                keys.hasNulls()
+                    ? values.pick(KeyVectors.present(requireNonNull(keys.picks)))
+                    : values);
             count += batch.size;
             progress.at((double) at / work.ranges().size(), count);
           });

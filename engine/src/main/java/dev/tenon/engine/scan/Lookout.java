@@ -66,7 +66,7 @@ final class Lookout {
   /** One value of a key, as it is written and as it is matched. */
   void key(Rows rows, String column, Slice written, Slice matched) {
     if (!integers.containsKey(column) && KeyValues.isInteger(written, written.length)) {
-      integers.put(column, sighting(rows, column, written.toString()));
+      integer(rows, 0, column, written);
     } else if (KeyValues.beforePoint(written) > 0
         && !points.containsKey(column)
         && !typed.contains(column)
@@ -104,6 +104,14 @@ final class Lookout {
 
   Sightings sightings(SortedMap<Long, DayRows> days) {
     return new Sightings(forms, standIns, zones, zonedLead, shifts, integers, points, days);
+  }
+
+  /** Notes a column's first integer, which lies so many rows after the current one. */
+  void integer(Rows rows, int ahead, String column, Slice written) {
+    integers.put(
+        column,
+        new Sightings.Sighting(
+            rows.file().toString(), rows.number() + ahead, column, written.toString()));
   }
 
   boolean hasSeenInteger(String column) {

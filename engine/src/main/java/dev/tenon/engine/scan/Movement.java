@@ -42,6 +42,8 @@ public record Movement(
    */
   private static final int MOST_RANGES = 2048;
 
+  private static final int FEW_RANGES = 8;
+
   /** Input of up to so many ranges is small on any machine, which spares asking for its memory. */
   private static final int SMALL_RANGES = 4;
 
@@ -51,6 +53,13 @@ public record Movement(
 
   public long orderedBytes(long leaderBytes) {
     return Math.max(orderedBytes, leaderBytes / MOST_RANGES);
+  }
+
+  /** A build's task takes long, so a few large ones would leave cores idle at the end. */
+  public long builtBytes(long leaderBytes) {
+    return leaderBytes / FEW_RANGES < orderedBytes
+        ? (orderedBytes + 1) / 2
+        : orderedBytes(leaderBytes);
   }
 
   /**

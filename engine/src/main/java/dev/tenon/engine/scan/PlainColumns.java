@@ -77,7 +77,9 @@ final class PlainColumns {
       return true;
     }
     Slice key = new Slice();
-    for (int row = 0; row < keys.size; row++) {
+    for (int row = 0;
+        (row = texts == null ? row : nextUnusual(keys, texts, row)) < keys.size;
+        row++) {
       int entry = keys.entry(row);
       if (entry >= 0
           && texts != null
@@ -94,6 +96,20 @@ final class PlainColumns {
       }
     }
     return true;
+  }
+
+  private static int nextUnusual(Vector keys, Texts texts, int from) {
+    for (int row = from; row < keys.size; row++) {
+      int entry = keys.entry(row);
+      if (entry < 0
+          || !OrdinaryKeys.has(
+              texts.bytes,
+              texts.starts[entry] + Texts.HEAD,
+              texts.starts[entry + 1] - texts.starts[entry] - Texts.HEAD)) {
+        return row;
+      }
+    }
+    return keys.size;
   }
 
   /**

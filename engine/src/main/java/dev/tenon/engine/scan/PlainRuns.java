@@ -3,6 +3,7 @@ package dev.tenon.engine.scan;
 import dev.tenon.api.join.Dates;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.plan.InputOptions;
+import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
@@ -13,14 +14,15 @@ import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes keys and times from a {@link PlainRun}, if a {@link KeyReader} would leave each as it is
- * and would have nothing new to note of any. Other rows are left for that reader.
+ * Takes keys and times from a {@link PlainRun}, if a {@link KeyReader} would leave each as it is.
+ * Other rows are left for that reader.
  */
 final class PlainRuns {
   private final InputOptions options;
@@ -47,33 +49,48 @@ final class PlainRuns {
         && options.time().dates() != Dates.END;
   }
 
-  @Nullable Batch keys(PlainRun run) {
+  /** The rows have yet to move past the run. */
+  @Nullable Batch keys(Rows rows, PlainRun run) {
     List<Vector> columns = new ArrayList<>();
     for (int column = 0; column < keyColumns.size(); column++) {
       Spans spans = run.texts[column];
-      TextsBuilder keys = new TextsBuilder(run.size, spans.ends[0] - spans.starts[0]);
-      if (!addKeys(run, column, keys)) {
-        return null;
+      boolean stored = false;
+      for (int row = 0; (row = nextUnusual(spans, row, run.size)) < run.size; row++) {
+        if (!isPlain(rows, row, keyColumns.get(column), run.value(column, row, view, room))) {
+          return null;
+        }
+        stored |= run.integers[column][row] != Rows.NO_INTEGER;
       }
-      columns.add(keys.finish());
+      columns.add(stored ? withIntegers(run, column) : new Vector(spans.copy(run.size), null));
     }
     return new Batch(columns, run.size);
   }
 
-  private boolean addKeys(PlainRun run, int column, TextsBuilder keys) {
-    boolean integers = lookout.hasSeenInteger(keyColumns.get(column));
-    for (int row = 0; row < run.size; row++) {
-      Slice key = run.value(column, row, view, room);
-      if (key.length == 0
-          || StandInKeys.has(key)
-          || values.of(key).length != key.length
-          || KeyValues.beforePoint(key) > 0
-          || (!integers && KeyValues.isInteger(key, key.length))) {
-        return false;
-      }
-      keys.add(key);
+  private static int nextUnusual(Spans keys, int from, int to) {
+    int row = from;
+    while (row < to
+        && OrdinaryKeys.has(keys.bytes, keys.starts[row], keys.ends[row] - keys.starts[row])) {
+      row++;
     }
-    return true;
+    return row;
+  }
+
+  private boolean isPlain(Rows rows, int row, String column, Slice key) {
+    if (!lookout.hasSeenInteger(column) && KeyValues.isInteger(key, key.length)) {
+      lookout.integer(rows, row + 1, column, key);
+    }
+    return key.length > 0
+        && !StandInKeys.has(key)
+        && values.of(key).length == key.length
+        && KeyValues.beforePoint(key) == 0;
+  }
+
+  private Vector withIntegers(PlainRun run, int column) {
+    TextsBuilder keys = new TextsBuilder(run.size, Long.BYTES);
+    for (int row = 0; row < run.size; row++) {
+      keys.add(run.value(column, row, view, room));
+    }
+    return keys.finish();
   }
 
   /** Fills in the stamps too. */
@@ -85,7 +102,38 @@ final class PlainRuns {
       Arrays.fill(stamps, Times.NONE);
       return new Moments(micros, null);
     }
-    return readTimes(run, required, micros, stamps) ? new Moments(micros, null) : null;
+    return readEpochs(run, required, micros, stamps) || readTimes(run, required, micros, stamps)
+        ? new Moments(micros, null)
+        : null;
+  }
+
+  /** Returns false unless all times are numbers in one unit, of which the first tells all. */
+  private boolean readEpochs(PlainRun run, boolean required, long[] micros, long[] stamps) {
+    if (!takeNumbers(run.integers[keyColumns.size()], run.texts[keyColumns.size()], stamps)) {
+      return false;
+    }
+    TimeSpan span = TimeSpan.of(stamps);
+    long unit = times.microsOfUnit(span.from(), span.to());
+    if (unit == 0 || !times.read(stamps[0]) || (required && !lookout.isIdle(times))) {
+      return false;
+    }
+    for (int row = 0; required && row < micros.length; row++) {
+      micros[row] = stamps[row] * unit;
+    }
+    return true;
+  }
+
+  private static boolean takeNumbers(long[] integers, Spans texts, long[] numbers) {
+    for (int row = 0; row < numbers.length; row++) {
+      numbers[row] =
+          integers[row] != Rows.NO_INTEGER
+              ? integers[row]
+              : Words.number(texts.bytes, texts.starts[row], texts.ends[row] - texts.starts[row]);
+      if (numbers[row] < 0) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private boolean readTimes(PlainRun run, boolean required, long[] micros, long[] stamps) {

@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
  * The values that programs write where they have no key, and that so pair rows of different people.
  */
 final class StandInKeys {
-  private static final int LONGEST_WORD = "undefined".length();
+  static final int LONGEST_WORD = "undefined".length();
 
   /** The last is what a spreadsheet makes of a long number. */
   private static final Pattern FORM =

@@ -4,6 +4,7 @@ import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.function.LongFunction;
@@ -12,7 +13,7 @@ import java.util.function.LongFunction;
  * A step whose rows are all in memory, so that the leader can stream past them. Threads share it.
  */
 public final class Broadcast {
-  private final BuildPlan plan;
+
   private final Step step;
   private final Index index;
   private final Finder finder;
@@ -20,10 +21,11 @@ public final class Broadcast {
   /** The function names a row of the step by its origin. */
   public Broadcast(BuildLayout layout, int number, Keys rows, LongFunction<String> where)
       throws IOException {
-    plan = layout.plan;
+    BuildPlan plan = layout.plan;
     step = plan.steps().get(number);
     Finder.Table table =
-        new Tables(rows.batches(), rows.rows(), Tables.of(layout, number), 0).next(true);
+        new Tables(rows.batches(), rows.rows(), Tables.of(layout, number), 0)
+            .next(true, step.kind() == Step.Kind.LOOKUP);
     index = table.index();
     Tables.refuseRepeats(plan, number, index, where);
     finder = Finder.ofFeature(layout, number, table);
@@ -34,22 +36,28 @@ public final class Broadcast {
    */
   public static long cost(BuildLayout layout, int number, Keys rows) {
     Tables.Loading loading = Tables.of(layout, number);
-    return Tables.fit(rows, loading, Long.MAX_VALUE) ? Tables.cost(rows, loading) : Long.MAX_VALUE;
+    long origins =
+        layout.plan.steps().get(number).kind() == Step.Kind.LOOKUP ? 0 : rows.rows() * Long.BYTES;
+    return Tables.fit(rows, loading, Long.MAX_VALUE)
+        ? Tables.cost(rows, loading) - origins
+        : Long.MAX_VALUE;
   }
 
   Probing probing() {
     return new Probing();
   }
 
-  /** One thread's way through the leader. */
+  /**
+   * One thread's way through the leader. Its counts hold if it is given only rows that are kept.
+   */
   final class Probing implements LeaderKeys.Source {
-    final StepCounter counter = new StepCounter(plan, step, index);
+    final StepCounter counter = new StepCounter(step, index);
 
     @Override
     public Batch of(Keyed probes) throws IOException {
       int[] keys = index.find(probes.key);
       Finder.Answer answer = finder.find(probes, keys, null);
-      counter.add(probes, keys, answer, true);
+      counter.add(probes, Vector.range(0, probes.size), keys, answer, true);
       return answer.values;
     }
   }

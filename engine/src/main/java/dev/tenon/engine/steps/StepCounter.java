@@ -9,7 +9,7 @@ import java.util.List;
 
 /** Counts what leader rows have found in one table. */
 final class StepCounter {
-  private final BuildPlan plan;
+
   private final boolean timed;
   private final Gaps ages = new Gaps();
 
@@ -18,15 +18,15 @@ final class StepCounter {
 
   private long found;
 
-  StepCounter(BuildPlan plan, Step step, Index index) {
-    this.plan = plan;
+  StepCounter(Step step, Index index) {
     timed = step.kind() != Step.Kind.LOOKUP;
     wanted = new long[2 + index.keys() / Long.SIZE];
   }
 
-  /** An answer that a later table may still change is not counted. */
-  void add(Keyed probes, int[] keys, Finder.Answer answer, boolean last) {
-    int[] kept = plan.keptRows(probes.times.micros);
+  /**
+   * Counts the rows that are kept. An answer that a later table may still change is not counted.
+   */
+  void add(Keyed probes, int[] kept, int[] keys, Finder.Answer answer, boolean last) {
     long[] gaps = new long[kept.length + 1];
     int count = 0;
     for (int row : kept) {

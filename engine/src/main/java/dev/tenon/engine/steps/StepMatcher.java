@@ -185,7 +185,7 @@ public record StepMatcher(
       throws IOException {
     Step step = layout.plan.steps().get(number);
     Finder finder = finder(table, leaders, contest);
-    StepCounter counter = new StepCounter(layout.plan, step, table.index());
+    StepCounter counter = new StepCounter(step, table.index());
     RivalSearch.Pass search =
         new RivalSearch(
                 rivals,
@@ -206,8 +206,9 @@ public record StepMatcher(
                           known.values.column(0).longs(),
                           known.times,
                           known.values.only(1, known.values.columns.size())));
-          counter.add(probes, keys, answer, table.last());
-          for (int row : rivals.none() ? new int[0] : layout.plan.keptRows(probes.times.micros)) {
+          int[] kept = layout.plan.keptRows(probes.times.micros);
+          counter.add(probes, kept, keys, answer, table.last());
+          for (int row : rivals.none() ? new int[0] : kept) {
             search.look(probes, row, keys[row]);
           }
           Batch values =

@@ -105,20 +105,26 @@ final class Tables {
 
   /** With {@code all}, it takes every row that is left, whatever that costs. */
   Finder.Table next(boolean all) throws IOException {
+    return next(all, true);
+  }
+
+  /** Only a table that is traced has its rows' origins. */
+  Finder.Table next(boolean all, boolean traced) throws IOException {
+    Index.Builder table = new Index.Builder(all ? (int) rows : 0, true);
     if (ahead == null) {
-      Keyed none =
-          new Keyed(
-              KeyVectors.nulls(0), new Moments(new long[0], null), new long[0], loading.none());
-      return new Finder.Table(new Index(none), true);
+      table.add(KeyVectors.nulls(0), Moments.NONE, loading.none());
     }
-    Keyed.Builder table = new Keyed.Builder(all ? (int) rows : 0);
     for (long used = 0; ahead != null && (all || used < memory); ahead = cursor.next()) {
       Keyed more = ahead.with(loading.values(ahead.values));
-      table.add(more);
+      if (traced) {
+        table.add(more);
+      } else {
+        table.add(more.key, more.times, more.values);
+      }
       used +=
           all ? 0 : 2 * more.toBatch().bytes(0, more.size) + (long) more.size * loading.rowBytes();
     }
-    return new Finder.Table(new Index(table.finish()), ahead == null);
+    return new Finder.Table(table.finish(), ahead == null);
   }
 
   /** Refuses the first row that has the key of an earlier one, where a lookup must not choose. */

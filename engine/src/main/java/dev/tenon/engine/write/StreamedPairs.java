@@ -19,8 +19,8 @@ import java.util.BitSet;
 
 /** Finds the records of leader rows in a {@link FollowerTable}, batch by batch, and counts them. */
 public final class StreamedPairs {
-  /** The ids of the keys that have been found. */
-  public final BitSet wanted = new BitSet();
+  /** A bit for the id of each key that has been found. */
+  private final long[] wanted;
 
   private final FollowerTable table;
   private final Index index;
@@ -29,7 +29,7 @@ public final class StreamedPairs {
   private final boolean negatives;
 
   // These count the pairs of the keys that have several follower rows.
-  private final LongTable repeated = new LongTable();
+  private final LongTable repeated = new LongTable(0);
   private long[] pairsOfRepeated = new long[16];
   private long mostPairsOfAKey;
 
@@ -42,6 +42,7 @@ public final class StreamedPairs {
     this.table = table;
     this.store = store;
     index = table.index;
+    wanted = new long[index.keys() / Long.SIZE + 1];
     rule = plan.rule();
     negatives = plan.negatives().rate() == 1;
   }
@@ -103,7 +104,7 @@ public final class StreamedPairs {
     int[] ids = index.find(keys);
     int[] found = KeyVectors.present(ids);
     for (int row : found) {
-      wanted.set(ids[row]);
+      wanted[ids[row] >>> 6] |= 1L << ids[row];
     }
     rows += batch.size;
     matched += found.length;
@@ -114,7 +115,9 @@ public final class StreamedPairs {
         give(batch, keys, Vector.range(0, batch.size), places, out);
       } else {
         int[] partners = new int[found.length];
-        Arrays.setAll(partners, at -> places[found[at]]);
+        for (int at = 0; at < found.length; at++) {
+          partners[at] = places[found[at]];
+        }
         give(batch, keys, found, partners, out);
       }
       return true;
@@ -168,6 +171,11 @@ public final class StreamedPairs {
       throws IOException {
     long[] stamps = Vector.of(batch.stamps).pick(leaders).longs();
     out.write(batch, keys, leaders, stamps, table.take(places, stamps, store));
+  }
+
+  /** Returns the ids of the keys that have been found. */
+  public BitSet wanted() {
+    return BitSet.valueOf(wanted);
   }
 
   /** It has nothing of the follower's rows. */

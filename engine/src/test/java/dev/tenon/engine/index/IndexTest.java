@@ -84,7 +84,10 @@ class IndexTest {
     Random random = new Random(seed * 7919L);
     List<Row> first = rows(random, 0, seed % 4 == 0);
     List<Row> second = rows(random, first.size(), seed % 8 == 1);
-    Index index = new Index(Keyed.concat(List.of(batch(first, random), batch(second, random))));
+    Index.Builder builder = new Index.Builder(random.nextInt(200), true);
+    builder.add(batch(first, random));
+    builder.add(batch(second, random));
+    Index index = builder.finish();
     List<Row> leaders = rows(random, 0, seed % 3 == 0);
     Keyed probes = batch(leaders, random);
     boolean later = random.nextBoolean();

@@ -1,5 +1,7 @@
 package dev.tenon.formats.batch;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,23 +40,50 @@ public final class Batch {
   /** As {@link Vector#pick}. */
   public Batch pick(int[] rows) {
     List<Vector> picked = new ArrayList<>(columns.size());
-    for (Vector column : columns) {
-      picked.add(column.pick(rows));
+    for (int at = 0; at < columns.size(); at++) {
+      picked.add(
+          sharesPicks(at)
+              ? new Vector(column(at).store, picked.get(at - 1).picks)
+              : column(at).pick(rows));
     }
     return new Batch(picked, rows.length);
   }
 
+  /** Neighbours that come from one table have the same picks, so those are worked on once. */
+  private boolean sharesPicks(int number) {
+    return number > 0 && column(number).picks == column(number - 1).picks;
+  }
+
   public Batch slice(int from, int to) {
-    return to - from == size ? this : pick(Vector.range(from, to));
+    if (to - from == size) {
+      return this;
+    }
+    List<Vector> sliced = new ArrayList<>(columns.size());
+    for (int at = 0; at < columns.size(); at++) {
+      sliced.add(
+          sharesPicks(at)
+              ? new Vector(column(at).store, sliced.get(at - 1).picks)
+              : column(at).slice(from, to));
+    }
+    return new Batch(sliced, to - from);
   }
 
   /** Returns the same rows, which then hold on to no values of other rows but dictionaries. */
   public Batch compact() {
     List<Vector> own = new ArrayList<>(columns.size());
+    Vector.Gathering last = null;
     for (Vector column : columns) {
-      own.add(column.compact());
+      if (column.isCompact()) {
+        own.add(column);
+      } else {
+        last =
+            last != null && last.picks == column.picks
+                ? last
+                : new Vector.Gathering(requireNonNull(column.picks));
+        own.add(last.from(column.store));
+      }
     }
-    return own.equals(columns) ? this : new Batch(own, size);
+    return last == null ? this : new Batch(own, size);
   }
 
   /** Returns the columns from one number up to another. */
@@ -97,6 +126,13 @@ public final class Batch {
    * then eight for a number, or four and its content for a text or a list.
    */
   public long bytes(int from, int to) {
+    if (to - from == size && ends == null) {
+      long sum = 0;
+      for (Vector column : columns) {
+        sum += column.bytes();
+      }
+      return sum;
+    }
     long[] before = ends();
     return before[to] - before[from];
   }
@@ -113,7 +149,7 @@ public final class Batch {
 
   /** Returns the end of the rows from one on whose size first reaches a limit, or of all. */
   public int endAt(int from, long limit) {
-    if (bytes(from, size) <= limit) {
+    if (largestRow() * (size - from) <= limit || ends()[size] - ends()[from] <= limit) {
       return size;
     }
     int found = Arrays.binarySearch(ends(), from + 1, size + 1, ends()[from] + limit);
@@ -123,7 +159,7 @@ public final class Batch {
   /** Cuts the rows into compact batches of about so many bytes at most, one at a time. */
   public void inPieces(long bytes, IOConsumer<Batch> taker) throws IOException {
     for (int from = 0, to; from < size; from = to) {
-      to = largestRow() * size <= bytes ? size : endAt(from, bytes);
+      to = endAt(from, bytes);
       taker.accept(slice(from, to).compact());
     }
   }

@@ -63,4 +63,11 @@ public final class Nested extends Store {
     }
     return largest;
   }
+
+  @Override
+  long bytes() {
+    return starts == null
+        ? size + fields.bytes(0, size)
+        : (1L + Integer.BYTES) * size + fields.bytes(starts[0], starts[size]);
+  }
 }

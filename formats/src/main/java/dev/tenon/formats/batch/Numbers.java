@@ -29,4 +29,9 @@ public final class Numbers extends Store {
   long largest() {
     return BYTES;
   }
+
+  @Override
+  long bytes() {
+    return (long) BYTES * size;
+  }
 }

@@ -17,6 +17,9 @@ public abstract sealed class Store permits Numbers, Texts, Nested {
   /** Returns the {@link Batch#bytes size} of one entry. */
   abstract long bytes(int entry);
 
+  /** Returns the size of all entries. */
+  abstract long bytes();
+
   /** No entry is larger than this. */
   abstract long largest();
 }

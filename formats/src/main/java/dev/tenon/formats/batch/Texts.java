@@ -67,4 +67,9 @@ public final class Texts extends Store {
     }
     return largest;
   }
+
+  @Override
+  long bytes() {
+    return (long) size + starts[size];
+  }
 }

@@ -22,9 +22,17 @@ public final class Vector {
 
   public final int size;
 
+  /** Whether the rows that are not null are known to be the store's entries in their order. */
+  private final boolean flat;
+
   public Vector(Store store, int @Nullable [] picks) {
+    this(store, picks, picks == null);
+  }
+
+  private Vector(Store store, int @Nullable [] picks, boolean flat) {
     this.store = store;
     this.picks = picks;
+    this.flat = flat;
     size = picks == null ? store.size : picks.length;
   }
 
@@ -70,11 +78,10 @@ public final class Vector {
   }
 
   public boolean hasNulls() {
-    int signs = 0;
-    for (int at = 0; picks != null && at < size; at++) {
-      signs |= picks[at];
+    if (flat) {
+      return store.size < size;
     }
-    return signs < 0;
+    return signs(requireNonNull(picks)) < 0;
   }
 
   /** Whether its store has so few entries that work is better done for each of those. */
@@ -84,27 +91,84 @@ public final class Vector {
 
   /** Returns the same rows over a store that has just their values, in their order. */
   public Vector flat() {
-    if (picks == null) {
-      return this;
+    return flat ? this : new Gathering(requireNonNull(picks)).from(store);
+  }
+
+  /** What it takes to make vectors with these picks flat. The columns of a table share it. */
+  static final class Gathering {
+    final int[] picks;
+    private final int[] entries;
+    private final int @Nullable [] places;
+    private final int count;
+
+    Gathering(int[] picks) {
+      this.picks = picks;
+      places = signs(picks) < 0 ? new int[picks.length] : null;
+      entries = places == null ? picks : new int[picks.length];
+      count = places == null ? picks.length : sortOut(picks, entries, places);
     }
-    if (!hasNulls()) {
-      return new Vector(store.gather(picks, size), null);
+
+    private static int sortOut(int[] picks, int[] entries, int[] places) {
+      int count = 0;
+      for (int at = 0; at < picks.length; at++) {
+        int isNull = picks[at] >> 31;
+        entries[count] = picks[at];
+        places[at] = count | isNull;
+        count += 1 + isNull;
+      }
+      return count;
     }
-    int[] entries = new int[size];
-    int[] places = new int[size];
+
+    Vector from(Store store) {
+      return new Vector(store.gather(entries, count), places, true);
+    }
+  }
+
+  private static int signs(int[] picks) {
+    int signs = 0;
+    for (int pick : picks) {
+      signs |= pick;
+    }
+    return signs;
+  }
+
+  /** Returns the rows that are not null. */
+  public Vector present() {
+    if (flat || !hasNulls()) {
+      return flat ? new Vector(store, null) : this;
+    }
+    int[] entries = new int[size + 1];
     int count = 0;
-    for (int at = 0; at < size; at++) {
-      int isNull = picks[at] >> 31;
-      entries[count] = picks[at];
-      places[at] = count | isNull;
-      count += 1 + isNull;
+    for (int pick : requireNonNull(picks)) {
+      entries[count] = pick;
+      count += ~pick >>> 31;
     }
-    return new Vector(store.gather(entries, count), places);
+    return new Vector(store, Arrays.copyOf(entries, count));
+  }
+
+  Vector slice(int from, int to) {
+    return new Vector(store, picks == null ? range(from, to) : Arrays.copyOfRange(picks, from, to));
+  }
+
+  /** Returns the {@link Batch#bytes size} of all rows. */
+  long bytes() {
+    if (flat) {
+      return store.bytes() + size - store.size;
+    }
+    long sum = 0;
+    for (int pick : requireNonNull(picks)) {
+      sum += pick < 0 ? 1 : store.bytes(pick);
+    }
+    return sum;
+  }
+
+  boolean isCompact() {
+    return flat || (store instanceof Texts && hasDictionary());
   }
 
   /** As {@link #flat}, but texts keep a dictionary. */
   public Vector compact() {
-    return store instanceof Texts && hasDictionary() ? this : flat();
+    return isCompact() ? this : flat();
   }
 
   /** Returns each row's number, with 0 for a null. The array must not be changed. */

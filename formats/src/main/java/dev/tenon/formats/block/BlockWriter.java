@@ -105,26 +105,20 @@ public final class BlockWriter implements Closeable {
 
   /** Adds rows to blocks of one file of columns, whose metas do not list them. */
   public void write(Batch batch, long[] leaderIndices, long[] stamps) throws IOException {
-    int[] done = {0};
-    batch.inPieces(
-        Batch.BYTES,
-        piece -> {
-          for (int from = 0, to; from < piece.size; from = to) {
-            beginRow();
-            size = meta.rows() == 0 ? 0 : size;
-            int most = cut > 0 ? cut : settings.maxRows();
-            to =
-                Math.min(
-                    piece.endAt(from, settings.maxBytes() - size),
-                    from + Math.min(piece.size, most - meta.rows()));
-            size = files[0].write(piece.slice(from, to));
-            meta.add(leaderIndices, stamps, done[0] + from, done[0] + to);
-            if (meta.rows() == most || size >= settings.maxBytes()) {
-              closeBlock();
-            }
-          }
-          done[0] += piece.size;
-        });
+    for (int from = 0, to; from < batch.size; from = to) {
+      beginRow();
+      size = meta.rows() == 0 ? 0 : size;
+      int most = cut > 0 ? cut : settings.maxRows();
+      to =
+          Math.min(
+              batch.endAt(from, settings.maxBytes() - size),
+              from + Math.min(batch.size, most - meta.rows()));
+      size = files[0].write(batch.slice(from, to));
+      meta.add(leaderIndices, stamps, from, to);
+      if (meta.rows() == most || size >= settings.maxBytes()) {
+        closeBlock();
+      }
+    }
   }
 
   /** The rows of the block in hand. */

@@ -71,8 +71,7 @@ public final class DataFile implements Closeable {
    * Takes rows for a file of columns, and returns the file's size so far as {@link #rowAdded} does.
    */
   long write(Batch batch) throws IOException {
-    ((RowFormat.BatchWriter) out).write(batch);
-    flushed += batch.bytes(0, batch.size);
+    flushed += ((RowFormat.BatchWriter) out).write(batch);
     return flushed;
   }
 

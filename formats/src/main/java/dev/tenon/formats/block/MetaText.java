@@ -8,6 +8,8 @@ import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.tfrecord.TfRecord;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Words;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
@@ -17,7 +19,9 @@ import java.util.zip.CRC32C;
  */
 final class MetaText {
   private static final byte[] ID = "example_ids: \"".getBytes(US_ASCII);
-  private static final byte[] INDEX = "indices: ".getBytes(US_ASCII);
+  private static final long ID_START = (long) Bytes.LONG.get(ID, 0);
+  private static final long ID_END = (long) Bytes.LONG.get(ID, ID.length - Long.BYTES);
+  private static final long INDEX = (long) Bytes.LONG.get("indices:".getBytes(US_ASCII), 0);
   private static final byte[][] MARKS = {
     "joined: 0\n".getBytes(US_ASCII), "joined: 1\n".getBytes(US_ASCII)
   };
@@ -25,6 +29,24 @@ final class MetaText {
   /** How each byte is written inside quotes; empty for as it is. */
   private static final byte[][] ESCAPES =
       IntStream.range(0, 256).mapToObj(MetaText::escape).toArray(byte[][]::new);
+
+  private static final List<String> STATS =
+      List.of(
+          "stats_cum_join_num",
+          "actual_cum_join_num",
+          "leader_stats_index",
+          "follower_stats_index");
+
+  /** It stands in for protobuf's message, whose classes are slow to load. */
+  private record Figures(
+      long partition,
+      long version,
+      long startTime,
+      long endTime,
+      long firstIndex,
+      long lastIndex,
+      long restartIndex,
+      long block) {}
 
   private final boolean listed;
   private final boolean marked;
@@ -56,7 +78,42 @@ final class MetaText {
   }
 
   private void addRow(Slice id, long leaderIndex) {
-    ids.put(ID);
+    ids.reserve(ID.length + id.length + 2 * Long.BYTES);
+    Bytes.LONG.set(ids.array, ids.length, ID_START);
+    Bytes.LONG.set(ids.array, ids.length + ID.length - Long.BYTES, ID_END);
+    ids.length += ID.length;
+    if (copyIfPlain(id)) {
+      ids.length += id.length;
+    } else {
+      putEscaped(id);
+    }
+    ids.put('"').put('\n');
+    indices.putLong(INDEX).put(' ').putDecimal(leaderIndex).put('\n');
+  }
+
+  /** Copies an id word by word behind the others, and says whether it can stand as it is. */
+  private boolean copyIfPlain(Slice id) {
+    if (id.array.length - id.offset - id.length < Long.BYTES) {
+      return false;
+    }
+    long flags = 0;
+    for (int at = 0; at < id.length; at += Long.BYTES) {
+      long word = (long) Bytes.LONG.get(id.array, id.offset + at);
+      Bytes.LONG.set(ids.array, ids.length + at, word);
+      // These flag what lies above the tilde, the backslash, and all below the parenthesis, such as
+      // quotes.
+      flags |=
+          Words.first(
+              word
+                  | (word + Words.ONES)
+                  | Words.zeros(word ^ (Words.ONES * '\\'))
+                  | (word - Words.ONES * '('),
+              id.length - at);
+    }
+    return (flags & Words.HIGH) == 0;
+  }
+
+  private void putEscaped(Slice id) {
     int plainFrom = id.offset;
     int end = id.offset + id.length;
     for (int at = plainFrom; at < end; at++) {
@@ -66,8 +123,7 @@ final class MetaText {
         plainFrom = at + 1;
       }
     }
-    ids.put(id.array, plainFrom, end - plainFrom).put('"').put('\n');
-    indices.put(INDEX).putDecimal(leaderIndex).put('\n');
+    ids.put(id.array, plainFrom, end - plainFrom);
   }
 
   void add(Slice id, long leaderIndex, long stamp, boolean pair) {
@@ -117,15 +173,12 @@ final class MetaText {
   Bytes finish(BlockName name, long rowsSoFar) {
     return finish(
         name.id(startTime(), endTime()),
-        DataBlockMeta.newBuilder()
-            .setPartitionId(name.partition())
-            .setStartTime(startTime())
-            .setEndTime(endTime())
-            .setLeaderStartIndex(firstIndex)
-            .setLeaderEndIndex(lastIndex)
-            .setDataBlockIndex(name.number())
-            .setJoinerStatsInfo(JoinerStatsInfo.newBuilder().setActualCumJoinNum(rowsSoFar))
-            .build());
+        new Figures(
+            name.partition(), 0, startTime(), endTime(), firstIndex, lastIndex, 0, name.number()),
+        0,
+        rowsSoFar,
+        0,
+        0);
   }
 
   /** The file of a meta that another party has made, in the bytes that it has stored. */
@@ -137,27 +190,41 @@ final class MetaText {
     for (int row = 0; row < given.getJoinedCount(); row++) {
       marks.put(MARKS[(int) given.getJoined(row)]);
     }
-    return finish(id, given);
+    JoinerStatsInfo stats = given.getJoinerStatsInfo();
+    return finish(
+        id,
+        new Figures(
+            given.getPartitionId(),
+            Integer.toUnsignedLong(given.getFileVersion()),
+            given.getStartTime(),
+            given.getEndTime(),
+            given.getLeaderStartIndex(),
+            given.getLeaderEndIndex(),
+            given.getFollowerRestartIndex(),
+            given.getDataBlockIndex()),
+        stats.getStatsCumJoinNum(),
+        stats.getActualCumJoinNum(),
+        stats.getLeaderStatsIndex(),
+        stats.getFollowerStatsIndex());
   }
 
-  private Bytes finish(String id, DataBlockMeta numbers) {
+  /** The counts are those of {@link #STATS}. */
+  private Bytes finish(String id, Figures figures, long... counts) {
     int begin = TfRecord.begin(file.clear());
     file.put(Bytes.of("block_id: \"" + id + "\"\n"));
-    number("partition_id", numbers.getPartitionId());
-    number("file_version", Integer.toUnsignedLong(numbers.getFileVersion()));
-    number("start_time", numbers.getStartTime());
-    number("end_time", numbers.getEndTime());
+    number("partition_id", figures.partition);
+    number("file_version", figures.version);
+    number("start_time", figures.startTime);
+    number("end_time", figures.endTime);
     file.put(ids);
-    number("leader_start_index", numbers.getLeaderStartIndex());
-    number("leader_end_index", numbers.getLeaderEndIndex());
-    number("follower_restart_index", numbers.getFollowerRestartIndex());
-    number("data_block_index", numbers.getDataBlockIndex());
-    JoinerStatsInfo stats = numbers.getJoinerStatsInfo();
+    number("leader_start_index", figures.firstIndex);
+    number("leader_end_index", figures.lastIndex);
+    number("follower_restart_index", figures.restartIndex);
+    number("data_block_index", figures.block);
     file.put(Bytes.of("joiner_stats_info {\n"));
-    number("  stats_cum_join_num", stats.getStatsCumJoinNum());
-    number("  actual_cum_join_num", stats.getActualCumJoinNum());
-    number("  leader_stats_index", stats.getLeaderStatsIndex());
-    number("  follower_stats_index", stats.getFollowerStatsIndex());
+    for (int at = 0; at < counts.length; at++) {
+      number("  " + STATS.get(at), counts[at]);
+    }
     file.put('}').put('\n');
     number("rows", listed ? 0 : rows);
     TfRecord.end(file.put(indices).put(marks), begin, new CRC32C());

@@ -5,6 +5,7 @@ import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Window;
+import dev.tenon.storage.bytes.Words;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -46,10 +47,7 @@ final class CellCopier implements RowFormat.Part {
     int end = row.offset + row.length;
     int start = row.offset;
     for (int column = 0; column <= lastDropped; column++) {
-      int comma = start;
-      while (comma < end && row.array[comma] != ',') {
-        comma++;
-      }
+      int comma = start > end ? start : Words.indexOf(row.array, start, end, ',');
       if (comma > start && row.array[start] == '"') {
         out.length = before;
         return false;

@@ -5,6 +5,7 @@ import dev.tenon.formats.rows.Comments;
 import dev.tenon.formats.rows.Numeral;
 import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Window;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -96,8 +97,8 @@ record CsvHeader(CsvDialect dialect, long row, int width, long wideTitle, boolea
   }
 
   private static List<Line> read(Slice sample, CsvDialect dialect, Comments comments) {
-    Window window = Window.detached();
-    window.load(sample);
+    Window window =
+        new Window(new ByteArrayInputStream(sample.array, sample.offset, sample.length), 8 << 10);
     CsvScanner scanner = new CsvScanner(window, dialect, comments);
     List<Line> lines = new ArrayList<>();
     try {

@@ -1,11 +1,16 @@
 package dev.tenon.formats.csv;
 
+import static dev.tenon.storage.bytes.Words.HIGH;
+import static dev.tenon.storage.bytes.Words.LOW;
+import static dev.tenon.storage.bytes.Words.ONES;
+
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Spans;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Utf8Check;
 import dev.tenon.storage.bytes.Window;
+import dev.tenon.storage.bytes.Words;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +19,6 @@ import org.jspecify.annotations.Nullable;
  * It leaves every other line to {@link CsvScanner}.
  */
 final class PlainLines {
-  private static final long ONES = 0x0101010101010101L;
-  private static final long LOW = 0x7f * ONES;
-  private static final long HIGH = ~LOW;
 
   private final Window in;
   private final long delimiters;
@@ -35,7 +37,7 @@ final class PlainLines {
     this.wanted = wanted;
     this.repeats = repeats;
     delimiters = ONES * delimiter;
-    run = new PlainRun(wanted.length);
+    run = new PlainRun(wanted.length, PlainRun.ROWS);
   }
 
   PlainRun find(int most, boolean direct) throws IOException {
@@ -57,8 +59,7 @@ final class PlainLines {
 
   /** Returns the high bit of each byte that is the delimiter. */
   private long delimitersIn(long word) {
-    long others = word ^ delimiters;
-    return ~(((others & LOW) + LOW) | others) & HIGH;
+    return Words.zeros(word ^ delimiters);
   }
 
   /** Takes lines until one is not plain, and returns the union of all the words that it saw. */
@@ -166,9 +167,13 @@ final class PlainLines {
 
   /** A line that is blank, or that repeats the header, shows in any one of its cells. */
   private void endBeforeDoubt() {
+    Spans cells = run.texts[0];
     for (int row = 0; row < run.size; row++) {
-      run.texts[0].view(row, view);
-      if (view.length == 0 || (repeats != null && repeats.mayHave(view))) {
+      int length = cells.ends[row] - cells.starts[row];
+      if (length == 0
+          || (repeats != null
+              && repeats.resembles(cells.bytes[cells.starts[row]], length)
+              && repeats.mayHave(cells.view(row, view)))) {
         run.keep(row);
       }
     }

@@ -34,6 +34,11 @@ final class RepeatedHeaders {
         : names.stream().map(name -> name.toLowerCase(Locale.ROOT)).sorted().toList();
   }
 
+  /** Returns false for nearly all cells of which {@link #mayHave} would. */
+  boolean resembles(byte first, int length) {
+    return first < 0 || (lengths[first | 0x20] & 1L << length) != 0;
+  }
+
   /** Returns false only if no header has this cell, be it the first with its byte order mark. */
   boolean mayHave(Slice cell) {
     return WindowRows.markAt(cell.array, cell.offset, cell.offset + cell.length) > 0

@@ -1,6 +1,5 @@
 package dev.tenon.formats.parquet;
 
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,7 +10,6 @@ import org.apache.parquet.column.Encoding;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** The packed pages of one leaf, which wait here until their row group is complete. */
 final class ChunkPages {
@@ -24,39 +22,26 @@ final class ChunkPages {
       Encoding encoding) {}
 
   private final ColumnDescriptor leaf;
-  private final CompressionCodecName codec;
-  private final Bytes room;
+  private final PageStore store;
   private final List<Page> pages = new ArrayList<>();
 
-  /** All leaves of a file pack their pages in the same room. */
-  ChunkPages(ColumnDescriptor leaf, CompressionCodecName codec, Bytes room) {
+  /** All leaves of a file share the store. */
+  ChunkPages(ColumnDescriptor leaf, PageStore store) {
     this.leaf = leaf;
-    this.codec = codec;
-    this.room = room;
+    this.store = store;
   }
 
   void add(Slice page, int entries, int rows, Statistics<?> statistics, Encoding encoding)
       throws IOException {
-    pages.add(
-        new Page(
-            BytesInput.from(Codecs.pack(codec, page, room)),
-            page.length,
-            entries,
-            rows,
-            statistics,
-            encoding));
+    pages.add(new Page(store.add(page), page.length, entries, rows, statistics, encoding));
   }
 
   /** Writes them after a dictionary of so many entries, if it has any. */
   void writeTo(ParquetFileWriter file, Slice dictionary, int entries) throws IOException {
-    file.startColumn(leaf, pages.stream().mapToLong(Page::entries).sum(), codec);
+    file.startColumn(leaf, pages.stream().mapToLong(Page::entries).sum(), store.codec);
     if (entries > 0) {
       file.writeDictionaryPage(
-          new DictionaryPage(
-              BytesInput.from(Codecs.pack(codec, dictionary, room)),
-              dictionary.length,
-              entries,
-              Encoding.PLAIN));
+          new DictionaryPage(store.add(dictionary), dictionary.length, entries, Encoding.PLAIN));
     }
     for (Page page : pages) {
       file.writeDataPage(

@@ -20,7 +20,7 @@ import org.xerial.snappy.Snappy;
 
 /** The compression of pages. The library's own factory needs Hadoop's codecs. */
 final class Codecs implements CompressionCodecFactory {
-  private static final int SAMPLE_BYTES = 16 << 10;
+  private static final int SAMPLE_BYTES = 4 << 10;
 
   /** The message is a phrase for users. */
   static final class Damage extends IOException {
@@ -66,13 +66,19 @@ final class Codecs implements CompressionCodecFactory {
     throw new IllegalStateException("The library writes only pages that are packed already.");
   }
 
-  static byte[] pack(CompressionCodecName codec, Slice page, Bytes room) throws IOException {
-    room.clear();
+  /** No codec makes more than this of a page. */
+  static int mostPacked(int length) {
+    return length + length / 6 + 64;
+  }
+
+  /** Appends a packed page. */
+  static void pack(CompressionCodecName codec, Slice page, Bytes room) throws IOException {
+    room.reserve(mostPacked(page.length));
     switch (codec) {
       case SNAPPY -> {
-        room.reserve(Snappy.maxCompressedLength(page.length));
         if (repaysSnappy(page, room)) {
-          room.length = Snappy.compress(page.array, page.offset, page.length, room.array, 0);
+          room.length +=
+              Snappy.compress(page.array, page.offset, page.length, room.array, room.length);
         } else {
           putAsLiteral(page, room);
         }
@@ -85,7 +91,6 @@ final class Codecs implements CompressionCodecFactory {
       }
       default -> room.put(page);
     }
-    return room.copy();
   }
 
   /**
@@ -94,7 +99,8 @@ final class Codecs implements CompressionCodecFactory {
    */
   private static boolean repaysSnappy(Slice page, Bytes room) throws IOException {
     return page.length < 4 * SAMPLE_BYTES
-        || Snappy.compress(page.array, page.offset + page.length / 2, SAMPLE_BYTES, room.array, 0)
+        || Snappy.compress(
+                page.array, page.offset + page.length / 2, SAMPLE_BYTES, room.array, room.length)
             < SAMPLE_BYTES / 8 * 7;
   }
 

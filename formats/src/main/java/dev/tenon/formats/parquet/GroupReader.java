@@ -154,4 +154,10 @@ final class GroupReader {
     }
     return starts;
   }
+
+  void close() {
+    for (LeafReader leaf : leaves) {
+      leaf.close();
+    }
+  }
 }

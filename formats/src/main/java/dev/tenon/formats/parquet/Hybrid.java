@@ -105,14 +105,18 @@ final class Hybrid {
         to++;
       }
       if (to == count || to - from >= STRETCH / 8) {
-        out.putVarint((long) (to - from) << 1).reserve(SLACK);
-        Bytes.INT.set(out.array, out.length, values[from]);
-        out.length += (bits + 7) / Byte.SIZE;
+        repeat(values[from], to - from, bits, out);
       } else {
         to = Math.min(count, from + STRETCH);
         pack(values, from, to, bits, out);
       }
     }
+  }
+
+  static void repeat(int value, int count, int bits, Bytes out) {
+    out.putVarint((long) count << 1).reserve(SLACK);
+    Bytes.INT.set(out.array, out.length, value);
+    out.length += (bits + 7) / Byte.SIZE;
   }
 
   private static void pack(int[] values, int from, int to, int bits, Bytes out) {

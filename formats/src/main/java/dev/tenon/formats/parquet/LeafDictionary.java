@@ -26,6 +26,12 @@ final class LeafDictionary {
   /** A dictionary of more entries is given up if its values repeat too little. */
   private static final int FEW_ENTRIES = 4096;
 
+  /**
+   * Close integers, which are cheap to number, will come to repeat if they seem to be drawn from no
+   * more than so many.
+   */
+  private static final int MOST_LIKELY = 1 << 16;
+
   /** The limits are for so many leaves, and are shared out where a file has more. */
   private static final int LEAVES = 64;
 
@@ -33,7 +39,7 @@ final class LeafDictionary {
   private final String column;
   private final int width;
   private final boolean ordered;
-  private final LongTable numbers = new LongTable();
+  private final LongTable numbers;
   private final BytesTable texts = new BytesTable(16, 64);
   private final Slice view = new Slice();
   private int size;
@@ -47,6 +53,7 @@ final class LeafDictionary {
   /** An ordered category has all its values here from the start, in their order. */
   LeafDictionary(ColumnDescriptor leaf, int leaves, @Nullable Categories order) {
     share = Math.max(1, leaves / LEAVES);
+    numbers = new LongTable(2 * MOST_LIKELY / share);
     column = leaf.getPath()[0];
     width = PlainValues.widthOf(leaf.getPrimitiveType());
     ordered = order != null;
@@ -109,8 +116,12 @@ final class LeafDictionary {
     }
     size++;
     bytes += length;
+    long before = uses + at;
+    // Among n draws from d values, about n * n / 2d repeat an earlier one.
     return bytes <= MOST_BYTES / share
-        && (size <= FEW_ENTRIES / share || size <= (uses + at) * 2 / 3);
+        && (size <= FEW_ENTRIES / share
+            || size <= before * 2 / 3
+            || (numbers.isDense() && before - size >= before * before / (2 * MOST_LIKELY)));
   }
 
   /** Returns the values that these ids stand for. */

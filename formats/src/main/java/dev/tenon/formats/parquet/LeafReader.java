@@ -75,6 +75,10 @@ final class LeafReader {
     rare = null;
   }
 
+  void close() {
+    pages.close();
+  }
+
   /** Returns the values of the next rows, without their nulls. */
   Vector read(int rows) throws IOException {
     entries = 0;
@@ -153,9 +157,9 @@ final class LeafReader {
     while (leftInPage == 0 && leftInChunk > 0) {
       PageHeader page = pages.next();
       int size = page.getUncompressed_page_size();
-      if (page.getType() == PageType.DICTIONARY_PAGE) {
+      if (page.isSetDictionary_page_header()) {
         dictionary =
-            new PlainValues(column, leaf.getPrimitiveType(), pages.takeContent(), 0, size)
+            new PlainValues(column, leaf.getPrimitiveType(), pages.content, 0, size)
                 .asDictionary(page.getDictionary_page_header().getNum_values());
       } else if (page.getType() == PageType.DATA_PAGE) {
         open(page.getData_page_header(), size);

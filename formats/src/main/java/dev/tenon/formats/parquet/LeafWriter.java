@@ -20,16 +20,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes one leaf of one row group, page by page. Its bytes follow from the values alone. */
 final class LeafWriter {
+  /** Plain values have so much room before them, so that short levels spare them a copy. */
+  private static final int HEAD_ROOM = 16;
+
   private final ColumnDescriptor leaf;
   private final PrimitiveTypeName stored;
   private final int width;
   private final PageBounds bounds;
 
-  // The page in hand. Its values are ids until the dictionary is given up, and then plain.
+  // The page in hand. Its values are ids until the dictionary is given up, and then plain. It has
+  // definitions only once an entry lacks a value.
   private int[] repetitions = {};
   private int[] definitions = {};
   private int[] ids = {};
-  private final Bytes plain = new Bytes();
+  private final Bytes plain = new Bytes().put(new byte[HEAD_ROOM]);
 
   private int entries;
   private int values;
@@ -55,15 +59,9 @@ final class LeafWriter {
         stored != PrimitiveTypeName.BOOLEAN && stored != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
   }
 
-  /** Adds some entries, and the values of those that have one. */
-  void add(Levels levels, Vector present) {
-    if (definitions.length < entries + levels.size) {
-      definitions = Arrays.copyOf(definitions, (entries + levels.size) * 2);
-      repetitions =
-          Arrays.copyOf(repetitions, leaf.getMaxRepetitionLevel() > 0 ? definitions.length : 0);
-    }
-    levels.copyTo(repetitions, definitions, entries);
-    entries += levels.size;
+  /** Adds some entries, each with a row of the column, and the values of those that have one. */
+  void add(Levels levels, Vector column, Vector present) {
+    addLevels(levels, present.size == column.size ? null : column.picks);
     Vector own = fitted(present.compact());
     bounds.add(own);
     if (numbered) {
@@ -77,6 +75,27 @@ final class LeafWriter {
       putPlain(own, plain);
     }
     values += own.size;
+  }
+
+  /** With no picks, every entry has a value. */
+  private void addLevels(Levels levels, int @Nullable [] picks) {
+    int end = entries + levels.size;
+    if (leaf.getMaxRepetitionLevel() > 0) {
+      repetitions = repetitions.length < end ? Arrays.copyOf(repetitions, end * 2) : repetitions;
+      levels.copyRepetitions(repetitions, entries);
+    }
+    if (values < entries || picks != null) {
+      definitions = definitions.length < end ? Arrays.copyOf(definitions, end * 2) : definitions;
+      Arrays.fill(
+          definitions,
+          values == entries ? 0 : entries,
+          picks == null ? end : entries,
+          leaf.getMaxDefinitionLevel());
+    }
+    if (picks != null) {
+      levels.define(picks, leaf.getMaxDefinitionLevel(), definitions, entries);
+    }
+    entries = end;
   }
 
   /** A long decimal may come in fewer or more bytes than it is stored in. */
@@ -146,7 +165,7 @@ final class LeafWriter {
    */
   void endPage(int rows, Bytes head) throws IOException {
     putLevels(repetitions, leaf.getMaxRepetitionLevel(), head.clear());
-    putLevels(definitions, leaf.getMaxDefinitionLevel(), head);
+    putLevels(values == entries ? null : definitions, leaf.getMaxDefinitionLevel(), head);
     // Readers take the categories only from a dictionary that a page refers to.
     boolean byIds = numbered && (values > 0 || (ordered && dictionary.size() > 0));
     if (byIds) {
@@ -155,27 +174,44 @@ final class LeafWriter {
       Hybrid.write(ids, values, bits, head.put(bits));
     }
     pages.add(
-        head.put(plain),
+        withPlain(head),
         entries,
         rows,
         bounds.finish(entries - values),
         byIds ? Encoding.RLE_DICTIONARY : Encoding.PLAIN);
-    plain.clear();
+    plain.length = HEAD_ROOM;
     entries = 0;
     values = 0;
   }
 
-  /** Levels have their length in front, and are left out where they can only be 0. */
-  private void putLevels(int[] levels, int greatest, Bytes out) {
+  private Slice withPlain(Bytes head) {
+    if (head.length > HEAD_ROOM) {
+      return head.put(plain.array, HEAD_ROOM, plain.length - HEAD_ROOM);
+    }
+    int start = HEAD_ROOM - head.length;
+    System.arraycopy(head.array, 0, plain.array, start, head.length);
+    return Slice.of(plain.array, start, plain.length - start);
+  }
+
+  /**
+   * Levels have their length in front, and are left out where they can only be 0. With no array,
+   * all are the greatest.
+   */
+  private void putLevels(int @Nullable [] levels, int greatest, Bytes out) {
     if (greatest > 0) {
       int start = out.put(new byte[Integer.BYTES]).length;
-      Hybrid.write(levels, entries, Hybrid.bitsFor(greatest), out);
+      if (levels == null) {
+        Hybrid.repeat(greatest, entries, Hybrid.bitsFor(greatest), out);
+      } else {
+        Hybrid.write(levels, entries, Hybrid.bitsFor(greatest), out);
+      }
       Bytes.INT.set(out.array, start - Integer.BYTES, out.length - start);
     }
   }
 
   /** Follows the last page. */
   void end(ParquetFileWriter file) throws IOException {
+    plain.clear();
     if (entriesInUse > 0) {
       putPlain(dictionary.values(Vector.range(0, entriesInUse), entriesInUse), plain);
     }

@@ -55,26 +55,18 @@ final class Levels {
   private void writeFields(List<Node> nodes, Batch fields, LeafWriter[] leaves) {
     for (int at = 0; at < nodes.size(); at++) {
       Node node = nodes.get(at);
-      Vector column = rows == null ? fields.column(at) : fields.column(at).pick(rows);
-      Levels inner = into(node, column);
-      if (!(column.store instanceof Nested nested)) {
-        leaves[node.firstLeaf()].add(
-            inner, inner.definitions == null ? column : withoutNulls(column));
-      } else {
+      // Once it is compact, its store has just the values of the entries, in their order.
+      Vector own = fields.column(at).compact();
+      Vector column = rows == null ? own : own.pick(rows);
+      if (column.store instanceof Nested nested) {
+        Levels inner = into(node, column);
         (nested.starts == null ? inner : inner.items(node, nested.starts))
             .writeFields(node.children(), nested.fields, leaves);
+      } else {
+        refuseNulls(node, column);
+        leaves[node.firstLeaf()].add(this, column, own.present());
       }
     }
-  }
-
-  private static Vector withoutNulls(Vector column) {
-    int[] entries = new int[column.size + 1];
-    int count = 0;
-    for (int at = 0; at < column.size; at++) {
-      entries[count] = column.entry(at);
-      count += ~entries[count] >>> 31;
-    }
-    return new Vector(column.store, Arrays.copyOf(entries, count));
   }
 
   /** Ends the entries at which the field is null. The rows are then entries of its store. */
@@ -83,25 +75,33 @@ final class Levels {
     if (picks == null || !column.hasNulls()) {
       return new Levels(size, picks, repetitions, null, node.defined());
     }
+    refuseNulls(node, column);
+    int[] levels = new int[size];
+    define(picks, node.defined(), levels, 0);
+    return new Levels(size, picks, repetitions, levels, node.defined());
+  }
+
+  private void refuseNulls(Node node, Vector column) {
     if (node.defined() == reached
+        && column.hasNulls()
         && IntStream.range(0, size)
-            .anyMatch(at -> picks[at] < 0 && (rows == null || rows[at] >= 0))) {
+            .anyMatch(at -> column.entry(at) < 0 && (rows == null || rows[at] >= 0))) {
       throw badInput(
           "'%s' is null in a row, although the first files promise that it never is.",
           node.column().name());
     }
-    return new Levels(size, picks, repetitions, ended(picks, node.defined()), node.defined());
   }
 
-  private int[] ended(int[] picks, int defined) {
-    int[] levels = new int[size];
+  /**
+   * Puts the entries' levels into an array, where a field with these picks is defined at a level.
+   */
+  void define(int[] picks, int defined, int[] levels, int from) {
     for (int at = 0; at < size; at++) {
-      levels[at] = defined + ((reached - defined) & (picks[at] >> 31));
+      levels[from + at] = defined + ((reached - defined) & (picks[at] >> 31));
     }
     for (int at = 0; definitions != null && rows != null && at < size; at++) {
-      levels[at] += (definitions[at] - levels[at]) & (rows[at] >> 31);
+      levels[from + at] += (definitions[at] - levels[from + at]) & (rows[at] >> 31);
     }
-    return levels;
   }
 
   /** Gives each item of a list an entry. */
@@ -146,14 +146,9 @@ final class Levels {
     return repeats;
   }
 
-  void copyTo(int[] allRepetitions, int[] allDefinitions, int from) {
+  void copyRepetitions(int[] all, int from) {
     if (repetitions != null) {
-      System.arraycopy(repetitions, 0, allRepetitions, from, size);
-    }
-    if (definitions == null) {
-      Arrays.fill(allDefinitions, from, from + size, reached);
-    } else {
-      System.arraycopy(definitions, 0, allDefinitions, from, size);
+      System.arraycopy(repetitions, 0, all, from, size);
     }
   }
 }

@@ -4,8 +4,8 @@ import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
+import java.util.Arrays;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.PrimitiveType;
@@ -16,6 +16,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
  * those.
  */
 final class PageBounds {
+
   private final PrimitiveType type;
   private final boolean unsigned;
   private final boolean floating;
@@ -87,44 +88,34 @@ final class PageBounds {
   }
 
   private void add(Texts texts, Vector values) {
-    boolean[] seen = values.hasDictionary() ? new boolean[texts.size] : null;
-    Slice least = texts.view(values.entry(0), new Slice());
-    Slice greatest = texts.view(values.entry(0), new Slice());
-    Slice view = new Slice();
-    for (int row = 0; row < values.size; row++) {
-      int entry = values.entry(row);
-      if (seen != null) {
-        if (seen[entry]) {
-          continue;
-        }
-        seen[entry] = true;
-      }
-      texts.view(entry, view);
-      if (!bytewise) {
-        show(view);
-      } else if (isBefore(view, least)) {
-        texts.view(entry, least);
-      } else if (isBefore(greatest, view)) {
-        texts.view(entry, greatest);
-      }
-    }
+    int[] entries =
+        values.picks == null
+            ? Vector.range(0, values.size)
+            : values.hasDictionary() ? distinct(values.picks, texts.size) : values.picks;
     if (bytewise) {
-      show(least);
-      show(greatest);
+      TextBounds bounds = new TextBounds(texts, entries);
+      show(bounds.least);
+      show(bounds.greatest);
+      return;
+    }
+    Slice view = new Slice();
+    for (int entry : entries) {
+      show(texts.view(entry, view));
     }
   }
 
-  /** Most texts differ in their first eight bytes. */
-  private static boolean isBefore(Slice one, Slice other) {
-    if (one.length >= Long.BYTES && other.length >= Long.BYTES) {
-      long first = (long) Bytes.LONG.get(one.array, one.offset);
-      long second = (long) Bytes.LONG.get(other.array, other.offset);
-      if (first != second) {
-        return Long.reverseBytes(first) + Long.MIN_VALUE
-            < Long.reverseBytes(second) + Long.MIN_VALUE;
-      }
+  private static int[] distinct(int[] picks, int size) {
+    int[] entries = new int[size + 1];
+    for (int pick : picks) {
+      entries[pick] = 1;
     }
-    return one.order(other) < 0;
+    int count = 0;
+    for (int entry = 0; entry < size; entry++) {
+      int used = entries[entry];
+      entries[count] = entry;
+      count += used;
+    }
+    return Arrays.copyOf(entries, count);
   }
 
   private void show(Slice text) {

@@ -1,6 +1,7 @@
 package dev.tenon.formats.parquet;
 
 import dev.tenon.formats.batch.Batch;
+import dev.tenon.storage.bytes.Buffers;
 import dev.tenon.storage.bytes.Slice;
 import java.io.EOFException;
 import java.io.IOException;
@@ -23,6 +24,9 @@ final class Pages extends InputStream {
 
   /** The content of the page in hand, with {@link Hybrid#SLACK}. */
   byte[] content = {};
+
+  /** One data page after another is unpacked into this. */
+  private byte[] buffer = {};
 
   // These bytes of the file have been read, and end at an offset.
   private byte[] stored = {};
@@ -63,8 +67,11 @@ final class Pages extends InputStream {
             Math.max(
                 count - held,
                 Math.min(thrifty ? HEADER_BYTES : file.readBytes(), chunkEnd - offset));
-    byte[] room = stored.length < held + more ? new byte[held + more + (more >> 3)] : stored;
+    byte[] room = stored.length < held + more ? allocate(held + more) : stored;
     System.arraycopy(stored, position, room, 0, held);
+    if (room != stored) {
+      Buffers.give(stored);
+    }
     stored = room;
     file.fetch(offset, stored, held, more);
     offset += more;
@@ -90,9 +97,12 @@ final class Pages extends InputStream {
         throw new Codecs.Damage("a page has a wrong checksum");
       }
     }
-    if (thrifty || content.length < size + Hybrid.SLACK) {
-      content = new byte[size + Math.min(size >> 3, 1 << 20) + Hybrid.SLACK];
-    }
+    // A dictionary outlives its page, so it gets an array of its own.
+    content =
+        header.isSetDictionary_page_header()
+            ? new byte[size + Hybrid.SLACK]
+            : reused(size + Hybrid.SLACK);
+
     unpack(header, length, size);
     position += length;
     if (thrifty || stored.length > Batch.BYTES * 2) {
@@ -103,11 +113,27 @@ final class Pages extends InputStream {
     return header;
   }
 
-  /** Gives the content away, so that the next page gets a buffer of its own. */
-  byte[] takeContent() {
-    byte[] taken = content;
-    content = new byte[0];
-    return taken;
+  private byte[] allocate(int length) {
+    return thrifty ? new byte[length] : Buffers.take(length);
+  }
+
+  private byte[] reused(int length) {
+    if (thrifty || buffer.length < length) {
+      Buffers.give(buffer);
+      buffer = allocate(length);
+    }
+    return buffer;
+  }
+
+  @Override
+  public void close() {
+    Buffers.give(buffer);
+    Buffers.give(stored);
+    buffer = new byte[0];
+    content = buffer;
+    stored = buffer;
+    position = 0;
+    limit = 0;
   }
 
   /** The second kind of data page keeps its levels unpacked. */

@@ -195,7 +195,7 @@ final class ParquetFile implements Closeable {
 
   /** Returns how much of a column is best read at once. */
   int readBytes() {
-    return file.isRemote() ? 8 << 20 : 1 << 20;
+    return file.isRemote() ? 8 << 20 : 128 << 10;
   }
 
   /** Where each read is a request, fetches the chunks that lie side by side in one. */

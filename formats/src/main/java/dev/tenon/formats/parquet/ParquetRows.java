@@ -407,6 +407,7 @@ final class ParquetRows implements SplittableRows, BatchRows {
 
   @Override
   public void close() throws IOException {
+    reader.close();
     file.close();
   }
 }

@@ -14,7 +14,6 @@ import java.util.Map;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.hadoop.ParquetFileWriter;
-import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.OutputFile;
 import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
@@ -46,7 +45,7 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
   /** By the path of a leaf that is an ordered category. */
   private final Map<ColumnDescriptor, Categories> orders = new HashMap<>();
 
-  private final CompressionCodecName codec;
+  private final PageStore store;
   private final ParquetProperties properties =
       ParquetProperties.builder()
           .withSizeStatisticsEnabled(false)
@@ -56,7 +55,7 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
           .build();
   private final ParquetFileWriter file;
   private final Bytes page = new Bytes();
-  private final Bytes packedPage = new Bytes();
+
   private int pageRows;
   private long pageBytes;
   private long rows;
@@ -79,7 +78,7 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
     packed = new RowPacker(nodes.stream().map(Node::column).toList());
     leaves = new LeafWriter[schema.getColumns().size()];
     columns.forEach(this::findOrders);
-    codec = Codecs.of(compression);
+    store = new PageStore(Codecs.of(compression));
     file =
         new ParquetFileWriter(
             new Target(new BufferedOutputStream(out, 64 << 10)),
@@ -120,7 +119,8 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
   }
 
   @Override
-  public void write(Batch batch) throws IOException {
+  public long write(Batch batch) throws IOException {
+    long written = 0;
     for (int from = 0, to; from < batch.size; from = to) {
       if (rows == 0) {
         beginGroup();
@@ -131,10 +131,13 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
               Math.min(
                   batch.endAt(from, PAGE_BYTES - pageBytes),
                   from + Math.min(PAGE_ROWS - pageRows, groupRows - rows));
-      Levels.write(nodes, batch.slice(from, to), leaves);
+      Batch piece = batch.slice(from, to).compact();
+      long size = piece.bytes(0, piece.size);
+      Levels.write(nodes, piece, leaves);
+      written += size;
       rows += to - from;
       pageRows += to - from;
-      pageBytes += batch.bytes(from, to);
+      pageBytes += size;
       if (pageRows == PAGE_ROWS || pageBytes >= PAGE_BYTES) {
         endPage();
       }
@@ -142,14 +145,14 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
         endGroup();
       }
     }
+    return written;
   }
 
   private void beginGroup() {
     int number = 0;
     for (ColumnDescriptor leaf : schema.getColumns()) {
       leaves[number++] =
-          new LeafWriter(
-              leaf, new ChunkPages(leaf, codec, packedPage), leaves.length, orders.get(leaf));
+          new LeafWriter(leaf, new ChunkPages(leaf, store), leaves.length, orders.get(leaf));
     }
   }
 
@@ -176,6 +179,7 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
       leaf.end(file);
     }
     file.endBlock();
+    store.clear();
     rows = 0;
     bytes = 0;
   }

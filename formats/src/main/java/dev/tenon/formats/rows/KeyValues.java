@@ -20,7 +20,7 @@ public final class KeyValues {
   public static final int UUID_LENGTH = 36;
 
   /** The least long has so many characters. */
-  private static final int LONGEST_INTEGER = 20;
+  public static final int LONGEST_INTEGER = 20;
 
   /** Beyond these, neighbouring integers share a float, so the key that was meant is lost. */
   private static final long EXACT_DOUBLE = 1L << 53;

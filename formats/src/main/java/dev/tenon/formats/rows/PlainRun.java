@@ -16,9 +16,11 @@ public final class PlainRun {
   public static final int ROWS = 2048;
 
   public int size;
-  public final Spans rows = new Spans(ROWS);
+  public final Spans rows;
 
-  /** By wanted column, each row's {@link Rows#value}, unless it is stored as an integer. */
+  /**
+   * By wanted column, each row's {@link Rows#value}, which is empty if it is stored as an integer.
+   */
   public final Spans[] texts;
 
   /** By wanted column, each row's {@link Rows#integer}. */
@@ -33,9 +35,10 @@ public final class PlainRun {
   /** Where the row after the last one starts in the array. */
   public int end;
 
-  public PlainRun(int columns) {
-    texts = Stream.generate(() -> new Spans(ROWS)).limit(columns).toArray(Spans[]::new);
-    integers = new long[columns][ROWS];
+  public PlainRun(int columns, int capacity) {
+    rows = new Spans(capacity);
+    texts = Stream.generate(() -> new Spans(capacity)).limit(columns).toArray(Spans[]::new);
+    integers = new long[columns][capacity];
     for (long[] column : integers) {
       Arrays.fill(column, Rows.NO_INTEGER);
     }

@@ -102,7 +102,8 @@ public interface RowFormat {
 
   /** The {@link #writer} of a format that {@link #isColumnar is columnar} is also one of these. */
   interface BatchWriter {
-    void write(Batch batch) throws IOException;
+    /** Returns the rows' {@link Batch#bytes size}. */
+    long write(Batch batch) throws IOException;
   }
 
   /** Whether {@link #writer} takes it. */

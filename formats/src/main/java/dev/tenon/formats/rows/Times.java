@@ -268,6 +268,21 @@ public final class Times {
     return text.length == 0 || text.length > 19 || value < 0 ? NONE : minus ? -value : value;
   }
 
+  /**
+   * Returns how many microseconds each of the numbers between two counts, if all are read alike and
+   * have the same forms, and else 0. That holds from 1983 to 2285, where none resembles a date.
+   */
+  public long microsOfUnit(long least, long greatest) {
+    long nanosEach = unitOf(least).nanos;
+    long perSecond = NANOS_PER_SECOND / nanosEach;
+    return pattern == null
+            && perSecond > 0
+            && least >= 400_000_000L * perSecond
+            && greatest / perSecond < 10_000_000_000L
+        ? nanosEach / 1000
+        : 0;
+  }
+
   private NumberUnit unitOf(long value) {
     return unit != null ? unit : NumberUnit.of(value);
   }

@@ -32,6 +32,7 @@ final class ExampleRows extends WindowRows {
   private final byte[][] wanted;
 
   private final UsualExample usual;
+  private final PlainRun single;
 
   private final FeatureValue[] values;
   private final FeatureValue surveyed = new FeatureValue();
@@ -52,7 +53,8 @@ final class ExampleRows extends WindowRows {
             .map(name -> name.getBytes(UTF_8))
             .toArray(byte[][]::new);
     values = Stream.generate(FeatureValue::new).limit(wanted.length).toArray(FeatureValue[]::new);
-    usual = new UsualExample(wanted, values);
+    usual = new UsualExample(wanted);
+    single = new PlainRun(wanted.length, 1);
     empty = !in.ensure(1);
   }
 
@@ -102,7 +104,7 @@ final class ExampleRows extends WindowRows {
 
   @Override
   public @Nullable PlainRun peek(int most) throws IOException {
-    PlainRun found = run == null ? new PlainRun(values.length) : run;
+    PlainRun found = run == null ? new PlainRun(values.length, PlainRun.ROWS) : run;
     run = found;
     found.begin(in, opening.direct());
     int stop = (int) Math.min(in.limit - TfRecord.HEADER, Math.max(0, in.stop - found.offset));
@@ -120,27 +122,13 @@ final class ExampleRows extends WindowRows {
     if (length < 0
         || length > in.limit - start - TfRecord.HEADER - TfRecord.FOOTER
         || !TfRecord.headerHolds(in.bytes, start, crc)
-        || !TfRecord.checksumFollows(in.bytes, start + TfRecord.HEADER, (int) length, crc)) {
+        || !TfRecord.checksumFollows(in.bytes, start + TfRecord.HEADER, (int) length, crc)
+        || !usual.read(
+            in.bytes, start + TfRecord.HEADER, start + TfRecord.HEADER + (int) length, found)) {
       return false;
-    }
-    row.set(in.bytes, start, TfRecord.HEADER + (int) length + TfRecord.FOOTER);
-    for (FeatureValue value : values) {
-      value.clear();
-    }
-    try {
-      if (!usual.read(row)) {
-        return false;
-      }
-    } catch (Wire.Malformed e) {
-      return false;
-    }
-    for (int column = 0; column < values.length; column++) {
-      if (!values[column].putInto(found, column)) {
-        return false;
-      }
     }
     found.rows.starts[found.size] = start;
-    found.end = start + row.length;
+    found.end = start + TfRecord.HEADER + (int) length + TfRecord.FOOTER;
     found.rows.ends[found.size] = found.end;
     return true;
   }
@@ -175,7 +163,14 @@ final class ExampleRows extends WindowRows {
       value.clear();
     }
     try {
-      if (usual.read(row)) {
+      if (usual.read(
+          row.array,
+          row.offset + TfRecord.HEADER,
+          row.offset + row.length - TfRecord.FOOTER,
+          single)) {
+        for (int column = 0; column < values.length; column++) {
+          values[column].set(single, column, row.array);
+        }
         return null;
       }
       Examples.parse(row);

@@ -3,6 +3,7 @@ package dev.tenon.formats.tfrecord;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import org.jspecify.annotations.Nullable;
@@ -48,29 +49,17 @@ final class FeatureValue {
     }
   }
 
-  /** The short way, for a {@code Feature} that is one short bytes value or one packed integer. */
-  boolean setIfSingle(byte[] wire, int from, int end) {
-    int size = end - from - 4;
-    if (size < 1
-        || wire[from + 1] != size + 2
-        || wire[from + 2] != Wire.FIELD_1
-        || wire[from + 3] != size) {
-      return false;
-    }
-    count = 1;
-    present = true;
-    if (wire[from] == Wire.FIELD_1) {
-      type = Column.Type.TEXT;
-      bytes.set(wire, from + 4, size);
-      return true;
-    }
-    if (wire[from] != Wire.FIELD_3) {
-      return false;
-    }
-    type = Column.Type.INT64;
-    packed.reset(wire, from + 4, end);
-    integer = packed.varint();
-    return !packed.more();
+  /** Takes what {@link UsualExample} has found for a run's first row, in these bytes. */
+  void set(PlainRun run, int column, byte[] wire) {
+    Spans texts = run.texts[column];
+    bytes.set(wire, texts.starts[0], texts.ends[0] - texts.starts[0]);
+    integer = run.integers[column][0];
+    type =
+        bytes.length > 0
+            ? Column.Type.TEXT
+            : integer != Rows.NO_INTEGER ? Column.Type.INT64 : Column.Type.NONE;
+    present = type != Column.Type.NONE;
+    count = present ? 1 : 0;
   }
 
   private void take() {
@@ -111,14 +100,5 @@ final class FeatureValue {
 
   boolean isEmpty() {
     return count == 0;
-  }
-
-  /** Gives a run's next row this value, which is single or absent. False if it cannot hold it. */
-  boolean putInto(PlainRun run, int column) {
-    boolean isText = type == Column.Type.TEXT;
-    run.integers[column][run.size] = integer();
-    run.texts[column].starts[run.size] = isText ? bytes.offset : 0;
-    run.texts[column].ends[run.size] = isText ? bytes.offset + bytes.length : 0;
-    return type != Column.Type.INT64 || integer != Rows.NO_INTEGER;
   }
 }

@@ -1,7 +1,10 @@
 package dev.tenon.formats.tfrecord;
 
+import dev.tenon.formats.rows.PlainRun;
+import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Words;
 import java.util.stream.Stream;
 
 /**
@@ -9,54 +12,127 @@ import java.util.stream.Stream;
  * name and a well-formed value under 16 KiB. Any other record is left to TensorFlow's parser.
  */
 final class UsualExample {
+  private static final int OTHER = -1;
+
   private final byte[][] wanted;
 
   /** A bit for the length of each wanted name, modulo 64, which rules most features out at once. */
   private final long wantedLengths;
 
-  private final FeatureValue[] values;
+  private final Wire packed = new Wire();
   private final Slice entryName = new Slice();
 
-  UsualExample(byte[][] wanted, FeatureValue[] values) {
+  UsualExample(byte[][] wanted) {
     this.wanted = wanted;
-    this.values = values;
     wantedLengths =
         Stream.of(wanted).mapToLong(name -> 1L << name.length).reduce(0, (a, b) -> a | b);
   }
 
   /**
-   * Fills in the wanted values, and says whether the record is of this form and those are single.
+   * Gives a run's next row the wanted values of a payload, and says whether that is of this form
+   * and those are single.
    */
-  boolean read(Slice frame) {
-    byte[] bytes = frame.array;
-    int at = frame.offset + TfRecord.HEADER;
-    int end = frame.offset + frame.length - TfRecord.FOOTER;
-    if (bytes[at] != Wire.FIELD_1 || fieldEnd(bytes, at) != end) {
+  boolean read(byte[] bytes, int from, int end, PlainRun run) {
+    for (int column = 0; column < wanted.length; column++) {
+      put(run, column, Rows.NO_INTEGER, 0, 0);
+    }
+    if (bytes[from] != Wire.FIELD_1 || fieldEnd(bytes, from) != end) {
       return false;
     }
-    for (at = contentOf(bytes, at); at < end; ) {
-      int next = fieldEnd(bytes, at);
-      int name = contentOf(bytes, at) + 2;
-      if (bytes[at] != Wire.FIELD_1
-          || next > end
-          || name > next
-          || bytes[name - 2] != Wire.FIELD_1) {
-        return false;
-      }
-      int length = bytes[name - 1];
-      int value = name + length;
-      if (length < 0
-          || value >= next
-          || bytes[value] != Wire.FIELD_2
-          || fieldEnd(bytes, value) != next
-          || !isAscii(bytes, name, value)
-          || !isFeature(bytes, contentOf(bytes, value), next)
-          || ((wantedLengths >>> length & 1) != 0 && !takeIfWanted(bytes, name, value, next))) {
-        return false;
-      }
-      at = next;
+    int at = contentOf(bytes, from);
+    while (at < end) {
+      int next = readShortEntry(bytes, at, end, run);
+      at = next != OTHER ? next : readEntry(bytes, at, end);
     }
-    return true;
+    return at == end;
+  }
+
+  /**
+   * Returns the end of an entry of under 128 bytes whose list has one field, or {@link #OTHER}. All
+   * its lengths follow from the first two, so one word shows whether the rest are right.
+   */
+  private int readShortEntry(byte[] bytes, int at, int end, PlainRun run) {
+    int head = (int) Bytes.INT.get(bytes, at);
+    int next = at + 2 + ((head >>> 8) & 0xff);
+    int length = head >>> 24;
+    int first = at + 4 + length + 6;
+    long size = (long) next - first;
+    if ((head & 0x80ff80ff) != (Wire.FIELD_1 | Wire.FIELD_1 << 16) || next > end || size < 1) {
+      return OTHER;
+    }
+    long tags = (long) Bytes.LONG.get(bytes, first - 6);
+    int kind = (int) (tags >>> 16) & 0xff;
+    if ((tags & 0xffffff00ffffL)
+            != (Wire.FIELD_2
+                | (size + 4) << 8
+                | (size + 2) << 24
+                | (long) Wire.FIELD_1 << 32
+                | size << 40)
+        || !isAscii(bytes, at + 4, first - 6)
+        || !(kind == Wire.FIELD_3
+            ? areVarints(bytes, first, next)
+            : kind == Wire.FIELD_1 || (kind == Wire.FIELD_2 && size % Float.BYTES == 0))) {
+      return OTHER;
+    }
+    for (int column = 0;
+        (column = nextWanted(bytes, at + 4, length, column)) < wanted.length;
+        column++) {
+      if (kind == Wire.FIELD_1) {
+        put(run, column, Rows.NO_INTEGER, first, next);
+        continue;
+      }
+      if (kind == Wire.FIELD_2) {
+        return OTHER;
+      }
+      packed.reset(bytes, first, next);
+      long integer = packed.varint();
+      if (packed.more() || integer == Rows.NO_INTEGER) {
+        return OTHER;
+      }
+      put(run, column, integer, 0, 0);
+    }
+    return next;
+  }
+
+  private static void put(PlainRun run, int column, long integer, int from, int to) {
+    run.integers[column][run.size] = integer;
+    run.texts[column].starts[run.size] = from;
+    run.texts[column].ends[run.size] = to;
+  }
+
+  /** Returns the first column from one on that has a name, or the number of columns. */
+  private int nextWanted(byte[] bytes, int name, int length, int from) {
+    if ((wantedLengths >>> length & 1) == 0) {
+      return wanted.length;
+    }
+    entryName.set(bytes, name, length);
+    int column = from;
+    while (column < wanted.length && !entryName.sameAs(wanted[column], 0, wanted[column].length)) {
+      column++;
+    }
+    return column;
+  }
+
+  /**
+   * Returns the end of an entry that is well formed and not wanted, and else one past any record's.
+   */
+  private int readEntry(byte[] bytes, int at, int end) {
+    int next = fieldEnd(bytes, at);
+    int name = contentOf(bytes, at) + 2;
+    if (bytes[at] != Wire.FIELD_1 || next > end || name > next || bytes[name - 2] != Wire.FIELD_1) {
+      return Integer.MAX_VALUE;
+    }
+    int length = bytes[name - 1];
+    int value = name + length;
+    return length >= 0
+            && value < next
+            && bytes[value] == Wire.FIELD_2
+            && fieldEnd(bytes, value) == next
+            && isAscii(bytes, name, value)
+            && isFeature(bytes, contentOf(bytes, value), next)
+            && nextWanted(bytes, name, length, 0) == wanted.length
+        ? next
+        : Integer.MAX_VALUE;
   }
 
   /** A window has room behind its rows for the last word. */
@@ -100,29 +176,17 @@ final class UsualExample {
     if (end - from <= Bytes.MAX_VARINT) {
       return from == end || bytes[end - 1] >= 0;
     }
-    // Any ten bytes have one of these words among them, and few lists have a number that long.
+    // A bit for each of the last sixteen bytes says whether more follow it.
     long open = 0;
-    for (int at = from; at + Long.BYTES <= end; at += 3) {
-      long ending = ~(long) Bytes.LONG.get(bytes, at) & 0x8080808080808080L;
-      open |= (ending - 1) & ~ending;
+    long tens = 0;
+    for (int at = from; at < end; at += Long.BYTES) {
+      long flags = Words.first((long) Bytes.LONG.get(bytes, at), end - at) & Words.HIGH;
+      open = (open >>> Byte.SIZE) | (flags * 0x0002040810204081L) & 0xff00000000000000L;
+      long twos = open & open << 1;
+      long fours = twos & twos << 2;
+      tens |= fours & fours << 4 & twos << 8;
     }
-    int run = 0;
-    for (int at = open < 0 ? from : end - 1; at < end && run < Bytes.MAX_VARINT; at++) {
-      run = bytes[at] < 0 ? run + 1 : 0;
-    }
-    return run == 0;
-  }
-
-  /** False if the entry is wanted, but is no single value. */
-  private boolean takeIfWanted(byte[] bytes, int name, int value, int end) {
-    entryName.set(bytes, name, value - name);
-    for (int column = 0; column < wanted.length; column++) {
-      if (entryName.sameAs(wanted[column], 0, wanted[column].length)
-          && !values[column].setIfSingle(bytes, contentOf(bytes, value), end)) {
-        return false;
-      }
-    }
-    return true;
+    return tens == 0 && bytes[end - 1] >= 0;
   }
 
   /**

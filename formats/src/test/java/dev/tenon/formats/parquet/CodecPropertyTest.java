@@ -9,6 +9,7 @@ import dev.tenon.api.join.Compression;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
+import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.BatchRows;
@@ -31,6 +32,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
+import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ColumnReader;
 import org.apache.parquet.column.impl.ColumnReadStoreImpl;
@@ -240,12 +242,50 @@ class CodecPropertyTest {
         Bytes.of(random.longs(20_000).mapToObj(Long::toHexString).collect(Collectors.joining()));
     Slice repeats = Bytes.of("https://example.org/".repeat(20_000));
 
-    byte[] stored = Codecs.pack(CompressionCodecName.SNAPPY, ids, new Bytes());
-    byte[] packed = Codecs.pack(CompressionCodecName.SNAPPY, repeats, new Bytes());
+    PageStore store = new PageStore(CompressionCodecName.SNAPPY);
+    BytesInput first = store.add(ids);
+    byte[] packed = bytesOf(store.add(repeats));
+    byte[] stored = bytesOf(first);
 
     assertThat(Snappy.uncompress(stored)).isEqualTo(ids.copy());
     assertThat(stored).hasSize(ids.length + 8);
     assertThat(Snappy.uncompress(packed)).isEqualTo(repeats.copy());
     assertThat(packed.length).isLessThan(repeats.length / 10);
+  }
+
+  private static byte[] bytesOf(BytesInput page) throws IOException {
+    Bytes all = new Bytes();
+    page.writeAllTo(all.asStream());
+    return all.copy();
+  }
+
+  @Test
+  void theBoundsOfTextsAreThoseOfSorting() {
+    Random random = new Random(2);
+    byte[] letters = {0, 'a', 'b', -1};
+    for (int round = 0; round < 3000; round++) {
+      byte[] prefix = new byte[random.nextInt(20)];
+      List<byte[]> all = new ArrayList<>();
+      TextsBuilder texts = new TextsBuilder();
+      for (int left = 1 + random.nextInt(30); left > 0; left--) {
+        byte[] text = Arrays.copyOf(prefix, Math.max(0, prefix.length - 2 + random.nextInt(14)));
+        for (int at = random.nextInt(10) == 0 ? 0 : prefix.length; at < text.length; at++) {
+          text[at] = letters[random.nextInt(letters.length)];
+        }
+        all.add(text);
+        texts.add(text, 0, text.length);
+      }
+      Texts store = (Texts) texts.finish().store;
+
+      TextBounds bounds =
+          new TextBounds(
+              new Texts(
+                  Arrays.copyOf(store.bytes, store.starts[store.size]), store.starts, store.size),
+              Vector.range(0, all.size()));
+
+      all.sort(Arrays::compareUnsigned);
+      assertThat(bounds.least.copy()).isEqualTo(all.get(0));
+      assertThat(bounds.greatest.copy()).isEqualTo(all.get(all.size() - 1));
+    }
   }
 }

@@ -9,7 +9,9 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -87,5 +89,31 @@ class TimeFormsTest {
   })
   void aDoubtfulSpanIsRefused(String text, String reason) {
     assertThatThrownBy(() -> Span.of(text)).hasMessageContaining(reason);
+  }
+
+  @Test
+  void numbersAreReadInBulkOnlyWhereEachWouldBeReadAlike() {
+    Random random = new Random(1);
+    int inBulk = 0;
+    for (String format :
+        Arrays.asList(null, "seconds", "millis", "micros", "nanos", "days", "yyyyMMddHH")) {
+      Times times = new Times("America/New_York", format);
+      for (int round = 0; round < 4000; round++) {
+        long least = (long) Math.pow(10, 3 + 15 * random.nextDouble());
+        long greatest = least + (long) (least * random.nextDouble() * 3);
+        long unit = times.microsOfUnit(least, greatest);
+        if (unit > 0) {
+          inBulk++;
+          assertThat(times.read(least)).isTrue();
+          int forms = times.forms;
+          for (long value : new long[] {least, random.nextLong(least, greatest + 1), greatest}) {
+            assertThat(times.read(value)).isTrue();
+            assertThat(List.of(times.stamp, times.micros, (long) times.forms))
+                .containsExactly(value, value * unit, (long) forms);
+          }
+        }
+      }
+    }
+    assertThat(inBulk).isGreaterThan(500);
   }
 }

@@ -26,12 +26,15 @@ import dev.tenon.formats.rows.Shape;
 import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.storage.InputFile;
+import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -231,15 +234,18 @@ record BuildInputs(List<Table> tables, Wiring wiring, List<String> warnings) {
   }
 
   /** Refuses a first row that is invalid, and times that have two readings. */
-  private void checkFirstRows(Storage storage, BuildPlan plan) {
-    IntStream.range(0, plan.inputs())
-        .forEach(
-            input ->
-                plan.places()
-                    .at(
-                        plan.table(input).field(),
-                        () ->
-                            new InputShapes(storage, plan.input(input, wiring))
-                                .checkFirstRows(tables.get(input))));
+  private void checkFirstRows(Storage storage, BuildPlan plan) throws IOException {
+    ReadAhead.all(
+        IntStream.range(0, plan.inputs())
+            .<Callable<Optional<String>>>mapToObj(
+                input ->
+                    () ->
+                        plan.places()
+                            .at(
+                                plan.table(input).field(),
+                                () ->
+                                    new InputShapes(storage, plan.input(input, wiring))
+                                        .checkFirstRows(tables.get(input))))
+            .toList());
   }
 }

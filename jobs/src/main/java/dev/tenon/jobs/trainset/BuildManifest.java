@@ -86,7 +86,7 @@ record BuildManifest(
     for (Table table : inputs.tables()) {
       long bytes = table.files().stream().mapToLong(InputFile::size).sum();
       int input = scans.size();
-      long rangeBytes = input == 0 ? movement.orderedBytes(bytes) : movement.rangeBytes(bytes);
+      long rangeBytes = input == 0 ? movement.builtBytes(bytes) : movement.rangeBytes(bytes);
       Map<InputFile, List<Manifest.Range>> chosen = new HashMap<>();
       for (InputFile file : table.files()) {
         chosen.put(

@@ -100,6 +100,30 @@ public final class Bytes extends Slice {
 
   public Bytes putDecimal(long value) {
     reserve(20);
+    if (value > 0 && value < 100_000_000) {
+      long digits = eightDigits(value);
+      int zeros = Long.numberOfTrailingZeros(digits) / Byte.SIZE;
+      LONG.set(array, length, (digits | 0x3030303030303030L) >>> (zeros * Byte.SIZE));
+      length += Long.BYTES - zeros;
+      return this;
+    }
+    return putAnyDecimal(value);
+  }
+
+  /**
+   * Returns a digit in each byte, the first in the lowest. Each step halves all groups of digits at
+   * once.
+   */
+  private static long eightDigits(long value) {
+    long high = value / 10_000;
+    long fours = high | (value - high * 10_000) << 32;
+    long hundreds = (fours * 10_486 >>> 20) & 0x0000007f0000007fL;
+    long twos = hundreds | (fours - hundreds * 100) << 16;
+    long tens = (twos * 103 >>> 10) & 0x000f000f000f000fL;
+    return tens | (twos - tens * 10) << 8;
+  }
+
+  private Bytes putAnyDecimal(long value) {
     if (value < 0) {
       array[length++] = '-';
     }

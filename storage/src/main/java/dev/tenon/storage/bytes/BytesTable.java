@@ -155,14 +155,19 @@ public final class BytesTable {
   }
 
   public static long longHash(byte[] bytes, int from, int end) {
-    long hash = (long) end - from;
+    long hash = ((long) end - from) * MIX;
     int at = from;
     for (; end - at >= 8; at += 8) {
       hash = (hash ^ (long) Bytes.LONG.get(bytes, at)) * MIX;
       hash ^= hash >>> 29;
     }
-    for (; at < end; at++) {
-      hash = Long.rotateLeft(hash, 8) ^ (bytes[at] & 0xff);
+    if (at < end && end >= 8) {
+      // The last word, without the bytes that lie before the rest.
+      hash ^= (long) Bytes.LONG.get(bytes, end - 8) >>> (64 - 8 * (end - at));
+    } else {
+      for (int shift = 0; at < end; at++, shift += 8) {
+        hash ^= (bytes[at] & 0xffL) << shift;
+      }
     }
     hash *= MIX;
     return (hash ^ (hash >>> 32)) * MIX;

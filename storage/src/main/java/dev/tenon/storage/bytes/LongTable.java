@@ -1,25 +1,48 @@
 package dev.tenon.storage.bytes;
 
 import java.util.Arrays;
+import java.util.LongSummaryStatistics;
 
-/** Numbers distinct longs in the order that they first appear. */
+/**
+ * Numbers distinct longs in the order that they first appear. As long as all lie close together, as
+ * ids and counts mostly do, a key is its own place in an array and needs no hashing.
+ */
 public final class LongTable {
   public static final int ABSENT = -1;
 
   private static final long MIX = 0x9e3779b97f4a7c15L;
   private static final int TOGETHER = 1024;
 
+  private final int mostSpan;
+  private long[] keys = new long[16];
+  private int size;
+
+  /**
+   * Each key's id plus one, at the key's distance from the base. It is empty once there are slots.
+   */
+  private int[] near = {};
+
+  private long base;
+
   /**
    * Each slot is a key and then its id plus one, so one cache line has both. An id of 0 is free.
    */
-  private long[] slots = new long[64];
+  private long[] slots = {};
 
-  private long[] keys = new long[16];
-  private int shift = Long.SIZE - 6;
-  private int size;
+  private int shift;
+
+  /** The keys are hashed once they span more than so many numbers, at four bytes each. */
+  public LongTable(int mostSpan) {
+    this.mostSpan = mostSpan;
+  }
 
   public int size() {
     return size;
+  }
+
+  /** Whether it has keys, and has not had to hash them. */
+  public boolean isDense() {
+    return near.length > 0;
   }
 
   public long key(int id) {
@@ -40,18 +63,56 @@ public final class LongTable {
 
   /** Returns the id of a key, which is added if it is new. */
   public int add(long key) {
-    int slot = slotOf(key);
-    if (slots[slot + 1] != 0) {
-      return (int) slots[slot + 1] - 1;
+    long place = key - base;
+    int id =
+        place >= 0 && place < near.length
+            ? near[(int) place]
+            : slots.length > 0 ? (int) slots[slotOf(key) + 1] : 0;
+    return id > 0 ? id - 1 : append(key);
+  }
+
+  private int append(long key) {
+    keys = size < keys.length ? keys : Arrays.copyOf(keys, size * 2);
+    keys[size++] = key;
+    long place = key - base;
+    if (place >= 0 && place < near.length) {
+      near[(int) place] = size;
+    } else if (slots.length == keys.length * 4) {
+      enter(size - 1);
+    } else if (slots.length > 0 || !widen()) {
+      hashAll();
     }
-    if (size == keys.length) {
-      grow();
-      slot = slotOf(key);
-    }
-    keys[size] = key;
-    slots[slot] = key;
-    slots[slot + 1] = ++size;
     return size - 1;
+  }
+
+  private void enter(int id) {
+    int slot = slotOf(keys[id]);
+    slots[slot] = keys[id];
+    slots[slot + 1] = id + 1L;
+  }
+
+  /** Makes room on both sides of the keys, unless they lie too far apart. */
+  private boolean widen() {
+    LongSummaryStatistics all = Arrays.stream(keys, 0, size).summaryStatistics();
+    long span = all.getMax() - all.getMin();
+    if (span < 0 || span >= mostSpan) {
+      return false;
+    }
+    near = new int[(int) Math.min(mostSpan, 2 * span + 64)];
+    base = all.getMin() - (near.length - span) / 2;
+    for (int id = 0; id < size; id++) {
+      near[(int) (keys[id] - base)] = id + 1;
+    }
+    return true;
+  }
+
+  private void hashAll() {
+    near = new int[0];
+    slots = new long[keys.length * 4];
+    shift = Long.numberOfLeadingZeros(slots.length) + 1;
+    for (int id = 0; id < size; id++) {
+      enter(id);
+    }
   }
 
   /** Returns each key's id, and adds those that are new. */
@@ -64,7 +125,9 @@ public final class LongTable {
   }
 
   private void addSome(long[] wanted, int from, int to, int[] ids) {
-    fetch(wanted, from, to, ids);
+    if (slots.length > 0) {
+      fetch(wanted, from, to, ids);
+    }
     for (int at = from; at < to; at++) {
       ids[at] = add(wanted[at]);
     }
@@ -80,6 +143,10 @@ public final class LongTable {
   /** Returns each key's id, or {@link #ABSENT}. */
   public int[] find(long[] wanted, int count) {
     int[] ids = new int[count];
+    if (slots.length == 0) {
+      findNear(wanted, ids);
+      return ids;
+    }
     fetch(wanted, 0, count, ids);
     for (int at = 0; at < count; at++) {
       ids[at] = ids[at] == 0 ? ABSENT : (int) slots[slotOf(wanted[at]) + 1] - 1;
@@ -87,14 +154,10 @@ public final class LongTable {
     return ids;
   }
 
-  private void grow() {
-    keys = Arrays.copyOf(keys, size * 2);
-    slots = new long[slots.length * 2];
-    shift--;
-    for (int id = 0; id < size; id++) {
-      int slot = slotOf(keys[id]);
-      slots[slot] = keys[id];
-      slots[slot + 1] = id + 1L;
+  private void findNear(long[] wanted, int[] ids) {
+    for (int at = 0; at < ids.length; at++) {
+      long place = wanted[at] - base;
+      ids[at] = place >= 0 && place < near.length ? near[(int) place] - 1 : ABSENT;
     }
   }
 }

@@ -35,6 +35,11 @@ public class Slice {
           && (long) Bytes.LONG.get(array, offset + count - 8)
               == (long) Bytes.LONG.get(other, from + count - 8);
     }
+    if (count > 0 && count < 8 && array.length - offset >= 8 && other.length - from >= 8) {
+      return Words.first(
+              (long) Bytes.LONG.get(array, offset) ^ (long) Bytes.LONG.get(other, from), count)
+          == 0;
+    }
     return Arrays.equals(array, offset, offset + length, other, from, from + count);
   }
 

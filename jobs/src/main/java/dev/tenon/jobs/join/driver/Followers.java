@@ -34,15 +34,17 @@ public final class Followers {
   void using(Run run, Context context, int partition, IOConsumer<FollowerTable> work)
       throws IOException {
     Manifest manifest = run.manifest();
-    Keys rows = new Scans(run).keys(Side.FOLLOWER, manifest.ordered() ? 0 : partition);
+    Scans scans = new Scans(run);
+    Keys keys = scans.keys(Side.FOLLOWER, partition, 0);
+    Keys rest = scans.keys(Side.FOLLOWER, partition, 1);
     boolean shared = !manifest.folders();
     long memory = memory(context, Plans.of(context.spec()), shared);
-    long cost = FollowerTable.cost(rows);
+    long cost = FollowerTable.cost(keys, rest);
     Runnable keepAlive = () -> context.progress(0, 0);
     IOFunction<Integer, FollowerTable> load =
         any ->
             new FollowerTable(
-                rows, manifest.layout().format(Side.FOLLOWER).isColumnar(), keepAlive);
+                keys, rest, manifest.layout().format(Side.FOLLOWER).isColumnar(), keepAlive);
     IORunnable all =
         () ->
             work.accept(

@@ -96,9 +96,10 @@ public final class StreamedOutput implements RangeWriter.Records {
     }
     if (manifest.ordered()) {
       scratch.put(
-          LeaderPasses.wantedName(partition), out -> out.write(output.pairs.wanted.toByteArray()));
+          LeaderPasses.wantedName(partition),
+          out -> out.write(output.pairs.wanted().toByteArray()));
     } else {
-      tally = tally.plus(table.count(output.pairs.wanted, attempt.plan.rule()));
+      tally = tally.plus(table.count(output.pairs.wanted(), attempt.plan.rule()));
     }
     output.passes.store(partition, requireNonNull(output.pass));
     run.publish(new Run.Joined(tally, written, Map.of()), run.joinedFile(partition));

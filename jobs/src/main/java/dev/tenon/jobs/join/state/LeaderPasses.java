@@ -165,7 +165,7 @@ public record LeaderPasses(Run run) {
     if (keys.isEmpty() || !run.storage().exists(file)) {
       return false;
     }
-    LongTable sought = new LongTable();
+    LongTable sought = new LongTable(0);
     keys.forEach(key -> sought.add(BytesTable.longHash(key)));
     long[] some = new long[Batch.ROWS];
     try (InputStream in = run.storage().read(file)) {

@@ -133,7 +133,12 @@ public final class Scans {
   }
 
   public Keys keys(Side side, int partition) throws IOException {
-    return readings.keys(readings(side, partition), partOf(partition));
+    return keys(side, partition, partOf(partition));
+  }
+
+  /** Returns one part of the files that a partition's scans have left. */
+  public Keys keys(Side side, int partition, int part) throws IOException {
+    return readings.keys(readings(side, partition), part);
   }
 
   /** Whether any partition can fetch any of a side's rows. */

@@ -3,13 +3,10 @@ package dev.tenon.storage;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.lang.ref.Reference;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.nio.Buffer;
 import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Map;
@@ -25,9 +22,10 @@ public final class MappedFile {
   /** A segment runs on into the next, so that no row lies in two. */
   private static final long SEGMENT_BYTES = (1L << SEGMENT_BITS) + 2L * Window.MAX_ROW_BYTES + 1024;
 
-  /** Unlike a buffer's own methods, this is always compiled into its caller. */
-  private static final VarHandle WORD =
-      MethodHandles.byteBufferViewVarHandle(short[].class, ByteOrder.nativeOrder());
+  static {
+    // This loads the classes that a buffer's own methods name. Until then Java 17 inlines no read.
+    Buffer.class.getDeclaredMethods();
+  }
 
   private static final Map<Key, Reference<MappedFile>> OPEN = new WeakHashMap<>();
 
@@ -79,18 +77,16 @@ public final class MappedFile {
     return key.file();
   }
 
-  /** Reads a word of each of a row's first cache lines, and returns their sum. */
+  /** Reads a byte of each of a row's first cache lines, and returns their sum. */
   public int prefetch(long offset, int length) {
-    ByteBuffer segment = segments[(int) (offset >>> SEGMENT_BITS)];
+    MappedByteBuffer segment = segments[(int) (offset >>> SEGMENT_BITS)];
     int first = (int) offset & ((1 << SEGMENT_BITS) - 1);
-    int last = first + Math.min(length, 256) - Short.BYTES;
-    return last < first
-        ? 0
-        : (short) WORD.get(segment, first)
-            + (short) WORD.get(segment, Math.min(first + 64, last))
-            + (short) WORD.get(segment, Math.min(first + 128, last))
-            + (short) WORD.get(segment, Math.min(first + 192, last))
-            + (short) WORD.get(segment, last);
+    int last = first + Math.min(length, 256) - 1;
+    return segment.get(first)
+        + segment.get(Math.min(first + 64, last))
+        + segment.get(Math.min(first + 128, last))
+        + segment.get(Math.min(first + 192, last))
+        + segment.get(last);
   }
 
   public void copy(long offset, int length, Bytes out) {

@@ -65,6 +65,10 @@ public final class Keyed {
         key.pick(rows), times.pick(rows), Vector.of(origins).pick(rows).longs(), values.pick(rows));
   }
 
+  public Keyed slice(int from, int to) {
+    return to - from == size ? this : of(toBatch().slice(from, to));
+  }
+
   public Keyed with(Batch others) {
     return new Keyed(key, times, origins, others);
   }

@@ -31,12 +31,16 @@ final class LatestBefore implements Partners {
   private int next;
   private long leader;
 
+  /** The index of the last leader row. */
+  private long last;
+
   LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps gaps, Runnable keepAlive)
       throws IOException {
     this.table = table;
     this.rule = rule;
     KeyCursor first = leaders.open();
     base = first.next() ? first.row.index : 0;
+    last = base;
     pairs = new long[table.rows];
     keyNumbers = new byte[table.rows];
     long[] smallestGap = new long[table.rows];
@@ -44,7 +48,7 @@ final class LatestBefore implements Partners {
     for (int key = 0; key < rule.keys(); key++) {
       attribute(leaders, key, smallestGap, keepAlive);
     }
-    Arrays.sort(pairs, 0, count);
+    sortPairs(Math.toIntExact(last - base + 1));
     for (long gap : smallestGap) {
       gaps.add(gap);
     }
@@ -68,6 +72,7 @@ final class LatestBefore implements Partners {
               places[at], batch[at].micros, batch[at].nanos, (int) (batch[at].index - base), -1);
         }
       }
+      last = batch[size - 1].index;
       keepAlive.run();
     }
     offers.settle();
@@ -84,6 +89,29 @@ final class LatestBefore implements Partners {
           keyNumbers[row] = (byte) key;
         }
         smallestGap[row] = Math.min(smallestGap[row], gap);
+      }
+    }
+  }
+
+  /** Where most leader rows have a pair, counting them is faster than comparing. */
+  private void sortPairs(int leaders) {
+    if (leaders / 4 > count) {
+      Arrays.sort(pairs, 0, count);
+      return;
+    }
+    int[] owners = new int[table.rows];
+    int[] starts = new int[leaders + 1];
+    for (int at = 0; at < count; at++) {
+      int owner = (int) (pairs[at] >> 32) + 1;
+      owners[(int) pairs[at]] = owner;
+      starts[owner]++;
+    }
+    for (int owner = 1; owner < leaders; owner++) {
+      starts[owner] += starts[owner - 1];
+    }
+    for (int row = 0; row < owners.length; row++) {
+      if (owners[row] > 0) {
+        pairs[starts[owners[row] - 1]++] = (owners[row] - 1L) << 32 | row;
       }
     }
   }

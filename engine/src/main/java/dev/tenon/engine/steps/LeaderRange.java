@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.index.KeyFilter;
 import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.keys.Answers;
 import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.JoinPlan;
@@ -72,8 +73,9 @@ public final class LeaderRange {
       if (found == null) {
         sources.add(probings.get(step));
       } else {
-        Answers all = new Answers(found, layout.absent(step));
-        sources.add(probes -> all.take(probes.origins).values);
+        Answers all = new Answers(found);
+        Batch absent = layout.absent(step);
+        sources.add(probes -> all.take(probes.origins, absent).values);
         addedBytes += found.bytes() / Math.max(1, found.rows());
       }
     }

@@ -2,6 +2,7 @@ package dev.tenon.engine.steps;
 
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.keys.Answers;
 import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
@@ -105,7 +106,8 @@ public record StepMatcher(
   }
 
   private void merge(Keys probes, Keys found, IOConsumer<Keyed> taker) throws IOException {
-    Answers answers = new Answers(found, layout.absent(number));
+    Answers answers = new Answers(found);
+    Batch absent = layout.absent(number);
     int step =
         (int)
             Math.max(
@@ -115,7 +117,7 @@ public record StepMatcher(
       for (int from = 0; from < batch.size; from += step) {
         Keyed all =
             answers.take(
-                Arrays.copyOfRange(batch.origins, from, Math.min(batch.size, from + step)));
+                Arrays.copyOfRange(batch.origins, from, Math.min(batch.size, from + step)), absent);
         taker.accept(
             all.pick(IntStream.range(0, all.size).filter(row -> all.origins[row] >= 0).toArray()));
       }
@@ -133,7 +135,7 @@ public record StepMatcher(
       Tables.refuseRepeats(layout.plan, number, table.index(), where);
       Probes leaders =
           new Probes(probes, table.index(), last && before == null, memory / 4, keepAlive);
-      Answers earlier = before == null ? null : new Answers(read(before, 0), unfinished(table));
+      Answers earlier = before == null ? null : new Answers(read(before, 0));
       Path next = staging.newFile();
       try (BatchFileWriter out = last ? null : writer(next, 1)) {
         counts =
@@ -195,7 +197,7 @@ public record StepMatcher(
             .in(table.index());
     leaders.each(
         (probes, keys) -> {
-          Keyed known = earlier == null ? null : earlier.take(probes.origins);
+          Keyed known = earlier == null ? null : earlier.take(probes.origins, unfinished(table));
           Finder.Answer answer =
               finder.find(
                   probes,

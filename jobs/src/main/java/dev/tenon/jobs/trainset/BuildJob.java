@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
@@ -127,9 +128,7 @@ public final class BuildJob implements JobType {
       BuildRun run = run(storage, plan, task);
       OutputRun.Work<BuildTask> work =
           () -> {
-            // An equal job may have made the run fall back since this stage was planned.
-            if ((stage.needsBroadcasts() && !Ways.fit(run, context))
-                || (stage == BuildTask.Stage.WRITE && Ways.lackAnswers(run))) {
+            if (mustDecline(run, context, stage, task)) {
               return task.decline();
             }
             try (Scratch.Staging staging = new Scratch(storage, run.scratch()).staging()) {
@@ -154,6 +153,17 @@ public final class BuildJob implements JobType {
                       })));
     }
     return Outcome.done(task);
+  }
+
+  /** An equal job may have made the run fall back since this stage was planned. */
+  private static boolean mustDecline(
+      BuildRun run, Context context, BuildTask.Stage stage, BuildTask task) throws IOException {
+    return (stage.needsBroadcasts() && !Ways.fit(run, context))
+        || switch (stage) {
+          case PROBE, MATCH -> !task.fallenBack() && Ways.hasFallenBack(run);
+          case WRITE -> Ways.lackAnswers(run);
+          default -> false;
+        };
   }
 
   private static <T> T refusing(BuildRun run, Places.Check<T> work) throws IOException {

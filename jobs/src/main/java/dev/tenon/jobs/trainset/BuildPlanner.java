@@ -66,7 +66,7 @@ record BuildPlanner(
     boolean finished = run.isFinished();
     if (!run.isWaiting() && isWritten(run)) {
       // The tasks only enter its blocks in this job's index.
-      return perRange(BuildTask.Stage.WRITE, run, 0);
+      return write(run);
     }
     if (finished) {
       run.reopen();
@@ -96,7 +96,7 @@ record BuildPlanner(
 
   /** After the writing, the planner needs the broadcast steps too, to count their rows. */
   boolean mustFallBack(BuildRun run, BuildTask.Stage stage) throws IOException {
-    return stage.needsBroadcasts()
+    return (stage.needsBroadcasts() || stage == BuildTask.Stage.MATCH)
         && !run.isFinished()
         && (context.results().stream().anyMatch(task -> task.as(BuildTask.class).declined())
             || (stage == BuildTask.Stage.WRITE
@@ -106,30 +106,33 @@ record BuildPlanner(
   /** The ranges that have been written stand, since both ways give the same bytes. */
   Plan fallBack(BuildRun run) throws IOException {
     Ways.fallBack(run);
-    return probe(run, 0);
+    return probe(run, 0, true);
   }
 
   Plan next(BuildRun run, BuildTask.Stage stage, BuildTask last) throws IOException {
     if (run.isFinished()) {
-      return perRange(BuildTask.Stage.WRITE, run, 0);
+      return write(run);
     }
     if (stage == BuildTask.Stage.SCAN || stage == BuildTask.Stage.RESCAN) {
       return afterScans(run, last.group() == 0);
     }
     return stage == BuildTask.Stage.PROBE
-        ? match(run, last.group())
-        : probe(run, run.manifest().inputs().wiring().wave(last.group()) + 1);
+        ? match(run, last.group(), last.fallenBack())
+        : probe(run, run.manifest().inputs().wiring().wave(last.group()) + 1, last.fallenBack());
   }
 
   /**
    * Goes on with the first wave from this one on that has work for the partitions, or else writes.
    */
-  private Plan probe(BuildRun run, int wave) throws IOException {
+  private Plan probe(BuildRun run, int wave, boolean fallenBack) throws IOException {
     BuildLayout layout = run.layout();
     if (!layout.wiring.stepsOf(wave).isEmpty()) {
       return Ways.of(run).probed(layout, wave).isEmpty()
-          ? match(run, wave)
-          : perRange(BuildTask.Stage.PROBE, run, wave);
+          ? match(run, wave, fallenBack)
+          : BuildTask.Stage.PROBE.with(
+              run.outputPartitions().stream()
+                  .map(range -> new BuildTask(run, wave, range, null).under(fallenBack))
+                  .toList());
     }
     new BuildChecks(run, layout).refuseFaults();
     if (!run.canStage()) {
@@ -138,19 +141,19 @@ record BuildPlanner(
       // The figures are known only once all rows are written.
       run.beginStaging();
     }
-    return perRange(BuildTask.Stage.WRITE, run, 0);
+    return write(run);
   }
 
-  private Plan match(BuildRun run, int wave) throws IOException {
+  private Plan match(BuildRun run, int wave, boolean fallenBack) throws IOException {
     List<BuildTask> tasks = new ArrayList<>();
     for (int step : Ways.of(run).partitioned(run.manifest().inputs().wiring(), wave)) {
       for (int partition = 0;
           partition < run.manifest().spreading().partitions(step);
           partition++) {
-        tasks.add(new BuildTask(run, step, partition, null));
+        tasks.add(new BuildTask(run, step, partition, null).under(fallenBack));
       }
     }
-    return tasks.isEmpty() ? probe(run, wave + 1) : BuildTask.Stage.MATCH.with(tasks);
+    return tasks.isEmpty() ? probe(run, wave + 1, fallenBack) : BuildTask.Stage.MATCH.with(tasks);
   }
 
   private Plan afterScans(BuildRun run, boolean ofLeader) throws IOException {
@@ -190,14 +193,12 @@ record BuildPlanner(
     run.publish(new BuildChecks(run, layout).outlook(context.now() * 1000), Outlook.fileOf(run));
     run.publish(layout.shapes(), run.layoutFile());
     Ways.choose(run, layout, BuildManifest.memory(context, plan));
-    return probe(run, 0);
+    return probe(run, 0, Ways.hasFallenBack(run));
   }
 
-  private static Plan perRange(BuildTask.Stage stage, BuildRun run, int group) {
-    return stage.with(
-        run.outputPartitions().stream()
-            .map(range -> new BuildTask(run, group, range, null))
-            .toList());
+  private static Plan write(BuildRun run) {
+    return BuildTask.Stage.WRITE.with(
+        run.outputPartitions().stream().map(range -> new BuildTask(run, 0, range, null)).toList());
   }
 
   /** Follows the last block of a build that is not by day. */

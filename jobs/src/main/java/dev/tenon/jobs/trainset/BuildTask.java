@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param number its file, scan, range or partition
  * @param start of a range that is read again
  * @param declined whether it needs the steps that were broadcast to be matched in partitions first
+ * @param fallenBack whether its wave was planned for a run that had fallen back to partitions
  * @param batched false in a job that a release began, whose scratch files are of another kind
  */
 record BuildTask(
@@ -24,14 +25,19 @@ record BuildTask(
     int number,
     RangeReader.@Nullable Start start,
     boolean declined,
+    boolean fallenBack,
     boolean batched) {
   BuildTask(
       @Nullable String day, String run, int group, int number, RangeReader.@Nullable Start start) {
-    this(day, run, group, number, start, false, true);
+    this(day, run, group, number, start, false, false, true);
   }
 
   BuildTask decline() {
-    return new BuildTask(day, run, group, number, start, true, batched);
+    return new BuildTask(day, run, group, number, start, true, fallenBack, batched);
+  }
+
+  BuildTask under(boolean fallback) {
+    return new BuildTask(day, run, group, number, start, declined, fallback, batched);
   }
 
   /** The kinds of stage that a build has, in their order. */

@@ -59,9 +59,13 @@ record Ways(List<Integer> broadcast, long bytes) {
     run.work().putJson(FALLBACK, new Ways(List.of(), 0));
   }
 
+  static boolean hasFallenBack(BuildRun run) throws IOException {
+    return run.work().has(FALLBACK);
+  }
+
   /** Whether a run has fallen back, and a step that was broadcast has yet to be matched. */
   static boolean lackAnswers(BuildRun run) throws IOException {
-    if (run.isFinished() || !run.work().has(FALLBACK)) {
+    if (run.isFinished() || !hasFallenBack(run)) {
       return false;
     }
     for (int step : run.work().json(FILE, Ways.class).broadcast) {

@@ -1,8 +1,8 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.Block;
+import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.KeyRow;
-import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.Side;
@@ -10,6 +10,7 @@ import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.OrderedPairs;
 import dev.tenon.engine.write.PairBatches;
+import dev.tenon.engine.write.PairSender;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.rows.Reading;
@@ -66,17 +67,16 @@ public final class OrderedOutput {
     Tally tally;
     // A range later holds one chunk of every partition.
     try (RowStore rows = scans.rows(Side.FOLLOWER, partition, attempt.access(Side.FOLLOWER));
-        KeyWriter out =
-            new KeyWriter(
+        BatchFileWriter out =
+            new BatchFileWriter(
                 run.storage().create(staged),
                 parts,
                 attempt.memory() / 4 * parts / Math.max(parts, manifest.partitions().size()))) {
-      tally =
-          MatchAhead.into(
-              OrderedPairs.into(
-                  out, origin -> rangeOfPiece[KeyRow.file(origin)], rows, scans.areInPlace()),
-              attempt,
-              partition);
+      PairSender sender =
+          new PairSender(
+              out, origin -> rangeOfPiece[KeyRow.file(origin)], rows, scans.areInPlace());
+      tally = MatchAhead.into(sender, attempt, partition);
+      sender.flush();
       rows.checkUnchanged();
     }
     scratch.publish(Map.of(staged, pairsName(partition)));

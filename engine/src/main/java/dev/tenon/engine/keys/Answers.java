@@ -1,0 +1,169 @@
+package dev.tenon.engine.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.index.Moments;
+import dev.tenon.formats.batch.Batch;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way back to the leader's order. Each partition has its answers in that order, by their rows'
+ * origins, and all answers of one row lie in one partition.
+ */
+public final class Answers {
+  /** With fewer rows of each partition at hand, a merge would often end after a few. */
+  private static final int LEAST_AHEAD = 32;
+
+  private final List<Run> runs = new ArrayList<>();
+  private final int rowsAhead;
+  private final long bytesAhead;
+
+  // These have been merged, and given up to a place.
+  private @Nullable Keyed merged;
+  private int given;
+
+  /** Each segment is one partition's. */
+  public Answers(Keys found) {
+    for (Segment segment : found.segments()) {
+      runs.add(new Run(new Keys(found.storage(), List.of(segment)).batches()));
+    }
+    rowsAhead = Math.max(LEAST_AHEAD, Batch.ROWS / Math.max(1, runs.size()));
+    bytesAhead = Batch.BYTES / Math.max(1, runs.size());
+  }
+
+  /** What is at hand of one partition. */
+  private final class Run {
+    private @Nullable Keyed batch;
+    private int next;
+    private Keyed.@Nullable Cursor cursor;
+
+    Run(Keyed.Cursor cursor) {
+      this.cursor = cursor;
+    }
+
+    /** Returns the origins at hand from the next on, of which there are none only at the end. */
+    long[] fill() throws IOException {
+      int rows = batch == null ? 0 : batch.size - next;
+      if (rows < rowsAhead && cursor != null) {
+        List<Keyed> parts = new ArrayList<>();
+        if (batch != null && rows > 0) {
+          parts.add(batch.slice(next, batch.size));
+        }
+        long bytes = parts.isEmpty() ? 0 : parts.get(0).values.bytes(0, rows);
+        while (cursor != null && rows < rowsAhead && bytes <= bytesAhead) {
+          Keyed more = cursor.next();
+          if (more == null) {
+            cursor = null;
+          } else {
+            parts.add(more);
+            rows += more.size;
+            bytes += more.values.bytes(0, more.size);
+          }
+        }
+        batch = parts.isEmpty() ? null : Keyed.concat(parts);
+        next = 0;
+      }
+      return batch == null
+          ? new long[0]
+          : Arrays.copyOfRange(batch.origins, next, Math.min(batch.size, next + rowsAhead));
+    }
+
+    /** Whether more may follow the origins that {@link #fill} has given. */
+    boolean goesOn() {
+      return cursor != null || (batch != null && batch.size - next > rowsAhead);
+    }
+
+    Keyed take(int count) {
+      next += count;
+      return requireNonNull(batch).slice(next - count, next);
+    }
+  }
+
+  /** Returns the next answers in their order, as far as no partition can have an earlier one. */
+  private @Nullable Keyed merge() throws IOException {
+    long[][] ahead = new long[runs.size()][];
+    long first = Long.MAX_VALUE;
+    long last = Long.MAX_VALUE;
+    for (int run = 0; run < ahead.length; run++) {
+      ahead[run] = runs.get(run).fill();
+      if (ahead[run].length > 0) {
+        first = Math.min(first, ahead[run][0]);
+        last = runs.get(run).goesOn() ? Math.min(last, ahead[run][ahead[run].length - 1]) : last;
+      }
+    }
+    // A distance from the first must fit in half of a long.
+    last = last - first > Integer.MAX_VALUE ? first + Integer.MAX_VALUE : last;
+    List<Keyed> parts = new ArrayList<>();
+    for (int run = 0; run < ahead.length; run++) {
+      int count = endOf(ahead[run], 0, last);
+      if (count > 0) {
+        parts.add(runs.get(run).take(count));
+      }
+    }
+    if (parts.size() <= 1) {
+      return parts.isEmpty() ? null : parts.get(0);
+    }
+    Keyed all = Keyed.concat(parts);
+    return all.pick(order(all.origins, first));
+  }
+
+  private static int endOf(long[] origins, int from, long last) {
+    int end = from;
+    while (end < origins.length && origins[end] <= last) {
+      end++;
+    }
+    return end;
+  }
+
+  private static int[] order(long[] origins, long first) {
+    long[] numbered = new long[origins.length];
+    for (int at = 0; at < numbered.length; at++) {
+      numbered[at] = (origins[at] - first) << Integer.SIZE | at;
+    }
+    Arrays.sort(numbered);
+    int[] order = new int[numbered.length];
+    for (int at = 0; at < order.length; at++) {
+      order[at] = (int) numbered[at];
+    }
+    return order;
+  }
+
+  /** Returns some of the next answers, or null once none is left for the rows up to an origin. */
+  public @Nullable Keyed next(long last) throws IOException {
+    if (merged == null || given == merged.size) {
+      merged = merge();
+      given = 0;
+    }
+    int from = given;
+    given = merged == null ? 0 : endOf(merged.origins, from, last);
+    return merged == null || given == from ? null : merged.slice(from, given);
+  }
+
+  /**
+   * Returns one answer for each of the next leader rows, and passes over those of any rows between
+   * them. A row that has none gets the one row of the batch, and the origin -1.
+   */
+  public Keyed take(long[] origins, Batch absent) throws IOException {
+    List<Keyed> parts = new ArrayList<>();
+    parts.add(
+        new Keyed(KeyVectors.nulls(1), new Moments(new long[1], null), new long[] {-1}, absent));
+    for (Keyed some; origins.length > 0 && (some = next(origins[origins.length - 1])) != null; ) {
+      parts.add(some);
+    }
+    Keyed all = Keyed.concat(parts);
+    int[] picks = new int[origins.length];
+    for (int answer = 1, row = 0; answer < all.size; answer++) {
+      while (origins[row] < all.origins[answer]) {
+        row++;
+      }
+      picks[row] = origins[row] == all.origins[answer] ? answer : picks[row];
+    }
+    return all.pick(picks);
+  }
+}

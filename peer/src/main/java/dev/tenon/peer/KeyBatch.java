@@ -2,14 +2,16 @@ package dev.tenon.peer;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.InvalidProtocolBufferException;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.peer.proto.LiteExampleIds;
 import dev.tenon.peer.proto.PackedLiteExampleIds;
@@ -61,14 +63,16 @@ final class KeyBatch {
     boolean fine = false;
     for (int bytes = 0;
         ids.getValueCount() < SENT_ROWS && bytes < SENT_BYTES && cursor.next();
-        bytes += cursor.row.key.length) {
-      KeyRow row = cursor.row;
-      ids.addValue(ByteString.copyFrom(row.key.array, row.key.offset, row.key.length));
-      stamps.addValue(row.stamp);
-      stamped |= row.stamp != Times.NONE;
-      if (row.micros != Times.NONE) {
-        packed.addMicros(row.micros).addNanos(row.nanos);
-        fine |= row.nanos != 0;
+        bytes += cursor.key().length) {
+      Slice key = cursor.key();
+      ids.addValue(ByteString.copyFrom(key.array, key.offset, key.length));
+      long stamp = cursor.rows().stamps[cursor.row()];
+      stamps.addValue(stamp);
+      stamped |= stamp != Times.NONE;
+      if (cursor.micros() != Times.NONE) {
+        int nanos = cursor.rows().times.nanos(cursor.row());
+        packed.addMicros(cursor.micros()).addNanos(nanos);
+        fine |= nanos != 0;
       }
     }
     if (!fine) {
@@ -151,7 +155,7 @@ final class KeyBatch {
           "has a time of no known form");
       nanos[row] =
           !given ? times.nanos : timed < packed.getNanosCount() ? packed.getNanos(timed) : 0;
-      need(nanos[row] >= 0 && nanos[row] <= KeyRow.MAX_NANOS, "has a time out of range");
+      need(nanos[row] >= 0 && nanos[row] <= Moments.MAX_NANOS, "has a time out of range");
       micros[row] = given ? packed.getMicros(timed++) : times.micros;
       need(micros[row] > -MAX_MICROS && micros[row] < MAX_MICROS, "has a time out of range");
     }
@@ -205,17 +209,27 @@ final class KeyBatch {
   }
 
   void write(KeyWriter keys) throws IOException {
-    KeyRow row = new KeyRow();
+    TextsBuilder texts = new TextsBuilder();
     Bytes key = new Bytes();
-    for (int at = 0; at < rows(); at++) {
-      key.clear().put(ids.getValue(at));
-      row.key.set(key.array, 0, key.length);
-      row.index = at;
-      row.origin = packed.getBeginIndex() + at + 1;
-      row.stamp = stamps.getValueCount() == 0 ? Times.NONE : stamps.getValue(at);
-      row.micros = micros.length == 0 ? Times.NONE : micros[at];
-      row.nanos = micros.length == 0 ? 0 : nanos[at];
-      keys.add(0, row);
-    }
+    ids.getValueList().forEach(id -> texts.addKey(key.clear().put(id)));
+    RowKeys rows = RowKeys.of(texts.finish());
+    keys.add(
+        0,
+        rows.withIndices(LongStream.range(0, rows()).toArray())
+            .withOrigins(
+                LongStream.rangeClosed(1, rows())
+                    .map(row -> packed.getBeginIndex() + row)
+                    .toArray())
+            .withTimes(
+                micros.length == 0
+                    ? rows.times
+                    : new Moments(
+                        micros,
+                        IntStream.of(nanos).allMatch(part -> part == 0)
+                            ? null
+                            : IntStream.of(nanos).asLongStream().toArray()),
+                stamps.getValueCount() == 0
+                    ? rows.stamps
+                    : IntStream.range(0, rows()).mapToLong(stamps::getValue).toArray()));
   }
 }

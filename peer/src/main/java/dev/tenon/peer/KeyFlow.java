@@ -46,7 +46,7 @@ final class KeyFlow implements Flow {
     KeyCursor cursor =
         mailbox.keys(spans.stream().filter(span -> span.end() > from).toList()).open();
     if (spans.stream().anyMatch(span -> span.first() < from && span.end() > from)) {
-      while (cursor.next() && cursor.row.index < from - 1) {}
+      while (cursor.next() && cursor.index() < from - 1) {}
     }
     for (long next = from; next < tail.end(); party.refresh()) {
       PackedLiteExampleIds.Builder batch = KeyBatch.pack(cursor, partition, next);

@@ -78,7 +78,7 @@ final class MetaFlow implements Flow {
     }
     DataBlockMeta.Builder meta = own.toBuilder().clearExampleIds();
     for (int row = 0; row < own.getIndicesCount(); row++) {
-      Slice rank = requireNonNull(ranks.seek(own.getIndices(row))).key;
+      Slice rank = requireNonNull(ranks.seek(own.getIndices(row))).key();
       meta.addExampleIds(ByteString.copyFrom(rank.array, rank.offset, rank.length));
     }
     return meta.build();

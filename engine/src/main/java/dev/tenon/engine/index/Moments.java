@@ -12,6 +12,8 @@ public final class Moments {
   /** What each has beyond its microsecond, or null if none has anything. */
   private final long @Nullable [] nanos;
 
+  public static final int MAX_NANOS = 999;
+
   /** For rows that have no times. */
   public static final Moments NONE = new Moments(new long[0], null);
 

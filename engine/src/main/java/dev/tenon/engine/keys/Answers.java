@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The way back to the leader's order. Each partition has its answers in that order, by their rows'
- * origins, and all answers of one row lie in one partition.
+ * origins. The answers of one row come partition by partition.
  */
 public final class Answers {
   /** With fewer rows of each partition at hand, a merge would often end after a few. */
@@ -90,18 +90,23 @@ public final class Answers {
     long[][] ahead = new long[runs.size()][];
     long first = Long.MAX_VALUE;
     long last = Long.MAX_VALUE;
+    // This partition may have more answers for the last origin, so the later ones keep theirs back.
+    int unfinished = ahead.length;
     for (int run = 0; run < ahead.length; run++) {
       ahead[run] = runs.get(run).fill();
       if (ahead[run].length > 0) {
         first = Math.min(first, ahead[run][0]);
-        last = runs.get(run).goesOn() ? Math.min(last, ahead[run][ahead[run].length - 1]) : last;
+        if (runs.get(run).goesOn() && ahead[run][ahead[run].length - 1] < last) {
+          last = ahead[run][ahead[run].length - 1];
+          unfinished = run;
+        }
       }
     }
     // A distance from the first must fit in half of a long.
     last = last - first > Integer.MAX_VALUE ? first + Integer.MAX_VALUE : last;
     List<Keyed> parts = new ArrayList<>();
     for (int run = 0; run < ahead.length; run++) {
-      int count = endOf(ahead[run], 0, last);
+      int count = endOf(ahead[run], 0, run > unfinished ? last - 1 : last);
       if (count > 0) {
         parts.add(runs.get(run).take(count));
       }
@@ -110,7 +115,11 @@ public final class Answers {
       return parts.isEmpty() ? null : parts.get(0);
     }
     Keyed all = Keyed.concat(parts);
-    return all.pick(order(all.origins, first));
+    long span = Arrays.stream(all.origins).max().orElseThrow() - first + 1;
+    return all.pick(
+        span <= 4L * all.size
+            ? counted(all.origins, first, (int) span)
+            : sorted(all.origins, first));
   }
 
   private static int endOf(long[] origins, int from, long last) {
@@ -121,7 +130,23 @@ public final class Answers {
     return end;
   }
 
-  private static int[] order(long[] origins, long first) {
+  /** Where most rows have an answer, counting them is faster than comparing. */
+  private static int[] counted(long[] origins, long first, int span) {
+    int[] starts = new int[span + 1];
+    for (long origin : origins) {
+      starts[(int) (origin - first) + 1]++;
+    }
+    for (int row = 1; row < span; row++) {
+      starts[row] += starts[row - 1];
+    }
+    int[] order = new int[origins.length];
+    for (int at = 0; at < order.length; at++) {
+      order[starts[(int) (origins[at] - first)]++] = at;
+    }
+    return order;
+  }
+
+  private static int[] sorted(long[] origins, long first) {
     long[] numbered = new long[origins.length];
     for (int at = 0; at < numbered.length; at++) {
       numbered[at] = (origins[at] - first) << Integer.SIZE | at;

@@ -5,6 +5,7 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.BatchBytes;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -29,6 +30,7 @@ final class BatchCursor implements Keyed.Cursor {
   private final @Nullable ReadAhead<byte[]> ahead;
 
   private ByteBuffer chunk = ByteBuffer.allocate(0);
+  private long base;
 
   BatchCursor(Storage storage, List<Segment> segments) {
     this.storage = storage;
@@ -68,7 +70,13 @@ final class BatchCursor implements Keyed.Cursor {
     return chunk.hasRemaining() ? BatchBytes.read(chunk) : null;
   }
 
+  /** Returns the base of the segment that the latest batch came from. */
+  long base() {
+    return base;
+  }
+
   private void load(Piece piece) throws IOException {
+    base = piece.segment.base();
     int length = piece.chunk.length();
     byte[] bytes =
         ahead != null
@@ -79,10 +87,18 @@ final class BatchCursor implements Keyed.Cursor {
     }
     CRC32C crc = new CRC32C();
     crc.update(bytes, 0, length - Integer.BYTES);
-    if (ByteBuffer.wrap(bytes).getInt(length - Integer.BYTES) != (int) crc.getValue()) {
+    int stated = ByteBuffer.wrap(bytes).getInt(length - Integer.BYTES);
+    if (stated == ~(int) crc.getValue()) {
+      chunk = ByteBuffer.wrap(bytes, 0, length - Integer.BYTES);
+    } else if (stated == (int) crc.getValue()) {
+      Bytes converted = new Bytes();
+      BatchBytes.write(
+          RowWiseKeys.read(bytes, length - Integer.BYTES).toKeyed().toBatch().compact(), converted);
+      chunk = ByteBuffer.wrap(converted.array, 0, converted.length);
+    } else {
       throw new IOException(
           piece.segment.file() + " has a bad checksum; run the job again with --overwrite.");
     }
-    chunk = ByteBuffer.wrap(bytes, 0, length - Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    chunk.order(ByteOrder.LITTLE_ENDIAN);
   }
 }

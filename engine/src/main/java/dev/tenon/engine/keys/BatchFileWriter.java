@@ -12,7 +12,7 @@ import java.util.zip.CRC32C;
 
 /**
  * Writes batches to a scratch file, in {@link PartsWriter parts}. Each chunk is some whole batches
- * and then its CRC-32C.
+ * and then the complement of its CRC-32C, which tells it from a chunk of {@link RowWiseKeys}.
  */
 public final class BatchFileWriter implements Closeable {
   private static final int MAX_CHUNK = 1 << 20;
@@ -38,7 +38,7 @@ public final class BatchFileWriter implements Closeable {
     rows.inPieces(
         chunkBytes,
         piece -> {
-          BatchBytes.write(piece, part.chunk);
+          part.bytes += BatchBytes.write(piece, part.chunk);
           part.rows += piece.size;
           if (part.chunk.length >= chunkBytes) {
             flush(part);
@@ -69,11 +69,15 @@ public final class BatchFileWriter implements Closeable {
     }
   }
 
+  void setSpan(int part, long span) {
+    file.part(part).span = span;
+  }
+
   private void flush(PartsWriter.Part part) throws IOException {
     if (part.chunk.length > 0) {
       CRC32C crc = new CRC32C();
       crc.update(part.chunk.array, 0, part.chunk.length);
-      part.chunk.put(ByteBuffer.allocate(Integer.BYTES).putInt((int) crc.getValue()).array());
+      part.chunk.put(ByteBuffer.allocate(Integer.BYTES).putInt(~(int) crc.getValue()).array());
       file.flush(part);
       if (part.chunk.array.length > 4 * MAX_CHUNK) {
         // A few huge rows must not leave every part with a huge buffer.

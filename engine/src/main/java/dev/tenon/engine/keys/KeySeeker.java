@@ -1,28 +1,41 @@
 package dev.tenon.engine.keys;
 
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds rows by their indices. It is quick while those rise. */
 public final class KeySeeker {
   private final Keys keys;
-  private KeyCursor cursor;
+  private @Nullable KeyCursor cursor;
+  private int segment;
   private long at = -1;
 
   public KeySeeker(Keys keys) {
     this.keys = keys;
-    cursor = keys.open();
   }
 
-  /** The row is valid until the next call. It is null if no row has that index. */
-  public @Nullable KeyRow seek(long index) throws IOException {
+  /** Returns a cursor that stands on that row until the next call, or null if there is none. */
+  public @Nullable KeyCursor seek(long index) throws IOException {
+    List<Segment> all = keys.segments();
     if (index < at) {
-      cursor = keys.open();
+      segment = 0;
+      cursor = null;
+    }
+    // Segments that end before the index are not read.
+    for (;
+        segment < all.size() && all.get(segment).base() + all.get(segment).span() <= index;
+        segment++) {
+      cursor = null;
+    }
+    if (cursor == null) {
+      cursor =
+          new Keys(keys.storage(), all.subList(segment, Math.min(all.size(), segment + 1))).open();
       at = -1;
     }
-    for (cursor.skipSegmentsBefore(index); at < index && cursor.next(); ) {
-      at = cursor.row.index;
+    while (at < index) {
+      at = cursor.next() ? cursor.index() : Long.MAX_VALUE;
     }
-    return at == index ? cursor.row : null;
+    return at == index ? cursor : null;
   }
 }

@@ -1,99 +1,86 @@
 package dev.tenon.engine.keys;
 
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.stream.Stream;
-import java.util.zip.CRC32C;
 
-/**
- * Writes a key file, in {@link PartsWriter parts}. Each chunk ends in its CRC-32C, and within it a
- * row's numbers are differences from the row before.
- */
+/** Writes a key file, which is a {@link BatchFileWriter file of batches} of {@link RowKeys}. */
 public final class KeyWriter implements Closeable {
-  private static final int ROW_VARINTS = 9;
-  private static final int MAX_CHUNK = 256 << 10;
-  private static final int MIN_CHUNK = 4 << 10;
+  /** Fewer rows than this are first put together with others. */
+  private static final int FEW_ROWS = 256;
 
-  private final PartsWriter file;
-  private final KeyRow[] lastRows;
-  private final int chunkBytes;
-  private final CRC32C crc = new CRC32C();
+  private static final int MOST_HELD_BYTES = 256 << 10;
+  private static final int LEAST_HELD_BYTES = 4 << 10;
+
+  private final BatchFileWriter file;
+  private final RowKeysBuilder[] held;
+  private final long[] spans;
+  private final long heldBytes;
 
   /** The buffers of all parts together take about this much memory. */
   public KeyWriter(OutputStream out, int parts, long memory) {
-    file = new PartsWriter(out, parts);
-    lastRows = Stream.generate(KeyRow::new).limit(parts).toArray(KeyRow[]::new);
-    chunkBytes = (int) Math.max(MIN_CHUNK, Math.min(MAX_CHUNK, memory / parts));
+    file = new BatchFileWriter(out, parts, Math.min(memory / 2, (long) parts * MOST_HELD_BYTES));
+    held = Stream.generate(RowKeysBuilder::new).limit(parts).toArray(RowKeysBuilder[]::new);
+    spans = new long[parts];
+    heldBytes = Math.max(LEAST_HELD_BYTES, Math.min(MOST_HELD_BYTES, memory / 2 / parts));
   }
 
-  /** The index that follows the part's last row. */
+  /** Returns the index that follows the part's last row. */
   public long span(int part) {
-    return file.part(part).span;
+    return spans[part];
   }
 
-  /** Spends an index on a row that cannot be used. */
-  public void skip(int part) {
-    file.part(part).span++;
+  /** Spends the indices before this one on rows that cannot be used. */
+  public void skipTo(int part, long index) {
+    spans[part] = Math.max(spans[part], index);
   }
 
-  public void add(int number, KeyRow row) throws IOException {
-    PartsWriter.Part part = file.part(number);
-    KeyRow last = lastRows[number];
-    Bytes chunk = part.chunk;
-    chunk.reserve(row.key.length + row.tags.length + ROW_VARINTS * Bytes.MAX_VARINT);
-    byte[] to = chunk.array;
-    // Few times have nanoseconds, and above the key's length they take no room in the others.
-    int at = putSized(to, chunk.length, row.key, row.nanos);
-    at = putSized(to, at, row.tags, 0);
-    at = Bytes.putVarint(to, at, row.extent());
-    at = putDifference(to, at, row.index - last.index);
-    at = putDifference(to, at, row.origin - last.origin);
-    at = putDifference(to, at, row.location - last.location);
-    at = putDifference(to, at, row.stamp - last.stamp);
-    at = putDifference(to, at, row.micros - last.micros);
-    chunk.length = putDifference(to, at, row.partner - last.partner);
-    last.copyNumbers(row);
-    part.rows++;
-    part.span = row.index + 1;
-    part.keyBytes += row.key.length;
-    if (chunk.length >= chunkBytes) {
-      flush(number);
-    }
-  }
-
-  private static int putSized(byte[] to, int from, Slice bytes, long above) {
-    int at = Bytes.putVarint(to, from, (above << Integer.SIZE) | bytes.length);
-    if (bytes.length > 0) {
-      System.arraycopy(bytes.array, bytes.offset, to, at, bytes.length);
-    }
-    return at + bytes.length;
-  }
-
-  private static int putDifference(byte[] to, int at, long difference) {
-    return Bytes.putVarint(to, at, difference << 1 ^ difference >> 63);
-  }
-
-  private void flush(int number) throws IOException {
-    PartsWriter.Part part = file.part(number);
-    if (part.chunk.length == 0) {
+  /** Adds rows under their own indices. */
+  public void add(int part, RowKeys rows) throws IOException {
+    if (rows.size >= FEW_ROWS) {
+      flush(part);
+      file.add(part, rows.toKeyed());
+      spans[part] = rows.indices[rows.size - 1] + 1;
       return;
     }
-    crc.reset();
-    crc.update(part.chunk.array, 0, part.chunk.length);
-    part.chunk.put(ByteBuffer.allocate(Integer.BYTES).putInt((int) crc.getValue()).array());
-    file.flush(part);
-    lastRows[number] = new KeyRow();
+    for (int row = 0; row < rows.size; row++) {
+      add(part, rows, row);
+    }
+  }
+
+  public void add(int part, RowKeys rows, int row) throws IOException {
+    spans[part] = rows.indices[row];
+    append(part, rows, row);
+  }
+
+  /** Adds rows under the part's next indices. */
+  public void append(int part, RowKeys rows) throws IOException {
+    for (int row = 0; row < rows.size; row++) {
+      append(part, rows, row);
+    }
+  }
+
+  public void append(int part, RowKeys rows, int row) throws IOException {
+    held[part].add(rows, row, spans[part]++);
+    if (held[part].bytes() >= heldBytes) {
+      flush(part);
+    }
+  }
+
+  private void flush(int part) throws IOException {
+    if (held[part].size() > 0) {
+      file.add(part, held[part].finish().toKeyed());
+      held[part] = new RowKeysBuilder();
+    }
   }
 
   @Override
   public void close() throws IOException {
     try (file) {
-      for (int number = 0; number < lastRows.length; number++) {
-        flush(number);
+      for (int part = 0; part < held.length; part++) {
+        flush(part);
+        file.setSpan(part, spans[part]);
       }
     }
   }

@@ -51,20 +51,13 @@ public record Keys(Storage storage, List<Segment> segments) {
     return segments.stream().mapToLong(Segment::rows).sum();
   }
 
-  public long keyBytes() {
-    return segments.stream().mapToLong(Segment::keyBytes).sum();
-  }
-
   public KeyCursor open() {
-    return new KeyCursor(storage, segments);
+    return new KeyCursor(new BatchCursor(storage, segments));
   }
 
-  /** Returns their size in their files. */
+  /** Returns about their size in memory. */
   public long bytes() {
-    return segments.stream()
-        .flatMap(segment -> segment.chunks().stream())
-        .mapToLong(Segment.Chunk::length)
-        .sum();
+    return segments.stream().mapToLong(Segment::bytes).sum();
   }
 
   /** Reads files that {@link BatchFileWriter} wrote. */

@@ -28,7 +28,7 @@ public final class PartsWriter implements Closeable {
     private final Bytes directory = new Bytes();
     long rows;
     long span;
-    long keyBytes;
+    long bytes;
   }
 
   public PartsWriter(OutputStream out, int parts) {
@@ -67,7 +67,7 @@ public final class PartsWriter implements Closeable {
             .putLong(part.directory.length)
             .putLong(part.rows)
             .putLong(part.span)
-            .putLong(part.keyBytes);
+            .putLong(part.bytes);
         written += part.directory.length;
         part.directory.drainTo(out);
       }

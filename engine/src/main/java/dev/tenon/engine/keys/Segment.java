@@ -15,9 +15,9 @@ import java.util.concurrent.Callable;
  *
  * @param base what is added to its rows' indices, since the files before it count too
  * @param span how many indices it takes, those of rows that take no part included
+ * @param bytes about the size of its rows in memory; a release counted their keys alone
  */
-public record Segment(
-    Path file, List<Chunk> chunks, long base, long rows, long span, long keyBytes) {
+public record Segment(Path file, List<Chunk> chunks, long base, long rows, long span, long bytes) {
   public record Chunk(long offset, int length) {}
 
   /** Where a segment lies under a folder. */
@@ -56,7 +56,7 @@ public record Segment(
   }
 
   public Segment from(long first) {
-    return new Segment(file, chunks, first, rows, span, keyBytes);
+    return new Segment(file, chunks, first, rows, span, bytes);
   }
 
   public byte[] load(Storage storage, Chunk chunk) throws IOException {

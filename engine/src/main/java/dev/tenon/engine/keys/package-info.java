@@ -1,6 +1,4 @@
-/**
- * Scratch files in parts: of batches for a build, and of each row's key, time and place for a join.
- */
+/** Scratch files of batches, in parts. A join's have each row's key, time and place. */
 @NullMarked
 package dev.tenon.engine.keys;
 

@@ -1,11 +1,13 @@
 package dev.tenon.engine.match;
 
 import dev.tenon.engine.index.Index;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
+import java.io.IOException;
 import java.util.BitSet;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOConsumer;
 
 /** The {@code exact} joiner: equal keys, with the follower in a table. */
 final class EqualKeys implements Partners {
@@ -13,8 +15,6 @@ final class EqualKeys implements Partners {
   private final Index index;
   private final Rule rule;
   private final BitSet groupsHit = new BitSet();
-  private int next;
-  private int end;
 
   EqualKeys(RowTable table, Rule rule) {
     this.table = table;
@@ -23,27 +23,20 @@ final class EqualKeys implements Partners {
   }
 
   @Override
-  public void expect(KeyRow[] leaders, int count) {
-    table.expect(leaders, count);
-  }
-
-  @Override
-  public void seek(KeyRow leader) {
-    int group = table.find(leader);
-    if (group == Index.ABSENT) {
-      next = end;
-      return;
+  public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
+    int[] groups = table.find(leaders, 0);
+    int[] starts = index.starts(groups, 0);
+    int[] ends = index.starts(groups, 1);
+    for (int row : KeyVectors.present(groups)) {
+      if (rule.picksOne()) {
+        groupsHit.set(groups[row]);
+      }
+      int from = rule.picksLast() ? ends[row] - 1 : starts[row];
+      for (int place = from, end = rule.picksOne() ? from + 1 : ends[row]; place < end; place++) {
+        table.pair(row, table.rowAt(0, place), 0, taker);
+      }
     }
-    if (rule.picksOne()) {
-      groupsHit.set(group);
-    }
-    next = rule.picksLast() ? index.start(group + 1) - 1 : index.start(group);
-    end = rule.picksOne() ? next + 1 : index.start(group + 1);
-  }
-
-  @Override
-  public @Nullable KeyRow next() {
-    return next < end ? table.row(table.rowAt(0, next++)) : null;
+    table.flush(taker);
   }
 
   @Override

@@ -1,13 +1,14 @@
 package dev.tenon.engine.match;
 
 import static dev.tenon.api.TenonException.badInput;
-import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.LongFunction;
@@ -49,12 +50,12 @@ public final class KeyChecks {
 
   private static void refuseDisorder(Keys keys, LongFunction<String> where) throws IOException {
     Bytes last = new Bytes();
-    for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); last.clear().put(cursor.row.key)) {
-      if (cursor.row.key.order(last) < 0) {
+    for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); last.clear().put(cursor.key())) {
+      if (cursor.key().order(last) < 0) {
         throw badInput(
             "%s is out of order: its key '%.200s' comes after '%.200s'; sort it with 'tenon"
                 + " partition --sort key', or use --joiner exact.",
-            where.apply(cursor.row.origin), cursor.row.key, last);
+            where.apply(cursor.origin()), cursor.key(), last);
       }
     }
   }
@@ -70,23 +71,25 @@ public final class KeyChecks {
       throws IOException {
     Partners firsts =
         new Matching(Rule.FIRST_OF_KEY, memory, scratch, keepAlive).partners(keys, keys);
-    for (KeyCursor cursor = keys.open(); cursor.nextWithKey(); ) {
-      firsts.seek(cursor.row);
-      long first = requireNonNull(firsts.next()).index;
-      if (first != cursor.row.index) {
-        throw badInput(
-            "%s repeats the key '%.200s' of %s; remove one, or choose %s.",
-            where.apply(cursor.row.origin),
-            cursor.row.key,
-            where.apply(originOf(keys, first)),
-            choices);
+    KeyCursor cursor = keys.open();
+    for (RowKeys rows; (rows = cursor.nextRows()) != null; ) {
+      long[] first = firsts.findOneEach(rows).indices;
+      for (int row = 0; row < rows.size; row++) {
+        if (first[row] != Pairs.NONE && first[row] != rows.indices[row]) {
+          throw badInput(
+              "%s repeats the key '%.200s' of %s; remove one, or choose %s.",
+              where.apply(rows.origins[row]),
+              rows.keys.view(row, new Slice()),
+              where.apply(originOf(keys, first[row])),
+              choices);
+        }
       }
     }
   }
 
   private static long originOf(Keys keys, long index) throws IOException {
     KeyCursor cursor = keys.open();
-    while (cursor.next() && cursor.row.index < index) {}
-    return cursor.row.origin;
+    while (cursor.next() && cursor.index() < index) {}
+    return cursor.origin();
   }
 }

@@ -3,8 +3,10 @@ package dev.tenon.engine.match;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
 import java.io.IOException;
 import java.util.HashMap;
@@ -44,13 +46,17 @@ final class KeyLimit {
     }
     // Only a leader's second row of a key multiplies anything. The sign says whether there was one.
     long[] pairs = new long[index.keys()];
-    for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
-      int group = table.find(cursor.row);
-      if (group != Index.ABSENT) {
+    KeyCursor cursor = leaders.open();
+    for (RowKeys rows; (rows = cursor.nextRows()) != null; ) {
+      int[] groups = table.find(rows, 0);
+      for (int row : KeyVectors.present(groups)) {
+        int group = groups[row];
+        long micros = rows.times.micros[row];
+        int nanos = rows.times.nanos(row);
         long found =
             rule.timed()
-                ? index.firstFrom(group, cursor.row.micros + rule.after(), cursor.row.nanos + 1)
-                    - index.firstFrom(group, cursor.row.micros - rule.before(), cursor.row.nanos)
+                ? index.firstFrom(group, micros + rule.after(), nanos + 1)
+                    - index.firstFrom(group, micros - rule.before(), nanos)
                 : index.start(group + 1) - index.start(group);
         pairs[group] = pairs[group] == 0 ? -found : Math.abs(pairs[group]) + found;
       }

@@ -2,14 +2,15 @@ package dev.tenon.engine.match;
 
 import dev.tenon.engine.index.Attribution;
 import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOConsumer;
 
 /** The {@code attribution} joiner: an {@link Attribution} for each key that a row tries in turn. */
 final class LatestBefore implements Partners {
@@ -29,7 +30,6 @@ final class LatestBefore implements Partners {
 
   private int count;
   private int next;
-  private long leader;
 
   /** The index of the last leader row. */
   private long last;
@@ -39,7 +39,7 @@ final class LatestBefore implements Partners {
     this.table = table;
     this.rule = rule;
     KeyCursor first = leaders.open();
-    base = first.next() ? first.row.index : 0;
+    base = first.next() ? first.index() : 0;
     last = base;
     pairs = new long[table.rows];
     keyNumbers = new byte[table.rows];
@@ -58,22 +58,10 @@ final class LatestBefore implements Partners {
       throws IOException {
     Index index = table.indexes[key];
     Attribution offers = new Attribution(index, false);
-    KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leaders.open();
-    for (int size = cursor.next(batch); size > 0; size = cursor.next(batch)) {
-      int[] ids = table.find(batch, size, key);
-      int[] ends = index.starts(ids, 1);
-      int[] places =
-          index.firstFrom(
-              index.starts(ids, 0), ends, RowTable.times(batch, size, -rule.before()), false);
-      for (int at = 0; at < size; at++) {
-        if (places[at] < ends[at]) {
-          offers.offer(
-              places[at], batch[at].micros, batch[at].nanos, (int) (batch[at].index - base), -1);
-        }
-      }
-      last = batch[size - 1].index;
-      keepAlive.run();
+    for (RowKeys batch; (batch = cursor.nextRows()) != null; keepAlive.run()) {
+      offer(batch, key, offers);
+      last = batch.indices[batch.size - 1];
     }
     offers.settle();
     for (int place = 0; place < index.size; place++) {
@@ -89,6 +77,26 @@ final class LatestBefore implements Partners {
           keyNumbers[row] = (byte) key;
         }
         smallestGap[row] = Math.min(smallestGap[row], gap);
+      }
+    }
+  }
+
+  private void offer(RowKeys batch, int key, Attribution offers) {
+    Index index = table.indexes[key];
+    Moments times = batch.times;
+    long[] earliest = new long[batch.size];
+    Arrays.setAll(earliest, row -> times.micros[row] - rule.before());
+    int[] ids = table.find(batch, key);
+    int[] ends = index.starts(ids, 1);
+    int[] places = index.firstFrom(index.starts(ids, 0), ends, times.with(earliest), false);
+    for (int row = 0; row < batch.size; row++) {
+      if (places[row] < ends[row]) {
+        offers.offer(
+            places[row],
+            times.micros[row],
+            times.nanos(row),
+            (int) (batch.indices[row] - base),
+            -1);
       }
     }
   }
@@ -117,21 +125,16 @@ final class LatestBefore implements Partners {
   }
 
   @Override
-  public void seek(KeyRow row) {
-    leader = row.index - base;
-    while (next < count && pairs[next] >> 32 < leader) {
-      next++;
+  public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
+    for (int row = 0; row < leaders.size; row++) {
+      long leader = leaders.indices[row] - base;
+      for (; next < count && pairs[next] >> 32 <= leader; next++) {
+        if (pairs[next] >> 32 == leader) {
+          table.pair(row, (int) pairs[next], keyNumbers[(int) pairs[next]], taker);
+        }
+      }
     }
-  }
-
-  @Override
-  public @Nullable KeyRow next() {
-    return next < count && pairs[next] >> 32 == leader ? table.row((int) pairs[next++]) : null;
-  }
-
-  @Override
-  public int keyNumber() {
-    return keyNumbers[(int) pairs[next - 1]];
+    table.flush(taker);
   }
 
   @Override

@@ -1,19 +1,21 @@
 package dev.tenon.engine.match;
 
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.keys.RowSet;
+import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.BytesTable;
-import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 
@@ -24,7 +26,7 @@ import java.util.UUID;
  */
 public final class Matching {
   private static final int MAX_BUCKETS = 1024;
-  private static final int MERGED_ROWS = 5000;
+
   private static final int RUN_BUFFER = 32 << 10;
 
   /** Complete once the partners have finished. */
@@ -66,7 +68,7 @@ public final class Matching {
     Path leaderFile = split(leader, buckets);
     Path followerFile = split(follower, buckets);
     RowSet eligible = new RowSet(follower);
-    List<KeyCursor> runs = new ArrayList<>();
+    List<Segment> runs = new ArrayList<>();
     for (int bucket = 0; bucket < buckets; bucket++) {
       Keys leaders = Keys.of(storage, leaderFile, bucket);
       Keys followers = Keys.of(storage, followerFile, bucket);
@@ -77,20 +79,20 @@ public final class Matching {
                 new RowTable(rule, cursor, (int) Math.min(left, capacity)),
                 leaders,
                 followers.rows());
-        runs.add(writeRun(leaders, partners, 0).open());
+        runs.addAll(writeRun(leaders, partners, 0).segments());
         partners.finish(eligible::add);
       }
     }
     storage.delete(leaderFile);
     storage.delete(followerFile);
-    return new MergedRuns(runs, rule, eligible);
+    return new MergedRuns(new Keys(leader.storage(), runs), rule, eligible);
   }
 
   /** One search for each key, among the leader rows that the keys before it have left. */
   private Partners keyByKey(Keys leader, Keys follower) throws IOException {
     RowSet matched = new RowSet(leader);
     RowSet eligible = new RowSet(follower);
-    List<KeyCursor> runs = new ArrayList<>();
+    List<Segment> runs = new ArrayList<>();
     for (int key = 0; key < rule.keys(); key++) {
       Keys leaders = byKey(leader, key, matched);
       Partners partners =
@@ -98,30 +100,25 @@ public final class Matching {
               .partners(leaders, byKey(follower, key, new RowSet(follower)));
       Keys run = writeRun(leaders, partners, key);
       partners.finish(eligible::add);
-      for (KeyCursor cursor = run.open(); cursor.next(); ) {
-        matched.add(cursor.row.partner);
+      Keyed.Cursor cursor = run.batches();
+      for (Keyed pairs; (pairs = cursor.next()) != null; ) {
+        Arrays.stream(pairs.origins).forEach(matched::add);
       }
-      runs.add(run.open());
+      runs.addAll(run.segments());
     }
-    return new MergedRuns(runs, rule, eligible);
+    return new MergedRuns(new Keys(leader.storage(), runs), rule, eligible);
   }
 
   /** The rows that have the key of this number, with no other key. */
   public Keys byKey(Keys keys, int number, RowSet leftOut) throws IOException {
     Path file = newFile();
-    KeyRow row = new KeyRow();
-    Slice view = new Slice();
     try (KeyWriter out = new KeyWriter(keys.storage().create(file), 1, RUN_BUFFER)) {
-      for (KeyCursor cursor = keys.open(); cursor.next(); ) {
-        Slice key = rule.key(cursor.row.key, number, view);
-        if (key.length > 0 && !leftOut.contains(cursor.row.index)) {
-          row.copyNumbers(cursor.row);
-          row.key.set(key.array, key.offset, key.length);
-          out.add(0, row);
-        }
-        if (cursor.row.index % Progress.EVERY == 0) {
-          keepAlive.run();
-        }
+      KeyCursor cursor = keys.open();
+      for (RowKeys all; (all = cursor.nextRows()) != null; keepAlive.run()) {
+        RowKeys rows = all.withKeys(all.keys(rule, number), null);
+        out.add(
+            0,
+            rows.filter(row -> rows.keys.entry(row) >= 0 && !leftOut.contains(rows.indices[row])));
       }
     }
     return Keys.of(keys.storage(), file, 0);
@@ -129,7 +126,7 @@ public final class Matching {
 
   private boolean mergeable(Keys leader, Keys follower) throws IOException {
     long longest = rule.picksOne() ? 1 : longestRun(follower);
-    return longest <= MERGED_ROWS
+    return longest <= SortedKeys.MOST_ROWS
         && (!limit.threatens(longest, leader)
             || longest * longestRun(leader) <= rule.maxKeyPairs());
   }
@@ -138,8 +135,8 @@ public final class Matching {
     Bytes last = new Bytes();
     long longest = 0;
     long run = 0;
-    for (KeyCursor cursor = sorted.open(); cursor.nextWithKey(); last.clear().put(cursor.row.key)) {
-      run = cursor.row.key.order(last) == 0 ? run + 1 : 1;
+    for (KeyCursor cursor = sorted.open(); cursor.nextWithKey(); last.clear().put(cursor.key())) {
+      run = cursor.key().order(last) == 0 ? run + 1 : 1;
       longest = Math.max(longest, run);
     }
     return longest;
@@ -157,29 +154,24 @@ public final class Matching {
   private Path split(Keys keys, int buckets) throws IOException {
     Path file = newFile();
     try (KeyWriter out = new KeyWriter(keys.storage().create(file), buckets, memory / 2)) {
-      for (KeyCursor cursor = keys.open(); cursor.next(); ) {
-        out.add(Math.floorMod(BytesTable.hash(cursor.row.key), buckets), cursor.row);
-        if (cursor.row.index % Progress.EVERY == 0) {
-          keepAlive.run();
+      KeyCursor cursor = keys.open();
+      for (RowKeys rows; (rows = cursor.nextRows()) != null; keepAlive.run()) {
+        int[] parts = KeyVectors.partitions(rows.keys, buckets, 0);
+        for (int row = 0; row < rows.size; row++) {
+          out.add(parts[row], rows, row);
         }
       }
     }
     return file;
   }
 
-  private Keys writeRun(Keys leaders, Partners partners, int firstKey) throws IOException {
-    byte[] keyNumber = new byte[1];
-    keepAlive.run();
+  private Keys writeRun(Keys leaders, Partners partners, int firstTurn) throws IOException {
     Path file = newFile();
-    try (KeyWriter out = new KeyWriter(leaders.storage().create(file), 1, RUN_BUFFER)) {
-      for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
-        partners.seek(cursor.row);
-        for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
-          partner.partner = cursor.row.index;
-          keyNumber[0] = (byte) (firstKey + partners.keyNumber());
-          partner.tags.set(keyNumber, 0, keyNumber[0] == 0 ? 0 : 1);
-          out.add(0, partner);
-        }
+    try (BatchFileWriter out = new BatchFileWriter(leaders.storage().create(file), 1, RUN_BUFFER)) {
+      KeyCursor cursor = leaders.open();
+      for (RowKeys next; (next = cursor.nextRows()) != null; keepAlive.run()) {
+        RowKeys rows = next;
+        partners.find(rows, pairs -> out.add(0, MergedRuns.toRun(rows, pairs, firstTurn)));
       }
     }
     return Keys.of(leaders.storage(), file, 0);

@@ -1,82 +1,85 @@
 package dev.tenon.engine.match;
 
-import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.keys.Answers;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Numbers;
+import dev.tenon.formats.batch.Vector;
 import java.io.IOException;
-import java.util.List;
-import java.util.PriorityQueue;
+import java.util.Arrays;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import org.apache.commons.io.function.IOConsumer;
 
 /**
- * Pairs that were spilled, back in the leader's order and then the follower's. A pair's tag is the
- * number of its key, unless that is 0.
+ * Pairs that were spilled, back in the leader's order and then the follower's. In a run, a pair has
+ * its leader row's index as its origin, and its stamp as its time.
  */
 final class MergedRuns implements Partners {
-  private final PriorityQueue<KeyCursor> runs =
-      new PriorityQueue<>(
-          (one, other) ->
-              one.row.partner != other.row.partner
-                  ? Long.compare(one.row.partner, other.row.partner)
-                  : Long.compare(one.row.index, other.row.index));
+  private final Answers answers;
   private final Rule rule;
   private final RowSet eligible;
-  private final KeyRow taken = new KeyRow();
-  private long leader;
-  private int keyNumber;
+  private final Pairs pairs = new Pairs(Pairs.USUAL_SIZE);
 
-  MergedRuns(List<KeyCursor> cursors, Rule rule, RowSet eligible) throws IOException {
+  /** Each segment is a run. Those that have pairs of one leader row are in the follower's order. */
+  MergedRuns(Keys runs, Rule rule, RowSet eligible) {
+    answers = new Answers(runs);
     this.rule = rule;
     this.eligible = eligible;
-    for (KeyCursor cursor : cursors) {
-      if (cursor.next()) {
-        runs.add(cursor);
+  }
+
+  /** Returns some pairs as a run holds them, with their turns counted from a first one. */
+  static Keyed toRun(RowKeys leaders, Pairs pairs, int firstTurn) {
+    long[] origins = new long[pairs.size];
+    long[] turns = new long[pairs.size];
+    for (int at = 0; at < pairs.size; at++) {
+      origins[at] = leaders.indices[pairs.leaders[at]];
+      turns[at] = (long) firstTurn + pairs.turns[at];
+    }
+    return new Keyed(
+        KeyVectors.nulls(pairs.size),
+        new Moments(Arrays.copyOf(pairs.stamps, pairs.size), null),
+        origins,
+        new Batch(
+            Stream.of(pairs.indices, pairs.places, pairs.extents, turns)
+                .map(numbers -> new Vector(new Numbers(numbers, pairs.size), null))
+                .toList(),
+            pairs.size));
+  }
+
+  @Override
+  public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
+    for (Keyed some;
+        leaders.size > 0 && (some = answers.next(leaders.indices[leaders.size - 1])) != null; ) {
+      take(some, leaders, taker);
+    }
+    pairs.drainTo(taker);
+  }
+
+  private void take(Keyed some, RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
+    long[][] numbers = some.values.columns.stream().map(Vector::longs).toArray(long[][]::new);
+    for (int at = 0, row = leaders.rowsBefore(some.origins[0]); at < some.size; at++) {
+      while (leaders.indices[row] < some.origins[at]) {
+        row++;
       }
+      // Each run made its own pick, so one is left to make among the runs.
+      boolean again = rule.picksOne() && pairs.size > 0 && pairs.leaders[pairs.size - 1] == row;
+      if (leaders.indices[row] != some.origins[at] || (again && !rule.picksLast())) {
+        continue;
+      }
+      pairs.size -= again ? 1 : 0;
+      if (pairs.isFull()) {
+        pairs.drainTo(taker);
+      }
+      pairs.turns[pairs.size] = (byte) numbers[3][at];
+      pairs.add(row, numbers[0][at], numbers[1][at], numbers[2][at], some.times.micros[at]);
     }
-  }
-
-  @Override
-  public void seek(KeyRow row) throws IOException {
-    leader = row.index;
-    while (!runs.isEmpty() && runs.element().row.partner < leader) {
-      take();
-    }
-  }
-
-  @Override
-  public @Nullable KeyRow next() throws IOException {
-    if (!more()) {
-      return null;
-    }
-    take();
-    // Each run made its own pick, so one is left to make among the runs.
-    while (rule.picksLast() && more()) {
-      take();
-    }
-    if (rule.picksOne()) {
-      leader = -1;
-    }
-    return taken;
-  }
-
-  private boolean more() {
-    return !runs.isEmpty() && runs.element().row.partner == leader;
-  }
-
-  private void take() throws IOException {
-    KeyCursor first = runs.remove();
-    taken.copyNumbers(first.row);
-    keyNumber = first.row.tags.length == 0 ? 0 : first.row.tags.array[first.row.tags.offset];
-    if (first.next()) {
-      runs.add(first);
-    }
-  }
-
-  @Override
-  public int keyNumber() {
-    return keyNumber;
   }
 
   @Override

@@ -1,23 +1,30 @@
 package dev.tenon.engine.match;
 
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.RowKeys;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOConsumer;
 
 /** The follower rows of each leader row. Leader rows are offered in their order. */
 public interface Partners {
-  /** A hint of the rows that will be offered next. */
-  default void expect(KeyRow[] leaders, int count) {}
+  /** Gives the pairs of some leader rows in their order, and then in the follower's. */
+  void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException;
 
-  void seek(KeyRow leader) throws IOException;
-
-  /** The next partner in the follower's order, without its key, or null after the last. */
-  @Nullable KeyRow next() throws IOException;
-
-  /** By which of a row's keys the latest partner was found, counted from 0. */
-  default int keyNumber() {
-    return 0;
+  /** Returns one entry for each leader row, under a rule that picks one partner. */
+  default Pairs findOneEach(RowKeys leaders) throws IOException {
+    Pairs all = new Pairs(leaders.size);
+    Arrays.fill(all.indices, Pairs.NONE);
+    find(
+        leaders,
+        pairs -> {
+          for (int at = 0; at < pairs.size; at++) {
+            all.size = pairs.leaders[at];
+            all.add(pairs.leaders[at], pairs, at);
+          }
+        });
+    all.size = leaders.size;
+    return all;
   }
 
   /**

@@ -1,10 +1,13 @@
 package dev.tenon.engine.match;
 
 import dev.tenon.engine.index.Index;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.LongConsumer;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +33,6 @@ final class WithinWindow implements Partners {
 
   private final long[] toLater;
   private int[] found = new int[16];
-  private int next;
-  private int end;
 
   WithinWindow(RowTable table, Rule rule, Gaps gaps) {
     this.table = table;
@@ -50,52 +51,48 @@ final class WithinWindow implements Partners {
   }
 
   @Override
-  public void expect(KeyRow[] leaders, int count) {
-    table.expect(leaders, count);
+  public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
+    int[] groups = table.find(leaders, 0);
+    for (int row : KeyVectors.present(groups)) {
+      int count = search(groups[row], leaders.times.micros[row], leaders.times.nanos(row));
+      for (int at = 0; at < count; at++) {
+        table.pair(row, found[at], 0, taker);
+      }
+    }
+    table.flush(taker);
   }
 
-  @Override
-  public void seek(KeyRow leader) {
-    next = 0;
-    end = 0;
-    int group = table.find(leader);
-    if (group == Index.ABSENT) {
-      return;
-    }
-    int after = index.firstFrom(group, leader.micros, leader.nanos);
+  /** Puts one leader row's partners into {@link #found}, and returns their number. */
+  private int search(int group, long micros, int nanos) {
+    int after = index.firstFrom(group, micros, nanos);
     if (after < index.start(group + 1)) {
-      toEarlier[after] = Math.min(toEarlier[after], time(after) - leader.micros);
+      toEarlier[after] = Math.min(toEarlier[after], time(after) - micros);
     }
     if (after > index.start(group)) {
-      toLater[after - 1] = Math.min(toLater[after - 1], leader.micros - time(after - 1));
+      toLater[after - 1] = Math.min(toLater[after - 1], micros - time(after - 1));
     }
-    int from = index.firstFrom(group, leader.micros - rule.before(), leader.nanos);
-    end = index.firstFrom(group, leader.micros + rule.after(), leader.nanos + 1) - from;
-    if (firstOrLast != null && end > 0) {
-      eligibleUntil[from] = Math.max(eligibleUntil[from], from + end);
-      int least = firstOrLast.of(from, from + end);
+    int from = index.firstFrom(group, micros - rule.before(), nanos);
+    int count = index.firstFrom(group, micros + rule.after(), nanos + 1) - from;
+    if (firstOrLast != null && count > 0) {
+      eligibleUntil[from] = Math.max(eligibleUntil[from], from + count);
+      int least = firstOrLast.of(from, from + count);
       found[0] = least < 0 ? ~least : least;
-      end = 1;
-      return;
+      return 1;
     }
-    if (found.length < end) {
-      found = new int[end * 2];
+    if (found.length < count) {
+      found = new int[count * 2];
     }
-    for (int at = 0; at < end; at++) {
+    for (int at = 0; at < count; at++) {
       found[at] = table.rowAt(0, from + at);
     }
-    if (end > 1) {
-      Arrays.sort(found, 0, end);
+    if (count > 1) {
+      Arrays.sort(found, 0, count);
     }
+    return count;
   }
 
   private long time(int member) {
     return index.times.micros[member];
-  }
-
-  @Override
-  public @Nullable KeyRow next() {
-    return next < end ? table.row(found[next++]) : null;
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.tenon.engine.scan;
 
 import dev.tenon.engine.index.Moments;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
@@ -145,7 +145,7 @@ public final class BatchReader {
       return false;
     }
     long[] origins =
-        sequence(KeyRow.place(piece.number, rows.number() + 1 - piece.rowsBefore), run.size);
+        sequence(FilePlace.of(piece.number, rows.number() + 1 - piece.rowsBefore), run.size);
     rows.skip(run);
     tally.takeAll(times.micros);
     taker.accept(
@@ -227,7 +227,7 @@ public final class BatchReader {
     }
     batches.seek(chosen[chosen.length - 1]);
     long first =
-        KeyRow.place(piece.number, rows.number() - piece.rowsBefore) - chosen[chosen.length - 1];
+        FilePlace.of(piece.number, rows.number() - piece.rowsBefore) - chosen[chosen.length - 1];
     long[] origins = new long[chosen.length];
     for (int at = 0; at < chosen.length; at++) {
       origins[at] = first + chosen[at];
@@ -296,23 +296,23 @@ public final class BatchReader {
       if (!tally.take(rows)) {
         return false;
       }
-      KeyRow row = reader.row;
+
       if (tagged) {
-        tags.add(row.tags);
+        tags.addKey(reader.tags);
       }
       indices[size] = nextIndex++;
       for (int column = 0, at = 0; column < keyColumns; column++) {
-        boolean whole = keyColumns == 1 || row.key.length == 0;
-        at = whole ? 0 : KeyParts.read(row.key, at, part);
-        keys.get(column).addKey(whole ? row.key : part);
+        boolean whole = keyColumns == 1 || reader.key.length == 0;
+        at = whole ? 0 : KeyParts.read(reader.key, at, part);
+        keys.get(column).addKey(whole ? reader.key : part);
       }
-      if (row.nanos != 0) {
+      if (reader.nanos != 0) {
         nanos = nanos == null ? new long[micros.length] : nanos;
-        nanos[size] = row.nanos;
+        nanos[size] = reader.nanos;
       }
-      micros[size] = row.micros;
-      stamps[size] = row.stamp;
-      origins[size++] = KeyRow.place(piece.number, rows.number() - piece.rowsBefore);
+      micros[size] = reader.micros;
+      stamps[size] = reader.stamp;
+      origins[size++] = FilePlace.of(piece.number, rows.number() - piece.rowsBefore);
       return true;
     }
 

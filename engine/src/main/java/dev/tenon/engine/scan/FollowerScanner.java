@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.BatchFileWriter;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Scans a follower that is to be held in memory, and stages one file of batches. Its first part has
  * the keys. The second has, for the rows that have a key, the stamp and then the columns. For a row
- * format those are a place and an extent as in {@link KeyRow}, and last the bytes of any rows that
+ * format those are a place and an extent as in {@link RowKeys}, and last the bytes of any rows that
  * cannot be fetched from where they lie.
  */
 public record FollowerScanner(
@@ -95,13 +96,12 @@ public record FollowerScanner(
       long[] extents = new long[batch.size];
       Spans rows = views.rows;
       long[] offsets = views.offsets;
-      long first = KeyRow.place(RowStore.original(piece), 0);
+      long first = FilePlace.of(RowStore.original(piece), 0);
       long signs = inPlace ? 0 : -1;
       for (int row = 0; inPlace && row < batch.size; row++) {
         int length = rows.ends[row] - rows.starts[row];
         places[row] = first | offsets[row];
-        extents[row] =
-            KeyRow.extent(KeyRow.checksum(rows.bytes, rows.starts[row], length, crc), length);
+        extents[row] = RowExtent.of(rows.bytes, rows.starts[row], length, crc);
         signs |= offsets[row];
       }
       Batch found = Batch.of(Vector.of(places), Vector.of(extents));

@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.Format;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.InputOptions;
@@ -50,7 +50,12 @@ public final class KeyReader {
   /** Files state a date as its start, which lies up to this long before its end. */
   public static final long LONGEST_DAY = 26 * 3600 * Times.MICROS_PER_SECOND;
 
-  public final KeyRow row = new KeyRow();
+  // These are of the latest row, and are as RowKeys describes them. The key is empty for a null.
+  public final Slice key = new Slice();
+  public final Bytes tags = new Bytes();
+  public long stamp = Times.NONE;
+  public long micros = Times.NONE;
+  public int nanos;
 
   private final InputOptions options;
   private final InputOptions.TimeUse timeUse;
@@ -81,7 +86,7 @@ public final class KeyReader {
 
   private final Bytes composite = new Bytes();
   private final Bytes alternatives = new Bytes();
-  private final Bytes tags = new Bytes();
+
   private long unreadableTimes;
 
   public KeyReader(Input input) {
@@ -165,9 +170,7 @@ public final class KeyReader {
     return flaw;
   }
 
-  /**
-   * Fills in {@link #row} as far as the row itself says. Returns what makes it invalid, or null.
-   */
+  /** Fills in the row's key, time and tags. Returns what makes it invalid, or null. */
   public @Nullable String read(Rows rows) {
     String flaw = rows.flaw() != null ? rows.flaw() : readKey(rows);
     flaw = flaw != null ? flaw : readTime(rows);
@@ -225,7 +228,7 @@ public final class KeyReader {
         KeyParts.append(whole ? key : NOTHING, alternatives);
         key = alternatives;
       }
-      row.key.set(key.array, key.offset, key.length);
+      this.key.set(key.array, key.offset, key.length);
     }
     return any ? null : takeAsNull(rows, lacking);
   }
@@ -250,7 +253,7 @@ public final class KeyReader {
   }
 
   private @Nullable String takeAsNull(Rows rows, int column) {
-    row.key.length = 0;
+    key.length = 0;
     String name = wanted.get(column);
     Format format = requireNonNull(rows.format()).name();
     // TFRecord has no nulls, so a feature that is not there at all is more likely misspelt.
@@ -286,8 +289,8 @@ public final class KeyReader {
     if (dayEnds != null
         && (times.is(TimeForm.DATE)
             || (times.is(TimeForm.MIDNIGHT) && options.time().ownDates()))) {
-      row.micros = dayEnds.bounds(dayEnds.dayOf(row.micros)).to();
-      row.nanos = KeyRow.MAX_NANOS;
+      micros = dayEnds.bounds(dayEnds.dayOf(micros)).to();
+      nanos = Moments.MAX_NANOS;
     }
   }
 
@@ -298,9 +301,9 @@ public final class KeyReader {
       return null;
     }
     boolean read = rows.time(timeColumn, times);
-    row.stamp = read ? times.stamp : Times.NONE;
-    row.micros = read && required ? times.micros : Times.NONE;
-    row.nanos = read && required ? times.nanos : 0;
+    stamp = read ? times.stamp : Times.NONE;
+    micros = read && required ? times.micros : Times.NONE;
+    nanos = read && required ? times.nanos : 0;
     if (read && required) {
       noteTime(rows);
     }
@@ -331,7 +334,6 @@ public final class KeyReader {
     for (int column = 0; column < options.stats().size(); column++) {
       KeyParts.append(text(rows, timeColumn + 1 + column), tags);
     }
-    row.tags.set(tags.array, 0, tags.length);
   }
 
   private Slice text(Rows rows, int column) {
@@ -339,8 +341,8 @@ public final class KeyReader {
     return value != null ? value : Bytes.of(Values.text(rows.get(column)));
   }
 
-  public static boolean passesFilter(KeyRow row) {
-    return row.tags.length == 0 || row.tags.array[row.tags.offset] != '0';
+  public static boolean passesFilter(Slice tags) {
+    return tags.length == 0 || tags.array[tags.offset] != '0';
   }
 
   private String noValue(Rows rows, String option, String column) {

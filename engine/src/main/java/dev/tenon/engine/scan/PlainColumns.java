@@ -140,9 +140,9 @@ final class PlainColumns {
       if (reader.readTime(rows) != null) {
         return null;
       }
-      stamps[at] = reader.row.stamp;
-      micros[at] = reader.row.micros;
-      nanos[at] = reader.row.nanos;
+      stamps[at] = reader.stamp;
+      micros[at] = reader.micros;
+      nanos[at] = reader.nanos;
       fine |= nanos[at] != 0;
     }
     return new Moments(micros, fine ? nanos : null);

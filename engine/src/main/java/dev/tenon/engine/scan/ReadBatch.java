@@ -32,7 +32,7 @@ public final class ReadBatch {
   /** It is null unless the rows of a row format are only viewed. */
   public final @Nullable Views views;
 
-  /** These are the rows' {@link KeyRow#tags}, if an option needs any. */
+  /** These are the rows' {@link RowKeys#tags}, if an option needs any. */
   final @Nullable Vector tags;
 
   public final int size;

@@ -2,13 +2,15 @@ package dev.tenon.engine.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
+import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -24,7 +26,10 @@ import org.jspecify.annotations.Nullable;
  * Fetches the bytes of one side's rows in a partition: from the input files, or from the copies
  * that scans made.
  */
-public final class RowStore implements RowSource, Closeable {
+public final class RowStore implements Closeable {
+  /** So many rows are best prefetched together. */
+  public static final int TOGETHER = 64;
+
   private final Storage storage;
   private final Path folder;
   private final NavigableMap<Integer, Piece> pieces;
@@ -94,54 +99,44 @@ public final class RowStore implements RowSource, Closeable {
    * Appends a row, if it still has the bytes that were checked. A file's time need not show a
    * change.
    */
-  @Override
-  public void copy(KeyRow row, Bytes out) throws IOException {
-    copy(row.location, row.extent(), out);
-  }
-
-  /** The same for a row that has this place and this {@link KeyRow#extent}. */
   public void copy(long place, long extent, Bytes out) throws IOException {
-    int location = KeyRow.file(place);
-    int length = (int) extent;
-    int checksum = (int) (extent >>> Integer.SIZE);
+    int location = FilePlace.file(place);
+    int length = RowExtent.length(extent);
     if (shuffled != null && isShuffled[location - firstLocation]) {
-      shuffled.copy(location, KeyRow.within(place), length, out);
+      shuffled.copy(location, FilePlace.within(place), length, out);
     } else {
-      fileAt(location).copy(KeyRow.within(place), length, out);
+      fileAt(location).copy(FilePlace.within(place), length, out);
       mappedBytes += length;
     }
-    if (checksum != 0 && checksum != KeyRow.checksum(out.array, out.length - length, length, crc)) {
+    if (RowExtent.checksum(extent) != 0
+        && extent != RowExtent.of(out.array, out.length - length, length, crc)) {
       throw describe(location).changed();
     }
   }
 
-  /** Brings some rows that are not shuffled into the cache. A place or an extent may be none. */
+  /** Returns the same bytes in a buffer, which it empties first. */
+  public Slice row(long place, long extent, Bytes room) throws IOException {
+    copy(place, extent, room.clear());
+    return room;
+  }
+
+  /**
+   * Brings some rows into the cache, but none with a negative place or the extent 0. The loop is
+   * kept short, so that the processor waits for many rows at once.
+   */
   public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
     int sum = 0;
     for (int at = from; at < to; at++) {
-      if (places[at] >= 0 && extents[at] != 0) {
+      int length = RowExtent.length(extents[at]);
+      if (places[at] >= 0 && length > 0) {
+        int location = FilePlace.file(places[at]);
         sum +=
-            fileAt(KeyRow.file(places[at])).prefetch(KeyRow.within(places[at]), (int) extents[at]);
+            shuffled != null && isShuffled[location - firstLocation]
+                ? shuffled.prefetch(location, FilePlace.within(places[at]), length)
+                : fileAt(location).prefetch(FilePlace.within(places[at]), length);
       }
     }
     fetched += sum;
-  }
-
-  /** The loop is kept short, so that the processor waits for many rows at once. */
-  @Override
-  public int prefetch(@Nullable KeyRow[] rows, int count) throws IOException {
-    int sum = 0;
-    for (int at = 0; at < count; at++) {
-      KeyRow row = rows[at];
-      if (row != null) {
-        int location = KeyRow.file(row.location);
-        sum +=
-            shuffled != null && isShuffled[location - firstLocation]
-                ? shuffled.prefetch(location, KeyRow.within(row.location), row.length)
-                : fileAt(location).prefetch(KeyRow.within(row.location), row.length);
-      }
-    }
-    return sum;
   }
 
   private MappedFile fileAt(int location) throws IOException {
@@ -170,8 +165,8 @@ public final class RowStore implements RowSource, Closeable {
 
   /** A row's file and number, for a message. */
   public String where(long origin) {
-    Piece piece = requireNonNull(pieces.get(KeyRow.file(origin)));
-    return piece.file().path() + ", row " + (piece.rowsBefore() + KeyRow.within(origin));
+    Piece piece = requireNonNull(pieces.get(FilePlace.file(origin)));
+    return piece.file().path() + ", row " + (piece.rowsBefore() + FilePlace.within(origin));
   }
 
   @Override

@@ -53,7 +53,7 @@ final class ScanTally {
     if (flaw != null && invalid++ == 0) {
       firstFlaw = rows.where() + " " + flaw;
     }
-    long micros = reader.row.micros;
+    long micros = reader.micros;
     boolean isLate =
         flaw == null && micros != Times.NONE && micros < lateBefore && time.uses(micros);
     late += isLate ? 1 : 0;
@@ -66,7 +66,7 @@ final class ScanTally {
     if (survey != null) {
       rows.describe(survey);
     }
-    return take(reader.row.micros);
+    return take(reader.micros);
   }
 
   private boolean take(long micros) {

@@ -4,9 +4,11 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.CityHash32;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowExtent;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
@@ -121,7 +123,7 @@ public record Scanner(
       for (int at = 0; at < work.ranges().size(); at++) {
         FileRange range = work.ranges().get(at);
         int number = at;
-        if (range.file().size() > KeyRow.MAX_WITHIN) {
+        if (range.file().size() > FilePlace.MAX_WITHIN) {
           throw badInput(
               "%s has 1 TiB or more, which is the limit for one file; split it.",
               range.file().path());
@@ -155,7 +157,7 @@ public record Scanner(
     private final Progress progress;
     private final BatchReader reader;
     private final KeyWriter keys;
-    private final KeyRow row = new KeyRow();
+    private final Slice key = new Slice();
     private final Slice view = new Slice();
     private final Bytes room = new Bytes();
     private final CRC32C crc = new CRC32C();
@@ -197,48 +199,48 @@ public record Scanner(
             progress.at(
                 (double) (bytesDone + Math.max(0, rows.position() - range.from())) / bytes, count);
           });
-      skipTo(reader.nextIndex());
+      if (parts == 1) {
+        keys.skipTo(0, reader.nextIndex());
+      }
       bytesDone += range.bytes();
       progress.at((double) bytesDone / bytes, count);
     }
 
-    private void skipTo(long index) throws IOException {
-      while (parts == 1 && keys.span(0) < index) {
-        keys.skip(0);
-      }
-    }
-
     private void add(ReadBatch batch, int piece, boolean inPlace) throws IOException {
       Vector texts = KeyVectors.texts(batch.key());
-      for (int at = 0; at < batch.size; at++) {
-        skipTo(batch.indices[at]);
-        texts.view(at, row.key);
-        if (batch.tags != null) {
-          batch.tags.view(at, row.tags);
-        }
-        row.micros = batch.times.micros[at];
-        row.nanos = batch.times.nanos(at);
-        row.stamp = batch.stamps[at];
-        row.origin = batch.origins[at];
-        add(
-            rest == Rest.KEPT ? batch.row(at, view, room) : row.key,
-            piece,
-            inPlace && batch.views != null ? batch.views.offsets[at] : -1);
+      int[] partitions = new int[batch.size];
+      for (int row = 0; parts > 1 && row < batch.size; row++) {
+        partitions[row] = CityHash32.partition(texts.view(row, key), parts);
       }
-    }
-
-    private void add(Slice content, int piece, long offset) throws IOException {
-      int part = CityHash32.partition(row.key, parts);
-      row.index = keys.span(part);
-      row.length = content.length;
-      row.checksum = KeyRow.checksum(content.array, content.offset, content.length, crc);
-      row.location =
-          rest != Rest.KEPT
-              ? 0
-              : offset >= 0
-                  ? KeyRow.place(RowStore.original(piece), offset)
-                  : KeyRow.place(RowStore.copies(work.first()), copies.add(part, content));
-      keys.add(part, row);
+      long[] places = new long[batch.size];
+      long[] extents = new long[batch.size];
+      for (int row = 0; row < batch.size; row++) {
+        // A row that will be read again is known by the checksum of its key.
+        Slice content = rest == Rest.KEPT ? batch.row(row, view, room) : texts.view(row, key);
+        extents[row] = RowExtent.of(content.array, content.offset, content.length, crc);
+        if (rest == Rest.KEPT) {
+          long offset = inPlace && batch.views != null ? batch.views.offsets[row] : -1;
+          places[row] =
+              offset >= 0
+                  ? FilePlace.of(RowStore.original(piece), offset)
+                  : FilePlace.of(
+                      RowStore.copies(work.first()), copies.add(partitions[row], content));
+        }
+      }
+      RowKeys rows =
+          new RowKeys(
+              texts,
+              batch.tags,
+              batch.times,
+              batch.origins,
+              RowKeys.numbers(batch.indices, places, extents, batch.stamps));
+      if (parts == 1) {
+        keys.add(0, rows);
+      } else {
+        for (int row = 0; row < batch.size; row++) {
+          keys.append(partitions[row], rows, row);
+        }
+      }
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.time.LocalDays;
@@ -144,7 +144,7 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
           && table.times.micros[place] == day.from()
           && (leader.micros != day.from() || search.rivals.leaderHasTimes())
           && window.holds(leader.micros, leader.nanos, day.from(), 0)
-              != window.holds(leader.micros, leader.nanos, day.to(), KeyRow.MAX_NANOS)) {
+              != window.holds(leader.micros, leader.nanos, day.to(), Moments.MAX_NANOS)) {
         note(Doubt.Kind.DATES, leader, place, "");
       }
     }

@@ -5,6 +5,7 @@ import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.List;
 
@@ -29,13 +30,14 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
     long outside = 0;
     ValueStats stats = new ValueStats();
     KeySample sample = new KeySample();
+    Slice tags = new Slice();
     // With every row chosen, as is common, there is nothing to look at.
     if (columns.isEmpty()
         && rows.segments().stream().allMatch(segment -> chosen.count(segment) == segment.rows())) {
       matched = rows.rows();
     } else {
       for (KeyCursor cursor = rows.open(); cursor.next(); ) {
-        long index = cursor.row.index;
+        long index = cursor.index();
         if (chosen.contains(index)) {
           matched++;
         } else if (censored.contains(index)) {
@@ -48,10 +50,14 @@ public record FollowerMarks(RowSet chosen, RowSet censored, RowSet eligible, Row
           duplicate++;
           continue;
         } else {
-          sample.add(cursor.row.key);
+          sample.add(cursor.key());
         }
         if (!columns.isEmpty()) {
-          stats.add(Side.FOLLOWER, columns, cursor.row, chosen.contains(index));
+          stats.add(
+              Side.FOLLOWER,
+              columns,
+              cursor.rows().tags(cursor.row(), tags),
+              chosen.contains(index));
         }
       }
     }

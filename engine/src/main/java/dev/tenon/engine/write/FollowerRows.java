@@ -50,8 +50,6 @@ abstract sealed class FollowerRows {
 
   /** A row with a negative place is the held text of that number's complement. */
   static final class Placed extends FollowerRows {
-    /** So many rows wait for their cache misses together. */
-    private static final int TOGETHER = 64;
 
     private final long[] places;
     private final long[] extents;
@@ -75,11 +73,10 @@ abstract sealed class FollowerRows {
         return held.view((int) ~places[record], view);
       }
       if (record >= fetchedTo) {
-        fetchedTo = Math.min(partners.length, record + TOGETHER);
+        fetchedTo = Math.min(partners.length, record + RowStore.TOGETHER);
         store.prefetch(places, extents, record, fetchedTo);
       }
-      store.copy(places[record], extents[record], room.clear());
-      return room;
+      return store.row(places[record], extents[record], room);
     }
 
     @Override

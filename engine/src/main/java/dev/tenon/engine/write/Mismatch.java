@@ -61,7 +61,7 @@ public final class Mismatch {
 
   public void search(int partition, Keys leader) throws IOException {
     for (KeyCursor cursor = leader.open(); cursor.next(); ) {
-      search(partition, cursor.row.key);
+      search(partition, cursor.key());
     }
   }
 

@@ -3,8 +3,8 @@ package dev.tenon.engine.write;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Answers;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
@@ -85,7 +85,8 @@ public final class OrderedPairs {
       }
       keys.view(row, key);
       if (origins[row] != pairs.origins[at]
-          || checks[at] >> 1 != KeyRow.checksum(key.array, key.offset, key.length, crc)) {
+          || checks[at] >> 1
+              != RowExtent.checksum(RowExtent.of(key.array, key.offset, key.length, crc))) {
         return null;
       }
       rows[at] = row;

@@ -4,7 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.Projector;
@@ -37,7 +36,7 @@ public final class PairBatches {
   private final @Nullable PairWriter oneByOne;
 
   private @Nullable Projector leaders;
-  private final KeyRow leader = new KeyRow();
+  private final Slice key = new Slice();
   private final Bytes room = new Bytes();
   private final Slice view = new Slice();
   private final Slice id = new Slice();
@@ -94,15 +93,13 @@ public final class PairBatches {
 
     for (int record = 0; record < rows.length; record++) {
       int row = rows[record];
-      texts.view(row, leader.key);
-      leader.index = batch.indices[row];
-      leader.stamp = stamps[record];
       writer.write(
-          leader,
+          texts.view(row, key),
+          batch.indices[row],
           batch.row(row, view, room),
           followers.partners[record] < 0 ? null : followers.row(record),
           stamps[record],
-          KeyParts.first(leader.key, plan.rule().keys(), id),
+          KeyParts.first(key, plan.rule().keys(), id),
           blocks);
     }
   }

@@ -4,8 +4,10 @@ import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.BatchFileWriter;
-import dev.tenon.engine.keys.KeyRow;
-import dev.tenon.engine.scan.RowSource;
+import dev.tenon.engine.keys.RowExtent;
+import dev.tenon.engine.keys.RowKeys;
+import dev.tenon.engine.match.Pairs;
+import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.TextsBuilder;
@@ -13,7 +15,6 @@ import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.util.function.LongToIntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends a partition's pairs to the ranges of the leader that they belong to, in a file of batches
@@ -26,7 +27,7 @@ public final class PairSender implements Pairing.Sink {
 
   private final BatchFileWriter out;
   private final LongToIntFunction rangeOf;
-  private final RowSource followers;
+  private final RowStore followers;
   private final boolean inPlace;
   private final Bytes room = new Bytes();
 
@@ -40,17 +41,13 @@ public final class PairSender implements Pairing.Sink {
   private int size;
   private int range;
 
-  /** Takes what is prefetched, so that the reads are not compiled away. */
-  @SuppressWarnings("UnusedVariable")
-  private int fetched;
-
   /**
    * The function gives the range that a leader's origin lies in.
    *
    * @param inPlace whether every range can fetch the follower's rows itself
    */
   public PairSender(
-      BatchFileWriter out, LongToIntFunction rangeOf, RowSource followers, boolean inPlace) {
+      BatchFileWriter out, LongToIntFunction rangeOf, RowStore followers, boolean inPlace) {
     this.out = out;
     this.rangeOf = rangeOf;
     this.followers = followers;
@@ -58,29 +55,35 @@ public final class PairSender implements Pairing.Sink {
   }
 
   @Override
-  public void expect(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
-      throws IOException {
-    fetched += inPlace ? 0 : followers.prefetch(followerRows, count);
+  public int accept(RowKeys leaders, Pairs records) throws IOException {
+    for (int at = 0; at < records.size; at++) {
+      if (!inPlace && at % RowStore.TOGETHER == 0) {
+        followers.prefetch(
+            records.places, records.extents, at, Math.min(records.size, at + RowStore.TOGETHER));
+      }
+      add(leaders, records, at);
+    }
+    return -1;
   }
 
-  @Override
-  public boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException {
-    int own = rangeOf.applyAsInt(leader.origin);
+  private void add(RowKeys leaders, Pairs records, int at) throws IOException {
+    int row = records.leaders[at];
+    int own = rangeOf.applyAsInt(leaders.origins[row]);
     if (own != range || size == origins.length || held.bytes() >= MOST_HELD_BYTES) {
       flush();
       range = own;
     }
-    origins[size] = leader.origin;
-    stamps[size] = (follower == null ? leader : follower).stamp;
-    checks[size] = 2L * leader.checksum + (follower == null ? 0 : 1);
+    boolean pair = records.indices[at] != Pairs.NONE;
+    origins[size] = leaders.origins[row];
+    stamps[size] = records.stamps[at];
+    checks[size] = 2 * RowExtent.checksum(leaders.extents[row]) + (pair ? 1 : 0);
     if (inPlace) {
-      places[size] = follower == null ? 0 : follower.location;
-      extents[size] = follower == null ? 0 : follower.extent();
+      places[size] = records.places[at];
+      extents[size] = records.extents[at];
     } else {
-      held.add(follower == null ? room.clear() : followers.view(follower, room));
+      held.add(pair ? followers.row(records.places[at], records.extents[at], room) : room.clear());
     }
     size++;
-    return false;
   }
 
   /** Follows the last pair too. */

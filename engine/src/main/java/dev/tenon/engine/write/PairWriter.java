@@ -1,9 +1,9 @@
 package dev.tenon.engine.write;
 
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
-import dev.tenon.engine.scan.RowSource;
+import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.block.BlockWriter;
 import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.Projection;
@@ -52,38 +52,48 @@ public final class PairWriter {
   }
 
   /** Where a {@link Pairing} sends its pairs, to have them written into these blocks. */
-  public Pairing.Sink into(BlockWriter blocks, RowIds ids, RowSource leaders, RowSource followers) {
+  public Pairing.Sink into(BlockWriter blocks, RowIds ids, RowStore leaders, RowStore followers) {
     Bytes leaderRow = new Bytes();
     Bytes followerRow = new Bytes();
-    return new Pairing.Sink() {
-      /** Takes what is prefetched, so that the reads are not compiled away. */
-      @SuppressWarnings("UnusedVariable")
-      private int fetched;
-
-      @Override
-      public void expect(KeyRow[] leaderRows, @Nullable KeyRow[] followerRows, int count)
-          throws IOException {
-        fetched +=
-            (leaderWriter == null ? 0 : leaders.prefetch(leaderRows, count))
-                + followers.prefetch(followerRows, count);
+    Slice key = new Slice();
+    long[] places = new long[RowStore.TOGETHER];
+    long[] extents = new long[RowStore.TOGETHER];
+    return (rows, records) -> {
+      int closing = -1;
+      for (int from = 0; from < records.size; from += RowStore.TOGETHER) {
+        int count = Math.min(RowStore.TOGETHER, records.size - from);
+        for (int at = 0; at < count; at++) {
+          places[at] = rows.places[records.leaders[from + at]];
+          extents[at] = rows.extents[records.leaders[from + at]];
+        }
+        leaders.prefetch(places, extents, 0, leaderWriter == null ? 0 : count);
+        followers.prefetch(records.places, records.extents, from, from + count);
+        for (int at = from; at < from + count; at++) {
+          int row = records.leaders[at];
+          boolean closed =
+              write(
+                  rows.keys.view(row, key),
+                  rows.indices[row],
+                  leaderWriter == null
+                      ? leaderRow
+                      : leaders.row(rows.places[row], rows.extents[row], leaderRow),
+                  records.indices[at] == Pairs.NONE
+                      ? null
+                      : followers.row(records.places[at], records.extents[at], followerRow),
+                  records.stamps[at],
+                  ids.of(key, rows.indices[row]),
+                  blocks);
+          closing = closed ? at : closing;
+        }
       }
-
-      @Override
-      public boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException {
-        return write(
-            leader,
-            leaderWriter == null ? leaderRow : leaders.view(leader, leaderRow),
-            follower == null ? null : followers.view(follower, followerRow),
-            (follower == null ? leader : follower).stamp,
-            ids.of(leader),
-            blocks);
-      }
+      return closing;
     };
   }
 
   /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
   public boolean write(
-      KeyRow leader,
+      Slice key,
+      long index,
       Slice leaderRow,
       @Nullable Slice followerRow,
       long stamp,
@@ -102,9 +112,9 @@ public final class PairWriter {
       if (followerRow != null) {
         followerWriter.write(followerRow, true, out);
       } else {
-        followerWriter.composer.write(standIns.of(leader), null, false, out);
+        followerWriter.composer.write(standIns.of(key, stamp), null, false, out);
       }
     }
-    return blocks.endRow(id, leader.index, stamp, pair);
+    return blocks.endRow(id, index, stamp, pair);
   }
 }

@@ -2,20 +2,21 @@ package dev.tenon.engine.write;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowKeys;
+import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Goes through leader rows in order, writes what each yields, and counts them. */
 public final class Pairing {
@@ -27,15 +28,22 @@ public final class Pairing {
   private final FollowerMarks marks;
   private final ValueStats stats = new ValueStats();
 
-  // Pairs wait here, so that their rows can be fetched together.
-  private final KeyRow[] leaders = new KeyRow[KeyRow.BATCH + 1];
-  private final @Nullable KeyRow[] followers = new KeyRow[leaders.length];
-  private final KeyRow[] copies =
-      Stream.generate(KeyRow::new).limit(leaders.length).toArray(KeyRow[]::new);
-  private final long[] ordinals = new long[leaders.length];
+  // Records wait here, each with its number among those of its leader row.
+  private final Pairs records = new Pairs(Pairs.USUAL_SIZE);
+  private final long[] ordinals = new long[Pairs.USUAL_SIZE];
+
+  private final Slice key = new Slice();
+  private final Slice tags = new Slice();
+  private final boolean observesAll;
   private final long[] pairsByKey;
   private final boolean withholds;
-  private int queued;
+
+  // This is the batch in hand, its first row that may get more pairs, and how many that has got.
+  private RowKeys leaders = RowKeys.of(RowKeys.nulls(0));
+  private int open;
+  private long found;
+
+  private Range range = Range.ALL;
 
   private Position written = Position.START;
   private long rows;
@@ -45,14 +53,13 @@ public final class Pairing {
   private long pairs;
   private long negatives;
 
-  /** Takes the pairs, in the order of the output. */
+  /** Takes the records, in the order of the output. */
   public interface Sink {
-    /** A hint of the pairs that come next. */
-    default void expect(KeyRow[] leaders, @Nullable KeyRow[] followers, int count)
-        throws IOException {}
-
-    /** With no follower it is a negative. Says whether that closed a block. */
-    boolean accept(KeyRow leader, @Nullable KeyRow follower) throws IOException;
+    /**
+     * A record with no follower row is a negative, and has its leader row's stamp. This returns the
+     * last record that has closed a block, or -1.
+     */
+    int accept(RowKeys leaders, Pairs records) throws IOException;
   }
 
   /** A place in the output: a leader row's index, and how many of its records come before. */
@@ -78,24 +85,22 @@ public final class Pairing {
     this.marks = marks;
     pairsByKey = new long[plan.rule().keys()];
     withholds = plan.link().isPrivate();
+    observesAll = plan.observed().span().equals(TimeSpan.ALL);
   }
 
   /** Leaves the last block open. The tally has nothing of the follower's rows. */
   public Tally run(Keys leader, Partners partners, Range range, Progress progress)
       throws IOException {
+    this.range = range;
     written = range.from();
     double total = Math.max(1, leader.rows());
-    KeyRow[] batch = KeyRow.batch();
     KeyCursor cursor = leader.open();
-    for (int count = cursor.next(batch);
-        count > 0 && batch[0].index < range.until();
-        count = cursor.next(batch)) {
-      partners.expect(batch, count);
-      for (int at = 0; at < count; at++) {
-        if (batch[at].index >= range.from().index() && batch[at].index < range.until()) {
-          match(batch[at], partners, range);
-        }
-      }
+    for (RowKeys all; (all = cursor.nextRows()) != null && all.indices[0] < range.until(); ) {
+      int end = all.rowsBefore(range.until());
+      leaders = all.slice(Math.min(end, all.rowsBefore(range.from().index())), end);
+      open = 0;
+      partners.find(leaders, this::take);
+      closeBefore(leaders.size);
       writeQueued();
       progress.at(rows / total, rows);
     }
@@ -117,91 +122,109 @@ public final class Pairing {
     return written;
   }
 
-  private void match(KeyRow row, Partners partners, Range range) throws IOException {
-    if (withholds && row.key.length == 0) {
-      addWithheld(row);
-      return;
-    }
-    if (!plan.keeps(row.micros)) {
-      filter(row, partners, range);
-      return;
-    }
-    boolean seen = plan.observes(row.micros);
-    long skip = row.index == range.from().index() ? range.from().records() : 0;
-    long found = 0;
-    partners.seek(row);
-    for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
-      (seen ? marks.chosen() : marks.censored()).add(partner.index);
-      pairsByKey[partners.keyNumber()] += seen && row.index >= range.countFrom() ? 1 : 0;
-      if (seen && ++found > skip) {
-        copies[queued].copyNumbers(partner);
-        queue(row, copies[queued], found);
+  private void take(Pairs some) throws IOException {
+    for (int at = 0; at < some.size; at++) {
+      closeBefore(some.leaders[at]);
+      long micros = leaders.times.micros[open];
+      if (!plan.keeps(micros)) {
+        marks.filtered().add(some.indices[at]);
+      } else if (!observes(micros)) {
+        marks.censored().add(some.indices[at]);
+      } else {
+        marks.chosen().add(some.indices[at]);
+        pairsByKey[some.turns[at]] += leaders.indices[open] >= range.countFrom() ? 1 : 0;
+        if (++found > alreadyWritten()) {
+          records.add(open, some, at);
+          queued(found);
+        }
       }
     }
-    boolean negative = seen && found == 0 && isDrawn(plan, leaderShape, partition, row);
-    if (negative && skip == 0) {
-      queue(row, null, 1);
-    }
-    if (row.index >= range.countFrom()) {
-      count(row, seen, found, negative);
+  }
+
+  private boolean observes(long micros) {
+    return observesAll || plan.observes(micros);
+  }
+
+  /** Returns how many records of the open row an earlier step has written. */
+  private long alreadyWritten() {
+    return leaders.indices[open] == range.from().index() ? range.from().records() : 0;
+  }
+
+  private void closeBefore(int row) throws IOException {
+    for (; open < row; open++) {
+      close();
+      found = 0;
     }
   }
 
-  /** The leader has drawn it already. A private join has one step, so no row is met twice. */
-  private void addWithheld(KeyRow row) throws IOException {
-    queue(row, null, 1);
-    rows++;
-    negatives++;
-  }
-
-  private void filter(KeyRow row, Partners partners, Range range) throws IOException {
-    partners.seek(row);
-    for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
-      marks.filtered().add(partner.index);
+  /** Follows the open row's last pair. */
+  private void close() throws IOException {
+    long index = leaders.indices[open];
+    long micros = leaders.times.micros[open];
+    if (withholds && leaders.keys.entry(open) < 0) {
+      // The leader has drawn it already. A private join has one step, so no row is met twice.
+      queueNegative();
+      rows++;
+      negatives++;
+    } else if (!plan.keeps(micros)) {
+      filtered += index >= range.countFrom() ? 1 : 0;
+    } else {
+      boolean seen = observes(micros);
+      boolean negative =
+          seen
+              && found == 0
+              && mayBeDrawn(plan, leaders.tags(open, tags), micros)
+              && isDrawn(plan, leaderShape, partition, index, leaders.keys.view(open, key), micros);
+      if (negative && alreadyWritten() == 0) {
+        queueNegative();
+      }
+      if (index >= range.countFrom()) {
+        count(seen, negative);
+      }
     }
-    filtered += row.index >= range.countFrom() ? 1 : 0;
   }
 
-  private void count(KeyRow row, boolean seen, long found, boolean negative) {
+  private void count(boolean seen, boolean negative) {
     rows++;
     pairs += found;
     matched += found > 0 ? 1 : 0;
     censored += seen ? 0 : 1;
-
     negatives += negative ? 1 : 0;
-    if (seen && row.tags.length > 0) {
-      stats.add(Side.LEADER, plan.stats(), row, found > 0);
+    if (seen && leaders.tags(open, tags).length > 0) {
+      stats.add(Side.LEADER, plan.stats(), tags, found > 0);
     }
   }
 
-  private void queue(KeyRow leader, @Nullable KeyRow follower, long ordinal) throws IOException {
-    leaders[queued] = leader;
-    followers[queued] = follower;
-    ordinals[queued] = ordinal;
-    if (++queued == leaders.length) {
+  private void queueNegative() throws IOException {
+    records.add(open, Pairs.NONE, 0, 0, leaders.stamps[open]);
+    queued(1);
+  }
+
+  private void queued(long ordinal) throws IOException {
+    ordinals[records.size - 1] = ordinal;
+    if (records.isFull()) {
       writeQueued();
     }
   }
 
   private void writeQueued() throws IOException {
-    sink.expect(leaders, followers, queued);
-    for (int at = 0; at < queued; at++) {
-      if (sink.accept(leaders[at], followers[at])) {
-        written = new Position(leaders[at].index, ordinals[at]);
-      }
+    int closing = sink.accept(leaders, records);
+    if (closing >= 0) {
+      written = new Position(leaders.indices[records.leaders[closing]], ordinals[closing]);
     }
-    queued = 0;
+    records.size = 0;
   }
 
-  /** Whether an unmatched row becomes a negative. */
-  public static boolean isDrawn(JoinPlan plan, Shape leader, int partition, KeyRow row) {
-    return mayBeDrawn(plan, row)
-        && (plan.bounds() == null
-            ? plan.negatives().draws(partition, row.index)
-            : plan.negatives().draws(row.key, row.micros, leader));
+  /** Whether an unmatched row with these tags and this time takes part in the draw. */
+  public static boolean mayBeDrawn(JoinPlan plan, Slice tags, long micros) {
+    return plan.negatives().rate() > 0 && KeyReader.passesFilter(tags) && plan.keeps(micros);
   }
 
-  public static boolean mayBeDrawn(JoinPlan plan, KeyRow row) {
-    return plan.negatives().rate() > 0 && KeyReader.passesFilter(row) && plan.keeps(row.micros);
+  /** Whether a row that takes part becomes a negative. */
+  public static boolean isDrawn(
+      JoinPlan plan, Shape leader, int partition, long index, Slice key, long micros) {
+    return plan.bounds() == null
+        ? plan.negatives().draws(partition, index)
+        : plan.negatives().draws(key, micros, leader);
   }
 }

@@ -1,6 +1,5 @@
 package dev.tenon.engine.write;
 
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
@@ -28,9 +27,9 @@ public final class RowIds {
   }
 
   /** Valid until the next call. */
-  public Slice of(KeyRow leader) {
-    return withholds && leader.key.length == 0
-        ? Bytes.of(withheld(partition, leader.index))
-        : KeyParts.first(leader.key, keys, view);
+  public Slice of(Slice key, long index) {
+    return withholds && key.length == 0
+        ? Bytes.of(withheld(partition, index))
+        : KeyParts.first(key, keys, view);
   }
 }

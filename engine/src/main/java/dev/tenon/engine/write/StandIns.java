@@ -2,7 +2,6 @@ package dev.tenon.engine.write;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
@@ -72,22 +71,22 @@ final class StandIns {
   }
 
   /** The bytes are valid until the next call. */
-  Slice of(KeyRow leader) {
+  Slice of(Slice keys, long stamp) {
     Map<String, Slice> values = new LinkedHashMap<>();
     values.put("label", Bytes.of("0"));
-    if (withTime && leader.stamp != Times.NONE) {
-      values.put(options.time().column(), new Bytes().putDecimal(leader.stamp));
+    if (withTime && stamp != Times.NONE) {
+      values.put(options.time().column(), new Bytes().putDecimal(stamp));
     }
     for (int number = 0; number < rule.keys(); number++) {
       List<String> columns = options.keys().get(number);
-      Slice key = rule.key(leader.key, number, new Slice());
+      Slice key = rule.key(keys, number, new Slice());
       List<Slice> parts = key.length == 0 ? List.of() : KeyParts.split(key, columns.size());
       for (int at = 0; at < parts.size(); at++) {
         values.put(
             columns.get(at), holds(columns.get(at), parts.get(at)) ? parts.get(at) : new Slice());
       }
-      if (leader.key.length == 0) {
-        columns.forEach(column -> values.put(column, leader.key));
+      if (keys.length == 0) {
+        columns.forEach(column -> values.put(column, keys));
       }
     }
     format.makeRow(shape, values, row.clear());

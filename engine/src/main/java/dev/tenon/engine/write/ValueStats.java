@@ -3,7 +3,6 @@ package dev.tenon.engine.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
@@ -25,9 +24,9 @@ final class ValueStats {
   private final Map<String, TreeMap<String, JoinReport.Split>> columns = new TreeMap<>();
   private final Slice value = new Slice();
 
-  void add(Side side, List<String> names, KeyRow row, boolean matched) {
-    for (int column = 0, at = KeyParts.read(row.tags, 0, value); column < names.size(); column++) {
-      at = KeyParts.read(row.tags, at, value);
+  void add(Side side, List<String> names, Slice tags, boolean matched) {
+    for (int column = 0, at = KeyParts.read(tags, 0, value); column < names.size(); column++) {
+      at = KeyParts.read(tags, at, value);
       String text = value.toString();
       add(
           side.word() + "." + names.get(column),

@@ -1,15 +1,16 @@
 package dev.tenon.engine.match;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,12 +36,11 @@ class MatchingTest {
   private Keys keys(List<Row> rows) throws IOException {
     Path file = dir.resolve(UUID.randomUUID().toString());
     try (KeyWriter out = new KeyWriter(Files.newOutputStream(file), 1, 1 << 20)) {
-      KeyRow written = new KeyRow();
       for (Row row : rows) {
-        written.key.set(row.key().getBytes(UTF_8), 0, row.key().length());
-        written.index = out.span(0);
-        written.micros = row.time();
-        out.add(0, written);
+        out.append(
+            0,
+            RowKeys.of(Bytes.of(row.key()))
+                .withTimes(new Moments(new long[] {row.time()}, null), new long[1]));
       }
     }
     return Keys.of(Storage.anywhere(), file, 0);
@@ -52,13 +52,18 @@ class MatchingTest {
     Keys leading = keys(leaders);
     Partners partners =
         new Matching(rule, memory, dir, () -> {}).partners(leading, keys(followers));
-    List<List<Integer>> all = new ArrayList<>();
-    for (KeyCursor cursor = leading.open(); cursor.next(); ) {
-      partners.seek(cursor.row);
-      all.add(new ArrayList<>());
-      for (KeyRow partner = partners.next(); partner != null; partner = partners.next()) {
-        all.get(all.size() - 1).add((int) partner.index);
-      }
+    List<List<Integer>> all =
+        Stream.<List<Integer>>generate(ArrayList::new).limit(leaders.size()).toList();
+    KeyCursor cursor = leading.open();
+    for (RowKeys next; (next = cursor.nextRows(1 + leaders.size() / 3)) != null; ) {
+      RowKeys rows = next;
+      partners.find(
+          rows,
+          pairs -> {
+            for (int at = 0; at < pairs.size; at++) {
+              all.get((int) rows.indices[pairs.leaders[at]]).add((int) pairs.indices[at]);
+            }
+          });
     }
     partners.finish(index -> {});
     return all;
@@ -131,6 +136,19 @@ class MatchingTest {
         assertThat(match(rule, leaders, followers, memory)).as("seed %d", seed).isEqualTo(expected);
       }
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Rule.Duplicates.class,
+      names = {"ALL", "FIRST", "LAST"})
+  void aKeyOfManyTablesKeepsTheFollowersOrder(Rule.Duplicates duplicates) throws IOException {
+    Rule rule = new Rule(Rule.Joiner.EXACT, duplicates, 0, 0, 1, Long.MAX_VALUE);
+    List<Row> leaders = List.of(new Row("hot", 0), new Row("none", 0), new Row("hot", 0));
+    List<Row> followers = Collections.nCopies(20_000, new Row("hot", 0));
+    assertThat(match(rule, leaders, followers, 300_000))
+        .isEqualTo(
+            IntStream.range(0, 3).mapToObj(at -> naive(rule, leaders, at, followers)).toList());
   }
 
   /** Looking at every row in each window would take 10^11 steps. */

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.api.join.InputSpec;
-import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.Origin;
@@ -58,7 +58,7 @@ class RowStoreTest {
     Path file =
         Files.writeString(dir.resolve("a.csv"), "example_id,x\n" + "key,value\n".repeat(200_000));
     InputFile described = storage.describe(file);
-    KeyCursor rows = scan(described).open();
+    RowKeys rows = scan(described).open().nextRows();
     FileTime time = Files.getLastModifiedTime(file);
     try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
       channel.write(
@@ -70,11 +70,9 @@ class RowStoreTest {
         new RowStore(
             storage, dir, new TreeMap<>(Map.of(0, new RowStore.Piece(described, 0, null))), null);
     Bytes out = new Bytes();
-    rows.next();
-    payloads.copy(rows.row, out);
+    payloads.copy(rows.places[0], rows.extents[0], out);
     assertThat(out).hasToString("key,value");
-    rows.next();
-    assertThatThrownBy(() -> payloads.copy(rows.row, out))
+    assertThatThrownBy(() -> payloads.copy(rows.places[1], rows.extents[1], out))
         .hasMessageContaining("a.csv has changed");
   }
 
@@ -83,7 +81,7 @@ class RowStoreTest {
     Path file = Files.writeString(dir.resolve("a.csv"), "example_id\na\n");
     assertThatThrownBy(() -> scan(new InputFile(file.toString(), 1L << 40, 0)))
         .hasMessageContaining("1 TiB");
-    assertThatThrownBy(() -> KeyRow.place(0, 1L << 40)).hasMessageContaining("1 TiB");
-    assertThat(KeyRow.file(KeyRow.place(5, (1L << 40) - 1))).isEqualTo(5);
+    assertThatThrownBy(() -> FilePlace.of(0, 1L << 40)).hasMessageContaining("1 TiB");
+    assertThat(FilePlace.file(FilePlace.of(5, (1L << 40) - 1))).isEqualTo(5);
   }
 }

@@ -7,7 +7,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** A batch as bytes for a scratch file: its arrays as they are, which is as fast as a copy. */
+/**
+ * A batch as bytes for a scratch file. Numbers are their distances from the least, in as many bytes
+ * as the greatest needs. A source's key files outlive their run's version, so this form must stay
+ * readable.
+ */
 public final class BatchBytes {
   private static final int NUMBERS = 0;
   private static final int TEXTS = 1;
@@ -19,35 +23,59 @@ public final class BatchBytes {
 
   private BatchBytes() {}
 
-  /** The batch is {@link Batch#compact compact}. */
-  public static void write(Batch batch, Bytes out) {
+  /** The batch is {@link Batch#compact compact}. This returns the size of its arrays. */
+  public static long write(Batch batch, Bytes out) {
     room(out, 2 * Integer.BYTES).putInt(batch.size).putInt(batch.columns.size());
+    long bytes = 0;
     for (Vector column : batch.columns) {
-      write(column.store, out);
+      bytes += write(column.store, out);
       int[] picks = column.picks;
       room(out, Integer.BYTES).putInt(picks == null ? NO_PICKS : picks.length);
       if (picks != null && column.store.size > 0) {
         write(picks, picks.length, out);
+        bytes += (long) picks.length * Integer.BYTES;
       }
     }
+    return bytes;
   }
 
-  private static void write(Store store, Bytes out) {
+  private static long write(Store store, Bytes out) {
     ByteBuffer head = room(out, 1 + Integer.BYTES).putInt(store.size);
     if (store instanceof Numbers numbers) {
       head.put((byte) NUMBERS);
-      room(out, store.size * Long.BYTES).asLongBuffer().put(numbers.values, 0, store.size);
-    } else if (store instanceof Texts texts) {
-      head.put((byte) TEXTS);
-      write(texts.starts, store.size + 1, out);
-      out.put(texts.bytes, 0, texts.starts[store.size]);
-    } else if (store instanceof Nested nested) {
-      head.put((byte) (nested.starts == null ? STRUCTS : LISTS));
-      if (nested.starts != null) {
-        write(nested.starts, store.size + 1, out);
-      }
-      write(nested.fields.compact(), out);
+      write(numbers.values, store.size, out);
+      return (long) store.size * Long.BYTES;
     }
+    long starts = (long) store.size * Integer.BYTES;
+    if (store instanceof Texts texts) {
+      head.put((byte) TEXTS);
+      out.put(texts.bytes, 0, texts.starts[store.size]);
+      return starts + texts.starts[store.size];
+    }
+    Nested nested = (Nested) store;
+    head.put((byte) (nested.starts == null ? STRUCTS : LISTS));
+    if (nested.starts != null) {
+      write(nested.starts, store.size + 1, out);
+    }
+    return starts + write(nested.fields.compact(), out);
+  }
+
+  private static void write(long[] numbers, int count, Bytes out) {
+    long least = count == 0 ? 0 : numbers[0];
+    long greatest = least;
+    for (int at = 0; at < count; at++) {
+      least = Math.min(least, numbers[at]);
+      greatest = Math.max(greatest, numbers[at]);
+    }
+    int width = Long.BYTES - Long.numberOfLeadingZeros(greatest - least) / Byte.SIZE;
+    room(out, Long.BYTES + 1).putLong(least).put((byte) width);
+    // Each number is stored as a whole word, whose upper part the next one overwrites.
+    out.reserve(count * width + Long.BYTES);
+    byte[] array = out.array;
+    for (int at = 0, place = out.length; width > 0 && at < count; at++, place += width) {
+      Bytes.LONG.set(array, place, numbers[at] - least);
+    }
+    out.length += count * width;
   }
 
   private static void write(int[] numbers, int count, Bytes out) {
@@ -60,7 +88,7 @@ public final class BatchBytes {
     return ByteBuffer.wrap(out.array, out.length - bytes, bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** The buffer is little-endian, and moves past the batch. */
+  /** The buffer is little-endian, wraps an array from its start, and moves past the batch. */
   public static Batch read(ByteBuffer in) {
     int size = in.getInt();
     List<Vector> columns = new ArrayList<>();
@@ -80,22 +108,41 @@ public final class BatchBytes {
   private static Store readStore(ByteBuffer in) {
     int size = in.getInt();
     int kind = in.get();
-    if (kind == NUMBERS) {
-      long[] values = new long[size];
-      in.asLongBuffer().get(values);
-      in.position(in.position() + size * Long.BYTES);
-      return new Numbers(values, size);
+    return switch (kind) {
+      case NUMBERS -> new Numbers(readLongs(in, size), size);
+      case TEXTS -> readTexts(in, size);
+      default -> new Nested(kind == LISTS ? readInts(in, size + 1) : null, read(in), size);
+    };
+  }
+
+  private static long[] readLongs(ByteBuffer in, int count) {
+    long least = in.getLong();
+    int width = in.get();
+    long[] numbers = new long[count];
+    if (width == 0) {
+      Arrays.fill(numbers, least);
+      return numbers;
     }
-    if (kind == STRUCTS) {
-      return new Nested(null, read(in), size);
+    // The word that ends with a number lies in the array, since the least stands before them all.
+    byte[] array = in.array();
+    int shift = Long.SIZE - width * Byte.SIZE;
+    for (int at = 0, place = in.position() + width - Long.BYTES; at < count; at++, place += width) {
+      numbers[at] = least + ((long) Bytes.LONG.get(array, place) >>> shift);
     }
-    int[] starts = readInts(in, size + 1);
-    if (kind == LISTS) {
-      return new Nested(starts, read(in), size);
+    in.position(in.position() + count * width);
+    return numbers;
+  }
+
+  private static Texts readTexts(ByteBuffer in, int count) {
+    byte[] array = in.array();
+    int from = in.position();
+    int[] starts = new int[count + 1];
+    for (int at = 1, end = 0; at <= count; at++) {
+      end += Texts.HEAD + (int) Bytes.INT.get(array, from + end);
+      starts[at] = end;
     }
-    byte[] bytes = new byte[starts[size]];
-    in.get(bytes);
-    return new Texts(bytes, starts, size);
+    in.position(from + starts[count]);
+    return new Texts(Arrays.copyOfRange(array, from, in.position()), starts, count);
   }
 
   private static int[] readInts(ByteBuffer in, int count) {

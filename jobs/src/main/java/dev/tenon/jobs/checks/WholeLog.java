@@ -195,8 +195,7 @@ public record WholeLog(
             span.equals(TimeSpan.ALL) ? null : reader.reach(span));
     try (Rows rows = RowFiles.open(storage, file.toPath(), reading)) {
       for (long time = Times.NONE; (time < enough || time > span.to()) && rows.next(); ) {
-        time =
-            rows.flaw() == null && reader.readTime(rows) == null ? reader.row.micros : Times.NONE;
+        time = rows.flaw() == null && reader.readTime(rows) == null ? reader.micros : Times.NONE;
         if (time != Times.NONE && span.contains(time)) {
           days.add(time);
         }

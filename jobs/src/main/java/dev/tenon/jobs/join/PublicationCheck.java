@@ -179,7 +179,7 @@ public record PublicationCheck(
       for (int row = 0; row < SOUGHT_ROWS && (!found || row == 0) && rows.next(); row++) {
         judged = true;
         found |= rows.flaw() == null && hasKey.getAsBoolean();
-        micros = found && keys.read(rows) == null ? keys.row.micros : micros;
+        micros = found && keys.read(rows) == null ? keys.micros : micros;
       }
       return new Head(
           format.name(),

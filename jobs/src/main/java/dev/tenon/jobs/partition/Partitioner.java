@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeySort;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
@@ -15,7 +14,6 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.InputShapes;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.Movement;
-import dev.tenon.engine.scan.RowSource;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.Scanner;
 import dev.tenon.engine.scan.Spread;
@@ -45,7 +43,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -136,7 +133,7 @@ public final class Partitioner {
       warnings.addAll(Notes.warnings(read.summary().notes()));
       warnings.addAll(new Conversions(plan, layout).judge(Side.LEADER, read.summary().notes()));
       Unfinished.mark(storage, out, scratch.folder(), "partition", "");
-      Comparator<KeyRow> byKey = (one, other) -> one.key.order(other.key);
+
       List<Long> rows = new ArrayList<>();
       for (int partition = 0; partition < spread.parts(); partition++) {
         Keys keys = Keys.of(storage, read.keys(), partition);
@@ -161,16 +158,12 @@ public final class Partitioner {
                     store)) {
           if (order == Order.INPUT) {
             for (KeyCursor cursor = keys.open(); cursor.next(); ) {
-              folder.add(cursor.row);
+              folder.add(cursor);
             }
           } else {
             KeySort.sort(
                 keys,
-                order == Order.KEY
-                    ? byKey
-                    : Comparator.<KeyRow>comparingLong(row -> row.micros)
-                        .thenComparingInt(row -> row.nanos)
-                        .thenComparing(byKey),
+                order == Order.KEY ? KeySort.Order.ofKeys() : KeySort.Order.ofTimes(),
                 spread.shuffled() ? memory / 2 : memory,
                 staging.folder(),
                 folder::add);
@@ -215,7 +208,7 @@ public final class Partitioner {
   private final class Folder implements Closeable {
     private final Path path;
     private final SideWriter writer;
-    private final RowSource source;
+    private final RowStore source;
     private final Bytes room = new Bytes();
     private final DataFile file = new DataFile(storage);
     private final Path staged = scratch.path("file");
@@ -223,17 +216,17 @@ public final class Partitioner {
     private long first;
     private long rows;
 
-    Folder(Path path, SideWriter writer, RowSource source) {
+    Folder(Path path, SideWriter writer, RowStore source) {
       this.source = source;
       this.path = path;
       this.writer = writer;
     }
 
-    void add(KeyRow row) throws IOException {
+    void add(KeyCursor row) throws IOException {
       if (rows++ == first) {
         file.open(staged, writer.form());
       }
-      writer.write(source.view(row, room), true, file.buffer);
+      writer.write(source.row(row.place(), row.rows().extents[row.row()], room), true, file.buffer);
       if (file.rowAdded() >= FILE_BYTES) {
         finishFile();
       }

@@ -4,7 +4,7 @@ import dev.tenon.api.Block;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.engine.index.KeyFilter;
 import dev.tenon.engine.keys.BatchFileWriter;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.scan.Spread;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildScanner;
@@ -156,7 +156,7 @@ record BuildWork(
                           out.add(
                               0,
                               Arrays.stream(found.origins)
-                                  .mapToInt(origin -> rangeOfPiece[KeyRow.file(origin)])
+                                  .mapToInt(origin -> rangeOfPiece[FilePlace.file(origin)])
                                   .toArray(),
                               found));
           run.work().putJson(BuildRun.answers(step, partition) + ".json", counts);

@@ -80,11 +80,11 @@ record InputSearch(BuildRun run, BuildLayout layout) {
       run.storage().checkUnchanged(file);
       try (Rows rows = reader.open(run.storage(), file.toPath(), reading)) {
         while (rows.next()) {
-          if (reader.read(rows) != null || reader.row.key.length == 0) {
+          if (reader.read(rows) != null || reader.key.length == 0) {
             continue;
           }
           List<String> key =
-              KeyParts.split(reader.row.key, columns).stream().map(Slice::toString).toList();
+              KeyParts.split(reader.key, columns).stream().map(Slice::toString).toList();
           if (wanted.test(key)) {
             Bytes packed = new Bytes(0);
             if (passes && input > 0) {
@@ -92,13 +92,7 @@ record InputSearch(BuildRun run, BuildLayout layout) {
             }
             found.add(
                 new Found(
-                    file.path(),
-                    rows.number(),
-                    reader.row.micros,
-                    reader.row.nanos,
-                    key,
-                    packed,
-                    passes));
+                    file.path(), rows.number(), reader.micros, reader.nanos, key, packed, passes));
           }
           if (found.size() > MAX_ROWS) {
             throw badInput(

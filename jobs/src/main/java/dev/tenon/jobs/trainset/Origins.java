@@ -2,7 +2,7 @@ package dev.tenon.jobs.trainset;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.OwnRows;
 import dev.tenon.jobs.join.state.Manifest;
@@ -40,11 +40,11 @@ final class Origins {
   }
 
   private int file(long origin) {
-    return fileNumbers[KeyRow.file(origin)];
+    return fileNumbers[FilePlace.file(origin)];
   }
 
   private long row(long origin) {
-    return KeyRow.within(origin) + rowsBefore[KeyRow.file(origin)];
+    return FilePlace.within(origin) + rowsBefore[FilePlace.file(origin)];
   }
 
   String where(long origin) {
@@ -75,7 +75,7 @@ final class Origins {
         origin ->
             twins[leader.file(origin)] < 0
                 ? OwnRows.NONE
-                : KeyRow.place(twins[leader.file(origin)], leader.row(origin)),
-        origin -> KeyRow.place(label.file(origin), label.row(origin)));
+                : FilePlace.of(twins[leader.file(origin)], leader.row(origin)),
+        origin -> FilePlace.of(label.file(origin), label.row(origin)));
   }
 }

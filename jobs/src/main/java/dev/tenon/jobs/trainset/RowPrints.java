@@ -3,7 +3,6 @@ package dev.tenon.jobs.trainset;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.KeyReader;
@@ -114,7 +113,7 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
         if (reader.read(rows) != null) {
           continue;
         }
-        long time = reader.row.micros;
+        long time = reader.micros;
         long first = timed ? Calendar.epochDay(zone, time - margins.to()) : Long.MIN_VALUE;
         long last =
             margins.from() == Long.MIN_VALUE
@@ -122,8 +121,7 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
                 : Calendar.epochDay(zone, time - margins.from());
         cells.merge(
             List.of(first, last),
-            new Cell(
-                first, last, 1, hash(sha256, reader.row, Projection.fields(rows, reading.spec()))),
+            new Cell(first, last, 1, hash(sha256, reader, Projection.fields(rows, reading.spec()))),
             Cell::plus);
         if (timed) {
           dates.merge(Calendar.epochDay(zone, time), new DayRows(time, time, 1), DayRows::plus);
@@ -134,7 +132,8 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
   }
 
   /** A null counts as an absent column, since a file that is rewritten may gain columns. */
-  private static long hash(MessageDigest sha256, KeyRow row, Map<String, @Nullable Object> fields) {
+  private static long hash(
+      MessageDigest sha256, KeyReader row, Map<String, @Nullable Object> fields) {
     StringBuilder text = new StringBuilder().append(row.micros);
     new TreeMap<>(fields)
         .forEach(

@@ -9,12 +9,14 @@ import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.Output;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -29,6 +31,8 @@ class SmallWorkerTest {
           + "{'lookup': {'input': 'items.csv', 'key': 'item'}},"
           + "{'lookup': {'input': 'shops.csv', 'key': 'shop'}},"
           + "{'label': {'input': 'sales.csv', 'key': 'shop', 'window': '1s', 'observed': 'all'}}]";
+
+  private static final Movement MOVEMENT = new Movement(3000, () -> 0, 1500);
 
   @TempDir Path dir;
 
@@ -74,22 +78,56 @@ class SmallWorkerTest {
         .collect(Collectors.joining("\n", header + "\n", "\n"));
   }
 
-  @ParameterizedTest
-  @CsvSource({"probe, false", "write, false", "write, true"})
-  void theBytesAndCountsAreTheSame(String stage, boolean planner) throws IOException {
-    Movement movement = new Movement(3000, () -> 0, 1500);
-    List<String> stages = new CopyOnWriteArrayList<>();
-    JobType uneven = new Uneven(new BuildJob(movement, Storage::new), stage, planner, stages);
-    try (Builds even = new Builds(dir, movement, 64 << 20);
-        Builds builds = new Builds(dir, uneven, 64 << 20)) {
+  /** Lets the run fall back just before a task of a stage, as an equal job might. */
+  private record Overtaken(BuildJob job, String stage, AtomicBoolean done) implements JobType {
+    @Override
+    public String name() {
+      return job.name();
+    }
+
+    @Override
+    public Plan plan(PlanContext context) throws IOException {
+      return job.plan(context);
+    }
+
+    @Override
+    public Outcome run(TaskContext context) throws IOException {
+      if (context.stage().equals(stage) && !done.getAndSet(true)) {
+        Ways.fallBack(
+            BuildRun.named(
+                Storage.anywhere(),
+                new Output(BuildFile.read(context.spec()).out()),
+                context.payload().as(BuildTask.class).run()));
+      }
+      return job.run(context);
+    }
+  }
+
+  private void buildsTheSame(JobType other) throws IOException {
+    try (Builds even = new Builds(dir, MOVEMENT, 64 << 20);
+        Builds builds = new Builds(dir, other, 64 << 20)) {
       even.write("l.csv", rows("item,ts", at -> 2 * at + "," + (1_700_000_000 + 5 * at)));
       even.write("items.csv", rows("item,shop", at -> at + "," + at % 9));
       even.write("shops.csv", rows("shop,town", at -> at + ",town-" + at));
       even.write("sales.csv", rows("shop,ts", at -> at % 7 + "," + (1_700_000_000 + 5 * at)));
       BuildReport expected = even.ok(BUILD);
-
       assertThat(builds.ok(BUILD)).isEqualTo(expected);
-      assertThat(stages).filteredOn("match"::equals).hasSizeGreaterThan(1);
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"probe", "match", "write"})
+  void anEqualJobMayMakeTheRunFallBackAtAnyStage(String stage) throws IOException {
+    AtomicBoolean done = new AtomicBoolean();
+    buildsTheSame(new Overtaken(new BuildJob(MOVEMENT, Storage::new), stage, done));
+    assertThat(done).isTrue();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"probe, false", "write, false", "write, true"})
+  void theBytesAndCountsAreTheSame(String stage, boolean planner) throws IOException {
+    List<String> stages = new CopyOnWriteArrayList<>();
+    buildsTheSame(new Uneven(new BuildJob(MOVEMENT, Storage::new), stage, planner, stages));
+    assertThat(stages).filteredOn("match"::equals).hasSizeGreaterThan(1);
   }
 }

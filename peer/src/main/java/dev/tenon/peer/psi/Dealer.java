@@ -1,9 +1,12 @@
 package dev.tenon.peer.psi;
 
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowExtent;
+import dev.tenon.engine.keys.RowKeys;
+import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
@@ -11,6 +14,7 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.storage.Scratch;
+import dev.tenon.storage.bytes.Slice;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -46,6 +50,24 @@ record Dealer(PointExchange exchange) {
     return Keys.of(folder().storage(), folder().path(name), part);
   }
 
+  /** A partition's rows of other keys. The span is that of its folder, or 0 for flat input. */
+  private record Unshared(KeyCursor cursor, long span) {
+    /**
+     * Returns the row's place among those of all partitions. Folders have no common order, and
+     * taking one after another would show which a negative came from.
+     */
+    long place() {
+      return span > 0 ? (long) ((double) cursor.index() / span * 0x1p52) : cursor.origin();
+    }
+  }
+
+  private long folderSpan(int partition) throws IOException {
+    return !exchange.run.manifest().folders()
+        ? 0
+        : new Scans(exchange.run)
+            .keys(Side.LEADER, partition).segments().stream().mapToLong(Segment::span).sum();
+  }
+
   void deal() throws IOException {
     int partitions = exchange.run.manifest().partitions().size();
     exchange.write(
@@ -53,17 +75,16 @@ record Dealer(PointExchange exchange) {
         DEALT,
         partitions,
         out -> {
-          PriorityQueue<KeyCursor> unshared =
+          PriorityQueue<Unshared> unshared =
               new PriorityQueue<>(
-                  Comparator.<KeyCursor>comparingLong(cursor -> cursor.row.partner)
-                      .thenComparingLong(cursor -> cursor.row.origin));
+                  Comparator.comparingLong(Unshared::place)
+                      .thenComparingLong(some -> some.cursor.origin()));
           for (int partition = 0; partition < partitions; partition++) {
             KeyCursor cursor = keys(Sieve.UNSHARED + partition, 0).open();
             if (cursor.next()) {
-              unshared.add(cursor);
+              unshared.add(new Unshared(cursor, folderSpan(partition)));
             }
           }
-          KeyRow row = new KeyRow();
           JoinPlan.Negatives negatives =
               exchange
                   .attempt
@@ -73,12 +94,11 @@ record Dealer(PointExchange exchange) {
           long number = 0;
           long turn = 0;
           for (; !unshared.isEmpty(); number++) {
-            KeyCursor first = unshared.remove();
+            Unshared first = unshared.remove();
             if (negatives.draws(NO_PARTITION, number)) {
-              row.copyFrom(first.row);
-              PointExchange.add(out, (int) (turn++ % partitions), row);
+              out.append((int) (turn++ % partitions), first.cursor.rows(), first.cursor.row());
             }
-            if (first.next()) {
+            if (first.cursor.next()) {
               unshared.add(first);
             }
             if (number % Progress.EVERY == 0) {
@@ -100,7 +120,8 @@ record Dealer(PointExchange exchange) {
             out -> {
               OutputStream buffered = new BufferedOutputStream(out);
               for (KeyCursor dealt = keys(DEALT, partition).open(); dealt.next(); ) {
-                buffered.write(dealt.row.tags.array, dealt.row.tags.offset, dealt.row.tags.length);
+                Slice row = dealt.rows().tags(dealt.row(), new Slice());
+                buffered.write(row.array, row.offset, row.length);
               }
               buffered.flush();
             });
@@ -115,18 +136,15 @@ record Dealer(PointExchange exchange) {
           double share = (double) shared.rows() / Math.max(1, negatives.rows());
           KeyCursor kept = shared.open();
           KeyCursor dealt = negatives.open();
-          KeyRow row = new KeyRow();
           long offset = 0;
           for (boolean moreKept = kept.next(), moreDealt = dealt.next(); moreKept || moreDealt; ) {
-            boolean negative = !moreKept || (moreDealt && dealt.row.index * share < kept.row.index);
-            row.copyFrom(negative ? dealt.row : kept.row);
-            row.tags.length = negative ? 0 : row.tags.length;
-            row.location = negative ? KeyRow.place(file, offset) : row.location;
-            offset += negative ? row.length : 0;
-            PointExchange.add(out, 0, row);
-            if (negative) {
+            if (!moreKept || (moreDealt && dealt.index() * share < kept.index())) {
+              RowKeys row = dealt.rows().slice(dealt.row(), dealt.row() + 1);
+              out.append(0, row.withKeys(row.keys, null).withPlaces(FilePlace.of(file, offset)));
+              offset += RowExtent.length(row.extents[0]);
               moreDealt = dealt.next();
             } else {
+              out.append(0, kept.rows(), kept.row());
               moreKept = kept.next();
             }
           }

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.keys.CityHash32;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
@@ -68,20 +67,20 @@ final class DistinctKeys {
       Path staged = staging.newFile();
       try (KeyWriter out =
           new KeyWriter(run.storage().create(staged), chunksEach, exchange.attempt.memory() / 4)) {
-        KeyRow first = new KeyRow();
-        for (KeyCursor cursor = rows.open(); cursor.nextWithKey(); ) {
-          Slice key = cursor.row.key;
-          firsts.seek(cursor.row);
-          if (requireNonNull(firsts.next()).index == cursor.row.index) {
-            checkFolder(key, partition);
-            untidy += isUntidy(key) ? 1 : 0;
-            first.key.set(key.array, key.offset, key.length);
-            PointExchange.add(out, (int) (keys++ % chunksEach), first);
+        KeyCursor cursor = rows.open();
+        Slice key = new Slice();
+        for (RowKeys some; (some = cursor.nextRows()) != null; ) {
+          long[] first = firsts.findOneEach(some).indices;
+          RowKeys bare = RowKeys.of(some.keys);
+          for (int row = 0; row < some.size; row++) {
+            if (first[row] == some.indices[row]) {
+              checkFolder(some.keys.view(row, key), partition);
+              untidy += isUntidy(key) ? 1 : 0;
+              out.append((int) (keys++ % chunksEach), bare, row);
+            }
           }
-          if (cursor.row.index % Progress.EVERY == 0) {
-            exchange.attempt.context.progress(
-                (double) cursor.row.index / rows.rows(), cursor.row.index);
-          }
+          exchange.attempt.context.progress(
+              (double) some.indices[0] / rows.rows(), some.indices[0]);
         }
       }
       folder.publish(Map.of(staged, "distinct-" + partition));

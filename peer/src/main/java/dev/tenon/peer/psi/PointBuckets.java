@@ -4,9 +4,10 @@ import static dev.tenon.peer.psi.KeyPoints.POINT_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.peer.mail.Batches;
@@ -41,8 +42,8 @@ final class PointBuckets {
   private static final String TAGGED = "tagged-";
 
   /**
-   * Each row stands for a shared point of the peer's. Its origin is as above, and its location is
-   * the bucket of its tag and the tag's place among that bucket's shared ones.
+   * Each row stands for a shared point of the peer's. Its origin is as above, and its place is the
+   * bucket of its tag and the tag's place among that bucket's shared ones.
    */
   private static final String MATCHED = "matched-";
 
@@ -53,7 +54,6 @@ final class PointBuckets {
   private final Batches batches;
   private final Scratch folder;
   private final int buckets;
-  private final KeyRow row = new KeyRow();
 
   PointBuckets(PointExchange exchange) throws IOException {
     this.exchange = exchange;
@@ -74,12 +74,11 @@ final class PointBuckets {
           Bytes both = new Bytes();
           for (KeyCursor cursor = keys.open();
               cursor.next();
-              progress(cursor.row.index, keys.rows())) {
+              progress(cursor.index(), keys.rows())) {
             both.clear()
-                .put(requireNonNull(secret.times(points.of(cursor.row.key.copy()))))
-                .put(cursor.row.key);
-            row.key.set(both.array, 0, both.length);
-            PointExchange.add(out, Batches.bucketOf(both.array, 0, buckets), row);
+                .put(requireNonNull(secret.times(points.of(cursor.key().copy()))))
+                .put(cursor.key());
+            out.append(Batches.bucketOf(both.array, 0, buckets), RowKeys.of(both));
           }
         });
   }
@@ -96,7 +95,8 @@ final class PointBuckets {
 
   void offer(int bucket) throws IOException {
     Bytes points = new Bytes();
-    exchange.sort(ownPoints(bucket), own -> points.put(own.key.array, own.key.offset, POINT_BYTES));
+    exchange.sort(
+        ownPoints(bucket), own -> points.put(own.key().array, own.key().offset, POINT_BYTES));
     exchange.send(Round.POINTS, bucket, points.copy());
   }
 
@@ -119,9 +119,10 @@ final class PointBuckets {
               throw exchange.breach("it sent a point of low order");
             }
             sha256.update(TAG_LABEL);
-            row.key.set(sha256.digest(product), 0, TAG_BYTES);
-            row.origin = KeyRow.place(bucket, place);
-            PointExchange.add(out, Batches.bucketOf(row.key.array, 0, buckets), row);
+            byte[] tag = sha256.digest(product);
+            out.append(
+                Batches.bucketOf(tag, 0, buckets),
+                RowKeys.of(Slice.of(tag, 0, TAG_BYTES)).withOrigins(FilePlace.of(bucket, place)));
           }
         });
   }
@@ -133,10 +134,10 @@ final class PointBuckets {
     exchange.sort(
         exchange.read(folder, TAGGED, buckets, bucket),
         tag -> {
-          if (tag.key.order(last) == 0) {
+          if (tag.key().order(last) == 0) {
             throw exchange.breach("two of its points stand for one key");
           }
-          tags.put(last.clear().put(tag.key));
+          tags.put(last.clear().put(tag.key()));
         });
     exchange.send(Round.TAGS, bucket, tags.copy());
   }
@@ -158,18 +159,20 @@ final class PointBuckets {
           Arrays.fill(origins, -1);
           for (KeyCursor peers = exchange.read(folder, TAGGED, buckets, bucket).open();
               peers.next(); ) {
-            int place = table.find(peers.row.key);
+            int place = table.find(peers.key());
             if (place != BytesTable.ABSENT) {
-              origins[place] = peers.row.origin;
+              origins[place] = peers.origin();
             }
           }
           // The tags came sorted, so both parties count the shared ones in the same order.
           long shared = 0;
           for (long origin : origins) {
             if (origin >= 0) {
-              row.origin = origin;
-              row.location = KeyRow.place(bucket, shared++);
-              PointExchange.add(out, KeyRow.file(origin), row);
+              out.append(
+                  FilePlace.file(origin),
+                  RowKeys.of(RowKeys.nulls(1))
+                      .withOrigins(origin)
+                      .withPlaces(FilePlace.of(bucket, shared++)));
             }
           }
         });
@@ -211,10 +214,10 @@ final class PointBuckets {
     }
     for (KeyCursor cursor = exchange.read(folder, MATCHED, buckets, bucket).open();
         cursor.next(); ) {
-      long tag = cursor.row.location;
+      long tag = cursor.place();
       ranks.putInt(
-          (int) KeyRow.within(cursor.row.origin) * Ranks.BYTES,
-          (int) (first[KeyRow.file(tag)] + KeyRow.within(tag)));
+          (int) FilePlace.within(cursor.origin()) * Ranks.BYTES,
+          (int) (first[FilePlace.file(tag)] + FilePlace.within(tag)));
     }
     exchange.send(Round.RANKS, bucket, ranks.array());
   }

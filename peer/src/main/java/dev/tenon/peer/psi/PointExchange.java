@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Failure;
 import dev.tenon.api.TenonException;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeySort;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
@@ -97,18 +96,9 @@ final class PointExchange {
         0);
   }
 
-  static void add(KeyWriter out, int part, KeyRow row) throws IOException {
-    row.index = out.span(part);
-    out.add(part, row);
-  }
-
   void sort(Keys keys, KeySort.Sink sink) throws IOException {
     KeySort.sort(
-        keys,
-        (one, other) -> one.key.order(other.key),
-        attempt.memory() / 2,
-        attempt.staging().folder(),
-        sink);
+        keys, KeySort.Order.ofKeys(), attempt.memory() / 2, attempt.staging().folder(), sink);
   }
 
   /** Holds a batch of points or tags to its form. */

@@ -1,12 +1,14 @@
 package dev.tenon.peer.psi;
 
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.keys.Progress;
+import dev.tenon.engine.keys.RowExtent;
+import dev.tenon.engine.keys.RowKeys;
+import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.Scratch;
@@ -26,16 +28,16 @@ public final class Ranks {
   /** It stands in place of the rank of a point that is not shared. */
   static final int NONE = -1;
 
-  /** Each row's key is a rank, and its location and length point into the next file. */
+  /** Each row's key is a rank, and its place and extent point into the next file. */
   private static final String INDEX = "ranks-";
 
   private static final String KEYS = "keys-of-ranks-";
 
   private Ranks() {}
 
-  /** Makes a key the rank, in the form in which that crosses. */
-  static void set(Slice key, long rank) {
-    key.set(ByteBuffer.allocate(BYTES).putInt((int) rank).array(), 0, BYTES);
+  /** Returns a rank as a key, in the form in which it crosses. */
+  static Slice asKey(long rank) {
+    return Slice.of(ByteBuffer.allocate(BYTES).putInt((int) rank).array(), 0, BYTES);
   }
 
   /** Stores a follower's shared keys of a partition so that they can be found by rank. */
@@ -46,7 +48,7 @@ public final class Ranks {
         out -> {
           OutputStream buffered = new BufferedOutputStream(out);
           for (KeyCursor cursor = shared.open(); cursor.next(); ) {
-            buffered.write(cursor.row.key.array, cursor.row.key.offset, cursor.row.key.length);
+            buffered.write(cursor.key().array, cursor.key().offset, cursor.key().length);
           }
           buffered.flush();
         });
@@ -55,11 +57,13 @@ public final class Ranks {
         INDEX + partition,
         1,
         out -> {
-          KeyRow row = new KeyRow();
-          for (KeyCursor cursor = shared.open(); cursor.next(); row.location += row.length) {
-            set(row.key, cursor.row.location);
-            row.length = cursor.row.key.length;
-            PointExchange.add(out, 0, row);
+          long offset = 0;
+          for (KeyCursor cursor = shared.open(); cursor.next(); offset += cursor.key().length) {
+            out.append(
+                0,
+                RowKeys.of(asKey(cursor.place()))
+                    .withPlaces(offset)
+                    .withExtents(cursor.key().length));
           }
         });
   }
@@ -77,23 +81,22 @@ public final class Ranks {
             storage, storage.describe(folder.path(KEYS + partition)), folder.folder().toString());
     Path file = attempt.staging().newFile();
     try (KeyWriter out = new KeyWriter(storage.create(file), 1, attempt.memory())) {
-      KeyRow row = new KeyRow();
       Bytes key = new Bytes();
-      for (KeyCursor cursor = ranked.open(); cursor.next(); out.add(0, row)) {
-        row.copyFrom(cursor.row);
-        if (row.key.length > 0) {
-          index.seek(row);
-          KeyRow found = index.next();
-          if (found == null) {
+      KeyCursor cursor = ranked.open();
+      for (RowKeys rows; (rows = cursor.nextRows()) != null; attempt.context.progress(0, 0)) {
+        Pairs found = index.findOneEach(rows);
+        TextsBuilder own = new TextsBuilder();
+        for (int row = 0; row < rows.size; row++) {
+          key.clear();
+          if (found.indices[row] != Pairs.NONE) {
+            keys.copy(found.places[row], RowExtent.length(found.extents[row]), key);
+          } else if (rows.keys.entry(row) >= 0) {
             throw new PointExchange(attempt)
                 .breach("it sent a row under a rank that its partition lacks");
           }
-          keys.copy(found.location, found.length, key.clear());
-          row.key.set(key.array, 0, key.length);
+          own.addKey(key);
         }
-        if (row.index % Progress.EVERY == 0) {
-          attempt.context.progress(0, 0);
-        }
+        out.add(0, rows.withKeys(own.finish(), rows.tags));
       }
     }
     return Keys.of(storage, file, 0);

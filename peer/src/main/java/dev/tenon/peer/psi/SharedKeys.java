@@ -3,21 +3,21 @@ package dev.tenon.peer.psi;
 import static dev.tenon.peer.psi.KeyPoints.POINT_BYTES;
 
 import dev.tenon.engine.keys.CityHash32;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeySort;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Round;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.util.Comparator;
 
 /**
- * This party's keys to which the peer has given a rank. In its files, a row's location is that
- * rank. The ranks are cut into as many ranges as there are buckets, so that tasks can share them.
+ * This party's keys to which the peer has given a rank. In its files, a row's place is that rank.
+ * The ranks are cut into as many ranges as there are buckets, so that tasks can share them.
  */
 final class SharedKeys {
   /** One for each bucket of points, with a part for each range. */
@@ -30,7 +30,6 @@ final class SharedKeys {
 
   private final PointExchange exchange;
   private final int ranges;
-  private final KeyRow row = new KeyRow();
 
   SharedKeys(PointExchange exchange) throws IOException {
     this.exchange = exchange;
@@ -59,10 +58,13 @@ final class SharedKeys {
                   return;
                 }
                 checkRanks(rank >= 0 && rank < shared);
-                row.key.set(
-                    own.key.array, own.key.offset + POINT_BYTES, own.key.length - POINT_BYTES);
-                row.location = rank;
-                PointExchange.add(out, (int) (rank / rangeSize(shared)), row);
+                Slice both = own.key();
+                out.append(
+                    (int) (rank / rangeSize(shared)),
+                    RowKeys.of(
+                            Slice.of(
+                                both.array, both.offset + POINT_BYTES, both.length - POINT_BYTES))
+                        .withPlaces(rank));
               });
         });
   }
@@ -91,18 +93,17 @@ final class SharedKeys {
           checkRanks(ranked.rows() == Math.min(shared - first, rangeSize(shared)));
           MessageDigest sha256 = Digest.sha256();
           Bytes sized = new Bytes();
-          row.location = first - 1;
+          long[] next = {first};
           KeySort.sort(
               ranked,
-              Comparator.comparingLong(key -> key.location),
+              (one, row, other, otherRow) -> Long.compare(one.places[row], other.places[otherRow]),
               exchange.attempt.memory() / 2,
               exchange.attempt.staging().folder(),
-              key -> {
-                checkRanks(key.location == row.location + 1);
-                sized.clear().putVarint(key.key.length).put(key.key);
+              row -> {
+                checkRanks(row.place() == next[0]++);
+                sized.clear().putVarint(row.key().length).put(row.key());
                 sha256.update(sized.array, 0, sized.length);
-                row.copyFrom(key);
-                PointExchange.add(out, CityHash32.partition(row.key, partitions), row);
+                out.append(CityHash32.partition(row.key(), partitions), row.rows(), row.row());
               });
           exchange.blinded.put(DIGEST + range, file -> file.write(sha256.digest()));
         });

@@ -3,11 +3,10 @@ package dev.tenon.peer.psi;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
-import dev.tenon.engine.keys.Progress;
-import dev.tenon.engine.keys.Segment;
+import dev.tenon.engine.keys.RowKeys;
+import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
@@ -15,7 +14,8 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.Pairing;
-import dev.tenon.formats.rows.Times;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
@@ -24,8 +24,10 @@ import dev.tenon.peer.proto.Opening;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Map;
 
 /** Holds one partition's rows against the shared keys, so that the join sees no other key. */
@@ -38,7 +40,7 @@ final class Sieve {
 
   /**
    * A leader's rows of other keys that may become negatives: with no key or time, and with the
-   * whole row as their tag. Each row's partner is its {@link #place}.
+   * whole row as their tag. They keep their indices.
    */
   static final String UNSHARED = "unshared-";
 
@@ -95,14 +97,14 @@ final class Sieve {
     }
   }
 
-  /** The rank of a row's key, or {@link Ranks#NONE}. */
-  private long rank(KeyRow row, Partners shared) throws IOException {
-    if (row.index % Progress.EVERY == 0) {
-      attempt.context.progress(0, row.index);
-    }
-    shared.seek(row);
-    KeyRow key = shared.next();
-    return key == null ? Ranks.NONE : key.location;
+  /** Returns the rank of each row's key, or {@link Ranks#NONE}. */
+  private int[] ranks(RowKeys rows, Partners shared) throws IOException {
+    attempt.context.progress(0, rows.indices[0]);
+    Pairs found = shared.findOneEach(rows);
+    int[] ranks = new int[rows.size];
+    Arrays.setAll(
+        ranks, row -> found.indices[row] == Pairs.NONE ? Ranks.NONE : (int) found.places[row]);
+    return ranks;
   }
 
   /** Its other rows stay, to be counted, but with a null key, which matches nothing. */
@@ -112,10 +114,12 @@ final class Sieve {
         READY + partition,
         1,
         out -> {
-          KeyRow row = new KeyRow();
-          for (KeyCursor cursor = rows.open(); cursor.next(); out.add(0, row)) {
-            row.copyFrom(cursor.row);
-            row.key.length = rank(cursor.row, shared) == Ranks.NONE ? 0 : row.key.length;
+          KeyCursor cursor = rows.open();
+          for (RowKeys some; (some = cursor.nextRows()) != null; ) {
+            int[] ranks = ranks(some, shared);
+            int[] picks = new int[some.size];
+            Arrays.setAll(picks, row -> ranks[row] == Ranks.NONE ? Vector.NULL : row);
+            out.add(0, some.withKeys(some.keys.pick(picks), some.tags));
           }
         });
   }
@@ -132,28 +136,26 @@ final class Sieve {
     try (RowStore store = new Scans(exchange.run).rows(side, partition, attempt.access(side));
         KeyWriter kept = new KeyWriter(storage.create(keptFile), 1, attempt.memory());
         KeyWriter unshared = new KeyWriter(storage.create(unsharedFile), 1, UNSHARED_BUFFER)) {
-      KeyRow row = new KeyRow();
       Bytes whole = new Bytes();
-      long span = rows.segments().stream().mapToLong(Segment::span).sum();
-      for (KeyCursor cursor = rows.open(); cursor.next(); ) {
-        row.copyFrom(cursor.row);
-        boolean seen = observed.contains(row.micros);
-        censored += !seen && plan.keeps(row.micros) ? 1 : 0;
-        long rank = rank(cursor.row, shared);
-        if (rank != Ranks.NONE) {
-          row.tags.set(row.key.array, row.key.offset, row.key.length);
-          Ranks.set(row.key, rank);
-          PointExchange.add(kept, 0, row);
-        } else if (seen && Pairing.mayBeDrawn(plan, row)) {
-          store.copy(row, whole.clear());
-          row.tags.set(whole.array, 0, whole.length);
-          row.partner = place(row, span);
-          row.key.length = 0;
-          row.stamp = Times.NONE;
-          row.micros = Times.NONE;
-          PointExchange.add(unshared, 0, row);
-        } else {
-          withheld++;
+      Slice view = new Slice();
+      KeyCursor cursor = rows.open();
+      for (RowKeys some; (some = cursor.nextRows()) != null; ) {
+        int[] ranks = ranks(some, shared);
+        TextsBuilder asKeys = new TextsBuilder();
+        Arrays.stream(ranks).mapToObj(Ranks::asKey).forEach(asKeys::add);
+        RowKeys ranked = some.withKeys(asKeys.finish(), some.keys);
+        for (int row = 0; row < some.size; row++) {
+          long micros = some.times.micros[row];
+          boolean seen = observed.contains(micros);
+          censored += !seen && plan.keeps(micros) ? 1 : 0;
+          if (ranks[row] != Ranks.NONE) {
+            kept.append(0, ranked, row);
+          } else if (seen && Pairing.mayBeDrawn(plan, some.tags(row, view), micros)) {
+            unshared.add(
+                0, nameless(some, row, store.row(some.places[row], some.extents[row], whole)));
+          } else {
+            withheld++;
+          }
         }
       }
       store.checkUnchanged();
@@ -163,13 +165,12 @@ final class Sieve {
     folder.publish(Map.of(keptFile, KEPT + partition));
   }
 
-  /**
-   * A row's place among those of all partitions. Folders have no common order, and taking one after
-   * another would show which a negative came from.
-   */
-  private long place(KeyRow row, long span) {
-    return exchange.run.manifest().folders()
-        ? (long) ((double) row.index / span * 0x1p52)
-        : row.origin;
+  private static RowKeys nameless(RowKeys rows, int row, Slice bytes) {
+    Vector none = RowKeys.nulls(1);
+    return RowKeys.of(none)
+        .withKeys(none, RowKeys.text(bytes))
+        .withIndices(rows.indices[row])
+        .withOrigins(rows.origins[row])
+        .withExtents(rows.extents[row]);
   }
 }

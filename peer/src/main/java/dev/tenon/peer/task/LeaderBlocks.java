@@ -4,7 +4,7 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeySeeker;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.JoinPlan;
@@ -32,7 +32,7 @@ final class LeaderBlocks {
   private final SideWriter marked;
   private final Bytes room = new Bytes();
   private final RowsHash hash = new RowsHash();
-  private final KeyRow named = new KeyRow();
+  private final Slice tags = new Slice();
 
   private long lastMatched;
   private long matched;
@@ -57,19 +57,19 @@ final class LeaderBlocks {
     DataBlockMeta.Builder own = meta.toBuilder();
     Bytes out = blocks.begin(meta, writer.form());
     for (int row = 0; row < meta.getIndicesCount(); row++) {
-      KeyRow leader = seek(meta.getIndices(row));
+      KeyCursor leader = seek(meta.getIndices(row));
       boolean pair = writer == plain || meta.getJoined(row) == 1;
-      hash.add(leader.index, ranked ? leader.key : ids.of(leader));
+      hash.add(leader.index(), ranked ? leader.key() : ids.of(leader.key(), leader.index()));
       if (ranked) {
         own.setExampleIds(row, ownId(leader));
       }
-      writer.write(rows.view(leader, room), pair, out);
+      writer.write(rows.row(leader.place(), leader.rows().extents[leader.row()], room), pair, out);
       blocks.rowAdded();
       pairs += pair ? 1 : 0;
       negatives += pair ? 0 : 1;
-      if (pair && leader.index != lastMatched) {
+      if (pair && leader.index() != lastMatched) {
         matched++;
-        lastMatched = leader.index;
+        lastMatched = leader.index();
       }
     }
     if (!ByteString.copyFrom(hash.finish()).equals(received.hash()) && !received.hash().isEmpty()) {
@@ -85,16 +85,14 @@ final class LeaderBlocks {
   }
 
   /** In a private join, a row's key is its rank, and its tag is its real key. */
-  private ByteString ownId(KeyRow leader) {
-    named.index = leader.index;
-    named.key.set(leader.tags.array, leader.tags.offset, leader.tags.length);
-    Slice id = ids.of(named);
+  private ByteString ownId(KeyCursor leader) {
+    Slice id = ids.of(leader.rows().tags(leader.row(), tags), leader.index());
     return ByteString.copyFrom(id.array, id.offset, id.length);
   }
 
   /** Fedlearner's follower may go back between blocks. */
-  private KeyRow seek(long index) throws IOException {
-    KeyRow row = keys.seek(index);
+  private KeyCursor seek(long index) throws IOException {
+    KeyCursor row = keys.seek(index);
     if (row == null) {
       throw new TenonException(
           ErrorCode.CONFLICT,

@@ -127,8 +127,8 @@ public final class PartyRole implements Role {
               reader.reading(manifest.layout().shape(scan.side())))) {
         for (int row = 0; row < SAMPLED_ROWS && rows.next(); row++) {
           if (reader.read(rows) == null
-              && reader.row.key.length > 0
-              && CityHash32.partition(reader.row.key, manifest.partitions().size())
+              && reader.key.length > 0
+              && CityHash32.partition(reader.key, manifest.partitions().size())
                   != scan.partition()) {
             return false;
           }

@@ -3,7 +3,7 @@ package dev.tenon.peer.mail;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.storage.Storage;
 import java.nio.file.Path;
 import java.util.List;
@@ -40,11 +40,18 @@ class MailboxVersion1Test {
     List<String> keys = List.of("first", "second");
     for (int at = 0; at < keys.size(); at++) {
       assertThat(cursor.next()).isTrue();
-      KeyRow row = cursor.row;
+      RowKeys rows = cursor.rows();
       long time = 1_700_000_000L - at;
-      assertThat(row.key).hasToString(keys.get(at));
+      assertThat(cursor.key()).hasToString(keys.get(at));
       assertThat(
-              new long[] {row.index, row.origin, row.location, row.length, row.stamp, row.micros})
+              new long[] {
+                cursor.index(),
+                cursor.origin(),
+                cursor.place(),
+                rows.extents[at],
+                rows.stamps[at],
+                cursor.micros()
+              })
           .containsExactly(
               at,
               (3L << 40) + 2 + at,

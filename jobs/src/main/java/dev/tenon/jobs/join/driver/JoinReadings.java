@@ -71,13 +71,13 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
               .run(
                   () ->
                       ours.open()
-                          .inBatches(
-                              row ->
-                                  row.index >= from
-                                      && row.index < until
-                                      && plan.keeps(row.micros)
-                                      && plan.observes(row.micros)),
-                  theirs.open().inBatches(row -> true),
+                          .keyed(
+                              (rows, row) ->
+                                  rows.indices[row] >= from
+                                      && rows.indices[row] < until
+                                      && plan.keeps(rows.times.micros[row])
+                                      && plan.observes(rows.times.micros[row])),
+                  theirs.open().keyed((rows, row) -> true),
                   attempt.memory(),
                   attempt::keepAlive));
     }

@@ -18,8 +18,7 @@ public final class MatchAhead {
     if (!attempt.run.storage().exists(attempt.run.matchedFile(partition))) {
       attempt.newStaging();
       attempt.run.publish(
-          into((leader, follower) -> false, attempt, partition),
-          attempt.run.matchedFile(partition));
+          into((leaders, records) -> -1, attempt, partition), attempt.run.matchedFile(partition));
     }
   }
 

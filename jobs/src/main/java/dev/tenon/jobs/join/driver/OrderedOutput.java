@@ -2,7 +2,7 @@ package dev.tenon.jobs.join.driver;
 
 import dev.tenon.api.Block;
 import dev.tenon.engine.keys.BatchFileWriter;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.plan.Side;
@@ -74,7 +74,7 @@ public final class OrderedOutput {
                 attempt.memory() / 4 * parts / Math.max(parts, manifest.partitions().size()))) {
       PairSender sender =
           new PairSender(
-              out, origin -> rangeOfPiece[KeyRow.file(origin)], rows, scans.areInPlace());
+              out, origin -> rangeOfPiece[FilePlace.file(origin)], rows, scans.areInPlace());
       tally = MatchAhead.into(sender, attempt, partition);
       sender.flush();
       rows.checkUnchanged();
@@ -152,9 +152,9 @@ public final class OrderedOutput {
     @Override
     public String where(long origin) {
       Manifest.Scan scan = ranges.get(range);
-      return manifest.leader().get(scan.first() + KeyRow.file(origin) - scan.piece()).path()
+      return manifest.leader().get(scan.first() + FilePlace.file(origin) - scan.piece()).path()
           + ", row "
-          + (KeyRow.within(origin) + scans.reading(range).rowsBefore());
+          + (FilePlace.within(origin) + scans.reading(range).rowsBefore());
     }
   }
 }

@@ -4,7 +4,6 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.source.Publication;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Rule;
@@ -182,11 +181,11 @@ record PublicationReader(
     long oldest = Long.MAX_VALUE;
     long newest = Long.MIN_VALUE;
     for (KeyCursor cursor = keys.open(); attempt.plan.rule().timed() && cursor.next(); ) {
-      if (cursor.row.micros < shared.share().lateBefore()) {
+      if (cursor.micros() < shared.share().lateBefore()) {
         late++;
       } else {
-        oldest = Math.min(oldest, cursor.row.micros);
-        newest = cursor.row.micros < Times.NEVER ? Math.max(newest, cursor.row.micros) : newest;
+        oldest = Math.min(oldest, cursor.micros());
+        newest = cursor.micros() < Times.NEVER ? Math.max(newest, cursor.micros()) : newest;
       }
     }
     // An invalid row has no key to go by, so the first partition counts it.
@@ -219,14 +218,12 @@ record PublicationReader(
       throws IOException {
     Path staged = attempt.staging().newFile();
     try (KeyWriter out = new KeyWriter(attempt.run.storage().create(staged), 1, attempt.memory())) {
-      KeyRow row = new KeyRow();
+
       for (KeyCursor cursor = keys.open(); cursor.next(); ) {
-        if (!attempt.plan.rule().timed() || cursor.row.micros >= shared.share().lateBefore()) {
-          row.copyFrom(cursor.row);
-          row.index = out.span(0);
-          out.add(0, row);
+        if (!attempt.plan.rule().timed() || cursor.micros() >= shared.share().lateBefore()) {
+          out.append(0, cursor.rows(), cursor.row());
         } else if (attempt.plan.leavesGaps()) {
-          out.skip(0);
+          out.skipTo(0, out.span(0) + 1);
         }
       }
     }
@@ -246,7 +243,7 @@ record PublicationReader(
     Bytes last = new Bytes();
     for (KeyCursor cursor = keys.open();
         attempt.plan.rule().joiner() == Rule.Joiner.SORT_RUN && cursor.nextWithKey(); ) {
-      last.clear().put(cursor.row.key);
+      last.clear().put(cursor.key());
     }
     return new InputState.Live(
         taken,

@@ -3,11 +3,13 @@ package dev.tenon.jobs.join.driver;
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.join.Dates;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
@@ -19,6 +21,7 @@ import dev.tenon.engine.time.Coverage;
 import dev.tenon.engine.time.DayCounter;
 import dev.tenon.engine.time.LocalDays;
 import dev.tenon.engine.time.NeededDays;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.jobs.checks.TwoReadings;
 import dev.tenon.jobs.checks.WholeLog;
 import dev.tenon.jobs.join.state.Run;
@@ -110,11 +113,9 @@ record StepChecks(JoinAttempt attempt, int partition, Watermarks read, boolean g
       return;
     }
     DayCounter days = new DayCounter(ZoneId.of(plan.options(Side.FOLLOWER).time().calendar()));
-    for (KeyCursor cursor = leaders.open(); cursor.next() && cursor.row.index < until; ) {
-      if (cursor.row.index >= from
-          && plan.keeps(cursor.row.micros)
-          && plan.observes(cursor.row.micros)) {
-        days.add(cursor.row.micros);
+    for (KeyCursor cursor = leaders.open(); cursor.next() && cursor.index() < until; ) {
+      if (cursor.index() >= from && plan.keeps(cursor.micros()) && plan.observes(cursor.micros())) {
+        days.add(cursor.micros());
       }
     }
     SortedSet<Long> needed =
@@ -144,18 +145,32 @@ record StepChecks(JoinAttempt attempt, int partition, Watermarks read, boolean g
     LocalDays days = new LocalDays(ZoneId.of(options.zone()));
     Path file = attempt.staging().newFile();
     try (KeyWriter out = new KeyWriter(followers.storage().create(file), 1, BUFFER)) {
-      KeyRow row = new KeyRow();
-      for (KeyCursor cursor = followers.open(); cursor.next(); out.add(0, row)) {
-        row.copyFrom(cursor.row);
-        if (ends && days.isMidnight(row.micros)) {
-          row.micros = days.bounds(days.dayOf(row.micros)).to();
-          row.nanos = KeyRow.MAX_NANOS;
-        }
-        Slice key = without(nulls, row.key, options.keys());
-        row.key.set(key.array, key.offset, key.length);
+      KeyCursor cursor = followers.open();
+      Slice view = new Slice();
+      for (RowKeys rows; (rows = cursor.nextRows()) != null; ) {
+        Vector keys = rows.keys;
+        out.add(
+            0,
+            rows.withKeys(
+                    KeyVectors.map(
+                        keys, row -> without(nulls, keys.view(row, view), options.keys())),
+                    rows.tags)
+                .withTimes(ends ? atEnds(rows.times, days) : rows.times, rows.stamps));
       }
     }
     return Keys.of(followers.storage(), file, 0);
+  }
+
+  /** Moves each midnight to the end of its day. */
+  private static Moments atEnds(Moments times, LocalDays days) {
+    long[] micros = times.micros.clone();
+    long[] nanos = new long[micros.length];
+    for (int row = 0; row < micros.length; row++) {
+      boolean date = days.isMidnight(micros[row]);
+      nanos[row] = date ? Moments.MAX_NANOS : times.nanos(row);
+      micros[row] = date ? days.bounds(days.dayOf(micros[row])).to() : micros[row];
+    }
+    return new Moments(micros, nanos);
   }
 
   /** The nulls that the job names and the run did not begin with, as they are matched. */

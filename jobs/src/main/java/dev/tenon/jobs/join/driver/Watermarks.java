@@ -1,7 +1,6 @@
 package dev.tenon.jobs.join.driver;
 
 import dev.tenon.engine.keys.KeyCursor;
-import dev.tenon.engine.keys.KeyRow;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
@@ -43,13 +42,13 @@ public record Watermarks(
     long rivals = leaderEnded ? Long.MAX_VALUE : leader.watermark(plan.input(Side.LEADER));
     Slice lastKey = new Bytes().put(HexFormat.of().parseHex(lastKey(follower)));
     for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
-      KeyRow row = cursor.row;
+
       boolean closed =
           rule.timed()
-              ? rule.settled(row.micros, rivals, followers)
-              : followerEnded || row.key.order(lastKey) < 0;
-      if (!closed && row.index >= from) {
-        return row.index;
+              ? rule.settled(cursor.micros(), rivals, followers)
+              : followerEnded || cursor.key().order(lastKey) < 0;
+      if (!closed && cursor.index() >= from) {
+        return cursor.index();
       }
     }
     return leader.rows();

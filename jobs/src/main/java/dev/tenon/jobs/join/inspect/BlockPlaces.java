@@ -106,7 +106,7 @@ final class BlockPlaces {
         try (Rows rows =
             reader.open(run.storage(), file, reader.reading(null).with(Reading.Use.VALUES))) {
           while (rows.next()) {
-            if (reader.readKey(rows) == null && reader.row.key.order(key) == 0) {
+            if (reader.readKey(rows) == null && reader.key.order(key) == 0) {
               found.add(
                   "block " + name.substring(0, name.lastIndexOf('.')) + " row " + rows.number());
             }

@@ -189,13 +189,13 @@ final class KeySearch {
     run.storage().checkUnchanged(read.file());
     try (Rows rows = reader.open(run.storage(), read.file().toPath(), reading)) {
       while (rows.next()) {
-        reader.row.key.length = 0;
+        reader.key.length = 0;
         String flaw = reader.read(rows);
         int partition =
             read.partition() >= 0
                 ? read.partition()
-                : CityHash32.partition(reader.row.key, run.manifest().partitions().size());
-        long micros = flaw == null ? reader.row.micros : Times.NONE;
+                : CityHash32.partition(reader.key, run.manifest().partitions().size());
+        long micros = flaw == null ? reader.micros : Times.NONE;
         long watermark = read.watermarks().getOrDefault(partition, Long.MIN_VALUE);
         boolean used = micros == Times.NONE || plan.options(side).time().uses(micros);
         // Of a file that is split by key, a partition sees only the rows that it uses.
@@ -209,8 +209,8 @@ final class KeySearch {
         boolean indexed =
             flaw == null ? !late || plan.leavesGaps() : read.partition() >= 0 && plan.leavesGaps();
         long index = indexed ? nextIndex.merge(partition, 1L, Long::sum) - 1 : -1;
-        reader.row.index = index;
-        if (flaw == null ? hasKey(reader.row.key) : reader.row.key.order(key) == 0) {
+
+        if (flaw == null ? hasKey(reader.key) : reader.key.order(key) == 0) {
           if (found.size() == MAX_ROWS) {
             throw badInput(
                 "The %s has more than %,d rows with this key, too many to explain.",
@@ -224,11 +224,18 @@ final class KeySearch {
                   partition,
                   flaw == null ? index : -1,
                   micros,
-                  reader.row.nanos,
+                  reader.nanos,
                   flaw != null
                       ? "invalid: it " + flaw
                       : late ? "late: the watermark was " + Times.text(watermark) : null,
-                  Pairing.isDrawn(plan, run.layout().shape(Side.LEADER), partition, reader.row)));
+                  Pairing.mayBeDrawn(plan, reader.tags, reader.micros)
+                      && Pairing.isDrawn(
+                          plan,
+                          run.layout().shape(Side.LEADER),
+                          partition,
+                          index,
+                          reader.key,
+                          reader.micros)));
         }
       }
     }
@@ -246,7 +253,7 @@ final class KeySearch {
       while (found.size() < MAX_ROWS && rows.next()) {
         if (rows.flaw() == null
             && reader.readKey(rows) == null
-            && hasKey(reader.row.key)
+            && hasKey(reader.key)
             && !met.contains(rows.number())) {
           own.add(
               new Row(

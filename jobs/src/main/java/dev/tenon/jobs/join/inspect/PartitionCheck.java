@@ -182,7 +182,7 @@ final class PartitionCheck {
         if (reader == null || count >= MetaFile.rows(meta)) {
           continue;
         }
-        Slice key = reader.row.key;
+        Slice key = reader.key;
         Slice id = KeyParts.first(key, rule.keys(), new Slice());
         boolean listed = count < meta.getExampleIdsCount();
         boolean negative = listed && meta.getJoinedCount() > 0 && meta.getJoined(count) == 0;

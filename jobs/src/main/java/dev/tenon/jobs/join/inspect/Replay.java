@@ -1,12 +1,12 @@
 package dev.tenon.jobs.join.inspect;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.api.join.Format;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.match.Matching;
+import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.write.FollowerMarks;
@@ -14,11 +14,11 @@ import dev.tenon.engine.write.Pairing;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts one key's rows in one partition through the join's own matcher, and watches. Rows are known
@@ -75,21 +75,22 @@ final class Replay implements Pairing.Sink {
   private static Keys keysOf(List<KeySearch.Row> rows, Scratch.Staging staging) throws IOException {
     Path file = staging.newFile();
     try (KeyWriter out = new KeyWriter(staging.storage().create(file), 1, MEMORY)) {
-      KeyRow key = new KeyRow();
-      key.key.set(new byte[] {'k'}, 0, 1);
       for (KeySearch.Row row : rows) {
-        key.index = out.span(0);
-        key.micros = row.micros();
-        key.nanos = row.nanos();
-        out.add(0, key);
+        out.append(
+            0,
+            RowKeys.of(Bytes.of("k"))
+                .withTimes(
+                    new Moments(new long[] {row.micros()}, new long[] {row.nanos()}), new long[1]));
       }
     }
     return Keys.of(staging.storage(), file, 0);
   }
 
   @Override
-  public boolean accept(KeyRow leader, @Nullable KeyRow follower) {
-    watcher.pair((int) leader.index, (int) requireNonNull(follower).index);
-    return false;
+  public int accept(RowKeys leaders, Pairs records) {
+    for (int at = 0; at < records.size; at++) {
+      watcher.pair((int) leaders.indices[records.leaders[at]], (int) records.indices[at]);
+    }
+    return -1;
   }
 }

@@ -3,7 +3,7 @@ package dev.tenon.jobs.join.state;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.keys.KeyRow;
+import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.BatchReader;
@@ -102,7 +102,7 @@ public record LeaderPasses(Run run) {
 
   /** Names a row of a file that was read from its start. Any other gives the run up unnamed. */
   public String where(long origin) {
-    int piece = KeyRow.file(origin);
+    int piece = FilePlace.file(origin);
     Manifest.Scan scan =
         run.manifest().scans().stream()
             .filter(one -> one.side() == Side.LEADER && piece < one.piece() + one.count())
@@ -110,7 +110,7 @@ public record LeaderPasses(Run run) {
             .orElseThrow();
     return run.manifest().leader().get(scan.first() + piece - scan.piece()).path()
         + ", row "
-        + KeyRow.within(origin);
+        + FilePlace.within(origin);
   }
 
   public void store(int partition, Pass pass) throws IOException {

@@ -1,0 +1,266 @@
+package dev.tenon.engine.steps;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tenon.api.join.Compression;
+import dev.tenon.api.join.Format;
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.engine.index.KeyVectors;
+import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.keys.BatchFileWriter;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.plan.Observed;
+import dev.tenon.engine.plan.Rule;
+import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.Shape;
+import dev.tenon.formats.rows.Span;
+import dev.tenon.storage.Scratch;
+import dev.tenon.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Each kind of step on batches alone, against nested loops, whatever the batches, the memory and
+ * the way.
+ */
+class StepMatcherTest {
+  private static final int WINDOW = 12;
+  private static final int SEEDS = Integer.getInteger("tenon.seeds", 12);
+
+  @TempDir Path dir;
+
+  private record Row(int number, long key, long time) {}
+
+  private enum Case {
+    FIRST_LOOKUP(Step.Kind.LOOKUP),
+    LAST_LOOKUP(Step.Kind.LOOKUP),
+    LATEST(Step.Kind.LATEST),
+    HISTORY(Step.Kind.HISTORY),
+    LAST_CREDIT(Step.Kind.LABEL),
+    ALL_CREDIT(Step.Kind.LABEL);
+
+    final Step.Kind kind;
+
+    Case(Step.Kind kind) {
+      this.kind = kind;
+    }
+  }
+
+  private static BuildLayout layout(Case tried) {
+    boolean label = tried.kind == Step.Kind.LABEL;
+    Span window = Span.fixed(WINDOW);
+    Step.Table table = new Step.Table("input", "-", InputSpec.USUAL, "time", false);
+    Step step =
+        new Step(
+            tried.kind,
+            "step",
+            table,
+            List.of("key"),
+            List.of("key"),
+            List.of(),
+            List.of(),
+            "",
+            false,
+            tried == Case.LAST_LOOKUP ? Rule.Duplicates.LAST : Rule.Duplicates.FIRST,
+            new TimeWindow(
+                ZoneOffset.UTC,
+                Span.ZERO,
+                List.of(label ? Span.ZERO : window),
+                label ? window : Span.ZERO,
+                false,
+                true,
+                tried == Case.LATEST),
+            tried == Case.ALL_CREDIT ? Step.Credit.ALL : Step.Credit.LAST,
+            null,
+            false,
+            Observed.UNSTATED,
+            "mark",
+            label ? "count" : null,
+            tried != Case.HISTORY
+                ? List.of()
+                : List.of(
+                    new Step.Measure("rows", Step.Statistic.COUNT, null, window),
+                    new Step.Measure("most", Step.Statistic.MAX, "number", window),
+                    new Step.Measure("last", Step.Statistic.LAST, "number", window)));
+    BuildPlan plan =
+        new BuildPlan(
+            new BuildPlan.Recipe(
+                table,
+                List.of(step),
+                null,
+                "weight",
+                Format.PARQUET,
+                Compression.NONE,
+                100,
+                "UTC",
+                null),
+            TimeSpan.ALL,
+            Path.of("-"),
+            false,
+            false,
+            false,
+            false,
+            List.of(),
+            0,
+            new Places(null, Map.of()));
+    Shape shape =
+        new Shape(
+            Format.PARQUET,
+            Stream.of("key", "time", "number")
+                .map(name -> new Column(name, Column.Type.INT64))
+                .toList());
+    return new BuildLayout(plan, Wiring.direct(plan.steps()), List.of(shape, shape));
+  }
+
+  /** Returns the step's columns for one leader row, or nothing if it finds no row. */
+  private static List<Long> byLoops(Case tried, Row leader, List<Row> leaders, List<Row> input) {
+    List<Row> own = input.stream().filter(row -> row.key == leader.key).toList();
+    Comparator<Row> byTime = Comparator.comparingLong(Row::time).thenComparingInt(Row::number);
+    List<Long> found =
+        (switch (tried) {
+              case FIRST_LOOKUP, LAST_LOOKUP -> own.stream();
+              case LATEST ->
+                  own.stream()
+                      .filter(row -> row.time >= leader.time - WINDOW && row.time <= leader.time)
+                      .sorted(byTime);
+              case HISTORY ->
+                  own.stream()
+                      .filter(row -> row.time >= leader.time - WINDOW && row.time < leader.time)
+                      .sorted(byTime);
+              case LAST_CREDIT, ALL_CREDIT ->
+                  own.stream()
+                      .filter(row -> row.time >= leader.time && row.time < leader.time + WINDOW)
+                      .filter(
+                          row ->
+                              tried == Case.ALL_CREDIT
+                                  || leaders.stream()
+                                      .noneMatch(
+                                          rival ->
+                                              rival.key == row.key
+                                                  && rival.time <= row.time
+                                                  && byTime.compare(rival, leader) > 0))
+                      .sorted(byTime);
+            })
+            .map(row -> (long) row.number)
+            .toList();
+    long count = found.size();
+    return found.isEmpty()
+        ? List.of()
+        : switch (tried) {
+          case FIRST_LOOKUP -> List.of(found.get(0));
+          case LAST_LOOKUP, LATEST -> List.of(found.get(found.size() - 1));
+          case HISTORY -> List.of(count, Collections.max(found), found.get(found.size() - 1));
+          case LAST_CREDIT, ALL_CREDIT -> List.of(1L, found.get(0), count);
+        };
+  }
+
+  /** A third of the rows have one key. */
+  private static List<Row> rows(Random random, int times) {
+    return IntStream.range(0, random.nextInt(400))
+        .mapToObj(
+            at ->
+                new Row(at, random.nextInt(3) == 0 ? 0 : random.nextInt(40), random.nextInt(times)))
+        .toList();
+  }
+
+  private static Keyed batch(List<Row> rows, boolean asText) {
+    long[] numbers = rows.stream().mapToLong(Row::number).toArray();
+    Vector keys = Vector.of(rows.stream().mapToLong(Row::key).toArray());
+    return new Keyed(
+        asText ? KeyVectors.texts(keys) : keys,
+        new Moments(rows.stream().mapToLong(Row::time).toArray(), null),
+        numbers,
+        Batch.of(Vector.of(numbers)));
+  }
+
+  private Keys stored(List<Row> rows, int batchRows, boolean asText) throws IOException {
+    Path file = dir.resolve(UUID.randomUUID().toString());
+    try (BatchFileWriter out = new BatchFileWriter(Files.newOutputStream(file), 1, 0)) {
+      for (int from = 0; from < rows.size(); from += batchRows) {
+        out.add(0, batch(rows.subList(from, Math.min(rows.size(), from + batchRows)), asText));
+      }
+    }
+    return Keys.of(Storage.anywhere(), file, 0);
+  }
+
+  private static List<Long> values(Batch batch, int row) {
+    return batch.columns.stream().map(column -> column.longs()[row]).toList();
+  }
+
+  private List<List<Long>> partitioned(BuildLayout layout, Keys leaders, Keys input, long memory)
+      throws IOException {
+    List<List<Long>> found = new ArrayList<>(Collections.nCopies((int) leaders.rows(), List.of()));
+    List<Long> order = new ArrayList<>();
+    new StepMatcher(
+            layout,
+            0,
+            OwnRows.APART,
+            Rivals.NONE,
+            Long::toString,
+            memory,
+            new Scratch(Storage.anywhere(), dir).staging(),
+            () -> {})
+        .run(
+            leaders,
+            input,
+            answers -> {
+              for (int at = 0; at < answers.size; at++) {
+                order.add(answers.origins[at]);
+                found.set((int) answers.origins[at], values(answers.values, at));
+              }
+            });
+    assertThat(order).isSorted().doesNotHaveDuplicates();
+    return found;
+  }
+
+  @ParameterizedTest
+  @EnumSource(Case.class)
+  void everyWayGivesTheAnswersOfNestedLoops(Case tried) throws IOException {
+    BuildLayout layout = layout(tried);
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed);
+      List<Row> leaders = rows(random, 150);
+      // A lookup's input has no times.
+      List<Row> input = rows(random, tried.kind == Step.Kind.LOOKUP ? 1 : 150);
+      List<List<Long>> expected =
+          leaders.stream().map(leader -> byLoops(tried, leader, leaders, input)).toList();
+      int batchRows = new int[] {1, 7, 1000}[seed % 3];
+      Keys probes = stored(leaders, batchRows, random.nextBoolean());
+      Keys rows = stored(input, batchRows, random.nextBoolean());
+      for (long memory : new long[] {4000, 40_000, 1 << 24}) {
+        assertThat(partitioned(layout, probes, rows, memory))
+            .as("seed %d, memory %d", seed, memory)
+            .isEqualTo(expected);
+      }
+      if (tried.kind != Step.Kind.LABEL) {
+        Batch all =
+            new Broadcast(layout, 0, rows, Long::toString).probing().of(batch(leaders, false));
+        assertThat(IntStream.range(0, all.size).mapToObj(row -> values(all, row)))
+            .as("seed %d", seed)
+            .containsExactlyElementsOf(
+                expected.stream()
+                    .map(found -> found.isEmpty() ? values(layout.absent(0), 0) : found)
+                    .toList());
+      }
+    }
+  }
+}

@@ -24,7 +24,7 @@ public final class MappedFile {
 
   static {
     // This loads the classes that a buffer's own methods name. Until then Java 17 inlines no read.
-    Buffer.class.getDeclaredMethods();
+    Object unused = Buffer.class.getDeclaredMethods();
   }
 
   private static final Map<Key, Reference<MappedFile>> OPEN = new WeakHashMap<>();

@@ -54,7 +54,7 @@ public final class KeySort {
         (one, other) -> order.compare(one.rows(), one.row(), other.rows(), other.row());
     PriorityQueue<KeyCursor> runs = new PriorityQueue<>(heads.thenComparingLong(KeyCursor::index));
     KeyCursor cursor = keys.open();
-    for (RowKeys rows; (rows = take(cursor, memory)).size > 0; ) {
+    for (RowKeys rows = take(cursor, memory); rows.size > 0; rows = take(cursor, memory)) {
       Path file = scratch.resolve(UUID.randomUUID() + ".run");
       try (KeyWriter out = new KeyWriter(keys.storage().create(file), 1, RUN_BUFFER)) {
         for (int row : sorted(rows, order)) {
@@ -88,6 +88,6 @@ public final class KeySort {
         used += ROW_BYTES + 2L * cursor.key().length) {
       rows.add(cursor.rows(), cursor.row(), cursor.index());
     }
-    return rows.finish();
+    return rows.take();
   }
 }

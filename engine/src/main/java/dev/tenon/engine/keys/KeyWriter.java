@@ -70,8 +70,7 @@ public final class KeyWriter implements Closeable {
 
   private void flush(int part) throws IOException {
     if (held[part].size() > 0) {
-      file.add(part, held[part].finish().toKeyed());
-      held[part] = new RowKeysBuilder();
+      file.add(part, held[part].take().toKeyed());
     }
   }
 

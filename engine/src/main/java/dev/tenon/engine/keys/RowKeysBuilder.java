@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 final class RowKeysBuilder {
   private static final int WIDTH = 7;
 
-  private final TextsBuilder keys = new TextsBuilder();
+  private TextsBuilder keys = new TextsBuilder();
   private final Slice view = new Slice();
   private @Nullable TextsBuilder tags;
 
@@ -58,14 +58,21 @@ final class RowKeysBuilder {
     return (long) size * WIDTH * Long.BYTES + keys.bytes() + (tags == null ? 0 : tags.bytes());
   }
 
-  /** The builder must not be used after this. */
-  RowKeys finish() {
-    return new RowKeys(
-        keys.finish(),
-        tags == null ? null : tags.finish(),
-        new Moments(column(5), hasNanos ? column(6) : null),
-        column(4),
-        RowKeys.numbers(column(0), column(1), column(2), column(3)));
+  /** Returns the rows so far, and makes room for as many again. */
+  RowKeys take() {
+    int keyLength = keys.bytes() / Math.max(1, size);
+    RowKeys rows =
+        new RowKeys(
+            keys.finish(),
+            tags == null ? null : tags.finish(),
+            new Moments(column(5), hasNanos ? column(6) : null),
+            column(4),
+            RowKeys.numbers(column(0), column(1), column(2), column(3)));
+    keys = new TextsBuilder(size + 1, keyLength);
+    tags = null;
+    hasNanos = false;
+    size = 0;
+    return rows;
   }
 
   private long[] column(int number) {

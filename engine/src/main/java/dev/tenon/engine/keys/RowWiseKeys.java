@@ -44,7 +44,7 @@ final class RowWiseKeys {
           0,
           numbers[0]);
     }
-    return all.finish();
+    return all.take();
   }
 
   private static Vector text(CodedInputStream in, int length) throws IOException {

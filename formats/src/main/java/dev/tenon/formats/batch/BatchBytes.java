@@ -88,7 +88,7 @@ public final class BatchBytes {
     return ByteBuffer.wrap(out.array, out.length - bytes, bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** The buffer is little-endian, wraps an array from its start, and moves past the batch. */
+  /** The buffer is little-endian, has an array, and moves past the batch. */
   public static Batch read(ByteBuffer in) {
     int size = in.getInt();
     List<Vector> columns = new ArrayList<>();
@@ -126,7 +126,8 @@ public final class BatchBytes {
     // The word that ends with a number lies in the array, since the least stands before them all.
     byte[] array = in.array();
     int shift = Long.SIZE - width * Byte.SIZE;
-    for (int at = 0, place = in.position() + width - Long.BYTES; at < count; at++, place += width) {
+    int first = in.arrayOffset() + in.position() + width - Long.BYTES;
+    for (int at = 0, place = first; at < count; at++, place += width) {
       numbers[at] = least + ((long) Bytes.LONG.get(array, place) >>> shift);
     }
     in.position(in.position() + count * width);
@@ -135,14 +136,14 @@ public final class BatchBytes {
 
   private static Texts readTexts(ByteBuffer in, int count) {
     byte[] array = in.array();
-    int from = in.position();
+    int from = in.arrayOffset() + in.position();
     int[] starts = new int[count + 1];
     for (int at = 1, end = 0; at <= count; at++) {
       end += Texts.HEAD + (int) Bytes.INT.get(array, from + end);
       starts[at] = end;
     }
-    in.position(from + starts[count]);
-    return new Texts(Arrays.copyOfRange(array, from, in.position()), starts, count);
+    in.position(in.position() + starts[count]);
+    return new Texts(Arrays.copyOfRange(array, from, from + starts[count]), starts, count);
   }
 
   private static int[] readInts(ByteBuffer in, int count) {

@@ -181,7 +181,7 @@ final class UsualExample {
     long tens = 0;
     for (int at = from; at < end; at += Long.BYTES) {
       long flags = Words.first((long) Bytes.LONG.get(bytes, at), end - at) & Words.HIGH;
-      open = (open >>> Byte.SIZE) | (flags * 0x0002040810204081L) & 0xff00000000000000L;
+      open = (open >>> Byte.SIZE) | ((flags * 0x0002040810204081L) & 0xff00000000000000L);
       long twos = open & open << 1;
       long fours = twos & twos << 2;
       tens |= fours & fours << 4 & twos << 8;

@@ -121,6 +121,28 @@ class ExampleRowsTest {
   }
 
   @Test
+  void aRunTakesAnIntegerOfTenBytesAndNoLongerOneWhereverItLies() throws IOException {
+    for (int before = 0; before < 20; before++) {
+      for (int length : new int[] {10, 11}) {
+        String integers = "01".repeat(before) + "ff".repeat(length - 1) + "01";
+        String entry = field("0a", "78") + field("12", field("1a", field("0a", integers)));
+        byte[] file =
+            TfRecord.frame(HexFormat.of().parseHex(field("0a", field("0a", entry)))).copy();
+        Rows rows =
+            new ExampleRows(
+                Readings.opening(new Window(new ByteArrayInputStream(file), 1024), "t", NAMES));
+        assertThat(rows.peek(1) != null)
+            .as("%d bytes after %d", length, before)
+            .isEqualTo(length == 10);
+      }
+    }
+  }
+
+  private static String field(String tag, String content) {
+    return tag + HexFormat.of().toHexDigits((byte) (content.length() / 2)) + content;
+  }
+
+  @Test
   void anIntegerNeedNotBePacked() throws IOException {
     Rows rows =
         rows(TfRecord.frame(HexFormat.of().parseHex("0a0c0a0a12041a02082a0a026964")).copy());

@@ -117,9 +117,9 @@ public final class Bytes extends Slice {
   private static long eightDigits(long value) {
     long high = value / 10_000;
     long fours = high | (value - high * 10_000) << 32;
-    long hundreds = (fours * 10_486 >>> 20) & 0x0000007f0000007fL;
+    long hundreds = ((fours * 10_486) >>> 20) & 0x0000007f0000007fL;
     long twos = hundreds | (fours - hundreds * 100) << 16;
-    long tens = (twos * 103 >>> 10) & 0x000f000f000f000fL;
+    long tens = ((twos * 103) >>> 10) & 0x000f000f000f000fL;
     return tens | (twos - tens * 10) << 8;
   }
 

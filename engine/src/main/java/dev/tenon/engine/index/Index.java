@@ -93,7 +93,7 @@ public final class Index {
       origins.add(Batch.of(Vector.of(rows.origins)));
     }
 
-    /** No key is null. Unless the index is timed, there are no times. */
+    /** No key is null. Unless the index is timed, the times are ignored. */
     public void add(Vector key, Moments times, Batch more) {
       values.add(more);
       if (key.size == 0) {
@@ -202,11 +202,6 @@ public final class Index {
   /** Returns each key's id, or {@link #ABSENT}. */
   public int[] find(Vector keys) {
     return ids.find(keys);
-  }
-
-  /** The same for one key, which is empty for a null. */
-  public int find(Slice key) {
-    return ids.find(key);
   }
 
   /** A key's rows lie from its start up to the next key's. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
-import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.BytesTable;
@@ -65,15 +64,6 @@ final class KeyIds {
     }
     Vector own = KeyVectors.integers(keys).flat();
     return spread(integers.find(((Numbers) own.store).values, own.store.size), own);
-  }
-
-  int find(Slice key) {
-    if (texts != null) {
-      return texts.find(key);
-    }
-    TextsBuilder one = new TextsBuilder(1, key.length);
-    one.addKey(key);
-    return find(one.finish())[0];
   }
 
   /** Gives each row the id of its entry. */

@@ -47,8 +47,8 @@ public final class Answers {
       this.cursor = cursor;
     }
 
-    /** Returns the origins at hand from the next on, of which there are none only at the end. */
-    long[] fill() throws IOException {
+    /** Reads on, and says whether it has any answer left. */
+    boolean fill() throws IOException {
       int rows = batch == null ? 0 : batch.size - next;
       if (rows < rowsAhead && cursor != null) {
         List<Keyed> parts = new ArrayList<>();
@@ -69,47 +69,70 @@ public final class Answers {
         batch = parts.isEmpty() ? null : Keyed.concat(parts);
         next = 0;
       }
-      return batch == null
-          ? new long[0]
-          : Arrays.copyOfRange(batch.origins, next, Math.min(batch.size, next + rowsAhead));
+      return batch != null && next < batch.size;
     }
 
-    /** Whether more may follow the origins that {@link #fill} has given. */
-    boolean goesOn() {
-      return cursor != null || (batch != null && batch.size - next > rowsAhead);
+    long head() {
+      return requireNonNull(batch).origins[next];
     }
 
-    Keyed take(int count) {
-      next += count;
-      return requireNonNull(batch).slice(next - count, next);
+    /**
+     * Returns the last origin among so many answers at hand, or the greatest long if none follows
+     * them.
+     */
+    long limit(int rows) {
+      long[] origins = requireNonNull(batch).origins;
+      return cursor == null && origins.length - next <= rows
+          ? Long.MAX_VALUE
+          : origins[Math.min(origins.length, next + rows) - 1];
+    }
+
+    /** Adds to a list the answers up to an origin, and at most so many. */
+    void take(long last, int most, List<Keyed> parts) {
+      Keyed rows = requireNonNull(batch);
+      int from = next;
+      while (next < rows.size && next - from < most && rows.origins[next] <= last) {
+        next++;
+      }
+      if (next > from) {
+        parts.add(rows.slice(from, next));
+      }
     }
   }
 
   /** Returns the next answers in their order, as far as no partition can have an earlier one. */
   private @Nullable Keyed merge() throws IOException {
-    long[][] ahead = new long[runs.size()][];
     long first = Long.MAX_VALUE;
     long last = Long.MAX_VALUE;
     // This partition may have more answers for the last origin, so the later ones keep theirs back.
-    int unfinished = ahead.length;
-    for (int run = 0; run < ahead.length; run++) {
-      ahead[run] = runs.get(run).fill();
-      if (ahead[run].length > 0) {
-        first = Math.min(first, ahead[run][0]);
-        if (runs.get(run).goesOn() && ahead[run][ahead[run].length - 1] < last) {
-          last = ahead[run][ahead[run].length - 1];
-          unfinished = run;
+    int unfinished = runs.size();
+    List<Run> open = new ArrayList<>(runs.size());
+    for (Run run : runs) {
+      if (run.fill()) {
+        first = Math.min(first, run.head());
+        if (run.limit(rowsAhead) < last) {
+          last = run.limit(rowsAhead);
+          unfinished = open.size();
         }
+        open.add(run);
       }
     }
     // A distance from the first must fit in half of a long.
     last = last - first > Integer.MAX_VALUE ? first + Integer.MAX_VALUE : last;
     List<Keyed> parts = new ArrayList<>();
-    for (int run = 0; run < ahead.length; run++) {
-      int count = endOf(ahead[run], 0, run > unfinished ? last - 1 : last);
-      if (count > 0) {
-        parts.add(runs.get(run).take(count));
+    for (int run = 0; run < open.size(); run++) {
+      open.get(run).take(run > unfinished ? last - 1 : last, rowsAhead, parts);
+    }
+    if (parts.size() == 1 && unfinished < open.size()) {
+      // A partition that is alone so far, as with a hot key, goes on until another has its turn.
+      long until = Long.MAX_VALUE;
+      for (int run = 0; run < open.size(); run++) {
+        if (run != unfinished && open.get(run).fill()) {
+          until = Math.min(until, open.get(run).head() - (run < unfinished ? 1 : 0));
+        }
       }
+      open.get(unfinished).take(until, Batch.ROWS, parts);
+      return Keyed.concat(parts);
     }
     if (parts.size() <= 1) {
       return parts.isEmpty() ? null : parts.get(0);

@@ -16,7 +16,10 @@ import java.util.concurrent.Callable;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what {@link BatchFileWriter} wrote. It holds no file open, so thousands can be merged. */
+/**
+ * Reads what {@link BatchFileWriter} wrote, and the {@link RowWiseKeys key files of the releases}.
+ * It holds no file open, so thousands can be merged.
+ */
 final class BatchCursor implements Keyed.Cursor {
   /** Smaller batches are put together, as far as their chunk goes. */
   private static final int FEW_ROWS = 1024;

@@ -38,6 +38,9 @@ public final class BatchFileWriter implements Closeable {
     rows.inPieces(
         chunkBytes,
         piece -> {
+          if (part.chunk.length + piece.bytes(0, piece.size) > chunkBytes) {
+            flush(part);
+          }
           part.bytes += BatchBytes.write(piece, part.chunk);
           part.rows += piece.size;
           if (part.chunk.length >= chunkBytes) {
@@ -69,8 +72,10 @@ public final class BatchFileWriter implements Closeable {
     }
   }
 
-  void setSpan(int part, long span) {
+  /** Gives a part of a key file the counts that its {@link Segment} is to have. */
+  void describe(int part, long span, long keyBytes) {
     file.part(part).span = span;
+    file.part(part).bytes = keyBytes;
   }
 
   private void flush(PartsWriter.Part part) throws IOException {

@@ -22,15 +22,13 @@ public final class KeySeeker {
       segment = 0;
       cursor = null;
     }
-    // Segments that end before the index are not read.
-    for (;
-        segment < all.size() && all.get(segment).base() + all.get(segment).span() <= index;
-        segment++) {
-      cursor = null;
+    int before = segment;
+    while (segment < all.size() && all.get(segment).base() + all.get(segment).span() <= index) {
+      segment++;
     }
-    if (cursor == null) {
-      cursor =
-          new Keys(keys.storage(), all.subList(segment, Math.min(all.size(), segment + 1))).open();
+    // Whole segments that lie before the index are not read.
+    if (cursor == null || segment > before + 1) {
+      cursor = new Keys(keys.storage(), all.subList(segment, all.size())).open();
       at = -1;
     }
     while (at < index) {

@@ -1,5 +1,6 @@
 package dev.tenon.engine.keys;
 
+import dev.tenon.engine.index.Index;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -84,7 +85,7 @@ public final class KeySort {
   private static RowKeys take(KeyCursor cursor, long memory) throws IOException {
     RowKeysBuilder rows = new RowKeysBuilder();
     for (long used = 0;
-        used <= memory && cursor.next();
+        used <= Math.min(memory, Index.MAX_BYTES) && cursor.next();
         used += ROW_BYTES + 2L * cursor.key().length) {
       rows.add(cursor.rows(), cursor.row(), cursor.index());
     }

@@ -1,5 +1,6 @@
 package dev.tenon.engine.keys;
 
+import dev.tenon.formats.batch.Batch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +17,7 @@ public final class KeyWriter implements Closeable {
   private final BatchFileWriter file;
   private final RowKeysBuilder[] held;
   private final long[] spans;
+  private final long[] keyBytes;
   private final long heldBytes;
 
   /** The buffers of all parts together take about this much memory. */
@@ -23,6 +25,7 @@ public final class KeyWriter implements Closeable {
     file = new BatchFileWriter(out, parts, Math.min(memory / 2, (long) parts * MOST_HELD_BYTES));
     held = Stream.generate(RowKeysBuilder::new).limit(parts).toArray(RowKeysBuilder[]::new);
     spans = new long[parts];
+    keyBytes = new long[parts];
     heldBytes = Math.max(LEAST_HELD_BYTES, Math.min(MOST_HELD_BYTES, memory / 2 / parts));
   }
 
@@ -40,7 +43,7 @@ public final class KeyWriter implements Closeable {
   public void add(int part, RowKeys rows) throws IOException {
     if (rows.size >= FEW_ROWS) {
       flush(part);
-      file.add(part, rows.toKeyed());
+      write(part, rows);
       spans[part] = rows.indices[rows.size - 1] + 1;
       return;
     }
@@ -70,8 +73,13 @@ public final class KeyWriter implements Closeable {
 
   private void flush(int part) throws IOException {
     if (held[part].size() > 0) {
-      file.add(part, held[part].take().toKeyed());
+      write(part, held[part].take());
     }
+  }
+
+  private void write(int part, RowKeys rows) throws IOException {
+    keyBytes[part] += Batch.of(rows.keys).bytes(0, rows.size);
+    file.add(part, rows.toKeyed());
   }
 
   @Override
@@ -79,7 +87,7 @@ public final class KeyWriter implements Closeable {
     try (file) {
       for (int part = 0; part < held.length; part++) {
         flush(part);
-        file.setSpan(part, spans[part]);
+        file.describe(part, spans[part], keyBytes[part]);
       }
     }
   }

@@ -55,7 +55,7 @@ public record Keys(Storage storage, List<Segment> segments) {
     return new KeyCursor(new BatchCursor(storage, segments));
   }
 
-  /** Returns about their size in memory. */
+  /** Returns the sum of {@link Segment#bytes}. */
   public long bytes() {
     return segments.stream().mapToLong(Segment::bytes).sum();
   }

@@ -15,11 +15,11 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What a joiner knows of some rows of one side. It never changes. */
+/** What a joiner knows of some rows of one side. */
 public final class RowKeys {
   private static final Texts NO_TEXTS = new Texts(new byte[0], new int[1], 0);
 
-  /** The keys are texts, of which none is empty. */
+  /** Each key is null, or a text that is not empty. */
   public final Vector keys;
 
   /** The few other values that some options need, as {@link KeyParts}. Mostly there are none. */

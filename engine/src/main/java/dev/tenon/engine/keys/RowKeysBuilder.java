@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Gathers single rows of other batches into one. */
 final class RowKeysBuilder {
   private static final int WIDTH = 7;
+  private static final int MOST_ROOM = 512 << 10;
 
   private TextsBuilder keys = new TextsBuilder();
   private final Slice view = new Slice();
@@ -58,8 +59,9 @@ final class RowKeysBuilder {
     return (long) size * WIDTH * Long.BYTES + keys.bytes() + (tags == null ? 0 : tags.bytes());
   }
 
-  /** Returns the rows so far, and makes room for as many again. */
+  /** Returns the rows so far, and makes room for as many again unless they are large. */
   RowKeys take() {
+    boolean small = bytes() <= MOST_ROOM;
     int keyLength = keys.bytes() / Math.max(1, size);
     RowKeys rows =
         new RowKeys(
@@ -68,7 +70,7 @@ final class RowKeysBuilder {
             new Moments(column(5), hasNanos ? column(6) : null),
             column(4),
             RowKeys.numbers(column(0), column(1), column(2), column(3)));
-    keys = new TextsBuilder(size + 1, keyLength);
+    keys = small && size > 1 ? new TextsBuilder(size + 1, keyLength) : new TextsBuilder();
     tags = null;
     hasNanos = false;
     size = 0;

@@ -15,7 +15,7 @@ import java.util.concurrent.Callable;
  *
  * @param base what is added to its rows' indices, since the files before it count too
  * @param span how many indices it takes, those of rows that take no part included
- * @param bytes about the size of its rows in memory; a release counted their keys alone
+ * @param bytes about the size of its rows in memory or, in a key file, of their keys alone
  */
 public record Segment(Path file, List<Chunk> chunks, long base, long rows, long span, long bytes) {
   public record Chunk(long offset, int length) {}

@@ -49,7 +49,7 @@ public final class Pairs {
     stamps[size++] = stamp;
   }
 
-  /** Adds one of some other pairs, but for its turn. */
+  /** Adds the follower row of one of some other pairs. It does not copy {@link #turns}. */
   public void add(int leader, Pairs others, int at) {
     add(leader, others.indices[at], others.places[at], others.extents[at], others.stamps[at]);
   }

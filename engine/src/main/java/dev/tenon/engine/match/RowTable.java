@@ -22,10 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Follower rows in memory, with an {@link Index} for each of their keys. */
 final class RowTable {
-  /** A row's numbers take this much, in the table and in a batch. */
+  /** A row's numbers take this much. */
   private static final int ROW_BYTES = 36;
-
-  private static final int BATCH_ROW_BYTES = 56;
 
   /** These are upper estimates of what a row costs for each key, and for a time. */
   private static final int KEY_BYTES = 36;
@@ -100,7 +98,7 @@ final class RowTable {
 
   /** Returns how many of these rows fit in a budget. */
   static int capacity(Rule rule, Keys keys, long memory) {
-    long key = Math.max(Long.BYTES, keys.bytes() / Math.max(1, keys.rows()) - BATCH_ROW_BYTES);
+    long key = keys.bytes() / Math.max(1, keys.rows());
     int perRow = ROW_BYTES + (KEY_BYTES + (rule.timed() ? TIME_BYTES : 0)) * rule.keys();
     return (int) Math.max(1, Math.min(memory, Index.MAX_BYTES) / (perRow + key));
   }

@@ -86,7 +86,9 @@ public final class RowStore implements Closeable {
     shuffled = slices.isEmpty() ? null : new ShuffledRows(storage, folder, slices, access);
   }
 
-  /** A row's location names the piece itself by an even number, and its copies by an odd one. */
+  /**
+   * A row's place names its file: the piece itself by an even number, and its copies by an odd one.
+   */
   static int original(int piece) {
     return piece * 2;
   }

@@ -86,7 +86,7 @@ public final class PairSender implements Pairing.Sink {
     size++;
   }
 
-  /** Follows the last pair too. */
+  /** It must be called after the last pair. */
   public void flush() throws IOException {
     Batch values =
         inPlace

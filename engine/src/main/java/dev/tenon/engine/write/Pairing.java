@@ -44,6 +44,7 @@ public final class Pairing {
   private long found;
 
   private Range range = Range.ALL;
+  private Runnable report = () -> {};
 
   private Position written = Position.START;
   private long rows;
@@ -57,7 +58,7 @@ public final class Pairing {
   public interface Sink {
     /**
      * A record with no follower row is a negative, and has its leader row's stamp. This returns the
-     * last record that has closed a block, or -1.
+     * position of the last of these records that has closed a block, or -1.
      */
     int accept(RowKeys leaders, Pairs records) throws IOException;
   }
@@ -94,6 +95,7 @@ public final class Pairing {
     this.range = range;
     written = range.from();
     double total = Math.max(1, leader.rows());
+    report = () -> progress.at(rows / total, rows);
     KeyCursor cursor = leader.open();
     for (RowKeys all; (all = cursor.nextRows()) != null && all.indices[0] < range.until(); ) {
       int end = all.rowsBefore(range.until());
@@ -102,7 +104,6 @@ public final class Pairing {
       partners.find(leaders, this::take);
       closeBefore(leaders.size);
       writeQueued();
-      progress.at(rows / total, rows);
     }
     partners.finish(marks.eligible()::add);
     return new Tally(
@@ -157,7 +158,7 @@ public final class Pairing {
     }
   }
 
-  /** Follows the open row's last pair. */
+  /** Counts the open row, which has all its pairs, and may make it a negative. */
   private void close() throws IOException {
     long index = leaders.indices[open];
     long micros = leaders.times.micros[open];
@@ -213,6 +214,7 @@ public final class Pairing {
       written = new Position(leaders.indices[records.leaders[closing]], ordinals[closing]);
     }
     records.size = 0;
+    report.run();
   }
 
   /** Whether an unmatched row with these tags and this time takes part in the draw. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Bytes;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -42,7 +41,7 @@ class AttributionTest {
       Attribution rule = new Attribution(index, shared);
       for (int number = 0; number < leaders.size(); number++) {
         Row leader = leaders.get(number);
-        int key = index.find(Bytes.of(Long.toString(leader.key)));
+        int key = index.find(Vector.of(new long[] {leader.key}))[0];
         int first = key == Index.ABSENT ? -1 : index.firstFrom(key, leader.time, 0);
         if (first >= 0 && first < index.start(key + 1)) {
           rule.offer(first, leader.time, 0, number, shared ? byPlace.indexOf(number) : -1);

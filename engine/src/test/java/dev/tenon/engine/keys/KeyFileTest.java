@@ -118,6 +118,15 @@ class KeyFileTest {
     }
   }
 
+  /** The sample never changes, since a source's key files must open in every later version. */
+  @Test
+  void aStoredFileOfBatchesOpensWhole() throws Exception {
+    assertThat(read(Path.of("src/test/resources/batches.keys"), 0))
+        .containsExactly(
+            List.of("first", "tag", 0L, 7L, 1L << 41, -5L, 4L, 9L, 999),
+            List.of("", "", 2L, 300L, 0L, 0L, -4L, 9L, 0));
+  }
+
   @Test
   void aFlippedBitIsNoticed() throws IOException {
     Path file = dir.resolve("keys");

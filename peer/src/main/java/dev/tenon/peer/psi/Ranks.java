@@ -8,6 +8,7 @@ import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.match.Partners;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.storage.MappedFile;
@@ -85,18 +86,21 @@ public final class Ranks {
       KeyCursor cursor = ranked.open();
       for (RowKeys rows; (rows = cursor.nextRows()) != null; attempt.context.progress(0, 0)) {
         Pairs found = index.findOneEach(rows);
-        TextsBuilder own = new TextsBuilder();
-        for (int row = 0; row < rows.size; row++) {
-          key.clear();
-          if (found.indices[row] != Pairs.NONE) {
-            keys.copy(found.places[row], RowExtent.length(found.extents[row]), key);
-          } else if (rows.keys.entry(row) >= 0) {
-            throw new PointExchange(attempt)
-                .breach("it sent a row under a rank that its partition lacks");
+        for (int from = 0, to = 0; from < rows.size; from = to) {
+          TextsBuilder own = new TextsBuilder();
+          for (; to < rows.size && own.bytes() < Batch.BYTES; to++) {
+            key.clear();
+            if (found.indices[to] != Pairs.NONE) {
+              keys.copy(found.places[to], RowExtent.length(found.extents[to]), key);
+            } else if (rows.keys.entry(to) >= 0) {
+              throw new PointExchange(attempt)
+                  .breach("it sent a row under a rank that its partition lacks");
+            }
+            own.addKey(key);
           }
-          own.addKey(key);
+          RowKeys some = rows.slice(from, to);
+          out.add(0, some.withKeys(own.finish(), some.tags));
         }
-        out.add(0, rows.withKeys(own.finish(), rows.tags));
       }
     }
     return Keys.of(storage, file, 0);

@@ -65,13 +65,13 @@ public final class OrderedOutput {
             .toArray();
     int parts = manifest.outputPartitions().size();
     Tally tally;
-    // A range later holds one chunk of every partition.
+    // A range later holds one chunk of every partition, both as it is stored and decoded.
     try (RowStore rows = scans.rows(Side.FOLLOWER, partition, attempt.access(Side.FOLLOWER));
         BatchFileWriter out =
             new BatchFileWriter(
                 run.storage().create(staged),
                 parts,
-                attempt.memory() / 4 * parts / Math.max(parts, manifest.partitions().size()))) {
+                attempt.memory() / 8 * parts / Math.max(parts, manifest.partitions().size()))) {
       PairSender sender =
           new PairSender(
               out, origin -> rangeOfPiece[FilePlace.file(origin)], rows, scans.areInPlace());

@@ -3,7 +3,6 @@ package dev.tenon.engine.keys;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
-import dev.tenon.engine.plan.Rule;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.TextsBuilder;
@@ -104,15 +103,6 @@ public final class RowKeys {
   public Slice tags(int row, Slice view) {
     view.length = 0;
     return tags == null ? view : tags.view(row, view);
-  }
-
-  /** Returns the key that each row tries in this turn, which is null where the row lacks it. */
-  public Vector keys(Rule rule, int turn) {
-    Slice all = new Slice();
-    Slice one = new Slice();
-    return rule.keys() == 1
-        ? keys
-        : KeyVectors.map(keys, row -> rule.key(keys.view(row, all), turn, one));
   }
 
   public RowKeys pick(int[] rows) {

@@ -115,7 +115,7 @@ public final class Matching {
     try (KeyWriter out = new KeyWriter(keys.storage().create(file), 1, RUN_BUFFER)) {
       KeyCursor cursor = keys.open();
       for (RowKeys all; (all = cursor.nextRows()) != null; keepAlive.run()) {
-        RowKeys rows = all.withKeys(all.keys(rule, number), null);
+        RowKeys rows = all.withKeys(RowTable.keys(all, rule, number), null);
         out.add(
             0,
             rows.filter(row -> rows.keys.entry(row) >= 0 && !leftOut.contains(rows.indices[row])));

@@ -11,6 +11,7 @@ import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.storage.bytes.Slice;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.BitSet;
@@ -58,7 +59,7 @@ final class RowTable {
         throw new EOFException("A key file has fewer rows than it says.");
       }
       for (int key = 0; key < rule.keys(); key++) {
-        add(batch.keys(rule, key), batch.times, row, builders.get(key), lacking.get(key));
+        add(keys(batch, rule, key), batch.times, row, builders.get(key), lacking.get(key));
       }
       addNumbers(batch, row);
       row += batch.size;
@@ -103,9 +104,18 @@ final class RowTable {
     return (int) Math.max(1, Math.min(memory, Index.MAX_BYTES) / (perRow + key));
   }
 
+  /** Returns the key that each row tries in a turn, which is null where the row lacks it. */
+  static Vector keys(RowKeys rows, Rule rule, int turn) {
+    Slice all = new Slice();
+    Slice one = new Slice();
+    return rule.keys() == 1
+        ? rows.keys
+        : KeyVectors.map(rows.keys, row -> rule.key(rows.keys.view(row, all), turn, one));
+  }
+
   /** Returns the ids of the keys that some leader rows try in a turn, or {@link Index#ABSENT}. */
   int[] find(RowKeys leaders, int turn) {
-    return indexes[turn].find(leaders.keys(rule, turn));
+    return indexes[turn].find(keys(leaders, rule, turn));
   }
 
   /** Returns the table's row at a place in the index of a key. */

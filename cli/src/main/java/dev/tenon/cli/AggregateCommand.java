@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.jobs.aggregate.AggregateJob;
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -125,7 +127,8 @@ final class AggregateCommand extends Subcommand {
         fields.scratch = own.toString();
       }
       AggregateSpec spec = AggregateSpec.from(Json.of(fields));
-      return job.runThen(
+      job.type = new AggregateJob();
+ return job.runThen(
           this, spec.request(), memory, result -> show(spec, result.as(AggregateReport.class)));
     }
   }

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.jobs.trainset.BuildJob;
+
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
@@ -188,7 +190,8 @@ final class BuildCommand extends Subcommand {
       DryRun found = DryRun.of(Storage.anywhere(), spec);
       return print(found, () -> BuildText.of(found));
     }
-    return job.runThen(
+    job.type = new BuildJob();
+ return job.runThen(
         this,
         spec.request(),
         0,

@@ -41,7 +41,8 @@ final class DeleteCommand extends Subcommand {
               + " --force.",
           folder);
     }
-    return job.run(
+    job.type = new DeleteJob();
+ return job.run(
         this,
         JobRequest.of(DeleteSpec.TYPE, new DeleteSpec(folder.toString(), force)),
         0,

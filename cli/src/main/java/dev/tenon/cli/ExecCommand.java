@@ -91,7 +91,7 @@ final class ExecCommand extends Subcommand {
             job.takeTimeLimit(),
             failFast);
     if (local) {
-      job.exec = new ExecJob(Map.of(LOCAL, Program.parse(program)), devices);
+      job.type = new ExecJob(Map.of(LOCAL, Program.parse(program)), devices);
     }
     return job.run(this, JobRequest.of(ExecSpec.TYPE, spec), 0, ExecCommand::readable);
   }

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import java.util.Optional;
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -75,8 +77,11 @@ final class JobOptions {
       description = "Write each change of the job's progress to standard error, as a line of JSON.")
   private boolean jsonProgress;
 
-  /** The commands that a job in this process may run, which come from the user's own flags. */
-  @Nullable ExecJob exec;
+  /**
+   * What runs the job in this process, where the command knows it. Searching the class path for it
+   * takes long.
+   */
+  @Nullable JobType type;
 
   /** Starts what a job in this process needs beside its worker. */
   BiConsumer<Link, Resources> beside = (link, resources) -> {};
@@ -147,9 +152,8 @@ final class JobOptions {
       throws InterruptedException {
     WorkerSettings settings =
         WorkerSettings.local(memory == 0 ? WorkerSettings.defaultMemory() : memory);
-    List<JobType> types = new ArrayList<>(Worker.installedTypes());
-    if (exec != null) {
-      types.add(exec);
+    List<JobType> types = type == null ? Worker.installedTypes() : List.of(type);
+    if (type instanceof ExecJob exec) {
       settings = settings.withLabels(exec.labels());
     } else if (request.type().equals(ExecSpec.TYPE)) {
       throw badInput("Only workers have named commands; add --server, or use 'tenon exec'.");
@@ -159,14 +163,14 @@ final class JobOptions {
       Semaphore changed = new Semaphore(0);
       services.listen(signal -> changed.release());
       long id = services.tracker().submit(request).id();
-      if (types.stream().noneMatch(type -> type.name().equals(request.type()))) {
+      if (types.stream().noneMatch(one -> one.name().equals(request.type()))) {
         throw badInput(
             "There is no job type %s here; name its jar in TENON_CLASSPATH.", request.type());
       }
       Worker worker = Worker.start(services, settings, types);
       try (worker) {
-        if (exec != null) {
-          // Unlike any other task, a command would outlive this process.
+        if (type instanceof ExecJob) {
+ // Unlike any other task, a command would outlive this process.
           resources.add(worker);
           resources.closeOnExit();
         }

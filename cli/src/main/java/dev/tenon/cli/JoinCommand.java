@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.jobs.join.JoinJob;
+
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
@@ -142,7 +144,8 @@ final class JoinCommand extends Subcommand {
               + " give them to 'tenon master' with --peer-listen.");
     }
     Output output = new Output(Path.of(need(out, "--out")), spec.role());
-    return job.run(
+    job.type = new JoinJob();
+ return job.run(
         this,
         spec.request(),
         spec.memory(),

@@ -1,5 +1,8 @@
 package dev.tenon.cli;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
@@ -25,12 +28,16 @@ final class Logging {
 
   private static volatile boolean structured;
 
-  /** A log quotes the errors of tasks, and so their data. */
+  /**
+   * A log quotes the errors of tasks, and so their data. Most commands log nothing, so the encoder is
+   * made for the first line.
+   */
   private static final class Escaping extends EncoderBase<ILoggingEvent> {
-    private final Encoder<ILoggingEvent> inner;
+    private final Supplier<Encoder<ILoggingEvent>> encoders;
+    private @Nullable Encoder<ILoggingEvent> inner;
 
-    Escaping(Encoder<ILoggingEvent> inner) {
-      this.inner = inner;
+    Escaping(Supplier<Encoder<ILoggingEvent>> encoders) {
+      this.encoders = encoders;
     }
 
     @Override
@@ -39,7 +46,11 @@ final class Logging {
     }
 
     @Override
-    public byte[] encode(ILoggingEvent event) {
+    public synchronized byte[] encode(ILoggingEvent event) {
+      if (inner == null) {
+        inner = encoders.get();
+        inner.start();
+      }
       return EscapingWriter.escape(new String(inner.encode(event), UTF_8)).getBytes(UTF_8);
     }
 
@@ -56,8 +67,7 @@ final class Logging {
     return structured;
   }
 
-  private static void writeWith(Encoder<ILoggingEvent> encoder, LoggerContext context) {
-    encoder.start();
+  private static void writeWith(Supplier<Encoder<ILoggingEvent>> encoder, LoggerContext context) {
     ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
     console.setContext(context);
     console.setTarget("System.err");
@@ -67,16 +77,20 @@ final class Logging {
     context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
   }
 
-  static void configure(boolean verbose) {
-    LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
-    context.reset();
+  private static Encoder<ILoggingEvent> text(LoggerContext context, boolean verbose) {
     PatternLayoutEncoder encoder = new PatternLayoutEncoder();
     encoder.setContext(context);
     encoder.setCharset(UTF_8);
     encoder.setPattern(
         "%d{yyyy-MM-dd HH:mm:ss.SSS} %-5level "
             + (verbose ? "%logger{0}: %msg%n" : "%msg%n%nopex"));
-    writeWith(encoder, context);
+    return encoder;
+  }
+
+  static void configure(boolean verbose) {
+    LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+    context.reset();
+    writeWith(() -> text(context, verbose), context);
     structured = false;
     context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(verbose ? Level.INFO : Level.ERROR);
     context.getLogger("dev.tenon").setLevel(verbose ? Level.DEBUG : Level.WARN);
@@ -103,7 +117,7 @@ final class Logging {
       json.setWithContext(false);
       json.setWithSequenceNumber(false);
       json.setWithNanoseconds(false);
-      writeWith(json, context);
+      writeWith(() -> json, context);
       structured = true;
     }
     ch.qos.logback.classic.Logger ours =

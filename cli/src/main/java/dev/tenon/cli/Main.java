@@ -89,6 +89,14 @@ public final class Main {
 
   @Mixin private S3Options s3 = new S3Options();
 
+  static {
+    // A search of the class path for what is not there opens every jar, which takes long.
+    System.setProperty("slf4j.provider", LogProvider.class.getName());
+    System.setProperty("slf4j.internal.verbosity", "WARN");
+    System.setProperty("picocli.disable.closures", "true");
+    System.setProperty("picocli.converters.excludes", "java.sql.*");
+  }
+
   private Main() {}
 
   public static void main(String[] arguments) {

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.jobs.train.ScoreJob;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.train.ScoreSpec;
@@ -53,7 +55,8 @@ final class ScoreCommand extends Subcommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    return job.run(
+    job.type = new ScoreJob();
+ return job.run(
         this,
         JobRequest.of(
             ScoreSpec.TYPE,

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import dev.tenon.jobs.train.TrainJob;
+
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.train.TrainReport;
@@ -54,7 +56,8 @@ final class TrainCommand extends Subcommand {
     Map<String, String> paths =
         new HashMap<>(Map.of("input", input(input, job), "out", absolute(out)));
     paths.compute("init", (name, none) -> init == null ? null : absolute(init));
-    return job.run(
+    job.type = new TrainJob();
+ return job.run(
         this,
         JobRequest.of(
             TrainSpec.TYPE,

@@ -1,5 +1,7 @@
 package dev.tenon.jobs.output;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
@@ -45,6 +47,10 @@ public interface OutputRun<R extends OutputRun<R>> {
   interface Work<T> {
     T run() throws IOException;
   }
+
+  /** What the result of a partition has in a run of any kind. */
+  @JsonIgnoreProperties(ignoreUnknown = true)
+  record Written(List<Block> blocks) {}
 
   Storage storage();
 
@@ -284,8 +290,7 @@ public interface OutputRun<R extends OutputRun<R>> {
 
   /** The blocks of a partition that has been written. */
   default List<Block> index(int partition) throws IOException {
-    return List.of(
-        Json.of(read(joinedFile(partition), JsonNode.class).get("blocks")).as(Block[].class));
+    return read(joinedFile(partition), Written.class).blocks();
   }
 
   default List<Block> index() throws IOException {

@@ -24,6 +24,9 @@ public final class Answers {
   private final int rowsAhead;
   private final long bytesAhead;
 
+  /** So many bits hold an answer's place among those of one merge. */
+  private final int placeBits;
+
   // These have been merged, and given up to a place.
   private @Nullable Keyed merged;
   private int given;
@@ -35,6 +38,7 @@ public final class Answers {
     }
     rowsAhead = Math.max(LEAST_AHEAD, Batch.ROWS / Math.max(1, runs.size()));
     bytesAhead = Batch.BYTES / Math.max(1, runs.size());
+    placeBits = Long.SIZE - Long.numberOfLeadingZeros((long) rowsAhead * runs.size());
   }
 
   /** What is at hand of one partition. */
@@ -117,8 +121,9 @@ public final class Answers {
         open.add(run);
       }
     }
-    // A distance from the first must fit in half of a long.
-    last = last - first > Integer.MAX_VALUE ? first + Integer.MAX_VALUE : last;
+    // A distance from the first must fit in a long, beside an answer's place.
+    long farthest = Long.MAX_VALUE >>> placeBits;
+    last = last - first > farthest ? first + farthest : last;
     List<Keyed> parts = new ArrayList<>();
     for (int run = 0; run < open.size(); run++) {
       open.get(run).take(run > unfinished ? last - 1 : last, rowsAhead, parts);
@@ -169,15 +174,15 @@ public final class Answers {
     return order;
   }
 
-  private static int[] sorted(long[] origins, long first) {
+  private int[] sorted(long[] origins, long first) {
     long[] numbered = new long[origins.length];
     for (int at = 0; at < numbered.length; at++) {
-      numbered[at] = (origins[at] - first) << Integer.SIZE | at;
+      numbered[at] = (origins[at] - first) << placeBits | at;
     }
     Arrays.sort(numbered);
     int[] order = new int[numbered.length];
     for (int at = 0; at < order.length; at++) {
-      order[at] = (int) numbered[at];
+      order[at] = (int) (numbered[at] & ((1L << placeBits) - 1));
     }
     return order;
   }
@@ -193,6 +198,15 @@ public final class Answers {
     return merged == null || given == from ? null : merged.slice(from, given);
   }
 
+  /** Returns all answers that are left for the rows up to an origin. */
+  public List<Keyed> upTo(long last) throws IOException {
+    List<Keyed> parts = new ArrayList<>();
+    for (Keyed some; (some = next(last)) != null; ) {
+      parts.add(some);
+    }
+    return parts;
+  }
+
   /**
    * Returns one answer for each of the next leader rows, and passes over those of any rows between
    * them. A row that has none gets the one row of the batch, and the origin -1.
@@ -201,9 +215,7 @@ public final class Answers {
     List<Keyed> parts = new ArrayList<>();
     parts.add(
         new Keyed(KeyVectors.nulls(1), new Moments(new long[1], null), new long[] {-1}, absent));
-    for (Keyed some; origins.length > 0 && (some = next(origins[origins.length - 1])) != null; ) {
-      parts.add(some);
-    }
+    parts.addAll(origins.length == 0 ? List.of() : upTo(origins[origins.length - 1]));
     Keyed all = Keyed.concat(parts);
     int[] picks = new int[origins.length];
     for (int answer = 1, row = 0; answer < all.size; answer++) {

@@ -26,7 +26,8 @@ public final class KeyWriter implements Closeable {
     held = Stream.generate(RowKeysBuilder::new).limit(parts).toArray(RowKeysBuilder[]::new);
     spans = new long[parts];
     keyBytes = new long[parts];
-    heldBytes = Math.max(LEAST_HELD_BYTES, Math.min(MOST_HELD_BYTES, memory / 2 / parts));
+    // A batch that is larger than a chunk would have to be cut, and so copied.
+    heldBytes = Math.max(LEAST_HELD_BYTES, Math.min(MOST_HELD_BYTES, memory / 2 / parts)) / 2;
   }
 
   /** Returns the index that follows the part's last row. */

@@ -7,6 +7,7 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.storage.Scratch;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
@@ -39,7 +40,8 @@ public final class KeyChecks {
       refuseRepeats(
           apart == 1
               ? keys
-              : new Matching(rule, memory, scratch, keepAlive).byKey(keys, key, new RowSet(keys)),
+              : new Matching(rule, memory, new Scratch.Staging(keys.storage(), scratch), keepAlive)
+                  .byKey(keys, key, new RowSet(keys)),
           where,
           "--duplicates all, first or last",
           memory,
@@ -70,7 +72,9 @@ public final class KeyChecks {
       Runnable keepAlive)
       throws IOException {
     Partners firsts =
-        new Matching(Rule.FIRST_OF_KEY, memory, scratch, keepAlive).partners(keys, keys);
+        new Matching(
+                Rule.FIRST_OF_KEY, memory, new Scratch.Staging(keys.storage(), scratch), keepAlive)
+            .partners(keys, keys);
     KeyCursor cursor = keys.open();
     for (RowKeys rows; (rows = cursor.nextRows()) != null; ) {
       long[] first = firsts.findOneEach(rows).indices;

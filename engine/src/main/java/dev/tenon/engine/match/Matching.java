@@ -1,49 +1,47 @@
 package dev.tenon.engine.match;
 
-import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
-import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.keys.Segment;
+import dev.tenon.engine.keys.Splitter;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.storage.Storage;
+import dev.tenon.storage.Scratch;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
+import java.util.function.UnaryOperator;
 
-/**
- * Sets up the search for partners. A follower that does not fit in memory is split by hash, along
- * with the leader; a bucket that still does not fit is taken a table at a time. Each table's pairs
- * go to a file, and the files are merged back into order.
- */
+/** Sets up the search for partners: in one table, or through a {@link Spill}. */
 public final class Matching {
-  private static final int MAX_BUCKETS = 1024;
 
   private static final int RUN_BUFFER = 32 << 10;
 
   /** Complete once the partners have finished. */
   public final Gaps gaps = new Gaps();
 
+  /** It writes the files of pairs, of which many are read at once. */
+  final Splitter runs;
+
   private final Rule rule;
   private final KeyLimit limit;
   private final long memory;
-  private final Path scratch;
+  private final Scratch.Staging staging;
   private final Runnable keepAlive;
 
   /** {@code keepAlive} is called now and then, and may throw to stop the work. */
-  public Matching(Rule rule, long memory, Path scratch, Runnable keepAlive) {
+  public Matching(Rule rule, long memory, Scratch.Staging staging, Runnable keepAlive) {
     this.rule = rule;
     limit = new KeyLimit(rule);
     this.memory = memory;
-    this.scratch = scratch;
+    this.staging = staging;
+    runs = new Splitter(staging, RUN_BUFFER, keepAlive);
     this.keepAlive = keepAlive;
   }
 
@@ -60,58 +58,35 @@ public final class Matching {
       return inMemory(
           new RowTable(rule, follower.open(), (int) follower.rows()), leader, follower.rows());
     }
-    // A quarter more than the least, since buckets are not even. A row with several keys has no one
-    // bucket.
-    int buckets =
-        rule.keys() > 1 ? 1 : (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
-    Storage storage = leader.storage();
-    Path leaderFile = split(leader, buckets);
-    Path followerFile = split(follower, buckets);
-    RowSet eligible = new RowSet(follower);
-    List<Segment> runs = new ArrayList<>();
-    for (int bucket = 0; bucket < buckets; bucket++) {
-      Keys leaders = Keys.of(storage, leaderFile, bucket);
-      Keys followers = Keys.of(storage, followerFile, bucket);
-      KeyCursor cursor = followers.open();
-      for (long left = followers.rows(); left > 0; left -= capacity) {
-        Partners partners =
-            inMemory(
-                new RowTable(rule, cursor, (int) Math.min(left, capacity)),
-                leaders,
-                followers.rows());
-        runs.addAll(writeRun(leaders, partners, 0).segments());
-        partners.finish(eligible::add);
-      }
-    }
-    storage.delete(leaderFile);
-    storage.delete(followerFile);
-    return new MergedRuns(new Keys(leader.storage(), runs), rule, eligible);
+    return new Spill(
+            this, rule, new Splitter(staging, memory / 2, keepAlive), capacity, leader, follower)
+        .run();
   }
 
   /** One search for each key, among the leader rows that the keys before it have left. */
   private Partners keyByKey(Keys leader, Keys follower) throws IOException {
     RowSet matched = new RowSet(leader);
     RowSet eligible = new RowSet(follower);
-    List<Segment> runs = new ArrayList<>();
+    List<Segment> found = new ArrayList<>();
     for (int key = 0; key < rule.keys(); key++) {
       Keys leaders = byKey(leader, key, matched);
       Partners partners =
-          new Matching(rule.withOneKey(), memory, scratch, keepAlive)
+          new Matching(rule.withOneKey(), memory, staging, keepAlive)
               .partners(leaders, byKey(follower, key, new RowSet(follower)));
-      Keys run = writeRun(leaders, partners, key);
+      Keys run = writeRun(leaders, partners, key, UnaryOperator.identity());
       partners.finish(eligible::add);
       Keyed.Cursor cursor = run.batches();
       for (Keyed pairs; (pairs = cursor.next()) != null; ) {
         Arrays.stream(pairs.origins).forEach(matched::add);
       }
-      runs.addAll(run.segments());
+      found.addAll(run.segments());
     }
-    return new MergedRuns(new Keys(leader.storage(), runs), rule, eligible);
+    return new MergedRuns(new Keys(leader.storage(), found), rule, eligible);
   }
 
   /** The rows that have the key of this number, with no other key. */
   public Keys byKey(Keys keys, int number, RowSet leftOut) throws IOException {
-    Path file = newFile();
+    Path file = staging.newFile();
     try (KeyWriter out = new KeyWriter(keys.storage().create(file), 1, RUN_BUFFER)) {
       KeyCursor cursor = keys.open();
       for (RowKeys all; (all = cursor.nextRows()) != null; keepAlive.run()) {
@@ -142,7 +117,7 @@ public final class Matching {
     return longest;
   }
 
-  private Partners inMemory(RowTable table, Keys leaders, long followers) throws IOException {
+  Partners inMemory(RowTable table, Keys leaders, long followers) throws IOException {
     limit.check(table, leaders, followers);
     return switch (rule.joiner()) {
       case STREAM -> new WithinWindow(table, rule, gaps);
@@ -151,33 +126,20 @@ public final class Matching {
     };
   }
 
-  private Path split(Keys keys, int buckets) throws IOException {
-    Path file = newFile();
-    try (KeyWriter out = new KeyWriter(keys.storage().create(file), buckets, memory / 2)) {
-      KeyCursor cursor = keys.open();
-      for (RowKeys rows; (rows = cursor.nextRows()) != null; keepAlive.run()) {
-        int[] parts = KeyVectors.partitions(rows.keys, buckets, 0);
-        for (int row = 0; row < rows.size; row++) {
-          out.add(parts[row], rows, row);
-        }
-      }
-    }
-    return file;
-  }
-
-  private Keys writeRun(Keys leaders, Partners partners, int firstTurn) throws IOException {
-    Path file = newFile();
-    try (BatchFileWriter out = new BatchFileWriter(leaders.storage().create(file), 1, RUN_BUFFER)) {
-      KeyCursor cursor = leaders.open();
-      for (RowKeys next; (next = cursor.nextRows()) != null; keepAlive.run()) {
-        RowKeys rows = next;
-        partners.find(rows, pairs -> out.add(0, MergedRuns.toRun(rows, pairs, firstTurn)));
-      }
-    }
-    return Keys.of(leaders.storage(), file, 0);
-  }
-
-  private Path newFile() {
-    return scratch.resolve(UUID.randomUUID() + ".spill");
+  /** The pairs are as {@link MergedRuns#toRun} gives them, and then as the function does. */
+  Keys writeRun(Keys leaders, Partners partners, int firstTurn, UnaryOperator<Keyed> numbering)
+      throws IOException {
+    return runs.write(
+            1,
+            out -> {
+              KeyCursor cursor = leaders.open();
+              for (RowKeys next; (next = cursor.nextRows()) != null; keepAlive.run()) {
+                RowKeys rows = next;
+                partners.find(
+                    rows,
+                    pairs -> out.add(0, numbering.apply(MergedRuns.toRun(rows, pairs, firstTurn))));
+              }
+            })
+        .all();
   }
 }

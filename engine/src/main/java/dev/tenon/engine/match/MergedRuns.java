@@ -53,6 +53,10 @@ final class MergedRuns implements Partners {
             pairs.size));
   }
 
+  static long[] followerIndices(Keyed run) {
+    return run.values.column(0).longs();
+  }
+
   @Override
   public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
     for (Keyed some;

@@ -1,9 +1,9 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.time.TimeWindow;
-import dev.tenon.formats.input.Table;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
@@ -20,12 +20,12 @@ final class AllCredit extends LabelFinder {
 
   private boolean summed;
 
-  AllCredit(BuildPlan plan, Step step, Table table, OwnRows own) {
-    super(plan, step, table, own);
+  AllCredit(BuildPlan plan, Step step, Index index, OwnRows own) {
+    super(plan, step, index, own);
   }
 
   @Override
-  int[] credit(Keyed probes, int[] keys, long[] counts) {
+  int[] credit(Keyed probes, int[] keys, long[] counts, int @Nullable [] lost) {
     TimeWindow window = step.window();
     Moments times = probes.times;
     int[] keyEnds = index.starts(keys, 1);
@@ -38,7 +38,7 @@ final class AllCredit extends LabelFinder {
       int self = first == end ? -1 : own.placeOf(probes, row, index, keys[row]);
       boolean holdsSelf = self >= first && self < end;
       int rows = end - first - (holdsSelf ? 1 : 0);
-      counts[row] += rows;
+      counts[row] = rows;
       places[row] = rows == 0 ? -1 : self == first ? first + 1 : first;
       if (rows > 0) {
         int[] more =

@@ -23,12 +23,9 @@ public final class Broadcast {
       throws IOException {
     BuildPlan plan = layout.plan;
     step = plan.steps().get(number);
-    Finder.Table table =
-        new Tables(rows.batches(), rows.rows(), Tables.of(layout, number), 0)
-            .next(true, step.kind() == Step.Kind.LOOKUP);
-    index = table.index();
+    index = Tables.whole(rows, Tables.of(layout, number), step.kind() == Step.Kind.LOOKUP);
     Tables.refuseRepeats(plan, number, index, where);
-    finder = Finder.ofFeature(layout, number, table);
+    finder = Finder.ofFeature(layout, number, index);
   }
 
   /**
@@ -51,13 +48,13 @@ public final class Broadcast {
    * One thread's way through the leader. Its counts hold if it is given only rows that are kept.
    */
   final class Probing implements LeaderKeys.Source {
-    final StepCounter counter = new StepCounter(step, index);
+    final StepCounter counter = new StepCounter(step, index.keys());
 
     @Override
     public Batch of(Keyed probes) throws IOException {
       int[] keys = index.find(probes.key);
-      Finder.Answer answer = finder.find(probes, keys, null);
-      counter.add(probes, Vector.range(0, probes.size), keys, answer, true);
+      Finder.Answer answer = finder.find(probes, keys);
+      counter.add(probes, Vector.range(0, probes.size), keys, answer);
       return answer.values;
     }
   }

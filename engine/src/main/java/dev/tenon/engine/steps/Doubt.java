@@ -12,7 +12,6 @@ import java.util.Set;
  * difference.
  *
  * @param leader the origin of the leader row, as {@code row} is of the other one
- * @param row -1 where it is no longer at hand
  * @param standIn as it is matched, for that kind; else empty
  */
 public record Doubt(
@@ -30,8 +29,8 @@ public record Doubt(
         kind,
         probes.origins[row],
         probes.times.micros[row],
-        place < 0 ? -1 : table.origin(place),
-        place < 0 ? 0 : table.times.micros[place],
+        table.origin(place),
+        table.times.micros[place],
         standIn);
   }
 

@@ -6,27 +6,15 @@ import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.rows.Span;
 import java.io.IOException;
 import java.util.BitSet;
-import java.util.List;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A step's rule over one {@link Table}. A key that is larger than memory makes several, in the
- * input's order, and each goes on from the answers of those before.
- */
+/** A step's rule over one index of its rows. */
 interface Finder {
-  /**
-   * Some of a step's rows.
-   *
-   * @param last whether no rows of these keys follow
-   */
-  record Table(Index index, boolean last) {}
 
-  /** What some leader rows have got so far. */
+  /** What some leader rows have got. */
   final class Answer {
     /** How many rows count for each, or at least whether any does. */
     final long[] rows;
@@ -34,18 +22,25 @@ interface Finder {
     /** Of the row that was taken, or of the newest that counts. */
     final Moments times;
 
-    /** The step's columns after the last table, and else what the next table needs. */
+    /** They are the step's columns, but see {@link HistoryFinder#ofSlice}. */
     final Batch values;
 
-    Answer(long[] rows, Moments times, Batch values) {
+    /**
+     * Where the build has not said which credit it wants: the place of a row that each would get
+     * under {@code credit: all} alone, or -1. It is also -1 where that row would change nothing.
+     */
+    final int @Nullable [] lost;
+
+    Answer(long[] rows, Moments times, Batch values, int @Nullable [] lost) {
       this.rows = rows;
       this.times = times;
       this.values = values;
+      this.lost = lost;
     }
   }
 
   /** The keys are the table's ids for those of the probes. */
-  Answer find(Keyed probes, int[] keys, @Nullable Answer earlier) throws IOException;
+  Answer find(Keyed probes, int[] keys) throws IOException;
 
   /**
    * Returns how many of the table's rows went to a leader row that is kept, censored and outside.
@@ -61,26 +56,20 @@ interface Finder {
   }
 
   /** Returns the finder of any step but a label. Threads may share it. */
-  static Finder ofFeature(BuildLayout layout, int number, Table table) {
+  static Finder ofFeature(BuildLayout layout, int number, Index index) {
     Step step = layout.plan.steps().get(number);
-    Index index = table.index;
     return switch (step.kind()) {
-      case HISTORY -> new HistoryFinder(layout, number, table);
+      case HISTORY -> new HistoryFinder(layout, number, index);
       case LATEST ->
-          (probes, keys, earlier) ->
-              take(
-                  index,
-                  latest(step.window(), index, probes.times, keys),
-                  earlier,
-                  order -> order >= 0);
+          (probes, keys) -> take(index, latest(step.window(), index, probes.times, keys));
       default -> {
         int last = step.duplicates() == Rule.Duplicates.LAST ? 1 : 0;
-        yield (probes, keys, earlier) -> {
+        yield (probes, keys) -> {
           int[] places = index.starts(keys, last);
           for (int row = 0; row < places.length; row++) {
             places[row] = (places[row] - last) | (keys[row] >> 31);
           }
-          return take(index, places, earlier, order -> last == 1);
+          return take(index, places);
         };
       }
     };
@@ -101,30 +90,12 @@ interface Finder {
     return places;
   }
 
-  /**
-   * Gives each leader row the row at a place, or none for a negative one. The test says whether
-   * that row replaces one of an earlier table, by how their times compare.
-   */
-  static Answer take(Index index, int[] places, @Nullable Answer earlier, IntPredicate replaces) {
+  /** Gives each leader row the row at a place, or none for a negative one. */
+  static Answer take(Index index, int[] places) {
     long[] rows = new long[places.length];
     for (int row = 0; row < places.length; row++) {
       rows[row] = ~(long) places[row] >>> 63;
     }
-    Answer own = new Answer(rows, index.times.pick(places), index.values(places));
-    if (earlier == null) {
-      return own;
-    }
-    int[] picks = Vector.range(0, places.length);
-    for (int row = 0; row < places.length; row++) {
-      if (earlier.rows[row] > 0
-          && (rows[row] == 0 || !replaces.test(own.times.compare(row, earlier.times, row)))) {
-        picks[row] += places.length;
-        rows[row] = 1;
-      }
-    }
-    return new Answer(
-        rows,
-        own.times.plus(earlier.times).pick(picks),
-        Batch.concat(List.of(own.values, earlier.values)).pick(picks));
+    return new Answer(rows, index.times.pick(places), index.values(places), null);
   }
 }

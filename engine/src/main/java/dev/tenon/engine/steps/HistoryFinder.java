@@ -1,6 +1,5 @@
 package dev.tenon.engine.steps;
 
-import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.index.Index;
@@ -8,29 +7,24 @@ import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.input.Table;
 import dev.tenon.formats.parquet.RowPacker;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Span;
-import dev.tenon.formats.rows.Types;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import java.io.ByteArrayInputStream;
-import java.io.DataInput;
-import java.io.DataInputStream;
 import java.io.DataOutput;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.function.IOBiFunction;
 
 /**
  * Measures the rows in each window before a leader row, in a time that does not grow with their
@@ -43,17 +37,16 @@ final class HistoryFinder implements Finder {
   private static final int ARRAY_BYTES = 12;
 
   private final Step step;
-  private final Table table;
+
   private final Index index;
-  private final List<Column> columns;
-  private final List<Statistic<?>> statistics = new ArrayList<>();
+
+  final List<Statistic<?>> statistics = new ArrayList<>();
   private long nans;
 
-  HistoryFinder(BuildLayout layout, int number, Table table) {
-    this.table = table;
-    index = table.index();
+  HistoryFinder(BuildLayout layout, int number, Index index) {
+    this.index = index;
     step = layout.plan.steps().get(number);
-    columns = layout.added(number);
+    List<Column> columns = layout.added(number);
     List<Column> types = layout.taken(number + 1).columns();
     Batch stored = index.values(Vector.range(0, types.isEmpty() ? 0 : index.size));
     List<Vector> sources = new ArrayList<>();
@@ -127,13 +120,38 @@ final class HistoryFinder implements Finder {
   }
 
   @Override
-  public Answer find(Keyed probes, int[] keys, @Nullable Answer earlier) throws IOException {
+  public Answer find(Keyed probes, int[] keys) throws IOException {
+    try {
+      return find(probes, keys, this::results);
+    } catch (Statistic.TooLarge e) {
+      throw e.refusal(index.key(keys[e.row]));
+    }
+  }
+
+  /**
+   * For a slice of a key's rows, each answer has one value, with the states of all statistics,
+   * which {@link SlicedHistory} puts together.
+   */
+  Answer ofSlice(Keyed probes, int[] keys) throws IOException {
+    return find(probes, keys, this::states);
+  }
+
+  /** Returns such a value for all rows. */
+  Slice whole() throws IOException {
+    return states(Collections.nCopies(statistics.size(), new int[1]), new int[] {index.size})
+        .column(0)
+        .view(0, new Slice());
+  }
+
+  /** The function takes, for each statistic, where the windows start, and then where all end. */
+  private Answer find(Keyed probes, int[] keys, IOBiFunction<List<int[]>, int[], Batch> measure)
+      throws IOException {
     TimeWindow window = step.window();
     Moments until = probes.times.with(window.ends(probes.times.micros));
     int[] starts = index.starts(keys, 0);
     int[] ends = index.firstFrom(starts, index.starts(keys, 1), until, false);
     Map<Span, int[]> firsts = new HashMap<>();
-    long[] rows = earlier == null ? new long[probes.size] : earlier.rows.clone();
+    long[] rows = new long[probes.size];
     int[] newest = new int[probes.size];
     Arrays.fill(newest, Vector.NULL);
     for (Span span : window.before()) {
@@ -144,31 +162,8 @@ final class HistoryFinder implements Finder {
       noteNewest(first, ends, rows, newest);
     }
     List<int[]> froms =
-        step.measures().stream()
-            .map(measure -> requireNonNull(firsts.get(measure.window())))
-            .toList();
-    Moments times = index.times.pick(newest);
-    for (int row = 0; earlier != null && row < probes.size; row++) {
-      if (earlier.rows[row] > 0
-          && (newest[row] < 0 || times.micros[row] < earlier.times.micros[row])) {
-        times.micros[row] = earlier.times.micros[row];
-      }
-    }
-    try {
-      return new Answer(
-          rows,
-          times,
-          earlier == null && table.last() ? atOnce(froms, ends) : carried(froms, ends, earlier));
-    } catch (Statistic.TooLarge e) {
-      throw badInput(
-          "For %s, '%s' is too large for %s; give what it sums a wider type, such as decimal(38,0)"
-              + " or double.",
-          keys[e.row] == Index.ABSENT
-              ? "one key"
-              : String.format("the key '%.200s'", index.key(keys[e.row])),
-          e.column.name(),
-          Types.name(e.column));
-    }
+        step.measures().stream().map(one -> requireNonNull(firsts.get(one.window()))).toList();
+    return new Answer(rows, index.times.pick(newest), measure.apply(froms, ends), null);
   }
 
   private static void noteNewest(int[] firsts, int[] ends, long[] rows, int[] newest) {
@@ -179,7 +174,7 @@ final class HistoryFinder implements Finder {
     }
   }
 
-  private Batch atOnce(List<int[]> froms, int[] ends) {
+  private Batch results(List<int[]> froms, int[] ends) {
     List<Vector> results = new ArrayList<>();
     for (Statistic<?> statistic : statistics) {
       results.add(statistic.over(froms.get(results.size()), ends));
@@ -187,35 +182,16 @@ final class HistoryFinder implements Finder {
     return new Batch(results, ends.length);
   }
 
-  /** Between two tables, a row's answer is one value with the states of all its statistics. */
-  private Batch carried(List<int[]> froms, int[] ends, @Nullable Answer earlier)
-      throws IOException {
+  private Batch states(List<int[]> froms, int[] ends) throws IOException {
     TextsBuilder states = new TextsBuilder();
-    RowPacker results = new RowPacker(columns);
     Bytes state = new Bytes();
-    for (int row = 0; row < ends.length; row++) {
-      Vector known = earlier == null || earlier.rows[row] == 0 ? null : earlier.values.column(0);
-      DataInput in =
-          known == null ? null : input(((Texts) known.store).view(known.entry(row), new Slice()));
-      DataOutput out = new DataOutputStream(state.clear().asStream());
+    DataOutput out = new DataOutputStream(state.asStream());
+    for (int row = 0; row < ends.length; row++, state.clear()) {
       for (int at = 0; at < statistics.size(); at++) {
-        statistics.get(at).carry(in, froms.get(at)[row], ends[row], out);
+        statistics.get(at).save(froms.get(at)[row], ends[row], out);
       }
-      if (table.last()) {
-        DataInput whole = input(state);
-        List<@Nullable Object> values = new ArrayList<>();
-        for (Statistic<?> statistic : statistics) {
-          values.add(statistic.finish(whole, row));
-        }
-        results.add(values);
-      } else {
-        states.add(state);
-      }
+      states.add(state);
     }
-    return table.last() ? results.finish() : Batch.of(states.finish());
-  }
-
-  private static DataInput input(Slice bytes) {
-    return new DataInputStream(new ByteArrayInputStream(bytes.array, bytes.offset, bytes.length));
+    return Batch.of(states.finish());
   }
 }

@@ -4,7 +4,6 @@ import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.input.Table;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
@@ -14,23 +13,23 @@ import org.jspecify.annotations.Nullable;
 abstract sealed class LabelFinder implements Finder permits LastCredit, AllCredit {
   final BuildPlan plan;
   final Step step;
-  final Table table;
+
   final Index index;
   final OwnRows own;
 
-  LabelFinder(BuildPlan plan, Step step, Table table, OwnRows own) {
+  LabelFinder(BuildPlan plan, Step step, Index index, OwnRows own) {
     this.plan = plan;
     this.step = step;
-    this.table = table;
+
     this.own = own;
-    index = table.index();
+    this.index = index;
   }
 
   /**
-   * Adds to each leader row's count the rows of this table that are credited to it, and returns the
-   * place of the earliest, or -1.
+   * Fills in how many rows are credited to each leader row, and {@link Answer#lost} if that is not
+   * null. It returns the place of each one's earliest row, or -1.
    */
-  abstract int[] credit(Keyed probes, int[] keys, long[] counts);
+  abstract int[] credit(Keyed probes, int[] keys, long[] counts, int @Nullable [] lost);
 
   /** Returns what became of the leader row that a row went to, or null if it went to none. */
   abstract BuildPlan.@Nullable Fate taker(int place);
@@ -48,14 +47,15 @@ abstract sealed class LabelFinder implements Finder permits LastCredit, AllCredi
   }
 
   @Override
-  public final Answer find(Keyed probes, int[] keys, @Nullable Answer earlier) {
-    long[] counts = earlier == null ? new long[probes.size] : earlier.rows.clone();
-    Answer first = Finder.take(index, credit(probes, keys, counts), earlier, order -> order < 0);
-    Batch values =
-        table.last() ? Batch.of(Vector.of(first.rows)).beside(first.values) : first.values;
+  public final Answer find(Keyed probes, int[] keys) {
+    long[] counts = new long[probes.size];
+    int[] lost = step.credit() == null ? new int[probes.size] : null;
+    Answer first = Finder.take(index, credit(probes, keys, counts, lost));
+    Batch values = Batch.of(Vector.of(first.rows)).beside(first.values);
     return new Answer(
         counts,
         first.times,
-        table.last() && step.count() != null ? values.beside(Batch.of(Vector.of(counts))) : values);
+        step.count() != null ? values.beside(Batch.of(Vector.of(counts))) : values,
+        lost);
   }
 }

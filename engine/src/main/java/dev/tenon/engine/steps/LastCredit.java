@@ -3,23 +3,12 @@ package dev.tenon.engine.steps;
 import dev.tenon.engine.index.Attribution;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
-import dev.tenon.formats.input.Table;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
 /** Credits each row to the leader row that {@link Attribution} gives it, within the window. */
 final class LastCredit extends LabelFinder {
-  /** What {@code credit: all} would give otherwise. It is kept over all the tables of some keys. */
-  static final class Contest {
-    /** The kept leader rows that have lost a row to a later one, by number. */
-    private final BitSet losers = new BitSet();
-
-    @Nullable Doubt first;
-  }
-
-  private final @Nullable Contest contest;
 
   /** It knows a leader row by its number among all probes. */
   private final Attribution owners;
@@ -31,17 +20,9 @@ final class LastCredit extends LabelFinder {
   private int next;
   private int probed;
 
-  /** With no contest, the build has said that it wants this credit. */
-  LastCredit(
-      BuildPlan plan,
-      Step step,
-      Table table,
-      OwnRows own,
-      Probes leaders,
-      @Nullable Contest contest)
+  LastCredit(BuildPlan plan, Step step, Index index, OwnRows own, Probes leaders)
       throws IOException {
-    super(plan, step, table, own);
-    this.contest = contest;
+    super(plan, step, index, own);
     owners = new Attribution(index, !own.equals(OwnRows.APART));
     credits = new long[index.size];
     leaders.each(this::offer);
@@ -85,7 +66,7 @@ final class LastCredit extends LabelFinder {
   }
 
   @Override
-  int[] credit(Keyed probes, int[] keys, long[] counts) {
+  int[] credit(Keyed probes, int[] keys, long[] counts, int @Nullable [] lost) {
     int[] places = new int[probes.size];
     for (int row = 0; row < places.length; row++, probed++) {
       int from = next;
@@ -93,24 +74,15 @@ final class LastCredit extends LabelFinder {
         next++;
       }
       places[row] = next > from ? (int) credits[from] : -1;
-      counts[row] += next - from;
+      counts[row] = next - from;
       // A row that has any credit keeps its earliest, and so its mark and columns, under both
       // readings.
-      if (contest != null && contest.first == null && (counts[row] == 0 || step.count() != null)) {
-        contest(contest, probes, row, keys[row]);
+      if (lost != null) {
+        lost[row] =
+            counts[row] == 0 || step.count() != null ? firstLost(probes, row, keys[row]) : -1;
       }
     }
     return places;
-  }
-
-  private void contest(Contest contest, Keyed probes, int row, int key) {
-    int lost = key == Index.ABSENT ? -1 : firstLost(probes, row, key);
-    if (lost >= 0 && plan.fate(probes.times.micros[row]) == BuildPlan.Fate.KEPT) {
-      contest.losers.set(probed);
-    }
-    if (table.last() && contest.losers.get(probed)) {
-      contest.first = Doubt.of(Doubt.Kind.CREDIT, probes, row, index, lost, "");
-    }
   }
 
   /** Returns the first row in [t, t + window) that went to another leader row, or -1. */

@@ -4,7 +4,6 @@ import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Keys;
-import dev.tenon.formats.batch.Vector;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -21,7 +20,7 @@ final class Probes {
 
   private final Keys all;
   private final Index index;
-  private final boolean sole;
+
   private final long memory;
   private final Runnable keepAlive;
   private @Nullable List<Map.Entry<Keyed, int[]>> kept;
@@ -30,11 +29,11 @@ final class Probes {
     void accept(Keyed probes, int[] keys) throws IOException;
   }
 
-  /** If the table is the sole one, the probes whose key it lacks are left out. */
-  Probes(Keys all, Index index, boolean sole, long memory, Runnable keepAlive) {
+  /** The probes whose key it lacks are left out. */
+  Probes(Keys all, Index index, long memory, Runnable keepAlive) {
     this.all = all;
     this.index = index;
-    this.sole = sole;
+
     this.memory = memory;
     this.keepAlive = keepAlive;
   }
@@ -52,7 +51,7 @@ final class Probes {
     Keyed.Cursor cursor = all.batches();
     for (Keyed read; (read = cursor.next()) != null; keepAlive.run()) {
       int[] found = index.find(read.key);
-      int[] rows = sole ? KeyVectors.present(found) : Vector.range(0, found.length);
+      int[] rows = KeyVectors.present(found);
       Keyed probes = read.pick(rows).withKey(KeyVectors.nulls(rows.length));
       int[] keys = new int[rows.length];
       Arrays.setAll(keys, at -> found[rows[at]]);

@@ -60,13 +60,12 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       throws IOException {
     List<Doubt> found = new ArrayList<>();
     Tables tables = new Tables(input, 0, Tables.BARE, memory / 2);
-    for (boolean last = false; !last; ) {
-      Finder.Table table = tables.next(false);
-      last = table.last();
-      Pass pass = in(table.index());
+    while (tables.hasMore()) {
+      Index table = tables.next();
+      Pass pass = in(table);
       Keyed.Cursor cursor = leaders.get();
       for (Keyed probes; (probes = cursor.next()) != null; keepAlive.run()) {
-        int[] keys = table.index().find(probes.key);
+        int[] keys = table.find(probes.key);
         for (int row = 0; row < keys.length; row++) {
           pass.look(probes, row, keys[row]);
         }

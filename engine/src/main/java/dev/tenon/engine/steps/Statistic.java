@@ -1,8 +1,13 @@
 package dev.tenon.engine.steps;
 
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.api.TenonException;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.parquet.RowPacker;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.Types;
+import dev.tenon.storage.bytes.Slice;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -32,6 +37,13 @@ abstract sealed class Statistic<S> permits Count, Sum, Extreme {
       this.column = column;
       this.row = row;
     }
+
+    TenonException refusal(Slice key) {
+      return badInput(
+          "For the key '%.200s', '%s' is too large for %s; give what it sums a wider type, such as"
+              + " decimal(38,0) or double.",
+          key, column.name(), Types.name(column));
+    }
   }
 
   Statistic(Column column) {
@@ -41,7 +53,7 @@ abstract sealed class Statistic<S> permits Count, Sum, Extreme {
   /** The second place is left out. */
   abstract S of(int from, int to);
 
-  /** The rows of the second state come later in the input. */
+  /** The rows of the second state come later in an index. */
   abstract S plus(S earlier, S later);
 
   /** It throws an {@link ArithmeticException} if its column cannot hold it. */
@@ -60,7 +72,7 @@ abstract sealed class Statistic<S> permits Count, Sum, Extreme {
     return results.finish().column(0);
   }
 
-  private @Nullable Object checked(S state, int row) {
+  final @Nullable Object checked(S state, int row) {
     try {
       return result(state);
     } catch (ArithmeticException e) {
@@ -68,14 +80,8 @@ abstract sealed class Statistic<S> permits Count, Sum, Extreme {
     }
   }
 
-  /** Saves the state of a range, together with that of earlier tables if there is one. */
-  final void carry(@Nullable DataInput earlier, int from, int to, DataOutput out)
-      throws IOException {
-    save(earlier == null ? of(from, to) : plus(restore(earlier), of(from, to)), out);
-  }
-
-  final @Nullable Object finish(DataInput saved, int row) throws IOException {
-    return checked(restore(saved), row);
+  final void save(int from, int to, DataOutput out) throws IOException {
+    save(of(from, to), out);
   }
 
   /** Returns, for each place and the end, how many places before it pass a test. */

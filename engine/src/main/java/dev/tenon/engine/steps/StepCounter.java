@@ -1,6 +1,5 @@
 package dev.tenon.engine.steps;
 
-import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.match.Gaps;
 import java.util.Arrays;
@@ -18,15 +17,13 @@ final class StepCounter {
 
   private long found;
 
-  StepCounter(Step step, Index index) {
+  StepCounter(Step step, int keys) {
     timed = step.kind() != Step.Kind.LOOKUP;
-    wanted = new long[2 + index.keys() / Long.SIZE];
+    wanted = new long[2 + keys / Long.SIZE];
   }
 
-  /**
-   * Counts the rows that are kept. An answer that a later table may still change is not counted.
-   */
-  void add(Keyed probes, int[] kept, int[] keys, Finder.Answer answer, boolean last) {
+  /** Counts the rows that are kept. */
+  void add(Keyed probes, int[] kept, int[] keys, Finder.Answer answer) {
     long[] gaps = new long[kept.length + 1];
     int count = 0;
     for (int row : kept) {
@@ -34,8 +31,8 @@ final class StepCounter {
       gaps[count] = Math.abs(probes.times.micros[row] - answer.times.micros[row]);
       count += (int) (-answer.rows[row] >>> 63);
     }
-    found += last ? count : 0;
-    ages.addAll(gaps, last && timed ? count : 0);
+    found += count;
+    ages.addAll(gaps, timed ? count : 0);
   }
 
   /** Returns the ids of the keys that kept rows have. */

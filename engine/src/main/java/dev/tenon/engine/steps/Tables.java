@@ -93,9 +93,19 @@ final class Tables {
     ahead = cursor.next();
   }
 
+  /** Returns all of some rows in one table. */
+  static Index whole(Keys rows, Loading loading, boolean traced) throws IOException {
+    return new Tables(rows.batches(), rows.rows(), loading, 0).next(true, traced);
+  }
+
   /** Returns about how much memory these rows take in a table. */
   static long cost(Keys rows, Loading loading) {
     return rows.bytes() + rows.rows() * loading.rowBytes();
+  }
+
+  /** The same for one batch, with the room that {@link #fit} leaves. */
+  static long cost(Keyed rows, Loading loading) {
+    return 2 * rows.toBatch().bytes(0, rows.size) + (long) rows.size * loading.rowBytes();
   }
 
   /** Returns whether one table surely holds them. Arrays that grow need room too. */
@@ -103,13 +113,19 @@ final class Tables {
     return cost(rows, loading) + rows.bytes() <= Math.min(memory, Index.MAX_BYTES);
   }
 
-  /** With {@code all}, it takes every row that is left, whatever that costs. */
-  Finder.Table next(boolean all) throws IOException {
-    return next(all, true);
+  Index next() throws IOException {
+    return next(false, true);
   }
 
-  /** Only a table that is traced has its rows' origins. */
-  Finder.Table next(boolean all, boolean traced) throws IOException {
+  boolean hasMore() {
+    return ahead != null;
+  }
+
+  /**
+   * With {@code all}, it takes every row, whatever that costs. Only a table that is traced has its
+   * rows' origins.
+   */
+  private Index next(boolean all, boolean traced) throws IOException {
     Index.Builder table = new Index.Builder(all ? (int) rows : 0, true);
     if (ahead == null) {
       table.add(KeyVectors.nulls(0), Moments.NONE, loading.none());
@@ -121,10 +137,9 @@ final class Tables {
       } else {
         table.add(more.key, more.times, more.values);
       }
-      used +=
-          all ? 0 : 2 * more.toBatch().bytes(0, more.size) + (long) more.size * loading.rowBytes();
+      used += all ? 0 : cost(more, loading);
     }
-    return new Finder.Table(table.finish(), ahead == null);
+    return table.finish();
   }
 
   /** Refuses the first row that has the key of an earlier one, where a lookup must not choose. */

@@ -9,15 +9,18 @@ import dev.tenon.engine.keys.KeyWriter;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -29,7 +32,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each joiner on keys alone, against nested loops, in memory and spilled. */
 class MatchingTest {
+  private static final long MINUTE = 60_000_000;
+
   @TempDir Path dir;
+  private final Storage storage = Storage.anywhere();
 
   private record Row(String key, long time) {}
 
@@ -43,15 +49,22 @@ class MatchingTest {
                 .withTimes(new Moments(new long[] {row.time()}, null), new long[1]));
       }
     }
-    return Keys.of(Storage.anywhere(), file, 0);
+    return Keys.of(storage, file, 0);
   }
 
   /** The partners of each leader row. */
   private List<List<Integer>> match(Rule rule, List<Row> leaders, List<Row> followers, long memory)
       throws IOException {
+    return outcome(rule, leaders, followers, memory).partners;
+  }
+
+  private record Outcome(List<List<Integer>> partners, BitSet eligible, Map<String, Long> gaps) {}
+
+  private Outcome outcome(Rule rule, List<Row> leaders, List<Row> followers, long memory)
+      throws IOException {
     Keys leading = keys(leaders);
-    Partners partners =
-        new Matching(rule, memory, dir, () -> {}).partners(leading, keys(followers));
+    Matching matching = new Matching(rule, memory, new Scratch.Staging(storage, dir), () -> {});
+    Partners partners = matching.partners(leading, keys(followers));
     List<List<Integer>> all =
         Stream.<List<Integer>>generate(ArrayList::new).limit(leaders.size()).toList();
     KeyCursor cursor = leading.open();
@@ -65,8 +78,9 @@ class MatchingTest {
             }
           });
     }
-    partners.finish(index -> {});
-    return all;
+    BitSet eligible = new BitSet();
+    partners.finish(index -> eligible.set((int) index));
+    return new Outcome(all, eligible, matching.gaps.byWindow());
   }
 
   private static boolean near(Rule rule, Row leader, Row follower) {
@@ -172,5 +186,60 @@ class MatchingTest {
                     rows,
                     1 << 20))
         .hasMessageContaining("'hot' would give 40,000 pairs");
+  }
+
+  private static List<Row> mostlyOneKey(Random random, int count, int minutes) {
+    return Stream.generate(
+            () ->
+                new Row(random.nextInt(9) == 0 ? "cold" : "hot", random.nextInt(minutes) * MINUTE))
+        .limit(count)
+        .toList();
+  }
+
+  private static Rule rule(Rule.Joiner joiner, int seed, long before, long after) {
+    return new Rule(
+        joiner,
+        List.of(Rule.Duplicates.FIRST, Rule.Duplicates.LAST, Rule.Duplicates.ALL).get(seed % 3),
+        before,
+        after,
+        1,
+        Long.MAX_VALUE);
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Rule.Joiner.class,
+      names = {"EXACT", "STREAM", "ATTRIBUTION"})
+  void aKeyInSlicesGivesWhatOneTableGives(Rule.Joiner joiner) throws IOException {
+    for (int seed = 0; seed < 18; seed++) {
+      Random random = new Random(seed);
+      int minutes = List.of(3, 100, 5000).get(random.nextInt(3));
+      Rule rule =
+          rule(
+              joiner, seed, random.nextInt(minutes) / 4 * MINUTE, random.nextInt(minutes) * MINUTE);
+      List<Row> leaders = mostlyOneKey(random, random.nextBoolean() ? 3 : 60, minutes);
+      List<Row> followers = mostlyOneKey(random, 400, minutes);
+
+      assertThat(outcome(rule, leaders, followers, 5000))
+          .as("seed %d", seed)
+          .isEqualTo(outcome(rule, leaders, followers, 1 << 20));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Rule.Joiner.class,
+      names = {"EXACT", "STREAM", "ATTRIBUTION"})
+  void fourTimesTheRowsOfALargeKeyMoveAboutFourTimesTheBytes(Rule.Joiner joiner)
+      throws IOException {
+    long[] read = new long[2];
+    for (int size = 0; size < 2; size++) {
+      List<Row> rows = mostlyOneKey(new Random(1), 5000 << (2 * size), 100_000);
+      storage.traffic().read.reset();
+      outcome(rule(joiner, 0, 50_000 * MINUTE, 50_000 * MINUTE), rows, rows, 100_000);
+      read[size] = storage.traffic().read.sum();
+    }
+
+    assertThat(read[1]).isBetween(3 * read[0], 6 * read[0]);
   }
 }

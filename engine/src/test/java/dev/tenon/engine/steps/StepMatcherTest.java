@@ -46,7 +46,10 @@ class StepMatcherTest {
   private static final int WINDOW = 12;
   private static final int SEEDS = Integer.getInteger("tenon.seeds", 12);
 
+  private static final Span SHORT = Span.fixed(5);
+
   @TempDir Path dir;
+  private final Storage storage = Storage.anywhere();
 
   private record Row(int number, long key, long time) {}
 
@@ -66,8 +69,12 @@ class StepMatcherTest {
   }
 
   private static BuildLayout layout(Case tried) {
+    return layout(tried, Span.fixed(WINDOW), Step.Credit.LAST, "count", TimeSpan.ALL);
+  }
+
+  private static BuildLayout layout(
+      Case tried, Span window, Step.Credit credit, String count, TimeSpan bounds) {
     boolean label = tried.kind == Step.Kind.LABEL;
-    Span window = Span.fixed(WINDOW);
     Step.Table table = new Step.Table("input", "-", InputSpec.USUAL, "time", false);
     Step step =
         new Step(
@@ -84,23 +91,26 @@ class StepMatcherTest {
             new TimeWindow(
                 ZoneOffset.UTC,
                 Span.ZERO,
-                List.of(label ? Span.ZERO : window),
+                label
+                    ? List.of(Span.ZERO)
+                    : tried == Case.HISTORY ? List.of(window, SHORT) : List.of(window),
                 label ? window : Span.ZERO,
                 false,
                 true,
                 tried == Case.LATEST),
-            tried == Case.ALL_CREDIT ? Step.Credit.ALL : Step.Credit.LAST,
+            tried == Case.ALL_CREDIT ? Step.Credit.ALL : credit,
             null,
             false,
             Observed.UNSTATED,
             "mark",
-            label ? "count" : null,
+            label ? count : null,
             tried != Case.HISTORY
                 ? List.of()
                 : List.of(
                     new Step.Measure("rows", Step.Statistic.COUNT, null, window),
                     new Step.Measure("most", Step.Statistic.MAX, "number", window),
-                    new Step.Measure("last", Step.Statistic.LAST, "number", window)));
+                    new Step.Measure("last", Step.Statistic.LAST, "number", window),
+                    new Step.Measure("sum", Step.Statistic.SUM, "number", SHORT)));
     BuildPlan plan =
         new BuildPlan(
             new BuildPlan.Recipe(
@@ -113,7 +123,7 @@ class StepMatcherTest {
                 100,
                 "UTC",
                 null),
-            TimeSpan.ALL,
+            bounds,
             Path.of("-"),
             false,
             false,
@@ -168,7 +178,16 @@ class StepMatcherTest {
         : switch (tried) {
           case FIRST_LOOKUP -> List.of(found.get(0));
           case LAST_LOOKUP, LATEST -> List.of(found.get(found.size() - 1));
-          case HISTORY -> List.of(count, Collections.max(found), found.get(found.size() - 1));
+          case HISTORY ->
+              List.of(
+                  count,
+                  Collections.max(found),
+                  found.get(found.size() - 1),
+                  found.stream()
+                      .filter(
+                          number ->
+                              input.get(number.intValue()).time >= leader.time - SHORT.micros())
+                      .reduce(0L, Long::sum));
           case LAST_CREDIT, ALL_CREDIT -> List.of(1L, found.get(0), count);
         };
   }
@@ -199,7 +218,7 @@ class StepMatcherTest {
         out.add(0, batch(rows.subList(from, Math.min(rows.size(), from + batchRows)), asText));
       }
     }
-    return Keys.of(Storage.anywhere(), file, 0);
+    return Keys.of(storage, file, 0);
   }
 
   private static List<Long> values(Batch batch, int row) {
@@ -208,28 +227,36 @@ class StepMatcherTest {
 
   private List<List<Long>> partitioned(BuildLayout layout, Keys leaders, Keys input, long memory)
       throws IOException {
+    return outcome(layout, OwnRows.APART, leaders, input, memory).found;
+  }
+
+  private record Outcome(List<List<Long>> found, StepCounts counts) {}
+
+  private Outcome outcome(BuildLayout layout, OwnRows own, Keys leaders, Keys input, long memory)
+      throws IOException {
     List<List<Long>> found = new ArrayList<>(Collections.nCopies((int) leaders.rows(), List.of()));
     List<Long> order = new ArrayList<>();
-    new StepMatcher(
-            layout,
-            0,
-            OwnRows.APART,
-            Rivals.NONE,
-            Long::toString,
-            memory,
-            new Scratch(Storage.anywhere(), dir).staging(),
-            () -> {})
-        .run(
-            leaders,
-            input,
-            answers -> {
-              for (int at = 0; at < answers.size; at++) {
-                order.add(answers.origins[at]);
-                found.set((int) answers.origins[at], values(answers.values, at));
-              }
-            });
+    StepCounts counts =
+        new StepMatcher(
+                layout,
+                0,
+                own,
+                Rivals.NONE,
+                Long::toString,
+                memory,
+                new Scratch(storage, dir).staging(),
+                () -> {})
+            .run(
+                leaders,
+                input,
+                answers -> {
+                  for (int at = 0; at < answers.size; at++) {
+                    order.add(answers.origins[at]);
+                    found.set((int) answers.origins[at], values(answers.values, at));
+                  }
+                });
     assertThat(order).isSorted().doesNotHaveDuplicates();
-    return found;
+    return new Outcome(found, counts);
   }
 
   @ParameterizedTest
@@ -262,5 +289,56 @@ class StepMatcherTest {
                     .toList());
       }
     }
+  }
+
+  private static List<Row> oneKey(Random random, int count, int times) {
+    return IntStream.range(0, count).mapToObj(at -> new Row(at, 7, random.nextInt(times))).toList();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Case.class)
+  void aKeyInSlicesGivesTheAnswersAndCountsOfOneTable(Case tried) throws IOException {
+    for (int seed = 0; seed < 2 * SEEDS; seed++) {
+      Random random = new Random(seed);
+      int times = List.of(3, 40, 2000).get(seed % 3);
+      BuildLayout layout =
+          layout(
+              tried,
+              Span.fixed(SHORT.micros() + random.nextInt(times)),
+              null,
+              random.nextBoolean() ? "count" : null,
+              new TimeSpan(0, times / 2));
+      List<Row> input = oneKey(random, 300, tried.kind == Step.Kind.LOOKUP ? 1 : times);
+      // The first leader rows may be rows of the input themselves.
+      boolean shared = random.nextBoolean();
+      int count = random.nextBoolean() ? 3 : 100;
+      List<Row> leaders = shared ? input.subList(0, count) : oneKey(random, count, times);
+      OwnRows own = shared ? new OwnRows(origin -> origin, origin -> origin) : OwnRows.APART;
+      Keys probes = stored(leaders, 50, false);
+      Keys rows = stored(input, 50, false);
+
+      assertThat(outcome(layout, own, probes, rows, 8000))
+          .as("seed %d", seed)
+          .usingRecursiveComparison()
+          .ignoringFields("counts.unmatchedKeys")
+          .isEqualTo(outcome(layout, own, probes, rows, 1 << 24));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Case.class)
+  void fourTimesTheRowsOfALargeKeyMoveAboutFourTimesTheBytes(Case tried) throws IOException {
+    BuildLayout layout = layout(tried, Span.fixed(50_000), Step.Credit.LAST, "count", TimeSpan.ALL);
+    long[] read = new long[2];
+    for (int size = 0; size < 2; size++) {
+      List<Row> rows =
+          oneKey(new Random(1), 4000 << (2 * size), tried.kind == Step.Kind.LOOKUP ? 1 : 100_000);
+      Keys keys = stored(rows, 500, false);
+      storage.traffic().read.reset();
+      outcome(layout, OwnRows.APART, keys, keys, 400_000);
+      read[size] = storage.traffic().read.sum();
+    }
+
+    assertThat(read[1]).isBetween(3 * read[0], 6 * read[0]);
   }
 }

@@ -145,7 +145,7 @@ public final class TwoReadings {
     public String text(Doubt doubt) {
       String ours = leaderRow.apply(doubt.leader());
       String at = ours + " (" + Times.text(doubt.leaderTime()) + ")";
-      String theirs = doubt.row() < 0 ? "a row" : row.apply(doubt.row());
+      String theirs = row.apply(doubt.row());
       return switch (doubt.kind()) {
         case CREDIT ->
             String.format(

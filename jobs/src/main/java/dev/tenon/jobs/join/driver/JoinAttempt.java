@@ -72,7 +72,7 @@ public final class JoinAttempt implements Closeable {
   }
 
   public Matching matching(Rule rule) {
-    return new Matching(rule, memory(), folder, this::keepAlive);
+    return new Matching(rule, memory(), staging(), this::keepAlive);
   }
 
   /** Holds one side's keys to what the rule demands. The function names a row by its origin. */

@@ -65,8 +65,7 @@ final class Replay implements Pairing.Sink {
       new Pairing(plan, new Shape(Format.CSV, List.of()), 0, this, marks)
           .run(
               leaderKeys,
-              new Matching(rule, MEMORY, staging.folder(), () -> {})
-                  .partners(leaderKeys, followerKeys),
+              new Matching(rule, MEMORY, staging, () -> {}).partners(leaderKeys, followerKeys),
               Pairing.Range.ALL,
               (fraction, rows) -> {});
     }

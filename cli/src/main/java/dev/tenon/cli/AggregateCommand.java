@@ -1,7 +1,5 @@
 package dev.tenon.cli;
 
-import dev.tenon.jobs.aggregate.AggregateJob;
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateReport;
 import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.jobs.aggregate.AggregateJob;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -128,7 +127,7 @@ final class AggregateCommand extends Subcommand {
       }
       AggregateSpec spec = AggregateSpec.from(Json.of(fields));
       job.type = new AggregateJob();
- return job.runThen(
+      return job.runThen(
           this, spec.request(), memory, result -> show(spec, result.as(AggregateReport.class)));
     }
   }

@@ -1,7 +1,5 @@
 package dev.tenon.cli;
 
-import dev.tenon.jobs.trainset.BuildJob;
-
 import static dev.tenon.api.TenonException.badInput;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
@@ -13,6 +11,7 @@ import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.engine.steps.Places;
+import dev.tenon.jobs.trainset.BuildJob;
 import dev.tenon.jobs.trainset.DryRun;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -191,7 +190,7 @@ final class BuildCommand extends Subcommand {
       return print(found, () -> BuildText.of(found));
     }
     job.type = new BuildJob();
- return job.runThen(
+    return job.runThen(
         this,
         spec.request(),
         0,

@@ -42,7 +42,7 @@ final class DeleteCommand extends Subcommand {
           folder);
     }
     job.type = new DeleteJob();
- return job.run(
+    return job.run(
         this,
         JobRequest.of(DeleteSpec.TYPE, new DeleteSpec(folder.toString(), force)),
         0,

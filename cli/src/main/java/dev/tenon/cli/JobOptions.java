@@ -1,7 +1,5 @@
 package dev.tenon.cli;
 
-import java.util.Optional;
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -170,7 +168,7 @@ final class JobOptions {
       Worker worker = Worker.start(services, settings, types);
       try (worker) {
         if (type instanceof ExecJob) {
- // Unlike any other task, a command would outlive this process.
+          // Unlike any other task, a command would outlive this process.
           resources.add(worker);
           resources.closeOnExit();
         }

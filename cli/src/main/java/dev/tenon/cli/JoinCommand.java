@@ -1,7 +1,5 @@
 package dev.tenon.cli;
 
-import dev.tenon.jobs.join.JoinJob;
-
 import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.Json;
@@ -9,6 +7,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.formats.block.Output;
+import dev.tenon.jobs.join.JoinJob;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.worker.WorkerSettings;
@@ -145,7 +144,7 @@ final class JoinCommand extends Subcommand {
     }
     Output output = new Output(Path.of(need(out, "--out")), spec.role());
     job.type = new JoinJob();
- return job.run(
+    return job.run(
         this,
         spec.request(),
         spec.memory(),

@@ -1,8 +1,5 @@
 package dev.tenon.cli;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ch.qos.logback.classic.Level;
@@ -13,6 +10,8 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.encoder.Encoder;
 import ch.qos.logback.core.encoder.EncoderBase;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
@@ -29,8 +28,8 @@ final class Logging {
   private static volatile boolean structured;
 
   /**
-   * A log quotes the errors of tasks, and so their data. Most commands log nothing, so the encoder is
-   * made for the first line.
+   * A log quotes the errors of tasks, and so their data. Most commands log nothing, so the encoder
+   * is made for the first line.
    */
   private static final class Escaping extends EncoderBase<ILoggingEvent> {
     private final Supplier<Encoder<ILoggingEvent>> encoders;

@@ -1,10 +1,9 @@
 package dev.tenon.cli;
 
-import dev.tenon.jobs.train.ScoreJob;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.train.ScoreSpec;
+import dev.tenon.jobs.train.ScoreJob;
 import java.util.List;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
@@ -56,7 +55,7 @@ final class ScoreCommand extends Subcommand {
   @Override
   public Integer call() throws InterruptedException {
     job.type = new ScoreJob();
- return job.run(
+    return job.run(
         this,
         JobRequest.of(
             ScoreSpec.TYPE,

@@ -1,11 +1,10 @@
 package dev.tenon.cli;
 
-import dev.tenon.jobs.train.TrainJob;
-
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
+import dev.tenon.jobs.train.TrainJob;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,7 +56,7 @@ final class TrainCommand extends Subcommand {
         new HashMap<>(Map.of("input", input(input, job), "out", absolute(out)));
     paths.compute("init", (name, none) -> init == null ? null : absolute(init));
     job.type = new TrainJob();
- return job.run(
+    return job.run(
         this,
         JobRequest.of(
             TrainSpec.TYPE,

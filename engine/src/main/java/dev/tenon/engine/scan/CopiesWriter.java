@@ -33,14 +33,14 @@ final class CopiesWriter implements Closeable {
   CopiesWriter(Scratch.Staging staging, Spread spread, long expectedBytes, long memory)
       throws IOException {
     partsPerFile = spread.partsPerFile();
-    copied = new long[spread.shuffled() ? spread.parts() : 1];
+    copied = new long[spread.shuffled() ? spread.rowParts() : 1];
     chunkBytes =
         (int)
             Math.max(
                 LEAST_CHUNK,
                 Math.min(
                     LARGEST_CHUNK,
-                    Math.min(expectedBytes + expectedBytes / 8, memory / 2) / spread.parts()));
+                    Math.min(expectedBytes + expectedBytes / 8, memory / 2) / spread.rowParts()));
     for (int file = 0; file < spread.rowFiles(); file++) {
       files.add(staging.newFile());
       OutputStream out = staging.storage().create(files.get(file));

@@ -51,6 +51,11 @@ public record Movement(
     return Math.max(rangeBytes, inputBytes / MOST_RANGES);
   }
 
+  /** The rows within so many bytes of a file count as lying together. */
+  public long pageBytes() {
+    return Math.max(1, rangeBytes / 16);
+  }
+
   public long orderedBytes(long leaderBytes) {
     return Math.max(orderedBytes, leaderBytes / MOST_RANGES);
   }

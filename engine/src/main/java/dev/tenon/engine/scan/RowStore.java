@@ -97,6 +97,11 @@ public final class RowStore implements Closeable {
     return piece * 2 + 1;
   }
 
+  /** Returns the piece whose file or copies a place lies in. */
+  public static int pieceOf(long place) {
+    return FilePlace.file(place) / 2;
+  }
+
   /**
    * Appends a row, if it still has the bytes that were checked. A file's time need not show a
    * change.

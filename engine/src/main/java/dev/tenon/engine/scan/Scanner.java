@@ -224,7 +224,8 @@ public record Scanner(
               offset >= 0
                   ? FilePlace.of(RowStore.original(piece), offset)
                   : FilePlace.of(
-                      RowStore.copies(work.first()), copies.add(partitions[row], content));
+                      RowStore.copies(work.first()),
+                      copies.add(work.spread().rowPart(partitions[row]), content));
         }
       }
       RowKeys rows =

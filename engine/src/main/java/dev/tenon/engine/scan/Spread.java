@@ -7,8 +7,22 @@ package dev.tenon.engine.scan;
  * @param shuffleFiles 0 to leave rows where they lie, so that partitions pick them from there.
  *     Otherwise every row is copied, by partition, into one of so many files. Each serves a run of
  *     partitions, and can go when those have ended.
+ * @param byKey false to copy all rows into one part, which one task then takes whole
  */
-public record Spread(int parts, int shuffleFiles) {
+public record Spread(int parts, int shuffleFiles, boolean byKey) {
+  public Spread(int parts, int shuffleFiles) {
+    this(parts, shuffleFiles, true);
+  }
+
+  int rowParts() {
+    return byKey ? parts : 1;
+  }
+
+  /** Returns the part that has the rows of a part of the keys. */
+  int rowPart(int part) {
+    return byKey ? part : 0;
+  }
+
   public boolean shuffled() {
     return shuffleFiles > 0;
   }
@@ -21,11 +35,11 @@ public record Spread(int parts, int shuffleFiles) {
   }
 
   public int partsPerFile() {
-    return shuffled() ? (parts + shuffleFiles - 1) / shuffleFiles : parts;
+    return shuffled() ? (rowParts() + shuffleFiles - 1) / shuffleFiles : parts;
   }
 
   public int fileOf(int part) {
-    return part / partsPerFile();
+    return rowPart(part) / partsPerFile();
   }
 
   /** The name of one of a scan's files of rows. */
@@ -41,6 +55,6 @@ public record Spread(int parts, int shuffleFiles) {
   public RowStore.Copies copies(String scan, int part) {
     return new RowStore.Copies(
         rowsName(scan, fileOf(part)),
-        shuffled() ? part % partsPerFile() : RowStore.Copies.UNSORTED);
+        shuffled() ? rowPart(part) % partsPerFile() : RowStore.Copies.UNSORTED);
   }
 }

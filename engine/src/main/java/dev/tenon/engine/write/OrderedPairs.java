@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class OrderedPairs {
   private static final Texts NONE = new Texts(new byte[0], new int[1], 0);
 
+  /** This is the column that {@link RowSender} fills. */
+  private static final int HELD = 3;
+
   private final Answers answers;
   private final RowStore store;
   private final Slice key = new Slice();
@@ -45,10 +48,7 @@ public final class OrderedPairs {
         }
         last = origin;
       }
-      bytes +=
-          pairs.values.column(1).store instanceof Texts
-              ? pairs.values.only(1, 2).bytes(0, pairs.size) - (1L + Texts.HEAD) * pairs.size
-              : Arrays.stream(pairs.values.column(2).longs()).map(extent -> (int) extent).sum();
+      bytes += Arrays.stream(pairs.values.column(2).longs()).map(extent -> (int) extent).sum();
     }
     return bytes;
   }
@@ -100,12 +100,16 @@ public final class OrderedPairs {
     for (int at = 0; at < partners.length; at++) {
       partners[at] = (int) (checks[at] & 1) - 1;
     }
-    Vector rows = values.column(1);
-    if (!(rows.store instanceof Texts held)) {
-      return new FollowerRows.Placed(partners, rows.longs(), values.column(2).longs(), NONE, store);
+    long[] places = values.column(1).longs();
+    Texts held = NONE;
+    if (values.columns.size() > HELD && values.column(HELD).store instanceof Texts sent) {
+      held = sent;
+      places = places.clone();
+      for (int at = 0; at < places.length; at++) {
+        int entry = values.column(HELD).entry(at);
+        places[at] = entry < 0 ? places[at] : ~entry;
+      }
     }
-    long[] places = new long[values.size];
-    Arrays.setAll(places, at -> ~rows.entry(at));
-    return new FollowerRows.Placed(partners, places, new long[values.size], held, store);
+    return new FollowerRows.Placed(partners, places, values.column(2).longs(), held, store);
   }
 }

@@ -174,7 +174,9 @@ final class InputPlan {
             && sources.isEmpty()
             && movement.shuffles(
                 storage,
-                Stream.concat(leaderFiles.stream(), followerFiles.stream()).toList(),
+                ordered
+                    ? followerFiles
+                    : Stream.concat(leaderFiles.stream(), followerFiles.stream()).toList(),
                 plan.output().folder(),
                 count);
     return new Manifest(

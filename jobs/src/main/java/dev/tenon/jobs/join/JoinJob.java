@@ -173,6 +173,10 @@ public final class JoinJob implements JobType {
         }
         yield Optional.empty();
       }
+      case SEND -> {
+        new OrderedOutput(attempt).send(piece.number());
+        yield Optional.empty();
+      }
       case INTERSECT -> role.work(attempt, piece.number());
       case JOIN -> join(attempt, role, piece.number());
       case INDEX -> {

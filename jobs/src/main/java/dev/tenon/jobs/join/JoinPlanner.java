@@ -19,6 +19,7 @@ import dev.tenon.jobs.join.driver.Followers;
 import dev.tenon.jobs.join.driver.InputCheck;
 import dev.tenon.jobs.join.driver.InputFaults;
 import dev.tenon.jobs.join.driver.JoinChecks;
+import dev.tenon.jobs.join.driver.OrderedOutput;
 import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.state.LeaderPasses;
@@ -199,8 +200,15 @@ final class JoinPlanner {
       run.judge(required, Reports.forecast(run, role));
     }
 
+    int senders = OrderedOutput.senders(run.manifest());
+    if (senders > 0 && !done.contains(JoinStage.SEND)) {
+      return stage(
+          JoinStage.SEND,
+          IntStream.range(0, senders).mapToObj(number -> new Piece(run, number, null)),
+          false);
+    }
     if (run.manifest().ordered()) {
-      new Scans(run).freeMatched();
+      new Scans(run).freeSent();
     }
     if (sources) { // Their first rows have settled the format, and so where the blocks lie.
       declare(run);

@@ -21,6 +21,8 @@ enum JoinStage {
    * writes. Elsewhere it only counts them, for {@code --require}.
    */
   MATCH("match"),
+  /** Sends a large follower's rows to the ranges of the leader that cannot fetch them. */
+  SEND("match"),
 
   /**
    * Stands for all stages that the {@link Role} names: those in which a private join finds its

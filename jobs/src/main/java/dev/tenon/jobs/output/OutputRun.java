@@ -1,11 +1,9 @@
 package dev.tenon.jobs.output;
 
-import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import dev.tenon.api.Block;
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;

@@ -11,6 +11,7 @@ import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.OrderedPairs;
 import dev.tenon.engine.write.PairBatches;
 import dev.tenon.engine.write.PairSender;
+import dev.tenon.engine.write.RowSender;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.rows.Reading;
@@ -18,19 +19,30 @@ import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * The two steps of an output in the leader's whole order. Only the leader's keys go to the
- * partitions. Their pairs come back by row number, and each range of the leader is then read again
- * and written beside them.
+ * The steps of an output in the leader's whole order. Only keys go to the partitions. Their pairs
+ * come back by row number, and each range of the leader is then read again and written beside them.
+ * Where a large follower's rows lie scattered, the pairs come by way of the scans that have them.
  */
 public final class OrderedOutput {
+  /**
+   * A range may read this many times its share of a large follower, and some pages more, which its
+   * neighbours mostly read too.
+   */
+  private static final int SHARES_IN_REACH = 4;
+
+  private static final int PAGES_OF_DISORDER = 32;
+
   private final JoinAttempt attempt;
   private final Run run;
   private final Manifest manifest;
@@ -44,11 +56,69 @@ public final class OrderedOutput {
     run = attempt.run;
     manifest = run.manifest();
     scans = new Scans(run);
-    ranges = manifest.scans().stream().filter(scan -> scan.side() == Side.LEADER).toList();
+    ranges = scansOf(manifest, Side.LEADER);
   }
 
   private static String pairsName(int partition) {
     return "pairs-" + partition;
+  }
+
+  private static String sentName(int scan) {
+    return "sent-" + scan;
+  }
+
+  /** Returns how many tasks {@link #send} has. */
+  public static int senders(Manifest manifest) {
+    return manifest.hasLargeFollower() ? scansOf(manifest, Side.FOLLOWER).size() : 0;
+  }
+
+  private static List<Manifest.Scan> scansOf(Manifest manifest, Side side) {
+    return manifest.scans().stream().filter(scan -> scan.side() == side).toList();
+  }
+
+  /** Returns, by piece, the number of its scan among those of a side. */
+  private static int[] byPiece(List<Manifest.Scan> scans) {
+    return IntStream.range(0, scans.size())
+        .flatMap(scan -> IntStream.generate(() -> scan).limit(scans.get(scan).count()))
+        .toArray();
+  }
+
+  private LongToIntFunction rangeOf() {
+    int[] rangeOfPiece = byPiece(ranges);
+    return origin -> rangeOfPiece[FilePlace.file(origin)];
+  }
+
+  private PairSender.Routes routes() {
+    int count = manifest.outputPartitions().size();
+    if (senders(manifest) == 0) {
+      return new PairSender.Routes(count, rangeOf(), null);
+    }
+    int[] scanOfPiece = byPiece(scansOf(manifest, Side.FOLLOWER));
+    long pageBytes = attempt.movement.pageBytes();
+    long share = manifest.follower().stream().mapToLong(InputFile::size).sum() / count;
+    return new PairSender.Routes(
+        count,
+        rangeOf(),
+        new PairSender.Large(
+            senders(manifest),
+            place -> scanOfPiece[RowStore.pieceOf(place)],
+            pageBytes,
+            scans.areInPlace() ? SHARES_IN_REACH * share / pageBytes + PAGES_OF_DISORDER : 0));
+  }
+
+  /** A reader later holds one chunk of each of so many files, both as it is stored and decoded. */
+  private BatchFileWriter writer(Path staged, int parts) throws IOException {
+    int files = manifest.partitions().size() + senders(manifest);
+    return new BatchFileWriter(
+        run.storage().create(staged), parts, attempt.memory() / 8 * parts / Math.max(parts, files));
+  }
+
+  private Stream<Segment.Ref> pairsIn(int part) {
+    return manifest.partitions().stream().map(other -> new Segment.Ref(pairsName(other), part));
+  }
+
+  private Keys read(Stream<Segment.Ref> refs) throws IOException {
+    return new Keys(run.storage(), Segment.readAll(run.storage(), run.scratch(), refs.toList()));
   }
 
   /** Finds the pairs of one partition of the keys. */
@@ -58,42 +128,42 @@ public final class OrderedOutput {
       return;
     }
     Path staged = attempt.newStaging().newFile();
-
-    int[] rangeOfPiece =
-        IntStream.range(0, ranges.size())
-            .flatMap(range -> IntStream.generate(() -> range).limit(ranges.get(range).count()))
-            .toArray();
-    int parts = manifest.outputPartitions().size();
+    PairSender.Routes routes = routes();
     Tally tally;
-    // A range later holds one chunk of every partition, both as it is stored and decoded.
-    try (RowStore rows = scans.rows(Side.FOLLOWER, partition, attempt.access(Side.FOLLOWER));
-        BatchFileWriter out =
-            new BatchFileWriter(
-                run.storage().create(staged),
-                parts,
-                attempt.memory() / 8 * parts / Math.max(parts, manifest.partitions().size()))) {
-      PairSender sender =
-          new PairSender(
-              out, origin -> rangeOfPiece[FilePlace.file(origin)], rows, scans.areInPlace());
+    try (BatchFileWriter out = writer(staged, routes.parts())) {
+      PairSender sender = new PairSender(out, routes);
       tally = MatchAhead.into(sender, attempt, partition);
       sender.flush();
-      rows.checkUnchanged();
     }
     scratch.publish(Map.of(staged, pairsName(partition)));
     run.publish(tally, run.matchedFile(partition));
   }
 
+  /** Sends the rows that have been asked of one of the follower's scans. */
+  public void send(int scan) throws IOException {
+    Scratch scratch = new Scratch(run.storage(), run.scratch());
+    if (scratch.has(sentName(scan))) {
+      return;
+    }
+    Path staged = attempt.newStaging().newFile();
+    int parts = manifest.outputPartitions().size();
+    try (RowStore rows = scans.rowsOf(ranges.size() + scan, attempt.access(Side.FOLLOWER));
+        BatchFileWriter out = writer(staged, parts)) {
+      new RowSender(rows, rangeOf(), out, attempt::keepAlive).send(read(pairsIn(parts + scan)));
+      rows.checkUnchanged();
+    }
+    scratch.publish(Map.of(staged, sentName(scan)));
+  }
+
   /** Writes one partition of the output. */
   public void write(int partition) throws IOException {
     attempt.newStaging();
-    List<Segment> pairs =
-        Segment.readAll(
-            run.storage(),
-            run.scratch(),
-            manifest.partitions().stream()
-                .map(other -> new Segment.Ref(pairsName(other), partition))
-                .toList());
-    Keys entries = new Keys(run.storage(), pairs);
+    Keys entries =
+        read(
+            Stream.concat(
+                pairsIn(partition),
+                IntStream.range(0, senders(manifest))
+                    .mapToObj(scan -> new Segment.Ref(sentName(scan), partition))));
     List<Block> written;
     try (RowStore followers = scans.rows(Side.FOLLOWER, 0, attempt.access(Side.FOLLOWER));
         BlockPublisher publisher =

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param spec as JSON, so that options added later take their defaults
  * @param sources the id of each side that is a source
  * @param folders whether partitions are the input's folders, rather than hashes
- * @param shuffleFiles as in {@link Spread}
+ * @param shuffleFiles as in {@link Spread}; for an ordered run, see {@link #hasLargeFollower}
  * @param ordered whether the output keeps the leader's whole order, with a partition for each of
  *     its scans
  * @param streamed whether only the follower is scanned, and the leader is read once as it is
@@ -119,8 +119,16 @@ public record Manifest(
         .toList();
   }
 
-  Spread spread() {
-    return new Spread(folders ? 1 : partitions.size(), shuffleFiles);
+  /** Whether the run is ordered, and its follower cannot be read at random. */
+  public boolean hasLargeFollower() {
+    return ordered && shuffleFiles > 0;
+  }
+
+  /** An ordered run copies rows only where they or their copies are remote, and then not by key. */
+  Spread spread(boolean remote) {
+    return ordered
+        ? new Spread(partitions.size(), hasLargeFollower() && remote ? 1 : 0, false)
+        : new Spread(folders ? 1 : partitions.size(), shuffleFiles);
   }
 
   /** The partitions that have blocks. The others are those in which keys meet. */

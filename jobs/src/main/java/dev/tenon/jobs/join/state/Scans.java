@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +41,12 @@ public final class Scans {
     storage = run.storage();
     manifest = run.manifest();
     scratch = new Scratch(storage, run.scratch());
-    spread = manifest.spread();
+    spread =
+        manifest.spread(
+            storage.isRemote(run.folder())
+                || manifest.follower().stream()
+                    .limit(1)
+                    .anyMatch(file -> storage.isRemote(file.toPath())));
     scans = manifest.scanned();
     readings = new Readings(run, "", scans);
   }
@@ -170,18 +176,27 @@ public final class Scans {
           new RowStore.Piece(
               new InputFile(more, 0, 0), 0, new RowStore.Copies(more, RowStore.Copies.UNSORTED)));
     }
-    for (Reading reading : readings(side, partition)) {
-      Manifest.Scan scan = scanOf(reading);
-      for (int file = 0; file < scan.count(); file++) {
-        pieces.put(
-            scan.piece() + file,
-            new RowStore.Piece(
-                manifest.files(side).get(scan.first() + file),
-                reading.rowsBefore(),
-                file == 0 ? spread.copies(readings.name(reading), partOf(partition)) : null));
-      }
-    }
+    readings(side, partition).forEach(reading -> addPieces(reading, partition, pieces));
     return new RowStore(storage, scratch.folder(), pieces, access);
+  }
+
+  /** Returns the rows of one scan of an ordered run. */
+  public RowStore rowsOf(int scan, RowStore.Access access) {
+    NavigableMap<Integer, RowStore.Piece> pieces = new TreeMap<>();
+    addPieces(reading(scan), 0, pieces);
+    return new RowStore(storage, scratch.folder(), pieces, access);
+  }
+
+  private void addPieces(Reading reading, int partition, Map<Integer, RowStore.Piece> pieces) {
+    Manifest.Scan scan = scanOf(reading);
+    for (int file = 0; file < scan.count(); file++) {
+      pieces.put(
+          scan.piece() + file,
+          new RowStore.Piece(
+              manifest.files(scan.side()).get(scan.first() + file),
+              reading.rowsBefore(),
+              file == 0 ? spread.copies(readings.name(reading), partOf(partition)) : null));
+    }
   }
 
   /** Refuses a shuffle whose rows alone would not fit on the output's disk. */
@@ -192,6 +207,7 @@ public final class Scans {
     long needed =
         readings.all().stream()
             .filter(reading -> !readings.isDone(reading))
+            .filter(reading -> rest(scanOf(reading).side()) == Scanner.Rest.KEPT)
             .flatMap(
                 reading -> scanOf(reading).ranges(manifest.files(scanOf(reading).side())).stream())
             .mapToLong(FileRange::bytes)
@@ -225,8 +241,8 @@ public final class Scans {
     }
   }
 
-  /** In an ordered run, the pairs carry the shuffled rows once every partition has been matched. */
-  public void freeMatched() throws IOException {
+  /** In an ordered run, the pairs carry the shuffled rows once all have been sent. */
+  public void freeSent() throws IOException {
     for (Reading reading : spread.shuffled() ? readings.all() : List.<Reading>of()) {
       for (int file = 0; file < spread.rowFiles(); file++) {
         storage.delete(scratch.path(spread.rowsName(readings.name(reading), file)));

@@ -34,7 +34,9 @@ public final class Answers {
   /** Each segment is one partition's. */
   public Answers(Keys found) {
     for (Segment segment : found.segments()) {
-      runs.add(new Run(new Keys(found.storage(), List.of(segment)).batches()));
+      if (segment.rows() > 0) {
+        runs.add(new Run(new Keys(found.storage(), List.of(segment)).batches()));
+      }
     }
     rowsAhead = Math.max(LEAST_AHEAD, Batch.ROWS / Math.max(1, runs.size()));
     bytesAhead = Batch.BYTES / Math.max(1, runs.size());

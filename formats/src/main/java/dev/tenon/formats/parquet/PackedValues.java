@@ -48,7 +48,8 @@ final class PackedValues {
     return values;
   }
 
-  static Map<String, @Nullable Object> readFields(List<Column> columns, byte[] row, int from) {
+  private static Map<String, @Nullable Object> readFields(
+      List<Column> columns, byte[] row, int from) {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     readAll(columns, row, from)
         .forEach(value -> fields.put(columns.get(fields.size()).name(), value));

@@ -25,6 +25,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -397,7 +398,11 @@ final class ParquetRows implements SplittableRows, BatchRows {
 
   @Override
   public Map<String, @Nullable Object> fields() {
-    return PackedValues.readFields(columns, row().array, 0);
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    for (int at = 0; at < columns.size(); at++) {
+      fields.put(columns.get(at).name(), RowPacker.value(columns.get(at), batch.column(at), row));
+    }
+    return fields;
   }
 
   @Override

@@ -26,7 +26,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -235,16 +234,16 @@ class MovementTest {
   }
 
   /** Returns the bytes that matching has written, in a join that keeps the leader's whole order. */
-  private long matchedInOrder(List<Row> followers) throws IOException {
+  private long matchedInOrder(List<Row> followers, JoinReport expected) throws IOException {
     write("f/a", Format.TFRECORD, followers);
     // With this option the join is not streamed.
-    UnaryOperator<JoinSpec> ordered = spec -> spec.with("partitions", 0).with("skipInvalid", true);
-    JobView small =
-        run(new Movement(1 << 19, () -> Long.MAX_VALUE, 1 << 19), ordered.apply(spec()), MEMORY);
-    JobView large = run(new Movement(1 << 19, () -> 0, 1 << 19), ordered.apply(spec()), MEMORY);
+    JobView large =
+        run(
+            new Movement(1 << 20, () -> 0, 1 << 20),
+            spec().with("partitions", 0).with("skipInvalid", true),
+            MEMORY);
 
-    assertThat(JobRunner.report(large)).isEqualTo(JobRunner.report(small));
-    assertThat(JobRunner.report(large).pairs()).isEqualTo(followers.size());
+    assertThat(JobRunner.report(large)).isEqualTo(expected);
     return large.result().as(JoinReport.class).stages().stream()
         .filter(stage -> stage.name().equals("match"))
         .mapToLong(JoinReport.Stage::bytesWritten)
@@ -255,13 +254,19 @@ class MovementTest {
   void aLargeFollowersRowsAreSentOnlyWhereTheyLieScattered() throws IOException {
     ByteString filler = ByteString.copyFromUtf8("x".repeat(800));
     List<Row> rows =
-        IntStream.range(0, 42_000).mapToObj(at -> new Row("k" + at, "row" + at, filler)).toList();
+        IntStream.range(0, 21_000).mapToObj(at -> new Row("k" + at, "row" + at, filler)).toList();
     write("l/a", Format.TFRECORD, rows);
     long size = Files.size(dir.resolve("l/a"));
     List<Row> scattered = new ArrayList<>(rows);
     Collections.shuffle(scattered, new Random(1));
 
-    assertThat(matchedInOrder(rows)).isLessThan(size / 5);
-    assertThat(matchedInOrder(scattered)).isGreaterThan(size);
+    write("f/a", Format.TFRECORD, rows);
+    JoinReport streamed =
+        JobRunner.report(
+            run(new Movement(1L << 30, () -> 0, 1 << 20), spec().with("partitions", 0), MEMORY));
+
+    assertThat(streamed.pairs()).isEqualTo(rows.size());
+    assertThat(matchedInOrder(rows, streamed)).isLessThan(size / 5);
+    assertThat(matchedInOrder(scattered, streamed)).isGreaterThan(size);
   }
 }

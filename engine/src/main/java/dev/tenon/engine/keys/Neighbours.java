@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +59,7 @@ public final class Neighbours {
     return one != null && one.compareTo(other) < 0 ? one : other;
   }
 
-  private static void keepLatest(TreeSet<Mark> latest, Mark mark) {
+  private static void keepLatest(NavigableSet<Mark> latest, Mark mark) {
     latest.add(mark);
     if (latest.size() > BEFORE) {
       latest.pollFirst();

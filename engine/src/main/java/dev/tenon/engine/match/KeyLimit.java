@@ -1,13 +1,16 @@
 package dev.tenon.engine.match;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.TenonException;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -51,13 +54,7 @@ final class KeyLimit {
       int[] groups = table.find(rows, 0);
       for (int row : KeyVectors.present(groups)) {
         int group = groups[row];
-        long micros = rows.times.micros[row];
-        int nanos = rows.times.nanos(row);
-        long found =
-            rule.timed()
-                ? index.firstFrom(group, micros + rule.after(), nanos + 1)
-                    - index.firstFrom(group, micros - rule.before(), nanos)
-                : index.start(group + 1) - index.start(group);
+        long found = pairsOf(index, group, rows, row);
         pairs[group] = pairs[group] == 0 ? -found : Math.abs(pairs[group]) + found;
       }
     }
@@ -66,13 +63,54 @@ final class KeyLimit {
           && pairs[group] > Math.min(CARRIED, rule.maxKeyPairs())
           && carried.merge(index.key(group).toString(), pairs[group], Long::sum)
               > rule.maxKeyPairs()) {
-        throw badInput(
-            "The key '%.200s' would give %,d pairs or more, and the limit is %,d; drop its rows,"
-                + " choose --duplicates first or last, or raise --max-key-pairs.",
-            index.key(group).toString(),
-            carried.get(index.key(group).toString()),
-            rule.maxKeyPairs());
+        throw refusal(index.key(group), requireNonNull(carried.get(index.key(group).toString())));
       }
     }
+  }
+
+  private long pairsOf(Index index, int group, RowKeys leaders, int row) {
+    long micros = leaders.times.micros[row];
+    int nanos = leaders.times.nanos(row);
+    return rule.timed()
+        ? index.firstFrom(group, micros + rule.after(), nanos + 1)
+            - index.firstFrom(group, micros - rule.before(), nanos)
+        : index.start(group + 1) - index.start(group);
+  }
+
+  private TenonException refusal(Slice key, long pairs) {
+    return badInput(
+        "The key '%.200s' would give %,d pairs or more, and the limit is %,d; drop its rows,"
+            + " choose --duplicates first or last, or raise --max-key-pairs.",
+        key, pairs, rule.maxKeyPairs());
+  }
+
+  /** Looks at a table before its pairs are made. */
+  interface Check {
+    void of(RowTable table, Keys leaders) throws IOException;
+  }
+
+  /**
+   * Returns the same check for the slices of one key, each of which meets only some leader rows.
+   */
+  Check inSlices(Keys leaders, long followers) throws IOException {
+    if (!threatens(followers, leaders)) {
+      return (table, visitors) -> {};
+    }
+    long[] last = {-1};
+    for (KeyCursor cursor = leaders.open(); cursor.next(); ) {
+      last[0] = cursor.index();
+    }
+    long[] pairs = {0};
+    boolean[] multiplies = {false};
+    return (table, visitors) -> {
+      for (KeyCursor cursor = visitors.open(); cursor.next(); ) {
+        long found = pairsOf(table.indexes[0], 0, cursor.rows(), cursor.row());
+        pairs[0] += found;
+        multiplies[0] |= found > 0 && cursor.index() < last[0];
+      }
+      if (multiplies[0] && pairs[0] > rule.maxKeyPairs()) {
+        throw refusal(table.indexes[0].key(0), pairs[0]);
+      }
+    };
   }
 }

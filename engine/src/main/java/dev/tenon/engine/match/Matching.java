@@ -30,7 +30,7 @@ public final class Matching {
   final Splitter runs;
 
   private final Rule rule;
-  private final KeyLimit limit;
+  final KeyLimit limit;
   private final long memory;
   private final Scratch.Staging staging;
   private final Runnable keepAlive;
@@ -55,8 +55,9 @@ public final class Matching {
     }
     int capacity = RowTable.capacity(rule, follower, memory);
     if (follower.rows() <= capacity) {
-      return inMemory(
-          new RowTable(rule, follower.open(), (int) follower.rows()), leader, follower.rows());
+      RowTable table = new RowTable(rule, follower.open(), (int) follower.rows());
+      limit.check(table, leader, follower.rows());
+      return inMemory(table, leader);
     }
     return new Spill(
             this, rule, new Splitter(staging, memory / 2, keepAlive), capacity, leader, follower)
@@ -117,8 +118,7 @@ public final class Matching {
     return longest;
   }
 
-  Partners inMemory(RowTable table, Keys leaders, long followers) throws IOException {
-    limit.check(table, leaders, followers);
+  Partners inMemory(RowTable table, Keys leaders) throws IOException {
     return switch (rule.joiner()) {
       case STREAM -> new WithinWindow(table, rule, gaps);
       case ATTRIBUTION -> new LatestBefore(table, rule, leaders, gaps, keepAlive);

@@ -87,12 +87,12 @@ final class Spill {
 
   private List<Segment> matchBucket(Keys leaders, Keys followers) throws IOException {
     if (rule.keys() > 1 || followers.rows() <= 2L * capacity) {
-      return matchTables(leaders, followers, followers.rows(), UnaryOperator.identity());
+      return matchTables(leaders, followers);
     }
     HotKey hot = new HotKey(followers, splitter);
     try (Splitter.Parts theirs = splitter.split(followers, 2, hot::parts)) {
       if (theirs.part(HotKey.OWN).rows() <= capacity / 2) {
-        return matchTables(leaders, followers, followers.rows(), UnaryOperator.identity());
+        return matchTables(leaders, followers);
       }
       try (Splitter.Parts ours = splitter.split(leaders, 2, hot::parts)) {
         List<Segment> runs = sweep(ours.part(HotKey.OWN), theirs.part(HotKey.OWN));
@@ -102,15 +102,23 @@ final class Spill {
     }
   }
 
-  /** The keys of these followers have so many rows in all. */
+  private List<Segment> matchTables(Keys leaders, Keys followers) throws IOException {
+    return matchTables(
+        leaders,
+        followers,
+        (table, all) -> matching.limit.check(table, all, followers.rows()),
+        UnaryOperator.identity());
+  }
+
   private List<Segment> matchTables(
-      Keys leaders, Keys followers, long rows, UnaryOperator<Keyed> numbering) throws IOException {
+      Keys leaders, Keys followers, KeyLimit.Check check, UnaryOperator<Keyed> numbering)
+      throws IOException {
     List<Segment> runs = new ArrayList<>();
     KeyCursor cursor = followers.open();
     for (long left = followers.rows(); left > 0; left -= capacity) {
-      Partners partners =
-          matching.inMemory(
-              new RowTable(rule, cursor, (int) Math.min(left, capacity)), leaders, rows);
+      RowTable table = new RowTable(rule, cursor, (int) Math.min(left, capacity));
+      check.of(table, leaders);
+      Partners partners = matching.inMemory(table, leaders);
       runs.addAll(matching.writeRun(leaders, partners, 0, numbering).segments());
       partners.finish(eligible::add);
     }
@@ -123,12 +131,12 @@ final class Spill {
    */
   private List<Segment> sweep(Keys leaders, Keys followers) throws IOException {
     List<Segment> runs = new ArrayList<>();
+    KeyLimit.Check check = matching.limit.inSlices(leaders, followers.rows());
     try (TimeSlices slices = new TimeSlices(followers, batch -> batch.size, capacity, splitter);
         Splitter.Parts visitors =
             slices.route(leaders, new JoinVisits(rule, slices, leaders, splitter))) {
       for (int slice = 0; slice < slices.count; slice++) {
-        runs.addAll(
-            matchTables(visitors.part(slice), slices.rows(slice), followers.rows(), this::byBoth));
+        runs.addAll(matchTables(visitors.part(slice), slices.rows(slice), check, this::byBoth));
       }
     }
     Answers all = new Answers(new Keys(leader.storage(), runs));

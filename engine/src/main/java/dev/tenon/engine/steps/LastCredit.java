@@ -74,7 +74,7 @@ final class LastCredit extends LabelFinder {
         next++;
       }
       places[row] = next > from ? (int) credits[from] : -1;
-      counts[row] = next - from;
+      counts[row] = (long) next - from;
       // A row that has any credit keeps its earliest, and so its mark and columns, under both
       // readings.
       if (lost != null) {

@@ -45,6 +45,13 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
           step.isLabel() && step.credit() != Step.Credit.ALL);
     }
 
+    /**
+     * Returns what it takes of a slice of its key's rows, which may lack either edge of its window.
+     */
+    Takes inSlice(boolean hasOldest, boolean hasNewest) {
+      return new Takes(all, newest && hasNewest, oldest && hasOldest, credited);
+    }
+
     public static Takes of(Rule rule) {
       return new Takes(
           true,
@@ -67,7 +74,7 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       for (Keyed probes; (probes = cursor.next()) != null; keepAlive.run()) {
         int[] keys = table.find(probes.key);
         for (int row = 0; row < keys.length; row++) {
-          pass.look(probes, row, keys[row]);
+          pass.look(probes, row, keys[row], takes);
         }
       }
       found.addAll(pass.doubts());
@@ -96,17 +103,14 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       this.table = table;
       dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
       zones = search.rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
-      shifts =
-          search.window == null
-              ? null
-              : new ShiftSearch(search.rivals, search.window, search.takes, table);
+      shifts = search.window == null ? null : new ShiftSearch(search.rivals, search.window, table);
     }
 
     List<Doubt> doubts() {
       return List.copyOf(found.values());
     }
 
-    void look(Keyed probes, int row, int key) {
+    void look(Keyed probes, int row, int key, Takes takes) {
       if (key == Index.ABSENT) {
         return;
       }
@@ -127,7 +131,8 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       if (window != null && search.rivals.datesIn() != null) {
         lookAtOwnDay(leader, key, window);
       }
-      int shifted = shifts == null ? -1 : shifts.rowInDoubt(leader.micros, leader.nanos, key);
+      int shifted =
+          shifts == null ? -1 : shifts.rowInDoubt(leader.micros, leader.nanos, key, takes);
       if (shifted >= 0) {
         note(Doubt.Kind.CLOCK_CHANGE, leader, shifted, "");
       }

@@ -185,11 +185,11 @@ public record Rivals(
                         leader, TimeSpan.ALL, time -> uncensored.test(moved(time, zone)))));
   }
 
-  boolean moveTimes() {
-    return datesIn != null || !zones.isEmpty() || !leaderShifts.isEmpty() || !shifts.isEmpty();
-  }
-
   public boolean none() {
-    return !moveTimes() && standIns.isEmpty();
+    return datesIn == null
+        && zones.isEmpty()
+        && standIns.isEmpty()
+        && leaderShifts.isEmpty()
+        && shifts.isEmpty();
   }
 }

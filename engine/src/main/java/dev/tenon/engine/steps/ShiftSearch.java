@@ -15,26 +15,26 @@ import java.util.Map;
 final class ShiftSearch {
   private final Rivals rivals;
   private final TimeWindow window;
-  private final RivalSearch.Takes takes;
+
   private final Index table;
 
   /** By key, the times of the leader rows so far that have two instants. */
   private final Map<Integer, List<Long>> shiftedLeaders = new HashMap<>();
 
-  ShiftSearch(Rivals rivals, TimeWindow window, RivalSearch.Takes takes, Index table) {
+  ShiftSearch(Rivals rivals, TimeWindow window, Index table) {
     this.rivals = rivals;
     this.window = window;
-    this.takes = takes;
+
     this.table = table;
   }
 
   /** Returns the place of a row that the leader row gets under some readings only, or -1. */
-  int rowInDoubt(long micros, int nanos, int key) {
+  int rowInDoubt(long micros, int nanos, int key, RivalSearch.Takes takes) {
     long by = ClockShift.of(rivals.leaderShifts(), micros);
     if (by == 0 && rivals.shifts().isEmpty()) {
       return -1;
     }
-    int place = at(micros, nanos, key);
+    int place = at(micros, nanos, key, takes);
     if (place >= 0 || by == 0) {
       return place;
     }
@@ -53,7 +53,7 @@ final class ShiftSearch {
         return first;
       }
     }
-    return at(micros + by, nanos, key);
+    return at(micros + by, nanos, key, takes);
   }
 
   /** Of two leader rows in one repeated hour, either may be the later. */
@@ -67,7 +67,7 @@ final class ShiftSearch {
   }
 
   /** The same for a leader row whose own time is sure. */
-  private int at(long time, int nanos, int key) {
+  private int at(long time, int nanos, int key, RivalSearch.Takes takes) {
     int first = window.firstIn(table, key, time, nanos);
     int end = window.endIn(table, key, time, nanos);
     for (ClockShift shift : rivals.shifts()) {

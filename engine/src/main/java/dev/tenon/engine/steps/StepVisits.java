@@ -6,12 +6,15 @@ import dev.tenon.engine.keys.Neighbours;
 import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.engine.scan.KeyReader;
+import dev.tenon.engine.time.ClockShift;
+import dev.tenon.engine.time.LocalDays;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.rows.Span;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.BitSet;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,8 @@ final class StepVisits implements TimeSlices.Visits {
   private final OwnRows own;
   private final Rivals rivals;
   private final TimeSlices slices;
+  private final List<LocalDays> zones;
+  private final @Nullable LocalDays dates;
 
   /** Under {@code credit: last}, the first rows of a slice go to them. */
   private final @Nullable Neighbours neighbours;
@@ -40,6 +45,8 @@ final class StepVisits implements TimeSlices.Visits {
     own = matcher.own();
     rivals = matcher.rivals();
     this.slices = slices;
+    zones = rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
+    dates = rivals.datesIn() == null ? null : new LocalDays(ZoneId.of(rivals.datesIn()));
     neighbours =
         step.isLabel() && step.credit() != Step.Credit.ALL
             ? new Neighbours(slices.count, probes, this::first, matcher.splitter())
@@ -48,14 +55,19 @@ final class StepVisits implements TimeSlices.Visits {
 
   /** With {@link #last}, these are the slices at the edges of a leader row's window. */
   int first(Keyed probes, int row) {
-    return slices.firstFrom(
-        window.start(probes.times.micros[row]),
-        probes.times.nanos(row) + (window.withStart() ? 0 : 1));
+    return first(probes.times.micros[row], probes.times.nanos(row));
   }
 
   int last(Keyed probes, int row) {
-    return slices.lastBefore(
-        window.end(probes.times.micros[row]), probes.times.nanos(row) + (window.withEnd() ? 1 : 0));
+    return last(probes.times.micros[row], probes.times.nanos(row));
+  }
+
+  private int first(long time, int nanos) {
+    return slices.firstFrom(window.start(time), nanos + (window.withStart() ? 0 : 1));
+  }
+
+  private int last(long time, int nanos) {
+    return slices.lastBefore(window.end(time), nanos + (window.withEnd() ? 1 : 0));
   }
 
   /** Returns the slice in which one of a history's windows starts. */
@@ -85,10 +97,7 @@ final class StepVisits implements TimeSlices.Visits {
       neighbours.addTo(visited, position);
     }
     if (!rivals.none()) {
-      addAround(window.end(time), visited);
-      if (step.kind() != Step.Kind.LATEST) {
-        addAround(window.start(time), visited);
-      }
+      addReadings(time, probes.times.nanos(row), visited);
     }
   }
 
@@ -117,10 +126,28 @@ final class StepVisits implements TimeSlices.Visits {
     }
   }
 
-  /** Another reading of the times moves an edge by a day at most. */
-  private void addAround(long edge, BitSet visited) {
-    long margin = rivals.moveTimes() ? KeyReader.LONGEST_DAY : 0;
-    TimeSpan near = new TimeSpan(edge, edge).widened(margin, margin);
-    visited.set(Math.max(0, slices.lastBefore(near.from(), 0)), slices.firstFrom(near.to(), 0) + 1);
+  /** Adds the slices in which {@link RivalSearch} would see another reading make a difference. */
+  private void addReadings(long time, int nanos, BitSet visited) {
+    addEdges(time, nanos, visited);
+    zones.forEach(zone -> addEdges(rivals.moved(time, zone), nanos, visited));
+    addEdges(time + ClockShift.of(rivals.leaderShifts(), time), nanos, visited);
+    if (dates != null) {
+      visited.set(slices.firstFrom(dates.bounds(dates.dayOf(time)).from(), 0));
+    }
+    for (ClockShift shift : rivals.shifts()) {
+      TimeSpan near = shift.times().widened(2 * Math.abs(shift.by()), 2 * Math.abs(shift.by()));
+      if (near.contains(window.end(time))
+          || (step.kind() != Step.Kind.LATEST && near.contains(window.start(time)))) {
+        addEdges(time - shift.by(), nanos, visited);
+        visited.set(slices.firstFrom(shift.times().from(), 0));
+      }
+    }
+  }
+
+  private void addEdges(long time, int nanos, BitSet visited) {
+    visited.set(Math.max(0, last(time, nanos)));
+    if (step.kind() != Step.Kind.LATEST) {
+      visited.set(first(time, nanos));
+    }
   }
 }

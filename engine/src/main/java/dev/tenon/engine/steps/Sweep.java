@@ -99,6 +99,8 @@ final class Sweep {
   private void match(int slice, Keys visitors, BatchFileWriter out) throws IOException {
     TableMatch table = new TableMatch(matcher, visitors, slices.rows(slice));
     table.each(
+        visits,
+        slice,
         (probes, keys, kept) -> {
           Finder.Answer answer =
               table.finder instanceof HistoryFinder history

@@ -40,8 +40,9 @@ public final class OrderedPairs {
   public static long bytesIfOneEach(Keys entries) throws IOException {
     long bytes = 0;
     long last = -1;
-    Keyed.Cursor cursor = entries.batches();
-    for (Keyed pairs; (pairs = cursor.next()) != null; ) {
+    // The pairs of one leader row may have come from several scans.
+    Answers merged = new Answers(entries);
+    for (Keyed pairs; (pairs = merged.next(Long.MAX_VALUE)) != null; ) {
       for (long origin : pairs.origins) {
         if (origin == last) {
           return -1;

@@ -242,4 +242,16 @@ class MatchingTest {
 
     assertThat(read[1]).isBetween(3 * read[0], 6 * read[0]);
   }
+
+  @Test
+  void thePairsOfAKeyAreCountedOverAllItsSlices() {
+    List<Row> followers = IntStream.range(0, 4000).mapToObj(at -> new Row("hot", at)).toList();
+    List<Row> leaders = List.of(new Row("hot", 3000), new Row("hot", 1000));
+    Rule rule = new Rule(Rule.Joiner.STREAM, Rule.Duplicates.ALL, 0, 499, 1, 999);
+
+    for (long memory : new long[] {1 << 20, 20_000}) {
+      assertThatThrownBy(() -> match(rule, leaders, followers, memory))
+          .hasMessageContaining("'hot' would give 1,000 pairs");
+    }
+  }
 }

@@ -13,6 +13,7 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Observed;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
+import dev.tenon.engine.time.ClockShift;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
@@ -28,9 +29,11 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,6 +52,7 @@ class StepMatcherTest {
   private static final Span SHORT = Span.fixed(5);
 
   @TempDir Path dir;
+  private Rivals rivals = Rivals.NONE;
   private final Storage storage = Storage.anywhere();
 
   private record Row(int number, long key, long time) {}
@@ -241,7 +245,7 @@ class StepMatcherTest {
                 layout,
                 0,
                 own,
-                Rivals.NONE,
+                rivals,
                 Long::toString,
                 memory,
                 new Scratch(storage, dir).staging(),
@@ -340,5 +344,34 @@ class StepMatcherTest {
     }
 
     assertThat(read[1]).isBetween(3 * read[0], 6 * read[0]);
+  }
+
+  @ParameterizedTest
+  @EnumSource(
+      value = Case.class,
+      names = {"LATEST", "HISTORY", "LAST_CREDIT", "ALL_CREDIT"})
+  void aClockChangeLeavesTheSameLeaderRowsInDoubtInSlices(Case tried) throws IOException {
+    rivals =
+        new Rivals(
+            null,
+            true,
+            List.of(),
+            false,
+            Set.of(),
+            List.of(),
+            List.of(new ClockShift(new TimeSpan(400, 499), 100)));
+    BuildLayout layout = layout(tried, Span.fixed(600), Step.Credit.LAST, "count", TimeSpan.ALL);
+    Keys rows = stored(oneKey(new Random(1), 500, 1200), 50, false);
+    Set<Integer> counts = new HashSet<>();
+    for (long time : new long[] {-150, 200, 450, 550, 800, 1050, 1500}) {
+      Keys probe = stored(List.of(new Row(0, 7, time)), 1, false);
+      int doubts = outcome(layout, OwnRows.APART, probe, rows, 1 << 24).counts.doubts().size();
+      counts.add(doubts);
+
+      assertThat(outcome(layout, OwnRows.APART, probe, rows, 8000).counts.doubts())
+          .as("at %d", time)
+          .hasSize(doubts);
+    }
+    assertThat(counts).containsExactlyInAnyOrder(0, 1);
   }
 }

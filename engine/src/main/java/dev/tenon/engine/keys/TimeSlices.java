@@ -13,6 +13,7 @@ import java.util.SplittableRandom;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a key that is larger than memory, cut by time into slices that fit. No slice is
@@ -179,5 +180,16 @@ public final class TimeSlices implements Closeable {
   @Override
   public void close() throws IOException {
     file.close();
+  }
+
+  /** The rows on either side of a slice. Each is null where the key has none. */
+  public record Beside(@Nullable Mark before, @Nullable Mark after) {
+    /** For a table that has all rows of its keys. */
+    public static final Beside NOTHING = new Beside(null, null);
+  }
+
+  public Beside beside(int slice) {
+    return new Beside(
+        slice > 0 ? lasts[slice - 1] : null, slice + 1 < count ? firsts[slice + 1] : null);
   }
 }

@@ -18,13 +18,13 @@ final class EqualKeys implements Partners {
 
   EqualKeys(RowTable table, Rule rule) {
     this.table = table;
-    index = table.indexes[0];
+    index = table.index;
     this.rule = rule;
   }
 
   @Override
   public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
-    int[] groups = table.find(leaders, 0);
+    int[] groups = table.find(leaders);
     int[] starts = index.starts(groups, 0);
     int[] ends = index.starts(groups, 1);
     for (int row : KeyVectors.present(groups)) {
@@ -33,7 +33,7 @@ final class EqualKeys implements Partners {
       }
       int from = rule.picksLast() ? ends[row] - 1 : starts[row];
       for (int place = from, end = rule.picksOne() ? from + 1 : ends[row]; place < end; place++) {
-        table.pair(row, table.rowAt(0, place), 0, taker);
+        table.pair(row, table.rowAt(place), taker);
       }
     }
     table.flush(taker);
@@ -45,7 +45,7 @@ final class EqualKeys implements Partners {
         .forEach(
             group -> {
               for (int at = index.start(group); at < index.start(group + 1); at++) {
-                eligible.accept(table.index(table.rowAt(0, at)));
+                eligible.accept(table.indexOf(table.rowAt(at)));
               }
             });
   }

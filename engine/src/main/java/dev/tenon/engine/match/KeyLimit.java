@@ -39,7 +39,7 @@ final class KeyLimit {
 
   /** The follower's rows are all that the table's keys can have, in this table and others. */
   void check(RowTable table, Keys leaders, long followers) throws IOException {
-    Index index = table.indexes[0];
+    Index index = table.index;
     int largest = 0;
     for (int key = 0; index.size > index.keys() && key < index.keys(); key++) {
       largest = Math.max(largest, index.start(key + 1) - index.start(key));
@@ -51,7 +51,7 @@ final class KeyLimit {
     long[] pairs = new long[index.keys()];
     KeyCursor cursor = leaders.open();
     for (RowKeys rows; (rows = cursor.nextRows()) != null; ) {
-      int[] groups = table.find(rows, 0);
+      int[] groups = table.find(rows);
       for (int row : KeyVectors.present(groups)) {
         int group = groups[row];
         long found = pairsOf(index, group, rows, row);
@@ -104,12 +104,12 @@ final class KeyLimit {
     boolean[] multiplies = {false};
     return (table, visitors) -> {
       for (KeyCursor cursor = visitors.open(); cursor.next(); ) {
-        long found = pairsOf(table.indexes[0], 0, cursor.rows(), cursor.row());
+        long found = pairsOf(table.index, 0, cursor.rows(), cursor.row());
         pairs[0] += found;
         multiplies[0] |= found > 0 && cursor.index() < last[0];
       }
       if (multiplies[0] && pairs[0] > rule.maxKeyPairs()) {
-        throw refusal(table.indexes[0].key(0), pairs[0]);
+        throw refusal(table.index.key(0), pairs[0]);
       }
     };
   }

@@ -12,7 +12,7 @@ import java.util.Arrays;
 import java.util.function.LongConsumer;
 import org.apache.commons.io.function.IOConsumer;
 
-/** The {@code attribution} joiner: an {@link Attribution} for each key that a row tries in turn. */
+/** The {@code attribution} joiner, by the rule of {@link Attribution}. */
 final class LatestBefore implements Partners {
 
   private final RowTable table;
@@ -25,16 +25,13 @@ final class LatestBefore implements Partners {
    */
   private final long[] pairs;
 
-  /** By the table's row. */
-  private final byte[] keyNumbers;
-
   private int count;
   private int next;
 
   /** The index of the last leader row. */
   private long last;
 
-  LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps gaps, Runnable keepAlive)
+  LatestBefore(RowTable table, Rule rule, Keys leaders, Gaps.Taker gaps, Runnable keepAlive)
       throws IOException {
     this.table = table;
     this.rule = rule;
@@ -42,51 +39,40 @@ final class LatestBefore implements Partners {
     base = first.next() ? first.index() : 0;
     last = base;
     pairs = new long[table.rows];
-    keyNumbers = new byte[table.rows];
-    long[] smallestGap = new long[table.rows];
-    Arrays.fill(smallestGap, Long.MAX_VALUE);
-    for (int key = 0; key < rule.keys(); key++) {
-      attribute(leaders, key, smallestGap, keepAlive);
-    }
+    attribute(leaders, gaps, keepAlive);
     sortPairs(Math.toIntExact(last - base + 1));
-    for (long gap : smallestGap) {
-      gaps.add(gap);
-    }
   }
 
-  private void attribute(Keys leaders, int key, long[] smallestGap, Runnable keepAlive)
-      throws IOException {
-    Index index = table.indexes[key];
+  private void attribute(Keys leaders, Gaps.Taker gaps, Runnable keepAlive) throws IOException {
+    Index index = table.index;
     Attribution offers = new Attribution(index, false);
     KeyCursor cursor = leaders.open();
     for (RowKeys batch; (batch = cursor.nextRows()) != null; keepAlive.run()) {
-      offer(batch, key, offers);
+      offer(batch, offers);
       last = batch.indices[batch.size - 1];
     }
     offers.settle();
     for (int place = 0; place < index.size; place++) {
       if (offers.owner(place) != Attribution.NOBODY) {
-        int row = table.rowAt(key, place);
+        int row = table.rowAt(place);
         long gap =
             index.times.micros[place]
                 - offers.micros(place)
                 + (index.times.nanos(place) > offers.nanos(place) ? 1 : 0);
-        // An earlier key has settled the row if its gap is within the window.
-        if (gap <= rule.after() && smallestGap[row] > rule.after()) {
+        if (gap <= rule.after()) {
           pairs[count++] = ((long) offers.owner(place) << 32) | row;
-          keyNumbers[row] = (byte) key;
         }
-        smallestGap[row] = Math.min(smallestGap[row], gap);
+        gaps.take(table.indexOf(row), gap);
       }
     }
   }
 
-  private void offer(RowKeys batch, int key, Attribution offers) {
-    Index index = table.indexes[key];
+  private void offer(RowKeys batch, Attribution offers) {
+    Index index = table.index;
     Moments times = batch.times;
     long[] earliest = new long[batch.size];
     Arrays.setAll(earliest, row -> times.micros[row] - rule.before());
-    int[] ids = table.find(batch, key);
+    int[] ids = table.find(batch);
     int[] ends = index.starts(ids, 1);
     int[] places = index.firstFrom(index.starts(ids, 0), ends, times.with(earliest), false);
     for (int row = 0; row < batch.size; row++) {
@@ -130,7 +116,7 @@ final class LatestBefore implements Partners {
       long leader = leaders.indices[row] - base;
       for (; next < count && pairs[next] >> 32 <= leader; next++) {
         if (pairs[next] >> 32 == leader) {
-          table.pair(row, (int) pairs[next], keyNumbers[(int) pairs[next]], taker);
+          table.pair(row, (int) pairs[next], taker);
         }
       }
     }

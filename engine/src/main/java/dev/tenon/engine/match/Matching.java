@@ -1,5 +1,6 @@
 package dev.tenon.engine.match;
 
+import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyWriter;
@@ -9,14 +10,18 @@ import dev.tenon.engine.keys.RowSet;
 import dev.tenon.engine.keys.Segment;
 import dev.tenon.engine.keys.Splitter;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Sets up the search for partners: in one table, or through a {@link Spill}. */
 public final class Matching {
@@ -29,6 +34,7 @@ public final class Matching {
   /** It writes the files of pairs, of which many are read at once. */
   final Splitter runs;
 
+  private final Gaps.Taker nearest;
   private final Rule rule;
   final KeyLimit limit;
   private final long memory;
@@ -37,6 +43,17 @@ public final class Matching {
 
   /** {@code keepAlive} is called now and then, and may throw to stop the work. */
   public Matching(Rule rule, long memory, Scratch.Staging staging, Runnable keepAlive) {
+    this(rule, memory, staging, keepAlive, null);
+  }
+
+  /** The taker, if there is one, gets the gaps of an attribution in place of {@link #gaps}. */
+  private Matching(
+      Rule rule,
+      long memory,
+      Scratch.Staging staging,
+      Runnable keepAlive,
+      Gaps.@Nullable Taker taker) {
+    nearest = taker != null ? taker : (index, gap) -> gaps.add(gap);
     this.rule = rule;
     limit = new KeyLimit(rule);
     this.memory = memory;
@@ -46,8 +63,8 @@ public final class Matching {
   }
 
   public Partners partners(Keys leader, Keys follower) throws IOException {
-    if (rule.keys() > 1 && rule.joiner() == Rule.Joiner.EXACT) {
-      return keyByKey(leader, follower);
+    if (rule.keys() > 1) {
+      return rule.timed() ? attributeKeyByKey(leader, follower) : keyByKey(leader, follower);
     }
     // A key with many rows is left to the tables, which spill, and give the same pairs.
     if (rule.joiner() == Rule.Joiner.SORT_RUN && mergeable(leader, follower)) {
@@ -85,13 +102,53 @@ public final class Matching {
     return new MergedRuns(new Keys(leader.storage(), found), rule, eligible);
   }
 
+  /**
+   * One attribution for each key. A follower row keeps the pair of the first key that gives it one.
+   */
+  private Partners attributeKeyByKey(Keys leader, Keys follower) throws IOException {
+    RowSet paired = new RowSet(follower);
+    Gaps.Least least = gaps.new Least(follower);
+    PairOrder order = new PairOrder(leader, follower, runs);
+    List<Segment> found = new ArrayList<>();
+    for (int key = 0; key < rule.keys(); key++) {
+      Keys leaders = byKey(leader, key, new RowSet(leader));
+      Partners partners =
+          new Matching(rule.withOneKey(), memory, staging, keepAlive, least)
+              .partners(leaders, byKey(follower, key, new RowSet(follower)));
+      found.addAll(
+          writeRun(
+                  leaders,
+                  partners,
+                  key,
+                  pairs -> {
+                    long[] indices = MergedRuns.followerIndices(pairs);
+                    int[] firsts =
+                        IntStream.range(0, pairs.size)
+                            .filter(at -> !paired.contains(indices[at]))
+                            .toArray();
+                    Arrays.stream(indices).forEach(paired::add);
+                    return order.numbered(pairs.pick(firsts));
+                  })
+              .segments());
+    }
+    least.finish();
+    return new MergedRuns(
+        new Keys(leader.storage(), order.merge(found)), rule, new RowSet(follower));
+  }
+
   /** The rows that have the key of this number, with no other key. */
   public Keys byKey(Keys keys, int number, RowSet leftOut) throws IOException {
     Path file = staging.newFile();
     try (KeyWriter out = new KeyWriter(keys.storage().create(file), 1, RUN_BUFFER)) {
+      Slice whole = new Slice();
+      Slice part = new Slice();
       KeyCursor cursor = keys.open();
       for (RowKeys all; (all = cursor.nextRows()) != null; keepAlive.run()) {
-        RowKeys rows = all.withKeys(RowTable.keys(all, rule, number), null);
+        Vector several = all.keys;
+        RowKeys rows =
+            all.withKeys(
+                KeyVectors.map(several, row -> rule.key(several.view(row, whole), number, part)),
+                null);
         out.add(
             0,
             rows.filter(row -> rows.keys.entry(row) >= 0 && !leftOut.contains(rows.indices[row])));
@@ -121,7 +178,7 @@ public final class Matching {
   Partners inMemory(RowTable table, Keys leaders) throws IOException {
     return switch (rule.joiner()) {
       case STREAM -> new WithinWindow(table, rule, gaps);
-      case ATTRIBUTION -> new LatestBefore(table, rule, leaders, gaps, keepAlive);
+      case ATTRIBUTION -> new LatestBefore(table, rule, leaders, nearest, keepAlive);
       case EXACT, SORT_RUN -> new EqualKeys(table, rule);
     };
   }

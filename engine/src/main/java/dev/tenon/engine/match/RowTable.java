@@ -11,32 +11,29 @@ import dev.tenon.engine.keys.RowKeys;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.storage.bytes.Slice;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Follower rows in memory, with an {@link Index} for each of their keys. */
+/** Follower rows in memory, with an {@link Index} of their keys. Each row has one key, or none. */
 final class RowTable {
   /** A row's numbers take this much. */
   private static final int ROW_BYTES = 36;
 
-  /** These are upper estimates of what a row costs for each key, and for a time. */
+  /** These are upper estimates of what a row costs for its key, and for a time. */
   private static final int KEY_BYTES = 36;
 
   private static final int TIME_BYTES = 48;
 
   final int rows;
-  final Index[] indexes;
-  private final Rule rule;
+  final Index index;
 
-  /** By key, the rows that have it, in their order. It is null where all have. */
-  private final int[] @Nullable [] keyed;
+  /** The rows that have a key, in their order. It is null where all have. */
+  private final int @Nullable [] keyed;
 
   /** Each row's index, place, extent and stamp lie side by side, for one cache miss. */
   private final long[] numbers;
@@ -47,32 +44,25 @@ final class RowTable {
 
   /** Loads the next rows of a cursor. */
   RowTable(Rule rule, KeyCursor cursor, int rows) throws IOException {
-    this.rule = rule;
+
     this.rows = rows;
     numbers = new long[rows * 4];
-    List<Index.Builder> builders =
-        Stream.generate(() -> new Index.Builder(rows, rule.timed())).limit(rule.keys()).toList();
-    List<BitSet> lacking = Stream.generate(BitSet::new).limit(rule.keys()).toList();
+    Index.Builder builder = new Index.Builder(rows, rule.timed());
+    BitSet lacking = new BitSet();
     for (int row = 0; row < rows; ) {
       RowKeys batch = cursor.nextRows(rows - row);
       if (batch == null) {
         throw new EOFException("A key file has fewer rows than it says.");
       }
-      for (int key = 0; key < rule.keys(); key++) {
-        add(keys(batch, rule, key), batch.times, row, builders.get(key), lacking.get(key));
-      }
+      add(batch.keys, batch.times, row, builder, lacking);
       addNumbers(batch, row);
       row += batch.size;
     }
-    indexes = builders.stream().map(Index.Builder::finish).toArray(Index[]::new);
-    keyed = new int[rule.keys()][];
-    for (int key = 0; key < rule.keys(); key++) {
-      BitSet nulls = lacking.get(key);
-      if (!nulls.isEmpty()) {
-        nulls.flip(0, rows);
-        keyed[key] = nulls.stream().toArray();
-      }
-    }
+    index = builder.finish();
+    keyed =
+        lacking.isEmpty()
+            ? null
+            : IntStream.range(0, rows).filter(row -> !lacking.get(row)).toArray();
   }
 
   private static void add(
@@ -100,38 +90,29 @@ final class RowTable {
   /** Returns how many of these rows fit in a budget. */
   static int capacity(Rule rule, Keys keys, long memory) {
     long key = keys.bytes() / Math.max(1, keys.rows());
-    int perRow = ROW_BYTES + (KEY_BYTES + (rule.timed() ? TIME_BYTES : 0)) * rule.keys();
+    int perRow = ROW_BYTES + KEY_BYTES + (rule.timed() ? TIME_BYTES : 0);
     return (int) Math.max(1, Math.min(memory, Index.MAX_BYTES) / (perRow + key));
   }
 
-  /** Returns the key that each row tries in a turn, which is null where the row lacks it. */
-  static Vector keys(RowKeys rows, Rule rule, int turn) {
-    Slice all = new Slice();
-    Slice one = new Slice();
-    return rule.keys() == 1
-        ? rows.keys
-        : KeyVectors.map(rows.keys, row -> rule.key(rows.keys.view(row, all), turn, one));
+  /** Returns the ids of some leader rows' keys, or {@link Index#ABSENT}. */
+  int[] find(RowKeys leaders) {
+    return index.find(leaders.keys);
   }
 
-  /** Returns the ids of the keys that some leader rows try in a turn, or {@link Index#ABSENT}. */
-  int[] find(RowKeys leaders, int turn) {
-    return indexes[turn].find(keys(leaders, rule, turn));
+  /** Returns the table's row at a place in the index. */
+  int rowAt(int place) {
+    return keyed == null ? index.row(place) : keyed[index.row(place)];
   }
 
-  /** Returns the table's row at a place in the index of a key. */
-  int rowAt(int key, int place) {
-    int[] own = keyed[key];
-    return own == null ? indexes[key].row(place) : own[indexes[key].row(place)];
-  }
-
-  long index(int row) {
+  /** Returns the index that a row of the table has in its partition. */
+  long indexOf(int row) {
     return numbers[row * 4];
   }
 
   /** Pairs a leader row with a row of the table. The taker gets it by the next {@link #flush}. */
-  void pair(int leader, int row, int turn, IOConsumer<Pairs> taker) throws IOException {
+  void pair(int leader, int row, IOConsumer<Pairs> taker) throws IOException {
     pairs.leaders[pairs.size] = leader;
-    pairs.turns[pairs.size] = (byte) turn;
+
     paired[pairs.size++] = row;
     if (pairs.isFull()) {
       flush(taker);

@@ -2,7 +2,6 @@ package dev.tenon.engine.match;
 
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
-import dev.tenon.engine.keys.Answers;
 import dev.tenon.engine.keys.HotKey;
 import dev.tenon.engine.keys.KeyCursor;
 import dev.tenon.engine.keys.KeyWriter;
@@ -16,9 +15,7 @@ import dev.tenon.engine.plan.Rule;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.function.IntToLongFunction;
 import java.util.function.UnaryOperator;
 
 /**
@@ -28,9 +25,6 @@ import java.util.function.UnaryOperator;
  */
 final class Spill {
   private static final int MAX_BUCKETS = 1024;
-
-  /** A partition's indices lie less than two to this power apart. */
-  private static final int INDEX_BITS = 31;
 
   private final Matching matching;
   private final Rule rule;
@@ -54,10 +48,8 @@ final class Spill {
   }
 
   Partners run() throws IOException {
-    // There are a quarter more than the least, since buckets are not even. A row with several keys
-    // has no one bucket.
-    int buckets =
-        rule.keys() > 1 ? 1 : (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
+    // There are a quarter more than the least, since buckets are not even.
+    int buckets = (int) Math.min(MAX_BUCKETS, follower.rows() * 5 / 4 / capacity + 1);
     List<Segment> runs = new ArrayList<>();
     try (Splitter.Parts leaders = split(leader, buckets);
         Splitter.Parts followers = split(follower, buckets)) {
@@ -86,7 +78,7 @@ final class Spill {
   }
 
   private List<Segment> matchBucket(Keys leaders, Keys followers) throws IOException {
-    if (rule.keys() > 1 || followers.rows() <= 2L * capacity) {
+    if (followers.rows() <= 2L * capacity) {
       return matchTables(leaders, followers);
     }
     HotKey hot = new HotKey(followers, splitter);
@@ -131,44 +123,15 @@ final class Spill {
    */
   private List<Segment> sweep(Keys leaders, Keys followers) throws IOException {
     List<Segment> runs = new ArrayList<>();
+    PairOrder order = new PairOrder(leader, follower, matching.runs);
     KeyLimit.Check check = matching.limit.inSlices(leaders, followers.rows());
     try (TimeSlices slices = new TimeSlices(followers, batch -> batch.size, capacity, splitter);
         Splitter.Parts visitors =
             slices.route(leaders, new JoinVisits(rule, slices, leaders, splitter))) {
       for (int slice = 0; slice < slices.count; slice++) {
-        runs.addAll(matchTables(visitors.part(slice), slices.rows(slice), check, this::byBoth));
+        runs.addAll(matchTables(visitors.part(slice), slices.rows(slice), check, order::numbered));
       }
     }
-    Answers all = new Answers(new Keys(leader.storage(), runs));
-    long base = leader.base();
-    Splitter.Parts merged =
-        matching.runs.write(
-            1,
-            out -> {
-              for (Keyed pairs; (pairs = all.next(Long.MAX_VALUE)) != null; ) {
-                long[] both = pairs.origins;
-                out.add(0, renumbered(pairs, at -> (both[at] >>> INDEX_BITS) + base));
-                splitter.keepAlive().run();
-              }
-            });
-    for (Segment run : runs) {
-      leader.storage().delete(run.file());
-    }
-    return new ArrayList<>(merged.all().segments());
-  }
-
-  private Keyed byBoth(Keyed pairs) {
-    long[] followers = MergedRuns.followerIndices(pairs);
-    long leaderBase = leader.base();
-    long followerBase = follower.base();
-    return renumbered(
-        pairs,
-        at -> (pairs.origins[at] - leaderBase) << INDEX_BITS | (followers[at] - followerBase));
-  }
-
-  private static Keyed renumbered(Keyed pairs, IntToLongFunction origin) {
-    long[] origins = new long[pairs.size];
-    Arrays.setAll(origins, origin);
-    return new Keyed(pairs.key, pairs.times, origins, pairs.values);
+    return order.merge(runs);
   }
 }

@@ -36,7 +36,7 @@ final class WithinWindow implements Partners {
 
   WithinWindow(RowTable table, Rule rule, Gaps gaps) {
     this.table = table;
-    index = table.indexes[0];
+    index = table.index;
     this.rule = rule;
     this.gaps = gaps;
     toEarlier = new long[index.size];
@@ -46,17 +46,17 @@ final class WithinWindow implements Partners {
     firstOrLast =
         rule.picksOne()
             ? new RangeMinimum(
-                index.size, at -> rule.picksLast() ? ~table.rowAt(0, at) : table.rowAt(0, at))
+                index.size, at -> rule.picksLast() ? ~table.rowAt(at) : table.rowAt(at))
             : null;
   }
 
   @Override
   public void find(RowKeys leaders, IOConsumer<Pairs> taker) throws IOException {
-    int[] groups = table.find(leaders, 0);
+    int[] groups = table.find(leaders);
     for (int row : KeyVectors.present(groups)) {
       int count = search(groups[row], leaders.times.micros[row], leaders.times.nanos(row));
       for (int at = 0; at < count; at++) {
-        table.pair(row, found[at], 0, taker);
+        table.pair(row, found[at], taker);
       }
     }
     table.flush(taker);
@@ -83,7 +83,7 @@ final class WithinWindow implements Partners {
       found = new int[count * 2];
     }
     for (int at = 0; at < count; at++) {
-      found[at] = table.rowAt(0, from + at);
+      found[at] = table.rowAt(from + at);
     }
     if (count > 1) {
       Arrays.sort(found, 0, count);
@@ -100,7 +100,7 @@ final class WithinWindow implements Partners {
     for (int at = 0, until = 0; at < eligibleUntil.length; at++) {
       until = Math.max(until, eligibleUntil[at]);
       if (at < until) {
-        eligible.accept(table.index(table.rowAt(0, at)));
+        eligible.accept(table.indexOf(table.rowAt(at)));
       }
     }
     for (int group = 0; group < index.keys(); group++) {

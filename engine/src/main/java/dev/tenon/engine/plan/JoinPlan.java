@@ -1,7 +1,7 @@
 package dev.tenon.engine.plan;
 
 import dev.tenon.api.join.PartySpec;
-import dev.tenon.formats.rows.Composer;
+import dev.tenon.formats.convert.Composer;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.storage.bytes.Slice;
 import java.util.List;

@@ -4,10 +4,12 @@ import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.InputRows;
+import dev.tenon.formats.convert.RowCopies;
 import dev.tenon.formats.rows.Spans;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Some usable rows of one file, as a {@link BatchReader} gives them. */
@@ -73,12 +75,21 @@ public final class ReadBatch {
     return KeyVectors.combine(keys.columns);
   }
 
-  /** Returns the {@link Rows#row bytes} of a row that is viewed or has columns. */
-  public Slice row(int row, Slice view, Bytes room) {
+  /** Returns some of its rows, which are viewed or have columns. */
+  public InputRows rows(int[] chosen) {
+    if (views != null) {
+      return new ViewedRows(views.rows, chosen);
+    }
+    return InputRows.of(
+        Arrays.equals(chosen, Vector.range(0, size)) ? rows : rows.pick(chosen), chosen);
+  }
+
+  /** Returns what a scan copies of such a row. */
+  Slice copy(int row, Slice view, Bytes room) {
     if (views != null) {
       return views.rows.view(row, view);
     }
-    RowPacker.pack(rows, row, room.clear());
+    RowCopies.write(rows, row, room.clear());
     return room;
   }
 

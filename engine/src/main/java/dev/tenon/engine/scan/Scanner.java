@@ -216,7 +216,7 @@ public record Scanner(
       long[] extents = new long[batch.size];
       for (int row = 0; row < batch.size; row++) {
         // A row that will be read again is known by the checksum of its key.
-        Slice content = rest == Rest.KEPT ? batch.row(row, view, room) : texts.view(row, key);
+        Slice content = rest == Rest.KEPT ? batch.copy(row, view, room) : texts.view(row, key);
         extents[row] = RowExtent.of(content.array, content.offset, content.length, crc);
         if (rest == Rest.KEPT) {
           long offset = inPlace && batch.views != null ? batch.views.offsets[row] : -1;

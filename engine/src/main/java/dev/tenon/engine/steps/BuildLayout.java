@@ -12,11 +12,12 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.BlockWriter;
 import dev.tenon.formats.block.DataFile;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.Composer;
+import dev.tenon.formats.convert.Weigher;
 import dev.tenon.formats.input.Formats;
-import dev.tenon.formats.parquet.RowPacker;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.FolderColumns;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Note;
@@ -26,7 +27,6 @@ import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.formats.rows.Types;
-import dev.tenon.formats.rows.Weigher;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The output's columns, as they follow from the shapes of the inputs. */
 public final class BuildLayout {
-  static final RowFormat PACKED = Formats.of(Format.PARQUET);
+  /** Every step's values are typed columns, as this format has them. */
+  static final RowFormat TYPED = Formats.of(Format.PARQUET);
+
   private static final long BLOCK_BYTES = 64 << 20;
 
   public final BuildPlan plan;
@@ -198,7 +200,7 @@ public final class BuildLayout {
                 : List.of();
     return chosen
         .without(left)
-        .map(pick -> pick.as(PACKED.nullable(pick.target()).named(step.prefix() + pick.source())));
+        .map(pick -> pick.as(TYPED.nullable(pick.target()).named(step.prefix() + pick.source())));
   }
 
   /** The place among the taken columns of what a history measures, or -1 for a count of rows. */
@@ -264,7 +266,7 @@ public final class BuildLayout {
                   && step.measures().get(at).statistic().compareTo(Step.Statistic.SUM) <= 0;
       values.add(zero ? cast.to(columns.get(at), 0L) : null);
     }
-    return RowPacker.row(columns, values);
+    return ColumnsBuilder.row(columns, values);
   }
 
   boolean weighs() {
@@ -273,7 +275,7 @@ public final class BuildLayout {
 
   /** For the leader's rows, by those of its marks and weights that were chosen. */
   Weigher weigher() {
-    return new Weigher(format(0), shapes.get(0).with(chosen(0).lineage(null)));
+    return new Weigher(shapes.get(0).with(chosen(0).lineage(null)));
   }
 
   public List<Column> columns() {
@@ -361,7 +363,7 @@ public final class BuildLayout {
 
   private Stream<Conversion> conversions(int input) {
     List<Projection.Pick> picks = taken(input).picks();
-    return Stream.of(PACKED, target)
+    return Stream.of(TYPED, target)
         .distinct()
         .map(to -> new Conversion(to, plan.name(input), "drop", picks, !to.equals(format(input))));
   }

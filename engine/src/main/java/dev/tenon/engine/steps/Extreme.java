@@ -2,18 +2,21 @@ package dev.tenon.engine.steps;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.BatchBytes;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.formats.rows.Shape;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -48,7 +51,7 @@ final class Extreme extends Statistic<Extreme.Best> {
     this.values = values;
     this.times = times;
     objects = new Object[byTime ? 0 : values.size];
-    Arrays.setAll(objects, place -> RowPacker.value(column, values, place));
+    Arrays.setAll(objects, place -> VectorValues.of(column, values, place));
     winners = new int[2 * values.size];
     for (int node = winners.length - 1; node > 0; node--) {
       int place = node - values.size;
@@ -104,7 +107,7 @@ final class Extreme extends Statistic<Extreme.Best> {
     int place = placeIn(from, to);
     return place < 0
         ? new Best(null, 0, 0)
-        : new Best(RowPacker.value(column, values, place), times.micros[place], times.nanos(place));
+        : new Best(VectorValues.of(column, values, place), times.micros[place], times.nanos(place));
   }
 
   @Override
@@ -127,22 +130,18 @@ final class Extreme extends Statistic<Extreme.Best> {
 
   @Override
   void save(Best best, DataOutput out) throws IOException {
-    Bytes packed = new Bytes();
-    BuildLayout.PACKED
-        .valueWriter(List.of(column))
-        .append(Collections.singletonList(best.value), packed);
-    putSized(packed.copy(), out);
+    Bytes value = new Bytes();
+    BatchBytes.write(
+        ColumnsBuilder.row(List.of(column), Collections.singletonList(best.value)).compact(),
+        value);
+    putSized(value.copy(), out);
     out.writeLong(best.micros);
     out.writeShort(best.nanos);
   }
 
   @Override
   Best restore(DataInput in) throws IOException {
-    Object value =
-        BuildLayout.PACKED
-            .valueReader(new Shape(Format.PARQUET, List.of(column)))
-            .read(new Bytes().put(sized(in)))
-            .get(0);
-    return new Best(value, in.readLong(), in.readShort());
+    Batch value = BatchBytes.read(ByteBuffer.wrap(sized(in)).order(ByteOrder.LITTLE_ENDIAN));
+    return new Best(VectorValues.of(column, value.column(0), 0), in.readLong(), in.readShort());
   }
 }

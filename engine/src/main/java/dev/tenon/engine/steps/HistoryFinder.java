@@ -9,7 +9,7 @@ import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Span;
@@ -102,7 +102,7 @@ final class HistoryFinder implements Finder {
     }
     int[] rows = new int[values.size];
     for (int place = 0; place < rows.length; place++) {
-      Object value = RowPacker.value(type, values, place);
+      Object value = VectorValues.of(type, values, place);
       boolean none = reading.isNull(value);
       boolean nan =
           !none

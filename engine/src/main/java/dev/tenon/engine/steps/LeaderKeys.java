@@ -11,7 +11,7 @@ import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.Reading;
@@ -150,7 +150,7 @@ final class LeaderKeys {
       return KeyVectors.map(
           values,
           row -> {
-            Object value = RowPacker.value(column, values, row);
+            Object value = VectorValues.of(column, values, row);
             Slice key = spelling.of(reading.isNull(value) ? null : value, room);
             if (key == null) {
               throw badInput(

@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.Splitter;
+import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.time.LocalDays;
@@ -17,7 +20,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,13 +47,6 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
           step.isLabel() && step.credit() != Step.Credit.ALL);
     }
 
-    /**
-     * Returns what it takes of a slice of its key's rows, which may lack either edge of its window.
-     */
-    Takes inSlice(boolean hasOldest, boolean hasNewest) {
-      return new Takes(all, newest && hasNewest, oldest && hasOldest, credited);
-    }
-
     public static Takes of(Rule rule) {
       return new Takes(
           true,
@@ -61,29 +56,79 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
     }
   }
 
-  /** The leader's rows are those that the output can have. */
-  public List<Doubt> run(
-      Supplier<Keyed.Cursor> leaders, Keyed.Cursor input, long memory, Runnable keepAlive)
+  /** The leader's rows are those that the output can have. No key is null. */
+  public List<Doubt> run(Keyed.Cursor leaders, Keyed.Cursor input, long memory, Splitter splitter)
       throws IOException {
     List<Doubt> found = new ArrayList<>();
-    Tables tables = new Tables(input, 0, Tables.BARE, memory / 2);
-    while (tables.hasMore()) {
-      Index table = tables.next();
-      Pass pass = in(table);
-      Keyed.Cursor cursor = leaders.get();
-      for (Keyed probes; (probes = cursor.next()) != null; keepAlive.run()) {
-        int[] keys = table.find(probes.key);
-        for (int row = 0; row < keys.length; row++) {
-          pass.look(probes, row, keys[row], takes);
-        }
-      }
-      found.addAll(pass.doubts());
+    try (Splitter.Parts ours = stored(leaders, splitter);
+        Splitter.Parts theirs = stored(input, splitter)) {
+      new Descending(this, memory, splitter, found)
+          .search(ours.all(), theirs.all(), Division.Descent.NONE, false);
     }
     return Doubt.firsts(found);
   }
 
-  Pass in(Index table) {
-    return new Pass(this, table);
+  private static Splitter.Parts stored(Keyed.Cursor rows, Splitter splitter) throws IOException {
+    return splitter.write(
+        1,
+        out -> {
+          for (Keyed batch; (batch = rows.next()) != null; splitter.keepAlive().run()) {
+            out.add(0, batch);
+          }
+        });
+  }
+
+  /** Divides the rows until they fit in memory, or are one key, which is then cut by time. */
+  private record Descending(RivalSearch search, long memory, Splitter splitter, List<Doubt> found) {
+    void search(Keys leaders, Keys input, Division.Descent descent, boolean oneKey)
+        throws IOException {
+      if (Tables.fit(input, Tables.BARE, memory / 2)) {
+        searchTable(leaders, input, TimeSlices.Beside.NOTHING);
+      } else if (oneKey) {
+        sweep(leaders, input);
+      } else {
+        Division division =
+            new Division(input, Tables.cost(input, Tables.BARE), memory, descent, splitter);
+        try (Splitter.Parts ours = splitter.split(leaders, division.parts, division::partsOf);
+            Splitter.Parts theirs = splitter.split(input, division.parts, division::partsOf)) {
+          for (int part = 0; part < division.parts; part++) {
+            search(
+                ours.part(part),
+                theirs.part(part),
+                division.descent(),
+                division.soleKey(part) != null);
+          }
+        }
+      }
+    }
+
+    private void sweep(Keys leaders, Keys input) throws IOException {
+      try (TimeSlices slices = Tables.slices(input, Tables.BARE, memory, splitter);
+          Splitter.Parts visitors = slices.route(leaders, new RivalVisits(search, slices))) {
+        for (int slice = 0; slice < slices.count; slice++) {
+          searchTable(visitors.part(slice), slices.rows(slice), slices.beside(slice));
+        }
+      }
+    }
+
+    private void searchTable(Keys leaders, Keys input, TimeSlices.Beside beside)
+        throws IOException {
+      Index table = Tables.whole(input, Tables.BARE, true);
+      Pass pass = search.in(table, beside);
+      splitter.each(
+          leaders,
+          probes -> {
+            int[] keys = table.find(probes.key);
+            for (int row = 0; row < keys.length; row++) {
+              pass.look(probes, row, keys[row]);
+            }
+          });
+      found.addAll(pass.doubts());
+    }
+  }
+
+  Pass in(Index table, TimeSlices.Beside beside) {
+    return new Pass(this, table, beside);
   }
 
   /** One leader row. */
@@ -98,19 +143,22 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
     private final List<LocalDays> zones;
     private final @Nullable ShiftSearch shifts;
 
-    private Pass(RivalSearch search, Index table) {
+    private Pass(RivalSearch search, Index table, TimeSlices.Beside beside) {
       this.search = search;
       this.table = table;
       dates = new LocalDays(ZoneId.of(requireNonNullElse(search.rivals.datesIn(), "UTC")));
       zones = search.rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
-      shifts = search.window == null ? null : new ShiftSearch(search.rivals, search.window, table);
+      shifts =
+          search.window == null
+              ? null
+              : new ShiftSearch(search.rivals, search.window, search.takes, table, beside);
     }
 
     List<Doubt> doubts() {
       return List.copyOf(found.values());
     }
 
-    void look(Keyed probes, int row, int key, Takes takes) {
+    void look(Keyed probes, int row, int key) {
       if (key == Index.ABSENT) {
         return;
       }
@@ -131,8 +179,7 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       if (window != null && search.rivals.datesIn() != null) {
         lookAtOwnDay(leader, key, window);
       }
-      int shifted =
-          shifts == null ? -1 : shifts.rowInDoubt(leader.micros, leader.nanos, key, takes);
+      int shifted = shifts == null ? -1 : shifts.rowInDoubt(leader.micros, leader.nanos, key);
       if (shifted >= 0) {
         note(Doubt.Kind.CLOCK_CHANGE, leader, shifted, "");
       }

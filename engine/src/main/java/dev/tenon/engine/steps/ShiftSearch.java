@@ -1,12 +1,15 @@
 package dev.tenon.engine.steps;
 
 import dev.tenon.engine.index.Index;
+import dev.tenon.engine.keys.Mark;
+import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.engine.time.ClockShift;
 import dev.tenon.engine.time.TimeWindow;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for the rows that a clock change leaves in doubt. A log holds both passes of a repeated
@@ -16,12 +19,21 @@ final class ShiftSearch {
   private final Rivals rivals;
   private final TimeWindow window;
 
+  private final RivalSearch.Takes takes;
   private final Index table;
+  private final TimeSlices.Beside beside;
 
   /** By key, the times of the leader rows so far that have two instants. */
   private final Map<Integer, List<Long>> shiftedLeaders = new HashMap<>();
 
-  ShiftSearch(Rivals rivals, TimeWindow window, Index table) {
+  ShiftSearch(
+      Rivals rivals,
+      TimeWindow window,
+      RivalSearch.Takes takes,
+      Index table,
+      TimeSlices.Beside beside) {
+    this.takes = takes;
+    this.beside = beside;
     this.rivals = rivals;
     this.window = window;
 
@@ -29,12 +41,12 @@ final class ShiftSearch {
   }
 
   /** Returns the place of a row that the leader row gets under some readings only, or -1. */
-  int rowInDoubt(long micros, int nanos, int key, RivalSearch.Takes takes) {
+  int rowInDoubt(long micros, int nanos, int key) {
     long by = ClockShift.of(rivals.leaderShifts(), micros);
     if (by == 0 && rivals.shifts().isEmpty()) {
       return -1;
     }
-    int place = at(micros, nanos, key, takes);
+    int place = at(micros, nanos, key);
     if (place >= 0 || by == 0) {
       return place;
     }
@@ -53,7 +65,7 @@ final class ShiftSearch {
         return first;
       }
     }
-    return at(micros + by, nanos, key, takes);
+    return at(micros + by, nanos, key);
   }
 
   /** Of two leader rows in one repeated hour, either may be the later. */
@@ -67,10 +79,21 @@ final class ShiftSearch {
   }
 
   /** The same for a leader row whose own time is sure. */
-  private int at(long time, int nanos, int key, RivalSearch.Takes takes) {
+  private int at(long time, int nanos, int key) {
     int first = window.firstIn(table, key, time, nanos);
     int end = window.endIn(table, key, time, nanos);
+    // The window may go on beyond a slice, whose edge then is not its newest row or its oldest.
+    Mark before = within(beside.before(), time, nanos);
+    Mark after = within(beside.after(), time, nanos);
+    boolean newest = takes.newest() && after == null;
+    boolean oldest = takes.oldest() && before == null;
+    long[] times = table.times.micros;
     for (ClockShift shift : rivals.shifts()) {
+      if (end - first == 1
+          && ((newest && before != null && maySwap(before.micros(), times[first], shift))
+              || (oldest && after != null && maySwap(times[first], after.micros(), shift)))) {
+        return first;
+      }
       int from = table.firstFrom(key, shift.times().from(), 0);
       int to = table.firstFrom(key, shift.times().to() + 1, 0);
       int movedFirst = window.firstIn(table, key, time - shift.by(), nanos);
@@ -92,10 +115,10 @@ final class ShiftSearch {
       if (start != movedStart && takes.all()) {
         return Math.min(start, movedStart);
       }
-      if (takes.newest() && end - first > 1 && maySwap(end - 2, from, to, shift)) {
+      if (newest && end - first > 1 && maySwap(times[end - 2], times[end - 1], shift)) {
         return end - 2;
       }
-      if (takes.oldest() && end - first > 1 && maySwap(first, from, to, shift)) {
+      if (oldest && end - first > 1 && maySwap(times[first], times[first + 1], shift)) {
         return first + 1;
       }
     }
@@ -106,11 +129,14 @@ final class ShiftSearch {
     return table.times.micros[place] > shift.times().to() + Math.max(0, shift.by());
   }
 
-  /** Whether a row and the next could change places. The shift's rows lie in [from, to). */
-  private boolean maySwap(int place, int from, int to, ClockShift shift) {
-    int moving = shift.by() > 0 ? place : place + 1;
-    return moving >= from
-        && moving < to
-        && table.times.micros[place + 1] - table.times.micros[place] < Math.abs(shift.by());
+  /** Returns a row outside the table if a leader row's window holds it, and else null. */
+  private @Nullable Mark within(@Nullable Mark row, long time, int nanos) {
+    return row != null && window.holds(time, nanos, row.micros(), row.nanos()) ? row : null;
+  }
+
+  /** Whether two neighbouring rows of these times could change places. */
+  private static boolean maySwap(long earlier, long later, ClockShift shift) {
+    return shift.times().contains(shift.by() > 0 ? earlier : later)
+        && later - earlier < Math.abs(shift.by());
   }
 }

@@ -4,7 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 
 import dev.tenon.api.TenonException;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.ColumnsBuilder;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Types;
 import dev.tenon.storage.bytes.Slice;
@@ -65,7 +65,7 @@ abstract sealed class Statistic<S> permits Count, Sum, Extreme {
 
   /** Returns the result for each range. */
   Vector over(int[] from, int[] to) {
-    RowPacker results = new RowPacker(List.of(column));
+    ColumnsBuilder results = new ColumnsBuilder(List.of(column));
     for (int row = 0; row < from.length; row++) {
       results.add(Collections.singletonList(checked(of(from[row], to[row]), row)));
     }

@@ -3,19 +3,20 @@ package dev.tenon.engine.steps;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Answers;
-import dev.tenon.engine.keys.HotKey;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Splitter;
+import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.storage.Scratch;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.IOConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out one step in one partition of the keys. A partition that is too large for memory is
@@ -34,76 +35,57 @@ public record StepMatcher(
     long memory,
     Scratch.Staging staging,
     Runnable keepAlive) {
-  private static final int MOST_PARTS = 64;
 
   /**
    * The taker gets the step's columns for the leader rows that have found anything, with their
    * origins and in their order.
    */
   public StepCounts run(Keys probes, Keys input, IOConsumer<Keyed> taker) throws IOException {
-    return run(probes, input, Long.MAX_VALUE, 1, taker);
+    return run(probes, input, Division.Descent.NONE, null, taker);
   }
 
   Step step() {
     return layout.plan.steps().get(number);
   }
 
-  Splitter splitter() {
-    return new Splitter(staging, memory / 16, keepAlive);
+  RivalSearch search() {
+    Step step = step();
+    return new RivalSearch(
+        rivals,
+        step.kind() == Step.Kind.LOOKUP ? null : step.window(),
+        RivalSearch.Takes.of(step),
+        step.key().size());
   }
 
-  /** Works out one part of a split, as {@link #run} does. */
-  private interface PartMatcher {
-    StepCounts run(int part, Keys probes, Keys input, IOConsumer<Keyed> taker) throws IOException;
+  Splitter splitter() {
+    return new Splitter(staging, memory / 16, keepAlive);
   }
 
   private boolean fits(Keys input) {
     return Tables.fit(input, Tables.of(layout, number), memory / 2);
   }
 
-  /** The rows were among so many before the last split. */
+  /** The key is null unless all rows are known to have it. */
   private StepCounts run(
-      Keys probes, Keys input, long rowsBefore, int round, IOConsumer<Keyed> taker)
+      Keys probes,
+      Keys input,
+      Division.Descent descent,
+      @Nullable Slice key,
+      IOConsumer<Keyed> taker)
       throws IOException {
     if (fits(input)) {
       return matchTable(probes, input, taker);
     }
-    if (input.rows() < rowsBefore - rowsBefore / 10) {
-      int parts =
-          (int)
-              Math.min(MOST_PARTS, 2 + 6 * Tables.cost(input, Tables.of(layout, number)) / memory);
-      return inParts(
-          probes,
-          input,
-          parts,
-          batch -> KeyVectors.partitions(batch.key, parts, round),
-          (part, leaders, rows, found) -> run(leaders, rows, input.rows(), round + 1, found),
-          taker);
+    if (key != null) {
+      return Sweep.run(this, key, probes, input, taker);
     }
-    HotKey hot = new HotKey(input, splitter());
-    return inParts(
-        probes,
-        input,
-        2,
-        hot::parts,
-        (part, leaders, rows, found) ->
-            part == HotKey.OWN && !fits(rows)
-                ? Sweep.run(this, hot.key, leaders, rows, found)
-                : run(leaders, rows, Long.MAX_VALUE, round + 1, found),
-        taker);
-  }
-
-  private StepCounts inParts(
-      Keys probes,
-      Keys input,
-      int parts,
-      Function<Keyed, int[]> partsOf,
-      PartMatcher matcher,
-      IOConsumer<Keyed> taker)
-      throws IOException {
+    Division division =
+        new Division(
+            input, Tables.cost(input, Tables.of(layout, number)), memory, descent, splitter());
+    int parts = division.parts;
     List<StepCounts> counts = new ArrayList<>();
-    try (Splitter.Parts inputs = splitter().split(input, parts, partsOf);
-        Splitter.Parts leaders = splitter().split(probes, parts, partsOf);
+    try (Splitter.Parts inputs = splitter().split(input, parts, division::partsOf);
+        Splitter.Parts leaders = splitter().split(probes, parts, division::partsOf);
         Splitter.Parts answers =
             splitter()
                 .write(
@@ -111,10 +93,11 @@ public record StepMatcher(
                     out -> {
                       for (int part : Vector.range(0, parts)) {
                         counts.add(
-                            matcher.run(
-                                part,
+                            run(
                                 leaders.part(part),
                                 inputs.part(part),
+                                division.descent(),
+                                division.soleKey(part),
                                 found -> out.add(part, found)));
                       }
                     })) {
@@ -153,7 +136,7 @@ public record StepMatcher(
 
   private StepCounts matchTable(Keys probes, Keys input, IOConsumer<Keyed> taker)
       throws IOException {
-    TableMatch table = new TableMatch(this, probes, input);
+    TableMatch table = new TableMatch(this, probes, input, TimeSlices.Beside.NOTHING);
     StepCounter counter = new StepCounter(step(), table.index.keys());
     List<Doubt> credit = new ArrayList<>();
     table.each(

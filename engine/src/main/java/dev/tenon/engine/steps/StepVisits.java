@@ -5,16 +5,11 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Neighbours;
 import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.engine.time.ClockShift;
-import dev.tenon.engine.time.LocalDays;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.rows.Span;
 import java.io.IOException;
-import java.time.ZoneId;
 import java.util.BitSet;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +19,8 @@ final class StepVisits implements TimeSlices.Visits {
   private final Step step;
   private final TimeWindow window;
   private final OwnRows own;
-  private final Rivals rivals;
+  private final @Nullable RivalVisits readings;
   private final TimeSlices slices;
-  private final List<LocalDays> zones;
-  private final @Nullable LocalDays dates;
 
   /** Under {@code credit: last}, the first rows of a slice go to them. */
   private final @Nullable Neighbours neighbours;
@@ -43,10 +36,9 @@ final class StepVisits implements TimeSlices.Visits {
     step = matcher.step();
     window = step.window();
     own = matcher.own();
-    rivals = matcher.rivals();
+    readings = matcher.rivals().none() ? null : new RivalVisits(matcher.search(), slices);
     this.slices = slices;
-    zones = rivals.zones().stream().map(ZoneId::of).map(LocalDays::new).toList();
-    dates = rivals.datesIn() == null ? null : new LocalDays(ZoneId.of(rivals.datesIn()));
+
     neighbours =
         step.isLabel() && step.credit() != Step.Credit.ALL
             ? new Neighbours(slices.count, probes, this::first, matcher.splitter())
@@ -55,18 +47,18 @@ final class StepVisits implements TimeSlices.Visits {
 
   /** With {@link #last}, these are the slices at the edges of a leader row's window. */
   int first(Keyed probes, int row) {
-    return first(probes.times.micros[row], probes.times.nanos(row));
+    return first(slices, window, probes.times.micros[row], probes.times.nanos(row));
   }
 
   int last(Keyed probes, int row) {
-    return last(probes.times.micros[row], probes.times.nanos(row));
+    return last(slices, window, probes.times.micros[row], probes.times.nanos(row));
   }
 
-  private int first(long time, int nanos) {
+  static int first(TimeSlices slices, TimeWindow window, long time, int nanos) {
     return slices.firstFrom(window.start(time), nanos + (window.withStart() ? 0 : 1));
   }
 
-  private int last(long time, int nanos) {
+  static int last(TimeSlices slices, TimeWindow window, long time, int nanos) {
     return slices.lastBefore(window.end(time), nanos + (window.withEnd() ? 1 : 0));
   }
 
@@ -96,8 +88,8 @@ final class StepVisits implements TimeSlices.Visits {
     if (neighbours != null) {
       neighbours.addTo(visited, position);
     }
-    if (!rivals.none()) {
-      addReadings(time, probes.times.nanos(row), visited);
+    if (readings != null) {
+      readings.add(probes, row, position, visited);
     }
   }
 
@@ -123,31 +115,6 @@ final class StepVisits implements TimeSlices.Visits {
     for (int slice = first; (slice = met.nextClearBit(slice + 1)) < last; ) {
       visited.set(slice);
       met.set(slice, slice != self);
-    }
-  }
-
-  /** Adds the slices in which {@link RivalSearch} would see another reading make a difference. */
-  private void addReadings(long time, int nanos, BitSet visited) {
-    addEdges(time, nanos, visited);
-    zones.forEach(zone -> addEdges(rivals.moved(time, zone), nanos, visited));
-    addEdges(time + ClockShift.of(rivals.leaderShifts(), time), nanos, visited);
-    if (dates != null) {
-      visited.set(slices.firstFrom(dates.bounds(dates.dayOf(time)).from(), 0));
-    }
-    for (ClockShift shift : rivals.shifts()) {
-      TimeSpan near = shift.times().widened(2 * Math.abs(shift.by()), 2 * Math.abs(shift.by()));
-      if (near.contains(window.end(time))
-          || (step.kind() != Step.Kind.LATEST && near.contains(window.start(time)))) {
-        addEdges(time - shift.by(), nanos, visited);
-        visited.set(slices.firstFrom(shift.times().from(), 0));
-      }
-    }
-  }
-
-  private void addEdges(long time, int nanos, BitSet visited) {
-    visited.set(Math.max(0, last(time, nanos)));
-    if (step.kind() != Step.Kind.LATEST) {
-      visited.set(first(time, nanos));
     }
   }
 }

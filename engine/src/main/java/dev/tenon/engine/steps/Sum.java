@@ -3,7 +3,7 @@ package dev.tenon.engine.steps;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
 import java.io.DataInput;
@@ -55,7 +55,7 @@ final class Sum extends Statistic<Sum.State> {
     values = new Count(column, all);
     small = source.type().isSigned() ? totals(all.longs()) : null;
     @Nullable Object[] objects = new Object[small == null ? all.size : 0];
-    Arrays.setAll(objects, place -> RowPacker.value(source, all, place));
+    Arrays.setAll(objects, place -> VectorValues.of(source, all, place));
     int floats = floating ? objects.length : 0;
     above = countsBefore(floats, place -> asDouble(objects[place]) == Double.POSITIVE_INFINITY);
     below = countsBefore(floats, place -> asDouble(objects[place]) == Double.NEGATIVE_INFINITY);

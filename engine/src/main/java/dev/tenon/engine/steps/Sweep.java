@@ -9,7 +9,7 @@ import dev.tenon.engine.keys.Splitter;
 import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.ColumnsBuilder;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -53,12 +53,11 @@ final class Sweep {
   static StepCounts run(
       StepMatcher matcher, Slice key, Keys probes, Keys input, IOConsumer<Keyed> taker)
       throws IOException {
-    Tables.Loading loading = Tables.of(matcher.layout(), matcher.number());
     try (TimeSlices slices =
-        new TimeSlices(
+        Tables.slices(
             input,
-            batch -> Tables.cost(batch, loading),
-            Math.min(matcher.memory(), Index.MAX_BYTES) / 2,
+            Tables.of(matcher.layout(), matcher.number()),
+            matcher.memory(),
             matcher.splitter())) {
       return new Sweep(matcher, slices, probes).run(probes, taker);
     } catch (Statistic.TooLarge e) {
@@ -97,10 +96,8 @@ final class Sweep {
   }
 
   private void match(int slice, Keys visitors, BatchFileWriter out) throws IOException {
-    TableMatch table = new TableMatch(matcher, visitors, slices.rows(slice));
+    TableMatch table = new TableMatch(matcher, visitors, slices.rows(slice), slices.beside(slice));
     table.each(
-        visits,
-        slice,
         (probes, keys, kept) -> {
           Finder.Answer answer =
               table.finder instanceof HistoryFinder history
@@ -140,7 +137,7 @@ final class Sweep {
     long[][] numbers =
         parts.values.only(0, VALUES).columns.stream().map(Vector::longs).toArray(long[][]::new);
     Batch given = parts.values.only(VALUES, parts.values.columns.size());
-    RowPacker results = new RowPacker(matcher.layout().added(matcher.number()));
+    ColumnsBuilder results = new ColumnsBuilder(matcher.layout().added(matcher.number()));
     long[] rows = new long[probes.size];
     int[] chosen = new int[probes.size];
     Arrays.fill(chosen, Vector.NULL);

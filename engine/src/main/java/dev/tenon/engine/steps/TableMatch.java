@@ -3,9 +3,9 @@ package dev.tenon.engine.steps;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.TimeSlices;
 import java.io.IOException;
 import java.util.BitSet;
-import java.util.function.BiFunction;
 
 /** One table of a step's rows, and the leader rows that meet it. */
 final class TableMatch {
@@ -16,19 +16,19 @@ final class TableMatch {
   private final Rivals rivals;
   private final Probes leaders;
   private final RivalSearch.Pass search;
-  private final RivalSearch.Takes takes;
 
   interface Taker {
     /** The keys are the table's ids, and the rows are those of the probes that the output keeps. */
     void accept(Keyed probes, int[] keys, int[] kept) throws IOException;
   }
 
-  TableMatch(StepMatcher matcher, Keys probes, Keys input) throws IOException {
+  TableMatch(StepMatcher matcher, Keys probes, Keys input, TimeSlices.Beside beside)
+      throws IOException {
     BuildLayout layout = matcher.layout();
     Step step = matcher.step();
     plan = layout.plan;
     rivals = matcher.rivals();
-    takes = RivalSearch.Takes.of(step);
+
     index = Tables.whole(input, Tables.of(layout, matcher.number()), true);
     Tables.refuseRepeats(plan, matcher.number(), index, matcher.where());
     leaders = new Probes(probes, index, matcher.memory() / 4, matcher.keepAlive());
@@ -38,38 +38,17 @@ final class TableMatch {
             : step.credit() == Step.Credit.ALL
                 ? new AllCredit(plan, step, index, matcher.own())
                 : new LastCredit(plan, step, index, matcher.own(), leaders);
-    search =
-        new RivalSearch(
-                rivals,
-                step.kind() == Step.Kind.LOOKUP ? null : step.window(),
-                takes,
-                step.key().size())
-            .in(index);
+    search = matcher.search().in(index, beside);
   }
 
   /** Goes through the leader rows whose key it has, and searches them for two readings too. */
   void each(Taker taker) throws IOException {
-    each((probes, row) -> takes, taker);
-  }
-
-  /** The same for one slice of a key's rows. */
-  void each(StepVisits edges, int slice, Taker taker) throws IOException {
-    each(
-        (probes, row) ->
-            takes.newest() || takes.oldest()
-                ? takes.inSlice(edges.first(probes, row) == slice, edges.last(probes, row) == slice)
-                : takes,
-        taker);
-  }
-
-  private void each(BiFunction<Keyed, Integer, RivalSearch.Takes> takesOf, Taker taker)
-      throws IOException {
     leaders.each(
         (probes, keys) -> {
           int[] kept = plan.keptRows(probes.times.micros);
           taker.accept(probes, keys, kept);
           for (int row : rivals.none() ? new int[0] : kept) {
-            search.look(probes, row, keys[row], takesOf.apply(probes, row));
+            search.look(probes, row, keys[row]);
           }
         });
   }

@@ -6,26 +6,22 @@ import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.Splitter;
+import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.engine.plan.Rule;
-import dev.tenon.engine.scan.Projector;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.parquet.RowPacker;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.Projector;
 import dev.tenon.formats.rows.Projection;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** Loads rows into one index after another, each as large as memory allows. */
+/** Loads rows into indexes, and says what that costs. */
 final class Tables {
-
-  private final Keyed.Cursor cursor;
-  private final Loading loading;
-  private final long memory;
-  private final long rows;
-  private @Nullable Keyed ahead;
+  private Tables() {}
 
   /** How the rows of an input become those of a table. */
   interface Loading {
@@ -69,7 +65,7 @@ final class Tables {
 
       @Override
       public Batch none() {
-        return new RowPacker(taken.columns()).finish();
+        return new ColumnsBuilder(taken.columns()).finish();
       }
 
       @Override
@@ -84,18 +80,29 @@ final class Tables {
     };
   }
 
-  /** The cursor gives at most so many rows. */
-  Tables(Keyed.Cursor cursor, long rows, Loading loading, long memory) throws IOException {
-    this.cursor = cursor;
-    this.rows = rows;
-    this.loading = loading;
-    this.memory = Math.min(memory, Index.MAX_BYTES);
-    ahead = cursor.next();
+  /** Returns all of some rows in one table. Only a table that is traced has its rows' origins. */
+  static Index whole(Keys rows, Loading loading, boolean traced) throws IOException {
+    Index.Builder table = new Index.Builder((int) rows.rows(), true);
+    if (rows.rows() == 0) {
+      table.add(KeyVectors.nulls(0), Moments.NONE, loading.none());
+    }
+    Keyed.Cursor cursor = rows.batches();
+    for (Keyed stored; (stored = cursor.next()) != null; ) {
+      Keyed more = stored.with(loading.values(stored.values));
+      if (traced) {
+        table.add(more);
+      } else {
+        table.add(more.key, more.times, more.values);
+      }
+    }
+    return table.finish();
   }
 
-  /** Returns all of some rows in one table. */
-  static Index whole(Keys rows, Loading loading, boolean traced) throws IOException {
-    return new Tables(rows.batches(), rows.rows(), loading, 0).next(true, traced);
+  /** Cuts the rows of one key into slices whose tables fit in half of some memory. */
+  static TimeSlices slices(Keys rows, Loading loading, long memory, Splitter splitter)
+      throws IOException {
+    return new TimeSlices(
+        rows, batch -> cost(batch, loading), Math.min(memory, Index.MAX_BYTES) / 2, splitter);
   }
 
   /** Returns about how much memory these rows take in a table. */
@@ -104,42 +111,13 @@ final class Tables {
   }
 
   /** The same for one batch, with the room that {@link #fit} leaves. */
-  static long cost(Keyed rows, Loading loading) {
+  private static long cost(Keyed rows, Loading loading) {
     return 2 * rows.toBatch().bytes(0, rows.size) + (long) rows.size * loading.rowBytes();
   }
 
   /** Returns whether one table surely holds them. Arrays that grow need room too. */
   static boolean fit(Keys rows, Loading loading, long memory) {
     return cost(rows, loading) + rows.bytes() <= Math.min(memory, Index.MAX_BYTES);
-  }
-
-  Index next() throws IOException {
-    return next(false, true);
-  }
-
-  boolean hasMore() {
-    return ahead != null;
-  }
-
-  /**
-   * With {@code all}, it takes every row, whatever that costs. Only a table that is traced has its
-   * rows' origins.
-   */
-  private Index next(boolean all, boolean traced) throws IOException {
-    Index.Builder table = new Index.Builder(all ? (int) rows : 0, true);
-    if (ahead == null) {
-      table.add(KeyVectors.nulls(0), Moments.NONE, loading.none());
-    }
-    for (long used = 0; ahead != null && (all || used < memory); ahead = cursor.next()) {
-      Keyed more = ahead.with(loading.values(ahead.values));
-      if (traced) {
-        table.add(more);
-      } else {
-        table.add(more.key, more.times, more.values);
-      }
-      used += all ? 0 : cost(more, loading);
-    }
-    return table.finish();
   }
 
   /** Refuses the first row that has the key of an earlier one, where a lookup must not choose. */

@@ -8,6 +8,7 @@ import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.InputRows;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
@@ -58,8 +59,13 @@ public final class FollowerTable {
     return values.largestRow();
   }
 
+  /** Returns the size of the rows at those of some places that are not negative. */
+  long bytes(int[] places) {
+    return values.bytes(index.rows(places));
+  }
+
   /** Fills in the stamps of the pairs among some records, and returns their rows. */
-  FollowerRows take(int[] places, long[] stamps, RowStore store) {
+  InputRows take(int[] places, long[] stamps, RowStore store) {
     return values.take(index.rows(places), stamps, store);
   }
 

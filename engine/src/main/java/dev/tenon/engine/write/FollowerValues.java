@@ -1,14 +1,17 @@
 package dev.tenon.engine.write;
 
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.BatchBuilder;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.InputRows;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
+import java.util.Arrays;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -83,14 +86,14 @@ final class FollowerValues {
   /**
    * Returns the rows of these numbers, of which a negative one is none, and fills in their stamps.
    */
-  FollowerRows take(int[] rows, long[] stamps, RowStore store) {
+  InputRows take(int[] rows, long[] stamps, RowStore store) {
     if (columns != null) {
       Batch found = columns.pick(rows);
       long[] own = found.column(0).longs();
       for (int at = 0; at < rows.length; at++) {
         stamps[at] = rows[at] < 0 ? stamps[at] : own[at];
       }
-      return new FollowerRows.Columns(rows, found.only(1, found.columns.size()));
+      return InputRows.of(found.only(1, found.columns.size()), rows);
     }
     long[] places = new long[rows.length];
     long[] extents = new long[rows.length];
@@ -101,6 +104,14 @@ final class FollowerValues {
         extents[at] = placed[rows[at] * WIDTH + 2];
       }
     }
-    return new FollowerRows.Placed(rows, places, extents, held, store);
+    return new StoredRows(rows, places, extents, held, store);
+  }
+
+  /** Returns the size of the rows of these numbers, of which a negative one is none. */
+  long bytes(int[] rows) {
+    int[] found = Arrays.stream(rows).filter(row -> row >= 0).toArray();
+    return columns != null
+        ? columns.only(1, columns.columns.size()).pick(found).bytes(0, found.length)
+        : Arrays.stream(found).mapToLong(row -> RowExtent.length(placed[row * WIDTH + 2])).sum();
   }
 }

@@ -12,16 +12,16 @@ import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.formats.block.BlockWriter;
 import dev.tenon.formats.block.DataFile;
+import dev.tenon.formats.convert.Composer;
+import dev.tenon.formats.convert.Weigher;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.formats.rows.Types;
-import dev.tenon.formats.rows.Weigher;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -55,7 +55,7 @@ public record Layout(Shape leader, Shape follower) {
   }
 
   /** The side that each of a block's files starts with. */
-  private static List<Side> written(JoinPlan plan) {
+  static List<Side> written(JoinPlan plan) {
     Side party = plan.party();
     return party != null
         ? List.of(party)
@@ -96,6 +96,12 @@ public record Layout(Shape leader, Shape follower) {
     }
     RowFormat format = outFormat(plan, side);
     return new DataFile.Form(format, columns, plan.output().compression(format));
+  }
+
+  /** For a side's own blocks. The mark is that column's name, or null for none. */
+  Composer composer(JoinPlan plan, Side side, @Nullable String mark) {
+    return new Composer(
+        outFormat(plan, side), projection(plan, side, mark), null, mark, plan.weight());
   }
 
   /**

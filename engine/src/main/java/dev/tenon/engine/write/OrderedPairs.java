@@ -10,6 +10,7 @@ import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.InputRows;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.Arrays;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 public final class OrderedPairs {
-  private static final Texts NONE = new Texts(new byte[0], new int[1], 0);
 
   /** This is the column that {@link RowSender} fills. */
   private static final int HELD = 3;
@@ -61,7 +61,7 @@ public final class OrderedPairs {
   /**
    * Writes the records of a batch. It returns false if the rows are not those that were scanned.
    */
-  public boolean write(ReadBatch batch, Vector keys, PairBatches out) throws IOException {
+  public boolean write(ReadBatch batch, Vector keys, PairWriter out) throws IOException {
     Vector texts = KeyVectors.texts(keys);
     int row = 0;
     for (Keyed pairs;
@@ -95,14 +95,14 @@ public final class OrderedPairs {
     return rows;
   }
 
-  private FollowerRows followers(Batch values) {
+  private InputRows followers(Batch values) {
     long[] checks = values.column(0).longs();
     int[] partners = new int[values.size];
     for (int at = 0; at < partners.length; at++) {
       partners[at] = (int) (checks[at] & 1) - 1;
     }
     long[] places = values.column(1).longs();
-    Texts held = NONE;
+    Texts held = StoredRows.NONE_HELD;
     if (values.columns.size() > HELD && values.column(HELD).store instanceof Texts sent) {
       held = sent;
       places = places.clone();
@@ -111,6 +111,6 @@ public final class OrderedPairs {
         places[at] = entry < 0 ? places[at] : ~entry;
       }
     }
-    return new FollowerRows.Placed(partners, places, values.column(2).longs(), held, store);
+    return new StoredRows(partners, places, values.column(2).longs(), held, store);
   }
 }

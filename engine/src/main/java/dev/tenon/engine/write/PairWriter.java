@@ -1,120 +1,171 @@
 package dev.tenon.engine.write;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.engine.scan.RowStore;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.BlockWriter;
-import dev.tenon.formats.rows.Composer;
+import dev.tenon.formats.convert.Composer;
+import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
 
-/** Turns pairs and negatives into the records of blocks. */
+/** Writes pairs and negatives as the records of one partition's blocks. */
 public final class PairWriter {
-
-  private final JoinPlan plan;
+  private final boolean merges;
+  private final BlockWriter blocks;
+  private final RowIds ids;
+  private final LongFunction<String> where;
   private final StandIns standIns;
 
-  /** One per output side. */
-  private final List<Composer> composers;
+  /**
+   * One for each of a block's files. The follower's is the last, and is alone where another party
+   * writes the leader's.
+   */
+  private final Composer[] composers;
 
-  /** Null where another party writes the leader's blocks. */
-  private final @Nullable SideWriter leaderWriter;
+  private final Slice key = new Slice();
 
-  private final SideWriter followerWriter;
+  /** Some records, each with the row of its leader among those that the other arrays describe. */
+  private static final class Records {
+    final int[] rows;
+    final Vector keys;
+    final long[] indices;
+    final long[] origins;
 
-  /** A merged record takes these columns from the leader's row. */
-  public PairWriter(JoinPlan plan, Layout layout, Projection merged) {
-    this.plan = plan;
-    standIns = new StandIns(plan, layout);
-
-    leaderWriter =
-        plan.input(Side.LEADER).isPeer()
-            ? null
-            : new SideWriter(plan, layout, Side.LEADER, plan.mark());
-    followerWriter = new SideWriter(plan, layout, Side.FOLLOWER, plan.mark());
-    composers =
-        plan.output().merge()
-            ? List.of(
-                new Composer(
-                    layout.outFormat(plan, Side.LEADER),
-                    merged,
-                    layout.projection(plan, Side.FOLLOWER),
-                    plan.mark(),
-                    plan.weight()))
-            : leaderWriter == null
-                ? List.of(followerWriter.composer)
-                : List.of(leaderWriter.composer, followerWriter.composer);
+    Records(int[] rows, Vector keys, long[] indices, long[] origins) {
+      this.rows = rows;
+      this.keys = keys;
+      this.indices = indices;
+      this.origins = origins;
+    }
   }
 
-  /** Where a {@link Pairing} sends its pairs, to have them written into these blocks. */
-  public Pairing.Sink into(BlockWriter blocks, RowIds ids, RowStore leaders, RowStore followers) {
-    Bytes leaderRow = new Bytes();
-    Bytes followerRow = new Bytes();
-    Slice key = new Slice();
-    long[] places = new long[RowStore.TOGETHER];
-    long[] extents = new long[RowStore.TOGETHER];
-    return (rows, records) -> {
-      int closing = -1;
-      for (int from = 0; from < records.size; from += RowStore.TOGETHER) {
-        int count = Math.min(RowStore.TOGETHER, records.size - from);
-        for (int at = 0; at < count; at++) {
-          places[at] = rows.places[records.leaders[from + at]];
-          extents[at] = rows.extents[records.leaders[from + at]];
-        }
-        leaders.prefetch(places, extents, 0, leaderWriter == null ? 0 : count);
-        followers.prefetch(records.places, records.extents, from, from + count);
-        for (int at = from; at < from + count; at++) {
-          int row = records.leaders[at];
-          boolean closed =
-              write(
-                  rows.keys.view(row, key),
-                  rows.indices[row],
-                  leaderWriter == null
-                      ? leaderRow
-                      : leaders.row(rows.places[row], rows.extents[row], leaderRow),
-                  records.indices[at] == Pairs.NONE
-                      ? null
-                      : followers.row(records.places[at], records.extents[at], followerRow),
-                  records.stamps[at],
-                  ids.of(key, rows.indices[row]),
-                  blocks);
-          closing = closed ? at : closing;
-        }
+  /**
+   * A merged record takes the columns of a projection from the leader's row.
+   *
+   * @param where names a leader row by its origin
+   */
+  public PairWriter(
+      JoinPlan plan,
+      Layout layout,
+      Projection merged,
+      BlockWriter blocks,
+      int partition,
+      LongFunction<String> where) {
+    this.blocks = blocks;
+    this.where = where;
+    merges = plan.output().merge();
+    ids = new RowIds(plan, partition);
+    standIns = new StandIns(plan, layout);
+    composers =
+        merges
+            ? new Composer[] {
+              new Composer(
+                  layout.outFormat(plan, Side.LEADER),
+                  merged,
+                  layout.projection(plan, Side.FOLLOWER),
+                  plan.mark(),
+                  plan.weight())
+            }
+            : Layout.written(plan).stream()
+                .map(side -> layout.composer(plan, side, plan.mark()))
+                .toArray(Composer[]::new);
+  }
+
+  /**
+   * Returns where a {@link Pairing} sends its pairs, whose rows are then fetched from these stores.
+   */
+  public Pairing.Sink from(RowStore leaders, RowStore followers) {
+    return (all, pairs) -> {
+      int[] rows = Arrays.copyOf(pairs.leaders, pairs.size);
+      int[] partners = new int[pairs.size];
+      for (int at = 0; at < pairs.size; at++) {
+        partners[at] = pairs.indices[at] == Pairs.NONE ? -1 : 0;
       }
-      return closing;
+      return write(
+          new Records(rows, all.keys, all.indices, all.origins),
+          pairs.stamps,
+          new StoredRows(
+              rows,
+              Vector.of(all.places).pick(rows).longs(),
+              Vector.of(all.extents).pick(rows).longs(),
+              StoredRows.NONE_HELD,
+              leaders),
+          new StoredRows(partners, pairs.places, pairs.extents, StoredRows.NONE_HELD, followers));
     };
   }
 
-  /** Writes a pair or, with no follower, a negative. Says whether that closed a block. */
-  public boolean write(
-      Slice key,
-      long index,
-      Slice leaderRow,
-      @Nullable Slice followerRow,
-      long stamp,
-      Slice id,
-      BlockWriter blocks)
+  /** Each record has a row of the batch, and a stamp. */
+  void write(ReadBatch batch, Vector keys, int[] rows, long[] stamps, InputRows followers)
       throws IOException {
-    blocks.beginRow();
-    boolean pair = followerRow != null;
-    if (plan.output().merge()) {
-      composers.get(0).write(leaderRow, followerRow, pair, blocks.buffer(0));
-    } else {
-      if (leaderWriter != null) {
-        leaderWriter.write(leaderRow, pair, blocks.buffer(0));
+    write(
+        new Records(rows, keys, batch.indices, batch.origins), stamps, batch.rows(rows), followers);
+  }
+
+  /** Returns the last record that has closed a block, or -1. */
+  private int write(Records records, long[] stamps, InputRows leaders, InputRows followers)
+      throws IOException {
+    int[] rows = records.rows;
+    int[] partners = followers.present;
+    boolean whole = blocks.takesBatches();
+    Vector texts = whole ? records.keys : KeyVectors.texts(records.keys);
+    IntFunction<String> names = record -> where.apply(records.origins[rows[record]]);
+    Composer.Given first = new Composer.Given(leaders, followers, partners, names);
+    Composer.Given last =
+        merges
+            ? first
+            : new Composer.Given(
+                standIns.among(followers, texts.pick(rows), stamps), null, partners, names);
+    int closing = -1;
+    for (int from = 0, to; from < rows.length; from = to) {
+      to = Math.min(leaders.endAt(from), followers.endAt(from));
+      for (int side = 0; side < composers.length; side++) {
+        composers[side].load(side == composers.length - 1 ? last : first, from, to);
       }
-      Bytes out = blocks.buffer(leaderWriter == null ? 0 : 1);
-      if (followerRow != null) {
-        followerWriter.write(followerRow, true, out);
-      } else {
-        followerWriter.composer.write(standIns.of(key, stamp), null, false, out);
+      int closed =
+          whole
+              ? writeWhole(records, stamps, from, to)
+              : writeEach(records, texts, stamps, partners, from, to);
+      closing = Math.max(closing, closed);
+    }
+    return closing;
+  }
+
+  private int writeWhole(Records records, long[] stamps, int from, int to) throws IOException {
+    int closed =
+        blocks.write(
+            requireNonNull(composers[0].columns()),
+            Vector.of(records.indices).pick(Arrays.copyOfRange(records.rows, from, to)).longs(),
+            from == 0 ? stamps : Arrays.copyOfRange(stamps, from, to));
+    return closed < 0 ? closed : from + closed;
+  }
+
+  private int writeEach(
+      Records records, Vector texts, long[] stamps, int[] partners, int from, int to)
+      throws IOException {
+    int closing = -1;
+    for (int record = from; record < to; record++) {
+      blocks.beginRow();
+      for (int side = 0; side < composers.length; side++) {
+        composers[side].write(record, blocks.file(side));
+      }
+      int row = records.rows[record];
+      long index = records.indices[row];
+      if (blocks.endRow(
+          ids.of(texts.view(row, key), index), index, stamps[record], partners[record] >= 0)) {
+        closing = record;
       }
     }
-    return blocks.endRow(id, index, stamp, pair);
+    return closing;
   }
 }

@@ -1,51 +1,70 @@
 package dev.tenon.engine.write;
 
+import dev.tenon.engine.keys.KeyCursor;
+import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.block.DataFile;
-import dev.tenon.formats.rows.Composer;
-import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.convert.Composer;
+import dev.tenon.formats.convert.InputRows;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one side's rows into blocks of their own. */
+/** Writes one side's rows, which are named by their places in a store, into files of their own. */
 public final class SideWriter {
-  final Composer composer;
+  private final Composer composer;
   private final DataFile.Form form;
+  private final RowStore store;
 
-  private final boolean verbatim;
-  private final byte[] rowEnd;
+  // These rows wait, so that they can be fetched together.
+  private final long[] places = new long[Pairs.USUAL_SIZE];
+  private final long[] extents = new long[Pairs.USUAL_SIZE];
+  private final int[] partners = new int[Pairs.USUAL_SIZE];
+  private int size;
+
+  /** Where the rows go. */
+  public interface Target {
+    /** Returns the open file that takes the next row. */
+    DataFile next() throws IOException;
+
+    /** Hears that file's size once it has the row. */
+    default void added(long bytes) throws IOException {}
+  }
 
   /** The mark is that column's name, or null for none. */
-  public SideWriter(JoinPlan plan, Layout layout, Side side, @Nullable String mark) {
-    RowFormat format = layout.outFormat(plan, side);
-    Projection projection = layout.projection(plan, side, mark);
-
-    composer = new Composer(format, projection, null, mark, plan.weight());
+  public SideWriter(
+      JoinPlan plan, Layout layout, Side side, @Nullable String mark, RowStore store) {
+    this.store = store;
+    composer = layout.composer(plan, side, mark);
     form = layout.form(plan, side, mark);
-    verbatim =
-        mark == null
-            && plan.weight() == null
-            && projection.keepsAll()
-            && !projection.converts(format);
-    rowEnd = format.rowEnd();
   }
 
   public DataFile.Form form() {
     return form;
   }
 
-  public void write(Slice row, boolean pair, Bytes out) throws IOException {
-    if (verbatim) {
-      out.put(row);
-      if (rowEnd.length > 0) {
-        out.put(rowEnd);
-      }
-    } else {
-      composer.write(row, null, pair, out);
+  /** Takes a cursor's current row. It may be written only by {@link #flush}. */
+  public void add(KeyCursor row, boolean pair, Target target) throws IOException {
+    places[size] = row.place();
+    extents[size] = row.rows().extents[row.row()];
+    partners[size++] = pair ? 0 : -1;
+    if (size == places.length) {
+      flush(target);
     }
+  }
+
+  public void flush(Target target) throws IOException {
+    InputRows rows = new StoredRows(new int[size], places, extents, StoredRows.NONE_HELD, store);
+    for (int from = 0, to; from < size; from = to) {
+      to = rows.endAt(from);
+      composer.load(new Composer.Given(rows, null, partners, record -> "A row"), from, to);
+      for (int record = from; record < to; record++) {
+        DataFile file = target.next();
+        composer.write(record, file);
+        target.added(file.rowAdded());
+      }
+    }
+    size = 0;
   }
 }

@@ -7,8 +7,13 @@ import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Times;
@@ -17,6 +22,7 @@ import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
+import java.io.IOException;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -70,8 +76,47 @@ final class StandIns {
                     .ifPresent(column -> typedKeys.put(name, column)));
   }
 
-  /** The bytes are valid until the next call. */
-  Slice of(Slice keys, long stamp) {
+  /**
+   * Returns these rows with a stand-in for each record that has none. The keys are texts, by
+   * record.
+   */
+  InputRows among(InputRows found, Vector keys, long[] stamps) {
+    return new InputRows(new int[found.present.length]) {
+      private final Slice key = new Slice();
+
+      @Override
+      public int endAt(int from) {
+        return found.endAt(from);
+      }
+
+      @Override
+      public Slice row(int record) throws IOException {
+        if (found.present[record] >= 0) {
+          return found.row(record);
+        }
+        ((RecordFormat) format)
+            .makeRow(shape, values(keys.view(record, key), stamps[record]), row.clear());
+        return row;
+      }
+
+      @Override
+      public Batch columns(List<Column> types, int from, int to) throws IOException {
+        Batch real = found.columns(types, from, to);
+        ColumnsBuilder made = new ColumnsBuilder(types);
+        int[] picks = Vector.range(0, real.size);
+        int next = real.size;
+        for (int record = from; record < to; record++) {
+          if (found.present[record] < 0) {
+            made.add(cast.row(types, values(keys.view(record, key), stamps[record])));
+            picks[record - from] = next++;
+          }
+        }
+        return next == real.size ? real : Batch.concat(List.of(real, made.finish())).pick(picks);
+      }
+    };
+  }
+
+  private Map<String, Slice> values(Slice keys, long stamp) {
     Map<String, Slice> values = new LinkedHashMap<>();
     values.put("label", Bytes.of("0"));
     if (withTime && stamp != Times.NONE) {
@@ -89,8 +134,7 @@ final class StandIns {
         columns.forEach(column -> values.put(column, keys));
       }
     }
-    format.makeRow(shape, values, row.clear());
-    return row;
+    return values;
   }
 
   /**

@@ -80,7 +80,7 @@ public final class StreamedPairs {
         return -1;
       }
     }
-    return table.take(places, new long[ids.length], store).bytes();
+    return table.bytes(places);
   }
 
   private int[] firstPartners(int[] ids) {
@@ -99,7 +99,7 @@ public final class StreamedPairs {
    * Writes the records of a batch. It returns false, and writes nothing, once one key that repeats
    * in the follower has more pairs than a limit.
    */
-  public boolean write(ReadBatch batch, Vector keys, long mostPairs, PairBatches out)
+  public boolean write(ReadBatch batch, Vector keys, long mostPairs, PairWriter out)
       throws IOException {
     int[] ids = index.find(keys);
     int[] found = KeyVectors.present(ids);
@@ -150,7 +150,7 @@ public final class StreamedPairs {
    * A row's partners lie from its place up to its end. A negative has the place -1 and the end 0.
    */
   private void giveAll(
-      ReadBatch batch, Vector keys, int[] places, int[] ends, long records, PairBatches out)
+      ReadBatch batch, Vector keys, int[] places, int[] ends, long records, PairWriter out)
       throws IOException {
     int row = 0;
     for (long left = records; left > 0; left -= 2 * Batch.ROWS) {
@@ -167,7 +167,7 @@ public final class StreamedPairs {
     }
   }
 
-  private void give(ReadBatch batch, Vector keys, int[] leaders, int[] places, PairBatches out)
+  private void give(ReadBatch batch, Vector keys, int[] leaders, int[] places, PairWriter out)
       throws IOException {
     long[] stamps = Vector.of(batch.stamps).pick(leaders).longs();
     out.write(batch, keys, leaders, stamps, table.take(places, stamps, store));

@@ -10,6 +10,7 @@ import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.keys.BatchFileWriter;
 import dev.tenon.engine.keys.Keys;
+import dev.tenon.engine.keys.Splitter;
 import dev.tenon.engine.plan.Observed;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
@@ -37,6 +38,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -373,5 +375,74 @@ class StepMatcherTest {
           .hasSize(doubts);
     }
     assertThat(counts).containsExactlyInAnyOrder(0, 1);
+  }
+
+  /**
+   * Only rows 2n and 2n + 1 are close enough to change places, and only a latest row's neighbour is
+   * in doubt.
+   */
+  @Test
+  void twoRowsThatMaySwapAreSeenOnEitherSideOfACut() throws IOException {
+    List<Row> input =
+        IntStream.range(0, 400)
+            .mapToObj(at -> new Row(at, 7, at / 2 * 1000L + at % 2 * 5L))
+            .toList();
+    Keys rows = stored(input, 50, false);
+    BuildLayout layout =
+        layout(Case.LATEST, Span.fixed(900), Step.Credit.LAST, "count", TimeSpan.ALL);
+    for (long time = 0; time < 200_000; time += 1000) {
+      rivals =
+          new Rivals(
+              null,
+              true,
+              List.of(),
+              false,
+              Set.of(),
+              List.of(),
+              List.of(new ClockShift(new TimeSpan(time, time), 10)));
+      Keys probe = stored(List.of(new Row(0, 7, time + 500)), 1, false);
+
+      assertThat(outcome(layout, OwnRows.APART, probe, rows, 4000).counts.doubts())
+          .as("in a step at %d", time)
+          .hasSize(1);
+      assertThat(searched(layout, probe, rows, 4000)).as("in a search at %d", time).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"LATEST", "HISTORY", "ALL_CREDIT"})
+  void aSearchFindsTheSameLeaderRowInDoubtWithAnyMemory(Case tried) throws IOException {
+    BuildLayout layout = layout(tried);
+    Set<Integer> counts = new HashSet<>();
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(seed);
+      long start = random.nextInt(3000);
+      rivals =
+          new Rivals(
+              null,
+              true,
+              List.of(),
+              false,
+              Set.of(),
+              List.of(),
+              List.of(new ClockShift(new TimeSpan(start, start + 7), 8)));
+      Keys probes = stored(rows(random, 3000), 30, false);
+      Keys rows = stored(rows(random, 3000), 30, false);
+      List<Long> inOneTable = searched(layout, probes, rows, 1 << 24);
+      counts.add(inOneTable.size());
+
+      assertThat(searched(layout, probes, rows, 4000)).as("seed %d", seed).isEqualTo(inOneTable);
+    }
+    assertThat(counts).containsExactlyInAnyOrder(0, 1);
+  }
+
+  private List<Long> searched(BuildLayout layout, Keys probes, Keys rows, long memory)
+      throws IOException {
+    Step step = layout.plan.steps().get(0);
+    Splitter splitter = new Splitter(new Scratch.Staging(storage, dir), memory, () -> {});
+    return new RivalSearch(rivals, step.window(), RivalSearch.Takes.of(step), 1)
+        .run(probes.batches(), rows.batches(), memory, splitter).stream()
+            .map(Doubt::leader)
+            .toList();
   }
 }

@@ -3,7 +3,6 @@ package dev.tenon.formats.block;
 import dev.tenon.api.Block;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
@@ -75,7 +74,7 @@ public final class BlockWriter implements Closeable {
     meta = new MetaText(settings.listed(), settings.marked());
   }
 
-  /** Begins a row. Its records then go into each side's {@link #buffer}. */
+  /** Begins a row. Its records then go into each side's {@link #file}. */
   public void beginRow() throws IOException {
     if (meta.rows() == 0) {
       cut = cuts.recorded(name.number());
@@ -85,8 +84,13 @@ public final class BlockWriter implements Closeable {
     }
   }
 
-  public Bytes buffer(int side) {
-    return files[side].buffer;
+  public DataFile file(int side) {
+    return files[side];
+  }
+
+  /** Whether its rows are to be given to {@link #write}, and not one by one. */
+  public boolean takesBatches() {
+    return files.length == 1 && !settings.listed() && settings.forms().get(0).format().isColumnar();
   }
 
   /** Ends a row, and says whether that closed the block. */
@@ -103,8 +107,12 @@ public final class BlockWriter implements Closeable {
     return full;
   }
 
-  /** Adds rows to blocks of one file of columns, whose metas do not list them. */
-  public void write(Batch batch, long[] leaderIndices, long[] stamps) throws IOException {
+  /**
+   * Adds rows to blocks of one file of columns, whose metas do not list them. Returns the last row
+   * that has closed a block, or -1.
+   */
+  public int write(Batch batch, long[] leaderIndices, long[] stamps) throws IOException {
+    int closing = -1;
     for (int from = 0, to; from < batch.size; from = to) {
       beginRow();
       size = meta.rows() == 0 ? 0 : size;
@@ -117,8 +125,10 @@ public final class BlockWriter implements Closeable {
       meta.add(leaderIndices, stamps, from, to);
       if (meta.rows() == most || size >= settings.maxBytes()) {
         closeBlock();
+        closing = to - 1;
       }
     }
+    return closing;
   }
 
   /** The rows of the block in hand. */

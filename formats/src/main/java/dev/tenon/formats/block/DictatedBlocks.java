@@ -3,7 +3,6 @@ package dev.tenon.formats.block;
 import dev.tenon.api.Block;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -28,13 +27,9 @@ public final class DictatedBlocks implements Closeable {
   }
 
   /** Returns where the block's records go. */
-  public Bytes begin(DataBlockMeta meta, DataFile.Form form) throws IOException {
+  public DataFile begin(DataBlockMeta meta, DataFile.Form form) throws IOException {
     file.open(staging.resolve(meta.getDataBlockIndex() + ".data"), form);
-    return file.buffer;
-  }
-
-  public void rowAdded() throws IOException {
-    file.rowAdded();
+    return file;
   }
 
   /** File names come from the meta's numbers, never from its text. */

@@ -1,7 +1,7 @@
 package dev.tenon.formats.csv;
 
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Window;
@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Copies the kept cells of a row in standard form, each with a comma after it. */
-final class CellCopier implements RowFormat.Part {
+final class CellCopier implements RecordFormat.Part {
   private final int[] picked;
   private final boolean inOrder;
   private final boolean[] kept;

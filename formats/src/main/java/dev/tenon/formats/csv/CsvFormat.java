@@ -5,7 +5,7 @@ import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
 import dev.tenon.formats.rows.Values;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * CSV. A row is in standard form and lacks its line end, and a part of a record is cells with a
  * comma after each.
  */
-public final class CsvFormat implements RowFormat {
+public final class CsvFormat implements RecordFormat {
   public static final CsvFormat INSTANCE = new CsvFormat();
 
   private CsvFormat() {}

@@ -163,6 +163,11 @@ final class ChosenRows implements Rows {
     }
 
     @Override
+    public int current() {
+      return all.current();
+    }
+
+    @Override
     public boolean hasFlaws() {
       return !flaws.isEmpty();
     }

@@ -8,7 +8,7 @@ import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
 import dev.tenon.formats.rows.Types;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * JSON lines. A row is its line, and a part of a record is members of an object with a comma after
  * each.
  */
-public final class JsonLinesFormat implements RowFormat {
+public final class JsonLinesFormat implements RecordFormat {
   public static final JsonLinesFormat INSTANCE = new JsonLinesFormat();
 
   private JsonLinesFormat() {}
@@ -83,7 +83,7 @@ public final class JsonLinesFormat implements RowFormat {
   /** A source's first rows need not have all of these columns. */
   @Override
   public void makeRow(Shape shape, Map<String, Slice> values, Bytes out) {
-    RowFormat.super.makeRow(
+    RecordFormat.super.makeRow(
         shape.with(
             values.keySet().stream()
                 .map(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.Compression;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.storage.FileBytes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -156,8 +157,8 @@ public final class CopiedColumns implements Closeable {
   }
 
   /** For a block with all these columns, of which it takes rows without the copied ones. */
-  public OutputStream writer(OutputStream out, List<Column> all, Compression compression)
-      throws IOException {
+  public ColumnFormat.BatchWriter writer(
+      OutputStream out, List<Column> all, Compression compression) throws IOException {
     return new ParquetWriter(out, all, compression, this);
   }
 

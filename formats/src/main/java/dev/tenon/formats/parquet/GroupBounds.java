@@ -1,6 +1,7 @@
 package dev.tenon.formats.parquet;
 
 import com.google.protobuf.ByteString;
+import dev.tenon.formats.convert.StoredValues;
 import dev.tenon.formats.rows.Bounds;
 import dev.tenon.formats.rows.Column;
 import java.util.List;
@@ -52,14 +53,14 @@ final class GroupBounds {
       // A bound that was cut short in the middle of a character is no text.
       Object value =
           column.type() == Column.Type.TEXT || column.type() == Column.Type.DECIMAL
-              ? PackedValues.ofBytes(column, ByteString.copyFrom(bytes.getBytes()))
+              ? StoredValues.ofBytes(column, ByteString.copyFrom(bytes.getBytes()))
               : null;
       return value instanceof ByteString ? null : value;
     }
     if (stored instanceof Integer || stored instanceof Long) {
       long number = ((Number) stored).longValue();
       Object value =
-          PackedValues.ofNumber(
+          StoredValues.ofNumber(
               column, column.type() == Column.Type.UINT32 ? number & 0xffffffffL : number);
       // A time beyond a day is a text, which sorts otherwise.
       return value instanceof String ? null : value;

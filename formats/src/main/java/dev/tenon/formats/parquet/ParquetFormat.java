@@ -6,21 +6,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
-import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
-import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
-import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Parquet. A row is its {@link Packed} values, and so is a part of a record. */
-public final class ParquetFormat implements RowFormat {
+/** Parquet. */
+public final class ParquetFormat implements ColumnFormat {
   public static final ParquetFormat INSTANCE = new ParquetFormat();
   static final String ARROW_SCHEMA = "ARROW:schema";
 
@@ -45,11 +41,6 @@ public final class ParquetFormat implements RowFormat {
 
   @Override
   public boolean hasSchema() {
-    return true;
-  }
-
-  @Override
-  public boolean isColumnar() {
     return true;
   }
 
@@ -102,7 +93,7 @@ public final class ParquetFormat implements RowFormat {
   }
 
   @Override
-  public OutputStream writer(OutputStream file, List<Column> columns, Compression compression)
+  public BatchWriter writer(OutputStream file, List<Column> columns, Compression compression)
       throws IOException {
     return new ParquetWriter(file, columns, compression, null);
   }
@@ -110,64 +101,5 @@ public final class ParquetFormat implements RowFormat {
   @Override
   public boolean packsWith(Compression compression) {
     return compression != Compression.ZLIB;
-  }
-
-  @Override
-  public byte[] rowEnd() {
-    return new byte[0];
-  }
-
-  @Override
-  public Part copier(Projection projection) {
-    if (projection.keepsAll()) {
-      return (row, out) -> out.put(row);
-    }
-    Column[] columns = projection.shape().columns().toArray(Column[]::new);
-    int[] picked = projection.picks().stream().mapToInt(Projection.Pick::column).toArray();
-    int[] starts = new int[Arrays.stream(picked).max().orElse(-1) + 2];
-    return (row, out) -> {
-      starts[0] = row.offset;
-      for (int column = 1; column < starts.length; column++) {
-        starts[column] = Packed.skip(columns[column - 1], row.array, starts[column - 1]);
-      }
-      for (int column : picked) {
-        out.put(row.array, starts[column], starts[column + 1] - starts[column]);
-      }
-    };
-  }
-
-  @Override
-  public ValueReader valueReader(Shape shape) {
-    return row -> PackedValues.readAll(shape.columns(), row.array, row.offset);
-  }
-
-  @Override
-  public ValueWriter valueWriter(List<Column> columns) {
-    return new ValueWriter() {
-      @Override
-      public void append(List<@Nullable Object> values, Bytes out) {
-        for (int at = 0; at < columns.size(); at++) {
-          PackedValues.write(columns.get(at), values.get(at), out);
-        }
-      }
-
-      @Override
-      public void appendAbsent(Bytes out) {
-        columns.forEach(column -> out.put(Packed.NULL));
-      }
-    };
-  }
-
-  @Override
-  public RecordBuilder recordBuilder() {
-    return new RecordBuilder() {
-      @Override
-      public Bytes begin(Bytes out) {
-        return out;
-      }
-
-      @Override
-      public void end(Bytes out) {}
-    };
   }
 }

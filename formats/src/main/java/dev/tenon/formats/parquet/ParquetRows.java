@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.join.Format;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Bounds;
 import dev.tenon.formats.rows.Column;
@@ -25,7 +27,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,7 +60,6 @@ final class ParquetRows implements SplittableRows, BatchRows {
   private final int rangeColumn;
 
   private final WantedColumn[] wanted;
-  private final Bytes packed = new Bytes();
 
   /** The numbers of the row groups that have rows. */
   private final int[] groups;
@@ -121,7 +121,7 @@ final class ParquetRows implements SplittableRows, BatchRows {
             .mapToInt(name -> requested.containsField(name) ? requested.getFieldIndex(name) : -1)
             .toArray();
     constants =
-        RowPacker.row(
+        ColumnsBuilder.row(
             columns,
             columns.stream()
                 .<@Nullable Object>map(column -> opening.constants().get(column.name()))
@@ -239,6 +239,11 @@ final class ParquetRows implements SplittableRows, BatchRows {
   }
 
   @Override
+  public int current() {
+    return row;
+  }
+
+  @Override
   public boolean hasFlaws() {
     return !flaws.isEmpty();
   }
@@ -333,8 +338,7 @@ final class ParquetRows implements SplittableRows, BatchRows {
 
   @Override
   public Slice row() {
-    RowPacker.pack(batch, row, packed.clear());
-    return packed;
+    throw new IllegalStateException("A row of columns has no bytes of its own.");
   }
 
   @Override
@@ -398,11 +402,7 @@ final class ParquetRows implements SplittableRows, BatchRows {
 
   @Override
   public Map<String, @Nullable Object> fields() {
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    for (int at = 0; at < columns.size(); at++) {
-      fields.put(columns.get(at).name(), RowPacker.value(columns.get(at), batch.column(at), row));
-    }
-    return fields;
+    return VectorValues.fields(columns, batch, row);
   }
 
   @Override

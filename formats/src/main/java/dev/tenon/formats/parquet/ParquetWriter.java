@@ -3,7 +3,7 @@ package dev.tenon.formats.parquet;
 import dev.tenon.api.join.Compression;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -19,8 +19,8 @@ import org.apache.parquet.io.PositionOutputStream;
 import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
-/** Takes batches or whole packed rows, and writes them as one Parquet file when it is closed. */
-final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter {
+/** Writes batches as one Parquet file. */
+final class ParquetWriter implements ColumnFormat.BatchWriter {
   /** By {@link Batch#bytes}. A row group lies in memory until it is complete. */
   private static final long GROUP_BYTES = 96 << 20;
 
@@ -38,7 +38,6 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
   private final MessageType schema;
 
   private final List<Node> nodes;
-  private final RowPacker packed;
 
   private final LeafWriter[] leaves;
 
@@ -75,7 +74,7 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
         Schemas.messageOf(
             columns.subList(copied == null ? 0 : copied.columns().size(), columns.size()));
     nodes = Node.of(schema);
-    packed = new RowPacker(nodes.stream().map(Node::column).toList());
+
     leaves = new LeafWriter[schema.getColumns().size()];
     columns.forEach(this::findOrders);
     store = new PageStore(Codecs.of(compression));
@@ -103,19 +102,6 @@ final class ParquetWriter extends OutputStream implements RowFormat.BatchWriter 
         orders.put(own.get(leaf), order);
       }
     }
-  }
-
-  @Override
-  public void write(int oneByte) {
-    throw new UnsupportedOperationException("Only whole rows can be written.");
-  }
-
-  @Override
-  public void write(byte[] all, int from, int length) throws IOException {
-    for (int at = from; at < from + length; ) {
-      at = packed.add(all, at);
-    }
-    write(packed.finish());
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.StoredValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
@@ -68,7 +69,7 @@ final class PlainValues {
 
   /** Takes so many values from the start of a page whose buffer is not used again. */
   Dictionary asDictionary(int size) throws IOException {
-    if (stored == PrimitiveTypeName.BINARY && Packed.isBytes(column)) {
+    if (stored == PrimitiveTypeName.BINARY && StoredValues.isBytes(column)) {
       need((long) size * Texts.HEAD);
       return new Dictionary(size, new Vector(new Texts(bytes, starts(size), size), null)::pick);
     }
@@ -99,7 +100,7 @@ final class PlainValues {
       case INT64, DOUBLE -> Vector.of(longs(count));
       default -> {
         Vector texts = width > 0 ? fixed(count) : texts(count);
-        yield Packed.isBytes(column) ? texts : Vector.of(shortDecimals((Texts) texts.store));
+        yield StoredValues.isBytes(column) ? texts : Vector.of(shortDecimals((Texts) texts.store));
       }
     };
   }

@@ -1,5 +1,6 @@
 package dev.tenon.formats.parquet;
 
+import dev.tenon.formats.convert.StoredValues;
 import dev.tenon.formats.rows.Column;
 import java.math.BigInteger;
 import java.util.List;
@@ -129,7 +130,7 @@ final class Schemas {
       case INTERVAL -> 12;
       case HALF -> 2;
       case DECIMAL ->
-          Packed.isBytes(column)
+          StoredValues.isBytes(column)
               ? BigInteger.TEN.pow(column.size()).bitLength() / Byte.SIZE + 1
               : 0;
       default -> 0;

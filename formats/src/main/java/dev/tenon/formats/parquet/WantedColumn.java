@@ -4,6 +4,8 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.StoredValues;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Rows;
@@ -78,12 +80,12 @@ final class WantedColumn {
     }
     if (column.type() == Column.Type.TIMESTAMP || column.type() == Column.Type.TIMESTAMP_UTC) {
       long time = number(batch, entry);
-      long unit = PackedValues.perSecond(column);
-      return PackedValues.isInfinite(column, time)
+      long unit = StoredValues.perSecond(column);
+      return StoredValues.isInfinite(column, time)
           ? times.read(get(batch, row))
           : times.readInstant(
               Math.floorDiv(time, unit),
-              PackedValues.nanosOf(time, unit),
+              StoredValues.nanosOf(time, unit),
               column.type() == Column.Type.TIMESTAMP_UTC);
     }
     long integer = integer(batch, row);
@@ -91,7 +93,7 @@ final class WantedColumn {
   }
 
   @Nullable Object get(Batch batch, int row) {
-    Object value = root < 0 ? null : RowPacker.value(column, batch.column(root), row);
+    Object value = root < 0 ? null : VectorValues.of(column, batch.column(root), row);
     return inside != null && value instanceof Map<?, ?> struct
         ? Values.find(struct, inside)
         : value;

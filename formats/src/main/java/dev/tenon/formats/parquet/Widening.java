@@ -1,6 +1,8 @@
 package dev.tenon.formats.parquet;
 
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Reading;
@@ -34,9 +36,9 @@ final class Widening {
         && reading.spec().nulls().isEmpty()) {
       return values;
     }
-    RowPacker wider = new RowPacker(List.of(to));
+    ColumnsBuilder wider = new ColumnsBuilder(List.of(to));
     for (int row = 0; row < values.size; row++) {
-      Object value = RowPacker.value(from, values, row);
+      Object value = VectorValues.of(from, values, row);
       try {
         value = reading.isNull(value) ? null : value;
         refuseRounding(to, value);

@@ -13,11 +13,13 @@ public interface BatchRows {
   /** Moves on, and returns the batch's rows that are chosen or have a flaw, or null at the end. */
   int @Nullable [] nextBatch() throws IOException;
 
-  /** Returns all rows of the batch, with the columns that {@link Rows#row} has. */
+  /** Returns all rows of the batch, with the columns that the reading asks for. */
   Batch batch();
 
   /** Makes a row of the batch the current one. The rows' numbers follow one another. */
   void seek(int row);
+
+  int current();
 
   boolean hasFlaws();
 

@@ -8,6 +8,7 @@ import com.google.protobuf.ByteString;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.storage.bytes.Slice;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -17,6 +18,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -76,6 +78,27 @@ public final class Cast {
       throw new Misfit(column, value);
     }
     throw new Misfit(column, value);
+  }
+
+  /**
+   * Returns a row that has these texts by name, and a null for each that is missing or does not
+   * fit.
+   */
+  public List<@Nullable Object> row(List<Column> columns, Map<String, Slice> texts) {
+    List<@Nullable Object> row = new ArrayList<>();
+    for (Column column : columns) {
+      Slice text = texts.getOrDefault(column.name(), new Slice());
+      ByteString bytes = ByteString.copyFrom(text.array, text.offset, text.length);
+      try {
+        row.add(
+            bytes.isEmpty()
+                ? null
+                : to(column, bytes.isValidUtf8() ? new Untyped(text.toString()) : bytes));
+      } catch (Misfit e) {
+        row.add(null);
+      }
+    }
+    return row;
   }
 
   private @Nullable Object convert(Column column, Object value) {

@@ -1,6 +1,5 @@
 package dev.tenon.formats.rows;
 
-import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.join.InputSpec;
@@ -163,44 +162,6 @@ public record Projection(RowFormat format, Shape shape, Reading reading, List<Pi
    */
   public boolean keepsUnlisted(String name) {
     return reading.spec().select().isEmpty() && !reading.spec().drop().contains(name);
-  }
-
-  public RowFormat.Part to(RowFormat target) {
-    if (!converts(target)) {
-      return format.copier(this);
-    }
-    RowFormat.ValueReader reader = format.valueReader(shape);
-    RowFormat.ValueWriter writer = target.valueWriter(columns());
-    Cast cast = new Cast(reading.spec());
-    return (row, out) -> {
-      List<@Nullable Object> all = reader.read(row);
-      try {
-        writer.append(
-            picks.stream()
-                .<@Nullable Object>map(pick -> cast.to(pick.target(), valueOf(pick, all)))
-                .toList(),
-            out);
-      } catch (Cast.Misfit e) {
-        throw badInput("A row %s; give the column another type with --type.", e.getMessage());
-      }
-    };
-  }
-
-  private @Nullable Object valueOf(Pick pick, List<@Nullable Object> row) {
-    if (pick.column() < 0) {
-      return null;
-    }
-    String root = shape.columns().get(pick.column()).name();
-    Object value = row.get(pick.column());
-    if (!root.equals(pick.source())) {
-      value =
-          value instanceof Map<?, ?> struct
-              ? Values.find(struct, pick.source().substring(root.length() + 1))
-              : null;
-    }
-    return reading.isNull(value)
-        ? null
-        : pick.trimmed() && value instanceof Untyped cell ? new Untyped(cell.text()) : value;
   }
 
   /** What {@code --select} and {@code --drop} leave of the current row. */

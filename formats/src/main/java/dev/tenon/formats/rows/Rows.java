@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A cursor over the rows of one file. What it hands out holds until {@link #next}.
  *
- * <p>Each {@link RowFormat} says what a row's bytes are. Columns are named by their place in {@link
- * Reading#wanted}.
+ * <p>Each {@link RecordFormat} says what a row's bytes are. Columns are named by their place in
+ * {@link Reading#wanted}.
  */
 public interface Rows extends Closeable {
   int MAX_ROW_BYTES = Window.MAX_ROW_BYTES;
@@ -56,6 +56,7 @@ public interface Rows extends Closeable {
     return file() + ", row " + number();
   }
 
+  /** Only the rows of a {@link RecordFormat} have bytes. */
   Slice row();
 
   /** The row as a trainer gets it: without what frames it in a file. */

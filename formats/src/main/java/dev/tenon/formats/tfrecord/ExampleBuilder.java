@@ -1,11 +1,11 @@
 package dev.tenon.formats.tfrecord;
 
-import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.storage.bytes.Bytes;
 import java.util.zip.CRC32C;
 
 /** Makes a record of entries as {@link FeatureCursor#copyTo} writes them. */
-final class ExampleBuilder implements RowFormat.RecordBuilder {
+final class ExampleBuilder implements RecordFormat.RecordBuilder {
   private final Bytes entries = new Bytes();
   private final Bytes features = new Bytes();
   private final Bytes lists = new Bytes();

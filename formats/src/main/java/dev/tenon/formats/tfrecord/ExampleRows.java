@@ -9,6 +9,7 @@ import dev.tenon.api.join.Format;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.PlainRun;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.formats.rows.WindowRows;
@@ -140,7 +141,7 @@ final class ExampleRows extends WindowRows {
   }
 
   private void addConstants() throws IOException {
-    RowFormat.RecordBuilder record = TfRecordFormat.INSTANCE.recordBuilder();
+    RecordFormat.RecordBuilder record = TfRecordFormat.INSTANCE.recordBuilder();
     Bytes entries = record.begin(extended.clear());
     for (features.reset(row); features.next(); ) {
       features.copyTo(entries, new byte[0]);

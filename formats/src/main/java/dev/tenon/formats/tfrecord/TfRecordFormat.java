@@ -10,7 +10,7 @@ import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
 import dev.tenon.formats.rows.Types;
@@ -32,7 +32,7 @@ import org.tensorflow.proto.Features;
  * TFRecord. A row is a whole frame, and a part of a record is entries of a {@code Features}
  * message.
  */
-public final class TfRecordFormat implements RowFormat {
+public final class TfRecordFormat implements RecordFormat {
   public static final TfRecordFormat INSTANCE = new TfRecordFormat();
 
   private TfRecordFormat() {}

@@ -7,6 +7,8 @@ import dev.tenon.formats.batch.BatchBuilder;
 import dev.tenon.formats.batch.BatchBytes;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.RowCopies;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -56,13 +58,16 @@ class BatchPropertyTest {
     Batch read = BatchBytes.read(ByteBuffer.wrap(stored.array).order(ByteOrder.LITTLE_ENDIAN));
     for (Batch batch : List.of(whole, builder.finish(), read)) {
       assertThat(shape.rowsOf(batch)).isEqualTo(expected);
+      ColumnsBuilder copied = new ColumnsBuilder(shape.columns);
       for (int row = 0; row < batch.size; row++) {
-        Bytes packed = new Bytes();
-        RowPacker.pack(batch, row, packed);
+        Bytes copy = new Bytes();
+        RowCopies.write(batch, row, copy);
         assertThat(batch.bytes(row, row + 1))
-            .isEqualTo(packed.length)
+            .isEqualTo(copy.length)
+            .isEqualTo(RowCopies.read(copy.array, 0, copied))
             .isLessThanOrEqualTo(batch.largestRow());
       }
+      assertThat(shape.rowsOf(copied.finish())).isEqualTo(expected);
     }
   }
 

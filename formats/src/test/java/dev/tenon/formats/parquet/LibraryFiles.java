@@ -1,5 +1,6 @@
 package dev.tenon.formats.parquet;
 
+import dev.tenon.formats.convert.StoredValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
@@ -85,7 +86,7 @@ final class LibraryFiles {
       default -> {
         Binary bytes = reader.getBinary().copy();
         seen.updateStats(bytes);
-        return Packed.isBytes(column)
+        return StoredValues.isBytes(column)
             ? bytes
             : (Object) new BigInteger(bytes.getBytes()).longValueExact();
       }

@@ -1,12 +1,13 @@
 package dev.tenon.formats.parquet;
 
 import dev.tenon.api.join.Compression;
+import dev.tenon.formats.convert.ColumnsBuilder;
 import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,14 +27,10 @@ final class ParquetFiles {
   static Path write(
       Path file, List<Column> columns, List<? extends List<?>> rows, Compression compression)
       throws IOException {
-    try (OutputStream out =
+    try (ColumnFormat.BatchWriter out =
         ParquetFormat.INSTANCE.writer(Files.newOutputStream(file), columns, compression)) {
       for (List<?> row : rows) {
-        Bytes packed = new Bytes();
-        for (int at = 0; at < columns.size(); at++) {
-          PackedValues.write(columns.get(at), row.get(at), packed);
-        }
-        out.write(packed.array, 0, packed.length);
+        out.write(ColumnsBuilder.row(columns, row));
       }
     }
     return file;

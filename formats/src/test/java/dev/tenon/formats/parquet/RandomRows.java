@@ -1,6 +1,8 @@
 package dev.tenon.formats.parquet;
 
 import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.convert.ColumnsBuilder;
+import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Values;
 import java.math.BigDecimal;
@@ -98,9 +100,9 @@ final class RandomRows {
   }
 
   Batch batch(List<List<Object>> rows) {
-    RowPacker packer = new RowPacker(columns);
-    rows.forEach(packer::add);
-    return packer.finish();
+    ColumnsBuilder all = new ColumnsBuilder(columns);
+    rows.forEach(all::add);
+    return all.finish();
   }
 
   List<List<Object>> rowsOf(Batch batch) {
@@ -108,7 +110,7 @@ final class RandomRows {
         .mapToObj(
             row ->
                 IntStream.range(0, columns.size())
-                    .mapToObj(at -> RowPacker.value(columns.get(at), batch.column(at), row))
+                    .mapToObj(at -> VectorValues.of(columns.get(at), batch.column(at), row))
                     .toList())
         .toList();
   }

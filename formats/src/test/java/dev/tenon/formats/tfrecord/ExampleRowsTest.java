@@ -9,9 +9,13 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
 import dev.tenon.api.join.Format;
 import dev.tenon.formats.Readings;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.block.DataFile;
+import dev.tenon.formats.convert.Composer;
+import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.formats.rows.Composer;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
@@ -85,8 +89,16 @@ class ExampleRowsTest {
             null);
     for (int seed = 0; seed < 500; seed++) {
       Example example = example(new Random(seed));
-      Bytes out = new Bytes();
-      composer.write(TfRecord.frame(example.toByteArray()), null, true, out);
+      TextsBuilder frame = new TextsBuilder();
+      frame.add(TfRecord.frame(example.toByteArray()));
+      DataFile file = new DataFile(Storage.anywhere());
+      composer.load(
+          new Composer.Given(
+              InputRows.of(Batch.of(frame.finish())), null, new int[1], record -> ""),
+          0,
+          1);
+      composer.write(0, file);
+      Bytes out = file.buffer;
       Map<String, Feature> expected =
           example.getFeatures().getFeatureMap().entrySet().stream()
               .filter(entry -> !entry.getKey().equals("id"))

@@ -20,7 +20,8 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.Claims;
 import dev.tenon.jobs.output.OutputClaim;
 import dev.tenon.jobs.output.OutputRun;
-import dev.tenon.jobs.train.ModelFolder;
+import dev.tenon.jobs.output.OwningRun;
+import dev.tenon.jobs.train.ModelRun;
 import dev.tenon.jobs.trainset.BuildRun;
 import dev.tenon.jobs.trainset.DaySwap;
 import dev.tenon.storage.Storage;
@@ -29,6 +30,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -67,7 +69,7 @@ public final class DeleteJob implements JobType {
             && (!runs.isEmpty()
                 || storage.list(out).isEmpty()
                 || storage.isFolder(out.resolve(BlockFolder.DAYS))
-                || new ModelFolder(storage, out).isThere()))) {
+                || ModelRun.find(storage, out).isPresent()))) {
       throw badInput(
           "%s holds nothing that Tenon has a record of; name the --out of a join, a build, a"
               + " training or a scoring.",
@@ -112,7 +114,7 @@ public final class DeleteJob implements JobType {
     }
     for (OutputRun<?> run : runs) {
       for (Path entry : storage.list(run.output().state())) {
-        if (entry.getFileName().toString().startsWith(OutputRun.PREFIX)) {
+        if (entry.getFileName().toString().startsWith(OwningRun.PREFIX)) {
           storage.deleteTree(entry);
         }
       }
@@ -129,7 +131,10 @@ public final class DeleteJob implements JobType {
       storage.deleteTree(entry);
     }
 
-    new ModelFolder(storage, out).makeRoom();
+    Optional<ModelRun> model = ModelRun.find(storage, out);
+    if (model.isPresent()) {
+      model.get().makeRoom();
+    }
   }
 
   private static void delete(Storage storage, Path out, TaskContext context) throws IOException {
@@ -146,9 +151,9 @@ public final class DeleteJob implements JobType {
     for (OutputRun<?> run : runs(storage, out)) {
       OutputClaim.delete(run, context);
     }
-    ModelFolder model = new ModelFolder(storage, out);
-    if (model.isThere()) {
-      model.delete(context);
+    Optional<ModelRun> model = ModelRun.find(storage, out);
+    if (model.isPresent()) {
+      OutputClaim.delete(model.get(), context);
     }
     context.confirmLease();
     storage.deleteTree(out.resolve(BlockFolder.DAYS));
@@ -165,7 +170,8 @@ public final class DeleteJob implements JobType {
       }
     }
     return storage.isFolder(out)
-        && (Unfinished.isMarked(storage, out) || new ModelFolder(storage, out).isUnfinished());
+        && (Unfinished.isMarked(storage, out)
+            || ModelRun.find(storage, out).filter(ModelRun::isUnderWay).isPresent());
   }
 
   /** A join's, each party's, or those of a build and its days. */

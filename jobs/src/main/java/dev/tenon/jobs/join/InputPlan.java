@@ -26,8 +26,8 @@ import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.join.state.ScanPlan;
-import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.jobs.output.OwnInput;
+import dev.tenon.jobs.output.OwningRun;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -181,7 +181,7 @@ final class InputPlan {
                 count);
     return new Manifest(
         Manifest.VERSION,
-        OutputRun.PREFIX + UUID.randomUUID(),
+        OwningRun.PREFIX + UUID.randomUUID(),
         context.jobKey(),
         Plans.complete(context.spec()),
         leaderFiles,

@@ -23,10 +23,12 @@ import dev.tenon.jobs.join.driver.OrderedOutput;
 import dev.tenon.jobs.join.driver.Pause;
 import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.StreamedOutput;
+import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.output.LatestRun;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -36,7 +38,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The join, in the stages of {@link JoinStage}. Finished files are scanned and checked whole first,
@@ -45,8 +46,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JoinJob implements JobType {
 
-  /** The run of the latest task, since a manifest can list many thousands of files. */
-  private volatile @Nullable Run latest;
+  private final LatestRun<Manifest> latest =
+      new LatestRun<>(JoinSpec.TYPE, Manifest.VERSION, Manifest.class, Manifest::run);
 
   private final Followers followers = new Followers();
   private final Movement movement;
@@ -105,14 +106,13 @@ public final class JoinJob implements JobType {
       return Outcome.done(piece);
     }
     try (JoinAttempt attempt = new JoinAttempt(run, context, movement, before.step())) {
+      OutputRun.Work<Optional<Pause>> onceFinished =
+          () ->
+              run.canStage() && JoinStage.of(context.stage()).compareTo(JoinStage.JOIN) < 0
+                  ? Optional.empty()
+                  : work(attempt, piece);
       Pause wait =
-          run.shared(
-                  () -> work(attempt, piece),
-                  () ->
-                      run.canStage() && JoinStage.of(context.stage()).compareTo(JoinStage.JOIN) < 0
-                          ? Optional.<Pause>empty()
-                          : work(attempt, piece))
-              .orElse(null);
+          run.refusing(() -> run.shared(() -> work(attempt, piece), onceFinished)).orElse(null);
       long read = before.read() + run.storage().traffic().read.sum();
       long written = before.written() + run.storage().traffic().written.sum();
       return wait == null
@@ -122,11 +122,6 @@ public final class JoinJob implements JobType {
               wait.reason(),
               wait.events(),
               wait.timeoutMillis());
-    } catch (TenonException e) {
-      if (e.code() == ErrorCode.BAD_INPUT) {
-        run.refuse();
-      }
-      throw e;
     } catch (InternalError e) {
       throw run.storage()
           .blame(
@@ -219,17 +214,6 @@ public final class JoinJob implements JobType {
   private Run run(Context context, Piece piece) throws IOException {
     Storage storage = storages.apply(context.roots());
     Output output = Plans.output(Plans.of(context.spec()));
-    Run known = latest;
-    Run run =
-        known != null
-                && known.manifest().run().equals(piece.run())
-                && storage.exists(known.folder())
-            ? new Run(storage, output, known.manifest())
-            : Run.find(storage, output, piece.run()).orElse(null);
-    if (run == null) {
-      throw OutputRun.gone(output);
-    }
-    latest = run;
-    return run;
+    return new Run(storage, output, latest.manifest(storage, output, piece.run()));
   }
 }

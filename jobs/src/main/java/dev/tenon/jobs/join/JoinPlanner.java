@@ -3,9 +3,7 @@ package dev.tenon.jobs.join;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
-import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
@@ -280,14 +278,11 @@ final class JoinPlanner {
   }
 
   private static void refusing(Run run, IORunnable check) throws IOException {
-    try {
-      check.run();
-    } catch (TenonException e) {
-      if (e.code() == ErrorCode.BAD_INPUT) {
-        run.refuse();
-      }
-      throw e;
-    }
+    run.refusing(
+        () -> {
+          check.run();
+          return run;
+        });
   }
 
   private Plan single(JoinStage stage, Run run) {

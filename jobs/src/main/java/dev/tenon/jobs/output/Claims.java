@@ -72,6 +72,14 @@ public final class Claims {
             + "; submit this one anew if it is to replace that.");
   }
 
+  public static TenonException lost(Path out) {
+    return new TenonException(
+        ErrorCode.CONFLICT,
+        out
+            + " was overwritten or taken over by a later job, or not every worker sees the same"
+            + " folder there.");
+  }
+
   /** The paths as typed and as they really are, since the tracker compares them as text. */
   public static List<String> spellings(List<Path> paths) {
     return paths.stream()

@@ -8,10 +8,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.PlanContext;
-import dev.tenon.formats.block.BlockFolder;
-import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.Output;
-import dev.tenon.formats.block.Unfinished;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,29 +24,16 @@ import org.apache.commons.io.function.IORunnable;
 public final class OutputClaim {
   private OutputClaim() {}
 
-  public static <R extends OutputRun<R>> R take(R wanted, boolean overwrite, PlanContext context)
+  public static <R extends OwningRun<R>> R take(R wanted, boolean overwrite, PlanContext context)
       throws IOException {
     Storage storage = wanted.storage();
-    Output output = wanted.output();
-    if (storage.exists(output.folder()) && !storage.isFolder(output.folder())) {
-      throw badInput("%s is a file; --out needs a folder.", output.folder());
-    }
-    for (String kind : Output.KINDS) {
-      if (!kind.equals(wanted.kind()) && storage.exists(output.manifest(kind))) {
-        throw badInput("%s holds a %s; choose another --out.", output.folder(), kind);
-      }
+    if (storage.exists(wanted.out()) && !storage.isFolder(wanted.out())) {
+      throw badInput("%s is a file; --out needs a folder.", wanted.out());
     }
     R old = wanted.held().orElse(null);
-    if (old == null
-        && (output.reports().stream().anyMatch(storage::exists)
-            || !output.blockFiles(storage).isEmpty())) {
-      throw badInput(
-          "%s holds blocks or a report.json that Tenon has no record of; choose another --out.",
-          output.folder());
-    }
-    refuseForeignFiles(wanted);
+    wanted.refuseForeignFiles(old);
     boolean other = old != null && !old.jobKey().equals(wanted.jobKey());
-    boolean worthless = old != null && isWorthless(old, wanted, other);
+    boolean worthless = old != null && old.yieldsTo(wanted);
     // A job meets its own run when it plans afresh, or when an earlier attempt got this far.
     boolean outdated = old != null && old.mustStartAgain() && old.difference(wanted) == null;
     boolean replaces =
@@ -60,11 +44,11 @@ public final class OutputClaim {
       refuseDifference(old, wanted);
     }
     // Listed first, so that no run of a job that claims the folder later is among them.
-    List<Path> earlier = runFolders(storage, output);
-    if (Claims.isNewest(storage, output.state(), context)) {
+    List<Path> earlier = wanted.runFolders();
+    if (Claims.isNewest(storage, wanted.state(), context)) {
       revokeWaiting(wanted, earlier);
     } else if (replaces) {
-      throw Claims.overtaken(output.folder());
+      throw Claims.overtaken(wanted.out());
     }
     if (!replaces) {
       return startOrResume(wanted, context);
@@ -74,50 +58,17 @@ public final class OutputClaim {
     storage.publish(
         Json.of(wanted.manifest()) + "\n",
         wanted.folder(),
-        OutputRun.waitingManifest(output, wanted.kind(), wanted.name()));
+        OwningRun.waitingManifest(wanted.folder(), wanted.manifestFile()));
     if (worthless) {
       install(wanted, context);
     }
     return wanted;
   }
 
-  /** Other programs would read them as part of the table. */
-  private static void refuseForeignFiles(OutputRun<?> run) throws IOException {
-    for (BlockFolder blocks : run.blocks()) {
-      for (Path entry :
-          blocks.isFlat() && run.storage().isFolder(blocks.side())
-              ? run.storage().list(blocks.side())
-              : List.<Path>of()) {
-        String name = entry.getFileName().toString();
-        if (!name.matches(
-                "[_.].*|.*\\.empty\\.parquet|(columns|report)\\.json|"
-                    + BlockFolder.NESTED
-                    + "|"
-                    + Unfinished.MARKER)
-            && BlockName.of(name).isEmpty()) {
-          throw badInput(
-              "%s is no block, and would be read along with them; move it, or choose another"
-                  + " --out.",
-              entry);
-        }
-      }
-    }
-  }
-
-  /** A run that was refused before its first block has nothing to protect. */
-  private static <R extends OutputRun<R>> boolean isWorthless(R old, R wanted, boolean ofOtherJob)
-      throws IOException {
-    boolean unstarted =
-        (old.output().party() != null || !ofOtherJob) && old.difference(wanted) != null;
-    return (unstarted || old.isRefused()) && old.output().blockFiles(old.storage()).isEmpty();
-  }
-
-  private static <R extends OutputRun<R>> R startOrResume(R wanted, PlanContext context)
+  private static <R extends OwningRun<R>> R startOrResume(R wanted, PlanContext context)
       throws IOException {
     Storage storage = wanted.storage();
-    Output output = wanted.output();
-    storage.publish(
-        Json.of(wanted.manifest()) + "\n", output.state(), output.manifest(wanted.kind()));
+    storage.publish(Json.of(wanted.manifest()) + "\n", wanted.state(), wanted.manifestFile());
     R run = wanted.held().orElseThrow();
     refuseDifference(run, wanted);
     storage.createFolders(run.scratch());
@@ -125,24 +76,18 @@ public final class OutputClaim {
     return run;
   }
 
-  private static <R extends OutputRun<R>> void refuseDifference(R held, R wanted) {
+  private static <R extends OwningRun<R>> void refuseDifference(R held, R wanted) {
     String difference = held.difference(wanted);
     if (difference != null) {
       throw new TenonException(
           ErrorCode.CONFLICT,
-          held.output().folder()
+          held.out()
               + " holds a "
               + held.kind()
               + " with "
               + difference
               + "; pass --overwrite to replace it, or choose another --out.");
     }
-  }
-
-  private static List<Path> runFolders(Storage storage, Output output) throws IOException {
-    return storage.list(output.state()).stream()
-        .filter(entry -> entry.getFileName().toString().startsWith(OutputRun.PREFIX))
-        .toList();
   }
 
   private static Path permit(Path runFolder) {
@@ -152,7 +97,7 @@ public final class OutputClaim {
   /**
    * Ends the runs that have not replaced anything yet, those of this job's earlier attempts too.
    */
-  private static void revokeWaiting(OutputRun<?> wanted, List<Path> runs) throws IOException {
+  private static void revokeWaiting(OwningRun<?> wanted, List<Path> runs) throws IOException {
     Storage storage = wanted.storage();
     for (Path folder : runs) {
       storage.revoke(permit(folder));
@@ -166,7 +111,7 @@ public final class OutputClaim {
   /**
    * Makes sure that the output holds this run, by deleting the earlier one if this one still waits.
    */
-  public static <R extends OutputRun<R>> void install(R run, PlanContext context)
+  public static <R extends OwningRun<R>> void install(R run, PlanContext context)
       throws IOException {
     install(run, context, () -> {});
   }
@@ -174,46 +119,46 @@ public final class OutputClaim {
   /**
    * The last step comes as soon as the earlier run is out of sight, and before its files are freed.
    */
-  static <R extends OutputRun<R>> void install(R run, PlanContext context, IORunnable then)
+  static <R extends OwningRun<R>> void install(R run, PlanContext context, IORunnable then)
       throws IOException {
     Storage storage = run.storage();
     Path permit = permit(run.folder());
     R old = run.held().orElse(null);
     if (old == null || !old.folder().equals(run.folder())) {
       if (!run.isWaiting()) {
-        throw Claims.overtaken(run.output().folder());
+        throw Claims.overtaken(run.out());
       }
       context.claimOutput(run.claimed(), true);
       if (old != null) {
-        new Erasure(old, permit).run();
+        old.makeWay(permit);
       }
-      storage.replace(Json.of(run.manifest()) + "\n", permit, run.output().manifest(run.kind()));
+      storage.replace(Json.of(run.manifest()) + "\n", permit, run.manifestFile());
     }
     then.run();
-    Erasure.putBack(run);
+    run.putBack();
     storage.revoke(permit);
   }
 
   /** Deletes a run with all that it wrote, unless a later job has claimed its output. */
-  public static void delete(OutputRun<?> run, Context context) throws IOException {
+  public static void delete(OwningRun<?> run, Context context) throws IOException {
     Storage storage = run.storage();
-    Path state = run.output().state();
-    List<Path> earlier = runFolders(storage, run.output());
+    Path state = run.state();
+    List<Path> earlier = run.runFolders();
     if (!Claims.isNewest(storage, state, context)) {
-      throw Claims.overtaken(run.output().folder());
+      throw Claims.overtaken(run.out());
     }
     List<Path> claims = storage.list(state).stream().filter(Claims::isClaim).toList();
     for (Path folder : earlier) {
       storage.revoke(folder);
     }
-    Path own = state.resolve(OutputRun.PREFIX + UUID.randomUUID());
+    Path own = state.resolve(OwningRun.PREFIX + UUID.randomUUID());
     storage.createFolders(permit(own));
-    new Erasure(run, permit(own)).run();
-    Erasure.putBack(run);
+    run.erase(permit(own));
+    run.putBack();
     for (Path claim : claims) {
       storage.deleteWhile(claim, permit(own));
     }
-    storage.deleteWhile(run.output().manifest(run.kind()), permit(own));
+    storage.deleteWhile(run.manifestFile(), permit(own));
     storage.revoke(own);
     storage.delete(state);
     storage.delete(requireNonNull(state.getParent()));

@@ -36,8 +36,7 @@ import org.jspecify.annotations.Nullable;
  * result there, so a step that finds its result has nothing to do. Bulky files lie in a scratch
  * folder, which goes when the run ends.
  */
-public interface OutputRun<R extends OutputRun<R>> {
-  String PREFIX = "run-";
+public interface OutputRun<R extends OutputRun<R>> extends OwningRun<R> {
 
   String EMPTY = ".empty.parquet";
 
@@ -50,20 +49,10 @@ public interface OutputRun<R extends OutputRun<R>> {
   @JsonIgnoreProperties(ignoreUnknown = true)
   record Written(List<Block> blocks) {}
 
-  Storage storage();
-
   Output output();
-
-  /** Says which run an output folder belongs to. */
-  Object manifest();
-
-  String kind();
 
   /** Of its folder; an overwrite starts another. */
   String name();
-
-  /** Of the job that started it. */
-  String jobKey();
 
   /** What its blocks' names start with. */
   String dataset();
@@ -77,25 +66,11 @@ public interface OutputRun<R extends OutputRun<R>> {
   /** Where each of a block's files lies. */
   List<BlockFolder> blocks() throws IOException;
 
-  /** The run of this kind that the output holds now. */
-  Optional<R> held() throws IOException;
-
-  /** The first way in which another run differs in its output, as a phrase, or null. */
-  @Nullable String difference(R other);
-
   /**
    * Whether all its input is there from the start, so that nobody needs a block before the last is
    * written.
    */
   boolean canStage();
-
-  static Path waitingManifest(Output output, String kind, String name) {
-    return output
-        .state()
-        .resolve(Limits.name("run", name))
-        .resolve(Output.REPLACING)
-        .resolve(kind + ".json");
-  }
 
   /** Refuses one of a later version than this. */
   static <M> Optional<M> readManifest(
@@ -111,31 +86,60 @@ public interface OutputRun<R extends OutputRun<R>> {
     return stored.map(json -> json.as(type));
   }
 
-  static TenonException gone(Output output) {
-    return new TenonException(
-        ErrorCode.CONFLICT,
-        output.folder()
-            + " was overwritten or taken over by a later job, or not every worker sees the same"
-            + " folder there.");
+  @Override
+  default Path out() {
+    return output().folder();
   }
 
+  @Override
+  default Path manifestFile() {
+    return output().manifest(kind());
+  }
+
+  @Override
+  default void refuseForeignFiles(@Nullable R held) throws IOException {
+    ForeignFiles.refuse(this, held != null);
+  }
+
+  /** A run that was refused before its first block has nothing to protect. */
+  @Override
+  default boolean yieldsTo(R later) throws IOException {
+    boolean unstarted =
+        (output().party() != null || jobKey().equals(later.jobKey())) && difference(later) != null;
+    return (unstarted || isRefused()) && output().blockFiles(storage()).isEmpty();
+  }
+
+  @Override
+  default void erase(Path permit) throws IOException {
+    new Erasure(this, permit).run();
+  }
+
+  @Override
+  default void putBack() throws IOException {
+    Erasure.putBack(this);
+  }
+
+  @Override
   default Path folder() {
     return output().state().resolve(Limits.name("run", name()));
-  }
-
-  default Path scratch() {
-    return folder().resolve(Output.SCRATCH);
-  }
-
-  /** Whether the output's blocks are still those of an earlier run. */
-  default boolean isWaiting() {
-    return storage().exists(waitingManifest(output(), kind(), name()));
   }
 
   /** Notes that the run was refused, so that a later one may replace it while it has no blocks. */
   default void refuse() throws IOException {
     if (!isRefused()) {
       storage().publish("", folder(), folder().resolve(Output.REFUSED));
+    }
+  }
+
+  /** Does some work, and notes that the run was refused if that finds bad input. */
+  default <T> T refusing(Work<T> work) throws IOException {
+    try {
+      return work.run();
+    } catch (TenonException e) {
+      if (e.code() == ErrorCode.BAD_INPUT) {
+        refuse();
+      }
+      throw e;
     }
   }
 
@@ -229,6 +233,7 @@ public interface OutputRun<R extends OutputRun<R>> {
   }
 
   /** An output that is whole keeps its rows. No other is completed under the rules of a release. */
+  @Override
   default boolean mustStartAgain() throws IOException {
     if (!lacksRules() || !canStage()) {
       return false;
@@ -346,7 +351,7 @@ public interface OutputRun<R extends OutputRun<R>> {
         throw e;
       }
       if (!storage().exists(folder())) {
-        throw coded ? (TenonException) e : gone(output());
+        throw coded ? (TenonException) e : Claims.lost(out());
       }
       if (isFinished()) {
         return onceFinished.run();
@@ -355,7 +360,7 @@ public interface OutputRun<R extends OutputRun<R>> {
     }
   }
 
-  /** The paths by which the tracker knows the output. */
+  @Override
   default List<String> claimed() {
     return Claims.spellings(output().blockFolders().stream().map(BlockFolder::path).toList());
   }

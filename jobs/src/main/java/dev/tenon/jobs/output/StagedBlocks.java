@@ -75,7 +75,7 @@ public final class StagedBlocks {
               .computeIfAbsent(block.partition(), any -> new ArrayList<>())
               .add(new Copy(staging.meta(name), blocks.meta(name)));
         } else if (run.isWaiting()) {
-          throw OutputRun.gone(run.output());
+          throw Claims.lost(run.out());
         }
       }
       boolean renames =

@@ -38,7 +38,6 @@ import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -154,8 +153,7 @@ public final class Partitioner {
             Folder folder =
                 new Folder(
                     storage.createFolder(out.resolve(BlockName.partitionFolder(partition))),
-                    new SideWriter(plan, layout, Side.LEADER, null),
-                    store)) {
+                    new SideWriter(plan, layout, Side.LEADER, null, store))) {
           if (order == Order.INPUT) {
             for (KeyCursor cursor = keys.open(); cursor.next(); ) {
               folder.add(cursor);
@@ -168,6 +166,7 @@ public final class Partitioner {
                 staging.folder(),
                 folder::add);
           }
+          folder.writer.flush(folder);
           store.checkUnchanged();
           folder.finishFile();
         }
@@ -205,29 +204,36 @@ public final class Partitioner {
    * One partition's files. Each is named for its number and the rows of the partition that it
    * holds.
    */
-  private final class Folder implements Closeable {
+  private final class Folder implements SideWriter.Target, Closeable {
     private final Path path;
     private final SideWriter writer;
-    private final RowStore source;
-    private final Bytes room = new Bytes();
+
     private final DataFile file = new DataFile(storage);
     private final Path staged = scratch.path("file");
     private int number;
     private long first;
     private long rows;
 
-    Folder(Path path, SideWriter writer, RowStore source) {
-      this.source = source;
+    Folder(Path path, SideWriter writer) {
       this.path = path;
       this.writer = writer;
     }
 
     void add(KeyCursor row) throws IOException {
+      writer.add(row, true, this);
+    }
+
+    @Override
+    public DataFile next() throws IOException {
       if (rows++ == first) {
         file.open(staged, writer.form());
       }
-      writer.write(source.row(row.place(), row.rows().extents[row.row()], room), true, file.buffer);
-      if (file.rowAdded() >= FILE_BYTES) {
+      return file;
+    }
+
+    @Override
+    public void added(long bytes) throws IOException {
+      if (bytes >= FILE_BYTES) {
         finishFile();
       }
     }

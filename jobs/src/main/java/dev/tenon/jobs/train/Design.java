@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.train.TrainSpec;
-import dev.tenon.formats.rows.Composer;
+import dev.tenon.formats.convert.Composer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

@@ -18,6 +18,8 @@ import dev.tenon.formats.csv.CsvFormat;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Notes;
+import dev.tenon.jobs.output.Claims;
+import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -51,9 +53,9 @@ public final class ScoreJob implements JobType {
   public Plan plan(PlanContext context) throws IOException {
     ScoreSpec spec = ScoreSpec.from(context.spec());
     Work work = Work.of(context, spec.out());
-    ScoreOutput output = new ScoreOutput(spec, work);
+
     if (context.stages().isEmpty()) {
-      return begin(context, output);
+      return begin(context, spec, work);
     }
     if (!context.stages().contains(PUBLISH)) {
       List<Json> scored = context.results();
@@ -61,10 +63,10 @@ public final class ScoreJob implements JobType {
       while (shares.size() < scored.size()) {
         shares.add(work.share(shares.size()));
       }
-      output.clear(
-          context,
-          inputs(spec, work.get(MODEL, Model.class), new Shares(shares, work.reading(List.of()))),
-          scored.size());
+      String inputs =
+          inputs(spec, work.get(MODEL, Model.class), new Shares(shares, work.reading(List.of())));
+      ModelRun.of(work, context, inputs, scored.size()).install(spec.overwrite(), context);
+      Unfinished.mark(work.storage(), work.out(), work.folder(), "scoring", context.jobKey());
       return new Plan.Stage(
           PUBLISH,
           IntStream.range(0, scored.size())
@@ -92,31 +94,36 @@ public final class ScoreJob implements JobType {
         Notes.warnings(notes.list()).isEmpty()
             ? result
             : result.with(Json.of(Map.of("warnings", Notes.warnings(notes.list()))));
-    Receipt receipt = Receipt.of(work).orElseThrow();
+    ModelRun run =
+        ModelRun.find(work.storage(), work.out()).orElseThrow(() -> Claims.lost(work.out()));
     // Otherwise an earlier attempt at this planning has got further.
-    if (!receipt.finished()) {
-      new Receipt(Model.VERSION, receipt.inputs(), files, result).store(work);
+    if (!run.manifest().finished()) {
+      ModelRun.of(work, context, run.manifest().inputs(), files).noteResult(result);
     }
     Unfinished.unmark(work.storage(), work.out());
     work.end();
     return new Plan.Done(result);
   }
 
-  private static Plan begin(PlanContext context, ScoreOutput output) throws IOException {
-    ScoreSpec spec = output.spec();
-    Work work = output.work();
+  private static Plan begin(PlanContext context, ScoreSpec spec, Work work) throws IOException {
     Storage storage = work.storage();
     Model model = Model.read(storage, Model.fileAt(storage, spec.model()));
     Shares input =
         Shares.of(storage, Shares.side(storage, spec.input()), spec.reading(), named(spec, model));
     refuseLeftOut(model, input.reading().spec());
     List<List<InputFile>> shares = input.files();
-    Optional<Receipt> done = output.inspect(inputs(spec, model, input), shares);
-    if (done.isPresent()) {
-      return work.findDone(context, done.get());
+    ModelRun wanted = ModelRun.of(work, context, inputs(spec, model, input), shares.size());
+    if (storage.isFolder(work.out())) {
+      OwnInput.refuse(
+          storage,
+          shares.stream().flatMap(List::stream).toList(),
+          wanted.held().map(ModelRun::results).orElse(List.of()),
+          work.out());
     }
-    work.begin(context);
-    storage.createFolders(output.permit());
+    Optional<Json> done = wanted.begin(spec.overwrite(), context);
+    if (done.isPresent()) {
+      return new Plan.Done(done.get());
+    }
     work.put(MODEL, model);
     work.putShares(input);
     return Work.stage("score", shares.size());
@@ -156,7 +163,11 @@ public final class ScoreJob implements JobType {
     Model model = work.get(MODEL, Model.class);
     if (context.stage().equals(PUBLISH)) {
       Part part = context.payload().as(Part.class);
-      new ScoreOutput(spec, work).publish(part.share());
+      Path target = work.out().resolve(ModelRun.part(part.share()));
+      if (!storage.exists(target)) {
+        storage.publish(work.folder().resolve(target.getFileName()), target);
+        storage.force(work.out());
+      }
       return Outcome.done(part.rows());
     }
     Map<String, EntityModel> entities = new HashMap<>();
@@ -223,7 +234,7 @@ public final class ScoreJob implements JobType {
       file.finish();
       work.put(NOTES + share, notes);
     }
-    work.scratch().publish(Map.of(staged, ScoreOutput.part(share)));
+    work.scratch().publish(Map.of(staged, ModelRun.part(share)));
     return Outcome.done(rows[0]);
   }
 }

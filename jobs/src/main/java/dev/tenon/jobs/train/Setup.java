@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.engine.keys.CityHash32;
-import dev.tenon.formats.rows.Composer;
+import dev.tenon.formats.convert.Composer;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.sql.SqlCondition;

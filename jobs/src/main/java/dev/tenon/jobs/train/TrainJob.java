@@ -142,11 +142,10 @@ public final class TrainJob implements JobType {
           lost);
     }
     String inputs = TrainOutput.inputs(setup, found.inputs(), earlier);
-    Optional<Receipt> done = TrainOutput.inspect(spec, work, inputs);
+    Optional<Json> done = ModelRun.of(work, context, inputs, 0).begin(spec.overwrite(), context);
     if (done.isPresent()) {
-      return work.findDone(context, done.get());
+      return new Plan.Done(done.get());
     }
-    work.begin(context);
     work.put(TrainOutput.INPUTS, inputs);
     work.putShares(found);
     work.put(SETUP, setup);

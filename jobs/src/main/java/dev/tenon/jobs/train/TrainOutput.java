@@ -1,13 +1,10 @@
 package dev.tenon.jobs.train;
 
-import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.tenon.api.ErrorCode;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
-import dev.tenon.api.TenonException;
 import dev.tenon.api.rounds.RoundState;
 import dev.tenon.api.rounds.Rounds;
 import dev.tenon.api.spi.PlanContext;
@@ -38,36 +35,6 @@ final class TrainOutput {
   private static final int LISTED_COLUMNS = 1000;
 
   private TrainOutput() {}
-
-  /**
-   * Refuses a folder that this training may not write, or returns the receipt of one that holds its
-   * result already.
-   */
-  static Optional<Receipt> inspect(TrainSpec spec, Work work, String inputs) throws IOException {
-    Storage storage = work.storage();
-    if (storage.exists(work.out()) && !storage.isFolder(work.out())) {
-      throw badInput("%s is a file; --out needs a folder.", spec.out());
-    }
-    boolean model = storage.exists(work.out().resolve(Model.FILE));
-    boolean report = storage.exists(work.out().resolve(Output.REPORT));
-    Optional<Receipt> receipt = Receipt.of(work);
-    if (storage.exists(work.out().resolve(Output.STATE))
-        || (report && !model)
-        || receipt.filter(found -> found.files() > 0).isPresent()) {
-      throw badInput("%s holds another job's output; choose another --out.", spec.out());
-    }
-    Optional<Receipt> same =
-        receipt.filter(found -> found.inputs().equals(inputs) && !spec.overwrite());
-    if (model && same.isEmpty() && !spec.overwrite()) {
-      throw new TenonException(
-          ErrorCode.CONFLICT,
-          spec.out()
-              + " holds a model"
-              + (receipt.isPresent() ? " from other options or input" : "")
-              + "; pass --overwrite to replace it, or choose another --out.");
-    }
-    return same.filter(found -> found.finished() && model && report);
-  }
 
   /** All that the model follows from. */
   static String inputs(Setup setup, List<List<InputFile>> shares, @Nullable Model earlier) {
@@ -119,13 +86,14 @@ final class TrainOutput {
     // A job that an earlier Tenon planned has noted none.
     String inputs =
         storage.readJson(work.folder().resolve(INPUTS + ".json"), String.class).orElse("");
-    work.announce(context, true);
+    ModelRun run = ModelRun.of(work, context, inputs, 0);
+    run.install(entities.setup().spec().overwrite(), context);
     for (String file : files) {
       storage.createFolders(work.out().resolve("entities"));
       storage.publish(work.folder().resolve(file), work.out().resolve(file));
     }
     storage.deleteWhile(work.out().resolve(Output.REPORT), work.folder());
-    new Receipt(Model.VERSION, inputs, 0, Json.of(report)).store(work);
+    run.noteResult(Json.of(report));
     storage.replace(
         Json.of(
                     column == null

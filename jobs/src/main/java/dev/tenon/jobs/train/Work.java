@@ -2,14 +2,10 @@ package dev.tenon.jobs.train;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tenon.api.ErrorCode;
-import dev.tenon.api.TenonException;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.Plan;
-import dev.tenon.api.spi.PlanContext;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.jobs.output.Claims;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -35,44 +31,6 @@ record Work(Storage storage, Path out, String run) {
             .substring(0, 13));
   }
 
-  /**
-   * Claims the output, and ends the earlier jobs that work towards it. False if a later job has
-   * claimed it.
-   */
-  boolean claim(Context context) throws IOException {
-    List<Path> earlier = storage.list(out.resolve(FOLDER));
-    if (!Claims.isNewest(storage, out.resolve(Receipt.FOLDER), context)) {
-      return false;
-    }
-    for (Path other : earlier) {
-      if (!other.equals(folder())) {
-        storage.revoke(other);
-      }
-    }
-    return true;
-  }
-
-  void begin(Context context) throws IOException {
-    // First, so that of two jobs that start together at least one sees the other.
-    scratch().create();
-    if (!claim(context)) {
-      end();
-      throw Claims.overtaken(out);
-    }
-  }
-
-  /** Ends a job whose result the output holds already. */
-  Plan findDone(PlanContext context, Receipt receipt) throws IOException {
-    claim(context);
-    end();
-    announce(context, false);
-    return new Plan.Done(receipt.result());
-  }
-
-  void announce(PlanContext context, boolean anew) {
-    context.claimOutput(Claims.spellings(List.of(out)), anew);
-  }
-
   void end() throws IOException {
     scratch().delete();
     storage.delete(out.resolve(FOLDER));
@@ -88,12 +46,6 @@ record Work(Storage storage, Path out, String run) {
 
   void putBytes(String name, byte[] bytes) throws IOException {
     scratch().put(name, out -> out.write(bytes));
-  }
-
-  TenonException takenOver() {
-    return new TenonException(
-        ErrorCode.CONFLICT,
-        out + " was taken over by a later job, or not every worker sees the same folder there.");
   }
 
   void put(String name, Object value) throws IOException {

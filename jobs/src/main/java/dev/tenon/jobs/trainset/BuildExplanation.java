@@ -1,8 +1,8 @@
 package dev.tenon.jobs.trainset;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.TimeSpan;
@@ -10,9 +10,9 @@ import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.steps.Wiring;
-import dev.tenon.formats.input.Formats;
+import dev.tenon.formats.convert.VectorValues;
+import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.KeyValues;
-import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
@@ -192,15 +192,14 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
   }
 
   private static void note(
-      BuildLayout layout, int step, InputSearch.Found taken, Map<Wiring.Part, String> values)
-      throws IOException {
-    Shape shape = new Shape(Format.PARQUET, layout.taken(step + 1).columns());
-    List<@Nullable Object> row = Formats.of(Format.PARQUET).valueReader(shape).read(taken.packed());
-    for (int at = 0; at < row.size(); at++) {
+      BuildLayout layout, int step, InputSearch.Found taken, Map<Wiring.Part, String> values) {
+    List<Column> columns = layout.taken(step + 1).columns();
+    for (int at = 0; at < columns.size(); at++) {
+      Object value = VectorValues.of(columns.get(at), requireNonNull(taken.taken()).column(at), 0);
       values.put(
-          new Wiring.Part(step, shape.names().get(at)),
+          new Wiring.Part(step, columns.get(at).name()),
           Objects.toString(
-              new KeyValues(layout.reading(step + 1).spec()).of(row.get(at), new Bytes()), ""));
+              new KeyValues(layout.reading(step + 1).spec()).of(value, new Bytes()), ""));
     }
   }
 

@@ -3,8 +3,6 @@ package dev.tenon.jobs.trainset;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.api.ErrorCode;
-import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
@@ -14,9 +12,9 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.engine.steps.BuildPlan;
-import dev.tenon.engine.steps.Places;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.Output;
+import dev.tenon.jobs.output.LatestRun;
 import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -25,7 +23,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A training set from many tables, in the stages of {@link BuildTask.Stage}. All input is checked
@@ -35,8 +32,9 @@ public final class BuildJob implements JobType {
   private final Movement movement;
   private final Function<List<Path>, Storage> storages;
 
-  /** The run of the latest task, since a manifest can list many thousands of files. */
-  private volatile @Nullable BuildRun latest;
+  private final LatestRun<BuildManifest> latest =
+      new LatestRun<>(
+          BuildSpec.TYPE, BuildManifest.VERSION, BuildManifest.class, BuildManifest::run);
 
   private final Broadcasts broadcasts = new Broadcasts();
 
@@ -104,7 +102,7 @@ public final class BuildJob implements JobType {
                 : stage.compareTo(BuildTask.Stage.WRITE) < 0
                     ? planner.next(run, stage, last)
                     : plan.daily() ? days.afterDay(run, planner) : planner.afterWrite(run, stage);
-    return refusing(run, () -> run.shared(next, next));
+    return run.refusing(() -> run.shared(next, next));
   }
 
   @Override
@@ -138,8 +136,7 @@ public final class BuildJob implements JobType {
             return task;
           };
       return Outcome.done(
-          refusing(
-              run,
+          run.refusing(
               () ->
                   run.shared(
                       work,
@@ -166,26 +163,9 @@ public final class BuildJob implements JobType {
         };
   }
 
-  private static <T> T refusing(BuildRun run, Places.Check<T> work) throws IOException {
-    try {
-      return work.run();
-    } catch (TenonException e) {
-      if (e.code() == ErrorCode.BAD_INPUT) {
-        run.refuse();
-      }
-      throw e;
-    }
-  }
-
   private BuildRun run(Storage storage, BuildPlan plan, BuildTask task) throws IOException {
     Output output =
         task.day() == null ? new Output(plan.out()) : BuildRun.pending(plan.out(), task.day());
-    BuildRun known = latest;
-    BuildRun run =
-        known != null && known.name().equals(task.run()) && storage.exists(known.folder())
-            ? new BuildRun(storage, output, known.manifest())
-            : BuildRun.named(storage, output, task.run());
-    latest = run;
-    return run;
+    return new BuildRun(storage, output, latest.manifest(storage, output, task.run()));
   }
 }

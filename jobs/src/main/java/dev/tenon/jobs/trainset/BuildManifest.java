@@ -14,7 +14,7 @@ import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.Table;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.ScanPlan;
-import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.output.OwningRun;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -117,7 +117,7 @@ record BuildManifest(
     }
     return new BuildManifest(
         VERSION,
-        OutputRun.PREFIX + UUID.randomUUID(),
+        OwningRun.PREFIX + UUID.randomUUID(),
         context.jobKey(),
         context.spec(),
         plan.bounds(),

@@ -45,16 +45,6 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         : Optional.empty();
   }
 
-  /** The run of this name, which the folder holds or which is still to replace the one there. */
-  static BuildRun named(Storage storage, Output output, String name) throws IOException {
-    // In this order, since a replacement moves the manifest from the one place to the other.
-    Optional<BuildRun> waiting =
-        at(storage, output, OutputRun.waitingManifest(output, BuildSpec.TYPE, name));
-    return (waiting.isPresent() ? waiting : find(storage, output))
-        .filter(run -> run.name().equals(name) && storage.exists(run.folder()))
-        .orElseThrow(() -> OutputRun.gone(output));
-  }
-
   /**
    * The runs in a folder that a user names: a build's, a day's, or those of all its days in order.
    */

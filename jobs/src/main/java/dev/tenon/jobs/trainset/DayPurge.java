@@ -12,28 +12,28 @@ import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildPlan;
+import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.input.ExcludedKeys;
-import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.input.RowFiles;
+import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.output.Claims;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,13 +54,13 @@ final class DayPurge {
 
   void run(String folder) throws IOException {
     Output output = new Output(plan.out(), folder);
-    BuildRun day = BuildRun.find(storage, output).orElseThrow(() -> OutputRun.gone(output));
+    BuildRun day = BuildRun.find(storage, output).orElseThrow(() -> Claims.lost(output.folder()));
     Calendar calendar = new FileFacts(storage, context, plan).calendar();
     Reading reading = reading(day, calendar.inputs());
     BuildReport report = day.read(day.report(), BuildReport.class);
     long[] left = {0};
     for (Block block : day.index()) {
-      each(day, block, reading.with(Reading.Use.VALUES), rows -> left[0]++);
+      each(day, block, reading.with(Reading.Use.VALUES), rows -> left[0] += rows.size);
     }
     DayRecord record =
         DayRecord.of(day).afterPurge(calendar.recordOf(day.date()), report.rows() - left[0]);
@@ -137,15 +137,19 @@ final class DayPurge {
         plan.exclusions());
   }
 
-  private void each(BuildRun day, Block block, Reading reading, IOConsumer<Rows> taker)
+  private void each(BuildRun day, Block block, Reading reading, IOConsumer<Batch> taker)
       throws IOException {
     try (Rows rows =
         RowFiles.open(storage, day.blocks().get(0).data(block.partition(), block.id()), reading)) {
-      while (rows.next()) {
-        if (rows.flaw() != null) {
-          throw refusal(day.date(), rows.where() + " " + rows.flaw());
+      BatchRows batches = requireNonNull(rows.batches());
+      for (int[] chosen; (chosen = batches.nextBatch()) != null; ) {
+        for (int row : chosen) {
+          batches.seek(row);
+          if (rows.flaw() != null) {
+            throw refusal(day.date(), rows.where() + " " + rows.flaw());
+          }
         }
-        taker.accept(rows);
+        taker.accept(batches.batch().pick(chosen));
       }
     }
     context.progress(0, 0);
@@ -154,7 +158,7 @@ final class DayPurge {
   private void copyRange(BuildRun day, BuildRun copy, int range, Reading reading)
       throws IOException {
     BuildRun.Written old = day.read(day.joinedFile(range), BuildRun.Written.class);
-    RowFormat.RecordBuilder record = Formats.of(Format.PARQUET).recordBuilder();
+
     try (Scratch.Staging staging = new Scratch(storage, copy.scratch()).staging();
         BlockPublisher publisher = copy.publisher(range, blocks -> {});
         BlockWriter blocks =
@@ -173,11 +177,11 @@ final class DayPurge {
             reading,
             rows -> {
               // The output need not have the time's column, so a block keeps the span that it had.
-              long stamp = blocks.openRows() == 0 ? block.startTime() : block.endTime();
-              blocks.beginRow();
-              record.begin(blocks.buffer(0)).put(rows.row());
-              record.end(blocks.buffer(0));
-              blocks.endRow(new Slice(), 0, stamp, true);
+              long[] stamps = new long[rows.size];
+              Arrays.setAll(
+                  stamps,
+                  row -> row + blocks.openRows() == 0 ? block.startTime() : block.endTime());
+              blocks.write(rows, new long[rows.size], stamps);
             });
         blocks.closeBlock();
       }

@@ -136,7 +136,7 @@ public final class DaySwap {
       for (String day : incoming.days()) {
         Output pending = BuildRun.pending(out, day);
         moveIn(
-            BuildRun.find(storage, pending).orElseThrow(() -> OutputRun.gone(pending)),
+            BuildRun.find(storage, pending).orElseThrow(() -> Claims.lost(pending.folder())),
             day,
             permit);
         context.progress(0, 0);
@@ -154,7 +154,7 @@ public final class DaySwap {
 
   private void moveIn(BuildRun built, String day, Path permit) throws IOException {
     if (!built.isFinished()) {
-      throw OutputRun.gone(built.output());
+      throw Claims.lost(built.out());
     }
     Path folder = out.resolve(day);
     if (storage.isRemote(folder)) {
@@ -170,7 +170,7 @@ public final class DaySwap {
       WholeFolder whole = whole(folder);
       whole.takeAway(permit);
       if (!whole.moveIn(assembled)) {
-        throw OutputRun.gone(built.output());
+        throw Claims.lost(built.out());
       }
       whole.putBack();
     }

@@ -14,7 +14,6 @@ import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.block.Unfinished;
 import dev.tenon.jobs.output.Claims;
-import dev.tenon.jobs.output.OutputRun;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -108,10 +107,7 @@ final class Days {
                   && storage.exists(pending.manifest(BuildSpec.TYPE)));
       Output output = moves ? pending : new Output(plan.out(), pending.party());
       if (outcome != BuildReport.Outcome.OPEN) {
-        runs.put(
-            day,
-            BuildRun.find(storage, output)
-                .orElseThrow(() -> OutputRun.gone(new Output(plan.out()))));
+        runs.put(day, BuildRun.find(storage, output).orElseThrow(() -> Claims.lost(plan.out())));
       }
       if (moves) {
         incoming.add(BlockFolder.DAY + day);

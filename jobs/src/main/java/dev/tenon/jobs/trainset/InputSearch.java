@@ -2,18 +2,16 @@ package dev.tenon.jobs.trainset;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.join.Format;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.time.TimeWindow;
-import dev.tenon.formats.input.Formats;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.convert.Projector;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
@@ -24,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a build's input again, for the rows that have some keys. */
 record InputSearch(BuildRun run, BuildLayout layout) {
@@ -33,7 +32,7 @@ record InputSearch(BuildRun run, BuildLayout layout) {
    * One row.
    *
    * @param key its value in each key column
-   * @param packed the columns that a step takes of it
+   * @param taken the columns that a step takes of it, unless it is a leader row or filtered
    * @param passes whether its input's filter lets it through
    */
   record Found(
@@ -42,7 +41,7 @@ record InputSearch(BuildRun run, BuildLayout layout) {
       long micros,
       int nanos,
       List<String> key,
-      Slice packed,
+      @Nullable Batch taken,
       boolean passes) {
     int compareTime(Found other) {
       return TimeWindow.compare(micros, nanos, other.micros, other.nanos);
@@ -74,7 +73,7 @@ record InputSearch(BuildRun run, BuildLayout layout) {
     Input options = layout.plan.input(input, layout.wiring);
     int columns = options.options().keys().stream().mapToInt(List::size).sum();
     KeyReader reader = new KeyReader(options);
-    RowFormat.Part part = layout.taken(input).to(Formats.of(Format.PARQUET));
+    Projector projector = new Projector(layout.taken(input));
     List<Found> found = new ArrayList<>();
     for (InputFile file : run.manifest().files(input)) {
       run.storage().checkUnchanged(file);
@@ -86,13 +85,10 @@ record InputSearch(BuildRun run, BuildLayout layout) {
           List<String> key =
               KeyParts.split(reader.key, columns).stream().map(Slice::toString).toList();
           if (wanted.test(key)) {
-            Bytes packed = new Bytes(0);
-            if (passes && input > 0) {
-              part.append(rows.row(), packed);
-            }
+            Batch taken = passes && input > 0 ? projector.apply(rows) : null;
             found.add(
                 new Found(
-                    file.path(), rows.number(), reader.micros, reader.nanos, key, packed, passes));
+                    file.path(), rows.number(), reader.micros, reader.nanos, key, taken, passes));
           }
           if (found.size() > MAX_ROWS) {
             throw badInput(

@@ -12,7 +12,7 @@ import dev.tenon.engine.steps.Places;
 import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.block.Output;
-import dev.tenon.formats.rows.Composer;
+import dev.tenon.formats.convert.Composer;
 import dev.tenon.formats.rows.Span;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;

@@ -13,11 +13,13 @@ import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.formats.block.DataFile;
+import dev.tenon.formats.convert.ColumnsBuilder;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.input.Listing;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Values;
@@ -128,14 +130,15 @@ final class Builds implements AutoCloseable {
     Files.deleteIfExists(path);
     try (DataFile file = new DataFile(Storage.anywhere())) {
       file.open(path, new DataFile.Form(target, columns, Compression.NONE));
-      RowFormat.RecordBuilder record = target.recordBuilder();
       for (Map<String, Object> row : rows) {
-        target
-            .valueWriter(columns)
-            .append(
-                columns.stream().map(column -> row.get(column.name())).toList(),
-                record.begin(file.buffer));
-        record.end(file.buffer);
+        List<Object> values = columns.stream().map(column -> row.get(column.name())).toList();
+        if (target instanceof RecordFormat records) {
+          RecordFormat.RecordBuilder record = records.recordBuilder();
+          records.valueWriter(columns).append(values, record.begin(file.buffer));
+          record.end(file.buffer);
+        } else {
+          file.add(ColumnsBuilder.row(columns, values), 0);
+        }
         file.rowAdded();
       }
       file.finish();

@@ -94,10 +94,8 @@ class SmallWorkerTest {
     public Outcome run(TaskContext context) throws IOException {
       if (context.stage().equals(stage) && !done.getAndSet(true)) {
         Ways.fallBack(
-            BuildRun.named(
-                Storage.anywhere(),
-                new Output(BuildFile.read(context.spec()).out()),
-                context.payload().as(BuildTask.class).run()));
+            BuildRun.find(Storage.anywhere(), new Output(BuildFile.read(context.spec()).out()))
+                .orElseThrow());
       }
       return job.run(context);
     }

@@ -14,11 +14,11 @@ import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.RowIds;
 import dev.tenon.engine.write.SideWriter;
 import dev.tenon.engine.write.Tally;
+import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.block.DictatedBlocks;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.RowsHash;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 
@@ -30,7 +30,7 @@ final class LeaderBlocks {
   private final RowIds ids;
   private final SideWriter plain;
   private final SideWriter marked;
-  private final Bytes room = new Bytes();
+
   private final RowsHash hash = new RowsHash();
   private final Slice tags = new Slice();
 
@@ -47,15 +47,16 @@ final class LeaderBlocks {
     this.rows = rows;
     this.lastMatched = lastMatched;
     ids = new RowIds(plan, partition);
-    plain = new SideWriter(plan, layout, Side.LEADER, null);
-    marked = new SideWriter(plan, layout, Side.LEADER, plan.output().mark());
+    plain = new SideWriter(plan, layout, Side.LEADER, null, rows);
+    marked = new SideWriter(plan, layout, Side.LEADER, plan.output().mark(), rows);
   }
 
   void write(Mailbox.Received received, DictatedBlocks blocks) throws IOException {
     DataBlockMeta meta = received.meta();
     SideWriter writer = meta.getJoinedCount() == 0 ? plain : marked;
     DataBlockMeta.Builder own = meta.toBuilder();
-    Bytes out = blocks.begin(meta, writer.form());
+    DataFile file = blocks.begin(meta, writer.form());
+    SideWriter.Target target = () -> file;
     for (int row = 0; row < meta.getIndicesCount(); row++) {
       KeyCursor leader = seek(meta.getIndices(row));
       boolean pair = writer == plain || meta.getJoined(row) == 1;
@@ -63,8 +64,7 @@ final class LeaderBlocks {
       if (ranked) {
         own.setExampleIds(row, ownId(leader));
       }
-      writer.write(rows.row(leader.place(), leader.rows().extents[leader.row()], room), pair, out);
-      blocks.rowAdded();
+      writer.add(leader, pair, target);
       pairs += pair ? 1 : 0;
       negatives += pair ? 0 : 1;
       if (pair && leader.index() != lastMatched) {
@@ -80,6 +80,7 @@ final class LeaderBlocks {
               + " has other keys than the leader's rows at its indices; run both parties again with"
               + " --overwrite.");
     }
+    writer.flush(target);
     rows.checkUnchanged();
     blocks.end(own.build());
   }

@@ -2,6 +2,7 @@ package dev.tenon.jobs.join.driver;
 
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowSet;
+import dev.tenon.engine.keys.Splitter;
 import dev.tenon.engine.match.Matching;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
@@ -69,17 +70,16 @@ record JoinReadings(JoinPlan plan, Rivals.Seen leader, Rivals.Seen follower) {
                   RivalSearch.Takes.of(rule),
                   plan.options(Side.FOLLOWER).keys().get(key).size())
               .run(
-                  () ->
-                      ours.open()
-                          .keyed(
-                              (rows, row) ->
-                                  rows.indices[row] >= from
-                                      && rows.indices[row] < until
-                                      && plan.keeps(rows.times.micros[row])
-                                      && plan.observes(rows.times.micros[row])),
+                  ours.open()
+                      .keyed(
+                          (rows, row) ->
+                              rows.indices[row] >= from
+                                  && rows.indices[row] < until
+                                  && plan.keeps(rows.times.micros[row])
+                                  && plan.observes(rows.times.micros[row])),
                   theirs.open().keyed((rows, row) -> true),
                   attempt.memory(),
-                  attempt::keepAlive));
+                  new Splitter(attempt.staging(), attempt.memory() / 16, attempt::keepAlive)));
     }
     return Doubt.firsts(found);
   }

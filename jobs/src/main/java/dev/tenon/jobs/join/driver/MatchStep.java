@@ -13,7 +13,6 @@ import dev.tenon.engine.write.FollowerMarks;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.PairWriter;
 import dev.tenon.engine.write.Pairing;
-import dev.tenon.engine.write.RowIds;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
@@ -60,7 +59,7 @@ public record MatchStep(JoinAttempt attempt, int number, boolean grows) implemen
     RowStore leaderRows = partition.leaders().rows(read.leader());
     RowStore followerRows = partition.followers().rows(read.follower());
     Layout layout = run.read(run.layoutFile(), Layout.class);
-    PairWriter writer = new PairWriter(plan, layout, layout.projection(plan, Side.LEADER));
+
     try (leaderRows;
         followerRows;
         BlockPublisher publisher = partition.publisher();
@@ -73,13 +72,16 @@ public record MatchStep(JoinAttempt attempt, int number, boolean grows) implemen
                 new BlockName(plan.output().name(), number, from.blocks()),
                 from.blockRows(),
                 partition.journal())) {
-      Pairing pairing =
-          new Pairing(
+      PairWriter writer =
+          new PairWriter(
               plan,
-              layout.leader(),
+              layout,
+              layout.projection(plan, Side.LEADER),
+              blocks,
               number,
-              writer.into(blocks, new RowIds(plan, number), leaderRows, followerRows),
-              marks);
+              plan.party() == null ? leaderRows::where : origin -> "A row");
+      Pairing pairing =
+          new Pairing(plan, layout.leader(), number, writer.from(leaderRows, followerRows), marks);
       Tally tally =
           pairing.run(
               leaders,

@@ -9,8 +9,8 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.OrderedPairs;
-import dev.tenon.engine.write.PairBatches;
 import dev.tenon.engine.write.PairSender;
+import dev.tenon.engine.write.PairWriter;
 import dev.tenon.engine.write.RowSender;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
@@ -202,7 +202,7 @@ public final class OrderedOutput {
     }
 
     @Override
-    public void write(Reading reading, BatchReader reader, PairBatches out) throws IOException {
+    public void write(Reading reading, BatchReader reader, PairWriter out) throws IOException {
       Readings readings = scans.readings();
       OrderedPairs pairs = new OrderedPairs(entries, followers);
       readings.reread(

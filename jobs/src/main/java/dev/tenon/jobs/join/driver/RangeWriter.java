@@ -6,7 +6,7 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.write.Layout;
-import dev.tenon.engine.write.PairBatches;
+import dev.tenon.engine.write.PairWriter;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
@@ -48,7 +48,7 @@ final class RangeWriter {
     boolean needTimes();
 
     /** Reads the leader's rows in this way, and writes their records. */
-    void write(Reading reading, BatchReader reader, PairBatches out) throws IOException;
+    void write(Reading reading, BatchReader reader, PairWriter out) throws IOException;
 
     /** Names a leader row by its origin. */
     String where(long origin);
@@ -182,7 +182,7 @@ final class RangeWriter {
               null,
               attempt.movement.batchRows(),
               true),
-          new PairBatches(plan, layout, own, blocks, records::where));
+          new PairWriter(plan, layout, own, blocks, partition, records::where));
       blocks.closeBlock();
       checkUnchanged();
     }

@@ -9,7 +9,7 @@ import dev.tenon.engine.scan.BatchReader;
 import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.FollowerTable;
-import dev.tenon.engine.write.PairBatches;
+import dev.tenon.engine.write.PairWriter;
 import dev.tenon.engine.write.StreamedPairs;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.batch.Vector;
@@ -139,7 +139,7 @@ public final class StreamedOutput implements RangeWriter.Records {
   }
 
   @Override
-  public void write(Reading reading, BatchReader reader, PairBatches out) throws IOException {
+  public void write(Reading reading, BatchReader reader, PairWriter out) throws IOException {
     // If no partition gives a key more than its share of the limit, all of them together do not.
     long mostPairs =
         attempt.plan.rule().maxKeyPairs()

@@ -19,7 +19,7 @@ import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.formats.block.Output;
-import dev.tenon.formats.rows.Composer;
+import dev.tenon.formats.convert.Composer;
 import dev.tenon.jobs.output.Recent;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -39,15 +39,6 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
         : Optional.empty();
   }
 
-  /** The run of this name, if the folder holds it or it is still to replace the one there. */
-  public static Optional<Run> find(Storage storage, Output output, String name) throws IOException {
-    // In this order, since a replacement moves the manifest from the one place to the other.
-    Optional<Run> waiting =
-        at(storage, output, OutputRun.waitingManifest(output, JoinSpec.TYPE, name));
-    return (waiting.isPresent() ? waiting : find(storage, output))
-        .filter(run -> run.manifest.run().equals(name) && storage.exists(run.folder()));
-  }
-
   private static Optional<Run> at(Storage storage, Output output, Path file) throws IOException {
     return OutputRun.readManifest(storage, output, file, Manifest.VERSION, Manifest.class)
         .map(found -> new Run(storage, output, found));

@@ -1,4 +1,4 @@
-package dev.tenon.formats.parquet;
+package dev.tenon.formats.convert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,7 +10,6 @@ import dev.tenon.formats.rows.Cast;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Infinities;
 import dev.tenon.formats.rows.Values;
-import dev.tenon.storage.bytes.Bytes;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -22,76 +21,41 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
-/** Between {@link Packed} bytes and {@link Values}. */
-final class PackedValues {
+/**
+ * Between single {@link Values} and the numbers or bytes that Parquet and vectors store for them.
+ */
+public final class StoredValues {
+  /** A decimal of up to so many digits is a number, and a longer one is bytes. */
+  private static final int LONG_DIGITS = 18;
+
   private static final long NANOS = 1_000_000_000;
   private static final long JULIAN_EPOCH_DAY = 2_440_588;
   private static final long MICROS_PER_DAY = 86_400_000_000L;
 
-  private PackedValues() {}
+  private StoredValues() {}
 
-  static List<@Nullable Object> readAll(List<Column> columns, byte[] row, int from) {
-    List<@Nullable Object> values = new ArrayList<>(columns.size());
-    for (int column = 0, at = from;
-        column < columns.size();
-        at = Packed.skip(columns.get(column++), row, at)) {
-      values.add(read(columns.get(column), row, at));
-    }
-    return values;
-  }
-
-  private static Map<String, @Nullable Object> readFields(
-      List<Column> columns, byte[] row, int from) {
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    readAll(columns, row, from)
-        .forEach(value -> fields.put(columns.get(fields.size()).name(), value));
-    return fields;
-  }
-
-  static @Nullable Object read(Column column, byte[] row, int at) {
-    if (row[at] == Packed.NULL) {
-      return null;
-    }
-    if (column.type() == Column.Type.STRUCT) {
-      return readFields(column.fields(), row, at + 1);
-    }
-    if (!column.type().isNested()) {
-      return Packed.isBytes(column)
-          ? ofBytes(column, ByteString.copyFrom(row, Packed.content(at), Packed.count(row, at)))
-          : ofNumber(column, Packed.number(row, at));
-    }
-    List<List<@Nullable Object>> parts = List.of(new ArrayList<>(), new ArrayList<>());
-    for (int items = Packed.count(row, at), next = Packed.content(at); items > 0; items--) {
-      for (int field = 0;
-          field < column.fields().size();
-          next = Packed.skip(column.fields().get(field++), row, next)) {
-        parts.get(field).add(read(column.fields().get(field), row, next));
-      }
-    }
-    return column.type() == Column.Type.LIST
-        ? parts.get(0)
-        : new Values.Entries(parts.get(0), parts.get(1));
+  public static boolean isBytes(Column column) {
+    return switch (column.type()) {
+      case NONE, TEXT, JSON, ENUM, BINARY, FIXED, UUID, INTERVAL, HALF, INT96 -> true;
+      case DECIMAL -> column.size() > LONG_DIGITS;
+      default -> false;
+    };
   }
 
   /** How many of a time's units make a second. */
-  static long perSecond(Column column) {
+  public static long perSecond(Column column) {
     return column.scale() == 3 ? 1000 : column.scale() == 6 ? 1_000_000 : NANOS;
   }
 
-  static int nanosOf(long time, long perSecond) {
+  public static int nanosOf(long time, long perSecond) {
     return (int) (Math.floorMod(time, perSecond) * (NANOS / perSecond));
   }
 
   /** DuckDB stores infinity as the greatest number, and -infinity as its negative. */
-  static boolean isInfinite(Column column, long number) {
+  public static boolean isInfinite(Column column, long number) {
     return switch (column.type()) {
       case DATE, TIMESTAMP, TIMESTAMP_UTC -> Math.abs(number) == infinity(column);
       default -> false;
@@ -125,7 +89,7 @@ final class PackedValues {
         .toNanos();
   }
 
-  static Object ofNumber(Column column, long number) {
+  public static Object ofNumber(Column column, long number) {
     long unit = perSecond(column);
     if (isInfinite(column, number)) {
       return Infinities.of(column.type(), Long.signum(number));
@@ -147,7 +111,7 @@ final class PackedValues {
     };
   }
 
-  static Object ofBytes(Column column, ByteString bytes) {
+  public static Object ofBytes(Column column, ByteString bytes) {
     ByteBuffer buffer = bytes.asReadOnlyByteBuffer();
     return switch (column.type()) {
       case DECIMAL ->
@@ -192,32 +156,15 @@ final class PackedValues {
         Math.floorDiv(micros, 1_000_000), nanosOf(micros, 1_000_000) + nanosOfDay % 1000);
   }
 
-  /** The value has been {@link Cast} to the column. */
-  static void write(Column column, @Nullable Object value, Bytes out) {
-    if (value == null) {
-      out.put(Packed.NULL);
-    } else if (column.type() == Column.Type.STRUCT) {
-      out.put(Packed.PRESENT);
-      column.fields().forEach(field -> write(field, ((Map<?, ?>) value).get(field.name()), out));
-    } else if (column.type() == Column.Type.LIST) {
-      Packed.putCount(((List<?>) value).size(), out);
-      ((List<?>) value).forEach(item -> write(column.fields().get(0), item, out));
-    } else if (value instanceof Values.Entries map && column.type() == Column.Type.MAP) {
-      Packed.putCount(map.keys().size(), out);
-      for (int at = 0; at < map.keys().size(); at++) {
-        write(column.fields().get(0), map.keys().get(at), out);
-        write(column.fields().get(1), map.values().get(at), out);
-      }
-    } else {
-      try {
-        if (Packed.isBytes(column)) {
-          Packed.putBytes(toBytes(column, value), out);
-        } else {
-          Packed.putNumber(toNumber(column, value), out);
-        }
-      } catch (ArithmeticException | IllegalArgumentException e) {
-        throw new Cast.Misfit(column, value);
-      }
+  /**
+   * Returns a {@code Long} or an array of bytes, for a value that has been {@link Cast} to the
+   * column.
+   */
+  static Object stored(Column column, Object value) {
+    try {
+      return isBytes(column) ? toBytes(column, value) : (Object) toNumber(column, value);
+    } catch (ArithmeticException | IllegalArgumentException e) {
+      throw new Cast.Misfit(column, value);
     }
   }
 

@@ -1,0 +1,158 @@
+package dev.tenon.formats.convert;
+
+import static dev.tenon.api.TenonException.badInput;
+
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.TextsBuilder;
+import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.rows.BatchRows;
+import dev.tenon.formats.rows.Cast;
+import dev.tenon.formats.rows.Column;
+import dev.tenon.formats.rows.Projection;
+import dev.tenon.formats.rows.RecordFormat;
+import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Untyped;
+import dev.tenon.formats.rows.Values;
+import dev.tenon.storage.bytes.Bytes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies a {@link Projection} to an input's rows, some at a time. One thread uses one instance.
+ */
+public final class Projector {
+  private final Projection projection;
+  private final List<Column> types;
+  private final Cast cast;
+
+  /** It is null for a file of columns. */
+  private final RecordFormat.@Nullable ValueReader reader;
+
+  /** Whether the input has the very columns that are wanted. */
+  private final boolean picksColumns;
+
+  // These are the records in hand, with their columns if the input has such.
+  private InputRows rows = InputRows.of(new Batch(List.of(), 0));
+  private int from;
+  private int to;
+  private Batch loaded = new Batch(List.of(), 0);
+
+  /** Writes what the input gives to one of the records in hand. */
+  interface Part {
+    void append(int record, Bytes out) throws IOException;
+  }
+
+  public Projector(Projection projection) {
+    this.projection = projection;
+    types = projection.shape().columns();
+    cast = new Cast(projection.reading().spec());
+    reader =
+        projection.format() instanceof RecordFormat records
+            ? records.valueReader(projection.shape())
+            : null;
+    picksColumns = reader == null && !projection.converts(projection.format());
+  }
+
+  /** Turns to the records from one up to another. */
+  public void load(InputRows given, int first, int end) throws IOException {
+    rows = given;
+    from = first;
+    to = end;
+    if (reader == null) {
+      loaded = rows.columns(types, from, to);
+    }
+  }
+
+  /**
+   * Turns to all rows of a batch, as {@link InputRows#of} takes it, and returns their {@link
+   * #columns}.
+   */
+  public Batch apply(Batch batch) throws IOException {
+    load(InputRows.of(batch), 0, batch.size);
+    return columns();
+  }
+
+  /** The same for a cursor's current row. */
+  public Batch apply(Rows cursor) throws IOException {
+    BatchRows batches = cursor.batches();
+    if (batches != null) {
+      return apply(batches.batch().pick(new int[] {batches.current()})).compact();
+    }
+    TextsBuilder row = new TextsBuilder(1, 0);
+    row.add(cursor.row());
+    return apply(Batch.of(row.finish()));
+  }
+
+  boolean has(int record) {
+    return rows.present[record] >= 0;
+  }
+
+  /** Returns the output's columns of the records in hand, with nulls where a record has no row. */
+  Batch columns() throws IOException {
+    if (picksColumns) {
+      return new Batch(
+          projection.picks().stream().map(pick -> loaded.column(pick.column())).toList(),
+          loaded.size);
+    }
+    ColumnsBuilder typed = new ColumnsBuilder(projection.columns());
+    int[] picks = new int[to - from];
+    for (int record = from; record < to; record++) {
+      picks[record - from] = has(record) ? typed.rows : Vector.NULL;
+      if (has(record)) {
+        convert(record, typed::add);
+      }
+    }
+    return typed.rows == picks.length ? typed.finish() : typed.finish().pick(picks);
+  }
+
+  Part to(RecordFormat target) {
+    if (!projection.converts(target)) {
+      RecordFormat.Part copier = target.copier(projection);
+      return (record, out) -> copier.append(rows.row(record), out);
+    }
+    RecordFormat.ValueWriter writer = target.valueWriter(projection.columns());
+    return (record, out) -> convert(record, values -> writer.append(values, out));
+  }
+
+  /** Returns a function that gives a record's value in any column of the input's shape. */
+  public IntFunction<@Nullable Object> values(int record) throws IOException {
+    if (reader != null) {
+      return reader.read(rows.row(record))::get;
+    }
+    return column -> VectorValues.of(types.get(column), loaded.column(column), record - from);
+  }
+
+  private void convert(int record, Consumer<List<@Nullable Object>> taker) throws IOException {
+    IntFunction<@Nullable Object> all = values(record);
+    List<@Nullable Object> chosen = new ArrayList<>(projection.picks().size());
+    try {
+      for (Projection.Pick pick : projection.picks()) {
+        chosen.add(
+            pick.column() < 0
+                ? null
+                : cast.to(pick.target(), valueOf(pick, all.apply(pick.column()))));
+      }
+      taker.accept(chosen);
+    } catch (Cast.Misfit e) {
+      throw badInput("A row %s; give the column another type with --type.", e.getMessage());
+    }
+  }
+
+  private @Nullable Object valueOf(Projection.Pick pick, @Nullable Object whole) {
+    String root = types.get(pick.column()).name();
+    Object value =
+        root.equals(pick.source())
+            ? whole
+            : whole instanceof Map<?, ?> struct
+                ? Values.find(struct, pick.source().substring(root.length() + 1))
+                : null;
+    return projection.reading().isNull(value)
+        ? null
+        : pick.trimmed() && value instanceof Untyped cell ? new Untyped(cell.text()) : value;
+  }
+}

@@ -92,13 +92,13 @@ final class KeyIds {
   private static int[] add(BytesTable table, Vector keys) {
     Texts store = (Texts) keys.store;
     int[] hashes = hashes(keys);
-    int[] ids = hashes.clone();
-    int[] rows = new int[TOGETHER + 1];
+    int[] ids = new int[keys.size];
+BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
     Slice view = new Slice();
     for (int from = 0; from < keys.size; from += TOGETHER) {
       int to = Math.min(keys.size, from + TOGETHER);
       // The guesses only bring what the additions need into the cache.
-      table.guess(ids, from, to, rows);
+      guesser.guess(hashes, from, to, ids);
       for (int row = from; row < to; row++) {
         ids[row] = table.add(store.view(keys.entry(row), view), hashes[row]);
       }
@@ -108,17 +108,14 @@ final class KeyIds {
 
   /** Only the keys whose hash is there are looked at again, and are then compared whole. */
   private static int[] find(BytesTable table, Vector keys) {
-    int[] ids = hashes(keys);
-    int[] rows = new int[TOGETHER + 1];
-    for (int from = 0; from < keys.size; from += TOGETHER) {
-      confirm(
-          table,
-          keys,
-          ids,
-          rows,
-          table.guess(ids, from, Math.min(keys.size, from + TOGETHER), rows));
-    }
-    return ids;
+    int[] hashes = hashes(keys);
+int[] ids = new int[keys.size];
+BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
+for (int from = 0; from < keys.size; from += TOGETHER) {
+int count = guesser.guess(hashes, from, Math.min(keys.size, from + TOGETHER), ids);
+confirm(table, keys, ids, guesser.found, count);
+}
+return ids;
   }
 
   private static void confirm(BytesTable table, Vector keys, int[] ids, int[] rows, int count) {

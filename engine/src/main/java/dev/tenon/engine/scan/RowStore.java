@@ -38,7 +38,8 @@ public final class RowStore implements Closeable {
   private final @Nullable ShuffledRows shuffled;
   private final boolean[] isShuffled;
   private final CRC32C crc = new CRC32C();
-  private long mappedBytes;
+  private final MappedFile.Prefetch prefetch = new MappedFile.Prefetch(TOGETHER);
+private long mappedBytes;
 
   /** Takes what is prefetched, so that the reads are not compiled away. */
   @SuppressWarnings("UnusedVariable")
@@ -127,23 +128,21 @@ public final class RowStore implements Closeable {
     return room;
   }
 
-  /**
-   * Brings some rows into the cache, but none with a negative place or the extent 0. The loop is
-   * kept short, so that the processor waits for many rows at once.
-   */
-  public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
-    int sum = 0;
-    for (int at = from; at < to; at++) {
-      int length = RowExtent.length(extents[at]);
-      if (places[at] >= 0 && length > 0) {
-        int location = FilePlace.file(places[at]);
-        sum +=
-            shuffled != null && isShuffled[location - firstLocation]
-                ? shuffled.prefetch(location, FilePlace.within(places[at]), length)
-                : fileAt(location).prefetch(FilePlace.within(places[at]), length);
-      }
-    }
-    fetched += sum;
+  /** Brings up to {@link #TOGETHER} rows into the cache, but none with a negative place or the extent 0. */
+public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
+int sum = 0;
+for (int at = from; at < to; at++) {
+int length = RowExtent.length(extents[at]);
+if (places[at] >= 0 && length > 0) {
+int location = FilePlace.file(places[at]);
+if (shuffled != null && isShuffled[location - firstLocation]) {
+sum += shuffled.prefetch(location, FilePlace.within(places[at]), length, prefetch);
+} else {
+prefetch.add(fileAt(location), FilePlace.within(places[at]), length);
+}
+}
+}
+fetched += sum + prefetch.run();
   }
 
   private MappedFile fileAt(int location) throws IOException {

@@ -169,14 +169,16 @@ final class ShuffledRows implements Closeable {
     }
   }
 
-  int prefetch(int location, long offset, int length) throws IOException {
+  /** Rows in a local file are left to the last argument. */
+int prefetch(int location, long offset, int length, MappedFile.Prefetch mapped) throws IOException {
     if (access.inOrder()) {
       return 0;
     }
     Chunk chunk = chunkAt(location, offset);
     byte[] bytes = chunk.bytes;
     if (bytes == null) {
-      return requireNonNull(local).prefetch(chunk.localOffset + offset - chunk.offset, length);
+      mapped.add(requireNonNull(local), chunk.localOffset + offset - chunk.offset, length);
+return 0;
     }
     int sum = 0;
     for (int at = (int) (offset - chunk.offset), end = at + Math.min(length, 256);

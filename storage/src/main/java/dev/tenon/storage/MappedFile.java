@@ -78,52 +78,56 @@ public final class MappedFile {
   }
 
   /**
- * Brings rows into the cache together. Its loops are short, so that the processor waits for many rows at once. One thread uses one instance.
- */
-public static final class Prefetch {
-private static final int LINE = 64;
-private static final int MOST_LINES = 4;
-private final MappedByteBuffer[] buffers;
-private final int[] firsts;
-private final int[] lasts;
-private int size;
-private int longest;
+   * Brings rows into the cache together. Its loops are short, so that the processor waits for many
+   * rows at once. One thread uses one instance.
+   */
+  public static final class Prefetch {
+    private static final int LINE = 64;
+    private static final int MOST_LINES = 4;
+    private final MappedByteBuffer[] buffers;
+    private final int[] firsts;
+    private final int[] lasts;
+    private int size;
+    private int longest;
 
-/** It takes up to so many rows at a time. */
-public Prefetch(int most) {
-buffers = new MappedByteBuffer[most];
-firsts = new int[most];
-lasts = new int[most];
-}
+    /** It takes up to so many rows at a time. */
+    public Prefetch(int most) {
+      buffers = new MappedByteBuffer[most];
+      firsts = new int[most];
+      lasts = new int[most];
+    }
 
-public void add(MappedFile file, long offset, int length) {
-buffers[size] = file.segments[(int) (offset >>> SEGMENT_BITS)];
-firsts[size] = (int) offset & ((1 << SEGMENT_BITS) - 1);
-lasts[size] = firsts[size] + length - 1;
-longest = Math.max(longest, length);
-size++;
-}
+    public void add(MappedFile file, long offset, int length) {
+      buffers[size] = file.segments[(int) (offset >>> SEGMENT_BITS)];
+      firsts[size] = (int) offset & ((1 << SEGMENT_BITS) - 1);
+      lasts[size] = firsts[size] + length - 1;
+      longest = Math.max(longest, length);
+      size++;
+    }
 
-/** Reads a byte of each of the rows' first cache lines, forgets the rows, and returns the bytes' sum. */
-public int run() {
-int sum = 0;
-for (int step = 0; step < Math.min(MOST_LINES * LINE, longest + LINE); step += LINE) {
-sum += touch(step);
-}
-size = 0;
-longest = 0;
-return sum;
-}
+    /**
+     * Reads a byte of each of the rows' first cache lines, forgets the rows, and returns the bytes'
+     * sum.
+     */
+    public int run() {
+      int sum = 0;
+      for (int step = 0; step < Math.min(MOST_LINES * LINE, longest + LINE); step += LINE) {
+        sum += touch(step);
+      }
+      size = 0;
+      longest = 0;
+      return sum;
+    }
 
-private int touch(int step) {
-int sum = 0;
-for (int row = 0; row < size; row++) {
-int beyond = firsts[row] + step - lasts[row];
-sum += buffers[row].get(lasts[row] + (beyond & (beyond >> 31)));
-}
-return sum;
-}
-}
+    private int touch(int step) {
+      int sum = 0;
+      for (int row = 0; row < size; row++) {
+        int beyond = firsts[row] + step - lasts[row];
+        sum += buffers[row].get(lasts[row] + (beyond & (beyond >> 31)));
+      }
+      return sum;
+    }
+  }
 
   public void copy(long offset, int length, Bytes out) {
     out.reserve(length);

@@ -93,7 +93,7 @@ final class KeyIds {
     Texts store = (Texts) keys.store;
     int[] hashes = hashes(keys);
     int[] ids = new int[keys.size];
-BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
+    BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
     Slice view = new Slice();
     for (int from = 0; from < keys.size; from += TOGETHER) {
       int to = Math.min(keys.size, from + TOGETHER);
@@ -109,13 +109,13 @@ BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
   /** Only the keys whose hash is there are looked at again, and are then compared whole. */
   private static int[] find(BytesTable table, Vector keys) {
     int[] hashes = hashes(keys);
-int[] ids = new int[keys.size];
-BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
-for (int from = 0; from < keys.size; from += TOGETHER) {
-int count = guesser.guess(hashes, from, Math.min(keys.size, from + TOGETHER), ids);
-confirm(table, keys, ids, guesser.found, count);
-}
-return ids;
+    int[] ids = new int[keys.size];
+    BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
+    for (int from = 0; from < keys.size; from += TOGETHER) {
+      int count = guesser.guess(hashes, from, Math.min(keys.size, from + TOGETHER), ids);
+      confirm(table, keys, ids, guesser.found, count);
+    }
+    return ids;
   }
 
   private static void confirm(BytesTable table, Vector keys, int[] ids, int[] rows, int count) {

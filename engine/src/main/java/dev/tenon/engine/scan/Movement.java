@@ -52,11 +52,12 @@ public record Movement(
   }
 
   /** All slots wait for an input that is then held in memory, so even a small one is shared out. */
-public long awaitedBytes(long inputBytes) {
-return Math.min(rangeBytes(inputBytes), Math.max(rangeBytes / FEW_RANGES, inputBytes / SMALL_RANGES));
-}
+  public long awaitedBytes(long inputBytes) {
+    return Math.min(
+        rangeBytes(inputBytes), Math.max(rangeBytes / FEW_RANGES, inputBytes / SMALL_RANGES));
+  }
 
-/** The rows within so many bytes of a file count as lying together. */
+  /** The rows within so many bytes of a file count as lying together. */
   public long pageBytes() {
     return Math.max(1, rangeBytes / 16);
   }

@@ -39,7 +39,7 @@ public final class RowStore implements Closeable {
   private final boolean[] isShuffled;
   private final CRC32C crc = new CRC32C();
   private final MappedFile.Prefetch prefetch = new MappedFile.Prefetch(TOGETHER);
-private long mappedBytes;
+  private long mappedBytes;
 
   /** Takes what is prefetched, so that the reads are not compiled away. */
   @SuppressWarnings("UnusedVariable")
@@ -128,21 +128,24 @@ private long mappedBytes;
     return room;
   }
 
-  /** Brings up to {@link #TOGETHER} rows into the cache, but none with a negative place or the extent 0. */
-public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
-int sum = 0;
-for (int at = from; at < to; at++) {
-int length = RowExtent.length(extents[at]);
-if (places[at] >= 0 && length > 0) {
-int location = FilePlace.file(places[at]);
-if (shuffled != null && isShuffled[location - firstLocation]) {
-sum += shuffled.prefetch(location, FilePlace.within(places[at]), length, prefetch);
-} else {
-prefetch.add(fileAt(location), FilePlace.within(places[at]), length);
-}
-}
-}
-fetched += sum + prefetch.run();
+  /**
+   * Brings up to {@link #TOGETHER} rows into the cache, but none with a negative place or the
+   * extent 0.
+   */
+  public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
+    int sum = 0;
+    for (int at = from; at < to; at++) {
+      int length = RowExtent.length(extents[at]);
+      if (places[at] >= 0 && length > 0) {
+        int location = FilePlace.file(places[at]);
+        if (shuffled != null && isShuffled[location - firstLocation]) {
+          sum += shuffled.prefetch(location, FilePlace.within(places[at]), length, prefetch);
+        } else {
+          prefetch.add(fileAt(location), FilePlace.within(places[at]), length);
+        }
+      }
+    }
+    fetched += sum + prefetch.run();
   }
 
   private MappedFile fileAt(int location) throws IOException {

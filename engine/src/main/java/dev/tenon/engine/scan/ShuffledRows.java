@@ -170,7 +170,8 @@ final class ShuffledRows implements Closeable {
   }
 
   /** Rows in a local file are left to the last argument. */
-int prefetch(int location, long offset, int length, MappedFile.Prefetch mapped) throws IOException {
+  int prefetch(int location, long offset, int length, MappedFile.Prefetch mapped)
+      throws IOException {
     if (access.inOrder()) {
       return 0;
     }
@@ -178,7 +179,7 @@ int prefetch(int location, long offset, int length, MappedFile.Prefetch mapped) 
     byte[] bytes = chunk.bytes;
     if (bytes == null) {
       mapped.add(requireNonNull(local), chunk.localOffset + offset - chunk.offset, length);
-return 0;
+      return 0;
     }
     int sum = 0;
     for (int at = (int) (offset - chunk.offset), end = at + Math.min(length, 256);

@@ -101,49 +101,52 @@ final class PlainLines {
   }
 
   private void findCells(int cell, Spans cells) {
-int[] starts = cells.starts;
-if (cell > width / 2) {
-for (int row = 0; row < run.size; row++) {
-starts[row] = before(run.rows.ends[row], width - cell) + 1;
-}
-} else if (cell > 0) {
-for (int row = 0; row < run.size; row++) {
-starts[row] = after(run.rows.starts[row], cell) + 1;
-}
-} else {
-System.arraycopy(run.rows.starts, 0, starts, 0, run.size);
-}
-if (cell == width - 1) {
-System.arraycopy(run.rows.ends, 0, cells.ends, 0, run.size);
-} else {
-findEnds(cells.bytes, starts, cells.ends);
-}
-for (int row = 0; (row = nextToTrim(cells.bytes, starts, cells.ends, row)) < run.size; row++) {
-trim(cells, row);
-}
-}
+    int[] starts = cells.starts;
+    if (cell > width / 2) {
+      for (int row = 0; row < run.size; row++) {
+        starts[row] = before(run.rows.ends[row], width - cell) + 1;
+      }
+    } else if (cell > 0) {
+      for (int row = 0; row < run.size; row++) {
+        starts[row] = after(run.rows.starts[row], cell) + 1;
+      }
+    } else {
+      System.arraycopy(run.rows.starts, 0, starts, 0, run.size);
+    }
+    if (cell == width - 1) {
+      System.arraycopy(run.rows.ends, 0, cells.ends, 0, run.size);
+    } else {
+      findEnds(cells.bytes, starts, cells.ends);
+    }
+    for (int row = 0; (row = nextToTrim(cells.bytes, starts, cells.ends, row)) < run.size; row++) {
+      trim(cells, row);
+    }
+  }
 
-private void findEnds(byte[] bytes, int[] starts, int[] ends) {
-for (int row = 0; row < run.size; row++) {
-int at = starts[row];
-long found;
-while ((found = delimitersIn((long) Bytes.LONG.get(bytes, at))) == 0) {
-at += Long.BYTES;
-}
-ends[row] = at + (Long.numberOfTrailingZeros(found) >>> 3);
-}
-}
+  private void findEnds(byte[] bytes, int[] starts, int[] ends) {
+    for (int row = 0; row < run.size; row++) {
+      int at = starts[row];
+      long found;
+      while ((found = delimitersIn((long) Bytes.LONG.get(bytes, at))) == 0) {
+        at += Long.BYTES;
+      }
+      ends[row] = at + (Long.numberOfTrailingZeros(found) >>> 3);
+    }
+  }
 
-/** Few cells have a space at an end, or are as short as a null. */
-private int nextToTrim(byte[] bytes, int[] starts, int[] ends, int from) {
-int row = from;
-while (row < run.size && ends[row] - starts[row] > "NULL".length() && bytes[starts[row]] != ' ' && bytes[ends[row] - 1] != ' ') {
-row++;
-}
-return row;
-}
+  /** Few cells have a space at an end, or are as short as a null. */
+  private int nextToTrim(byte[] bytes, int[] starts, int[] ends, int from) {
+    int row = from;
+    while (row < run.size
+        && ends[row] - starts[row] > "NULL".length()
+        && bytes[starts[row]] != ' '
+        && bytes[ends[row] - 1] != ' ') {
+      row++;
+    }
+    return row;
+  }
 
-/** Returns the place of the delimiter that is so many on from a place. The line has it. */
+  /** Returns the place of the delimiter that is so many on from a place. The line has it. */
   private int after(int from, int count) {
     int left = count;
     for (int at = from; left > 0; at += Long.BYTES) {

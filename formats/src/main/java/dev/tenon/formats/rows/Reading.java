@@ -104,6 +104,11 @@ public record Reading(
     return reach != null || spec.where() != null || (shape != null && !shape.lists().isEmpty());
   }
 
+  /** Returns a reading that wants no column, and so takes just those that its filter needs. */
+  public Reading forFilter() {
+    return new Reading(spec, List.of(), 0, shape, Use.VALUES, skipInvalid, reach, exclusions);
+  }
+
   public Reading unfiltered() {
     return !filters()
         ? this

@@ -166,7 +166,9 @@ final class InputPlan {
         ScanPlan.shareOut(
             storage,
             plan.input(Side.FOLLOWER),
-            follower.groups(byFolder.test(follower)), streamed ? movement.awaitedBytes(follower.bytes()) : rangeBytes, scans);
+            follower.groups(byFolder.test(follower)),
+            streamed ? movement.awaitedBytes(follower.bytes()) : rangeBytes,
+            scans);
     boolean shuffled =
         !folders
             && sources.isEmpty()

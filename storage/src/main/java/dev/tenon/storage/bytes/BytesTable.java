@@ -33,72 +33,73 @@ public final class BytesTable {
   }
 
   /**
- * Looks some hashes up together. Each search takes one step in each round, so none waits for its cache miss, and none has
- * a branch that the processor must guess. One thread uses one instance.
- */
-public final class Guesser {
-/** After a guess, the places of the hashes that have an id. */
-public final int[] found;
-// These are by search that is still open.
-private final int[] places;
-private final int[] slotNumbers;
-private final long[] entries;
+   * Looks some hashes up together. Each search takes one step in each round, so none waits for its
+   * cache miss, and none has a branch that the processor must guess. One thread uses one instance.
+   */
+  public final class Guesser {
+    /** After a guess, the places of the hashes that have an id. */
+    public final int[] found;
 
-/** It takes up to so many hashes at a time. */
-public Guesser(int most) {
-found = new int[most + 1];
-places = new int[most + 1];
-slotNumbers = new int[most + 1];
-entries = new long[most];
-}
+    // These are by search that is still open.
+    private final int[] places;
+    private final int[] slotNumbers;
+    private final long[] entries;
 
-/**
- * Gives each of some hashes the first id that has it, or {@link #ABSENT}, and brings that entry into the cache. It returns how many
- * have an id.
- */
-public int guess(int[] hashes, int from, int to, int[] ids) {
-for (int at = from; at < to; at++) {
-places[at - from] = at;
-slotNumbers[at - from] = home(hashes[at]);
-}
-for (int open = to - from; open > 0; ) {
-fetch(open);
-open = step(hashes, open, ids);
-}
-int count = 0;
-for (int at = from; at < to; at++) {
-found[count] = at;
-count += ~ids[at] >>> 31;
-}
-prefetchEntries(ids, found, count);
-return count;
-}
+    /** It takes up to so many hashes at a time. */
+    public Guesser(int most) {
+      found = new int[most + 1];
+      places = new int[most + 1];
+      slotNumbers = new int[most + 1];
+      entries = new long[most];
+    }
 
-private void fetch(int open) {
-long[] all = slots;
-for (int at = 0; at < open; at++) {
-entries[at] = all[slotNumbers[at]];
-}
-}
+    /**
+     * Gives each of some hashes the first id that has it, or {@link #ABSENT}, and brings that entry
+     * into the cache. It returns how many have an id.
+     */
+    public int guess(int[] hashes, int from, int to, int[] ids) {
+      for (int at = from; at < to; at++) {
+        places[at - from] = at;
+        slotNumbers[at - from] = home(hashes[at]);
+      }
+      for (int open = to - from; open > 0; ) {
+        fetch(open);
+        open = step(hashes, open, ids);
+      }
+      int count = 0;
+      for (int at = from; at < to; at++) {
+        found[count] = at;
+        count += ~ids[at] >>> 31;
+      }
+      prefetchEntries(ids, found, count);
+      return count;
+    }
 
-/** Returns how many searches have met another hash, and so go on to the next slot. */
-private int step(int[] hashes, int open, int[] ids) {
-int still = 0;
-for (int at = 0; at < open; at++) {
-int place = places[at];
-int difference = (int) (entries[at] >>> 32) ^ hashes[place];
-int isOther = (difference | -difference) >> 31;
-int next = slotNumbers[at] + 1;
-ids[place] = ((int) entries[at] - 1) | isOther;
-places[still] = place;
-slotNumbers[still] = next & ((next - slots.length) >> 31);
-still += (isOther & -(int) entries[at]) >>> 31;
-}
-return still;
-}
-}
+    private void fetch(int open) {
+      long[] all = slots;
+      for (int at = 0; at < open; at++) {
+        entries[at] = all[slotNumbers[at]];
+      }
+    }
 
-private void prefetchEntries(int[] ids, int[] places, int count) {
+    /** Returns how many searches have met another hash, and so go on to the next slot. */
+    private int step(int[] hashes, int open, int[] ids) {
+      int still = 0;
+      for (int at = 0; at < open; at++) {
+        int place = places[at];
+        int difference = (int) (entries[at] >>> 32) ^ hashes[place];
+        int isOther = (difference | -difference) >> 31;
+        int next = slotNumbers[at] + 1;
+        ids[place] = ((int) entries[at] - 1) | isOther;
+        places[still] = place;
+        slotNumbers[still] = next & ((next - slots.length) >> 31);
+        still += (isOther & -(int) entries[at]) >>> 31;
+      }
+      return still;
+    }
+  }
+
+  private void prefetchEntries(int[] ids, int[] places, int count) {
     long sum = 0;
     byte[] bytes = pool.array;
     for (int at = 0; bytes.length > 0 && at < count; at++) {

@@ -108,8 +108,11 @@ public final class StreamedOutput implements RangeWriter.Records {
   @Override
   public boolean areOneEach(long rows, long bytes) throws IOException {
     Shape shape = run.layout().leader();
-    if (pairs.surelyGivesOneEach(rows, bytes)
-        && !new KeyReader(attempt.plan.input(Side.LEADER)).reading(shape).filters()) {
+    if (new KeyReader(attempt.plan.input(Side.LEADER)).reading(shape).filters()
+        && passes.passingRows(partition) < rows) {
+      return false;
+    }
+    if (pairs.surelyGivesOneEach(rows, bytes)) {
       return true;
     }
     long[] left = {rows, bytes};

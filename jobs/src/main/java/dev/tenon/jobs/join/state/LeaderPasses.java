@@ -15,6 +15,7 @@ import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.RangeChain;
 import dev.tenon.formats.input.RangeReader;
+import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.storage.bytes.Bytes;
@@ -98,6 +99,35 @@ public record LeaderPasses(Run run) {
         new KeyReader(leader).reading(shape).with(Reading.Use.VALUES),
         new BatchReader(leader, shape, null, Batch.ROWS),
         taker);
+  }
+
+  /**
+   * Returns how many rows of a file of columns pass the filter before the first that does not. It
+   * reads only what the filter names.
+   */
+  public long passingRows(int partition) throws IOException {
+    Reading reading =
+        new KeyReader(run.manifest().plan().input(Side.LEADER))
+            .reading(run.layout().leader())
+            .forFilter();
+    long[] count = {0};
+    boolean[] all = {true};
+    for (Manifest.Scan scan : run.manifest().leaderScans(partition)) {
+      for (FileRange range : scan.ranges(run.manifest().leader())) {
+        new RangeReader(run.storage(), range, reading)
+            .read(
+                null,
+                rows -> {
+                  BatchRows batches = rows.batches();
+                  for (int[] chosen;
+                      all[0] && batches != null && (chosen = batches.nextBatch()) != null; ) {
+                    all[0] = chosen.length == batches.batch().size && !batches.hasFlaws();
+                    count[0] += all[0] ? chosen.length : 0;
+                  }
+                });
+      }
+    }
+    return count[0];
   }
 
   /** Names a row of a file that was read from its start. Any other gives the run up unnamed. */

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
@@ -28,6 +31,7 @@ public final class TimeSlices implements Closeable {
 
   private final Splitter splitter;
   private final Splitter.Parts file;
+  private final Map<Long, Optional<Mark>> firstsAfter = new HashMap<>();
 
   // These are by slice.
   private final Mark[] firsts;
@@ -182,14 +186,44 @@ public final class TimeSlices implements Closeable {
     file.close();
   }
 
-  /** The rows on either side of a slice. Each is null where the key has none. */
-  public record Beside(@Nullable Mark before, @Nullable Mark after) {
+  /**
+   * What lies around a slice.
+   *
+   * @param before with {@code after}, the rows on either side of it, or null where the key has none
+   * @param firstsAfter by each of some times, the key's first row that is later, if it has one
+   */
+  public record Beside(
+      @Nullable Mark before, @Nullable Mark after, Map<Long, Optional<Mark>> firstsAfter) {
     /** For a table that has all rows of its keys. */
-    public static final Beside NOTHING = new Beside(null, null);
+    public static final Beside NOTHING = new Beside(null, null, Map.of());
   }
 
-  public Beside beside(int slice) {
+  public Beside beside(int slice, List<Long> times) throws IOException {
+    for (long time : times) {
+      if (!firstsAfter.containsKey(time)) {
+        firstsAfter.put(time, firstAfter(time));
+      }
+    }
     return new Beside(
-        slice > 0 ? lasts[slice - 1] : null, slice + 1 < count ? firsts[slice + 1] : null);
+        slice > 0 ? lasts[slice - 1] : null,
+        slice + 1 < count ? firsts[slice + 1] : null,
+        firstsAfter);
+  }
+
+  private Optional<Mark> firstAfter(long micros) throws IOException {
+    int slice = firstFrom(micros + 1, 0);
+    if (slice == count || firsts[slice].micros() > micros) {
+      return Optional.ofNullable(slice == count ? null : firsts[slice]);
+    }
+    Mark[] least = {lasts[slice]};
+    splitter.each(
+        rows(slice),
+        batch -> {
+          for (int row = 0; row < batch.size; row++) {
+            Mark mark = Mark.of(batch, row, 0);
+            least[0] = mark.micros() > micros && mark.compareTo(least[0]) < 0 ? mark : least[0];
+          }
+        });
+    return Optional.of(least[0]);
   }
 }

@@ -106,7 +106,7 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
       try (TimeSlices slices = Tables.slices(input, Tables.BARE, memory, splitter);
           Splitter.Parts visitors = slices.route(leaders, new RivalVisits(search, slices))) {
         for (int slice = 0; slice < slices.count; slice++) {
-          searchTable(visitors.part(slice), slices.rows(slice), slices.beside(slice));
+          searchTable(visitors.part(slice), slices.rows(slice), search.beside(slices, slice));
         }
       }
     }
@@ -125,6 +125,12 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
           });
       found.addAll(pass.doubts());
     }
+  }
+
+  TimeSlices.Beside beside(TimeSlices slices, int slice) throws IOException {
+    return slices.beside(
+        slice,
+        takes.all ? List.of() : rivals.shifts().stream().map(ShiftSearch::lastInDoubt).toList());
   }
 
   Pass in(Index table, TimeSlices.Beside beside) {

@@ -53,6 +53,7 @@ final class RivalVisits implements TimeSlices.Visits {
       if (near.contains(window.end(time)) || (takesAll && near.contains(window.start(time)))) {
         addEdges(window, time - shift.by(), nanos, visited);
         visited.set(slices.firstFrom(shift.times().from(), 0));
+        visited.set(Math.max(0, slices.lastBefore(shift.times().to() + 1, 0)));
       }
     }
   }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,7 +100,10 @@ final class ShiftSearch {
       int movedFirst = window.firstIn(table, key, time - shift.by(), nanos);
       int movedEnd = window.endIn(table, key, time - shift.by(), nanos);
       // Where only the newest row is taken, one that a sure row follows makes no difference.
-      if (from == to || (!takes.all() && end > Math.max(first, to) && isAfter(end - 1, shift))) {
+      boolean followed =
+          (end > first && times[end - 1] > lastInDoubt(shift))
+              || reachesSureRow(shift, time, nanos);
+      if (from == to || (!takes.all() && followed)) {
         continue;
       }
       int start = Math.max(from, first);
@@ -112,7 +116,8 @@ final class ShiftSearch {
       if (start >= stop || movedStart >= movedStop || stop != movedStop) {
         return Math.max(start < stop ? stop : 0, movedStart < movedStop ? movedStop : 0) - 1;
       }
-      if (start != movedStart && takes.all()) {
+      // Even where only the newest is taken, a row that moves into the window may pass the others.
+      if (start != movedStart) {
         return Math.min(start, movedStart);
       }
       if (newest && end - first > 1 && maySwap(times[end - 2], times[end - 1], shift)) {
@@ -125,8 +130,19 @@ final class ShiftSearch {
     return -1;
   }
 
-  private boolean isAfter(int place, ClockShift shift) {
-    return table.times.micros[place] > shift.times().to() + Math.max(0, shift.by());
+  /** Returns the latest time that a row of the shift may have. */
+  static long lastInDoubt(ClockShift shift) {
+    return shift.times().to() + Math.max(0, shift.by());
+  }
+
+  /**
+   * Whether, in any slice of the key, a row after that time lies before the end of a leader row's
+   * window.
+   */
+  private boolean reachesSureRow(ClockShift shift, long time, int nanos) {
+    Mark sure =
+        beside.firstsAfter().getOrDefault(lastInDoubt(shift), Optional.empty()).orElse(null);
+    return sure != null && !window.endsBefore(time, nanos, sure.micros(), sure.nanos());
   }
 
   /** Returns a row outside the table if a leader row's window holds it, and else null. */

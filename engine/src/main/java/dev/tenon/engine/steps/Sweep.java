@@ -96,7 +96,9 @@ final class Sweep {
   }
 
   private void match(int slice, Keys visitors, BatchFileWriter out) throws IOException {
-    TableMatch table = new TableMatch(matcher, visitors, slices.rows(slice), slices.beside(slice));
+    TableMatch table =
+        new TableMatch(
+            matcher, visitors, slices.rows(slice), matcher.search().beside(slices, slice));
     table.each(
         (probes, keys, kept) -> {
           Finder.Answer answer =

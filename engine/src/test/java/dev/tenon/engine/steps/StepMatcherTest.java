@@ -32,6 +32,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
@@ -434,6 +435,65 @@ class StepMatcherTest {
       assertThat(searched(layout, probes, rows, 4000)).as("seed %d", seed).isEqualTo(inOneTable);
     }
     assertThat(counts).containsExactlyInAnyOrder(0, 1);
+  }
+
+  /** As in a log of local times, no row lies in the second pass of the repeated span. */
+  @ParameterizedTest
+  @EnumSource(names = {"LATEST", "HISTORY", "ALL_CREDIT"})
+  void eachLeaderRowNearAClockChangeIsInDoubtInSlicesJustAsInOneTable(Case tried)
+      throws IOException {
+    BuildLayout layout = layout(tried, Span.fixed(100), Step.Credit.LAST, "count", TimeSpan.ALL);
+    Set<Integer> counts = new HashSet<>();
+    for (int seed = 0; seed < Math.max(1, SEEDS / 3); seed++) {
+      Random random = new Random(seed);
+      List<Row> input = new ArrayList<>(oneKey(random, 40 + 30 * (seed % 4), 900));
+      input.removeIf(row -> row.time >= 500 && row.time < 600);
+      LongSummaryStatistics repeated =
+          input.stream()
+              .mapToLong(Row::time)
+              .filter(time -> time >= 400 && time < 500)
+              .summaryStatistics();
+      rivals =
+          new Rivals(
+              null,
+              true,
+              List.of(),
+              false,
+              Set.of(),
+              List.of(),
+              List.of(new ClockShift(new TimeSpan(repeated.getMin(), repeated.getMax()), 100)));
+      Keys rows = stored(input, 10, false);
+      for (long time = 280L + seed; time < 740; time += 17) {
+        Keys probe = stored(List.of(new Row(0, 7, time)), 1, false);
+        List<Long> inOneTable = searched(layout, probe, rows, 1 << 24);
+        counts.add(inOneTable.size());
+
+        assertThat(searched(layout, probe, rows, 1500))
+            .as("seed %d at %d", seed, time)
+            .isEqualTo(inOneTable);
+      }
+    }
+    assertThat(counts).containsExactlyInAnyOrder(0, 1);
+  }
+
+  @Test
+  void aRowThatIsTooOldUnderOneReadingMayBeTheLatestUnderTheOther() throws IOException {
+    rivals =
+        new Rivals(
+            null,
+            true,
+            List.of(),
+            false,
+            Set.of(),
+            List.of(),
+            List.of(new ClockShift(new TimeSpan(410, 490), 100)));
+    BuildLayout layout =
+        layout(Case.LATEST, Span.fixed(150), Step.Credit.LAST, "count", TimeSpan.ALL);
+    Keys probe = stored(List.of(new Row(0, 7, 620)), 1, false);
+    List<Row> input = List.of(new Row(0, 7, 410), new Row(1, 7, 490), new Row(2, 7, 610));
+
+    assertThat(searched(layout, probe, stored(input.subList(0, 2), 2, false), 1 << 24)).hasSize(1);
+    assertThat(searched(layout, probe, stored(input, 2, false), 1 << 24)).isEmpty();
   }
 
   private List<Long> searched(BuildLayout layout, Keys probes, Keys rows, long memory)

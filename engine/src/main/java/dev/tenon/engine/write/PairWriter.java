@@ -128,7 +128,10 @@ public final class PairWriter {
                 standIns.among(followers, texts.pick(rows), stamps), null, partners, names);
     int closing = -1;
     for (int from = 0, to; from < rows.length; from = to) {
-      to = Math.min(leaders.endAt(from), followers.endAt(from));
+      to =
+          Math.min(
+              composers[0].endAt(composers.length == 1 ? last : first, from),
+              composers[composers.length - 1].endAt(last, from));
       for (int side = 0; side < composers.length; side++) {
         composers[side].load(side == composers.length - 1 ? last : first, from, to);
       }

@@ -7,7 +7,6 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.convert.Composer;
-import dev.tenon.formats.convert.InputRows;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -55,10 +54,15 @@ public final class SideWriter {
   }
 
   public void flush(Target target) throws IOException {
-    InputRows rows = new StoredRows(new int[size], places, extents, StoredRows.NONE_HELD, store);
+    Composer.Given rows =
+        new Composer.Given(
+            new StoredRows(new int[size], places, extents, StoredRows.NONE_HELD, store),
+            null,
+            partners,
+            record -> "A row");
     for (int from = 0, to; from < size; from = to) {
-      to = rows.endAt(from);
-      composer.load(new Composer.Given(rows, null, partners, record -> "A row"), from, to);
+      to = composer.endAt(rows, from);
+      composer.load(rows, from, to);
       for (int record = from; record < to; record++) {
         DataFile file = target.next();
         composer.write(record, file);

@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 public final class Composer {
   public static final String JOINED = "joined";
 
+  /** A cell of a column that is being built takes about this much, even if it is null. */
+  private static final int CELL_BYTES = 16;
+
+  private final int mostRows;
   private final Projector first;
   private final @Nullable Projector second;
   private final Weigher firstWeigher;
@@ -74,6 +78,14 @@ public final class Composer {
     this.first = new Projector(first);
     this.second = second == null ? null : new Projector(second);
     this.mark = mark;
+    mostRows =
+        Math.max(
+            1,
+            Batch.BYTES
+                / CELL_BYTES
+                / (1
+                    + first.shape().columns().size()
+                    + (second == null ? 0 : second.shape().columns().size())));
     this.weight = weight;
     firstWeigher = new Weigher(first.shape());
     secondWeigher = second == null ? null : new Weigher(second.shape());
@@ -82,6 +94,12 @@ public final class Composer {
 
   public static Column markColumn(String name) {
     return new Column(name, Column.Type.INT32);
+  }
+
+  /** Returns the end of the records from one on that may be loaded together. */
+  public int endAt(Given rows, int start) {
+    int end = Math.min(rows.first.endAt(start), start + mostRows);
+    return second == null ? end : Math.min(end, requireNonNull(rows.second).endAt(start));
   }
 
   /** Turns to the records from one up to another. */

@@ -125,7 +125,9 @@ public final class OutputClaim {
     Path permit = permit(run.folder());
     R old = run.held().orElse(null);
     if (old == null || !old.folder().equals(run.folder())) {
-      if (!run.isWaiting()) {
+      // A later job that began at the same moment may not have seen this run, and so has not
+      // revoked it.
+      if (!run.isWaiting() || !Claims.isNewest(storage, run.state(), context)) {
         throw Claims.overtaken(run.out());
       }
       context.claimOutput(run.claimed(), true);
@@ -161,6 +163,9 @@ public final class OutputClaim {
     storage.deleteWhile(run.manifestFile(), permit(own));
     storage.revoke(own);
     storage.delete(state);
-    storage.delete(requireNonNull(state.getParent()));
+    Path home = requireNonNull(state.getParent());
+    if (home.getParent() != null && storage.reaches(home.getParent())) {
+      storage.delete(home);
+    }
   }
 }

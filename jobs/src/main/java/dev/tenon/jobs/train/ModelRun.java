@@ -175,6 +175,7 @@ public record ModelRun(Storage storage, Path out, Receipt manifest) implements O
     }
     if (!scores()
         && (hasScores
+            || Unfinished.isMarked(storage, out)
             || storage.exists(out.resolve(Output.STATE))
             || (storage.exists(out.resolve(Output.REPORT))
                 && !storage.exists(out.resolve(Model.FILE))))) {

@@ -13,10 +13,18 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
+import dev.tenon.api.dataset.DeleteSpec;
+import dev.tenon.api.spi.JobType;
+import dev.tenon.api.spi.Outcome;
+import dev.tenon.api.spi.Plan;
+import dev.tenon.api.spi.PlanContext;
+import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
+import dev.tenon.jobs.delete.DeleteJob;
 import dev.tenon.testing.JobRun;
+import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -534,5 +542,79 @@ class TrainTest {
     assertThat(rows(out)).hasSize(40);
     score(dir.resolve("good.csv"), "model", out, "overwrite", true).ok();
     assertThat(rows(out)).hasSize(50);
+  }
+
+  @Test
+  void aLaterJobThatHasNotSeenThisOneStillKeepsItFromReplacingTheModel() throws IOException {
+    Path log = labelled("good.csv", 50);
+    train(log, "model", "label", "y", "rounds", 1).ok();
+    String first = Files.readString(dir.resolve("model/model.json"));
+    JobType overtaken =
+        new JobType() {
+          private final TrainJob job = new TrainJob();
+
+          @Override
+          public String name() {
+            return job.name();
+          }
+
+          @Override
+          public Plan plan(PlanContext context) throws IOException {
+            if (context.stages().size() == 1) {
+              write(
+                  dir.resolve("model/_tenon-state/claim-later.json"),
+                  "{\"version\": 1, \"jobAgeMillis\": -60000}");
+            }
+            return job.plan(context);
+          }
+
+          @Override
+          public Outcome run(TaskContext context) throws IOException {
+            return job.run(context);
+          }
+        };
+
+    JobRun.of(
+            overtaken,
+            spec -> JobRequest.of(TrainSpec.TYPE, TrainSpec.from(spec)),
+            "input",
+            log,
+            "out",
+            dir.resolve("model"),
+            "label",
+            "y",
+            "rounds",
+            3,
+            "overwrite",
+            true)
+        .refused("submitted after this one");
+
+    assertThat(dir.resolve("model/model.json")).hasContent(first);
+  }
+
+  @Test
+  void aFailedTrainingLeavesItsFolderFreeAndAnUnfinishedScoringDoesNot() throws IOException {
+    Path log = labelled("good.csv", 50);
+    train(log, "model", "label", "x").refused("a label is 0 or 1");
+    train(log, "model", "label", "y", "rounds", 1).ok();
+
+    write(dir.resolve("scores/TENON_UNFINISHED"), "{}");
+    train(log, "scores", "label", "y").refused("another job's output");
+  }
+
+  @Test
+  void aModelInAWorkersRootIsDeleted() throws IOException {
+    train(labelled("good.csv", 50), "model", "label", "y", "rounds", 1).ok();
+    Path out = dir.resolve("model");
+
+    try (JobRunner runner = new JobRunner(new DeleteJob(), out, 1, 64 << 20)) {
+      assertThat(
+              runner
+                  .run(JobRequest.of(DeleteSpec.TYPE, new DeleteSpec(out.toString(), false)))
+                  .failure())
+          .isNull();
+    }
+
+    assertThat(out).isEmptyDirectory();
   }
 }

@@ -62,7 +62,10 @@ public final class Answers {
           parts.add(batch.slice(next, batch.size));
         }
         long bytes = parts.isEmpty() ? 0 : parts.get(0).values.bytes(0, rows);
-        while (cursor != null && rows < rowsAhead && bytes <= bytesAhead) {
+        while (cursor != null
+            && rows < rowsAhead
+            && bytes <= bytesAhead
+            && !fillBatch(parts, rows)) {
           Keyed more = cursor.next();
           if (more == null) {
             cursor = null;
@@ -76,6 +79,11 @@ public final class Answers {
         next = 0;
       }
       return batch != null && next < batch.size;
+    }
+
+    /** Whether so many answers of each partition would fill a batch with their cells. */
+    private boolean fillBatch(List<Keyed> parts, int rows) {
+      return rows > 0 && rows >= Batch.mostRows(parts.get(0).values.columns.size()) / runs.size();
     }
 
     long head() {

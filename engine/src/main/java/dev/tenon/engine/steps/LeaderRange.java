@@ -34,6 +34,10 @@ public final class LeaderRange {
   private final long[] nulls;
   private final List<Wiring.Part> drawn;
   private long addedBytes = 1;
+
+  /** How many columns are made anew for each batch: of a leader in rows, and of answers. */
+  private int builtColumns;
+
   private long checksum;
   private long kept;
   private long outside;
@@ -62,6 +66,7 @@ public final class LeaderRange {
     this.layout = layout;
     plan = layout.plan;
     keys = new LeaderKeys(layout);
+    builtColumns = layout.isColumnar(0) ? 0 : layout.taken(0).picks().size();
     nulls = new long[plan.steps().size()];
     drawn =
         plan.rowKey(layout.wiring).stream()
@@ -76,14 +81,16 @@ public final class LeaderRange {
         Answers all = new Answers(found);
         Batch absent = layout.absent(step);
         sources.add(probes -> all.take(probes.origins, absent).values);
+        builtColumns += absent.columns.size();
         addedBytes += found.bytes() / Math.max(1, found.rows());
       }
     }
   }
 
-  /** Returns how many rows a batch may have, if their answers are to fit beside them. */
+  /** Returns how many rows a batch may have, if it is to fit as columns and beside its answers. */
   public int batchRows() {
-    return (int) Math.max(1, Math.min(Batch.ROWS, Batch.BYTES / addedBytes));
+    int most = Math.min(Batch.ROWS, Batch.mostRows(builtColumns));
+    return (int) Math.max(1, Math.min(most, Batch.BYTES / addedBytes));
   }
 
   /** It is that of the scan if the rows so far were the same. */

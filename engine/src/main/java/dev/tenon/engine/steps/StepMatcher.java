@@ -122,8 +122,9 @@ public record StepMatcher(
 
   /** Gives so few probes at a time that their answers fit in a batch, if all have so many bytes. */
   void inPieces(Keys probes, long bytes, IOConsumer<Keyed> taker) throws IOException {
+    int byCells = Math.min(Batch.ROWS, Batch.mostRows(layout.absent(number).columns.size()));
     int most =
-        (int) Math.max(1, Math.min(Batch.ROWS, Batch.BYTES * probes.rows() / Math.max(1, bytes)));
+        (int) Math.max(1, Math.min(byCells, Batch.BYTES * probes.rows() / Math.max(1, bytes)));
     splitter()
         .each(
             probes,

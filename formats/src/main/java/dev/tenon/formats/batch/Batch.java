@@ -17,6 +17,9 @@ public final class Batch {
   /** Readers and writers keep a batch to about so many bytes. */
   public static final int BYTES = 8 << 20;
 
+  /** A cell takes about this much while its column is built or gathered, even if it is null. */
+  private static final int CELL_BYTES = 16;
+
   public final List<Vector> columns;
   public final int size;
 
@@ -31,6 +34,13 @@ public final class Batch {
   /** There is at least one column. */
   public static Batch of(Vector... columns) {
     return new Batch(List.of(columns), columns[0].size);
+  }
+
+  /**
+   * Returns how many rows of this width a batch should have at most, however few values they have.
+   */
+  public static int mostRows(int columns) {
+    return Math.max(1, BYTES / CELL_BYTES / (1 + columns));
   }
 
   public Vector column(int number) {

@@ -25,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class Composer {
   public static final String JOINED = "joined";
 
-  /** A cell of a column that is being built takes about this much, even if it is null. */
-  private static final int CELL_BYTES = 16;
-
   private final int mostRows;
   private final Projector first;
   private final @Nullable Projector second;
@@ -79,13 +76,9 @@ public final class Composer {
     this.second = second == null ? null : new Projector(second);
     this.mark = mark;
     mostRows =
-        Math.max(
-            1,
-            Batch.BYTES
-                / CELL_BYTES
-                / (1
-                    + first.shape().columns().size()
-                    + (second == null ? 0 : second.shape().columns().size())));
+        Batch.mostRows(
+            first.shape().columns().size()
+                + (second == null ? 0 : second.shape().columns().size()));
     this.weight = weight;
     firstWeigher = new Weigher(first.shape());
     secondWeigher = second == null ? null : new Weigher(second.shape());

@@ -13,8 +13,11 @@ public final class Limits {
   /** A task's payload, checkpoint or result. */
   public static final int TASK_CHARS = 8 * 1024;
 
-  /** A job's result, or a reference's value. */
+  /** A reference's value. Jobs that can choose keep their results within it too. */
   public static final int VALUE_CHARS = 256 * 1024;
+
+  /** A job's result. A build's lists every column, of which there can be 20,000. */
+  public static final int RESULT_CHARS = 8 * 1024 * 1024;
 
   public static final int STAGE_TASKS = 1_000_000;
   public static final int OPEN_JOBS = 1000;

@@ -98,6 +98,34 @@ class SizeTest {
   }
 
   @Tag("heavy")
+  @ParameterizedTest
+  @CsvSource({"wide.jsonl,narrow.csv", "narrow.csv,wide.jsonl"})
+  void shortRowsOfThousandsOfColumnsAreBuiltInASmallHeap(String leader, String step)
+      throws Exception {
+    Logs.write(
+        dir.resolve("wide.jsonl"),
+        IntStream.range(0, 6000)
+            .mapToObj(row -> "{\"id\":" + row + ",\"c" + row % 4000 + "\":1}\n")
+            .collect(Collectors.joining()));
+    Logs.write(
+        dir.resolve("narrow.csv"),
+        IntStream.range(0, 6000)
+            .mapToObj(row -> row + ",5\n")
+            .collect(Collectors.joining("", "id,v\n", "")));
+    Path file =
+        Logs.write(
+            dir.resolve("build.yaml"),
+            "{leader: {input: %s}, add: [{lookup: {input: %s, key: id}}], out: out}"
+                .formatted(leader, step));
+    try (Processes processes = new Processes(dir)) {
+      processes.environment.put("_JAVA_OPTIONS", "-Xmx128m");
+      Process build = processes.start("build", file);
+      assertThat(processes.exit(build)).as(processes.log(build)).isZero();
+      assertThat(processes.log(build)).contains("6,000 rows of 4,002 columns");
+    }
+  }
+
+  @Tag("heavy")
   @Test
   void aFullDiskLeavesWholeBlocksAndNoLitterAndTheSameCommandResumes() throws Exception {
     Path log =

@@ -22,7 +22,7 @@ public sealed interface Plan {
   /** Ends the job with success. */
   record Done(Json result) implements Plan {
     public Done {
-      Limits.size("A job's result", result, Limits.VALUE_CHARS);
+      Limits.size("A job's result", result, Limits.RESULT_CHARS);
     }
   }
 

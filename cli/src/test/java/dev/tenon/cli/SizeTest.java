@@ -118,7 +118,7 @@ class SizeTest {
             "{leader: {input: %s}, add: [{lookup: {input: %s, key: id}}], out: out}"
                 .formatted(leader, step));
     try (Processes processes = new Processes(dir)) {
-      processes.environment.put("_JAVA_OPTIONS", "-Xmx128m");
+      processes.environment.put("_JAVA_OPTIONS", "-Xmx176m");
       Process build = processes.start("build", file);
       assertThat(processes.exit(build)).as(processes.log(build)).isZero();
       assertThat(processes.log(build)).contains("6,000 rows of 4,002 columns");

@@ -1,5 +1,7 @@
 package dev.tenon.cli;
 
+import java.io.InputStream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.formats.input.Listing;
@@ -14,6 +16,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import org.xerial.snappy.OSInfo;
 
 /**
  * Runs the usual commands once on loopback, so that the launcher can archive the classes that they
@@ -22,9 +25,10 @@ import java.util.function.IntFunction;
 final class ClassPreload {
   private ClassPreload() {}
 
-  /** The one argument is a new folder. */
+  /** The arguments are two new folders: one to work in, and one for Snappy's native library. */
   public static void main(String[] arguments) throws IOException {
-    Path dir = Path.of(arguments[0]);
+    unpackSnappy(Path.of(arguments[1]));
+Path dir = Path.of(arguments[0]);
     int status = run("demo", "--dir", dir.toString());
     String clicks = dir.resolve("clicks.csv").toString();
     status |=
@@ -137,7 +141,19 @@ final class ClassPreload {
     return status | run("build", build.toString(), "--json");
   }
 
-  private static String freeAddress() throws IOException {
+  /** The library appears by a rename, so that no command loads a part of it. */
+private static void unpackSnappy(Path folder) throws IOException {
+String name = System.mapLibraryName("snappyjava");
+try (InputStream library = OSInfo.class.getResourceAsStream("native/" + OSInfo.getNativeLibFolderPathForCurrentOS() + "/" + name)) {
+if (library != null) {
+Path part = Files.createDirectories(folder).resolve("part");
+Files.copy(library, part);
+Files.move(part, folder.resolve(name));
+}
+}
+}
+
+private static String freeAddress() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return Network.LOOPBACK + ":" + socket.getLocalPort();
     }

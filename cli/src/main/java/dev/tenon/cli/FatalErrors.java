@@ -16,13 +16,12 @@ import org.slf4j.LoggerFactory;
 final class FatalErrors implements Thread.UncaughtExceptionHandler {
   /** Made in advance, since there may be no memory left to make it. */
   private final byte[] outOfMemory =
-      line(new OutOfMemoryError("heap, or another of the JVM's areas"));
+      line(Failure.of(new OutOfMemoryError("heap, or another of the JVM's areas")).message());
 
   private final FileOutputStream err = new FileOutputStream(FileDescriptor.err);
 
-  private static byte[] line(Throwable error) {
-    return ("tenon: " + Terminal.safe(Failure.of(error).message()) + " This process ends.\n")
-        .getBytes(UTF_8);
+  private static byte[] line(String message) {
+return ("tenon: " + message + " This process ends.\n").getBytes(UTF_8);
   }
 
   @Override
@@ -33,7 +32,7 @@ final class FatalErrors implements Thread.UncaughtExceptionHandler {
       return;
     }
     try {
-      err.write(error instanceof OutOfMemoryError ? outOfMemory : line(error));
+      err.write(error instanceof OutOfMemoryError ? outOfMemory : line(Terminal.safe(Failure.of(error).message())));
       if (!(error instanceof OutOfMemoryError)) {
         error.printStackTrace(System.err);
       }

@@ -113,7 +113,7 @@ final class JobWatch {
         draw("");
         job.progress().warnings().forEach(warning -> err.println("Warning: " + warning));
       }
-      if (!told && !job.stages().isEmpty()) {
+      if (terminal && !told && !job.stages().isEmpty()) {
         draw(bar(job.stages()));
       }
       return Optional.of(job).filter(JobView::ended);

@@ -83,7 +83,7 @@ public final class MappedFile {
    */
   public static final class Prefetch {
     private static final int LINE = 64;
-    private static final int MOST_LINES = 4;
+    private static final int MOST_LINES = 8;
     private final MappedByteBuffer[] buffers;
     private final int[] firsts;
     private final int[] lasts;
@@ -111,7 +111,7 @@ public final class MappedFile {
      */
     public int run() {
       int sum = 0;
-      for (int step = 0; step < Math.min(MOST_LINES * LINE, longest + LINE); step += LINE) {
+      for (int step = 0; step < Math.min(MOST_LINES * LINE, longest + LINE - 1); step += LINE) {
         sum += touch(step);
       }
       size = 0;

@@ -109,7 +109,7 @@ final class PlainRuns {
 
   /** Returns false unless all times are numbers in one unit, of which the first tells all. */
   private boolean readEpochs(PlainRun run, boolean required, long[] micros, long[] stamps) {
-    if (!takeNumbers(run.integers[keyColumns.size()], run.texts[keyColumns.size()], stamps)) {
+    if (!takeNumbers(run, keyColumns.size(), stamps)) {
       return false;
     }
     TimeSpan span = TimeSpan.of(stamps);
@@ -123,12 +123,9 @@ final class PlainRuns {
     return true;
   }
 
-  private static boolean takeNumbers(long[] integers, Spans texts, long[] numbers) {
-    for (int row = 0; row < numbers.length; row++) {
-      numbers[row] =
-          integers[row] != Rows.NO_INTEGER
-              ? integers[row]
-              : Words.number(texts.bytes, texts.starts[row], texts.ends[row] - texts.starts[row]);
+  private static boolean takeNumbers(PlainRun run, int column, long[] numbers) {
+for (int row = 0; row < numbers.length; row++) {
+numbers[row] = run.wholeNumber(column, row);
       if (numbers[row] < 0) {
         return false;
       }
@@ -149,11 +146,7 @@ final class PlainRuns {
         continue;
       }
       // In a log, most rows have the time of the one before.
-      boolean known =
-          row > 0
-              && integers[row] == integers[row - 1]
-              && (!isText
-                  || texts.view(row - 1, previous).sameAs(view.array, view.offset, view.length));
+      boolean known = row > 0 && run.repeats(keyColumns.size(), row, previous);
       if (!known
           && (!(isText ? times.read(view) : times.read(integers[row]))
               || (required && (times.nanos != 0 || !lookout.isIdle(times))))) {

@@ -1,5 +1,8 @@
 package dev.tenon.formats.block;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.storage.Storage;
@@ -124,7 +127,14 @@ public record BlockFolder(Path path) {
         : List.of();
   }
 
-  /** A partition's data files and metas, whoever wrote them. */
+  /** Returns all that lies where a partition's data files and metas do. */
+public Set<Path> entries(Storage storage, int partition) throws IOException {
+Set<Path> all = new HashSet<>(storage.list(metas(partition)));
+all.addAll(isFlat() ? storage.list(side()) : List.of());
+return all;
+}
+
+/** A partition's data files and metas, whoever wrote them. */
   public List<Path> files(Storage storage, int partition) throws IOException {
     List<Path> all = new ArrayList<>(isFlat() ? storage.list(side()) : List.of());
     all.removeIf(

@@ -19,6 +19,7 @@ import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,17 +27,17 @@ import org.jspecify.annotations.Nullable;
  * pages need no decoding and encoding, which is most of a join's work: they are copied as they are.
  * Writers take the groups one after another, and are given only the other columns of each row.
  */
-public final class CopiedColumns implements Closeable {
+public final class CopiedColumns  {
   private final List<Column> columns;
   private final List<ColumnDescriptor> leaves;
   private final List<Group> groups;
   private int next;
-  private @Nullable ParquetFile open;
+  
 
   /** The row groups of a file that start from one offset up to another. */
   public record Range(FileBytes file, long from, long to) {}
 
-  private record Group(FileBytes file, BlockMetaData metadata) {}
+  private record Group(ParquetFile file, BlockMetaData metadata) {}
 
   private CopiedColumns(List<Column> columns, List<Group> groups) {
     this.columns = columns;
@@ -55,7 +56,7 @@ public final class CopiedColumns implements Closeable {
       if (range.file().size() == 0) {
         continue;
       }
-      try (ParquetFile file = new ParquetFile(range.file())) {
+      ParquetFile file = new ParquetFile(range.file());
         List<BlockMetaData> own =
             file.groups().stream()
                 .filter(
@@ -64,7 +65,7 @@ public final class CopiedColumns implements Closeable {
                             && group.getStartingPos() >= range.from()
                             && group.getStartingPos() < range.to())
                 .toList();
-        own.forEach(group -> groups.add(new Group(range.file(), group)));
+        own.forEach(group -> groups.add(new Group(file, group)));
         List<Column> stored =
             Node.of(file.metadata().getSchema()).stream().map(Node::column).toList();
         count =
@@ -77,8 +78,7 @@ public final class CopiedColumns implements Closeable {
                                 && hasLevelsOf(file.metadata().getSchema(), column)
                                 && own.stream().allMatch(group -> fits(group, column, compression)))
                     .count();
-      }
-    }
+}
     return new CopiedColumns(wanted.subList(0, count), groups);
   }
 
@@ -167,22 +167,12 @@ public final class CopiedColumns implements Closeable {
   }
 
   void copyNext(ParquetFileWriter out) throws IOException {
-    Group group = groups.get(next);
-    if (next++ == 0 || !group.file().equals(groups.get(next - 2).file())) {
-      close();
-      open = new ParquetFile(group.file());
-    }
-    for (ColumnDescriptor leaf : leaves) {
-      ColumnChunkMetaData chunk = chunkOf(group.metadata(), leaf).orElseThrow();
-      out.appendColumnChunk(
-          leaf, requireNonNull(open).checkedChunk(chunk), chunk, null, null, null);
-    }
-  }
-
-  @Override
-  public void close() throws IOException {
-    if (open != null) {
-      open.close();
-    }
-  }
+    Group group = groups.get(next++);
+for (ColumnDescriptor leaf : leaves) {
+ColumnChunkMetaData chunk = chunkOf(group.metadata(), leaf).orElseThrow();
+try (SeekableInputStream pages = group.file().checkedChunk(chunk)) {
+out.appendColumnChunk(leaf, pages, chunk, null, null, null);
+}
+}
+}
 }

@@ -1,5 +1,7 @@
 package dev.tenon.formats.parquet;
 
+import dev.tenon.storage.bytes.Buffers;
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
@@ -36,6 +38,7 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnPath;
 import org.apache.parquet.hadoop.metadata.FileMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.apache.parquet.io.InputFile;
 import org.apache.parquet.io.ParquetDecodingException;
@@ -43,10 +46,10 @@ import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One open file: its footer, and its row groups by ranged reads. What the library cannot read is
+ * One file: its footer, and its row groups by ranged reads. What the library cannot read is
  * bad input.
  */
-final class ParquetFile implements Closeable {
+final class ParquetFile {
   /** Most footers fit, so that one read fetches them. */
   private static final int TAIL_BYTES = 16 << 10;
 
@@ -55,7 +58,7 @@ final class ParquetFile implements Closeable {
 
   private final FileBytes file;
   private final byte[] tail;
-  private final ParquetFileReader reader;
+  private final ParquetMetadata footer;
 
   /** On S3, the stretches of the row group in hand that have been fetched at once, by offset. */
   private final NavigableMap<Long, byte[]> fetched = new TreeMap<>();
@@ -80,17 +83,7 @@ final class ParquetFile implements Closeable {
     }
 
     try {
-      reader =
-          new ParquetFileReader(
-              new Source(),
-              ParquetReadOptions.builder(new PlainParquetConfiguration())
-                  .withCodecFactory(new Codecs())
-                  .withMetadataFilter(
-                      hasNoColumns()
-                          ? ParquetMetadataConverter.SKIP_ROW_GROUPS
-                          : ParquetMetadataConverter.NO_FILTER)
-                  .withUseHadoopVectoredIo(false)
-                  .build());
+      footer = Footers.of(file.path(), tail, this::readFooter);
     } catch (IOException | RuntimeException e) {
       throw damaged("its footer", e);
     }
@@ -104,13 +97,18 @@ final class ParquetFile implements Closeable {
     }
   }
 
-  /** pandas writes an empty frame as one row group with no columns, on which the library fails. */
+  private ParquetMetadata readFooter() throws IOException {
+Source source = new Source();
+return ParquetFileReader.readFooter(source, ParquetReadOptions.builder(new PlainParquetConfiguration()).withCodecFactory(new Codecs()).withMetadataFilter(hasNoColumns() ? ParquetMetadataConverter.SKIP_ROW_GROUPS : ParquetMetadataConverter.NO_FILTER).withUseHadoopVectoredIo(false).build(), source.newStream());
+}
+
+/** pandas writes an empty frame as one row group with no columns, on which the library fails. */
   private boolean hasNoColumns() throws IOException {
-    int footer = (int) Bytes.INT.get(tail, tail.length - 8);
-    if (footer != file.size() - 12 || file.size() > tail.length) {
-      return false;
-    }
-    var stated = Util.readFileMetaData(new ByteArrayInputStream(tail, 4, footer));
+    int length = (int) Bytes.INT.get(tail, tail.length - 8);
+if (length != file.size() - 12 || file.size() > tail.length) {
+return false;
+}
+var stated = Util.readFileMetaData(new ByteArrayInputStream(tail, 4, length));
     return stated.getNum_rows() == 0 && stated.getSchemaSize() == 1;
   }
 
@@ -182,11 +180,11 @@ final class ParquetFile implements Closeable {
   }
 
   FileMetaData metadata() {
-    return reader.getFileMetaData();
+    return footer.getFileMetaData();
   }
 
   List<BlockMetaData> groups() {
-    return reader.getRowGroups();
+    return footer.getBlocks();
   }
 
   long size() {
@@ -267,29 +265,33 @@ final class ParquetFile implements Closeable {
    * hold.
    */
   SeekableInputStream checkedChunk(ColumnChunkMetaData chunk) throws IOException {
-    byte[] bytes = new byte[(int) chunk.getTotalSize()];
-    try {
-      fetch(chunk.getStartingPos(), bytes, 0, bytes.length);
-      for (ByteArrayInputStream in = new ByteArrayInputStream(bytes); in.available() > 0; ) {
+int size = (int) chunk.getTotalSize();
+byte[] bytes = Buffers.take(size);
+try {
+fetch(chunk.getStartingPos(), bytes, 0, size);
+for (ByteArrayInputStream in = new ByteArrayInputStream(bytes, 0, size); in.available() > 0; ) {
         PageHeader page = Util.readPageHeader(in);
-        CRC32 crc = new CRC32();
-        crc.update(
-            bytes,
-            bytes.length - in.available(),
-            page.isSetCrc() ? page.getCompressed_page_size() : 0);
-        if (page.isSetCrc() && page.getCrc() != (int) crc.getValue()) {
-          throw new Codecs.Damage("a page has a wrong checksum");
-        }
-        in.skipNBytes(page.getCompressed_page_size());
+        int start = size - in.available();
+in.skipNBytes(page.getCompressed_page_size());
+CRC32 crc = new CRC32();
+crc.update(bytes, start, page.isSetCrc() ? page.getCompressed_page_size() : 0);
+if (page.isSetCrc() && page.getCrc() != (int) crc.getValue()) {
+throw new Codecs.Damage("a page has a wrong checksum");
+}
       }
     } catch (IOException | RuntimeException e) {
       throw damaged("its column " + chunk.getPath().toDotString(), e);
     }
-    ByteArrayInputStream in = new ByteArrayInputStream(bytes);
-    return new DelegatingSeekableInputStream(in) {
+    ByteArrayInputStream in = new ByteArrayInputStream(bytes, 0, size);
+return new DelegatingSeekableInputStream(in) {
+@Override
+public void close() {
+Buffers.give(bytes);
+}
+
       @Override
       public long getPos() {
-        return chunk.getStartingPos() + bytes.length - in.available();
+        return chunk.getStartingPos() + size - in.available();
       }
 
       @Override
@@ -300,10 +302,7 @@ final class ParquetFile implements Closeable {
     };
   }
 
-  @Override
-  public void close() throws IOException {
-    reader.close();
-  }
+  
 
   void fetch(long from, byte[] into, int at, int length) throws IOException {
     long tailStart = file.size() - tail.length;

@@ -411,8 +411,8 @@ final class ParquetRows implements SplittableRows, BatchRows {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     reader.close();
-    file.close();
+    
   }
 }

@@ -278,7 +278,7 @@ public interface OutputRun<R extends OutputRun<R>> extends OwningRun<R> {
   private boolean liesIn(List<BlockFolder> folders, int partition, List<Block> written)
       throws IOException {
     for (BlockFolder folder : folders) {
-      Set<Path> files = Set.copyOf(folder.files(storage(), partition));
+      Set<Path> files = folder.entries(storage(), partition);
       if (!written.stream()
           .allMatch(
               block ->

@@ -59,7 +59,7 @@ public final class StagedBlocks {
       BlockFolder staging = run.staging(blocks);
       Set<Path> there = new HashSet<>();
       for (int partition : run.outputPartitions()) {
-        there.addAll(staging.files(storage, partition));
+        there.addAll(staging.entries(storage, partition));
       }
       List<Copy> data = new ArrayList<>();
       Map<Integer, List<Copy>> metas = new TreeMap<>();

@@ -107,7 +107,7 @@ final class RangeWriter {
             .takeWhile(pick -> layout.leader().names().contains(pick.source()))
             .map(Projection.Pick::target)
             .toList();
-    try (CopiedColumns copied =
+    CopiedColumns copied =
         CopiedColumns.of(
             files.stream()
                 .map(
@@ -116,8 +116,8 @@ final class RangeWriter {
                             FileBytes.of(storage, range.file()), range.from(), range.to()))
                 .toList(),
             candidates,
-            form.compression())) {
-      List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
+            form.compression());
+List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
       if (copied.columns().isEmpty()
           || cuts.isEmpty()
           || !records.areOneEach(copied.rows(), MOST_BYTES_BESIDE_COPIES)) {
@@ -138,8 +138,7 @@ final class RangeWriter {
           cuts,
           publisher);
       return true;
-    }
-  }
+}
 
   /** The leader's shape without these columns, unless its keys or its time lie in them. */
   private Shape without(List<Column> copied) {

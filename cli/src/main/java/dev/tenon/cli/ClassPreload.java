@@ -1,13 +1,12 @@
 package dev.tenon.cli;
 
-import java.io.InputStream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tenon.formats.input.Listing;
 import dev.tenon.storage.Storage;
 import dev.tenon.tracker.cluster.Network;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -28,7 +27,7 @@ final class ClassPreload {
   /** The arguments are two new folders: one to work in, and one for Snappy's native library. */
   public static void main(String[] arguments) throws IOException {
     unpackSnappy(Path.of(arguments[1]));
-Path dir = Path.of(arguments[0]);
+    Path dir = Path.of(arguments[0]);
     int status = run("demo", "--dir", dir.toString());
     String clicks = dir.resolve("clicks.csv").toString();
     status |=
@@ -142,18 +141,20 @@ Path dir = Path.of(arguments[0]);
   }
 
   /** The library appears by a rename, so that no command loads a part of it. */
-private static void unpackSnappy(Path folder) throws IOException {
-String name = System.mapLibraryName("snappyjava");
-try (InputStream library = OSInfo.class.getResourceAsStream("native/" + OSInfo.getNativeLibFolderPathForCurrentOS() + "/" + name)) {
-if (library != null) {
-Path part = Files.createDirectories(folder).resolve("part");
-Files.copy(library, part);
-Files.move(part, folder.resolve(name));
-}
-}
-}
+  private static void unpackSnappy(Path folder) throws IOException {
+    String name = System.mapLibraryName("snappyjava");
+    try (InputStream library =
+        OSInfo.class.getResourceAsStream(
+            "native/" + OSInfo.getNativeLibFolderPathForCurrentOS() + "/" + name)) {
+      if (library != null) {
+        Path part = Files.createDirectories(folder).resolve("part");
+        Files.copy(library, part);
+        Files.move(part, folder.resolve(name));
+      }
+    }
+  }
 
-private static String freeAddress() throws IOException {
+  private static String freeAddress() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return Network.LOOPBACK + ":" + socket.getLocalPort();
     }

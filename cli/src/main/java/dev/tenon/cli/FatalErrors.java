@@ -21,7 +21,7 @@ final class FatalErrors implements Thread.UncaughtExceptionHandler {
   private final FileOutputStream err = new FileOutputStream(FileDescriptor.err);
 
   private static byte[] line(String message) {
-return ("tenon: " + message + " This process ends.\n").getBytes(UTF_8);
+    return ("tenon: " + message + " This process ends.\n").getBytes(UTF_8);
   }
 
   @Override
@@ -32,7 +32,10 @@ return ("tenon: " + message + " This process ends.\n").getBytes(UTF_8);
       return;
     }
     try {
-      err.write(error instanceof OutOfMemoryError ? outOfMemory : line(Terminal.safe(Failure.of(error).message())));
+      err.write(
+          error instanceof OutOfMemoryError
+              ? outOfMemory
+              : line(Terminal.safe(Failure.of(error).message())));
       if (!(error instanceof OutOfMemoryError)) {
         error.printStackTrace(System.err);
       }

@@ -14,7 +14,6 @@ import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
-import dev.tenon.storage.bytes.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -124,8 +123,8 @@ final class PlainRuns {
   }
 
   private static boolean takeNumbers(PlainRun run, int column, long[] numbers) {
-for (int row = 0; row < numbers.length; row++) {
-numbers[row] = run.wholeNumber(column, row);
+    for (int row = 0; row < numbers.length; row++) {
+      numbers[row] = run.wholeNumber(column, row);
       if (numbers[row] < 0) {
         return false;
       }

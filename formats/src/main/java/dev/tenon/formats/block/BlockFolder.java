@@ -1,16 +1,15 @@
 package dev.tenon.formats.block;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -128,13 +127,13 @@ public record BlockFolder(Path path) {
   }
 
   /** Returns all that lies where a partition's data files and metas do. */
-public Set<Path> entries(Storage storage, int partition) throws IOException {
-Set<Path> all = new HashSet<>(storage.list(metas(partition)));
-all.addAll(isFlat() ? storage.list(side()) : List.of());
-return all;
-}
+  public Set<Path> entries(Storage storage, int partition) throws IOException {
+    Set<Path> all = new HashSet<>(storage.list(metas(partition)));
+    all.addAll(isFlat() ? storage.list(side()) : List.of());
+    return all;
+  }
 
-/** A partition's data files and metas, whoever wrote them. */
+  /** A partition's data files and metas, whoever wrote them. */
   public List<Path> files(Storage storage, int partition) throws IOException {
     List<Path> all = new ArrayList<>(isFlat() ? storage.list(side()) : List.of());
     all.removeIf(

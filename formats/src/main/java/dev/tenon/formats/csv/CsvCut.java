@@ -1,8 +1,7 @@
 package dev.tenon.formats.csv;
 
-import dev.tenon.storage.bytes.Words;
-
 import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Words;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -18,13 +17,15 @@ record CsvCut(int start, int faults) {
   /** Both readings only if the bytes fit them equally well. */
   static List<Integer> possibleStarts(Slice sample, CsvDialect dialect, int width) {
     int end = sample.offset + sample.length;
-if (!dialect.quotes() || Words.indexOf(sample.array, sample.offset, end, '"') == end) {
-// Without a quote there is one reading, and the first line shows its start.
-int line = Math.min(end, Words.indexOf(sample.array, sample.offset, end, '\n') + 2);
-int start = read(Slice.of(sample.array, sample.offset, line - sample.offset), dialect, width, false).start;
-return start < 0 ? List.of() : List.of(start);
-}
-List<CsvCut> cuts =
+    if (!dialect.quotes() || Words.indexOf(sample.array, sample.offset, end, '"') == end) {
+      // Without a quote there is one reading, and the first line shows its start.
+      int line = Math.min(end, Words.indexOf(sample.array, sample.offset, end, '\n') + 2);
+      int start =
+          read(Slice.of(sample.array, sample.offset, line - sample.offset), dialect, width, false)
+              .start;
+      return start < 0 ? List.of() : List.of(start);
+    }
+    List<CsvCut> cuts =
         Stream.of(false, true)
             .map(quoted -> read(sample, dialect, width, quoted))
             .filter(cut -> cut.start >= 0)

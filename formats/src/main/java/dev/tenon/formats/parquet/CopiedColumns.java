@@ -1,12 +1,9 @@
 package dev.tenon.formats.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.api.join.Compression;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.storage.FileBytes;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -18,21 +15,19 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
-import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.io.SeekableInputStream;
-import org.jspecify.annotations.Nullable;
+import org.apache.parquet.schema.MessageType;
 
 /**
  * The first columns of an output that has each row of some row groups once, in their order. Their
  * pages need no decoding and encoding, which is most of a join's work: they are copied as they are.
  * Writers take the groups one after another, and are given only the other columns of each row.
  */
-public final class CopiedColumns  {
+public final class CopiedColumns {
   private final List<Column> columns;
   private final List<ColumnDescriptor> leaves;
   private final List<Group> groups;
   private int next;
-  
 
   /** The row groups of a file that start from one offset up to another. */
   public record Range(FileBytes file, long from, long to) {}
@@ -57,28 +52,28 @@ public final class CopiedColumns  {
         continue;
       }
       ParquetFile file = new ParquetFile(range.file());
-        List<BlockMetaData> own =
-            file.groups().stream()
-                .filter(
-                    group ->
-                        group.getRowCount() > 0
-                            && group.getStartingPos() >= range.from()
-                            && group.getStartingPos() < range.to())
-                .toList();
-        own.forEach(group -> groups.add(new Group(file, group)));
-        List<Column> stored =
-            Node.of(file.metadata().getSchema()).stream().map(Node::column).toList();
-        count =
-            (int)
-                wanted.stream()
-                    .limit(count)
-                    .takeWhile(
-                        column ->
-                            stored.contains(column.withArrow(null))
-                                && hasLevelsOf(file.metadata().getSchema(), column)
-                                && own.stream().allMatch(group -> fits(group, column, compression)))
-                    .count();
-}
+      List<BlockMetaData> own =
+          file.groups().stream()
+              .filter(
+                  group ->
+                      group.getRowCount() > 0
+                          && group.getStartingPos() >= range.from()
+                          && group.getStartingPos() < range.to())
+              .toList();
+      own.forEach(group -> groups.add(new Group(file, group)));
+      List<Column> stored =
+          Node.of(file.metadata().getSchema()).stream().map(Node::column).toList();
+      count =
+          (int)
+              wanted.stream()
+                  .limit(count)
+                  .takeWhile(
+                      column ->
+                          stored.contains(column.withArrow(null))
+                              && hasLevelsOf(file.metadata().getSchema(), column)
+                              && own.stream().allMatch(group -> fits(group, column, compression)))
+                  .count();
+    }
     return new CopiedColumns(wanted.subList(0, count), groups);
   }
 
@@ -168,11 +163,11 @@ public final class CopiedColumns  {
 
   void copyNext(ParquetFileWriter out) throws IOException {
     Group group = groups.get(next++);
-for (ColumnDescriptor leaf : leaves) {
-ColumnChunkMetaData chunk = chunkOf(group.metadata(), leaf).orElseThrow();
-try (SeekableInputStream pages = group.file().checkedChunk(chunk)) {
-out.appendColumnChunk(leaf, pages, chunk, null, null, null);
-}
-}
-}
+    for (ColumnDescriptor leaf : leaves) {
+      ColumnChunkMetaData chunk = chunkOf(group.metadata(), leaf).orElseThrow();
+      try (SeekableInputStream pages = group.file().checkedChunk(chunk)) {
+        out.appendColumnChunk(leaf, pages, chunk, null, null, null);
+      }
+    }
+  }
 }

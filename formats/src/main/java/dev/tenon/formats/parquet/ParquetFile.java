@@ -1,7 +1,5 @@
 package dev.tenon.formats.parquet;
 
-import dev.tenon.storage.bytes.Buffers;
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
@@ -11,10 +9,10 @@ import dev.tenon.api.TenonException;
 import dev.tenon.formats.batch.Texts;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.storage.FileBytes;
+import dev.tenon.storage.bytes.Buffers;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.ByteArrayInputStream;
-import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,8 +44,8 @@ import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One file: its footer, and its row groups by ranged reads. What the library cannot read is
- * bad input.
+ * One file: its footer, and its row groups by ranged reads. What the library cannot read is bad
+ * input.
  */
 final class ParquetFile {
   /** Most footers fit, so that one read fetches them. */
@@ -98,17 +96,27 @@ final class ParquetFile {
   }
 
   private ParquetMetadata readFooter() throws IOException {
-Source source = new Source();
-return ParquetFileReader.readFooter(source, ParquetReadOptions.builder(new PlainParquetConfiguration()).withCodecFactory(new Codecs()).withMetadataFilter(hasNoColumns() ? ParquetMetadataConverter.SKIP_ROW_GROUPS : ParquetMetadataConverter.NO_FILTER).withUseHadoopVectoredIo(false).build(), source.newStream());
-}
+    Source source = new Source();
+    return ParquetFileReader.readFooter(
+        source,
+        ParquetReadOptions.builder(new PlainParquetConfiguration())
+            .withCodecFactory(new Codecs())
+            .withMetadataFilter(
+                hasNoColumns()
+                    ? ParquetMetadataConverter.SKIP_ROW_GROUPS
+                    : ParquetMetadataConverter.NO_FILTER)
+            .withUseHadoopVectoredIo(false)
+            .build(),
+        source.newStream());
+  }
 
-/** pandas writes an empty frame as one row group with no columns, on which the library fails. */
+  /** pandas writes an empty frame as one row group with no columns, on which the library fails. */
   private boolean hasNoColumns() throws IOException {
     int length = (int) Bytes.INT.get(tail, tail.length - 8);
-if (length != file.size() - 12 || file.size() > tail.length) {
-return false;
-}
-var stated = Util.readFileMetaData(new ByteArrayInputStream(tail, 4, length));
+    if (length != file.size() - 12 || file.size() > tail.length) {
+      return false;
+    }
+    var stated = Util.readFileMetaData(new ByteArrayInputStream(tail, 4, length));
     return stated.getNum_rows() == 0 && stated.getSchemaSize() == 1;
   }
 
@@ -265,29 +273,30 @@ var stated = Util.readFileMetaData(new ByteArrayInputStream(tail, 4, length));
    * hold.
    */
   SeekableInputStream checkedChunk(ColumnChunkMetaData chunk) throws IOException {
-int size = (int) chunk.getTotalSize();
-byte[] bytes = Buffers.take(size);
-try {
-fetch(chunk.getStartingPos(), bytes, 0, size);
-for (ByteArrayInputStream in = new ByteArrayInputStream(bytes, 0, size); in.available() > 0; ) {
+    int size = (int) chunk.getTotalSize();
+    byte[] bytes = Buffers.take(size);
+    try {
+      fetch(chunk.getStartingPos(), bytes, 0, size);
+      for (ByteArrayInputStream in = new ByteArrayInputStream(bytes, 0, size);
+          in.available() > 0; ) {
         PageHeader page = Util.readPageHeader(in);
         int start = size - in.available();
-in.skipNBytes(page.getCompressed_page_size());
-CRC32 crc = new CRC32();
-crc.update(bytes, start, page.isSetCrc() ? page.getCompressed_page_size() : 0);
-if (page.isSetCrc() && page.getCrc() != (int) crc.getValue()) {
-throw new Codecs.Damage("a page has a wrong checksum");
-}
+        in.skipNBytes(page.getCompressed_page_size());
+        CRC32 crc = new CRC32();
+        crc.update(bytes, start, page.isSetCrc() ? page.getCompressed_page_size() : 0);
+        if (page.isSetCrc() && page.getCrc() != (int) crc.getValue()) {
+          throw new Codecs.Damage("a page has a wrong checksum");
+        }
       }
     } catch (IOException | RuntimeException e) {
       throw damaged("its column " + chunk.getPath().toDotString(), e);
     }
     ByteArrayInputStream in = new ByteArrayInputStream(bytes, 0, size);
-return new DelegatingSeekableInputStream(in) {
-@Override
-public void close() {
-Buffers.give(bytes);
-}
+    return new DelegatingSeekableInputStream(in) {
+      @Override
+      public void close() {
+        Buffers.give(bytes);
+      }
 
       @Override
       public long getPos() {
@@ -301,8 +310,6 @@ Buffers.give(bytes);
       }
     };
   }
-
-  
 
   void fetch(long from, byte[] into, int at, int length) throws IOException {
     long tailStart = file.size() - tail.length;

@@ -413,6 +413,5 @@ final class ParquetRows implements SplittableRows, BatchRows {
   @Override
   public void close() {
     reader.close();
-    
   }
 }

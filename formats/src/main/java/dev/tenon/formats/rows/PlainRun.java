@@ -1,10 +1,9 @@
 package dev.tenon.formats.rows;
 
-import dev.tenon.storage.bytes.Words;
-
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Window;
+import dev.tenon.storage.bytes.Words;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.Stream;
@@ -69,18 +68,23 @@ public final class PlainRun {
   }
 
   /** Returns a row's value if that is a stored integer or a few digits, and else -1. */
-public long wholeNumber(int column, int row) {
-Spans cells = texts[column];
-return integers[column][row] != Rows.NO_INTEGER ? Math.max(-1, integers[column][row]) : Words.number(cells.bytes, cells.starts[row], cells.ends[row] - cells.starts[row]);
-}
+  public long wholeNumber(int column, int row) {
+    Spans cells = texts[column];
+    return integers[column][row] != Rows.NO_INTEGER
+        ? Math.max(-1, integers[column][row])
+        : Words.number(cells.bytes, cells.starts[row], cells.ends[row] - cells.starts[row]);
+  }
 
-/** Whether a row's value is written just as that of the row before it. It uses the view. */
-public boolean repeats(int column, int row, Slice view) {
-Spans cells = texts[column];
-return integers[column][row] == integers[column][row - 1] && cells.view(row - 1, view).sameAs(cells.bytes, cells.starts[row], cells.ends[row] - cells.starts[row]);
-}
+  /** Whether a row's value is written just as that of the row before it. It uses the view. */
+  public boolean repeats(int column, int row, Slice view) {
+    Spans cells = texts[column];
+    return integers[column][row] == integers[column][row - 1]
+        && cells
+            .view(row - 1, view)
+            .sameAs(cells.bytes, cells.starts[row], cells.ends[row] - cells.starts[row]);
+  }
 
-/** Ends it after so many of its rows. */
+  /** Ends it after so many of its rows. */
   public void keep(int count) {
     if (count < size) {
       size = count;

@@ -1,12 +1,10 @@
 package dev.tenon.formats.tfrecord;
 
-import java.util.Arrays;
-
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
 import dev.tenon.storage.bytes.Words;
+import java.util.Arrays;
 import java.util.stream.Stream;
 
 /**
@@ -22,22 +20,25 @@ final class UsualExample {
   private final long wantedLengths;
 
   private final Wire packed = new Wire();
-  
-/** For each wanted name, its first eight bytes and its last eight, which are all of a short one. */
-private final long[] firstWords;
-private final long[] lastWords;
+
+  /**
+   * For each wanted name, its first eight bytes and its last eight, which are all of a short one.
+   */
+  private final long[] firstWords;
+
+  private final long[] lastWords;
 
   UsualExample(byte[][] wanted) {
     this.wanted = wanted;
     wantedLengths =
         Stream.of(wanted).mapToLong(name -> 1L << name.length).reduce(0, (a, b) -> a | b);
-firstWords = new long[wanted.length];
-lastWords = new long[wanted.length];
-for (int column = 0; column < wanted.length; column++) {
-byte[] name = Arrays.copyOf(wanted[column], wanted[column].length + Long.BYTES);
-firstWords[column] = firstWord(name, 0, wanted[column].length);
-lastWords[column] = lastWord(name, 0, wanted[column].length);
-}
+    firstWords = new long[wanted.length];
+    lastWords = new long[wanted.length];
+    for (int column = 0; column < wanted.length; column++) {
+      byte[] name = Arrays.copyOf(wanted[column], wanted[column].length + Long.BYTES);
+      firstWords[column] = firstWord(name, 0, wanted[column].length);
+      lastWords[column] = lastWord(name, 0, wanted[column].length);
+    }
   }
 
   /**
@@ -118,21 +119,26 @@ lastWords[column] = lastWord(name, 0, wanted[column].length);
       return wanted.length;
     }
     long first = firstWord(bytes, name, length);
-long last = lastWord(bytes, name, length);
-int column = from;
-while (column < wanted.length && !(firstWords[column] == first && lastWords[column] == last && wanted[column].length == length && (length <= 2 * Long.BYTES || Arrays.equals(wanted[column], 0, length, bytes, name, name + length)))) {
-column++;
-}
-return column;
-}
+    long last = lastWord(bytes, name, length);
+    int column = from;
+    while (column < wanted.length
+        && !(firstWords[column] == first
+            && lastWords[column] == last
+            && wanted[column].length == length
+            && (length <= 2 * Long.BYTES
+                || Arrays.equals(wanted[column], 0, length, bytes, name, name + length)))) {
+      column++;
+    }
+    return column;
+  }
 
-private static long firstWord(byte[] bytes, int name, int length) {
-return length == 0 ? 0 : Words.first((long) Bytes.LONG.get(bytes, name), length);
-}
+  private static long firstWord(byte[] bytes, int name, int length) {
+    return length == 0 ? 0 : Words.first((long) Bytes.LONG.get(bytes, name), length);
+  }
 
-private static long lastWord(byte[] bytes, int name, int length) {
-return length <= Long.BYTES ? 0 : (long) Bytes.LONG.get(bytes, name + length - Long.BYTES);
-}
+  private static long lastWord(byte[] bytes, int name, int length) {
+    return length <= Long.BYTES ? 0 : (long) Bytes.LONG.get(bytes, name + length - Long.BYTES);
+  }
 
   /**
    * Returns the end of an entry that is well formed and not wanted, and else one past any record's.

@@ -130,10 +130,7 @@ class CodecPropertyTest {
     byte[] whole = write(shape, shape.batch(shape.rows(40)), () -> 40);
     List<Integer> pages = new ArrayList<>();
     ByteArrayInputStream in = new ByteArrayInputStream(whole, 4, whole.length);
-    long end;
-    try (ParquetFile file = new ParquetFile(file(whole))) {
-      end = 4 + file.groups().get(0).getCompressedSize();
-    }
+    long end = 4 + new ParquetFile(file(whole)).groups().get(0).getCompressedSize();
     while (whole.length - in.available() < end) {
       pages.add(whole.length - in.available());
       in.skipNBytes(Util.readPageHeader(in).getCompressed_page_size());
@@ -178,8 +175,8 @@ class CodecPropertyTest {
    * It compares each leaf's levels and values, and with {@code bounds} the footer's statistics too.
    */
   private static void assertSameAsTheLibrary(byte[] bytes, boolean bounds) throws IOException {
-    try (ParquetFile ours = new ParquetFile(file(bytes));
-        ParquetFileReader theirs = LibraryFiles.open(bytes)) {
+    ParquetFile ours = new ParquetFile(file(bytes));
+    try (ParquetFileReader theirs = LibraryFiles.open(bytes)) {
       MessageType schema = ours.metadata().getSchema();
       for (BlockMetaData group :
           ours.groups().stream().filter(one -> one.getRowCount() > 0).toList()) {

@@ -55,10 +55,10 @@ final class Exact {
   }
 
   void add(Exact other) {
-int common = Math.max(scale, other.scale);
-long own = digitsAt(common);
-long added = other.digitsAt(common);
-long sum = own + added;
+    int common = Math.max(scale, other.scale);
+    long own = digitsAt(common);
+    long added = other.digitsAt(common);
+    long sum = own + added;
     if (own == NO_FIT || added == NO_FIT || ((own ^ sum) & (added ^ sum)) < 0) {
       big = value().add(other.value());
     } else {
@@ -78,9 +78,9 @@ long sum = own + added;
 
   private long digitsAt(int wider) {
     if (wider == scale && big == null) {
-return digits;
-}
-long power = POWERS[wider - scale];
+      return digits;
+    }
+    long power = POWERS[wider - scale];
     long product = digits * power;
     return big == null && Math.multiplyHigh(digits, power) == product >> 63 ? product : NO_FIT;
   }

@@ -193,44 +193,45 @@ final class Query {
     Group group = null;
     int row = 0;
     for (; row < run.size && readNumbers(run, row); row++) {
-// In a log, a row is often in the group of the one before.
-if (group == null || !repeatsKey(run, row)) {
-if (!readKey(run, row)) {
-break;
-}
-group = table.of(key);
-}
-add(group);
-}
+      // In a log, a row is often in the group of the one before.
+      if (group == null || !repeatsKey(run, row)) {
+        if (!readKey(run, row)) {
+          break;
+        }
+        group = table.of(key);
+      }
+      add(group);
+    }
     run.keep(row);
     rows.skip(run);
     return row;
   }
 
   private boolean readNumbers(PlainRun run, int row) {
-for (int at = 0; at < measured.length; at++) {
-long whole = run.wholeNumber(measured[at], row);
-present[at] = whole >= 0 || run.value(measured[at], row, view, room).length > 0;
-if (whole >= 0) {
-numbers[at].set(whole, 0);
-} else if (present[at] && !numerals.readPlain(run.value(measured[at], row, view, room), numbers[at])) {
-return false;
-}
-}
-return true;
-}
+    for (int at = 0; at < measured.length; at++) {
+      long whole = run.wholeNumber(measured[at], row);
+      present[at] = whole >= 0 || run.value(measured[at], row, view, room).length > 0;
+      if (whole >= 0) {
+        numbers[at].set(whole, 0);
+      } else if (present[at]
+          && !numerals.readPlain(run.value(measured[at], row, view, room), numbers[at])) {
+        return false;
+      }
+    }
+    return true;
+  }
 
-private boolean repeatsKey(PlainRun run, int row) {
-for (int column : keys) {
-if (!run.repeats(column, row, view)) {
-return false;
-}
-}
-return true;
-}
+  private boolean repeatsKey(PlainRun run, int row) {
+    for (int column : keys) {
+      if (!run.repeats(column, row, view)) {
+        return false;
+      }
+    }
+    return true;
+  }
 
-private boolean readKey(PlainRun run, int row) {
-key.clear();
+  private boolean readKey(PlainRun run, int row) {
+    key.clear();
     for (int column : keys) {
       Slice cell = run.value(column, row, view, room);
       if (records && !isText(cell)) {

@@ -9,6 +9,7 @@ import dev.tenon.engine.index.Index;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Origin;
+import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.InputShapes;
 import dev.tenon.engine.scan.Movement;
@@ -49,6 +50,7 @@ final class InputPlan {
   private static final long ONE_PARTITION_BYTES = 32 << 20;
   private static final long PARTITION_BYTES = 512 << 20;
   private static final int MAX_DEFAULT_PARTITIONS = 4096;
+  private static final int MAX_FITTING_PARTITIONS = 64;
 
   /** Each scan's shuffled rows lie in so many files, which are freed one after another. */
   private static final int SHUFFLE_FILES = 8;
@@ -131,12 +133,15 @@ final class InputPlan {
                 Followers.memory(context, plan, !folders));
     count = ownFolders ? own.partitions().size() : count;
     // Two parties must come to the same count, which the sizes of their inputs would not give.
-    count =
-        count > 0
-            ? count
-            : plan.rule().keys() == 1 && plan.party() == null && !streamed
-                ? defaultPartitions(leader.bytes() + follower.bytes())
-                : 1;
+    if (count == 0) {
+      boolean splits = plan.rule().keys() == 1 && plan.party() == null && !streamed;
+      count = splits ? defaultPartitions(leader.bytes() + follower.bytes()) : 1;
+      if (splits && ordered && changesNoRow(plan)) {
+        count =
+            Math.max(
+                count, fittingPartitions(follower.bytes(), Followers.memory(context, plan, false)));
+      }
+    }
     if (!sources.isEmpty() && count > 1 && plan.rule().keys() > 1) {
       throw badInput("--or-key needs sources of one partition.");
     }
@@ -287,6 +292,19 @@ final class InputPlan {
       }
     }
     return true;
+  }
+
+  /** Negatives can be drawn by their partition, and sorted input is checked within it. */
+  private static boolean changesNoRow(JoinPlan plan) {
+    return plan.negatives().rate() % 1 == 0 && plan.rule().joiner() != Rule.Joiner.SORT_RUN;
+  }
+
+  /**
+   * Each of so many partitions is likely to fit in a slot's memory, which spares splitting it
+   * again.
+   */
+  private static int fittingPartitions(long followerBytes, long memory) {
+    return (int) Math.min(MAX_FITTING_PARTITIONS, 1 + followerBytes / 2 / memory);
   }
 
   /** A power of two, and at least four once there is enough to keep several cores busy. */

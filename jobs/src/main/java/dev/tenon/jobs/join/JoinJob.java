@@ -83,16 +83,14 @@ public final class JoinJob implements JobType {
     if (!context.stages().isEmpty()) {
       Piece last = context.results().get(0).as(Piece.class);
       Run run = run(context, last);
-      JoinPlanner planner = new JoinPlanner(context, last.firstStage());
-      OutputRun.Work<Optional<Plan>> next = () -> planner.next(run, followers);
-      Optional<Plan> plan = run.mustStartAgain() ? Optional.empty() : run.shared(next, next);
+      Optional<Plan> plan = new JoinStages(context, last.firstStage(), followers).next(run);
       if (plan.isPresent()) {
         return plan.get();
       }
       mayStream = !run.hasGivenUp();
       context.dropBlocks();
     }
-    return new JoinPlanner(context, context.stages().size())
+    return new JoinStages(context, context.stages().size(), followers)
         .first(storages.apply(context.roots()), movement, mayStream);
   }
 

@@ -57,11 +57,14 @@ public final class BuildJob implements JobType {
   public Plan plan(PlanContext context) throws IOException {
     BuildPlan plan = BuildFile.read(context.spec());
     Storage storage = storages.apply(context.roots());
-    BuildPlanner planner =
-        new BuildPlanner(storage, movement, broadcasts, context, plan, BuildReports.required(plan));
+    BuildTask last =
+        context.stages().isEmpty() ? null : context.results().get(0).as(BuildTask.class);
+    BuildStages stages =
+        new BuildStages(
+            storage, movement, broadcasts, context, plan, BuildReports.required(plan), last);
     Days days = new Days(storage, context, plan);
-    if (context.stages().isEmpty() || !context.results().get(0).as(BuildTask.class).batched()) {
-      if (!context.stages().isEmpty()) {
+    if (last == null || !last.batched()) {
+      if (last != null) {
         context.dropBlocks();
       }
       Output single = new Output(plan.out());
@@ -79,8 +82,8 @@ public final class BuildJob implements JobType {
             plan.daily() ? "an output that is not by day" : "the days of a build with --each");
       }
       return plan.daily()
-          ? days.survey(planner)
-          : planner.begin(
+          ? days.survey(stages)
+          : stages.begin(
               new Output(plan.out()),
               plan,
               BuildInputs.find(storage, plan),
@@ -88,21 +91,12 @@ public final class BuildJob implements JobType {
               (input, file) -> List.of());
     }
     BuildTask.Stage stage = BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
-    BuildTask last = context.results().get(0).as(BuildTask.class);
     if (plan.daily() && last.run().isEmpty()) {
       return stage == BuildTask.Stage.INDEX
           ? new Plan.Done(days.finish())
-          : stage == BuildTask.Stage.SURVEY ? days.purge(planner) : days.after("", planner);
+          : stage == BuildTask.Stage.SURVEY ? days.purge(stages) : days.after("", stages);
     }
-    BuildRun run = run(storage, plan, last);
-    OutputRun.Work<Plan> next =
-        () ->
-            planner.mustFallBack(run, stage)
-                ? planner.fallBack(run)
-                : stage.compareTo(BuildTask.Stage.WRITE) < 0
-                    ? planner.next(run, stage, last)
-                    : plan.daily() ? days.afterDay(run, planner) : planner.afterWrite(run, stage);
-    return run.refusing(() -> run.shared(next, next));
+    return stages.next(run(storage, plan, last));
   }
 
   @Override

@@ -41,7 +41,7 @@ final class Days {
     facts = new FileFacts(storage, context, plan);
   }
 
-  Plan survey(BuildPlanner planner) throws IOException {
+  Plan survey(BuildStages stages) throws IOException {
     Calendar.refusePartialDays(plan);
     if (storage.exists(plan.out()) && !storage.isFolder(plan.out())) {
       throw badInput("%s is a file; --out needs a folder.", plan.out());
@@ -58,33 +58,32 @@ final class Days {
     swap.completeEarlier();
     List<BuildTask> tasks = facts.begin();
     swap.begin();
-    return tasks.isEmpty() ? purge(planner) : BuildTask.Stage.SURVEY.with(tasks);
+    return tasks.isEmpty() ? purge(stages) : BuildTask.Stage.SURVEY.with(tasks);
   }
 
-  Plan purge(BuildPlanner planner) throws IOException {
+  Plan purge(BuildStages stages) throws IOException {
     List<BuildTask> tasks = new ArrayList<>();
     for (String date : facts.decide().purged()) {
       storage.revoke(plan.out().resolve(BuildRun.PENDING).resolve(BlockFolder.DAY + date));
       tasks.add(new BuildTask(BlockFolder.DAY + date, "", 0, 0, null));
     }
-    return tasks.isEmpty() ? after("", planner) : BuildTask.Stage.PURGE.with(tasks);
+    return tasks.isEmpty() ? after("", stages) : BuildTask.Stage.PURGE.with(tasks);
   }
 
-  Plan afterDay(BuildRun day, BuildPlanner planner) throws IOException {
-    planner.judge(day);
-    planner.finish(day);
+  Plan afterDay(BuildRun day, BuildStages stages) throws IOException {
+
     facts.calendar().recordOf(day.date()).write(day);
-    return after(day.date(), planner);
+    return after(day.date(), stages);
   }
 
   /** Begins the first day that is due after a date, or else shows them all. */
-  Plan after(String date, BuildPlanner planner) throws IOException {
+  Plan after(String date, BuildStages stages) throws IOException {
     Calendar calendar = facts.calendar();
     for (Map.Entry<String, BuildReport.Outcome> day : calendar.days().entrySet()) {
       if (day.getValue() == BuildReport.Outcome.WRITTEN && day.getKey().compareTo(date) > 0) {
         BuildPlan bounded =
             plan.without(calendar.leftOut()).within(Calendar.bounds(plan, day.getKey()));
-        return planner.begin(
+        return stages.begin(
             BuildRun.pending(plan.out(), BlockFolder.DAY + day.getKey()),
             bounded,
             calendar.inputsOf(bounded),
@@ -114,7 +113,7 @@ final class Days {
       }
     }
     // Kept in the tracker, so that this job's files can go before it ends.
-    report().set(new DayFigures(plan, calendar).judged(runs, planner.required()));
+    report().set(new DayFigures(plan, calendar).judged(runs, stages.required()));
     calendar.retention().write(storage, plan.out(), facts.work.folder());
     DaySwap swap = new DaySwap(storage, plan.out(), context);
     swap.refuseIfOvertaken();

@@ -117,28 +117,28 @@ final class RangeWriter {
                 .toList(),
             candidates,
             form.compression());
-List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
-      if (copied.columns().isEmpty()
-          || cuts.isEmpty()
-          || !records.areOneEach(copied.rows(), MOST_BYTES_BESIDE_COPIES)) {
-        return false;
-      }
-      Shape rest = without(copied.columns());
-      write(
-          own.after(copied.columns().size(), rest),
-          reader.reading(rest).unfiltered(),
-          new BlockWriter.Settings(
-              List.of(
-                  new DataFile.Form(
-                      form.format(), form.columns(), form.compression(), copied::writer)),
-              usual.listed(),
-              usual.marked(),
-              Integer.MAX_VALUE,
-              Long.MAX_VALUE),
-          cuts,
-          publisher);
-      return true;
-}
+    List<Integer> cuts = copied.blocks(usual.maxRows(), usual.maxBytes());
+    if (copied.columns().isEmpty()
+        || cuts.isEmpty()
+        || !records.areOneEach(copied.rows(), MOST_BYTES_BESIDE_COPIES)) {
+      return false;
+    }
+    Shape rest = without(copied.columns());
+    write(
+        own.after(copied.columns().size(), rest),
+        reader.reading(rest).unfiltered(),
+        new BlockWriter.Settings(
+            List.of(
+                new DataFile.Form(
+                    form.format(), form.columns(), form.compression(), copied::writer)),
+            usual.listed(),
+            usual.marked(),
+            Integer.MAX_VALUE,
+            Long.MAX_VALUE),
+        cuts,
+        publisher);
+    return true;
+  }
 
   /** The leader's shape without these columns, unless its keys or its time lie in them. */
   private Shape without(List<Column> copied) {

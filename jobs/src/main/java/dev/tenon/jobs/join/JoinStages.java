@@ -25,8 +25,9 @@ import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.OutputClaim;
+import dev.tenon.jobs.output.Planner;
 import dev.tenon.jobs.output.Requirements;
-import dev.tenon.jobs.output.StagedBlocks;
+import dev.tenon.jobs.output.Stages;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -34,10 +35,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.io.function.IORunnable;
 
-/** Decides a join's next stage, from the stages that have run and from what its run has stored. */
-final class JoinPlanner {
+/** The stages of a join, chosen from those that have run and from what its run has stored. */
+final class JoinStages implements Stages<Run> {
   private final PlanContext context;
   private final StageTimes times;
   private final JoinPlan plan;
@@ -46,8 +46,10 @@ final class JoinPlanner {
   private final List<JoinStage> done;
 
   private final int firstStage;
+  private final Followers followers;
 
-  JoinPlanner(PlanContext context, int firstStage) {
+  JoinStages(PlanContext context, int firstStage, Followers followers) {
+    this.followers = followers;
     this.firstStage = firstStage;
     this.context = context;
     times = StageTimes.of(context);
@@ -67,8 +69,7 @@ final class JoinPlanner {
     run.settleAs(wanted);
     declare(run);
     role.open(run, context);
-    // Where every partition is there, the tasks only enter its blocks in this job's index.
-    return run.isWaiting() || reopen(run) ? towardsJoin(run) : perPartition(JoinStage.JOIN, run);
+    return new Planner<>(context, this).begin(run);
   }
 
   private void declare(Run run) throws IOException {
@@ -78,36 +79,49 @@ final class JoinPlanner {
             run.blocks().stream().map(blocks -> blocks.path().toString()).toList()));
   }
 
-  /** Says whether any partition is still to be written. */
-  private boolean reopen(Run run) throws IOException {
-    // Asked first, since an equal job may finish the run while its partitions are looked at.
-    boolean finished = run.isFinished();
-    boolean any = false;
-    Scans scans = new Scans(run);
-    for (int partition : run.manifest().outputPartitions()) {
-      if (run.joined(partition).isEmpty()) {
-        role.reopen(run, scans, partition);
-        if (finished && !any) {
-          run.reopen();
-        }
-        any = true;
-      }
-    }
-    return any;
+  /** Returns nothing if the run has given up. */
+  Optional<Plan> next(Run run) throws IOException {
+    return new Planner<>(context, this)
+        .next(
+            run,
+            !done.contains(JoinStage.JOIN)
+                ? Planner.Reached.BEFORE_WRITING
+                : done.get(done.size() - 1) == JoinStage.JOIN
+                    ? Planner.Reached.WRITTEN
+                    : Planner.Reached.SHOWN);
   }
 
-  /** Returns nothing if the run has given up. */
-  Optional<Plan> next(Run run, Followers followers) throws IOException {
-    if (run.manifest().streamed()
-        && done.get(done.size() - 1) == JoinStage.JOIN
-        && !run.isFinished()) {
-      refusing(run, () -> checkStreamed(run, followers));
+  @Override
+  public boolean keeps(Run run, int partition) throws IOException {
+    boolean whole = run.joined(partition).isPresent();
+    if (!whole) {
+      role.reopen(run, new Scans(run), partition);
     }
-    return run.mustStartAgain() ? Optional.empty() : Optional.of(next(run));
+    return whole;
+  }
+
+  @Override
+  public Plan writing(Run run) {
+    return perPartition(JoinStage.JOIN, run);
+  }
+
+  @Override
+  public Plan indexing(Run run) {
+    return single(JoinStage.INDEX, run);
+  }
+
+  @Override
+  public void judge(Run run) throws IOException {
+    if (run.manifest().streamed()) {
+      checkStreamed(run);
+    }
+    if (!run.hasGivenUp()) {
+      Reports.refuseMisplacedKeys(run, role);
+    }
   }
 
   /** What other runs check before they write, a streamed one checks before it shows its blocks. */
-  private void checkStreamed(Run run, Followers followers) throws IOException {
+  private void checkStreamed(Run run) throws IOException {
     if (!new LeaderPasses(run).guessesHold() || !new JoinChecks(run).rivals().none()) {
       run.giveUp();
       return;
@@ -120,33 +134,21 @@ final class JoinPlanner {
     }
   }
 
-  private Plan towardsStreaming(Run run) throws IOException {
+  private Optional<Plan> beforeStreaming(Run run) throws IOException {
     Optional<Plan> reading = scanFiles(run);
-    if (reading.isPresent()) {
-      return reading.get();
+    if (reading.isEmpty()) {
+      refuseFaults(run);
+      if (!new JoinChecks(run).rivals().none()) {
+        run.giveUp();
+      }
+      run.publish(surveyed(run), run.layoutFile());
+      run.beginStaging();
     }
-    refusing(run, () -> refuseFaults(run));
-    if (!new JoinChecks(run).rivals().none()) {
-      run.giveUp();
-    }
-    run.publish(surveyed(run), run.layoutFile());
-    run.beginStaging();
-    return perPartition(JoinStage.JOIN, run);
+    return reading;
   }
 
-  private Plan next(Run run) throws IOException {
-    if (!done.contains(JoinStage.JOIN)) {
-      return run.canStage() && run.isFinished()
-          ? perPartition(JoinStage.JOIN, run)
-          : towardsJoin(run);
-    }
-    if (done.get(done.size() - 1) == JoinStage.JOIN) {
-      refusing(run, () -> Reports.refuseMisplacedKeys(run, role));
-    }
-    if (!done.contains(JoinStage.INDEX) && run.stages()) {
-      StagedBlocks.publish(run, context);
-      return single(JoinStage.INDEX, run);
-    }
+  @Override
+  public Plan finish(Run run) throws IOException {
     if (run.manifest().grows() && plan.party() == null && !run.storage().exists(run.report())) {
       for (Side side : Side.values()) {
         new Publications(context, run.manifest(), side).copyTo(run, true);
@@ -157,75 +159,78 @@ final class JoinPlanner {
         : new Plan.Done(Json.of(Reports.publish(run, role, required).withStages(times.ended())));
   }
 
-  private Plan towardsJoin(Run run) throws IOException {
+  @Override
+  public Optional<Plan> beforeWriting(Run run) throws IOException {
     if (run.manifest().streamed()) {
-      return towardsStreaming(run);
+      return beforeStreaming(run);
     }
     boolean sources = run.manifest().grows();
     if ((sources || plan.party() != null) && !done.contains(JoinStage.INIT)) {
-      // A run that overwrites checks its input first of all, so that a peer deletes nothing in
-      // vain.
-      if (run.isWaiting()) {
-        Optional<Plan> reading = sources ? checkOnce(run) : readFiles(run);
-        if (reading.isPresent()) {
-          return reading.get();
-        }
-        role.checked(run, context);
-      }
-      return single(JoinStage.INIT, run);
+      return Optional.of(towardsStart(run));
     }
-    if (!role.grows(run) && !done.contains(JoinStage.MATCH)) {
-      Optional<Plan> reading = readFiles(run);
-      if (reading.isPresent()) {
-        return reading.get();
-      }
-      if (!run.storage().exists(run.layoutFile())) {
-        refusing(run, () -> new JoinChecks(run).afterSearch(role, context.now() * 1000));
-      }
-      run.publish(surveyed(run), run.layoutFile());
-      Optional<Role.Stage> own = role.nextStage(run, context.stages());
-      if (own.isPresent()) {
-        return stage(
-            own.get().name(),
-            IntStream.range(0, own.get().tasks()).mapToObj(number -> new Piece(run, number, null)),
-            false);
-      }
-      if (run.manifest().ordered() || judgesFirst(run)) {
-        return perPartition(JoinStage.MATCH, run);
-      }
+    Optional<Plan> matching =
+        role.grows(run) || done.contains(JoinStage.MATCH) ? Optional.empty() : towardsMatch(run);
+    if (matching.isPresent()) {
+      return matching;
     }
     if (judgesFirst(run)) {
       run.judge(required, Reports.forecast(run, role));
     }
-
     int senders = OrderedOutput.senders(run.manifest());
     if (senders > 0 && !done.contains(JoinStage.SEND)) {
-      return stage(
-          JoinStage.SEND,
-          IntStream.range(0, senders).mapToObj(number -> new Piece(run, number, null)),
-          false);
+      return Optional.of(numbered(JoinStage.SEND.nameInTracker(), senders, run));
     }
     if (run.manifest().ordered()) {
       new Scans(run).freeSent();
     }
-    if (sources) { // Their first rows have settled the format, and so where the blocks lie.
+    if (sources) {
+      // Their first rows have settled the format, and so where the blocks lie.
       declare(run);
     }
-    if (!run.canStage()) {
-      OutputClaim.install(run, context);
+    return Optional.empty();
+  }
+
+  /**
+   * A run that overwrites checks its input first of all, so that a peer deletes nothing in vain.
+   */
+  private Plan towardsStart(Run run) throws IOException {
+    if (run.isWaiting()) {
+      Optional<Plan> reading = run.manifest().grows() ? checkOnce(run) : readFiles(run);
+      if (reading.isPresent()) {
+        return reading.get();
+      }
+      role.checked(run, context);
     }
-    return perPartition(JoinStage.JOIN, run);
+    return single(JoinStage.INIT, run);
+  }
+
+  /**
+   * Returns the next stage over finished files, up to the one that finds their pairs, if one is
+   * left.
+   */
+  private Optional<Plan> towardsMatch(Run run) throws IOException {
+    Optional<Plan> reading = readFiles(run);
+    if (reading.isPresent()) {
+      return reading;
+    }
+    if (!run.storage().exists(run.layoutFile())) {
+      new JoinChecks(run).afterSearch(role, context.now() * 1000);
+    }
+    run.publish(surveyed(run), run.layoutFile());
+    Optional<Role.Stage> own = role.nextStage(run, context.stages());
+    if (own.isPresent()) {
+      return Optional.of(numbered(own.get().name(), own.get().tasks(), run));
+    }
+    return run.manifest().ordered() || judgesFirst(run)
+        ? Optional.of(perPartition(JoinStage.MATCH, run))
+        : Optional.empty();
   }
 
   private Optional<Plan> scanFiles(Run run) throws IOException {
     int scans = run.manifest().scanned().size();
     if (!done.contains(JoinStage.SCAN) && scans > 0) {
       new Scans(run).checkSpace();
-      return Optional.of(
-          stage(
-              JoinStage.SCAN,
-              IntStream.range(0, scans).mapToObj(number -> new Piece(run, number, null)),
-              false));
+      return Optional.of(numbered(JoinStage.SCAN.nameInTracker(), scans, run));
     }
     return Optional.of(new Scans(run).settle())
         .filter(again -> !again.isEmpty())
@@ -244,7 +249,7 @@ final class JoinPlanner {
       return scan;
     }
     if (!done.contains(JoinStage.CHECK)) {
-      refusing(run, () -> refuseFaults(run));
+      refuseFaults(run);
     }
     return InputCheck.needed(plan, run.isWaiting()) || !new JoinChecks(run).rivals().none()
         ? checkOnce(run)
@@ -277,12 +282,9 @@ final class JoinPlanner {
     new JoinChecks(run).afterScans(role, context.now() * 1000);
   }
 
-  private static void refusing(Run run, IORunnable check) throws IOException {
-    run.refusing(
-        () -> {
-          check.run();
-          return run;
-        });
+  private Plan numbered(String stage, int tasks, Run run) {
+    return stage(
+        stage, IntStream.range(0, tasks).mapToObj(number -> new Piece(run, number, null)), false);
   }
 
   private Plan single(JoinStage stage, Run run) {

@@ -17,26 +17,35 @@ import dev.tenon.formats.block.Output;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.jobs.join.state.Provenance;
 import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.output.Claims;
 import dev.tenon.jobs.output.OutputClaim;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.output.Planner;
 import dev.tenon.jobs.output.Requirements;
-import dev.tenon.jobs.output.StagedBlocks;
+import dev.tenon.jobs.output.Stages;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Decides the next stage of one run. The plan is the job's own, which may require other figures
- * than the run's first job did.
+ * The stages of one run of a build. The plan is the job's own, which may require other figures than
+ * the run's first job did.
+ *
+ * @param last is the first task of the stage that has just ended, or null where a run begins
  */
-record BuildPlanner(
+record BuildStages(
     Storage storage,
     Movement movement,
     Broadcasts broadcasts,
     PlanContext context,
     BuildPlan plan,
-    Requirements required) {
+    Requirements required,
+    @Nullable BuildTask last)
+    implements Stages<BuildRun> {
   /** A day that is begun replaces any other run in its folder. */
   Plan begin(
       Output output,
@@ -62,16 +71,26 @@ record BuildPlanner(
       context.declare(
           new Dataset(plan.out().toString(), List.of(run.blocks().get(0).path().toString())));
     }
-    // Asked first, since an equal job may finish the run while its ranges are looked at.
-    boolean finished = run.isFinished();
-    if (!run.isWaiting() && isWritten(run)) {
-      // The tasks only enter its blocks in this job's index.
-      return write(run);
-    }
-    if (finished) {
-      run.reopen();
-    }
-    return scan(run, 1, plan.inputs());
+    return new Planner<>(
+            context, new BuildStages(storage, movement, broadcasts, context, plan, required, null))
+        .begin(run);
+  }
+
+  Plan next(BuildRun run) throws IOException {
+    OutputRun.Work<Planner.Reached> reached =
+        () ->
+            ended() == BuildTask.Stage.INDEX
+                ? Planner.Reached.SHOWN
+                : ended() == BuildTask.Stage.WRITE && !mustFallBack(run)
+                    ? Planner.Reached.WRITTEN
+                    : Planner.Reached.BEFORE_WRITING;
+    return new Planner<>(context, this)
+        .next(run, run.shared(reached, reached))
+        .orElseThrow(() -> Claims.lost(run.out()));
+  }
+
+  private BuildTask.Stage ended() {
+    return BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
   }
 
   /** The steps come before the leader, whose scan then knows which of its keys they lack. */
@@ -85,17 +104,14 @@ record BuildPlanner(
     return BuildTask.Stage.SCAN.with(tasks);
   }
 
-  private static boolean isWritten(BuildRun run) throws IOException {
-    for (int range : run.outputPartitions()) {
-      if (run.written(range).isEmpty() || !run.isCounted(range)) {
-        return false;
-      }
-    }
-    return true;
+  @Override
+  public boolean keeps(BuildRun run, int range) throws IOException {
+    return run.written(range).isPresent() && run.isCounted(range);
   }
 
   /** After the writing, the planner needs the broadcast steps too, to count their rows. */
-  boolean mustFallBack(BuildRun run, BuildTask.Stage stage) throws IOException {
+  private boolean mustFallBack(BuildRun run) throws IOException {
+    BuildTask.Stage stage = ended();
     return (stage.needsBroadcasts() || stage == BuildTask.Stage.MATCH)
         && !run.isFinished()
         && (context.results().stream().anyMatch(task -> task.as(BuildTask.class).declined())
@@ -103,16 +119,20 @@ record BuildPlanner(
                 && (!Ways.fit(run, context) || Ways.lackAnswers(run))));
   }
 
-  /** The ranges that have been written stand, since both ways give the same bytes. */
-  Plan fallBack(BuildRun run) throws IOException {
-    Ways.fallBack(run);
-    return probe(run, 0, true);
-  }
-
-  Plan next(BuildRun run, BuildTask.Stage stage, BuildTask last) throws IOException {
-    if (run.isFinished()) {
-      return write(run);
+  @Override
+  public Optional<Plan> beforeWriting(BuildRun run) throws IOException {
+    if (last == null) {
+      return Optional.of(scan(run, 1, plan.inputs()));
     }
+    if (run.isFinished()) {
+      return Optional.of(writing(run));
+    }
+    if (mustFallBack(run)) {
+      // The ranges that have been written stand, since both ways give the same bytes.
+      Ways.fallBack(run);
+      return probe(run, 0, true);
+    }
+    BuildTask.Stage stage = ended();
     if (stage == BuildTask.Stage.SCAN || stage == BuildTask.Stage.RESCAN) {
       return afterScans(run, last.group() == 0);
     }
@@ -122,29 +142,29 @@ record BuildPlanner(
   }
 
   /**
-   * Goes on with the first wave from this one on that has work for the partitions, or else writes.
+   * Goes on with the first wave from this one on that has work for the partitions, or else checks
+   * what they have found.
    */
-  private Plan probe(BuildRun run, int wave, boolean fallenBack) throws IOException {
+  private Optional<Plan> probe(BuildRun run, int wave, boolean fallenBack) throws IOException {
     BuildLayout layout = run.layout();
     if (!layout.wiring.stepsOf(wave).isEmpty()) {
       return Ways.of(run).probed(layout, wave).isEmpty()
           ? match(run, wave, fallenBack)
-          : BuildTask.Stage.PROBE.with(
-              run.outputPartitions().stream()
-                  .map(range -> new BuildTask(run, wave, range, null).under(fallenBack))
-                  .toList());
+          : Optional.of(
+              BuildTask.Stage.PROBE.with(
+                  run.outputPartitions().stream()
+                      .map(range -> new BuildTask(run, wave, range, null).under(fallenBack))
+                      .toList()));
     }
     new BuildChecks(run, layout).refuseFaults();
-    if (!run.canStage()) {
-      OutputClaim.install(run, context);
-    } else if (!plan.require().isEmpty()) {
+    if (run.canStage() && !plan.require().isEmpty()) {
       // The figures are known only once all rows are written.
       run.beginStaging();
     }
-    return write(run);
+    return Optional.empty();
   }
 
-  private Plan match(BuildRun run, int wave, boolean fallenBack) throws IOException {
+  private Optional<Plan> match(BuildRun run, int wave, boolean fallenBack) throws IOException {
     List<BuildTask> tasks = new ArrayList<>();
     for (int step : Ways.of(run).partitioned(run.manifest().inputs().wiring(), wave)) {
       for (int partition = 0;
@@ -153,10 +173,12 @@ record BuildPlanner(
         tasks.add(new BuildTask(run, step, partition, null).under(fallenBack));
       }
     }
-    return tasks.isEmpty() ? probe(run, wave + 1, fallenBack) : BuildTask.Stage.MATCH.with(tasks);
+    return tasks.isEmpty()
+        ? probe(run, wave + 1, fallenBack)
+        : Optional.of(BuildTask.Stage.MATCH.with(tasks));
   }
 
-  private Plan afterScans(BuildRun run, boolean ofLeader) throws IOException {
+  private Optional<Plan> afterScans(BuildRun run, boolean ofLeader) throws IOException {
     List<BuildTask> again = new ArrayList<>();
     for (int input = ofLeader ? 0 : 1; input < (ofLeader ? 1 : plan.inputs()); input++) {
       for (Readings.Reading reading : run.readings(input).settle()) {
@@ -164,10 +186,10 @@ record BuildPlanner(
       }
     }
     if (!again.isEmpty()) {
-      return BuildTask.Stage.RESCAN.with(again);
+      return Optional.of(BuildTask.Stage.RESCAN.with(again));
     }
     if (!ofLeader) {
-      return scan(run, 0, 1);
+      return Optional.of(scan(run, 0, 1));
     }
     List<List<ScanSummary>> scans = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
@@ -196,44 +218,43 @@ record BuildPlanner(
     return probe(run, 0, Ways.hasFallenBack(run));
   }
 
-  private static Plan write(BuildRun run) {
+  @Override
+  public Plan writing(BuildRun run) {
     return BuildTask.Stage.WRITE.with(
         run.outputPartitions().stream().map(range -> new BuildTask(run, 0, range, null)).toList());
   }
 
-  /** Follows the last block of a build that is not by day. */
-  Plan afterWrite(BuildRun run, BuildTask.Stage stage) throws IOException {
-    if (stage == BuildTask.Stage.WRITE) {
-      judge(run);
-    }
-    if (stage == BuildTask.Stage.WRITE && run.stages()) {
-      StagedBlocks.publish(run, context);
-      return BuildTask.Stage.INDEX.with(List.of(new BuildTask(run, 0, 0, null)));
-    }
-    return new Plan.Done(Json.of(finish(run)));
+  @Override
+  public Plan indexing(BuildRun run) {
+    return BuildTask.Stage.INDEX.with(List.of(new BuildTask(run, 0, 0, null)));
   }
 
-  /** Sums the run up before its blocks are shown, and refuses it if it is not as it must be. */
-  void judge(BuildRun run) throws IOException {
-    if (!run.isFinished()) {
-      if (!plan.daily()) {
-        new BuildChecks(run, run.layout()).refuseIfAllCensored();
-      }
-      BuildReport[] summed = new BuildReport[1];
-      broadcasts.using(
-          run,
-          context,
-          () ->
-              summed[0] = new BuildReports(run, broadcasts, () -> context.progress(0, 0)).sumUp());
-      BuildReport report = summed[0];
-      broadcasts.forget(run);
-      run.judge(required.about(run.output().party()), report);
-      run.work().putJson(Output.REPORT, report);
+  @Override
+  public void judge(BuildRun run) throws IOException {
+    if (!plan.daily()) {
+      new BuildChecks(run, run.layout()).refuseIfAllCensored();
     }
+    BuildReport[] summed = new BuildReport[1];
+    broadcasts.using(
+        run,
+        context,
+        () -> summed[0] = new BuildReports(run, broadcasts, () -> context.progress(0, 0)).sumUp());
+    BuildReport report = summed[0];
+    broadcasts.forget(run);
+    run.judge(required.about(run.output().party()), report);
+    run.work().putJson(Output.REPORT, report);
+  }
+
+  @Override
+  public Plan finish(BuildRun run) throws IOException {
+    BuildReport report = publishReport(run);
+    return plan.daily()
+        ? new Days(storage, context, plan).afterDay(run, this)
+        : new Plan.Done(Json.of(report));
   }
 
   /** Writes the report, which marks the output as finished, and clears the scratch files. */
-  BuildReport finish(BuildRun run) throws IOException {
+  private BuildReport publishReport(BuildRun run) throws IOException {
     BuildReport report =
         run.isFinished()
             ? run.read(run.report(), BuildReport.class)

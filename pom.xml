@@ -184,7 +184,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx1g -XX:TieredStopAtLevel=1</argLine>
+            <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
             <forkCount>${test.forks}</forkCount>
             <excludedGroups>${skipped.tags}</excludedGroups>
             <environmentVariables>

@@ -14,18 +14,22 @@ import dev.tenon.worker.WorkerSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.awaitility.core.ThrowingRunnable;
 
 /** A tracker and one worker in this JVM, for one type of job. */
 public final class JobRunner implements AutoCloseable {
   public static final Duration PATIENCE = Duration.ofMinutes(2);
+  private static final long LOOK_MILLIS = 20;
 
   public final Services services;
   private final JobType type;
   private final Path root;
   private final int slots;
   private final long memory;
+  private final Semaphore changed = new Semaphore(0);
   private Worker worker;
 
   public JobRunner(JobType type, Path root, int slots, long memory) {
@@ -38,6 +42,7 @@ public final class JobRunner implements AutoCloseable {
     this.root = root;
     this.slots = slots;
     this.memory = memory;
+    services.listen(signal -> changed.release());
     worker = startWorker();
   }
 
@@ -58,11 +63,19 @@ public final class JobRunner implements AutoCloseable {
     return services.tracker().submit(request).id();
   }
 
+  /** It looks again at each signal of the tracker, since looking all the time takes a core. */
   public JobView until(long id, Predicate<JobView> condition) {
     return await()
-        .pollInterval(Duration.ofMillis(2))
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(1))
         .atMost(PATIENCE)
-        .until(() -> services.tracker().job(id), job -> job.ended() || condition.test(job));
+        .until(
+            () -> {
+              changed.tryAcquire(LOOK_MILLIS, TimeUnit.MILLISECONDS);
+              changed.drainPermits();
+              return services.tracker().job(id);
+            },
+            job -> job.ended() || condition.test(job));
   }
 
   /** Until the job waits for a source. */

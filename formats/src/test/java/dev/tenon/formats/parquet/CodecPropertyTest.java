@@ -49,6 +49,7 @@ import org.apache.parquet.schema.MessageType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.Snappy;
 
 /** Holds our own encoders and decoders against parquet-java's. */
@@ -283,6 +284,42 @@ class CodecPropertyTest {
       all.sort(Arrays::compareUnsigned);
       assertThat(bounds.least.copy()).isEqualTo(all.get(0));
       assertThat(bounds.greatest.copy()).isEqualTo(all.get(all.size() - 1));
+    }
+  }
+
+  /** The wider file's footer is longer than what is first read of a file's end. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 400})
+  void aFileThatChangesUnderItsNameIsParsedAnew(int width) throws IOException {
+    List<byte[]> versions = new ArrayList<>();
+    for (long value : new long[] {1, 2}) {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      List<Column> columns =
+          IntStream.range(0, width)
+              .mapToObj(at -> new Column("c" + at, Column.Type.INT64))
+              .toList();
+      try (ParquetWriter writer = new ParquetWriter(out, columns, Compression.NONE, null)) {
+        writer.write(
+            new Batch(
+                IntStream.range(0, width)
+                    .mapToObj(at -> Vector.of(new long[] {at == 0 ? value : 0}))
+                    .toList(),
+                1));
+      }
+      versions.add(out.toByteArray());
+    }
+
+    for (int version : new int[] {0, 0, 1, 0}) {
+      assertThat(
+              (Object)
+                  new ParquetFile(file(versions.get(version)))
+                      .groups()
+                      .get(0)
+                      .getColumns()
+                      .get(0)
+                      .getStatistics()
+                      .genericGetMax())
+          .isEqualTo(version + 1L);
     }
   }
 }

@@ -40,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.tensorflow.proto.Example;
 import org.tensorflow.proto.Feature;
 import org.tensorflow.proto.Features;
+import org.tensorflow.proto.Int64List;
 import org.tensorflow.proto.SequenceExample;
 
 class ExampleRowsTest {
@@ -259,5 +260,31 @@ class ExampleRowsTest {
         .setFeatures(features)
         .setUnknownFields(random.nextBoolean() ? unknown : UnknownFieldSet.getDefaultInstance())
         .build();
+  }
+
+  @Test
+  void aNameIsToldFromOneThatDiffersInAnySingleByte() throws IOException {
+    for (int length = 1; length <= 26; length++) {
+      String name = "k".repeat(length);
+      Features.Builder features =
+          Features.newBuilder()
+              .putFeature(
+                  name,
+                  Feature.newBuilder().setInt64List(Int64List.newBuilder().addValue(7)).build());
+      for (int at = 0; at <= length; at++) {
+        features.putFeature(
+            new StringBuilder(name).replace(at, at + 1, "x").toString(),
+            Feature.newBuilder().setInt64List(Int64List.newBuilder().addValue(8)).build());
+      }
+      Path file =
+          Files.write(
+              folder.resolve("names"),
+              TfRecord.frame(Example.newBuilder().setFeatures(features).build().toByteArray())
+                  .copy());
+
+      try (Rows rows = RowFiles.open(Storage.anywhere(), file, Readings.of(List.of(name)))) {
+        assertThat(rows.peek(1).integers[0][0]).as(name).isEqualTo(7);
+      }
+    }
   }
 }

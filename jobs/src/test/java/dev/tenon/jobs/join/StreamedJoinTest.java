@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A leader that streams past its follower gives the bytes and counts that partitions give. */
 class StreamedJoinTest {
@@ -107,6 +108,31 @@ class StreamedJoinTest {
 
       assertThat(joins.rows("merged"))
           .containsExactly("{'id':'k5','v':'c'}", "{'id':'k2','v':'b'}", "{'id':'k1','v':'a'}");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0, 0.5, 1})
+  void littleMemoryGivesAnOrderedJoinMorePartitionsUnlessTheyDrawItsNegatives(double rate)
+      throws IOException {
+    Random random = new Random(1);
+    Path leader = Files.writeString(dir.resolve("l.csv"), table(random, 500, 90_000, "n"));
+    Path follower = Files.writeString(dir.resolve("f.csv"), table(random, 120_000, 90_000, "v"));
+    String options = "'negativeRate': " + rate + ", 'stats': ['gone'], 'memory': ";
+
+    try (Joins joins = new Joins(dir, new Movement(64 << 20, () -> 1 << 30, 2500))) {
+      JoinReport roomy = joins.ok(leader, follower, options + 0);
+      JoinReport tight = joins.ok(leader, follower, options + (1 << 20));
+
+      assertThat(outcome(tight)).isEqualTo(outcome(roomy));
+      assertThat(
+              Run.find(Storage.anywhere(), new Output(joins.out))
+                      .orElseThrow()
+                      .manifest()
+                      .partitions()
+                      .size()
+                  > 1)
+          .isEqualTo(rate != 0.5);
     }
   }
 

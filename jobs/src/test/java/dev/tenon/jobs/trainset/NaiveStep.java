@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,9 @@ record NaiveStep(
     List<Map<String, Object>> rows) {
 
   static final ZoneId ZONE = ZoneId.of("America/New_York");
+
+  /** The loops ask for each time again and again. */
+  private static final Map<String, Instant> INSTANTS = new HashMap<>();
 
   String json(String input) {
     Map<String, Object> fields =
@@ -83,7 +87,7 @@ record NaiveStep(
   Instant time(Map<String, Object> row) {
     String text = (String) row.get("ts");
     if (text.endsWith("Z")) {
-      return Instant.parse(text);
+      return INSTANTS.computeIfAbsent(text, Instant::parse);
     }
     ZonedDateTime start = LocalDate.parse(text).atStartOfDay(ZONE);
     return (dates.equals("end") ? start.plusDays(1).minusNanos(1) : start).toInstant();
@@ -111,9 +115,13 @@ record NaiveStep(
   }
 
   private boolean meets(Map<String, Object> leader, Map<String, Object> row) {
-    List<Object> values = key.stream().map(row::get).toList();
-    return values.stream().allMatch(Objects::nonNull)
-        && values.equals(leaderKey.stream().map(leader::get).toList());
+    for (int at = 0; at < key.size(); at++) {
+      Object value = row.get(key.get(at));
+      if (value == null || !value.equals(leader.get(leaderKey.get(at)))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The flag says whether this step's rows are the leader's own. */

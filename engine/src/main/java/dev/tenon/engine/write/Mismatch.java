@@ -11,9 +11,11 @@ import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +86,8 @@ public final class Mismatch {
     if (differing >= 0) {
       Spelling spelling =
           Spelling.of(values.get(differing).toString(), theirs.get(differing).toString());
-      causes.putIfAbsent(
+      // The least is kept, so that it does not matter in which order the keys are searched.
+      causes.merge(
           spelling.cause,
           "Keys differ by "
               + spelling.cause
@@ -95,7 +98,8 @@ public final class Mismatch {
               + " has "
               + text(follower.key())
               + "; write them alike"
-              + spelling.remedy);
+              + spelling.remedy,
+          BinaryOperator.minBy(Comparator.naturalOrder()));
     } else if (partition != follower.partition() && misplaced == null) {
       misplaced =
           "The sides were partitioned by different hashes, so matches would be lost: "

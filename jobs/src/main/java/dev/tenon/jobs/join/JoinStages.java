@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IORunnable;
 
 /** The stages of a join, chosen from those that have run and from what its run has stored. */
 final class JoinStages implements Stages<Run> {
@@ -92,12 +93,16 @@ final class JoinStages implements Stages<Run> {
   }
 
   @Override
-  public boolean keeps(Run run, int partition) throws IOException {
-    boolean whole = run.joined(partition).isPresent();
-    if (!whole) {
-      role.reopen(run, new Scans(run), partition);
+  public boolean isWritten(Run run) throws IOException {
+    boolean all = true;
+    Scans scans = new Scans(run);
+    for (int partition : run.manifest().outputPartitions()) {
+      if (run.joined(partition).isEmpty()) {
+        role.reopen(run, scans, partition);
+        all = false;
+      }
     }
-    return whole;
+    return all;
   }
 
   @Override
@@ -113,10 +118,10 @@ final class JoinStages implements Stages<Run> {
   @Override
   public void judge(Run run) throws IOException {
     if (run.manifest().streamed()) {
-      checkStreamed(run);
+      refusing(run, () -> checkStreamed(run));
     }
     if (!run.hasGivenUp()) {
-      Reports.refuseMisplacedKeys(run, role);
+      refusing(run, () -> Reports.refuseMisplacedKeys(run, role));
     }
   }
 
@@ -137,7 +142,7 @@ final class JoinStages implements Stages<Run> {
   private Optional<Plan> beforeStreaming(Run run) throws IOException {
     Optional<Plan> reading = scanFiles(run);
     if (reading.isEmpty()) {
-      refuseFaults(run);
+      refusing(run, () -> refuseFaults(run));
       if (!new JoinChecks(run).rivals().none()) {
         run.giveUp();
       }
@@ -214,7 +219,7 @@ final class JoinStages implements Stages<Run> {
       return reading;
     }
     if (!run.storage().exists(run.layoutFile())) {
-      new JoinChecks(run).afterSearch(role, context.now() * 1000);
+      refusing(run, () -> new JoinChecks(run).afterSearch(role, context.now() * 1000));
     }
     run.publish(surveyed(run), run.layoutFile());
     Optional<Role.Stage> own = role.nextStage(run, context.stages());
@@ -249,7 +254,7 @@ final class JoinStages implements Stages<Run> {
       return scan;
     }
     if (!done.contains(JoinStage.CHECK)) {
-      refuseFaults(run);
+      refusing(run, () -> refuseFaults(run));
     }
     return InputCheck.needed(plan, run.isWaiting()) || !new JoinChecks(run).rivals().none()
         ? checkOnce(run)
@@ -280,6 +285,15 @@ final class JoinStages implements Stages<Run> {
       InputFaults.refuse(run.storage(), plan, layout, side, read);
     }
     new JoinChecks(run).afterScans(role, context.now() * 1000);
+  }
+
+  /** Only a check of the input marks a run as refused. One that lacks room or rights can resume. */
+  private static void refusing(Run run, IORunnable check) throws IOException {
+    run.refusing(
+        () -> {
+          check.run();
+          return run;
+        });
   }
 
   private Plan numbered(String stage, int tasks, Run run) {

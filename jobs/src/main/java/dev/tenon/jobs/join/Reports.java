@@ -1,5 +1,7 @@
 package dev.tenon.jobs.join;
 
+import dev.tenon.engine.keys.Keys;
+
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +13,7 @@ import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.write.Conversions;
+import dev.tenon.engine.write.KeySample;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.Mismatch;
 import dev.tenon.engine.write.Tally;
@@ -24,6 +27,7 @@ import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.Requirements;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -184,12 +188,17 @@ final class Reports {
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
     long blocks = 0;
+    // One sample of all partitions is the same for any number of them, which can follow the memory.
+    KeySample sample = new KeySample();
     for (int partition :
         run.manifest().ordered() || !written ? run.manifest().partitions() : List.<Integer>of()) {
       Tally matched = run.matched(partition);
       tally = tally.plus(matched);
-      mismatch.sample(partition, matched.unmatchedKeys());
+      matched
+          .unmatchedKeys()
+          .forEach(key -> sample.add(new Bytes().put(Base64.getDecoder().decode(key))));
     }
+    mismatch.sample(0, sample.keys());
     for (int partition : written ? run.manifest().outputPartitions() : List.<Integer>of()) {
       Run.Joined joined = run.read(run.joinedFile(partition), Run.Joined.class);
       tally = tally.plus(joined.tally());

@@ -3,7 +3,6 @@ package dev.tenon.jobs.output;
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -27,20 +26,17 @@ public record Planner<R extends OutputRun<R>>(PlanContext context, Stages<R> sta
     // This is asked first, since an equal job may finish the run while its partitions are looked
     // at.
     boolean finished = run.isFinished();
-    boolean whole = !run.isWaiting();
-    for (int partition : whole ? run.outputPartitions() : List.<Integer>of()) {
-      whole &= stages.keeps(run, partition);
-    }
+    boolean whole = !run.isWaiting() && stages.isWritten(run);
     if (finished && !whole) {
       run.reopen();
     }
-    return whole ? stages.writing(run) : run.refusing(() -> towardsWriting(run));
+    return whole ? stages.writing(run) : towardsWriting(run);
   }
 
   /** Returns nothing if the run cannot be completed, so that another must take its place. */
   public Optional<Plan> next(R run, Reached reached) throws IOException {
     OutputRun.Work<Optional<Plan>> next = () -> after(run, reached);
-    return run.mustStartAgain() ? Optional.empty() : run.refusing(() -> run.shared(next, next));
+    return run.mustStartAgain() ? Optional.empty() : run.shared(next, next);
   }
 
   private Optional<Plan> after(R run, Reached reached) throws IOException {

@@ -14,8 +14,11 @@ public interface Stages<R extends OutputRun<R>> {
    */
   Optional<Plan> beforeWriting(R run) throws IOException;
 
-  /** Returns whether a partition of the output is whole, and else prepares it for being written. */
-  boolean keeps(R run, int partition) throws IOException;
+  /**
+   * Returns whether every partition of the output is whole, and prepares any others for being
+   * written.
+   */
+  boolean isWritten(R run) throws IOException;
 
   /** Returns the stage with a task for each partition. One that is whole only enters the index. */
   Plan writing(R run);

@@ -96,7 +96,8 @@ public final class BuildJob implements JobType {
           ? new Plan.Done(days.finish())
           : stage == BuildTask.Stage.SURVEY ? days.purge(stages) : days.after("", stages);
     }
-    return stages.next(run(storage, plan, last));
+    BuildRun run = run(storage, plan, last);
+    return run.refusing(() -> stages.next(run));
   }
 
   @Override

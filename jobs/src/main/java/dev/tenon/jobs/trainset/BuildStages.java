@@ -105,8 +105,13 @@ record BuildStages(
   }
 
   @Override
-  public boolean keeps(BuildRun run, int range) throws IOException {
-    return run.written(range).isPresent() && run.isCounted(range);
+  public boolean isWritten(BuildRun run) throws IOException {
+    for (int range : run.outputPartitions()) {
+      if (run.written(range).isEmpty() || !run.isCounted(range)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** After the writing, the planner needs the broadcast steps too, to count their rows. */
@@ -127,7 +132,7 @@ record BuildStages(
     if (run.isFinished()) {
       return Optional.of(writing(run));
     }
-    if (mustFallBack(run)) {
+    if (ended() == BuildTask.Stage.WRITE || mustFallBack(run)) {
       // The ranges that have been written stand, since both ways give the same bytes.
       Ways.fallBack(run);
       return probe(run, 0, true);

@@ -116,15 +116,19 @@ class StreamedJoinTest {
   void littleMemoryGivesAnOrderedJoinMorePartitionsUnlessTheyDrawItsNegatives(double rate)
       throws IOException {
     Random random = new Random(1);
-    Path leader = Files.writeString(dir.resolve("l.csv"), table(random, 500, 90_000, "n"));
-    Path follower = Files.writeString(dir.resolve("f.csv"), table(random, 120_000, 90_000, "v"));
+    Path leader = Files.writeString(dir.resolve("l.csv"), table(random, 5000, 90_000, "n"));
+    Path follower =
+        Files.writeString(
+            dir.resolve("f.csv"),
+            table(random, 120_000, 90_000, "v").replaceAll("\nk(?=\\d*[1-9],)", "\nK"));
     String options = "'negativeRate': " + rate + ", 'stats': ['gone'], 'memory': ";
 
     try (Joins joins = new Joins(dir, new Movement(64 << 20, () -> 1 << 30, 2500))) {
       JoinReport roomy = joins.ok(leader, follower, options + 0);
       JoinReport tight = joins.ok(leader, follower, options + (1 << 20));
 
-      assertThat(outcome(tight)).isEqualTo(outcome(roomy));
+      assertThat(tight).isEqualTo(roomy);
+      assertThat(tight.warnings()).anyMatch(warning -> warning.contains("letter case"));
       assertThat(
               Run.find(Storage.anywhere(), new Output(joins.out))
                       .orElseThrow()

@@ -1,7 +1,5 @@
 package dev.tenon.jobs.join;
 
-import dev.tenon.engine.keys.Keys;
-
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,5 +1,7 @@
 package dev.tenon.storage;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
@@ -78,58 +80,60 @@ public final class MappedFile {
   }
 
   /**
-   * Brings rows into the cache together. Its loops are short, so that the processor waits for many
-   * rows at once. One thread uses one instance.
-   */
-  public static final class Prefetch {
-    private static final int LINE = 64;
-    private static final int MOST_LINES = 8;
-    private final MappedByteBuffer[] buffers;
-    private final int[] firsts;
-    private final int[] lasts;
-    private int size;
-    private int longest;
+ * Brings rows into the cache together. It first lists their cache lines and then reads them in a short loop, so that
+ * the processor waits for many at once. A row's lines are read one after another, since memory serves neighbours
+ * faster. One thread uses one instance.
+ */
+public static final class Prefetch {
+private static final int LINE = 64;
 
-    /** It takes up to so many rows at a time. */
-    public Prefetch(int most) {
-      buffers = new MappedByteBuffer[most];
-      firsts = new int[most];
-      lasts = new int[most];
-    }
+/** So many places of a row are read. The processor fetches the rest of a longer one by itself. */
+private static final int PLACES = 5;
 
-    public void add(MappedFile file, long offset, int length) {
-      buffers[size] = file.segments[(int) (offset >>> SEGMENT_BITS)];
-      firsts[size] = (int) offset & ((1 << SEGMENT_BITS) - 1);
-      lasts[size] = firsts[size] + length - 1;
-      longest = Math.max(longest, length);
-      size++;
-    }
+private final int[] places;
+private @Nullable MappedByteBuffer segment;
+private int size;
+private int sum;
 
-    /**
-     * Reads a byte of each of the rows' first cache lines, forgets the rows, and returns the bytes'
-     * sum.
-     */
-    public int run() {
-      int sum = 0;
-      for (int step = 0; step < Math.min(MOST_LINES * LINE, longest + LINE - 1); step += LINE) {
-        sum += touch(step);
-      }
-      size = 0;
-      longest = 0;
-      return sum;
-    }
+/** It takes up to so many rows at a time. */
+public Prefetch(int most) {
+places = new int[most * PLACES];
+}
 
-    private int touch(int step) {
-      int sum = 0;
-      for (int row = 0; row < size; row++) {
-        int beyond = firsts[row] + step - lasts[row];
-        sum += buffers[row].get(lasts[row] + (beyond & (beyond >> 31)));
-      }
-      return sum;
-    }
-  }
+@SuppressWarnings("ReferenceEquality")
+public void add(MappedFile file, long offset, int length) {
+MappedByteBuffer own = file.segments[(int) (offset >>> SEGMENT_BITS)];
+if (own != segment) {
+run();
+segment = own;
+}
+int first = (int) offset & ((1 << SEGMENT_BITS) - 1);
+int step = Math.min(LINE, (length + 2) / 4);
+int last = first + length - 1;
+places[size] = first;
+places[size + 1] = first + step;
+places[size + 2] = first + 2 * step;
+places[size + 3] = first + 3 * step;
+// The middle places of a short row are left out.
+size += length <= LINE ? 2 : PLACES;
+places[size - 1] = last;
+}
 
-  public void copy(long offset, int length, Bytes out) {
+/** Reads the rows that it has, forgets them, and returns a sum that keeps the reads from being compiled away. */
+public int run() {
+MappedByteBuffer bytes = segment;
+int[] all = places;
+int read = sum;
+for (int at = 0, count = size; bytes != null && at < count; at++) {
+read += bytes.get(all[at]);
+}
+size = 0;
+sum = read;
+return read;
+}
+}
+
+public void copy(long offset, int length, Bytes out) {
     out.reserve(length);
     segments[(int) (offset >>> SEGMENT_BITS)].get(
         (int) offset & ((1 << SEGMENT_BITS) - 1), out.array, out.length, length);

@@ -15,7 +15,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds runs of lines that have no quotes and as many cells as the header, eight bytes at a time.
+ * Finds runs of lines that have no quotes and as many cells as the header.
  * It leaves every other line to {@link CsvScanner}.
  */
 final class PlainLines {
@@ -26,6 +26,7 @@ final class PlainLines {
   private final int[] wanted;
   private final @Nullable RepeatedHeaders repeats;
   private final PlainRun run;
+private final LineEnds lineEnds;
   private final Utf8Check utf8 = new Utf8Check();
   private final Slice view = new Slice();
 
@@ -37,15 +38,17 @@ final class PlainLines {
     this.wanted = wanted;
     this.repeats = repeats;
     delimiters = ONES * delimiter;
+lineEnds = new LineEnds(delimiter);
     run = new PlainRun(wanted.length, PlainRun.ROWS);
   }
 
   PlainRun find(int most, boolean direct) throws IOException {
     run.begin(in, direct);
     int stop = (int) Math.min(in.limit, Math.max(0, in.stop - run.offset));
-    long bits = findLines(in.bytes, in.limit, stop, most);
+    lineEnds.begin(in);
+findLines(in.bytes, in.limit, stop, most);
     view.set(in.bytes, in.position, run.end - in.position);
-    if ((bits & HIGH) != 0 && !utf8.holds(view)) {
+    if (!lineEnds.ascii && !utf8.holds(view)) {
       run.size = 0;
     }
     for (int column = 0; column < wanted.length; column++) {
@@ -62,43 +65,19 @@ final class PlainLines {
     return Words.zeros(word ^ delimiters);
   }
 
-  /** Takes lines until one is not plain, and returns the union of all the words that it saw. */
-  private long findLines(byte[] bytes, int limit, int stop, int most) {
-    long bits = 0;
-    while (run.size < most && run.end < stop) {
-      int cells = 1;
-      int at = run.end;
-      long suspects = 0;
-      for (; at < limit; at += Long.BYTES) {
-        long word = (long) Bytes.LONG.get(bytes, at);
-        bits |= word;
-        suspects = suspectsIn(word);
-        if (suspects != 0) {
-          cells += Long.bitCount(delimitersIn(word) & ((suspects & -suspects) - 1));
-          break;
-        }
-        cells += Long.bitCount(delimitersIn(word));
-      }
-      int end = at + (Long.numberOfTrailingZeros(suspects) >>> 3);
-      int next = end + 1 < limit && bytes[end] == '\r' ? end + 1 : end;
-      if (next >= limit || bytes[next] != '\n' || cells != width) {
-        break;
-      }
-      run.rows.starts[run.size] = run.end;
-      run.rows.ends[run.size++] = end;
-      run.end = next + 1;
-    }
-    return bits;
-  }
-
-  /**
-   * Flags quotes and control characters but the delimiter. The lowest flag is exact. Flipping one
-   * bit puts the quote below the space, so that one comparison finds them all.
-   */
-  private long suspectsIn(long word) {
-    return ~((((word ^ (ONES * 2)) & LOW) + ONES * (0x80 - 0x21)) | word | delimitersIn(word))
-        & HIGH;
-  }
+  /** Takes lines until one is not plain. */
+private void findLines(byte[] bytes, int limit, int stop, int most) {
+while (run.size < most && run.end < stop) {
+int end = lineEnds.next(run.end);
+int next = end + 1 < limit && bytes[end] == '\r' ? end + 1 : end;
+if (next >= limit || bytes[next] != '\n' || lineEnds.delimiters != width - 1) {
+return;
+}
+run.rows.starts[run.size] = run.end;
+run.rows.ends[run.size++] = end;
+run.end = next + 1;
+}
+}
 
   private void findCells(int cell, Spans cells) {
     int[] starts = cells.starts;

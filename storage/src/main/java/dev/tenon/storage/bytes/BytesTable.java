@@ -71,9 +71,26 @@ public final class BytesTable {
         found[count] = at;
         count += ~ids[at] >>> 31;
       }
-      prefetchEntries(ids, found, count);
-      return count;
-    }
+      fetchStarts(ids, count);
+fetchEntries(count);
+return count;
+}
+
+private void fetchStarts(int[] ids, int count) {
+int[] all = starts;
+for (int at = 0; at < count; at++) {
+places[at] = all[ids[found[at]]];
+}
+}
+
+private void fetchEntries(int count) {
+long sum = 0;
+byte[] bytes = pool.array;
+for (int at = 0; bytes.length > 0 && at < count; at++) {
+sum += bytes[Math.min(places[at], bytes.length - 1)];
+}
+fetched += sum;
+}
 
     private void fetch(int open) {
       long[] all = slots;
@@ -99,14 +116,7 @@ public final class BytesTable {
     }
   }
 
-  private void prefetchEntries(int[] ids, int[] places, int count) {
-    long sum = 0;
-    byte[] bytes = pool.array;
-    for (int at = 0; bytes.length > 0 && at < count; at++) {
-      sum += bytes[Math.min(starts[ids[places[at]]], bytes.length - 1)];
-    }
-    fetched += sum;
-  }
+  
 
   /** Whether an entry has these bytes. */
   public boolean has(int id, Slice key) {

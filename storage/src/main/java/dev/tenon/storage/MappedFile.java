@@ -1,7 +1,5 @@
 package dev.tenon.storage;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
@@ -13,6 +11,7 @@ import java.nio.MappedByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Random access to the rows of a file that does not change. Tasks of one process share a mapping,
@@ -80,60 +79,65 @@ public final class MappedFile {
   }
 
   /**
- * Brings rows into the cache together. It first lists their cache lines and then reads them in a short loop, so that
- * the processor waits for many at once. A row's lines are read one after another, since memory serves neighbours
- * faster. One thread uses one instance.
- */
-public static final class Prefetch {
-private static final int LINE = 64;
+   * Brings rows into the cache together. It first lists their cache lines and then reads them in a
+   * short loop, so that the processor waits for many at once. A row's lines are read one after
+   * another, since memory serves neighbours faster. One thread uses one instance.
+   */
+  public static final class Prefetch {
+    private static final int LINE = 64;
 
-/** So many places of a row are read. The processor fetches the rest of a longer one by itself. */
-private static final int PLACES = 5;
+    /**
+     * So many places of a row are read. The processor fetches the rest of a longer one by itself.
+     */
+    private static final int PLACES = 5;
 
-private final int[] places;
-private @Nullable MappedByteBuffer segment;
-private int size;
-private int sum;
+    private final int[] places;
+    private @Nullable MappedByteBuffer segment;
+    private int size;
+    private int sum;
 
-/** It takes up to so many rows at a time. */
-public Prefetch(int most) {
-places = new int[most * PLACES];
-}
+    /** It takes up to so many rows at a time. */
+    public Prefetch(int most) {
+      places = new int[most * PLACES];
+    }
 
-@SuppressWarnings("ReferenceEquality")
-public void add(MappedFile file, long offset, int length) {
-MappedByteBuffer own = file.segments[(int) (offset >>> SEGMENT_BITS)];
-if (own != segment) {
-run();
-segment = own;
-}
-int first = (int) offset & ((1 << SEGMENT_BITS) - 1);
-int step = Math.min(LINE, (length + 2) / 4);
-int last = first + length - 1;
-places[size] = first;
-places[size + 1] = first + step;
-places[size + 2] = first + 2 * step;
-places[size + 3] = first + 3 * step;
-// The middle places of a short row are left out.
-size += length <= LINE ? 2 : PLACES;
-places[size - 1] = last;
-}
+    @SuppressWarnings("ReferenceEquality")
+    public void add(MappedFile file, long offset, int length) {
+      MappedByteBuffer own = file.segments[(int) (offset >>> SEGMENT_BITS)];
+      if (own != segment) {
+        run();
+        segment = own;
+      }
+      int first = (int) offset & ((1 << SEGMENT_BITS) - 1);
+      int step = Math.min(LINE, (length + 2) / 4);
+      int last = first + length - 1;
+      places[size] = first;
+      places[size + 1] = first + step;
+      places[size + 2] = first + 2 * step;
+      places[size + 3] = first + 3 * step;
+      // The middle places of a short row are left out.
+      size += length <= LINE ? 2 : PLACES;
+      places[size - 1] = last;
+    }
 
-/** Reads the rows that it has, forgets them, and returns a sum that keeps the reads from being compiled away. */
-public int run() {
-MappedByteBuffer bytes = segment;
-int[] all = places;
-int read = sum;
-for (int at = 0, count = size; bytes != null && at < count; at++) {
-read += bytes.get(all[at]);
-}
-size = 0;
-sum = read;
-return read;
-}
-}
+    /**
+     * Reads the rows that it has, forgets them, and returns a sum that keeps the reads from being
+     * compiled away.
+     */
+    public int run() {
+      MappedByteBuffer bytes = segment;
+      int[] all = places;
+      int read = sum;
+      for (int at = 0, count = size; bytes != null && at < count; at++) {
+        read += bytes.get(all[at]);
+      }
+      size = 0;
+      sum = read;
+      return read;
+    }
+  }
 
-public void copy(long offset, int length, Bytes out) {
+  public void copy(long offset, int length, Bytes out) {
     out.reserve(length);
     segments[(int) (offset >>> SEGMENT_BITS)].get(
         (int) offset & ((1 << SEGMENT_BITS) - 1), out.array, out.length, length);

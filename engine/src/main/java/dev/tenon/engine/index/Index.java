@@ -211,6 +211,9 @@ public final class Index {
 
   /** Returns how many rows the keys with these ids have. */
   public long rowsOf(BitSet keys) {
+    if (ids.size() == size) {
+      return keys.cardinality();
+    }
     long rows = 0;
     for (int key = keys.nextSetBit(0); key >= 0; key = keys.nextSetBit(key)) {
       rows -= starts[key];

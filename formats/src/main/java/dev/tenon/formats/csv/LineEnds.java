@@ -1,16 +1,17 @@
 package dev.tenon.formats.csv;
 
-import dev.tenon.storage.bytes.Window;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-
 import static dev.tenon.storage.bytes.Words.HIGH;
 import static dev.tenon.storage.bytes.Words.LOW;
 import static dev.tenon.storage.bytes.Words.ONES;
 
+import dev.tenon.storage.bytes.Window;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
 /**
- * Finds the next quote or control character, which in a plain line is its end, and counts the delimiters on the way.
- * It first flags a tile of the text in a loop so simple that the compiler gives it vector instructions.
+ * Finds the next quote or control character, which in a plain line is its end, and counts the
+ * delimiters on the way. It first flags a tile of the text in a loop so simple that the compiler
+ * gives it vector instructions.
  */
 final class LineEnds {
   /** A tile and its flags stay in the processor's first cache. */
@@ -77,12 +78,18 @@ final class LineEnds {
     tileStart = from;
     tileEnd = from + Math.min(limit - from, TILE_BYTES);
     int words = (tileEnd - from + Long.BYTES - 1) / Long.BYTES;
-    ByteBuffer.wrap(bytes, from, words * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(flags, 0, words);
+    ByteBuffer.wrap(bytes, from, words * Long.BYTES)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer()
+        .get(flags, 0, words);
     flag(flags, words, delimiterWord, ascii ? HIGH : 0);
     flags[words] = HIGH;
   }
 
-  /** Flipping one bit puts the quote below the space, so that one comparison finds it with the control characters. */
+  /**
+   * Flipping one bit puts the quote below the space, so that one comparison finds it with the
+   * control characters.
+   */
   private static void flag(long[] words, int count, long delimiterWord, long beyondAscii) {
     for (int at = 0; at < count; at++) {
       long word = words[at];

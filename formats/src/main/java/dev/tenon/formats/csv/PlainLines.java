@@ -1,7 +1,5 @@
 package dev.tenon.formats.csv;
 
-import static dev.tenon.storage.bytes.Words.HIGH;
-import static dev.tenon.storage.bytes.Words.LOW;
 import static dev.tenon.storage.bytes.Words.ONES;
 
 import dev.tenon.formats.rows.PlainRun;
@@ -15,8 +13,8 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds runs of lines that have no quotes and as many cells as the header.
- * It leaves every other line to {@link CsvScanner}.
+ * Finds runs of lines that have no quotes and as many cells as the header. It leaves every other
+ * line to {@link CsvScanner}.
  */
 final class PlainLines {
 
@@ -26,7 +24,7 @@ final class PlainLines {
   private final int[] wanted;
   private final @Nullable RepeatedHeaders repeats;
   private final PlainRun run;
-private final LineEnds lineEnds;
+  private final LineEnds lineEnds;
   private final Utf8Check utf8 = new Utf8Check();
   private final Slice view = new Slice();
 
@@ -38,7 +36,7 @@ private final LineEnds lineEnds;
     this.wanted = wanted;
     this.repeats = repeats;
     delimiters = ONES * delimiter;
-lineEnds = new LineEnds(delimiter);
+    lineEnds = new LineEnds(delimiter);
     run = new PlainRun(wanted.length, PlainRun.ROWS);
   }
 
@@ -46,7 +44,7 @@ lineEnds = new LineEnds(delimiter);
     run.begin(in, direct);
     int stop = (int) Math.min(in.limit, Math.max(0, in.stop - run.offset));
     lineEnds.begin(in);
-findLines(in.bytes, in.limit, stop, most);
+    findLines(in.bytes, in.limit, stop, most);
     view.set(in.bytes, in.position, run.end - in.position);
     if (!lineEnds.ascii && !utf8.holds(view)) {
       run.size = 0;
@@ -66,18 +64,18 @@ findLines(in.bytes, in.limit, stop, most);
   }
 
   /** Takes lines until one is not plain. */
-private void findLines(byte[] bytes, int limit, int stop, int most) {
-while (run.size < most && run.end < stop) {
-int end = lineEnds.next(run.end);
-int next = end + 1 < limit && bytes[end] == '\r' ? end + 1 : end;
-if (next >= limit || bytes[next] != '\n' || lineEnds.delimiters != width - 1) {
-return;
-}
-run.rows.starts[run.size] = run.end;
-run.rows.ends[run.size++] = end;
-run.end = next + 1;
-}
-}
+  private void findLines(byte[] bytes, int limit, int stop, int most) {
+    while (run.size < most && run.end < stop) {
+      int end = lineEnds.next(run.end);
+      int next = end + 1 < limit && bytes[end] == '\r' ? end + 1 : end;
+      if (next >= limit || bytes[next] != '\n' || lineEnds.delimiters != width - 1) {
+        return;
+      }
+      run.rows.starts[run.size] = run.end;
+      run.rows.ends[run.size++] = end;
+      run.end = next + 1;
+    }
+  }
 
   private void findCells(int cell, Spans cells) {
     int[] starts = cells.starts;

@@ -1,7 +1,10 @@
 package dev.tenon.formats.input;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.SplittableRows;
@@ -80,8 +83,23 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
     return Trace.UNREAD;
   }
 
+  /** Returns where the next range starts, given where this one certainly does. */
+  public Start startOfNext(Start start) throws IOException {
+    Crossing crossing = requireNonNull(read(start, RangeReader::skim).read());
+    return new Start(crossing.end(), start.rowsBefore() + crossing.rows(), true);
+  }
+
   private static void skim(Rows rows) throws IOException {
-    while (rows.next()) {}
+    for (boolean more = true; more; ) {
+      PlainRun run = rows.peek(PlainRun.ROWS);
+      if (run != null) {
+        rows.skip(run);
+      }
+      // Looking for a run is dear, so a row that is not plain is followed by many single steps.
+      for (int row = 0; run == null && more && row < PlainRun.ROWS; row++) {
+        more = rows.next();
+      }
+    }
   }
 
   private List<Long> possibleStarts(long after) throws IOException {

@@ -1,5 +1,6 @@
 package dev.tenon.formats.rows;
 
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,13 +14,17 @@ public final class Notes {
 
   /** Of the current row. */
   public void add(Note.Kind kind, String column, Rows rows, String value) {
+    add(kind, column, rows.file(), rows.number(), value);
+  }
+
+  public void add(Note.Kind kind, String column, Path file, long row, String value) {
     add(
         new Note(
             kind,
             column,
             1,
-            rows.file().toString(),
-            rows.number(),
+            file.toString(),
+            row,
             value.substring(0, Math.min(value.length(), 60))));
   }
 

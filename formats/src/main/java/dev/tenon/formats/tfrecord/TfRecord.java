@@ -10,22 +10,25 @@ public final class TfRecord {
   public static final int HEADER = 12;
   static final int FOOTER = 4;
 
-  /** The checksums of short lengths, or 0 until they are needed. Threads that race here find the same values. */
-private static final int[] HEADER_CHECKSUMS = new int[4096];
+  /**
+   * The checksums of short lengths, or 0 until they are needed. Threads that race here find the
+   * same values.
+   */
+  private static final int[] HEADER_CHECKSUMS = new int[4096];
 
-private TfRecord() {}
+  private TfRecord() {}
 
   public static boolean headerHolds(byte[] bytes, int at, CRC32C crc) {
     long length = (long) Bytes.LONG.get(bytes, at);
-if (length < 0 || length >= HEADER_CHECKSUMS.length) {
-return checksumFollows(bytes, at, Long.BYTES, crc);
-}
-int checksum = HEADER_CHECKSUMS[(int) length];
-if (checksum == 0) {
-checksum = masked(bytes, at, Long.BYTES, crc);
-HEADER_CHECKSUMS[(int) length] = checksum;
-}
-return checksum == (int) Bytes.INT.get(bytes, at + Long.BYTES);
+    if (length < 0 || length >= HEADER_CHECKSUMS.length) {
+      return checksumFollows(bytes, at, Long.BYTES, crc);
+    }
+    int checksum = HEADER_CHECKSUMS[(int) length];
+    if (checksum == 0) {
+      checksum = masked(bytes, at, Long.BYTES, crc);
+      HEADER_CHECKSUMS[(int) length] = checksum;
+    }
+    return checksum == (int) Bytes.INT.get(bytes, at + Long.BYTES);
   }
 
   static boolean checksumFollows(byte[] bytes, int from, int count, CRC32C crc) {

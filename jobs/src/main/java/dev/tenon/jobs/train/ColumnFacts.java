@@ -48,7 +48,7 @@ record ColumnFacts(
         firstText == null ? more.firstText : firstText);
   }
 
-  /** Gathers them row by row. */
+  /** Gathers them batch by batch. */
   static final class Gatherer {
     /**
      * Numbers as a spreadsheet shows them: with a decimal comma, grouped digits, a unit or a
@@ -73,26 +73,46 @@ record ColumnFacts(
       this.categorical = categorical;
     }
 
-    void add(Row row, Object value) {
+    /** This moves the cursor, which the cells belong to. */
+    void add(Row row, Cells cells) {
+      double[] all = cells.numbers();
+      for (row.at = 0; row.at < row.size; row.at++) {
+        double number = all[row.at];
+        if (!sparse && !Double.isNaN(number)) {
+          double gap = number - mean;
+          mean += gap / ++numbers;
+          squares += gap * (number - mean);
+        } else if (!addOther(row, cells.value(row.at))) {
+          continue;
+        }
+        if (categorical || lists || texts > 0 || names.size() < NUMBER_NAMES) {
+          name(cells.name(row.at));
+        }
+      }
+    }
+
+    /** Takes a value that is no number, and says whether it may be a category. */
+    private boolean addOther(Row row, @Nullable Object value) {
+      if (value == null) {
+        return false;
+      }
       if (sparse || value instanceof List || value instanceof Values.Entries) {
         lists = true;
         row.tokens(value, (name, amount) -> name(name));
-        return;
+        return false;
       }
-      double number = Row.numberOf(value);
-      if (Double.isNaN(number)) {
-        texts++;
-        numberLike += NUMBER_LIKE.matcher(value.toString()).matches() ? 1 : 0;
-        firstText =
-            firstText != null ? firstText : String.format("%s has '%.60s'", row.where(), value);
-      } else {
-        double gap = number - mean;
-        mean += gap / ++numbers;
-        squares += gap * (number - mean);
-      }
-      if (categorical || lists || texts > 0 || names.size() < NUMBER_NAMES) {
-        name(Values.text(value));
-      }
+      texts++;
+      numberLike += isNumberLike(value.toString()) ? 1 : 0;
+      firstText =
+          firstText != null ? firstText : String.format("%s has '%.60s'", row.where(), value);
+      return true;
+    }
+
+    /** Most categories begin with a letter, which spares them the pattern. */
+    private static boolean isNumberLike(String text) {
+      return !text.isEmpty()
+          && (text.charAt(0) == 'I' || !Character.isLetter(text.charAt(0)))
+          && NUMBER_LIKE.matcher(text).matches();
     }
 
     private void name(String name) {

@@ -116,7 +116,7 @@ record Design(
    * is 1 in every row but the sampled ones, which all have one greater value.
    */
   private static void refuseIfWeight(String column, ColumnFacts facts, RowSurvey survey) {
-    double[] values = facts.names().stream().mapToDouble(Row::numberOf).sorted().toArray();
+    double[] values = facts.names().stream().mapToDouble(Cells::numberOf).sorted().toArray();
     if (facts.numbers() == survey.rows() && values.length == 2 && values[0] == 1 && values[1] > 1) {
       throw badInput(
           "'%s' is 1 or %s in every row, as the weight of sampled negatives is; pass --weight %1$s"

@@ -1,6 +1,5 @@
 package dev.tenon.jobs.train;
 
-import dev.tenon.formats.rows.Values;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -52,7 +51,8 @@ final class Encoder {
             feature.column(),
             feature.type(),
             (name, value) -> {
-              Integer place = named.get(Spelling.among(named::containsKey, name));
+              Integer place = named.get(name);
+              place = place != null ? place : named.get(Spelling.among(named::containsKey, name));
               if (place != null) {
                 sink.add(place, value);
               } else if (feature.type() == Model.Type.CATEGORICAL) {
@@ -71,7 +71,7 @@ final class Encoder {
     }
     switch (type) {
       case NUMERIC -> sink.accept("", row.number(column, 0));
-      case CATEGORICAL -> sink.accept(Values.text(value), 1);
+      case CATEGORICAL -> sink.accept(row.cells(column).name(row.at), 1);
       case SPARSE -> row.tokens(value, sink);
     }
   }

@@ -81,23 +81,23 @@ record EntityFit(Setup setup, Work work) {
     Predicate<Row> heldOut = setup.heldOut(design.heldOutFrom());
     ToDoubleFunction<Row> weigher = setup.weigher();
     List<Group> groups = Stream.generate(Group::new).limit(buckets()).toList();
-    Row.each(
-        context,
-        work,
-        share,
-        List.of(),
-        row -> {
-          String entity = row.text(requireNonNull(setup.spec().perEntity()));
-          Group group = groups.get(bucketOf(entity));
-          group.entityOfRow.add(group.entities.of(entity));
-          group.matrix.add(0, 1);
-          EntityModel.features(
-              row,
-              design.entityFeatures(),
-              (name, value) -> group.matrix.add(group.features.of(name), value));
-          group.matrix.endRow(
-              setup.label(row), heldOut.test(row), weigher.applyAsDouble(row), encoder.margin(row));
-        });
+    new ShareReader(context, work, share, List.of())
+        .eachRow(
+            row -> {
+              String entity = row.text(requireNonNull(setup.spec().perEntity()));
+              Group group = groups.get(bucketOf(entity));
+              group.entityOfRow.add(group.entities.of(entity));
+              group.matrix.add(0, 1);
+              EntityModel.features(
+                  row,
+                  design.entityFeatures(),
+                  (name, value) -> group.matrix.add(group.features.of(name), value));
+              group.matrix.endRow(
+                  setup.label(row),
+                  heldOut.test(row),
+                  weigher.applyAsDouble(row),
+                  encoder.margin(row));
+            });
     for (int bucket = 0; bucket < groups.size(); bucket++) {
       Group group = groups.get(bucket);
       work.put(

@@ -46,42 +46,27 @@ record RowSurvey(
     Times reader = setup.times();
     long[] counts = new long[2];
     List<Note> notes =
-        Row.each(
-            context,
-            work,
-            share,
-            setup.named(),
-            row -> {
-              counts[setup.label(row) ? 1 : 0]++;
-              if (spec.holdout() > 0 && spec.holdoutBy() == TrainSpec.HoldoutBy.TIME) {
-                micros.add(setup.micros(row, reader));
-              }
-              row.fields.forEach(
-                  (column, raw) -> {
-                    Optional<ColumnFacts.Gatherer> gatherer =
-                        gatherers.computeIfAbsent(
-                            column,
-                            name ->
-                                setup.leftOut(name) != null
-                                        && !Setup.among(spec.entityFeatures(), name)
-                                        && !setup.mayBeUnusedWeight(name)
-                                    ? Optional.empty()
-                                    : Optional.of(
-                                        new ColumnFacts.Gatherer(
-                                            Setup.among(spec.sparse(), name),
-                                            Setup.among(spec.categorical(), name))));
-                    Object value = gatherer.isEmpty() ? null : row.present(raw);
-                    if (value != null) {
-                      gatherer.get().add(row, value);
+        new ShareReader(context, work, share, setup.named())
+            .eachBatch(
+                row -> {
+                  for (row.at = 0; row.at < row.size; row.at++) {
+                    counts[setup.label(row) ? 1 : 0]++;
+                    if (spec.holdout() > 0 && spec.holdoutBy() == TrainSpec.HoldoutBy.TIME) {
+                      micros.add(setup.micros(row, reader));
                     }
-                  });
-              if (gatherers.size() > Survey.MAX_COLUMNS) {
-                throw badInput(
-                    "The input has more than %,d different features; put them in one sparse"
-                        + " feature.",
-                    Survey.MAX_COLUMNS);
-              }
-            });
+                  }
+                  row.columns.forEach(
+                      (column, cells) ->
+                          gatherers
+                              .computeIfAbsent(column, name -> gatherer(setup, name))
+                              .ifPresent(gatherer -> gatherer.add(row, cells)));
+                  if (gatherers.size() > Survey.MAX_COLUMNS) {
+                    throw badInput(
+                        "The input has more than %,d different features; put them in one sparse"
+                            + " feature.",
+                        Survey.MAX_COLUMNS);
+                  }
+                });
     Map<String, ColumnFacts> columns = new TreeMap<>();
     gatherers.forEach(
         (column, gatherer) -> gatherer.ifPresent(found -> columns.put(column, found.facts())));
@@ -94,6 +79,18 @@ record RowSurvey(
     }
     return new RowSurvey(
         counts[0] + counts[1], counts[1], new TreeSet<>(gatherers.keySet()), columns, times, notes);
+  }
+
+  /** Returns none for a column that no model uses. */
+  private static Optional<ColumnFacts.Gatherer> gatherer(Setup setup, String column) {
+    TrainSpec spec = setup.spec();
+    return setup.leftOut(column) != null
+            && !Setup.among(spec.entityFeatures(), column)
+            && !setup.mayBeUnusedWeight(column)
+        ? Optional.empty()
+        : Optional.of(
+            new ColumnFacts.Gatherer(
+                Setup.among(spec.sparse(), column), Setup.among(spec.categorical(), column)));
   }
 
   RowSurvey plus(RowSurvey more) {

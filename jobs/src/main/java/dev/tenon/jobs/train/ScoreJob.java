@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ import java.util.stream.Stream;
 /** Applies a model, and writes each row's key and probability as CSV, in the input's order. */
 public final class ScoreJob implements JobType {
   private static final String MODEL = "model";
+  private static final String SCORE = "score";
   private static final String PUBLISH = "publish";
   private static final String NOTES = "notes-";
 
@@ -57,14 +59,16 @@ public final class ScoreJob implements JobType {
     if (context.stages().isEmpty()) {
       return begin(context, spec, work);
     }
+    if (context.stages().equals(List.of(Shares.CUT))) {
+      return Work.stage(SCORE, context.results().get(0).as(Integer.class));
+    }
     if (!context.stages().contains(PUBLISH)) {
       List<Json> scored = context.results();
-      List<List<InputFile>> shares = new ArrayList<>();
-      while (shares.size() < scored.size()) {
-        shares.add(work.share(shares.size()));
-      }
       String inputs =
-          inputs(spec, work.get(MODEL, Model.class), new Shares(shares, work.reading(List.of())));
+          inputs(
+              spec,
+              work.get(MODEL, Model.class),
+              Shares.inputs(work.wholeShares(scored.size()), work.reading(List.of())));
       ModelRun.of(work, context, inputs, scored.size()).install(spec.overwrite(), context);
       Unfinished.mark(work.storage(), work.out(), work.folder(), "scoring", context.jobKey());
       return new Plan.Stage(
@@ -112,7 +116,12 @@ public final class ScoreJob implements JobType {
         Shares.of(storage, Shares.side(storage, spec.input()), spec.reading(), named(spec, model));
     refuseLeftOut(model, input.reading().spec());
     List<List<InputFile>> shares = input.files();
-    ModelRun wanted = ModelRun.of(work, context, inputs(spec, model, input), shares.size());
+    ModelRun wanted =
+        ModelRun.of(
+            work,
+            context,
+            inputs(spec, model, Shares.inputs(shares, input.reading())),
+            input.count());
     if (storage.isFolder(work.out())) {
       OwnInput.refuse(
           storage,
@@ -125,8 +134,7 @@ public final class ScoreJob implements JobType {
       return new Plan.Done(done.get());
     }
     work.put(MODEL, model);
-    work.putShares(input);
-    return Work.stage("score", shares.size());
+    return input.store(work).orElse(Work.stage(SCORE, input.count()));
   }
 
   /** A column that is left out would count as blank in every row. */
@@ -141,12 +149,12 @@ public final class ScoreJob implements JobType {
     }
   }
 
-  private static String inputs(ScoreSpec spec, Model model, Shares shares) {
+  private static String inputs(ScoreSpec spec, Model model, List<List<InputFile>> files) {
     return Receipt.hash(
         ScoreSpec.TYPE,
         spec.reading() == null ? spec.key() : List.of(spec.key(), spec.reading()),
         model,
-        shares.inputs());
+        files);
   }
 
   private static List<String> named(ScoreSpec spec, Model model) {
@@ -159,6 +167,9 @@ public final class ScoreJob implements JobType {
   public Outcome run(TaskContext context) throws IOException {
     ScoreSpec spec = ScoreSpec.from(context.spec());
     Work work = Work.of(context, spec.out());
+    if (context.stage().equals(Shares.CUT)) {
+      return Shares.cut(context, work);
+    }
     Storage storage = work.storage();
     Model model = work.get(MODEL, Model.class);
     if (context.stage().equals(PUBLISH)) {
@@ -192,40 +203,36 @@ public final class ScoreJob implements JobType {
                   .toList(),
               Compression.NONE));
       List<Note> notes =
-          Row.each(
-              context,
-              work,
-              share,
-              named(spec, model),
-              row -> {
-                Model.Entities per = model.entities();
-                EntityModel own =
-                    per == null
-                        ? null
-                        : entities.get(
-                            Spelling.among(entities::containsKey, row.text(per.column())));
-                double margin =
-                    encoder.margin(row)
-                        + (per == null || own == null ? 0 : own.margin(row, per.features()));
-                List<String> cells =
-                    Stream.concat(
-                            key.stream().map(row::text),
-                            Stream.of(BigDecimal.valueOf(Logistic.probability(margin)).toString()))
-                        .toList();
-                if (cells.subList(0, key.size()).stream().allMatch(String::isEmpty)) {
-                  throw badInput(
-                      "%s has no value for its key %s; name the key with --key.", row.where(), key);
-                }
-                Csv.putRow(cells, file.buffer);
-                file.rowAdded();
-                rows[0]++;
-                rows[1] +=
-                    rows[1] > 0
-                            || model.features().stream()
-                                .anyMatch(feature -> row.get(feature.column()) != null)
-                        ? 1
-                        : 0;
-              });
+          new ShareReader(context, work, share, named(spec, model))
+              .eachRow(
+                  row -> {
+                    Model.Entities per = model.entities();
+                    EntityModel own =
+                        per == null
+                            ? null
+                            : entities.get(
+                                Spelling.among(entities::containsKey, row.text(per.column())));
+                    double margin =
+                        encoder.margin(row)
+                            + (per == null || own == null ? 0 : own.margin(row, per.features()));
+                    List<String> cells = new ArrayList<>();
+                    key.forEach(column -> cells.add(row.text(column)));
+                    if (Collections.frequency(cells, "") == cells.size()) {
+                      throw badInput(
+                          "%s has no value for its key %s; name the key with --key.",
+                          row.where(), key);
+                    }
+                    cells.add(BigDecimal.valueOf(Logistic.probability(margin)).toString());
+                    Csv.putRow(cells, file.buffer);
+                    file.rowAdded();
+                    rows[0]++;
+                    rows[1] +=
+                        rows[1] > 0
+                                || model.features().stream()
+                                    .anyMatch(feature -> row.get(feature.column()) != null)
+                            ? 1
+                            : 0;
+                  });
       if (rows[0] > 0 && rows[1] == 0 && !model.features().isEmpty()) {
         throw badInput(
             "No row of %s has any of the model's features, such as '%s'; check --input.",

@@ -157,18 +157,22 @@ record Setup(TrainSpec spec, JoinFacts join, int shares, long bytes) {
     List<String> marks = join.lineage().marks();
     return (marks.isEmpty() ? Stream.of(Composer.JOINED) : marks.stream())
         .map(row::get)
-        .anyMatch(mark -> mark != null && Row.numberOf(mark) == 0);
+        .anyMatch(mark -> Cells.numberOf(mark) == 0);
   }
 
   /** A negative has none of the follower's values, so its blank label is 0. */
   boolean label(Row row) {
+    double plain = row.cells(spec.label()).numbers()[row.at];
+    if (plain == 0 || plain == 1) {
+      return plain == 1;
+    }
     Object value = row.get(spec.label());
     double number =
         value == null
             ? (negative(row) ? 0 : Double.NaN)
             : "true".equalsIgnoreCase(value.toString())
                 ? 1
-                : "false".equalsIgnoreCase(value.toString()) ? 0 : Row.numberOf(value);
+                : "false".equalsIgnoreCase(value.toString()) ? 0 : plain;
     if (number != 0 && number != 1) {
       throw badInput(
           "%s has %s as its label '%s'; a label is 0 or 1.",

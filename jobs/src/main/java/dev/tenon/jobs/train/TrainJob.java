@@ -19,7 +19,6 @@ import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -68,6 +67,9 @@ public final class TrainJob implements JobType {
     }
     String stage = context.stages().get(context.stages().size() - 1);
     Setup setup = work.get(SETUP, Setup.class);
+    if (stage.equals(Shares.CUT)) {
+      return Work.stage(SURVEY, setup.shares());
+    }
     if (stage.equals(SURVEY)) {
       return design(setup, work);
     }
@@ -114,7 +116,7 @@ public final class TrainJob implements JobType {
         new Setup(
             spec,
             JoinFacts.of(storage, shares.stream().flatMap(List::stream).toList(), found.reading()),
-            shares.size(),
+            found.count(),
             shares.stream().flatMap(List::stream).mapToLong(InputFile::size).sum());
     setup.check();
     Model earlier = earlier(spec, storage);
@@ -141,15 +143,14 @@ public final class TrainJob implements JobType {
               + " --entity-features.",
           lost);
     }
-    String inputs = TrainOutput.inputs(setup, found.inputs(), earlier);
+    String inputs = TrainOutput.inputs(setup, Shares.inputs(shares, found.reading()), earlier);
     Optional<Json> done = ModelRun.of(work, context, inputs, 0).begin(spec.overwrite(), context);
     if (done.isPresent()) {
       return new Plan.Done(done.get());
     }
     work.put(TrainOutput.INPUTS, inputs);
-    work.putShares(found);
     work.put(SETUP, setup);
-    return Work.stage(SURVEY, shares.size());
+    return found.store(work).orElse(Work.stage(SURVEY, found.count()));
   }
 
   private static @Nullable Model earlier(TrainSpec spec, Storage storage) throws IOException {
@@ -164,10 +165,8 @@ public final class TrainJob implements JobType {
     Design design = Design.of(setup, all, earlier(setup.spec(), work.storage()));
     work.put(DESIGN, design);
     work.put("rows", all.rows());
-    List<InputFile> files = new ArrayList<>();
-    for (int share = 0; share < setup.shares(); share++) {
-      files.addAll(work.share(share));
-    }
+    List<InputFile> files =
+        work.wholeShares(setup.shares()).stream().flatMap(List::stream).toList();
     work.put(
         TrainOutput.WARNINGS,
         Stream.of(
@@ -193,6 +192,9 @@ public final class TrainJob implements JobType {
     Work work = Work.of(context, spec.out());
     if (Rounds.owns(context.stage())) {
       return rounds(spec, work).run(context);
+    }
+    if (context.stage().equals(Shares.CUT)) {
+      return Shares.cut(context, work);
     }
     Setup setup = work.get(SETUP, Setup.class);
     int number = context.payload().as(Integer.class);
@@ -220,16 +222,16 @@ public final class TrainJob implements JobType {
     Predicate<Row> heldOut = setup.heldOut(design.heldOutFrom());
     ToDoubleFunction<Row> weigher = setup.weigher();
     Matrix matrix = new Matrix();
-    Row.each(
-        context,
-        work,
-        share,
-        List.of(),
-        row -> {
-          encoder.encode(row, matrix::add);
-          matrix.endRow(
-              setup.label(row), heldOut.test(row), weigher.applyAsDouble(row), encoder.offset(row));
-        });
+    new ShareReader(context, work, share, List.of())
+        .eachRow(
+            row -> {
+              encoder.encode(row, matrix::add);
+              matrix.endRow(
+                  setup.label(row),
+                  heldOut.test(row),
+                  weigher.applyAsDouble(row),
+                  encoder.offset(row));
+            });
     work.putBytes(Averaging.matrixOf(share), matrix.toBytes());
   }
 }

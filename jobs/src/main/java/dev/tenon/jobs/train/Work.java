@@ -11,14 +11,16 @@ import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** A job's folder of work files, which goes when the job ends. */
 record Work(Storage storage, Path out, String run) {
   static final String FOLDER = "_tenon-work";
-  private static final String READING = "reading";
+  static final String READING = "reading";
 
   static Work of(Context context, String out) {
     return new Work(
@@ -56,6 +58,11 @@ record Work(Storage storage, Path out, String run) {
     return scratch().json(name + ".json", type);
   }
 
+  /** It wants the columns that the job's options or its model use. */
+  Reading reading() throws IOException {
+    return get(READING, Reading.class);
+  }
+
   /** A job that version 1 began has stored no way of reading. */
   Reading reading(List<String> wanted) throws IOException {
     Reading stored =
@@ -65,12 +72,27 @@ record Work(Storage storage, Path out, String run) {
     return Reading.of(stored.spec(), wanted).with(stored.shape());
   }
 
-  void putShares(Shares input) throws IOException {
-    put(READING, input.reading());
-    List<List<InputFile>> shares = input.files();
-    for (int share = 0; share < shares.size(); share++) {
-      put("share-" + share, shares.get(share));
+  /** Its portion comes first, so that no share of a cut file is ever taken for the whole file. */
+  void putShare(int number, List<InputFile> files, Shares.Portion portion) throws IOException {
+    if (!portion.equals(Shares.Portion.WHOLE)) {
+      put("portion-" + number, portion);
     }
+    put("share-" + number, files);
+  }
+
+  Shares.Portion portion(int share) throws IOException {
+    return scratch()
+        .findJson("portion-" + share + ".json", Shares.Portion.class)
+        .orElse(Shares.Portion.WHOLE);
+  }
+
+  /** Returns the files of so many shares, as they were before any was cut. */
+  List<List<InputFile>> wholeShares(int count) throws IOException {
+    Set<List<InputFile>> all = new LinkedHashSet<>();
+    for (int number = 0; number < count; number++) {
+      all.add(share(number));
+    }
+    return List.copyOf(all);
   }
 
   List<InputFile> share(int number) throws IOException {

@@ -29,6 +29,7 @@ import dev.tenon.testing.Logs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -199,6 +200,69 @@ class TrainTest {
         .map(Double::valueOf)
         .map(score -> Math.log(score / (1 - score)))
         .toList();
+  }
+
+  @Test
+  void aLargeFileIsSharedOutWithEachRowOnceAndUnderItsTrueNumber() throws IOException {
+    // Every cut falls into a quoted cell whose lines look like rows.
+    String note = '"' + "k,1,0,\n".repeat(20_000) + '"';
+    StringBuilder text = new StringBuilder("example_id,x,y,note\n");
+    for (int row = 0; row < 500; row++) {
+      text.append(
+          "k"
+              + row
+              + ","
+              + row % 7
+              + ","
+              + (row % 7 > 2 ^ row % 5 == 0 ? 1 : 0)
+              + ","
+              + note
+              + "\n");
+    }
+    Path log = write(dir.resolve("large.csv"), text.toString());
+    List<Object> options = List.of("label", "y", "features", List.of("x"), "rounds", 1);
+    assertThat(report(train(log, "model", options)).rows()).isEqualTo(500);
+    Path scores = dir.resolve("scores");
+    Json result = score(log, "model", scores).ok().result();
+    assertThat(result.as(JsonNode.class).get("files").asInt()).isEqualTo(3);
+    assertThat(column(scores, "example_id"))
+        .isEqualTo(IntStream.range(0, 500).mapToObj(row -> "k" + row).toList());
+    assertThat(score(log, "model", scores).ok().result()).isEqualTo(result);
+
+    Files.writeString(log, "k500,1,maybe,\n", StandardOpenOption.APPEND);
+    train(log, "other", options).refused("large.csv, row 502 has 'maybe'");
+  }
+
+  @Test
+  void columnsOfParquetGiveTheModelThatTheirCellsGiveAsText() throws IOException {
+    Random random = new Random(5);
+    StringBuilder text = new StringBuilder("example_id,count,price,land,y\n");
+    for (int row = 0; row < 3000; row++) {
+      text.append(
+          String.join(
+              ",",
+              "k" + row,
+              random.nextInt(9) == 0 ? "" : "" + random.nextInt(-50, 50),
+              random.nextInt(9) == 0 ? "" : "" + random.nextInt(4000) / 8.0,
+              List.of("DE", "FR", "NA", " DE ").get(random.nextInt(4)),
+              random.nextInt(2) + "\n"));
+    }
+    Path csv = write(dir.resolve("log.csv"), text.toString());
+    join(csv, csv, dir.resolve("typed"), "outFormat", "PARQUET", "partitions", 1).ok();
+    for (Map<String, Object> reading :
+        List.<Map<String, Object>>of(
+            Map.of(),
+            Map.of("where", "count > -20"),
+            Map.of("nulls", List.of("FR")),
+            Map.of("drop", List.of("price")))) {
+      List<Object> options =
+          List.of("label", "y", "rounds", 2, "overwrite", true, "reading", reading);
+      train(csv, "text", options).ok();
+      train(dir.resolve("typed/leader"), "columns", options).ok();
+      assertThat(dir.resolve("columns/model.json"))
+          .as("%s", reading)
+          .hasSameTextualContentAs(dir.resolve("text/model.json"));
+    }
   }
 
   @Test

@@ -72,25 +72,25 @@ public final class BytesTable {
         count += ~ids[at] >>> 31;
       }
       fetchStarts(ids, count);
-fetchEntries(count);
-return count;
-}
+      fetchEntries(count);
+      return count;
+    }
 
-private void fetchStarts(int[] ids, int count) {
-int[] all = starts;
-for (int at = 0; at < count; at++) {
-places[at] = all[ids[found[at]]];
-}
-}
+    private void fetchStarts(int[] ids, int count) {
+      int[] all = starts;
+      for (int at = 0; at < count; at++) {
+        places[at] = all[ids[found[at]]];
+      }
+    }
 
-private void fetchEntries(int count) {
-long sum = 0;
-byte[] bytes = pool.array;
-for (int at = 0; bytes.length > 0 && at < count; at++) {
-sum += bytes[Math.min(places[at], bytes.length - 1)];
-}
-fetched += sum;
-}
+    private void fetchEntries(int count) {
+      long sum = 0;
+      byte[] bytes = pool.array;
+      for (int at = 0; bytes.length > 0 && at < count; at++) {
+        sum += bytes[Math.min(places[at], bytes.length - 1)];
+      }
+      fetched += sum;
+    }
 
     private void fetch(int open) {
       long[] all = slots;
@@ -115,8 +115,6 @@ fetched += sum;
       return still;
     }
   }
-
-  
 
   /** Whether an entry has these bytes. */
   public boolean has(int id, Slice key) {

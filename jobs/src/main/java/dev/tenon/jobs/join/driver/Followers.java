@@ -14,7 +14,6 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.Loaded;
 import dev.tenon.jobs.output.Turns;
-import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
@@ -71,11 +70,7 @@ public final class Followers {
   /** Counts the rows of a follower that every range of the leader has streamed past. */
   public void count(Run run, Context context) throws IOException {
     if (run.manifest().ordered() && !run.storage().exists(run.matchedFile(0))) {
-      BitSet wanted = new BitSet();
-      Scratch scratch = new Scratch(run.storage(), run.scratch());
-      for (int range : run.outputPartitions()) {
-        wanted.or(BitSet.valueOf(scratch.bytes(LeaderPasses.wantedName(range))));
-      }
+      BitSet wanted = new LeaderPasses(run).wanted();
       using(
           run,
           context,

@@ -95,9 +95,7 @@ public final class StreamedOutput implements RangeWriter.Records {
       scratch.publish(Map.of(hashFile, LeaderPasses.hashesName(partition)));
     }
     if (manifest.ordered()) {
-      scratch.put(
-          LeaderPasses.wantedName(partition),
-          out -> out.write(output.pairs.wanted().toByteArray()));
+      output.passes.storeWanted(partition, output.pairs.wanted());
     } else {
       tally = tally.plus(table.count(output.pairs.wanted(), attempt.plan.rule()));
     }

@@ -18,6 +18,7 @@ import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.storage.Scratch;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.BytesTable;
 import dev.tenon.storage.bytes.LongTable;
@@ -28,6 +29,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.io.function.IOConsumer;
 
@@ -44,8 +46,27 @@ public record LeaderPasses(Run run) {
     private static final long serialVersionUID = 1;
   }
 
-  /** Names the scratch file with the ids of the follower's keys that a range has found. */
-  public static String wantedName(int partition) {
+  /** Stores the ids of the follower's keys that a range has found. */
+  public void storeWanted(int partition, BitSet wanted) throws IOException {
+    long[] words = wanted.toLongArray();
+    ByteBuffer bytes =
+        ByteBuffer.allocate(words.length * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    bytes.asLongBuffer().put(words);
+    new Scratch(run.storage(), run.scratch())
+        .put(wantedName(partition), out -> out.write(bytes.array()));
+  }
+
+  /** Returns the ids that any range has found. */
+  public BitSet wanted() throws IOException {
+    BitSet all = new BitSet();
+    for (int range : run.outputPartitions()) {
+      byte[] bytes = new Scratch(run.storage(), run.scratch()).bytes(wantedName(range));
+      all.or(BitSet.valueOf(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer()));
+    }
+    return all;
+  }
+
+  private static String wantedName(int partition) {
     return "wanted-" + partition;
   }
 

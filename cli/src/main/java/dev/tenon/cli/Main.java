@@ -153,7 +153,9 @@ public final class Main {
   static int run(PrintWriter rawOut, PrintWriter rawErr, String... arguments) {
     PrintWriter out = new EscapingWriter(rawOut, false);
     PrintWriter err = new EscapingWriter(rawErr, true);
-    CompletableFuture<Void> libraries = CompletableFuture.runAsync(Main::loadLibraries);
+    // The common pool may have just one thread, which another command of this process can hold.
+    CompletableFuture<Void> libraries =
+        CompletableFuture.runAsync(Main::loadLibraries, work -> new Thread(work).start());
     CommandLine line = commandLine(arguments).setOut(rawOut).setErr(err);
     Main main = line.getCommand();
     line.setExecutionStrategy(

@@ -4,8 +4,6 @@ import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Words;
-import java.util.Arrays;
-import java.util.stream.Stream;
 
 /**
  * The short way through a record as TensorFlow writes it: one list of entries, each a short ASCII
@@ -14,31 +12,13 @@ import java.util.stream.Stream;
 final class UsualExample {
   private static final int OTHER = -1;
 
-  private final byte[][] wanted;
-
-  /** A bit for the length of each wanted name, modulo 64, which rules most features out at once. */
-  private final long wantedLengths;
-
+  private final int width;
+  private final FeatureNames names;
   private final Wire packed = new Wire();
 
-  /**
-   * For each wanted name, its first eight bytes and its last eight, which are all of a short one.
-   */
-  private final long[] firstWords;
-
-  private final long[] lastWords;
-
   UsualExample(byte[][] wanted) {
-    this.wanted = wanted;
-    wantedLengths =
-        Stream.of(wanted).mapToLong(name -> 1L << name.length).reduce(0, (a, b) -> a | b);
-    firstWords = new long[wanted.length];
-    lastWords = new long[wanted.length];
-    for (int column = 0; column < wanted.length; column++) {
-      byte[] name = Arrays.copyOf(wanted[column], wanted[column].length + Long.BYTES);
-      firstWords[column] = firstWord(name, 0, wanted[column].length);
-      lastWords[column] = lastWord(name, 0, wanted[column].length);
-    }
+    width = wanted.length;
+    names = new FeatureNames(wanted);
   }
 
   /**
@@ -46,16 +26,16 @@ final class UsualExample {
    * and those are single.
    */
   boolean read(byte[] bytes, int from, int end, PlainRun run) {
-    for (int column = 0; column < wanted.length; column++) {
+    for (int column = 0; column < width; column++) {
       put(run, column, Rows.NO_INTEGER, 0, 0);
     }
     if (bytes[from] != Wire.FIELD_1 || fieldEnd(bytes, from) != end) {
       return false;
     }
     int at = contentOf(bytes, from);
-    while (at < end) {
-      int next = readShortEntry(bytes, at, end, run);
-      at = next != OTHER ? next : readEntry(bytes, at, end);
+    for (int place = 0; at < end; place++) {
+      int next = readShortEntry(bytes, at, end, place, run);
+      at = next != OTHER ? next : readEntry(bytes, at, end, place);
     }
     return at == end;
   }
@@ -64,7 +44,7 @@ final class UsualExample {
    * Returns the end of an entry of under 128 bytes whose list has one field, or {@link #OTHER}. All
    * its lengths follow from the first two, so one word shows whether the rest are right.
    */
-  private int readShortEntry(byte[] bytes, int at, int end, PlainRun run) {
+  private int readShortEntry(byte[] bytes, int at, int end, int place, PlainRun run) {
     int head = (int) Bytes.INT.get(bytes, at);
     int next = at + 2 + ((head >>> 8) & 0xff);
     int length = head >>> 24;
@@ -81,15 +61,13 @@ final class UsualExample {
                 | (size + 2) << 24
                 | (long) Wire.FIELD_1 << 32
                 | size << 40)
-        || !isAscii(bytes, at + 4, first - 6)
         || !(kind == Wire.FIELD_3
             ? areVarints(bytes, first, next)
             : kind == Wire.FIELD_1 || (kind == Wire.FIELD_2 && size % Float.BYTES == 0))) {
       return OTHER;
     }
-    for (int column = 0;
-        (column = nextWanted(bytes, at + 4, length, column)) < wanted.length;
-        column++) {
+    int column = names.first(bytes, at + 4, length, place);
+    for (; column >= 0; column = names.next(column)) {
       if (kind == Wire.FIELD_1) {
         put(run, column, Rows.NO_INTEGER, first, next);
         continue;
@@ -104,7 +82,7 @@ final class UsualExample {
       }
       put(run, column, integer, 0, 0);
     }
-    return next;
+    return column == FeatureNames.UNWANTED ? next : OTHER;
   }
 
   private static void put(PlainRun run, int column, long integer, int from, int to) {
@@ -113,37 +91,10 @@ final class UsualExample {
     run.texts[column].ends[run.size] = to;
   }
 
-  /** Returns the first column from one on that has a name, or the number of columns. */
-  private int nextWanted(byte[] bytes, int name, int length, int from) {
-    if ((wantedLengths >>> length & 1) == 0) {
-      return wanted.length;
-    }
-    long first = firstWord(bytes, name, length);
-    long last = lastWord(bytes, name, length);
-    int column = from;
-    while (column < wanted.length
-        && !(firstWords[column] == first
-            && lastWords[column] == last
-            && wanted[column].length == length
-            && (length <= 2 * Long.BYTES
-                || Arrays.equals(wanted[column], 0, length, bytes, name, name + length)))) {
-      column++;
-    }
-    return column;
-  }
-
-  private static long firstWord(byte[] bytes, int name, int length) {
-    return length == 0 ? 0 : Words.first((long) Bytes.LONG.get(bytes, name), length);
-  }
-
-  private static long lastWord(byte[] bytes, int name, int length) {
-    return length <= Long.BYTES ? 0 : (long) Bytes.LONG.get(bytes, name + length - Long.BYTES);
-  }
-
   /**
    * Returns the end of an entry that is well formed and not wanted, and else one past any record's.
    */
-  private int readEntry(byte[] bytes, int at, int end) {
+  private int readEntry(byte[] bytes, int at, int end, int place) {
     int next = fieldEnd(bytes, at);
     int name = contentOf(bytes, at) + 2;
     if (bytes[at] != Wire.FIELD_1 || next > end || name > next || bytes[name - 2] != Wire.FIELD_1) {
@@ -155,23 +106,10 @@ final class UsualExample {
             && value < next
             && bytes[value] == Wire.FIELD_2
             && fieldEnd(bytes, value) == next
-            && isAscii(bytes, name, value)
             && isFeature(bytes, contentOf(bytes, value), next)
-            && nextWanted(bytes, name, length, 0) == wanted.length
+            && names.first(bytes, name, length, place) == FeatureNames.UNWANTED
         ? next
         : Integer.MAX_VALUE;
-  }
-
-  /** A window has room behind its rows for the last word. */
-  private static boolean isAscii(byte[] bytes, int from, int end) {
-    long bits = 0;
-    int at = from;
-    for (; end - at > Long.BYTES; at += Long.BYTES) {
-      bits |= (long) Bytes.LONG.get(bytes, at);
-    }
-    return ((bits | ((long) Bytes.LONG.get(bytes, at) << ((at - end) * Byte.SIZE)))
-            & 0x8080808080808080L)
-        == 0;
   }
 
   private static boolean isFeature(byte[] bytes, int from, int end) {
@@ -203,17 +141,17 @@ final class UsualExample {
     if (end - from <= Bytes.MAX_VARINT) {
       return from == end || bytes[end - 1] >= 0;
     }
-    // A bit for each of the last sixteen bytes says whether more follow it.
-    long open = 0;
-    long tens = 0;
+    // These count in bits: the bytes of the number that is open at a word's start, and of the
+    // longest.
+    int open = 0;
+    int longest = 0;
     for (int at = from; at < end; at += Long.BYTES) {
-      long flags = Words.first((long) Bytes.LONG.get(bytes, at), end - at) & Words.HIGH;
-      open = (open >>> Byte.SIZE) | ((flags * 0x0002040810204081L) & 0xff00000000000000L);
-      long twos = open & open << 1;
-      long fours = twos & twos << 2;
-      tens |= fours & fours << 4 & twos << 8;
+      long stops = ~(long) Bytes.LONG.get(bytes, at) & Words.HIGH;
+      int first = Long.numberOfTrailingZeros(stops);
+      longest = Math.max(longest, open + first);
+      open = Long.numberOfLeadingZeros(stops) + (open & -(first / Long.SIZE));
     }
-    return tens == 0 && bytes[end - 1] >= 0;
+    return longest < Bytes.MAX_VARINT * Byte.SIZE && bytes[end - 1] >= 0;
   }
 
   /**

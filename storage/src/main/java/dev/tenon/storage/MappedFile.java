@@ -80,8 +80,8 @@ public final class MappedFile {
 
   /**
    * Brings rows into the cache together. It first lists their cache lines and then reads them in a
-   * short loop, so that the processor waits for many at once. A row's lines are read one after
-   * another, since memory serves neighbours faster. One thread uses one instance.
+   * short loop, so that the processor waits for many at once. A row's first lines and its last are
+   * read one after another, since memory serves neighbours faster. One thread uses one instance.
    */
   public static final class Prefetch {
     private static final int LINE = 64;

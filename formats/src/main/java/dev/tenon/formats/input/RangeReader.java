@@ -1,7 +1,5 @@
 package dev.tenon.formats.input;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import dev.tenon.formats.rows.PlainRun;
@@ -83,10 +81,39 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
     return Trace.UNREAD;
   }
 
-  /** Returns where the next range starts, given where this one certainly does. */
+  /** Returns where the next range starts, given where this one certainly does. It judges no row. */
   public Start startOfNext(Start start) throws IOException {
-    Crossing crossing = requireNonNull(read(start, RangeReader::skim).read());
-    return new Start(crossing.end(), start.rowsBefore() + crossing.rows(), true);
+    // Under a filter that nothing passes, a file of columns counts its row groups without reading
+    // them.
+    Choice none =
+        new Choice(
+            storage,
+            Reading.of(
+                    reading.spec().with("where", "false"),
+                    reading.wanted().subList(0, reading.keyColumns()))
+                .with(Reading.Use.VALUES));
+    try (SplittableRows rows = open(start, none)) {
+      skim(rows);
+      return new Start(rows.position(), rows.number(), true);
+    }
+  }
+
+  /** Whether a row group starts in this range of a file of columns. */
+  public boolean hasRowGroup() throws IOException {
+    return possibleStarts(range.from() - 1).get(0) < Math.min(range.to(), range.file().size());
+  }
+
+  private SplittableRows open(Start start, Choice choice) throws IOException {
+    SplittableRows rows =
+        RowFiles.open(
+            FileBytes.of(storage, range.file()), start.offset() == 0 ? range.to() : 0, choice);
+    try {
+      rows.moveTo(start.offset(), range.to(), start.rowsBefore());
+      return rows;
+    } catch (IOException | RuntimeException e) {
+      rows.close();
+      throw e;
+    }
   }
 
   private static void skim(Rows rows) throws IOException {
@@ -113,10 +140,7 @@ public record RangeReader(Storage storage, FileRange range, Reading reading) {
   private @Nullable Crossing cross(Start start, Consumer consumer, long[] reached)
       throws IOException {
     Choice choice = new Choice(storage, reading);
-    try (SplittableRows rows =
-        RowFiles.open(
-            FileBytes.of(storage, range.file()), start.offset() == 0 ? range.to() : 0, choice)) {
-      rows.moveTo(start.offset(), range.to(), start.rowsBefore());
+    try (SplittableRows rows = open(start, choice)) {
       try {
         consumer.read(choice.apply(rows));
       } catch (TenonException e) {

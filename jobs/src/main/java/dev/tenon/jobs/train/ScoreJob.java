@@ -28,6 +28,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,6 +43,7 @@ public final class ScoreJob implements JobType {
   private static final String MODEL = "model";
   private static final String SCORE = "score";
   private static final String PUBLISH = "publish";
+  private static final String FEATURELESS = "featureless-";
   private static final String NOTES = "notes-";
 
   private record Part(int share, long rows) {}
@@ -64,6 +66,7 @@ public final class ScoreJob implements JobType {
     }
     if (!context.stages().contains(PUBLISH)) {
       List<Json> scored = context.results();
+      refuseFeatureless(work, scored);
       String inputs =
           inputs(
               spec,
@@ -135,6 +138,26 @@ public final class ScoreJob implements JobType {
     }
     work.put(MODEL, model);
     return input.store(work).orElse(Work.stage(SCORE, input.count()));
+  }
+
+  /** The shares of one file are judged together, since a feature may begin anywhere in a log. */
+  private static void refuseFeatureless(Work work, List<Json> scored) throws IOException {
+    Map<String, Boolean> featureless = new LinkedHashMap<>();
+    for (int share = 0; share < scored.size(); share++) {
+      if (scored.get(share).as(Long.class) > 0) {
+        featureless.merge(
+            work.share(share).get(0).path(),
+            work.scratch().has(FEATURELESS + share + ".json"),
+            Boolean::logicalAnd);
+      }
+    }
+    for (Map.Entry<String, Boolean> file : featureless.entrySet()) {
+      if (file.getValue()) {
+        throw badInput(
+            "No row of %s has any of the model's features, such as '%s'; check --input.",
+            file.getKey(), work.get(MODEL, Model.class).features().get(0).column());
+      }
+    }
   }
 
   /** A column that is left out would count as blank in every row. */
@@ -234,9 +257,7 @@ public final class ScoreJob implements JobType {
                             : 0;
                   });
       if (rows[0] > 0 && rows[1] == 0 && !model.features().isEmpty()) {
-        throw badInput(
-            "No row of %s has any of the model's features, such as '%s'; check --input.",
-            work.share(share).get(0).path(), model.features().get(0).column());
+        work.put(FEATURELESS + share, true);
       }
       file.finish();
       work.put(NOTES + share, notes);

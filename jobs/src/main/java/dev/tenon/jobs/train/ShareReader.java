@@ -16,24 +16,16 @@ import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.formats.rows.Survey;
-import dev.tenon.formats.rows.Untyped;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.function.IOConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of one share in batches, and reports progress. */
 final class ShareReader {
-  /** A row format's values are objects, so its batches are small. */
-  private static final int BATCH_ROWS = 512;
-
-  private static final int SPELLED_ROWS = 100;
 
   private final Context context;
   private final Work work;
@@ -96,13 +88,24 @@ final class ShareReader {
             rows,
             new Cells.TextRules(DecimalMark.of(reading.spec(), rows), reading.spec().notNulls()),
             notes);
+    IOConsumer<Row> counting =
+        batch -> {
+          visitor.accept(batch);
+          count += batch.size;
+          context.progress(progress, count);
+        };
     BatchRows batches = rows.batches();
-    List<Projection.Pick> stored = batches == null ? List.of() : asStored(rows);
-    for (Row batch;
-        (batch = batches == null ? nextRows(file) : nextColumns(file, batches, stored)) != null; ) {
-      visitor.accept(batch);
-      count += batch.size;
-      context.progress(progress, count);
+    if (batches == null) {
+      readRows(file, counting);
+    } else {
+      List<Projection.Pick> stored = asStored(rows);
+      for (int[] chosen; (chosen = batches.nextBatch()) != null; ) {
+        if (stored.isEmpty()) {
+          takeApart(file, batches, chosen, counting);
+        } else if (chosen.length > 0) {
+          counting.accept(columns(file, batches, chosen, stored));
+        }
+      }
     }
     notes.addAll(rows.notes());
   }
@@ -126,20 +129,19 @@ final class ShareReader {
         : chosen.picks();
   }
 
-  private @Nullable Row nextColumns(
-      Row.OpenFile file, BatchRows batches, List<Projection.Pick> stored) throws IOException {
-    int[] chosen = batches.nextBatch();
-    if (chosen == null) {
-      return null;
+  private void takeApart(Row.OpenFile file, BatchRows batches, int[] chosen, IOConsumer<Row> taker)
+      throws IOException {
+    ValueRows batch = new ValueRows(file, reading.spec(), needed, taker);
+    for (int row : chosen) {
+      batches.seek(row);
+      refuseFlaw(file.rows());
+      batch.add(batches.batch().bytes(row, row + 1));
     }
-    if (stored.isEmpty()) {
-      Builder batch = new Builder(file, chosen.length);
-      for (int row : chosen) {
-        batches.seek(row);
-        batch.add();
-      }
-      return batch.finish();
-    }
+    batch.flush();
+  }
+
+  private static Row columns(
+      Row.OpenFile file, BatchRows batches, int[] chosen, List<Projection.Pick> stored) {
     long[] numbers = new long[chosen.length];
     for (int at = 0; at < chosen.length; at++) {
       batches.seek(chosen[at]);
@@ -148,7 +150,7 @@ final class ShareReader {
     }
     Batch all = batches.batch().pick(chosen);
     Map<String, Cells> columns = new LinkedHashMap<>();
-    for (Projection.Pick pick : chosen.length == 0 ? List.<Projection.Pick>of() : stored) {
+    for (Projection.Pick pick : stored) {
       columns.put(
           pick.source(),
           new Cells(new BatchRows.Plain(pick.target(), all.column(pick.column())), file.rules()));
@@ -163,79 +165,18 @@ final class ShareReader {
         numbers);
   }
 
-  private @Nullable Row nextRows(Row.OpenFile file) throws IOException {
-    Builder batch = new Builder(file, BATCH_ROWS);
-    for (long bytes = 0; !batch.isFull() && bytes < Batch.BYTES / 8 && file.rows().next(); ) {
-      batch.add();
-      bytes += file.rows().row().length;
+  private void readRows(Row.OpenFile file, IOConsumer<Row> taker) throws IOException {
+    ValueRows batch = new ValueRows(file, reading.spec(), needed, taker);
+    while (file.rows().next()) {
+      refuseFlaw(file.rows());
+      batch.add(file.rows().row().length);
     }
-    return batch.size == 0 ? null : batch.finish();
+    batch.flush();
   }
 
   private static void refuseFlaw(Rows rows) {
     if (rows.flaw() != null) {
       throw badInput("%s %s; mend it.", rows.where(), rows.flaw());
-    }
-  }
-
-  /** Gathers a batch row by row. Each field of a struct becomes a column {@code a.b}. */
-  private final class Builder {
-    private final Row.OpenFile file;
-    private final Map<String, @Nullable Object[]> columns = new LinkedHashMap<>();
-    private final String[] places;
-    private final long[] numbers;
-    int size;
-
-    Builder(Row.OpenFile file, int capacity) {
-      this.file = file;
-      places = new String[capacity];
-      numbers = new long[capacity];
-    }
-
-    void add() {
-      Rows rows = file.rows();
-      refuseFlaw(rows);
-      Projection.fields(rows, reading.spec()).forEach(this::put);
-      if (!file.isHeaded() && rows.number() <= SPELLED_ROWS) {
-        needed.forEach(this::checkSpelling);
-      }
-      places[size] = rows.where();
-      numbers[size++] = rows.number();
-    }
-
-    private void put(String name, @Nullable Object value) {
-      if (value instanceof Map<?, ?> struct) {
-        struct.forEach((field, inner) -> put(name + "." + field, inner));
-      } else {
-        columns.computeIfAbsent(name, unseen -> new Object[places.length])[size] =
-            value instanceof Untyped cell ? cell.text() : value;
-      }
-    }
-
-    /**
-     * Unlike a header, a feature's name has its case, and one that a record lacks is just blank.
-     */
-    private void checkSpelling(String column) {
-      List<String> own =
-          columns.keySet().stream()
-              .filter(name -> requireNonNull(columns.get(name))[size] != null)
-              .toList();
-      if (!own.contains(column) && Setup.among(own, column)) {
-        throw badInput(
-            "%s spells '%s' in another case; write it as it does.", file.rows().where(), column);
-      }
-    }
-
-    /** Rows that each have other fields leave most cells empty, and still take room for them. */
-    boolean isFull() {
-      return size == places.length || columns.size() > Survey.MAX_COLUMNS;
-    }
-
-    Row finish() {
-      Map<String, Cells> all = new LinkedHashMap<>();
-      columns.forEach(
-          (name, values) -> all.put(name, new Cells(size, file.rules(), row -> values[row])));
-      return new Row(file, all, row -> places[row], Arrays.copyOf(numbers, size));
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.tenon.jobs.train;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.spi.Outcome;
 import dev.tenon.api.spi.Plan;
@@ -44,7 +45,9 @@ record Shares(List<List<InputFile>> files, List<Integer> cuts, Reading reading) 
     static final Portion WHOLE = new Portion(RangeReader.Start.BEGINNING, FileRange.END);
   }
 
-  /** A file to cut, with the number of its first share, and that of all the input's shares. */
+  /**
+   * A file to cut, which begins with the share {@code first}. The whole input has so many shares.
+   */
   private record Cut(InputFile file, int first, int shares) {}
 
   /** A join's whole output stands for its merged side. */
@@ -93,10 +96,25 @@ record Shares(List<List<InputFile>> files, List<Integer> cuts, Reading reading) 
     reading = reading.with(table.shape());
     List<Integer> cuts = new ArrayList<>();
     for (List<InputFile> group : shares) {
-      cuts.add(
-          group.size() > 1 ? 1 : FileRange.cut(storage, group.get(0), MOST_BYTES, reading).size());
+      cuts.add(group.size() > 1 ? 1 : ranges(storage, group.get(0), reading).size());
     }
     return new Shares(shares, cuts, reading);
+  }
+
+  /** A large row group would leave some ranges empty. */
+  private static List<FileRange> ranges(Storage storage, InputFile file, Reading reading)
+      throws IOException {
+    Shape shape = reading.shape();
+    List<FileRange> ranges = new ArrayList<>();
+    for (FileRange range : FileRange.cut(storage, file, MOST_BYTES, reading)) {
+      if (ranges.isEmpty()
+          || shape == null
+          || shape.format() != Format.PARQUET
+          || new RangeReader(storage, range, reading).hasRowGroup()) {
+        ranges.add(range);
+      }
+    }
+    return ranges;
   }
 
   int count() {
@@ -129,8 +147,8 @@ record Shares(List<List<InputFile>> files, List<Integer> cuts, Reading reading) 
     Cut cut = context.payload().as(Cut.class);
     Storage storage = work.storage();
     storage.checkUnchanged(cut.file);
-    Reading reading = work.reading().unfiltered().with(Reading.Use.VALUES);
-    List<FileRange> ranges = FileRange.cut(storage, cut.file, MOST_BYTES, reading);
+    Reading reading = work.reading();
+    List<FileRange> ranges = ranges(storage, cut.file, reading);
     RangeReader.Start start = RangeReader.Start.BEGINNING;
     for (int at = 0; at < ranges.size(); at++) {
       work.putShare(cut.first + at, List.of(cut.file), new Portion(start, ranges.get(at).to()));

@@ -208,26 +208,23 @@ class TrainTest {
     String note = '"' + "k,1,0,\n".repeat(20_000) + '"';
     StringBuilder text = new StringBuilder("example_id,x,y,note\n");
     for (int row = 0; row < 500; row++) {
+      // The first share has no feature, and a row that is left out has a number in doubt.
+      String x = row == 3 ? "\"1,5\"" : row < 200 ? "" : "" + row % 7;
       text.append(
-          "k"
-              + row
-              + ","
-              + row % 7
-              + ","
-              + (row % 7 > 2 ^ row % 5 == 0 ? 1 : 0)
-              + ","
-              + note
-              + "\n");
+          "k" + row + "," + x + "," + ((row % 7 > 2) ^ (row % 5 == 0) ? 1 : 0) + "," + note + "\n");
     }
     Path log = write(dir.resolve("large.csv"), text.toString());
-    List<Object> options = List.of("label", "y", "features", List.of("x"), "rounds", 1);
-    assertThat(report(train(log, "model", options)).rows()).isEqualTo(500);
+    List<Object> reading =
+        List.of("reading", Map.of("where", "example_id <> 'k3'", "types", Map.of("x", "double")));
+    List<Object> options = List.of("label", "y", "features", List.of("x"), "rounds", 1, reading);
+    assertThat(report(train(log, "model", options)).rows()).isEqualTo(499);
     Path scores = dir.resolve("scores");
-    Json result = score(log, "model", scores).ok().result();
+    Json result = score(log, "model", scores, reading).ok().result();
     assertThat(result.as(JsonNode.class).get("files").asInt()).isEqualTo(3);
     assertThat(column(scores, "example_id"))
-        .isEqualTo(IntStream.range(0, 500).mapToObj(row -> "k" + row).toList());
-    assertThat(score(log, "model", scores).ok().result()).isEqualTo(result);
+        .isEqualTo(
+            IntStream.range(0, 500).filter(row -> row != 3).mapToObj(row -> "k" + row).toList());
+    assertThat(score(log, "model", scores, reading).ok().result()).isEqualTo(result);
 
     Files.writeString(log, "k500,1,maybe,\n", StandardOpenOption.APPEND);
     train(log, "other", options).refused("large.csv, row 502 has 'maybe'");

@@ -140,8 +140,8 @@ record Shares(List<List<InputFile>> files, List<Integer> cuts, Reading reading) 
   }
 
   /**
-   * Skims a file from its start, and stores its shares. The result is the number of all the input's
-   * shares.
+   * Skims a file from its start, and stores its shares. The result says how many shares the input
+   * has.
    */
   static Outcome cut(TaskContext context, Work work) throws IOException {
     Cut cut = context.payload().as(Cut.class);

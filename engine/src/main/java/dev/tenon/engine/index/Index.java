@@ -35,6 +35,9 @@ public final class Index {
 
   private final KeyIds ids;
 
+  /** Whether each row is its own key and its own place. The next two arrays are then empty. */
+  private final boolean distinct;
+
   /** A key's rows lie from its start up to the next key's. */
   private final int[] starts;
 
@@ -44,17 +47,16 @@ public final class Index {
   private final long[] origins;
   private final Batch values;
 
-  /** The array has each row's key, and room for one more. Rows may have no times and no origins. */
+  /** The array has each row's key, unless all differ. Rows may have no times and no origins. */
   private Index(KeyIds ids, int[] keys, int size, Moments byRow, long[] origins, Batch values) {
     this.ids = ids;
     this.size = size;
     this.origins = origins;
     this.values = values;
-    if (ids.size() == size) {
-      // Each row is its own key and its own place.
-      starts = keys;
-      order = keys;
-      starts[size] = size;
+    distinct = ids.size() == size;
+    if (distinct) {
+      starts = new int[0];
+      order = starts;
       times = byRow;
       return;
     }
@@ -71,7 +73,11 @@ public final class Index {
     private final boolean timed;
     private final BatchBuilder values;
     private final BatchBuilder origins;
-    private int[] keys;
+    private int room;
+
+    /** It is empty for as long as all keys differ. */
+    private int[] keys = {};
+
     private long[] micros;
     private long @Nullable [] nanos;
     private @Nullable KeyIds ids;
@@ -81,7 +87,7 @@ public final class Index {
     public Builder(int rows, boolean timed) {
       expected = rows;
       this.timed = timed;
-      keys = new int[rows + 1];
+      room = rows;
       micros = new long[timed ? rows : 0];
       values = new BatchBuilder(rows);
       origins = new BatchBuilder(rows);
@@ -99,12 +105,16 @@ public final class Index {
       if (key.size == 0) {
         return;
       }
-      if (size + key.size >= keys.length) {
+      if (size + key.size > room) {
         resize(Math.max(size + key.size, size + size / 2));
       }
       // The keys of a log mostly repeat.
       ids = ids == null ? new KeyIds(key, timed ? expected / 3 : expected, expected) : ids;
-      System.arraycopy(ids.add(key), 0, keys, size, key.size);
+      int[] added = ids.add(key);
+      if (ids.size() < size + key.size) {
+        keys = keys.length > 0 ? keys : Vector.range(0, room);
+        System.arraycopy(added, 0, keys, size, key.size);
+      }
       if (timed) {
         System.arraycopy(times.micros, 0, micros, size, key.size);
       }
@@ -116,7 +126,8 @@ public final class Index {
     }
 
     private void resize(int rows) {
-      keys = Arrays.copyOf(keys, rows + 1);
+      room = rows;
+      keys = Arrays.copyOf(keys, keys.length > 0 ? rows : 0);
       micros = Arrays.copyOf(micros, timed ? rows : 0);
       nanos = nanos == null ? null : Arrays.copyOf(nanos, rows);
     }
@@ -206,12 +217,12 @@ public final class Index {
 
   /** A key's rows lie from its start up to the next key's. */
   public int start(int key) {
-    return starts[key];
+    return distinct ? key : starts[key];
   }
 
   /** Returns how many rows the keys with these ids have. */
   public long rowsOf(BitSet keys) {
-    if (ids.size() == size) {
+    if (distinct) {
       return keys.cardinality();
     }
     long rows = 0;
@@ -228,14 +239,14 @@ public final class Index {
     int[] places = new int[keys.length];
     for (int at = 0; size > 0 && at < keys.length; at++) {
       int isAbsent = keys[at] >> 31;
-      places[at] = starts[(keys[at] & ~isAbsent) + next] & ~isAbsent;
+      places[at] = start((keys[at] & ~isAbsent) + next) & ~isAbsent;
     }
     return places;
   }
 
   /** Returns the place of a key's first row that is no earlier than a time, or the key's end. */
   public int firstFrom(int key, long micros, int nanos) {
-    return search(starts[key], starts[key + 1], micros, nanos);
+    return search(start(key), start(key + 1), micros, nanos);
   }
 
   private int search(int from, int to, long micros, int nanos) {
@@ -319,11 +330,11 @@ public final class Index {
 
   /** Returns the number of the row at a place, in the order of the input. */
   public int row(int place) {
-    return order[place];
+    return distinct ? place : order[place];
   }
 
   public long origin(int place) {
-    return origins[order[place]];
+    return origins[row(place)];
   }
 
   /** Returns the values of the rows at these places, where a negative one gives nulls. */
@@ -333,7 +344,7 @@ public final class Index {
 
   /** As {@link #row}, where a negative place gives a negative number. */
   public int[] rows(int[] places) {
-    return ids.size() == size
+    return distinct
         ? places
         : requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks);
   }

@@ -13,8 +13,13 @@ public final class BytesTable {
   private final Bytes pool;
   private int[] starts;
 
-  /** The hash in the high half, and the id plus one in the low half; 0 is a free slot. */
-  private long[] slots;
+  /**
+   * A slot has an id plus one in its low bits, and above them as many of the hash's low bits as
+   * fit. The hash's high bits choose the slot. A free one is 0.
+   */
+  private int[] slots;
+
+  private int idBits;
 
   private int size;
 
@@ -25,7 +30,17 @@ public final class BytesTable {
   public BytesTable(int expectedEntries, int expectedBytes) {
     pool = new Bytes(expectedBytes);
     starts = new int[expectedEntries + 2];
-    slots = new long[expectedEntries * 2 + 4];
+    makeSlots();
+  }
+
+  private void makeSlots() {
+    slots = new int[starts.length * 2];
+    idBits = Integer.SIZE - Integer.numberOfLeadingZeros(starts.length);
+  }
+
+  /** Returns a slot's id, which for a free one is {@link #ABSENT}. */
+  private int idIn(int entry) {
+    return (entry & ((1 << idBits) - 1)) - 1;
   }
 
   public int size() {
@@ -43,14 +58,14 @@ public final class BytesTable {
     // These are by search that is still open.
     private final int[] places;
     private final int[] slotNumbers;
-    private final long[] entries;
+    private final int[] entries;
 
     /** It takes up to so many hashes at a time. */
     public Guesser(int most) {
       found = new int[most + 1];
       places = new int[most + 1];
       slotNumbers = new int[most + 1];
-      entries = new long[most];
+      entries = new int[most];
     }
 
     /**
@@ -80,6 +95,7 @@ public final class BytesTable {
       int[] all = starts;
       for (int at = 0; at < count; at++) {
         places[at] = all[ids[found[at]]];
+        slotNumbers[at] = all[ids[found[at]] + 1];
       }
     }
 
@@ -87,13 +103,15 @@ public final class BytesTable {
       long sum = 0;
       byte[] bytes = pool.array;
       for (int at = 0; bytes.length > 0 && at < count; at++) {
-        sum += bytes[Math.min(places[at], bytes.length - 1)];
+        // An entry may lie in two cache lines.
+        sum +=
+            bytes[Math.min(places[at], bytes.length - 1)] + bytes[Math.max(slotNumbers[at] - 1, 0)];
       }
       fetched += sum;
     }
 
     private void fetch(int open) {
-      long[] all = slots;
+      int[] all = slots;
       for (int at = 0; at < open; at++) {
         entries[at] = all[slotNumbers[at]];
       }
@@ -104,13 +122,13 @@ public final class BytesTable {
       int still = 0;
       for (int at = 0; at < open; at++) {
         int place = places[at];
-        int difference = (int) (entries[at] >>> 32) ^ hashes[place];
-        int isOther = (difference | -difference) >> 31;
+        int id = idIn(entries[at]);
+        int isOther = -((entries[at] ^ (hashes[place] << idBits)) >>> idBits) >> 31;
         int next = slotNumbers[at] + 1;
-        ids[place] = ((int) entries[at] - 1) | isOther;
+        ids[place] = id | isOther;
         places[still] = place;
         slotNumbers[still] = next & ((next - slots.length) >> 31);
-        still += (isOther & -(int) entries[at]) >>> 31;
+        still += (isOther & ~id) >>> 31;
       }
       return still;
     }
@@ -123,7 +141,7 @@ public final class BytesTable {
 
   /** The id of these bytes, or {@link #ABSENT}. */
   public int find(Slice key) {
-    return (int) slots[slotOf(key, hash(key))] - 1;
+    return idIn(slots[slotOf(key, hash(key))]);
   }
 
   /** The id of these bytes, which are added if they are new. */
@@ -131,14 +149,15 @@ public final class BytesTable {
     return add(key, hash(key));
   }
 
+  /** The same for a key whose {@link #hash} is known. */
   public int add(Slice key, int hash) {
     int slot = slotOf(key, hash);
     if (slots[slot] != 0) {
-      return (int) slots[slot] - 1;
+      return idIn(slots[slot]);
     }
     pool.putShort(key.array, key.offset, key.length);
     starts[++size] = pool.length;
-    slots[slot] = ((long) hash << 32) | size;
+    slots[slot] = (hash << idBits) | size;
     if (size + 1 == starts.length) {
       grow();
     }
@@ -157,10 +176,10 @@ public final class BytesTable {
 
   private int slotOf(Slice key, int hash) {
     for (int slot = home(hash); ; slot = slot + 1 == slots.length ? 0 : slot + 1) {
-      long entry = slots[slot];
-      int id = (int) entry - 1;
+      int entry = slots[slot];
+      int id = idIn(entry);
       if (entry == 0
-          || ((int) (entry >>> 32) == hash
+          || ((entry ^ (hash << idBits)) >>> idBits == 0
               && key.sameAs(pool.array, starts[id], starts[id + 1] - starts[id]))) {
         return slot;
       }
@@ -173,16 +192,14 @@ public final class BytesTable {
 
   private void grow() {
     starts = Arrays.copyOf(starts, starts.length * 2);
-    long[] old = slots;
-    slots = new long[starts.length * 2];
-    for (long entry : old) {
-      if (entry != 0) {
-        int slot = home((int) (entry >>> 32));
-        while (slots[slot] != 0) {
-          slot = (slot + 1) % slots.length;
-        }
-        slots[slot] = entry;
+    makeSlots();
+    for (int id = 0; id < size; id++) {
+      int hash = (int) (longHash(pool.array, starts[id], starts[id + 1]) >>> 32);
+      int slot = home(hash);
+      while (slots[slot] != 0) {
+        slot = slot + 1 == slots.length ? 0 : slot + 1;
       }
+      slots[slot] = (hash << idBits) | (id + 1);
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.tenon.storage;
 
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Window;
 import java.io.IOException;
 import java.lang.ref.Reference;
@@ -137,10 +136,8 @@ public final class MappedFile {
     }
   }
 
-  public void copy(long offset, int length, Bytes out) {
-    out.reserve(length);
+  public void copy(long offset, int length, byte[] to, int at) {
     segments[(int) (offset >>> SEGMENT_BITS)].get(
-        (int) offset & ((1 << SEGMENT_BITS) - 1), out.array, out.length, length);
-    out.length += length;
+        (int) offset & ((1 << SEGMENT_BITS) - 1), to, at, length);
   }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -61,10 +60,10 @@ class StorageTest {
             StandardOpenOption.SPARSE)) {
       channel.write(ByteBuffer.wrap("across".getBytes(UTF_8)), offset);
     }
-    Bytes row = new Bytes();
+    byte[] row = new byte[6];
     MappedFile.of(Storage.anywhere(), Storage.anywhere().describe(file), "test")
-        .copy(offset, 6, row);
-    assertThat(row).hasToString("across");
+        .copy(offset, 6, row, 0);
+    assertThat(row).asString(UTF_8).isEqualTo("across");
   }
 
   @Test

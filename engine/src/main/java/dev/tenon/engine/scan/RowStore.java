@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.keys.Segment;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Window;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowStore implements Closeable {
   /** So many rows are best prefetched together. */
-  public static final int TOGETHER = 64;
+  private static final int TOGETHER = 64;
 
   private final Storage storage;
   private final Path folder;
@@ -39,6 +40,7 @@ public final class RowStore implements Closeable {
   private final boolean[] isShuffled;
   private final CRC32C crc = new CRC32C();
   private final MappedFile.Prefetch prefetch = new MappedFile.Prefetch(TOGETHER);
+  private final Bytes room = new Bytes();
   private long mappedBytes;
 
   /** Takes what is prefetched, so that the reads are not compiled away. */
@@ -104,35 +106,63 @@ public final class RowStore implements Closeable {
   }
 
   /**
-   * Appends a row, if it still has the bytes that were checked. A file's time need not show a
-   * change.
+   * Returns the rows from one up to another side by side, until the next call. A row with a
+   * negative place only gets its room.
    */
-  public void copy(long place, long extent, Bytes out) throws IOException {
-    int location = FilePlace.file(place);
-    int length = RowExtent.length(extent);
-    if (shuffled != null && isShuffled[location - firstLocation]) {
-      shuffled.copy(location, FilePlace.within(place), length, out);
-    } else {
-      fileAt(location).copy(FilePlace.within(place), length, out);
-      mappedBytes += length;
+  public Spans fetch(long[] places, long[] extents, int from, int to) throws IOException {
+    Spans rows = new Spans(to - from);
+    room.clear().reserve(layOut(extents, from, rows) + Window.SLACK);
+    rows.bytes = room.array;
+    for (int at = from; at < to; at += TOGETHER) {
+      int end = Math.min(to, at + TOGETHER);
+      prefetch(places, extents, at, end);
+      for (int row = at; row < end; row++) {
+        copy(places[row], extents[row], rows.starts[row - from]);
+      }
     }
-    if (RowExtent.checksum(extent) != 0
-        && extent != RowExtent.of(out.array, out.length - length, length, crc)) {
-      throw describe(location).changed();
+    for (int row = from; row < to; row++) {
+      check(places[row], extents[row], rows.starts[row - from]);
     }
+    return rows;
   }
 
-  /** Returns the same bytes in a buffer, which it empties first. */
-  public Slice row(long place, long extent, Bytes room) throws IOException {
-    copy(place, extent, room.clear());
-    return room;
+  private static int layOut(long[] extents, int from, Spans rows) {
+    int end = 0;
+    for (int row = 0; row < rows.starts.length; row++) {
+      rows.starts[row] = end;
+      end += RowExtent.length(extents[from + row]);
+      rows.ends[row] = end;
+    }
+    return end;
+  }
+
+  private void copy(long place, long extent, int at) throws IOException {
+    int location = FilePlace.file(place);
+    int length = RowExtent.length(extent);
+    if (place < 0 || length == 0) {
+      return;
+    }
+    if (shuffled != null && isShuffled[location - firstLocation]) {
+      shuffled.copy(location, FilePlace.within(place), length, room.array, at);
+    } else {
+      fileAt(location).copy(FilePlace.within(place), length, room.array, at);
+      mappedBytes += length;
+    }
   }
 
   /**
-   * Brings up to {@link #TOGETHER} rows into the cache, but none with a negative place or the
-   * extent 0.
+   * Refuses a row that no longer has the bytes that were scanned. A file's time need not show that.
    */
-  public void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
+  private void check(long place, long extent, int at) throws IOException {
+    if (place >= 0
+        && RowExtent.checksum(extent) != 0
+        && extent != RowExtent.of(room.array, at, RowExtent.length(extent), crc)) {
+      throw describe(FilePlace.file(place)).changed();
+    }
+  }
+
+  /** Brings up to {@link #TOGETHER} rows into the cache. */
+  private void prefetch(long[] places, long[] extents, int from, int to) throws IOException {
     int sum = 0;
     for (int at = from; at < to; at++) {
       int length = RowExtent.length(extents[at]);

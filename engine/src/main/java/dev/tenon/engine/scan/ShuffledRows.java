@@ -6,7 +6,6 @@ import dev.tenon.engine.keys.Segment;
 import dev.tenon.storage.MappedFile;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -159,13 +158,17 @@ final class ShuffledRows implements Closeable {
     return slice[low];
   }
 
-  void copy(int location, long offset, int length, Bytes out) throws IOException {
+  void copy(int location, long offset, int length, byte[] to, int at) throws IOException {
     Chunk chunk = chunkAt(location, offset);
     if (local != null) {
-      local.copy(chunk.localOffset + offset - chunk.offset, length, out);
+      local.copy(chunk.localOffset + offset - chunk.offset, length, to, at);
     } else {
-      out.put(
-          chunk.bytes != null ? chunk.bytes : stream(chunk), (int) (offset - chunk.offset), length);
+      System.arraycopy(
+          chunk.bytes != null ? chunk.bytes : stream(chunk),
+          (int) (offset - chunk.offset),
+          to,
+          at,
+          length);
     }
   }
 

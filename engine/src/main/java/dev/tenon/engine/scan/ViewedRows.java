@@ -4,13 +4,11 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Spans;
-import dev.tenon.storage.bytes.Slice;
 import java.util.List;
 
 /** Some rows in a reader's window, by their numbers there. */
 final class ViewedRows extends InputRows {
   private final Spans rows;
-  private final Slice view = new Slice();
 
   ViewedRows(Spans rows, int[] numbers) {
     super(numbers);
@@ -18,17 +16,23 @@ final class ViewedRows extends InputRows {
   }
 
   @Override
-  public int endAt(int from) {
+  public int endAt(int from, int bytes) {
     int to = from;
-    for (long bytes = 0; to < present.length && bytes < Batch.BYTES; to++) {
-      bytes += rows.ends[present[to]] - rows.starts[present[to]];
+    for (long sum = 0; to < present.length && sum < bytes; to++) {
+      sum += rows.ends[present[to]] - rows.starts[present[to]];
     }
     return to;
   }
 
   @Override
-  public Slice row(int record) {
-    return rows.view(present[record], view);
+  public Spans spans(int from, int to) {
+    Spans picked = new Spans(to - from);
+    picked.bytes = rows.bytes;
+    for (int record = from; record < to; record++) {
+      picked.starts[record - from] = rows.starts[present[record]];
+      picked.ends[record - from] = rows.ends[present[record]];
+    }
+    return picked;
   }
 
   @Override

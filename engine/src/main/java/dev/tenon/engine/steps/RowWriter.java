@@ -6,6 +6,7 @@ import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.BlockWriter;
+import dev.tenon.formats.block.MetaRows;
 import dev.tenon.formats.convert.Composer;
 import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.convert.Projector;
@@ -13,9 +14,10 @@ import dev.tenon.formats.convert.Weigher;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.LongFunction;
@@ -28,6 +30,7 @@ public final class RowWriter {
   private final Projector own;
   private final Weigher weigher;
   private final Composer composer;
+  private final boolean columnar;
 
   /** The function names a leader row by its origin. */
   public RowWriter(BuildLayout layout, BlockWriter blocks, LongFunction<String> where) {
@@ -40,7 +43,9 @@ public final class RowWriter {
             BuildLayout.TYPED,
             new Shape(Format.PARQUET, layout.columns()),
             Reading.of(InputSpec.USUAL, List.of()));
-    composer = new Composer(Formats.of(layout.plan.recipe().format()), all, null, null, null);
+    RowFormat format = Formats.of(layout.plan.recipe().format());
+    columnar = format.isColumnar();
+    composer = new Composer(format, all, null, null, null);
   }
 
   /** The rates, where rows are sampled, say which share of its kind each row has been kept at. */
@@ -55,19 +60,15 @@ public final class RowWriter {
       all = all.beside(Batch.of(Vector.of(weights)));
     }
     InputRows rows = InputRows.of(all);
-    composer.load(
-        new Composer.Given(rows, null, rows.present, row -> where.apply(leader.origins[row])),
-        0,
-        all.size);
-    if (blocks.takesBatches()) {
-      blocks.write(all, leader.indices, leader.stamps);
-      return;
-    }
-    Slice unlisted = new Slice();
-    for (int row = 0; row < all.size; row++) {
-      blocks.beginRow();
-      composer.write(row, blocks.file(0));
-      blocks.endRow(unlisted, leader.indices[row], leader.stamps[row], true);
+    Composer.Given given =
+        new Composer.Given(rows, null, rows.present, row -> where.apply(leader.origins[row]));
+    for (int from = 0, to; from < all.size; from = to) {
+      to = columnar ? all.size : composer.endAt(given, from);
+      blocks.write(
+          new MetaRows(
+              Arrays.copyOfRange(leader.indices, from, to),
+              Arrays.copyOfRange(leader.stamps, from, to)),
+          composer.compose(given, from, to));
     }
   }
 }

@@ -69,18 +69,27 @@ public final class FollowerTable {
     return values.take(index.rows(places), stamps, store);
   }
 
-  /** Counts its rows, if the leader has had the keys with these ids. */
-  public Tally count(BitSet wanted, Rule rule) {
+  /**
+   * Counts its rows, if the leader has had the keys with these ids.
+   *
+   * @param alwaysSampled whether unmatched keys are wanted even if it is not {@link
+   *     Tally#fewMatched}
+   */
+  public Tally count(BitSet wanted, Rule rule, boolean alwaysSampled) {
     long eligible = index.rowsOf(wanted);
     long matched = rule.picksOne() ? wanted.cardinality() : eligible;
+    JoinReport.Counts counts =
+        new JoinReport.Counts(rows, matched, rows - eligible, eligible - matched, 0, 0, 0, 0);
+    return Tally.ofFollower(
+        counts, alwaysSampled || Tally.fewMatched(counts) ? sample(wanted) : List.of(), Map.of());
+  }
+
+  private List<String> sample(BitSet wanted) {
     KeySample sample = new KeySample();
     Slice view = new Slice();
     for (int key = wanted.nextClearBit(0); key < index.keys(); key = wanted.nextClearBit(key + 1)) {
       sample.add(index.key(key, view));
     }
-    return Tally.ofFollower(
-        new JoinReport.Counts(rows, matched, rows - eligible, eligible - matched, 0, 0, 0, 0),
-        sample.keys(),
-        Map.of());
+    return sample.keys();
   }
 }

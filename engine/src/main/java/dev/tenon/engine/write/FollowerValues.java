@@ -97,14 +97,27 @@ final class FollowerValues {
     }
     long[] places = new long[rows.length];
     long[] extents = new long[rows.length];
-    for (int at = 0; at < rows.length; at++) {
-      if (rows[at] >= 0) {
-        stamps[at] = placed[rows[at] * WIDTH];
-        places[at] = placed[rows[at] * WIDTH + 1];
-        extents[at] = placed[rows[at] * WIDTH + 2];
-      }
+    if (size > 0) {
+      fetch(rows, 2, extents);
+      fetch(rows, 1, places);
+      stamp(rows, stamps);
     }
     return new StoredRows(rows, places, extents, held, store);
+  }
+
+  /** With no branch in this loop, the processor waits for many cache misses at once. */
+  private void fetch(int[] rows, int field, long[] values) {
+    for (int at = 0; at < rows.length; at++) {
+      int isNone = rows[at] >> 31;
+      values[at] = placed[(rows[at] & ~isNone) * WIDTH + field] & ~isNone;
+    }
+  }
+
+  private void stamp(int[] rows, long[] stamps) {
+    for (int at = 0; at < rows.length; at++) {
+      int isNone = rows[at] >> 31;
+      stamps[at] = (placed[(rows[at] & ~isNone) * WIDTH] & ~isNone) | (stamps[at] & isNone);
+    }
   }
 
   /** Returns the size of the rows of these numbers, of which a negative one is none. */

@@ -1,7 +1,5 @@
 package dev.tenon.engine.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.plan.JoinPlan;
@@ -10,10 +8,11 @@ import dev.tenon.engine.scan.ReadBatch;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.block.BlockWriter;
+import dev.tenon.formats.block.Composed;
+import dev.tenon.formats.block.MetaRows;
 import dev.tenon.formats.convert.Composer;
 import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.IntFunction;
@@ -32,8 +31,6 @@ public final class PairWriter {
    * writes the leader's.
    */
   private final Composer[] composers;
-
-  private final Slice key = new Slice();
 
   /** Some records, each with the row of its leader among those that the other arrays describe. */
   private static final class Records {
@@ -117,8 +114,7 @@ public final class PairWriter {
       throws IOException {
     int[] rows = records.rows;
     int[] partners = followers.present;
-    boolean whole = blocks.takesBatches();
-    Vector texts = whole ? records.keys : KeyVectors.texts(records.keys);
+    Vector texts = merges && !blocks.lists() ? records.keys : KeyVectors.texts(records.keys);
     IntFunction<String> names = record -> where.apply(records.origins[rows[record]]);
     Composer.Given first = new Composer.Given(leaders, followers, partners, names);
     Composer.Given last =
@@ -132,42 +128,24 @@ public final class PairWriter {
           Math.min(
               composers[0].endAt(composers.length == 1 ? last : first, from),
               composers[composers.length - 1].endAt(last, from));
-      for (int side = 0; side < composers.length; side++) {
-        composers[side].load(side == composers.length - 1 ? last : first, from, to);
+      Composed[] sides = new Composed[composers.length];
+      for (int side = 0; side < sides.length; side++) {
+        sides[side] = composers[side].compose(side == sides.length - 1 ? last : first, from, to);
       }
+      int[] some = Arrays.copyOfRange(rows, from, to);
+      long[] indices = Vector.of(records.indices).pick(some).longs();
+      long[] own = from == 0 ? stamps : Arrays.copyOfRange(stamps, from, to);
       int closed =
-          whole
-              ? writeWhole(records, stamps, from, to)
-              : writeEach(records, texts, stamps, partners, from, to);
-      closing = Math.max(closing, closed);
-    }
-    return closing;
-  }
-
-  private int writeWhole(Records records, long[] stamps, int from, int to) throws IOException {
-    int closed =
-        blocks.write(
-            requireNonNull(composers[0].columns()),
-            Vector.of(records.indices).pick(Arrays.copyOfRange(records.rows, from, to)).longs(),
-            from == 0 ? stamps : Arrays.copyOfRange(stamps, from, to));
-    return closed < 0 ? closed : from + closed;
-  }
-
-  private int writeEach(
-      Records records, Vector texts, long[] stamps, int[] partners, int from, int to)
-      throws IOException {
-    int closing = -1;
-    for (int record = from; record < to; record++) {
-      blocks.beginRow();
-      for (int side = 0; side < composers.length; side++) {
-        composers[side].write(record, blocks.file(side));
-      }
-      int row = records.rows[record];
-      long index = records.indices[row];
-      if (blocks.endRow(
-          ids.of(texts.view(row, key), index), index, stamps[record], partners[record] >= 0)) {
-        closing = record;
-      }
+          blocks.write(
+              blocks.lists()
+                  ? new MetaRows(
+                      ids.of(texts.pick(some), indices),
+                      indices,
+                      own,
+                      Arrays.copyOfRange(partners, from, to))
+                  : new MetaRows(indices, own),
+              sides);
+      closing = closed < 0 ? closing : from + closed;
     }
     return closing;
   }

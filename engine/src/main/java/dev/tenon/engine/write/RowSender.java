@@ -7,8 +7,8 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.TextsBuilder;
-import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.formats.batch.Texts;
+import dev.tenon.formats.batch.Vector;
 import java.io.IOException;
 import java.util.function.LongToIntFunction;
 
@@ -33,24 +33,20 @@ public record RowSender(
         while (to < pairs.size && bytes < MOST_HELD_BYTES) {
           bytes += RowExtent.length(extents[to++]);
         }
-        send(pairs.slice(from, to), bytes);
+        send(pairs.slice(from, to));
       }
     }
   }
 
-  private void send(Keyed pairs, int bytes) throws IOException {
+  private void send(Keyed pairs) throws IOException {
     long[] places = pairs.values.column(1).longs();
     long[] extents = pairs.values.column(2).longs();
-    TextsBuilder rows = new TextsBuilder(pairs.size, bytes / pairs.size + 1);
-    Bytes room = new Bytes();
+    Texts rows = followers.fetch(places, extents, 0, pairs.size).copy(pairs.size);
     int[] ranges = new int[pairs.size];
     for (int at = 0; at < pairs.size; at++) {
-      if (at % RowStore.TOGETHER == 0) {
-        followers.prefetch(places, extents, at, Math.min(pairs.size, at + RowStore.TOGETHER));
-      }
-      rows.add(followers.row(places[at], extents[at], room));
       ranges[at] = rangeOf.applyAsInt(pairs.origins[at]);
     }
-    out.add(0, ranges, pairs.with(pairs.values.only(0, 3).beside(Batch.of(rows.finish()))));
+    out.add(
+        0, ranges, pairs.with(pairs.values.only(0, 3).beside(Batch.of(new Vector(rows, null)))));
   }
 }

@@ -5,6 +5,7 @@ import dev.tenon.engine.match.Pairs;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.RowStore;
+import dev.tenon.formats.block.Composed;
 import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.convert.Composer;
 import java.io.IOException;
@@ -24,11 +25,8 @@ public final class SideWriter {
 
   /** Where the rows go. */
   public interface Target {
-    /** Returns the open file that takes the next row. */
-    DataFile next() throws IOException;
-
-    /** Hears that file's size once it has the row. */
-    default void added(long bytes) throws IOException {}
+    /** Takes some records, which hold until it returns. */
+    void take(Composed records) throws IOException;
   }
 
   /** The mark is that column's name, or null for none. */
@@ -62,12 +60,7 @@ public final class SideWriter {
             record -> "A row");
     for (int from = 0, to; from < size; from = to) {
       to = composer.endAt(rows, from);
-      composer.load(rows, from, to);
-      for (int record = from; record < to; record++) {
-        DataFile file = target.next();
-        composer.write(record, file);
-        target.added(file.rowAdded());
-      }
+      target.take(composer.compose(rows, from, to));
     }
     size = 0;
   }

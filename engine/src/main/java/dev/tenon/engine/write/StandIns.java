@@ -16,6 +16,7 @@ import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.rows.Untyped;
 import dev.tenon.formats.rows.Values;
@@ -81,19 +82,27 @@ final class StandIns {
    * record.
    */
   InputRows among(InputRows found, Vector keys, long[] stamps) {
+    if (!Vector.hasNulls(found.present)) {
+      return found;
+    }
     return new InputRows(new int[found.present.length]) {
       private final Slice key = new Slice();
 
       @Override
-      public int endAt(int from) {
-        return found.endAt(from);
+      public int endAt(int from, int bytes) {
+        return found.endAt(from, bytes);
       }
 
       @Override
-      public Slice row(int record) throws IOException {
-        if (found.present[record] >= 0) {
-          return found.row(record);
-        }
+      public Spans spans(int from, int to) throws IOException {
+        Spans real = found.spans(from, to);
+
+        Slice view = new Slice();
+        return Spans.gather(
+            to - from, at -> found.present[from + at] >= 0 ? real.view(at, view) : make(from + at));
+      }
+
+      private Slice make(int record) {
         ((RecordFormat) format)
             .makeRow(shape, values(keys.view(record, key), stamps[record]), row.clear());
         return row;

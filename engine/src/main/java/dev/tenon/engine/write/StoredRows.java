@@ -9,8 +9,7 @@ import dev.tenon.formats.convert.ColumnsBuilder;
 import dev.tenon.formats.convert.InputRows;
 import dev.tenon.formats.convert.RowCopies;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.rows.Spans;
 import java.io.IOException;
 import java.util.List;
 
@@ -25,9 +24,6 @@ final class StoredRows extends InputRows {
   private final long[] extents;
   private final Texts held;
   private final RowStore store;
-  private final Bytes room = new Bytes(1024);
-  private final Slice view = new Slice();
-  private int fetchedTo;
 
   /** A record with no row has the extent 0. */
   StoredRows(int[] present, long[] places, long[] extents, Texts held, RowStore store) {
@@ -39,24 +35,28 @@ final class StoredRows extends InputRows {
   }
 
   @Override
-  public int endAt(int from) {
+  public int endAt(int from, int bytes) {
     int to = from;
-    for (long bytes = 0; to < present.length && bytes < Batch.BYTES; to++) {
-      bytes += RowExtent.length(extents[to]);
+    for (long sum = 0; to < present.length && sum < bytes; to++) {
+      sum += RowExtent.length(extents[to]);
     }
     return to;
   }
 
   @Override
-  public Slice row(int record) throws IOException {
-    if (places[record] < 0) {
-      return held.view((int) ~places[record], view);
+  public Spans spans(int from, int to) throws IOException {
+    Spans rows = store.fetch(places, extents, from, to);
+    for (int record = from; held.size > 0 && record < to; record++) {
+      if (places[record] < 0) {
+        System.arraycopy(
+            held.bytes,
+            held.starts[(int) ~places[record]] + Texts.HEAD,
+            rows.bytes,
+            rows.starts[record - from],
+            RowExtent.length(extents[record]));
+      }
     }
-    if (record >= fetchedTo) {
-      fetchedTo = Math.min(present.length, record + RowStore.TOGETHER);
-      store.prefetch(places, extents, record, fetchedTo);
-    }
-    return store.row(places[record], extents[record], room);
+    return rows;
   }
 
   @Override
@@ -64,11 +64,11 @@ final class StoredRows extends InputRows {
     ColumnsBuilder rows = new ColumnsBuilder(types);
     int[] picks = new int[to - from];
     int count = 0;
+    Spans copies = spans(from, to);
     for (int record = from; record < to; record++) {
       picks[record - from] = present[record] < 0 ? Vector.NULL : count++;
       if (present[record] >= 0) {
-        Slice copy = row(record);
-        RowCopies.read(copy.array, copy.offset, rows);
+        RowCopies.read(copies.bytes, copies.starts[record - from], rows);
       }
     }
     return count == picks.length ? rows.finish() : rows.finish().pick(picks);

@@ -84,4 +84,9 @@ public record Tally(
   public long pairsOf(int key) {
     return key < pairsByKey.size() ? pairsByKey.get(key) : 0;
   }
+
+  /** Whether so few of a side's rows have matched that a report looks for the cause. */
+  public static boolean fewMatched(JoinReport.Counts side) {
+    return side.matched() * 2 < side.rows() - side.filtered();
+  }
 }

@@ -16,7 +16,7 @@ import dev.tenon.formats.rows.Shape;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -69,10 +69,9 @@ class RowStoreTest {
     RowStore payloads =
         new RowStore(
             storage, dir, new TreeMap<>(Map.of(0, new RowStore.Piece(described, 0, null))), null);
-    Bytes out = new Bytes();
-    payloads.copy(rows.places[0], rows.extents[0], out);
-    assertThat(out).hasToString("key,value");
-    assertThatThrownBy(() -> payloads.copy(rows.places[1], rows.extents[1], out))
+    assertThat(payloads.fetch(rows.places, rows.extents, 0, 1).view(0, new Slice()))
+        .hasToString("key,value");
+    assertThatThrownBy(() -> payloads.fetch(rows.places, rows.extents, 0, 2))
         .hasMessageContaining("a.csv has changed");
   }
 

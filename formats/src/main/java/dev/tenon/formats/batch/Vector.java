@@ -81,7 +81,7 @@ public final class Vector {
     if (flat) {
       return store.size < size;
     }
-    return signs(requireNonNull(picks)) < 0;
+    return hasNulls(requireNonNull(picks));
   }
 
   /** Whether its store has so few entries that work is better done for each of those. */
@@ -103,7 +103,7 @@ public final class Vector {
 
     Gathering(int[] picks) {
       this.picks = picks;
-      places = signs(picks) < 0 ? new int[picks.length] : null;
+      places = hasNulls(picks) ? new int[picks.length] : null;
       entries = places == null ? picks : new int[picks.length];
       count = places == null ? picks.length : sortOut(picks, entries, places);
     }
@@ -124,12 +124,13 @@ public final class Vector {
     }
   }
 
-  private static int signs(int[] picks) {
+  /** Whether any of these picks is negative. */
+  public static boolean hasNulls(int[] picks) {
     int signs = 0;
     for (int pick : picks) {
       signs |= pick;
     }
-    return signs;
+    return signs < 0;
   }
 
   /** Returns the rows that are not null. */

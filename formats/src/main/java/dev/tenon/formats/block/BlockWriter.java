@@ -1,9 +1,7 @@
 package dev.tenon.formats.block;
 
 import dev.tenon.api.Block;
-import dev.tenon.formats.batch.Batch;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,8 +12,6 @@ import java.util.stream.Stream;
 
 /** Cuts one partition's rows into blocks, and hands each to the publisher. */
 public final class BlockWriter implements Closeable {
-  /** Fedlearner closes a block here too, so that its meta fits in one message. */
-  private static final int MAX_ID_BYTES = 3 << 20;
 
   private final Storage storage;
   private final Path staging;
@@ -24,10 +20,9 @@ public final class BlockWriter implements Closeable {
   private final DataFile[] files;
   private final MetaText meta;
   private final Cuts cuts;
-  private int cut;
 
-  /** Of the batches in the block in hand. */
-  private long size;
+  /** The block in hand ends at so many rows. */
+  private int mostRows;
 
   private BlockName name;
   private long rows;
@@ -74,61 +69,45 @@ public final class BlockWriter implements Closeable {
     meta = new MetaText(settings.listed(), settings.marked());
   }
 
-  /** Begins a row. Its records then go into each side's {@link #file}. */
-  public void beginRow() throws IOException {
-    if (meta.rows() == 0) {
-      cut = cuts.recorded(name.number());
-      for (int side = 0; side < files.length; side++) {
-        files[side].open(staging.resolve(name.number() + "." + side), settings.forms().get(side));
-      }
-    }
-  }
-
-  public DataFile file(int side) {
-    return files[side];
-  }
-
-  /** Whether its rows are to be given to {@link #write}, and not one by one. */
-  public boolean takesBatches() {
-    return files.length == 1 && !settings.listed() && settings.forms().get(0).format().isColumnar();
-  }
-
-  /** Ends a row, and says whether that closed the block. */
-  public boolean endRow(Slice id, long leaderIndex, long stamp, boolean pair) throws IOException {
-    meta.add(id, leaderIndex, stamp, pair);
-    boolean full =
-        meta.rows() == settings.maxRows() || meta.rows() == cut || meta.idBytes() >= MAX_ID_BYTES;
-    for (DataFile file : files) {
-      full |= file.rowAdded() >= settings.maxBytes();
-    }
-    if (full) {
-      closeBlock();
-    }
-    return full;
+  /** Whether its metas list their rows, and so need their ids. */
+  public boolean lists() {
+    return settings.listed();
   }
 
   /**
-   * Adds rows to blocks of one file of columns, whose metas do not list them. Returns the last row
-   * that has closed a block, or -1.
+   * Adds some records, which are given for each side's file. It returns the last one that has
+   * closed a block, or -1.
    */
-  public int write(Batch batch, long[] leaderIndices, long[] stamps) throws IOException {
+  public int write(MetaRows rows, Composed... sides) throws IOException {
     int closing = -1;
-    for (int from = 0, to; from < batch.size; from = to) {
-      beginRow();
-      size = meta.rows() == 0 ? 0 : size;
-      int most = cut > 0 ? cut : settings.maxRows();
-      to =
-          Math.min(
-              batch.endAt(from, settings.maxBytes() - size),
-              from + Math.min(batch.size, most - meta.rows()));
-      size = files[0].write(batch.slice(from, to));
-      meta.add(leaderIndices, stamps, from, to);
-      if (meta.rows() == most || size >= settings.maxBytes()) {
+    for (int from = 0, to; from < sides[0].size; from = to) {
+      if (meta.rows() == 0) {
+        openBlock();
+      }
+      to = from + Math.min(sides[0].size - from, mostRows - meta.rows());
+      for (int side = 0; side < files.length; side++) {
+        to = Math.min(to, files[side].endAt(sides[side], from, settings.maxBytes()));
+      }
+      to = meta.add(rows, from, to);
+      boolean full = meta.rows() == mostRows || meta.isFull();
+      for (int side = 0; side < files.length; side++) {
+        files[side].write(sides[side], from, to);
+        full |= files[side].size() >= settings.maxBytes();
+      }
+      if (full) {
         closeBlock();
         closing = to - 1;
       }
     }
     return closing;
+  }
+
+  private void openBlock() throws IOException {
+    int recorded = cuts.recorded(name.number());
+    mostRows = recorded > 0 ? Math.min(recorded, settings.maxRows()) : settings.maxRows();
+    for (int side = 0; side < files.length; side++) {
+      files[side].open(staging.resolve(name.number() + "." + side), settings.forms().get(side));
+    }
   }
 
   /** The rows of the block in hand. */

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Block;
 import dev.tenon.api.join.Compression;
-import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,22 +24,16 @@ import org.jspecify.annotations.Nullable;
 public final class DataFile implements Closeable {
   private static final int FLUSH_BYTES = 128 << 10;
 
-  /** The rows of a {@link RecordFormat} are appended here. */
-  public final Bytes buffer = new Bytes(FLUSH_BYTES + 4096);
-
+  private final Bytes buffer = new Bytes();
   private final Storage storage;
 
   private final CRC32 crc = new CRC32();
   private OutputStream out = OutputStream.nullOutputStream();
   private OutputStream file = out;
   private Path path = Path.of("");
-  private long flushed;
+  private long size;
+  private boolean compressed;
   private ColumnFormat.@Nullable BatchWriter batches;
-
-  // These rows of a batch have been added one by one, and are written together.
-  private @Nullable Batch held;
-  private int heldFrom;
-  private int heldTo;
 
   /**
    * What a data file is to be.
@@ -66,14 +60,15 @@ public final class DataFile implements Closeable {
   /** Begins a file, with its header. */
   public void open(Path path, Form form) throws IOException {
     this.path = path;
-    flushed = 0;
-    held = null;
+    size = 0;
+    buffer.clear();
+    compressed = form.compression() != Compression.NONE;
     crc.reset();
     file = new CheckedOutputStream(storage.create(path), crc);
     if (form.format() instanceof RecordFormat records) {
       batches = null;
       out = records.writer(file, form.compression());
-      buffer.put(records.header(form.columns().stream().map(Column::name).toList()));
+      write(records.header(form.columns().stream().map(Column::name).toList()));
     } else {
       Writers writers =
           form.writers() != null ? form.writers() : ((ColumnFormat) form.format())::writer;
@@ -81,45 +76,49 @@ public final class DataFile implements Closeable {
     }
   }
 
-  /** Call after each row. Returns the file's size so far, before compression. */
-  public long rowAdded() throws IOException {
-    if (buffer.length >= FLUSH_BYTES) {
-      flushed += buffer.length;
-      buffer.drainTo(out);
-    }
-    return flushed + buffer.length;
+  /** Returns the file's size so far, before compression. */
+  public long size() {
+    return size;
   }
 
   /**
-   * Takes rows for a file of columns, and returns the file's size so far as {@link #rowAdded} does.
+   * Returns the end of the records from one on with which the file first has so many bytes, or of
+   * all.
    */
-  long write(Batch batch) throws IOException {
-    writeHeld();
-    flushed += requireNonNull(batches).write(batch);
-    return flushed;
+  public int endAt(Composed records, int from, long bytes) {
+    return records.endAt(from, bytes - size);
   }
 
-  /** Takes one row for a file of columns. */
-  public void add(Batch batch, int row) throws IOException {
-    if (!batch.equals(held) || row != heldTo) {
-      writeHeld();
-      held = batch;
-      heldFrom = row;
+  /** Takes the records from one up to another. */
+  public void write(Composed records, int from, int to) throws IOException {
+    if (records.columns != null) {
+      size += requireNonNull(batches).write(records.columns.slice(from, to));
+    } else {
+      write(
+          Slice.of(records.bytes, records.starts[from], records.starts[to] - records.starts[from]));
     }
-    heldTo = row + 1;
-    flushed += batch.bytes(row, row + 1);
   }
 
-  private void writeHeld() throws IOException {
-    if (held != null) {
-      requireNonNull(batches).write(held.slice(heldFrom, heldTo));
-      held = null;
+  /** Takes whole rows of a {@link RecordFormat}. */
+  public void write(Slice rows) throws IOException {
+    size += rows.length;
+    if (!compressed && rows.length >= FLUSH_BYTES / 2) {
+      buffer.drainTo(out);
+      out.write(rows.array, rows.offset, rows.length);
+      return;
+    }
+    // A compressor's output may depend on the pieces that it is given, so those have a fixed size.
+    for (int at = 0, count; at < rows.length; at += count) {
+      count = Math.min(rows.length - at, FLUSH_BYTES - buffer.length);
+      buffer.put(rows.array, rows.offset + at, count);
+      if (buffer.length == FLUSH_BYTES) {
+        buffer.drainTo(out);
+      }
     }
   }
 
   public Block.Data finish() throws IOException {
     if (batches != null) {
-      writeHeld();
       batches.close();
     } else {
       buffer.drainTo(out);

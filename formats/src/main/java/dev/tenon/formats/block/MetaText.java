@@ -1,9 +1,11 @@
 package dev.tenon.formats.block;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.formats.proto.JoinerStatsInfo;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.formats.tfrecord.TfRecord;
 import dev.tenon.storage.bytes.Bytes;
@@ -18,6 +20,9 @@ import java.util.zip.CRC32C;
  * object per row.
  */
 final class MetaText {
+  /** Fedlearner closes a block here too, so that its meta fits in one message. */
+  private static final int MAX_ID_BYTES = 3 << 20;
+
   private static final byte[] ID = "example_ids: \"".getBytes(US_ASCII);
   private static final long ID_START = (long) Bytes.LONG.get(ID, 0);
   private static final long ID_END = (long) Bytes.LONG.get(ID, ID.length - Long.BYTES);
@@ -77,43 +82,57 @@ final class MetaText {
     return text.getBytes(US_ASCII);
   }
 
-  private void addRow(Slice id, long leaderIndex) {
-    ids.reserve(ID.length + id.length + 2 * Long.BYTES);
-    Bytes.LONG.set(ids.array, ids.length, ID_START);
-    Bytes.LONG.set(ids.array, ids.length + ID.length - Long.BYTES, ID_END);
-    ids.length += ID.length;
-    if (copyIfPlain(id)) {
-      ids.length += id.length;
-    } else {
-      putEscaped(id);
+  /**
+   * Adds ids word by word for as long as they can stand as they are and have room, and returns the
+   * row at which it has stopped.
+   */
+  private int addPlainIds(Spans given, int from, int to) {
+    byte[] in = given.bytes;
+    byte[] out = ids.array;
+    int row = from;
+    for (int at = ids.length; row < to; row++) {
+      int start = given.starts[row];
+      int length = given.ends[row] - start;
+      if (in.length - start - length < Long.BYTES
+          || out.length - at - length < ID.length + Long.BYTES) {
+        break;
+      }
+      Bytes.LONG.set(out, at, ID_START);
+      Bytes.LONG.set(out, at + ID.length - Long.BYTES, ID_END);
+      at += ID.length;
+      if ((copy(in, start, length, out, at) & Words.HIGH) != 0) {
+        break;
+      }
+      at += length + 2;
+      out[at - 2] = '"';
+      out[at - 1] = '\n';
+      ids.length = at;
     }
-    ids.put('"').put('\n');
-    indices.putLong(INDEX).put(' ').putDecimal(leaderIndex).put('\n');
+    return row;
   }
 
-  /** Copies an id word by word behind the others, and says whether it can stand as it is. */
-  private boolean copyIfPlain(Slice id) {
-    if (id.array.length - id.offset - id.length < Long.BYTES) {
-      return false;
-    }
+  /**
+   * Copies whole words, and flags what lies above the tilde, the backslash, and all below the
+   * parenthesis, such as quotes.
+   */
+  private static long copy(byte[] in, int start, int length, byte[] out, int to) {
     long flags = 0;
-    for (int at = 0; at < id.length; at += Long.BYTES) {
-      long word = (long) Bytes.LONG.get(id.array, id.offset + at);
-      Bytes.LONG.set(ids.array, ids.length + at, word);
-      // These flag what lies above the tilde, the backslash, and all below the parenthesis, such as
-      // quotes.
+    for (int at = 0; at < length; at += Long.BYTES) {
+      long word = (long) Bytes.LONG.get(in, start + at);
+      Bytes.LONG.set(out, to + at, word);
       flags |=
           Words.first(
               word
                   | (word + Words.ONES)
                   | Words.zeros(word ^ (Words.ONES * '\\'))
                   | (word - Words.ONES * '('),
-              id.length - at);
+              length - at);
     }
-    return (flags & Words.HIGH) == 0;
+    return flags;
   }
 
-  private void putEscaped(Slice id) {
+  private void addId(Slice id) {
+    ids.put(ID);
     int plainFrom = id.offset;
     int end = id.offset + id.length;
     for (int at = plainFrom; at < end; at++) {
@@ -123,42 +142,62 @@ final class MetaText {
         plainFrom = at + 1;
       }
     }
-    ids.put(id.array, plainFrom, end - plainFrom);
+    ids.put(id.array, plainFrom, end - plainFrom).put('"').put('\n');
   }
 
-  void add(Slice id, long leaderIndex, long stamp, boolean pair) {
+  private void addIndex(long leaderIndex) {
+    indices.putLong(INDEX).put(' ').putDecimal(leaderIndex).put('\n');
+  }
+
+  /** Adds the rows from one up to another, or until it {@link #isFull}, and returns their end. */
+  int add(MetaRows given, int from, int most) {
+    int to = listed ? addIds(requireNonNull(given.ids), from, most) : most;
     if (listed) {
-      addRow(id, leaderIndex);
-      idBytes += id.length;
+      addIndices(given.leaderIndices, from, to);
     }
-    if (listed && marked) {
-      marks.put(MARKS[pair ? 1 : 0]);
+    for (int row = from; listed && marked && row < to; row++) {
+      marks.put(MARKS[~given.partners[row] >>> 31]);
     }
-    if (stamp != Times.NONE) {
-      startTime = Math.min(startTime, stamp);
-      endTime = Math.max(endTime, stamp);
-    }
-    firstIndex = rows++ == 0 ? leaderIndex : firstIndex;
-    lastIndex = leaderIndex;
+    addStamps(given.stamps, from, to);
+    firstIndex = rows == 0 ? given.leaderIndices[from] : firstIndex;
+    lastIndex = given.leaderIndices[to - 1];
+    rows += to - from;
+    return to;
   }
 
-  /** Adds some rows to a meta that does not list them. */
-  void add(long[] leaderIndices, long[] stamps, int from, int to) {
-    for (int row = from; row < to; row++) {
-      startTime = Math.min(startTime, stamps[row] == Times.NONE ? Long.MAX_VALUE : stamps[row]);
-      endTime = Math.max(endTime, stamps[row]);
+  private int addIds(Spans given, int from, int most) {
+    int to = given.endAt(from, most, MAX_ID_BYTES - idBytes);
+    idBytes += given.length(from, to);
+    for (int row = from; (row = addPlainIds(given, row, to)) < to; row++) {
+      addId(given.view(row, new Slice()));
     }
-    firstIndex = rows == 0 ? leaderIndices[from] : firstIndex;
-    lastIndex = leaderIndices[to - 1];
-    rows += to - from;
+    return to;
+  }
+
+  private void addIndices(long[] leaderIndices, int from, int to) {
+    for (int row = from; row < to; row++) {
+      addIndex(leaderIndices[row]);
+    }
+  }
+
+  private void addStamps(long[] stamps, int from, int to) {
+    long least = startTime;
+    long greatest = endTime;
+    for (int row = from; row < to; row++) {
+      least = Math.min(least, stamps[row] == Times.NONE ? Long.MAX_VALUE : stamps[row]);
+      greatest = Math.max(greatest, stamps[row]);
+    }
+    startTime = least;
+    endTime = greatest;
   }
 
   int rows() {
     return rows;
   }
 
-  long idBytes() {
-    return idBytes;
+  /** Whether its ids have so many bytes that the block must end. */
+  boolean isFull() {
+    return idBytes >= MAX_ID_BYTES;
   }
 
   long startTime() {
@@ -185,7 +224,8 @@ final class MetaText {
   Bytes print(String id, DataBlockMeta given) {
     Bytes key = new Bytes();
     for (int row = 0; row < given.getIndicesCount(); row++) {
-      addRow(key.clear().put(given.getExampleIds(row)), given.getIndices(row));
+      addId(key.clear().put(given.getExampleIds(row)));
+      addIndex(given.getIndices(row));
     }
     for (int row = 0; row < given.getJoinedCount(); row++) {
       marks.put(MARKS[(int) given.getJoined(row)]);

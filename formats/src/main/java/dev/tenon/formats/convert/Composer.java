@@ -6,14 +6,16 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.api.TenonException;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.block.DataFile;
+import dev.tenon.formats.block.Composed;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Composer {
   public static final String JOINED = "joined";
+
+  /** The records of a row format that are composed together stay in the processor's cache. */
+  private static final int RECORDS_BYTES = 512 << 10;
 
   private final int mostRows;
   private final Projector first;
@@ -40,7 +45,6 @@ public final class Composer {
   private Given given =
       new Given(InputRows.of(new Batch(List.of(), 0)), null, new int[0], record -> "");
   private int from;
-  private @Nullable Batch columns;
 
   /** A column of weights, where negatives are kept at this rate. */
   public record Weight(String column, double rate) {}
@@ -89,38 +93,25 @@ public final class Composer {
     return new Column(name, Column.Type.INT32);
   }
 
-  /** Returns the end of the records from one on that may be loaded together. */
+  /** Returns the end of the records from one on that may be composed together. */
   public int endAt(Given rows, int start) {
-    int end = Math.min(rows.first.endAt(start), start + mostRows);
-    return second == null ? end : Math.min(end, requireNonNull(rows.second).endAt(start));
+    int bytes = records == null ? Batch.BYTES : RECORDS_BYTES;
+    int end = Math.min(rows.first.endAt(start, bytes), start + mostRows);
+    return second == null ? end : Math.min(end, requireNonNull(rows.second).endAt(start, bytes));
   }
 
-  /** Turns to the records from one up to another. */
-  public void load(Given rows, int start, int end) throws IOException {
+  /** Returns the records from one up to another, which hold until the next call. */
+  public Composed compose(Given rows, int start, int end) throws IOException {
     given = rows;
     from = start;
     first.load(rows.first, start, end);
     if (second != null) {
       second.load(requireNonNull(rows.second), start, end);
     }
-    columns = records == null ? compose(end) : null;
+    return records == null ? new Composed(columns(end)) : records.compose(end);
   }
 
-  /** Returns all records in hand, if the file is one of columns. */
-  public @Nullable Batch columns() {
-    return columns;
-  }
-
-  /** Adds one of the records in hand to a file. */
-  public void write(int record, DataFile file) throws IOException {
-    if (records != null) {
-      records.write(record, file.buffer);
-    } else {
-      file.add(requireNonNull(columns), record - from);
-    }
-  }
-
-  private Batch compose(int end) throws IOException {
+  private Batch columns(int end) throws IOException {
     Batch all = second == null ? first.columns() : first.columns().beside(second.columns());
     if (mark != null) {
       long[] marks = new long[all.size];
@@ -164,6 +155,7 @@ public final class Composer {
     private final RecordFormat.RecordBuilder builder;
     private final Projector.Part firstPart;
     private final Projector.@Nullable Part secondPart;
+    private final Bytes out = new Bytes();
     private final Bytes secondAbsent = new Bytes();
     private final RecordFormat.@Nullable ValueWriter weights;
 
@@ -193,11 +185,40 @@ public final class Composer {
       rowEnd = verbatim ? format.rowEnd() : null;
     }
 
-    void write(int record, Bytes out) throws IOException {
+    Composed compose(int end) throws IOException {
+      int[] starts = new int[end - from + 1];
+      out.clear();
       if (rowEnd != null) {
-        out.put(given.first.row(record)).put(rowEnd);
-        return;
+        return copy(first.spans(), rowEnd, starts);
       }
+      for (int record = from; record < end; record++) {
+        write(record);
+        starts[record - from + 1] = out.length;
+      }
+      return new Composed(out.array, starts);
+    }
+
+    /** Rows that need no end and already lie side by side stay where they are. */
+    private Composed copy(Spans rows, byte[] ending, int[] starts) {
+      int count = starts.length - 1;
+      if (ending.length == 0
+          && count > 0
+          && Arrays.equals(rows.starts, 1, count, rows.ends, 0, count - 1)) {
+        starts[0] = rows.starts[0];
+        System.arraycopy(rows.ends, 0, starts, 1, count);
+        return new Composed(rows.bytes, starts);
+      }
+      for (int row = 0; row < count; row++) {
+        out.put(rows.bytes, rows.starts[row], rows.ends[row] - rows.starts[row]);
+        for (byte one : ending) {
+          out.put(one);
+        }
+        starts[row + 1] = out.length;
+      }
+      return new Composed(out.array, starts);
+    }
+
+    private void write(int record) throws IOException {
       int start = out.length;
       Bytes parts = builder.begin(out);
       firstPart.append(record, parts);

@@ -2,7 +2,7 @@ package dev.tenon.formats.convert;
 
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.rows.Column;
-import dev.tenon.storage.bytes.Slice;
+import dev.tenon.formats.rows.Spans;
 import java.io.IOException;
 import java.util.List;
 
@@ -19,13 +19,16 @@ public abstract class InputRows {
   }
 
   /**
-   * Returns the end of the records from one on whose rows may be copied at once. It is past that
-   * one.
+   * Returns the end of the records from one on whose rows first reach so many bytes, or of all. It
+   * is past that one.
    */
-  public abstract int endAt(int from);
+  public abstract int endAt(int from, int bytes);
 
-  /** Returns the bytes of a row of a {@link RecordFormat}, until the next call. */
-  public abstract Slice row(int record) throws IOException;
+  /**
+   * Returns the rows of a {@link RecordFormat} from one record up to another, numbered from 0. They
+   * hold until the next call, and a record with no row has no bytes.
+   */
+  public abstract Spans spans(int from, int to) throws IOException;
 
   /**
    * Returns the rows of a {@link ColumnFormat} that have these types, with nulls where there is
@@ -36,16 +39,14 @@ public abstract class InputRows {
   /** Each record has its row of a batch, which has columns or else one with the rows' bytes. */
   public static InputRows of(Batch rows, int[] present) {
     return new InputRows(present) {
-      private final Slice view = new Slice();
-
       @Override
-      public int endAt(int from) {
-        return rows.endAt(from, Batch.BYTES);
+      public int endAt(int from, int bytes) {
+        return rows.endAt(from, bytes);
       }
 
       @Override
-      public Slice row(int record) {
-        return rows.column(0).view(record, view);
+      public Spans spans(int from, int to) {
+        return Spans.of(rows.column(0), from, to);
       }
 
       @Override

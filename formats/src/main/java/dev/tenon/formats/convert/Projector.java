@@ -11,9 +11,11 @@ import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Untyped;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,6 +43,8 @@ public final class Projector {
   private int from;
   private int to;
   private Batch loaded = new Batch(List.of(), 0);
+  private @Nullable Spans spans;
+  private final Slice view = new Slice();
 
   /** Writes what the input gives to one of the records in hand. */
   interface Part {
@@ -63,6 +67,7 @@ public final class Projector {
     rows = given;
     from = first;
     to = end;
+    spans = null;
     if (reader == null) {
       loaded = rows.columns(types, from, to);
     }
@@ -86,6 +91,16 @@ public final class Projector {
     TextsBuilder row = new TextsBuilder(1, 0);
     row.add(cursor.row());
     return apply(Batch.of(row.finish()));
+  }
+
+  /** Returns the rows of the records in hand, if the input has a row format. */
+  Spans spans() throws IOException {
+    spans = spans == null ? rows.spans(from, to) : spans;
+    return spans;
+  }
+
+  private Slice row(int record) throws IOException {
+    return spans().view(record - from, view);
   }
 
   boolean has(int record) {
@@ -113,7 +128,7 @@ public final class Projector {
   Part to(RecordFormat target) {
     if (!projection.converts(target)) {
       RecordFormat.Part copier = target.copier(projection);
-      return (record, out) -> copier.append(rows.row(record), out);
+      return (record, out) -> copier.append(row(record), out);
     }
     RecordFormat.ValueWriter writer = target.valueWriter(projection.columns());
     return (record, out) -> convert(record, values -> writer.append(values, out));
@@ -122,7 +137,7 @@ public final class Projector {
   /** Returns a function that gives a record's value in any column of the input's shape. */
   public IntFunction<@Nullable Object> values(int record) throws IOException {
     if (reader != null) {
-      return reader.read(rows.row(record))::get;
+      return reader.read(row(record))::get;
     }
     return column -> VectorValues.of(types.get(column), loaded.column(column), record - from);
   }

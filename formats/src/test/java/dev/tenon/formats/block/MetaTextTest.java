@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.TextFormat;
 import dev.tenon.formats.proto.DataBlockMeta;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.tfrecord.TfRecord;
 import dev.tenon.storage.bytes.Bytes;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 class MetaTextTest {
   @Test
-  void printsWhatProtobufPrints() {
+  void printsWhatProtobufPrints() throws IOException {
     MetaText text = new MetaText(true, true);
     for (int seed = 0; seed < 200; seed++) {
       Random random = new Random(seed);
@@ -35,7 +37,14 @@ class MetaTextTest {
         }
         times.add(random.nextLong(-5, 5));
         boolean pair = random.nextBoolean();
-        text.add(new Bytes().put(id), index, times.get(times.size() - 1), pair);
+        text.add(
+            new MetaRows(
+                Spans.gather(1, only -> new Bytes().put(id)),
+                new long[] {index},
+                new long[] {times.get(times.size() - 1)},
+                new int[] {pair ? 0 : -1}),
+            0,
+            1);
         meta.addExampleIds(ByteString.copyFrom(id))
             .addIndices(index)
             .addJoined(pair ? 1 : 0)

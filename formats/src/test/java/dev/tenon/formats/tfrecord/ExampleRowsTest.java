@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
+import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.formats.Readings;
 import dev.tenon.formats.batch.Batch;
@@ -20,7 +21,6 @@ import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Window;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -74,7 +74,7 @@ class ExampleRowsTest {
   }
 
   @Test
-  void renamingKeepsEveryValue() throws IOException {
+  void renamingKeepsEveryValue(@TempDir Path dir) throws IOException {
     Shape shape =
         new Shape(
             Format.TFRECORD,
@@ -92,21 +92,26 @@ class ExampleRowsTest {
       Example example = example(new Random(seed));
       TextsBuilder frame = new TextsBuilder();
       frame.add(TfRecord.frame(example.toByteArray()));
-      DataFile file = new DataFile(Storage.anywhere());
-      composer.load(
-          new Composer.Given(
-              InputRows.of(Batch.of(frame.finish())), null, new int[1], record -> ""),
-          0,
-          1);
-      composer.write(0, file);
-      Bytes out = file.buffer;
+      Path out = dir.resolve(seed + ".tfrecord");
+      try (DataFile file = new DataFile(Storage.anywhere())) {
+        file.open(out, new DataFile.Form(TfRecordFormat.INSTANCE, List.of(), Compression.NONE));
+        file.write(
+            composer.compose(
+                new Composer.Given(
+                    InputRows.of(Batch.of(frame.finish())), null, new int[1], record -> ""),
+                0,
+                1),
+            0,
+            1);
+        file.finish();
+      }
       Map<String, Feature> expected =
           example.getFeatures().getFeatureMap().entrySet().stream()
               .filter(entry -> !entry.getKey().equals("id"))
               .collect(Collectors.toMap(entry -> "f_" + entry.getKey(), Map.Entry::getValue));
       assertThat(
               Example.parser()
-                  .parseFrom(TfRecord.unframe(out.copy()))
+                  .parseFrom(TfRecord.unframe(Files.readAllBytes(out)))
                   .getFeatures()
                   .getFeatureMap())
           .as("seed %d", seed)

@@ -18,14 +18,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** What a user should know of a join that has succeeded. */
 record Warnings(JoinPlan plan, Tally tally, ScanSummary leader, ScanSummary follower) {
   /** Less than half of either side has matched. */
   boolean few() {
-    return Stream.of(tally.leader(), tally.follower())
-        .allMatch(side -> side.matched() * 2 < side.rows() - side.filtered());
+    return Tally.fewMatched(tally.leader()) && Tally.fewMatched(tally.follower());
   }
 
   /** Without the columns that a side does not have. */

@@ -21,6 +21,7 @@ import dev.tenon.engine.write.Conversions;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.SideWriter;
 import dev.tenon.formats.block.BlockName;
+import dev.tenon.formats.block.Composed;
 import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.block.Unfinished;
 import dev.tenon.formats.input.ColumnNames;
@@ -224,17 +225,17 @@ public final class Partitioner {
     }
 
     @Override
-    public DataFile next() throws IOException {
-      if (rows++ == first) {
-        file.open(staged, writer.form());
-      }
-      return file;
-    }
-
-    @Override
-    public void added(long bytes) throws IOException {
-      if (bytes >= FILE_BYTES) {
-        finishFile();
+    public void take(Composed records) throws IOException {
+      for (int from = 0, to; from < records.size; from = to) {
+        if (rows == first) {
+          file.open(staged, writer.form());
+        }
+        to = file.endAt(records, from, FILE_BYTES);
+        file.write(records, from, to);
+        rows += to - from;
+        if (file.size() >= FILE_BYTES) {
+          finishFile();
+        }
       }
     }
 

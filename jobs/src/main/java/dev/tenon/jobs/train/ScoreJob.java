@@ -22,6 +22,7 @@ import dev.tenon.jobs.output.Claims;
 import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
@@ -225,6 +226,7 @@ public final class ScoreJob implements JobType {
                   .map(name -> new Column(name, Column.Type.NONE))
                   .toList(),
               Compression.NONE));
+      Bytes line = new Bytes();
       List<Note> notes =
           new ShareReader(context, work, share, named(spec, model))
               .eachRow(
@@ -246,8 +248,8 @@ public final class ScoreJob implements JobType {
                           row.where(), key);
                     }
                     cells.add(BigDecimal.valueOf(Logistic.probability(margin)).toString());
-                    Csv.putRow(cells, file.buffer);
-                    file.rowAdded();
+                    Csv.putRow(cells, line.clear());
+                    file.write(line);
                     rows[0]++;
                     rows[1] +=
                         rows[1] > 0

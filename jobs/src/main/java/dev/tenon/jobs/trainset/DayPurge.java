@@ -16,7 +16,9 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
+import dev.tenon.formats.block.Composed;
 import dev.tenon.formats.block.Digest;
+import dev.tenon.formats.block.MetaRows;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.input.ExcludedKeys;
 import dev.tenon.formats.input.RowFiles;
@@ -181,7 +183,7 @@ final class DayPurge {
               Arrays.setAll(
                   stamps,
                   row -> row + blocks.openRows() == 0 ? block.startTime() : block.endTime());
-              blocks.write(rows, new long[rows.size], stamps);
+              blocks.write(new MetaRows(new long[rows.size], stamps), new Composed(rows));
             });
         blocks.closeBlock();
       }

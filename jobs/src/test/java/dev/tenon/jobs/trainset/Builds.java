@@ -12,6 +12,7 @@ import dev.tenon.api.spi.JobType;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.Composed;
 import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.convert.ColumnsBuilder;
 import dev.tenon.formats.input.Formats;
@@ -25,6 +26,7 @@ import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
+import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
@@ -134,12 +136,13 @@ final class Builds implements AutoCloseable {
         List<Object> values = columns.stream().map(column -> row.get(column.name())).toList();
         if (target instanceof RecordFormat records) {
           RecordFormat.RecordBuilder record = records.recordBuilder();
-          records.valueWriter(columns).append(values, record.begin(file.buffer));
-          record.end(file.buffer);
+          Bytes bytes = new Bytes();
+          records.valueWriter(columns).append(values, record.begin(bytes));
+          record.end(bytes);
+          file.write(bytes);
         } else {
-          file.add(ColumnsBuilder.row(columns, values), 0);
+          file.write(new Composed(ColumnsBuilder.row(columns, values)), 0, 1);
         }
-        file.rowAdded();
       }
       file.finish();
     }

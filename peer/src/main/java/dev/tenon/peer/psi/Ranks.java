@@ -91,7 +91,9 @@ public final class Ranks {
           for (; to < rows.size && own.bytes() < Batch.BYTES; to++) {
             key.clear();
             if (found.indices[to] != Pairs.NONE) {
-              keys.copy(found.places[to], RowExtent.length(found.extents[to]), key);
+              key.reserve(RowExtent.length(found.extents[to]));
+              key.length = RowExtent.length(found.extents[to]);
+              keys.copy(found.places[to], key.length, key.array, 0);
             } else if (rows.keys.entry(to) >= 0) {
               throw new PointExchange(attempt)
                   .breach("it sent a row under a rank that its partition lacks");

@@ -16,6 +16,7 @@ import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.write.Pairing;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.rows.Spans;
 import dev.tenon.jobs.join.driver.JoinAttempt;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
@@ -23,7 +24,6 @@ import dev.tenon.peer.mail.Batches.Way;
 import dev.tenon.peer.proto.Opening;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -136,7 +136,7 @@ final class Sieve {
     try (RowStore store = new Scans(exchange.run).rows(side, partition, attempt.access(side));
         KeyWriter kept = new KeyWriter(storage.create(keptFile), 1, attempt.memory());
         KeyWriter unshared = new KeyWriter(storage.create(unsharedFile), 1, UNSHARED_BUFFER)) {
-      Bytes whole = new Bytes();
+
       Slice view = new Slice();
       KeyCursor cursor = rows.open();
       for (RowKeys some; (some = cursor.nextRows()) != null; ) {
@@ -151,8 +151,8 @@ final class Sieve {
           if (ranks[row] != Ranks.NONE) {
             kept.append(0, ranked, row);
           } else if (seen && Pairing.mayBeDrawn(plan, some.tags(row, view), micros)) {
-            unshared.add(
-                0, nameless(some, row, store.row(some.places[row], some.extents[row], whole)));
+            Spans whole = store.fetch(some.places, some.extents, row, row + 1);
+            unshared.add(0, nameless(some, row, whole.view(0, new Slice())));
           } else {
             withheld++;
           }

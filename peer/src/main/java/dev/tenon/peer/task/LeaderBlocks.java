@@ -56,7 +56,7 @@ final class LeaderBlocks {
     SideWriter writer = meta.getJoinedCount() == 0 ? plain : marked;
     DataBlockMeta.Builder own = meta.toBuilder();
     DataFile file = blocks.begin(meta, writer.form());
-    SideWriter.Target target = () -> file;
+    SideWriter.Target target = records -> file.write(records, 0, records.size);
     for (int row = 0; row < meta.getIndicesCount(); row++) {
       KeyCursor leader = seek(meta.getIndices(row));
       boolean pair = writer == plain || meta.getJoined(row) == 1;

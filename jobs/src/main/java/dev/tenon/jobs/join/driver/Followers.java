@@ -76,7 +76,8 @@ public final class Followers {
           context,
           0,
           table ->
-              run.publish(table.count(wanted, run.manifest().plan().rule()), run.matchedFile(0)));
+              run.publish(
+                  table.count(wanted, run.manifest().plan().rule(), false), run.matchedFile(0)));
     }
     tables.forget(run);
   }

@@ -97,7 +97,7 @@ public final class StreamedOutput implements RangeWriter.Records {
     if (manifest.ordered()) {
       output.passes.storeWanted(partition, output.pairs.wanted());
     } else {
-      tally = tally.plus(table.count(output.pairs.wanted(), attempt.plan.rule()));
+      tally = tally.plus(table.count(output.pairs.wanted(), attempt.plan.rule(), true));
     }
     output.passes.store(partition, requireNonNull(output.pass));
     run.publish(new Run.Joined(tally, written, Map.of()), run.joinedFile(partition));

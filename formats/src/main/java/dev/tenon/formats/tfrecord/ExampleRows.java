@@ -110,28 +110,38 @@ final class ExampleRows extends WindowRows {
     found.begin(in, opening.direct());
     int stop = (int) Math.min(in.limit - TfRecord.HEADER, Math.max(0, in.stop - found.offset));
     int limit = opening.constants().isEmpty() ? Math.min(most, PlainRun.ROWS) : 0;
-    while (found.size < limit && found.end < stop && addFrame(found)) {
-      found.size++;
+    for (boolean more = true; more && found.size < limit; ) {
+      int from = found.size;
+      int wantedEnd = Math.min(limit, from + AlikeExamples.ROWS);
+      addFrames(found, wantedEnd, stop);
+      found.keep(usual.read(found, from, found.size));
+      more = found.size == wantedEnd;
     }
     return found.size == 0 ? null : found;
   }
 
-  /** Takes the frame at a run's end, if it lies in the window whole and is a usual one. */
-  private boolean addFrame(PlainRun found) {
+  /**
+   * Takes frames that start before a stop, for as long as they lie in the window whole and are
+   * sound.
+   */
+  private void addFrames(PlainRun found, int most, int stop) {
+    byte[] bytes = in.bytes;
     int start = found.end;
-    long length = (long) Bytes.LONG.get(in.bytes, start);
-    if (length < 0
-        || length > in.limit - start - TfRecord.HEADER - TfRecord.FOOTER
-        || !TfRecord.headerHolds(in.bytes, start, crc)
-        || !TfRecord.checksumFollows(in.bytes, start + TfRecord.HEADER, (int) length, crc)
-        || !usual.read(
-            in.bytes, start + TfRecord.HEADER, start + TfRecord.HEADER + (int) length, found)) {
-      return false;
+    int size = found.size;
+    for (; size < most && start < stop; size++) {
+      long length = (long) Bytes.LONG.get(bytes, start);
+      if (length < 0
+          || length > in.limit - start - TfRecord.HEADER - TfRecord.FOOTER
+          || !TfRecord.headerHolds(bytes, start, crc)
+          || !TfRecord.checksumFollows(bytes, start + TfRecord.HEADER, (int) length, crc)) {
+        break;
+      }
+      found.rows.starts[size] = start;
+      start += TfRecord.HEADER + (int) length + TfRecord.FOOTER;
+      found.rows.ends[size] = start;
     }
-    found.rows.starts[found.size] = start;
-    found.end = start + TfRecord.HEADER + (int) length + TfRecord.FOOTER;
-    found.rows.ends[found.size] = found.end;
-    return true;
+    found.size = size;
+    found.end = start;
   }
 
   @Override
@@ -163,12 +173,11 @@ final class ExampleRows extends WindowRows {
     for (FeatureValue value : values) {
       value.clear();
     }
+    single.rows.bytes = row.array;
+    single.rows.starts[0] = row.offset;
+    single.rows.ends[0] = row.offset + row.length;
     try {
-      if (usual.read(
-          row.array,
-          row.offset + TfRecord.HEADER,
-          row.offset + row.length - TfRecord.FOOTER,
-          single)) {
+      if (usual.read(single, 0, 1) == 1) {
         for (int column = 0; column < values.length; column++) {
           values[column].set(single, column, row.array);
         }

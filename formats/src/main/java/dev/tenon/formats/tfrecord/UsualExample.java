@@ -2,170 +2,104 @@ package dev.tenon.formats.tfrecord;
 
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
-import dev.tenon.storage.bytes.Bytes;
-import dev.tenon.storage.bytes.Words;
+import dev.tenon.formats.rows.Spans;
 
 /**
  * The short way through a record as TensorFlow writes it: one list of entries, each a short ASCII
  * name and a well-formed value under 16 KiB. Any other record is left to TensorFlow's parser.
  */
 final class UsualExample {
-  private static final int OTHER = -1;
+  private static final int PAST_ANY_END = Integer.MAX_VALUE;
 
-  private final int width;
   private final FeatureNames names;
-  private final Wire packed = new Wire();
+  private final AlikeExamples alike;
 
   UsualExample(byte[][] wanted) {
-    width = wanted.length;
     names = new FeatureNames(wanted);
+    alike = new AlikeExamples(names);
   }
 
   /**
-   * Gives a run's next row the wanted values of a payload, and says whether that is of this form
-   * and those are single.
+   * Gives up to {@link AlikeExamples#ROWS} of a run's frames their wanted values. It returns the
+   * first that is not of this form or whose wanted values are not single, or else their end.
    */
-  boolean read(byte[] bytes, int from, int end, PlainRun run) {
-    for (int column = 0; column < width; column++) {
-      put(run, column, Rows.NO_INTEGER, 0, 0);
+  int read(PlainRun run, int from, int to) {
+    int end = alike.begin(run, from, to);
+    for (int column = 0; column < run.texts.length; column++) {
+      clear(run.texts[column], run.integers[column], from, end);
     }
-    if (bytes[from] != Wire.FIELD_1 || fieldEnd(bytes, from) != end) {
-      return false;
+    int place = 0;
+    while (alike.readFeature(run, from, place)) {
+      place++;
     }
-    int at = contentOf(bytes, from);
-    for (int place = 0; at < end; place++) {
-      int next = readShortEntry(bytes, at, end, place, run);
-      at = next != OTHER ? next : readEntry(bytes, at, end, place);
+    int row = from;
+    while (row < end && readRest(run, row, alike.entry(row - from), place)) {
+      row++;
+    }
+    return row;
+  }
+
+  private static void clear(Spans texts, long[] integers, int from, int to) {
+    for (int row = from; row < to; row++) {
+      texts.starts[row] = 0;
+      texts.ends[row] = 0;
+      integers[row] = Rows.NO_INTEGER;
+    }
+  }
+
+  /** Reads a row's entries from one on, which has a place among its features. */
+  private boolean readRest(PlainRun run, int row, int from, int firstPlace) {
+    byte[] bytes = run.rows.bytes;
+    int end = run.rows.ends[row] - TfRecord.FOOTER;
+    int at = from;
+    for (int place = firstPlace; at < end; place++) {
+      int head = FeatureEntry.shortHead(bytes, at, end);
+      at =
+          head == FeatureEntry.OTHER
+              ? skipEntry(bytes, at, end, place)
+              : readShortEntry(run, row, at, head, place);
     }
     return at == end;
   }
 
-  /**
-   * Returns the end of an entry of under 128 bytes whose list has one field, or {@link #OTHER}. All
-   * its lengths follow from the first two, so one word shows whether the rest are right.
-   */
-  private int readShortEntry(byte[] bytes, int at, int end, int place, PlainRun run) {
-    int head = (int) Bytes.INT.get(bytes, at);
-    int next = at + 2 + ((head >>> 8) & 0xff);
-    int length = head >>> 24;
-    int first = at + 4 + length + 6;
-    long size = (long) next - first;
-    if ((head & 0x80ff80ff) != (Wire.FIELD_1 | Wire.FIELD_1 << 16) || next > end || size < 1) {
-      return OTHER;
+  /** Returns the end of an entry that is well formed, and is single or not wanted. */
+  private int readShortEntry(PlainRun run, int row, int at, int head, int place) {
+    byte[] bytes = run.rows.bytes;
+    int next = at + 2 + bytes[at + 1];
+    int kind = FeatureEntry.kind(bytes, at + head);
+    if (!FeatureEntry.isList(bytes, at + head, next, kind)) {
+      return PAST_ANY_END;
     }
-    long tags = (long) Bytes.LONG.get(bytes, first - 6);
-    int kind = (int) (tags >>> 16) & 0xff;
-    if ((tags & 0xffffff00ffffL)
-            != (Wire.FIELD_2
-                | (size + 4) << 8
-                | (size + 2) << 24
-                | (long) Wire.FIELD_1 << 32
-                | size << 40)
-        || !(kind == Wire.FIELD_3
-            ? areVarints(bytes, first, next)
-            : kind == Wire.FIELD_1 || (kind == Wire.FIELD_2 && size % Float.BYTES == 0))) {
-      return OTHER;
-    }
-    int column = names.first(bytes, at + 4, length, place);
+    int column = names.first(bytes, at + FeatureEntry.NAME, head - FeatureEntry.HEAD, place);
     for (; column >= 0; column = names.next(column)) {
-      if (kind == Wire.FIELD_1) {
-        put(run, column, Rows.NO_INTEGER, first, next);
-        continue;
+      long integer =
+          kind == Wire.FIELD_3 ? FeatureEntry.integer(bytes, at + head, next) : Rows.NO_INTEGER;
+      if (kind != Wire.FIELD_1 && integer == Rows.NO_INTEGER) {
+        return PAST_ANY_END;
       }
-      if (kind == Wire.FIELD_2) {
-        return OTHER;
-      }
-      packed.reset(bytes, first, next);
-      long integer = packed.varint();
-      if (packed.more() || integer == Rows.NO_INTEGER) {
-        return OTHER;
-      }
-      put(run, column, integer, 0, 0);
+      run.integers[column][row] = integer;
+      run.texts[column].starts[row] = at + head;
+      run.texts[column].ends[row] = kind == Wire.FIELD_1 ? next : at + head;
     }
-    return column == FeatureNames.UNWANTED ? next : OTHER;
+    return column == FeatureNames.UNWANTED ? next : PAST_ANY_END;
   }
 
-  private static void put(PlainRun run, int column, long integer, int from, int to) {
-    run.integers[column][run.size] = integer;
-    run.texts[column].starts[run.size] = from;
-    run.texts[column].ends[run.size] = to;
-  }
-
-  /**
-   * Returns the end of an entry that is well formed and not wanted, and else one past any record's.
-   */
-  private int readEntry(byte[] bytes, int at, int end, int place) {
-    int next = fieldEnd(bytes, at);
-    int name = contentOf(bytes, at) + 2;
+  /** Returns the end of an entry that is well formed and not wanted. */
+  private int skipEntry(byte[] bytes, int at, int end, int place) {
+    int next = FeatureEntry.fieldEnd(bytes, at);
+    int name = FeatureEntry.contentOf(bytes, at) + 2;
     if (bytes[at] != Wire.FIELD_1 || next > end || name > next || bytes[name - 2] != Wire.FIELD_1) {
-      return Integer.MAX_VALUE;
+      return PAST_ANY_END;
     }
     int length = bytes[name - 1];
     int value = name + length;
     return length >= 0
             && value < next
             && bytes[value] == Wire.FIELD_2
-            && fieldEnd(bytes, value) == next
-            && isFeature(bytes, contentOf(bytes, value), next)
+            && FeatureEntry.fieldEnd(bytes, value) == next
+            && FeatureEntry.isFeature(bytes, FeatureEntry.contentOf(bytes, value), next)
             && names.first(bytes, name, length, place) == FeatureNames.UNWANTED
         ? next
-        : Integer.MAX_VALUE;
-  }
-
-  private static boolean isFeature(byte[] bytes, int from, int end) {
-    if (from == end) {
-      return true;
-    }
-    int kind = bytes[from];
-    if ((kind != Wire.FIELD_1 && kind != Wire.FIELD_2 && kind != Wire.FIELD_3)
-        || fieldEnd(bytes, from) != end) {
-      return false;
-    }
-    for (int at = contentOf(bytes, from); at < end; ) {
-      int next = fieldEnd(bytes, at);
-      int first = contentOf(bytes, at);
-      if (bytes[at] != Wire.FIELD_1
-          || next > end
-          || (kind == Wire.FIELD_2
-              ? (next - first) % Float.BYTES != 0
-              : kind == Wire.FIELD_3 && !areVarints(bytes, first, next))) {
-        return false;
-      }
-      at = next;
-    }
-    return true;
-  }
-
-  /** The last byte must end a number, and no ten bytes in a row may all be followed by more. */
-  private static boolean areVarints(byte[] bytes, int from, int end) {
-    if (end - from <= Bytes.MAX_VARINT) {
-      return from == end || bytes[end - 1] >= 0;
-    }
-    // These count in bits: the bytes of the number that is open at a word's start, and of the
-    // longest.
-    int open = 0;
-    int longest = 0;
-    for (int at = from; at < end; at += Long.BYTES) {
-      long stops = ~(long) Bytes.LONG.get(bytes, at) & Words.HIGH;
-      int first = Long.numberOfTrailingZeros(stops);
-      longest = Math.max(longest, open + first);
-      open = Long.numberOfLeadingZeros(stops) + (open & -(first / Long.SIZE));
-    }
-    return longest < Bytes.MAX_VARINT * Byte.SIZE && bytes[end - 1] >= 0;
-  }
-
-  /**
-   * Past any record's end if the length takes more than two bytes. The frame's footer makes these
-   * reads safe.
-   */
-  private static int fieldEnd(byte[] bytes, int tag) {
-    int low = bytes[tag + 1];
-    return low >= 0
-        ? tag + 2 + low
-        : bytes[tag + 2] < 0 ? Integer.MAX_VALUE : tag + 3 + ((low & 0x7f) | bytes[tag + 2] << 7);
-  }
-
-  private static int contentOf(byte[] bytes, int tag) {
-    return tag + (bytes[tag + 1] >= 0 ? 2 : 3);
+        : PAST_ANY_END;
   }
 }

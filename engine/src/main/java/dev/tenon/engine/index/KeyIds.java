@@ -95,13 +95,20 @@ final class KeyIds {
     int[] ids = new int[keys.size];
     BytesTable.Guesser guesser = table.new Guesser(TOGETHER);
     Slice view = new Slice();
+    boolean allNew = true;
     for (int from = 0; from < keys.size; from += TOGETHER) {
       int to = Math.min(keys.size, from + TOGETHER);
-      // The guesses only bring what the additions need into the cache.
-      guesser.guess(hashes, from, to, ids);
+      // Either call only brings what the additions need into the cache.
+      if (allNew) {
+        guesser.prefetch(hashes, from, to);
+      } else {
+        guesser.guess(hashes, from, to, ids);
+      }
+      int before = table.size();
       for (int row = from; row < to; row++) {
         ids[row] = table.add(store.view(keys.entry(row), view), hashes[row]);
       }
+      allNew = table.size() - before == to - from;
     }
     return ids;
   }

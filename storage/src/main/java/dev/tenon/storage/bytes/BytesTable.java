@@ -23,6 +23,12 @@ public final class BytesTable {
 
   private int size;
 
+  /**
+   * The length that all entries have, which spares looking up their starts. It is 0 once they
+   * differ.
+   */
+  private int width;
+
   /** Takes what is prefetched, so that the reads are not compiled away. */
   @SuppressWarnings("UnusedVariable")
   private long fetched;
@@ -73,10 +79,7 @@ public final class BytesTable {
      * into the cache. It returns how many have an id.
      */
     public int guess(int[] hashes, int from, int to, int[] ids) {
-      for (int at = from; at < to; at++) {
-        places[at - from] = at;
-        slotNumbers[at - from] = home(hashes[at]);
-      }
+      begin(hashes, from, to);
       for (int open = to - from; open > 0; ) {
         fetch(open);
         open = step(hashes, open, ids);
@@ -91,11 +94,26 @@ public final class BytesTable {
       return count;
     }
 
+    /**
+     * Brings the first slot of each of some hashes into the cache, which is all that a new key
+     * needs.
+     */
+    public void prefetch(int[] hashes, int from, int to) {
+      begin(hashes, from, to);
+      fetch(to - from);
+    }
+
+    private void begin(int[] hashes, int from, int to) {
+      for (int at = from; at < to; at++) {
+        places[at - from] = at;
+        slotNumbers[at - from] = home(hashes[at]);
+      }
+    }
+
     private void fetchStarts(int[] ids, int count) {
-      int[] all = starts;
       for (int at = 0; at < count; at++) {
-        places[at] = all[ids[found[at]]];
-        slotNumbers[at] = all[ids[found[at]] + 1];
+        places[at] = start(ids[found[at]]);
+        slotNumbers[at] = start(ids[found[at]] + 1);
       }
     }
 
@@ -136,7 +154,11 @@ public final class BytesTable {
 
   /** Whether an entry has these bytes. */
   public boolean has(int id, Slice key) {
-    return key.sameAs(pool.array, starts[id], starts[id + 1] - starts[id]);
+    return key.sameAs(pool.array, start(id), start(id + 1) - start(id));
+  }
+
+  private int start(int id) {
+    return width > 0 ? id * width : starts[id];
   }
 
   /** The id of these bytes, or {@link #ABSENT}. */
@@ -156,6 +178,7 @@ public final class BytesTable {
       return idIn(slots[slot]);
     }
     pool.putShort(key.array, key.offset, key.length);
+    width = size == 0 || key.length == width ? key.length : 0;
     starts[++size] = pool.length;
     slots[slot] = (hash << idBits) | size;
     if (size + 1 == starts.length) {
@@ -178,9 +201,7 @@ public final class BytesTable {
     for (int slot = home(hash); ; slot = slot + 1 == slots.length ? 0 : slot + 1) {
       int entry = slots[slot];
       int id = idIn(entry);
-      if (entry == 0
-          || ((entry ^ (hash << idBits)) >>> idBits == 0
-              && key.sameAs(pool.array, starts[id], starts[id + 1] - starts[id]))) {
+      if (entry == 0 || ((entry ^ (hash << idBits)) >>> idBits == 0 && has(id, key))) {
         return slot;
       }
     }

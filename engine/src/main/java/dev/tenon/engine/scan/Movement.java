@@ -66,6 +66,15 @@ public record Movement(
     return Math.max(orderedBytes, leaderBytes / MOST_RANGES);
   }
 
+  /**
+   * Rows that are copied as they are take little work, so a large leader of them has larger ranges.
+   */
+  public long copiedBytes(long leaderBytes) {
+    return leaderBytes / FEW_RANGES < 2 * orderedBytes
+        ? orderedBytes
+        : Math.max(2 * orderedBytes, orderedBytes(leaderBytes));
+  }
+
   /** A build's task takes long, so a few large ones would leave cores idle at the end. */
   public long builtBytes(long leaderBytes) {
     return leaderBytes / FEW_RANGES < orderedBytes

@@ -164,7 +164,9 @@ final class InputPlan {
             plan.input(Side.LEADER),
             leader.groups(byFolder.test(leader)),
             ordered
-                ? movement.orderedBytes(leader.bytes())
+                ? columnar
+                    ? movement.orderedBytes(leader.bytes())
+                    : movement.copiedBytes(leader.bytes())
                 : streamed ? Long.MAX_VALUE : rangeBytes,
             scans);
     List<InputFile> followerFiles =

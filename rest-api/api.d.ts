@@ -6,7 +6,7 @@ interface BadField { field: string; detail: string }
 interface BatchSize { batchSize: number }
 interface Block { partition: number; number: number; id: string; rows: number; startTime: number; endTime: number; files: Array<BlockData> }
 interface BlockData { length: number; crc32: number }
-interface BuildReport { version: number; state: JobViewState; rows: number; blocks: number; digest: string; warnings: Array<string>; leader: BuildReportLeader; steps: Array<BuildReportStep>; columns: Array<BuildReportColumn>; days?: Array<BuildReportDay>; remarks?: Array<string> }
+interface BuildReport { version: number; state: JobViewState; rows: number; blocks: number; digest: string; warnings: Array<string>; leader: BuildReportLeader; steps: Array<BuildReportStep>; columns: Array<BuildReportColumn>; days?: Array<BuildReportDay>; remarks?: Array<string>; stages?: Array<JoinReportStage> }
 interface BuildReportColumn { name: string; type: string; origin: string; label: boolean }
 interface BuildReportDay { date: string; outcome: BuildReportOutcome; rows: number }
 interface BuildReportLeader { rows: number; written: number; thinned: number; censored: number; filtered: number; invalid: number; skipped: JoinReportSkipped }

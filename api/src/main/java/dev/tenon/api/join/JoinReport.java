@@ -67,7 +67,8 @@ public record JoinReport(
 
   /**
    * Where time and bytes went: to {@code wait}, {@code scan}, {@code check}, {@code intersect},
-   * {@code match} or {@code join}.
+   * {@code match} or {@code join}, and in a build also to {@code survey}, {@code purge} or {@code
+   * write}.
    *
    * @param millis from the stage's start to its end, however many tasks ran at once
    * @param bytesRead of input and scratch, by the attempts that did not fail

@@ -13,6 +13,7 @@ import java.util.List;
  * @param days with {@code each}, what became of each day of the span. The other figures cover the
  *     finished ones.
  * @param remarks why days are open, or are kept although their input has changed
+ * @param stages of this job, which the file leaves out
  */
 public record BuildReport(
     int version,
@@ -25,10 +26,19 @@ public record BuildReport(
     List<Step> steps,
     List<Column> columns,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Day> days,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> remarks) {
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> remarks,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<JoinReport.Stage> stages) {
   public BuildReport {
     days = days == null ? List.of() : List.copyOf(days);
     remarks = remarks == null ? List.of() : List.copyOf(remarks);
+    stages = stages == null ? List.of() : List.copyOf(stages);
+  }
+
+  /** With none, it is the same for every run of one build. */
+  public BuildReport withStages(List<JoinReport.Stage> others) {
+    return new BuildReport(
+        version, state, rows, blocks, digest, warnings, leader, steps, columns, days, remarks,
+        others);
   }
 
   /**

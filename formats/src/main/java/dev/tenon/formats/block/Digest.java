@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.apache.commons.io.IOUtils;
@@ -30,6 +31,12 @@ public final class Digest {
       long length = IOUtils.copyLarge(in, OutputStream.nullOutputStream(), new byte[128 << 10]);
       return new Block.Data(length, in.getChecksum().getValue());
     }
+  }
+
+  public static String of(List<Block> blocks) {
+    Digest digest = new Digest();
+    blocks.forEach(block -> block.files().forEach(digest::add));
+    return digest.finish();
   }
 
   public void add(Block.Data file) {

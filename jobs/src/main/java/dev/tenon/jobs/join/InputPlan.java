@@ -26,9 +26,10 @@ import dev.tenon.jobs.join.driver.Publications;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Provenance;
-import dev.tenon.jobs.join.state.ScanPlan;
 import dev.tenon.jobs.output.OwnInput;
 import dev.tenon.jobs.output.OwningRun;
+import dev.tenon.jobs.run.InputScan;
+import dev.tenon.jobs.run.ScanPlan;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -156,7 +157,7 @@ final class InputPlan {
                 || (!sources.isEmpty()
                     && trusted
                     && side.partitions().keySet().equals(Set.copyOf(partitions)));
-    List<Manifest.Scan> scans = new ArrayList<>();
+    List<InputScan> scans = new ArrayList<>();
     long rangeBytes = movement.rangeBytes(leader.bytes() + follower.bytes());
     List<InputFile> leaderFiles =
         ScanPlan.shareOut(

@@ -25,11 +25,13 @@ import dev.tenon.jobs.join.driver.Role;
 import dev.tenon.jobs.join.driver.StreamedOutput;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Plans;
-import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.LatestRun;
 import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.run.RunTask;
+import dev.tenon.jobs.run.Schedule;
+import dev.tenon.jobs.run.StageKind;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +42,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The join, in the stages of {@link JoinStage}. Finished files are scanned and checked whole first,
+ * The join, in the stages of {@link StageKind}. Finished files are scanned and checked whole first,
  * so that bad input is refused before any block is written or deleted. Then each task joins and
  * writes one partition.
  */
@@ -80,41 +82,41 @@ public final class JoinJob implements JobType {
   @Override
   public Plan plan(PlanContext context) throws IOException {
     boolean mayStream = true;
-    if (!context.stages().isEmpty()) {
-      Piece last = context.results().get(0).as(Piece.class);
-      Run run = run(context, last);
-      Optional<Plan> plan = new JoinStages(context, last.firstStage(), followers).next(run);
+    Schedule schedule = Schedule.of(context);
+    if (!schedule.isNew()) {
+      Run run = run(context, schedule.firstResult());
+      Optional<Plan> plan = new JoinStages(context, schedule, followers).next(run);
       if (plan.isPresent()) {
         return plan.get();
       }
       mayStream = !run.hasGivenUp();
       context.dropBlocks();
     }
-    return new JoinStages(context, context.stages().size(), followers)
+    return new JoinStages(context, schedule.anew(), followers)
         .first(storages.apply(context.roots()), movement, mayStream);
   }
 
   @Override
   public Outcome run(TaskContext context) throws IOException {
-    Piece piece = context.payload().as(Piece.class);
+    RunTask task = context.payload().as(RunTask.class);
     Paused before = Paused.of(context.checkpoint());
-    Run run = run(context, piece);
+    Run run = run(context, task);
     if (run.mustStartAgain()) {
       // The planner then sees the same.
-      return Outcome.done(piece);
+      return Outcome.done(task);
     }
     try (JoinAttempt attempt = new JoinAttempt(run, context, movement, before.step())) {
       OutputRun.Work<Optional<Pause>> onceFinished =
           () ->
-              run.canStage() && JoinStage.of(context.stage()).compareTo(JoinStage.JOIN) < 0
+              run.canStage() && StageKind.of(context.stage()).compareTo(StageKind.JOIN) < 0
                   ? Optional.empty()
-                  : work(attempt, piece);
+                  : work(attempt, task);
       Pause wait =
-          run.refusing(() -> run.shared(() -> work(attempt, piece), onceFinished)).orElse(null);
+          run.refusing(() -> run.shared(() -> work(attempt, task), onceFinished)).orElse(null);
       long read = before.read() + run.storage().traffic().read.sum();
       long written = before.written() + run.storage().traffic().written.sum();
       return wait == null
-          ? Outcome.done(piece.moved(read, written))
+          ? Outcome.done(task.moved(read, written))
           : new Outcome.Parked(
               Json.of(new Paused(attempt.indexedStep(), read, written)),
               wait.reason(),
@@ -131,21 +133,17 @@ public final class JoinJob implements JobType {
   }
 
   /** Returns how to wait, unless the task is done. */
-  private Optional<Pause> work(JoinAttempt attempt, Piece piece) throws IOException {
+  private Optional<Pause> work(JoinAttempt attempt, RunTask task) throws IOException {
     Role role = Role.of(attempt.plan);
-    return switch (JoinStage.of(attempt.context.stage())) {
+    return switch (StageKind.of(attempt.context.stage())) {
       case INIT -> {
         Optional<Pause> wait = role.awaitStart(attempt);
         yield wait.isEmpty() && role.grows(attempt.run) ? SourceLayout.fix(attempt) : wait;
       }
       case SCAN, RESCAN -> {
         Scans scans = new Scans(attempt.run);
-        Readings.Reading reading =
-            piece.start() == null
-                ? scans.reading(piece.number())
-                : new Readings.Reading(piece.number(), piece.start(), 0);
         scans.read(
-            reading,
+            scans.readings().of(task),
             attempt.plan,
             attempt.memory(),
             movement.batchRows(),
@@ -156,27 +154,29 @@ public final class JoinJob implements JobType {
       case CHECK -> {
         Optional<Pause> wait =
             attempt.run.manifest().grows() ? SourceLayout.fix(attempt) : Optional.empty();
-        yield wait.isEmpty() ? InputCheck.run(attempt, piece.number()) : wait;
+        yield wait.isEmpty() ? InputCheck.run(attempt, task.number()) : wait;
       }
       case MATCH -> {
         if (attempt.run.manifest().ordered()) {
-          new OrderedOutput(attempt).match(piece.number());
+          new OrderedOutput(attempt).match(task.number());
         } else {
-          MatchAhead.count(attempt, piece.number());
+          MatchAhead.count(attempt, task.number());
         }
         yield Optional.empty();
       }
       case SEND -> {
-        new OrderedOutput(attempt).send(piece.number());
+        new OrderedOutput(attempt).send(task.number());
         yield Optional.empty();
       }
-      case INTERSECT -> role.work(attempt, piece.number());
-      case JOIN -> join(attempt, role, piece.number());
+      case INTERSECT -> role.work(attempt, task.number());
+      case JOIN -> join(attempt, role, task.number());
       case INDEX -> {
         attempt.run.commit(attempt.context);
         yield Optional.empty();
       }
       case READY -> role.awaitEnd(attempt);
+      case SURVEY, PURGE, PROBE, WRITE ->
+          throw new IllegalStateException("Only a build has the stage " + attempt.context.stage());
     };
   }
 
@@ -209,9 +209,9 @@ public final class JoinJob implements JobType {
     return wait;
   }
 
-  private Run run(Context context, Piece piece) throws IOException {
+  private Run run(Context context, RunTask task) throws IOException {
     Storage storage = storages.apply(context.roots());
     Output output = Plans.output(Plans.of(context.spec()));
-    return new Run(storage, output, latest.manifest(storage, output, piece.run()));
+    return new Run(storage, output, latest.manifest(storage, output, task.run()));
   }
 }

@@ -25,39 +25,34 @@ import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.OutputClaim;
-import dev.tenon.jobs.output.Planner;
 import dev.tenon.jobs.output.Requirements;
-import dev.tenon.jobs.output.Stages;
+import dev.tenon.jobs.run.Planner;
+import dev.tenon.jobs.run.Schedule;
+import dev.tenon.jobs.run.StageKind;
+import dev.tenon.jobs.run.Stages;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.commons.io.function.IORunnable;
 
 /** The stages of a join, chosen from those that have run and from what its run has stored. */
 final class JoinStages implements Stages<Run> {
   private final PlanContext context;
-  private final StageTimes times;
+  private final Schedule schedule;
   private final JoinPlan plan;
   private final Role role;
   private final Requirements required;
-  private final List<JoinStage> done;
 
-  private final int firstStage;
   private final Followers followers;
 
-  JoinStages(PlanContext context, int firstStage, Followers followers) {
+  JoinStages(PlanContext context, Schedule schedule, Followers followers) {
     this.followers = followers;
-    this.firstStage = firstStage;
+    this.schedule = schedule;
     this.context = context;
-    times = StageTimes.of(context);
+
     plan = Plans.of(context.spec());
     role = Role.of(plan);
     required = Reports.required(plan);
-    done = context.stages().stream().skip(firstStage).map(JoinStage::of).toList();
   }
 
   Plan first(Storage storage, Movement movement, boolean mayStream) throws IOException {
@@ -70,7 +65,7 @@ final class JoinStages implements Stages<Run> {
     run.settleAs(wanted);
     declare(run);
     role.open(run, context);
-    return new Planner<>(context, this).begin(run);
+    return new Planner<>(context, schedule, this).begin(run);
   }
 
   private void declare(Run run) throws IOException {
@@ -82,14 +77,7 @@ final class JoinStages implements Stages<Run> {
 
   /** Returns nothing if the run has given up. */
   Optional<Plan> next(Run run) throws IOException {
-    return new Planner<>(context, this)
-        .next(
-            run,
-            !done.contains(JoinStage.JOIN)
-                ? Planner.Reached.BEFORE_WRITING
-                : done.get(done.size() - 1) == JoinStage.JOIN
-                    ? Planner.Reached.WRITTEN
-                    : Planner.Reached.SHOWN);
+    return new Planner<>(context, schedule, this).next(run);
   }
 
   @Override
@@ -106,13 +94,14 @@ final class JoinStages implements Stages<Run> {
   }
 
   @Override
-  public Plan writing(Run run) {
-    return perPartition(JoinStage.JOIN, run);
+  public StageKind writer() {
+    return StageKind.JOIN;
   }
 
+  /** A join that cannot go on as it began gives its run up instead. */
   @Override
-  public Plan indexing(Run run) {
-    return single(JoinStage.INDEX, run);
+  public boolean mustWriteAgain(Run run) {
+    return false;
   }
 
   @Override
@@ -159,9 +148,9 @@ final class JoinStages implements Stages<Run> {
         new Publications(context, run.manifest(), side).copyTo(run, true);
       }
     }
-    return plan.party() != null && !done.contains(JoinStage.READY)
-        ? single(JoinStage.READY, run)
-        : new Plan.Done(Json.of(Reports.publish(run, role, required).withStages(times.ended())));
+    return plan.party() != null && !schedule.hasHad(StageKind.READY)
+        ? schedule.numbered(StageKind.READY, run, 1)
+        : new Plan.Done(Json.of(Reports.publish(run, role, required).withStages(schedule.times())));
   }
 
   @Override
@@ -170,11 +159,11 @@ final class JoinStages implements Stages<Run> {
       return beforeStreaming(run);
     }
     boolean sources = run.manifest().grows();
-    if ((sources || plan.party() != null) && !done.contains(JoinStage.INIT)) {
+    if ((sources || plan.party() != null) && !schedule.hasHad(StageKind.INIT)) {
       return Optional.of(towardsStart(run));
     }
     Optional<Plan> matching =
-        role.grows(run) || done.contains(JoinStage.MATCH) ? Optional.empty() : towardsMatch(run);
+        role.grows(run) || schedule.hasHad(StageKind.MATCH) ? Optional.empty() : towardsMatch(run);
     if (matching.isPresent()) {
       return matching;
     }
@@ -182,8 +171,8 @@ final class JoinStages implements Stages<Run> {
       run.judge(required, Reports.forecast(run, role));
     }
     int senders = OrderedOutput.senders(run.manifest());
-    if (senders > 0 && !done.contains(JoinStage.SEND)) {
-      return Optional.of(numbered(JoinStage.SEND.nameInTracker(), senders, run));
+    if (senders > 0 && !schedule.hasHad(StageKind.SEND)) {
+      return Optional.of(schedule.numbered(StageKind.SEND, run, senders));
     }
     if (run.manifest().ordered()) {
       new Scans(run).freeSent();
@@ -206,7 +195,7 @@ final class JoinStages implements Stages<Run> {
       }
       role.checked(run, context);
     }
-    return single(JoinStage.INIT, run);
+    return schedule.numbered(StageKind.INIT, run, 1);
   }
 
   /**
@@ -224,27 +213,22 @@ final class JoinStages implements Stages<Run> {
     run.publish(surveyed(run), run.layoutFile());
     Optional<Role.Stage> own = role.nextStage(run, context.stages());
     if (own.isPresent()) {
-      return Optional.of(numbered(own.get().name(), own.get().tasks(), run));
+      return Optional.of(schedule.numbered(own.get().name(), run, own.get().tasks()));
     }
     return run.manifest().ordered() || judgesFirst(run)
-        ? Optional.of(perPartition(JoinStage.MATCH, run))
+        ? Optional.of(schedule.perPartition(StageKind.MATCH, run, run.manifest().partitions()))
         : Optional.empty();
   }
 
   private Optional<Plan> scanFiles(Run run) throws IOException {
     int scans = run.manifest().scanned().size();
-    if (!done.contains(JoinStage.SCAN) && scans > 0) {
+    if (!schedule.hasHad(StageKind.SCAN) && scans > 0) {
       new Scans(run).checkSpace();
-      return Optional.of(numbered(JoinStage.SCAN.nameInTracker(), scans, run));
+      return Optional.of(schedule.numbered(StageKind.SCAN, run, scans));
     }
-    return Optional.of(new Scans(run).settle())
+    return Optional.of(Schedule.rescans(run, 0, new Scans(run).settle()))
         .filter(again -> !again.isEmpty())
-        .map(
-            again ->
-                stage(
-                    JoinStage.RESCAN,
-                    again.stream().map(reading -> new Piece(run, reading.scan(), reading.start())),
-                    false));
+        .map(again -> schedule.stage(StageKind.RESCAN, again));
   }
 
   /** The next stage that reads or checks finished files, if one is left. */
@@ -253,7 +237,7 @@ final class JoinStages implements Stages<Run> {
     if (scan.isPresent()) {
       return scan;
     }
-    if (!done.contains(JoinStage.CHECK)) {
+    if (!schedule.hasHad(StageKind.CHECK)) {
       refusing(run, () -> refuseFaults(run));
     }
     return InputCheck.needed(plan, run.isWaiting()) || !new JoinChecks(run).rivals().none()
@@ -262,9 +246,9 @@ final class JoinStages implements Stages<Run> {
   }
 
   private Optional<Plan> checkOnce(Run run) {
-    return done.contains(JoinStage.CHECK)
+    return schedule.hasHad(StageKind.CHECK)
         ? Optional.empty()
-        : Optional.of(perPartition(JoinStage.CHECK, run));
+        : Optional.of(schedule.perPartition(StageKind.CHECK, run, run.manifest().partitions()));
   }
 
   private Layout surveyed(Run run) throws IOException {
@@ -294,38 +278,6 @@ final class JoinStages implements Stages<Run> {
           check.run();
           return run;
         });
-  }
-
-  private Plan numbered(String stage, int tasks, Run run) {
-    return stage(
-        stage, IntStream.range(0, tasks).mapToObj(number -> new Piece(run, number, null)), false);
-  }
-
-  private Plan single(JoinStage stage, Run run) {
-    return stage(stage, Stream.of(new Piece(run, 0, null)), false);
-  }
-
-  private Plan perPartition(JoinStage stage, Run run) {
-    return stage(
-        stage,
-        (stage == JoinStage.JOIN ? run.manifest().outputPartitions() : run.manifest().partitions())
-            .stream().map(partition -> new Piece(run, partition, null)),
-        true);
-  }
-
-  private Plan stage(JoinStage stage, Stream<Piece> pieces, boolean partitions) {
-    return stage(stage.nameInTracker(), pieces, partitions);
-  }
-
-  private Plan stage(String name, Stream<Piece> pieces, boolean partitions) {
-    List<Plan.Task> tasks = new ArrayList<>();
-    pieces.forEachOrdered(
-        piece ->
-            tasks.add(
-                new Plan.Task(
-                    Json.of(tasks.isEmpty() ? piece.with(times, firstStage) : piece),
-                    partitions ? piece.number() : -1)));
-    return new Plan.Stage(name, tasks);
   }
 
   /** Rows of a source or a peer are written as they come, and so are judged at the end. */

@@ -3,6 +3,7 @@ package dev.tenon.jobs.join;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.Block;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.index.KeyVectors;
@@ -23,8 +24,10 @@ import dev.tenon.jobs.join.state.LeaderPasses;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.jobs.output.Requirements;
+import dev.tenon.jobs.run.RunReport;
 import dev.tenon.storage.bytes.Bytes;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,42 +43,35 @@ final class Reports {
 
   private Reports() {}
 
-  /**
-   * Writes {@code report.json}, which marks the output as finished, and clears the scratch files.
-   */
+  /** Writes {@code report.json}, and for merged rows {@code columns.json}. */
   static JoinReport publish(Run run, Role role, Requirements required) throws IOException {
-    if (!run.storage().exists(run.report())) {
-      JoinPlan plan = run.manifest().plan();
-      if (plan.output().merge()) {
-        Layout layout = run.read(run.layoutFile(), Layout.class);
-        run.publish(
-            new Run.Columns(
-                layout.projection(plan, Side.FOLLOWER).names(),
-                layout.projection(plan, Side.LEADER).names(),
-                VERSION),
-            run.columnsFile());
-      }
-      JoinReport report = sumUp(run, role, true);
-      JoinReport.Counts leader = report.leader();
-      if (leader.censored() > 0
-          && leader.matched() + leader.unmatched() + leader.duplicate() == 0) {
-        run.refuse();
-        throw badInput(
-            "Every leader row is censored, since its window reaches past the end of the follower's"
-                + " log or outside --observed. Wait for more rows or shorten the window, or give"
-                + " the follower --observed all if nothing more will come.");
-      }
-      required.judge(report);
-      if (report.blocks() == 0) {
-        run.publishEmpty(run.layout().forms(plan));
-      }
-      run.publish(report, run.report());
-    }
-    run.finish();
-    JoinReport report = run.read(run.report(), JoinReport.class);
-    // An earlier job may have written it, under other conditions.
-    required.judge(report);
-    return report;
+    return RunReport.publish(
+        run,
+        JoinReport.class,
+        required,
+        () -> {
+          JoinPlan plan = run.manifest().plan();
+          if (plan.output().merge()) {
+            Layout layout = run.read(run.layoutFile(), Layout.class);
+            run.publish(
+                new Run.Columns(
+                    layout.projection(plan, Side.FOLLOWER).names(),
+                    layout.projection(plan, Side.LEADER).names(),
+                    VERSION),
+                run.columnsFile());
+          }
+          JoinReport report = sumUp(run, role, true);
+          JoinReport.Counts leader = report.leader();
+          if (leader.censored() > 0
+              && leader.matched() + leader.unmatched() + leader.duplicate() == 0) {
+            run.refuse();
+            throw badInput(
+                "Every leader row is censored, since its window reaches past the end of the"
+                    + " follower's log or outside --observed. Wait for more rows or shorten the"
+                    + " window, or give the follower --observed all if nothing more will come.");
+          }
+          return report;
+        });
   }
 
   static Requirements required(JoinPlan plan) {
@@ -180,12 +176,12 @@ final class Reports {
     JoinPlan plan = run.manifest().plan();
     boolean grows = role.grows(run);
     Tally tally = Tally.NONE;
-    Digest digest = new Digest();
+    List<Block> blocks = new ArrayList<>();
     Mismatch mismatch = mismatch(plan);
     // Where keys came step by step, each partition says what it has read.
     ScanSummary leaders = grows ? ScanSummary.NONE : new Scans(run).total(Side.LEADER);
     ScanSummary followers = grows ? ScanSummary.NONE : new Scans(run).total(Side.FOLLOWER);
-    long blocks = 0;
+
     // One sample of all partitions is the same for any number of them, which can follow the memory.
     KeySample sample = new KeySample();
     for (int partition :
@@ -203,8 +199,7 @@ final class Reports {
       leaders = leaders.plus(joined.read().getOrDefault(Side.LEADER, ScanSummary.NONE));
       followers = followers.plus(joined.read().getOrDefault(Side.FOLLOWER, ScanSummary.NONE));
       mismatch.sample(partition, joined.tally().unmatchedKeys());
-      blocks += joined.blocks().size();
-      joined.blocks().forEach(block -> block.files().forEach(digest::add));
+      blocks.addAll(joined.blocks());
     }
 
     if (plan.party()
@@ -233,9 +228,9 @@ final class Reports {
         JobView.State.SUCCEEDED,
         tally.pairs(),
         tally.negatives(),
-        blocks,
+        blocks.size(),
         run.manifest().outputPartitions().size(),
-        digest.finish(),
+        Digest.of(blocks),
         Stream.of(
                 run.manifest().warnings(),
                 findings.warnings(),

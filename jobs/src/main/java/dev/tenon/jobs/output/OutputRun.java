@@ -66,6 +66,12 @@ public interface OutputRun<R extends OutputRun<R>> extends OwningRun<R> {
   /** Where each of a block's files lies. */
   List<BlockFolder> blocks() throws IOException;
 
+  /** What each of a block's files is. It follows the scans. */
+  List<DataFile.Form> forms() throws IOException;
+
+  /** The folder of the day that it builds, or null. */
+  @Nullable String day();
+
   /**
    * Whether all its input is there from the start, so that nobody needs a block before the last is
    * written.
@@ -181,7 +187,8 @@ public interface OutputRun<R extends OutputRun<R>> extends OwningRun<R> {
     return blocks.side().resolve(dataset() + EMPTY);
   }
 
-  default void publishEmpty(List<DataFile.Form> forms) throws IOException {
+  default void publishEmpty() throws IOException {
+    List<DataFile.Form> forms = forms();
     List<BlockFolder> folders = blocks();
     for (int side = 0; side < folders.size(); side++) {
       if (forms.get(side).format().isColumnar() && !forms.get(side).columns().isEmpty()) {

@@ -16,6 +16,9 @@ import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.Output;
 import dev.tenon.jobs.output.LatestRun;
 import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.run.RunTask;
+import dev.tenon.jobs.run.Schedule;
+import dev.tenon.jobs.run.StageKind;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -25,8 +28,8 @@ import java.util.Map;
 import java.util.function.Function;
 
 /**
- * A training set from many tables, in the stages of {@link BuildTask.Stage}. All input is checked
- * and matched before any block is written or deleted.
+ * A training set from many tables, in the stages of {@link StageKind}. All input is checked and
+ * matched before any block is written or deleted.
  */
 public final class BuildJob implements JobType {
   private final Movement movement;
@@ -57,14 +60,15 @@ public final class BuildJob implements JobType {
   public Plan plan(PlanContext context) throws IOException {
     BuildPlan plan = BuildFile.read(context.spec());
     Storage storage = storages.apply(context.roots());
-    BuildTask last =
-        context.stages().isEmpty() ? null : context.results().get(0).as(BuildTask.class);
+    Schedule found = Schedule.of(context);
+    boolean begins = found.isNew() || !found.firstResult().batched();
+    Schedule schedule = begins ? found.anew() : found;
     BuildStages stages =
         new BuildStages(
-            storage, movement, broadcasts, context, plan, BuildReports.required(plan), last);
-    Days days = new Days(storage, context, plan);
-    if (last == null || !last.batched()) {
-      if (last != null) {
+            storage, movement, broadcasts, context, plan, BuildReports.required(plan), schedule);
+    Days days = new Days(storage, context, schedule, plan);
+    if (begins) {
+      if (!found.isNew()) {
         context.dropBlocks();
       }
       Output single = new Output(plan.out());
@@ -90,11 +94,12 @@ public final class BuildJob implements JobType {
               Map.of(),
               (input, file) -> List.of());
     }
-    BuildTask.Stage stage = BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
+    StageKind stage = schedule.ended();
+    RunTask last = schedule.firstResult();
     if (plan.daily() && last.run().isEmpty()) {
-      return stage == BuildTask.Stage.INDEX
+      return stage == StageKind.INDEX
           ? new Plan.Done(days.finish())
-          : stage == BuildTask.Stage.SURVEY ? days.purge(stages) : days.after("", stages);
+          : stage == StageKind.SURVEY ? days.purge(stages) : days.after("", stages);
     }
     BuildRun run = run(storage, plan, last);
     return run.refusing(() -> stages.next(run));
@@ -102,24 +107,31 @@ public final class BuildJob implements JobType {
 
   @Override
   public Outcome run(TaskContext context) throws IOException {
-    BuildPlan plan = BuildFile.read(context.spec());
-    Storage storage = storages.apply(context.roots());
-    BuildTask task = context.payload().as(BuildTask.class);
+    RunTask task = context.payload().as(RunTask.class);
     if (!task.batched()) {
       // The planner then starts the job again.
       return Outcome.done(task);
     }
-    BuildTask.Stage stage = BuildTask.Stage.of(context.stage());
+    Storage storage = storages.apply(context.roots());
+    return Outcome.done(
+        work(context, storage, task)
+            .moved(storage.traffic().read.sum(), storage.traffic().written.sum()));
+  }
+
+  /** Returns the task as it is, unless it is declined. */
+  private RunTask work(TaskContext context, Storage storage, RunTask task) throws IOException {
+    BuildPlan plan = BuildFile.read(context.spec());
+    StageKind stage = StageKind.of(context.stage());
     long memory = BuildManifest.memory(context, plan) / context.slots();
-    if (stage == BuildTask.Stage.SURVEY) {
+    if (stage == StageKind.SURVEY) {
       new FileFacts(storage, context, plan).survey(task.group(), task.number());
-    } else if (stage == BuildTask.Stage.PURGE) {
+    } else if (stage == StageKind.PURGE) {
       new DayPurge(storage, context, plan).run(requireNonNull(task.day()));
-    } else if (stage == BuildTask.Stage.INDEX && plan.daily()) {
+    } else if (stage == StageKind.INDEX && plan.daily()) {
       DayBlocks.commit(storage, plan.out(), context);
     } else {
       BuildRun run = run(storage, plan, task);
-      OutputRun.Work<BuildTask> work =
+      OutputRun.Work<RunTask> work =
           () -> {
             if (mustDecline(run, context, stage, task)) {
               return task.decline();
@@ -130,27 +142,26 @@ public final class BuildJob implements JobType {
             }
             return task;
           };
-      return Outcome.done(
-          run.refusing(
-              () ->
-                  run.shared(
-                      work,
-                      () -> {
-                        if (run.canStage()
-                            && (stage == BuildTask.Stage.INDEX
-                                || (stage == BuildTask.Stage.WRITE && !run.stages()))) {
-                          run.commit(context);
-                        }
-                        return task;
-                      })));
+      return run.refusing(
+          () ->
+              run.shared(
+                  work,
+                  () -> {
+                    if (run.canStage()
+                        && (stage == StageKind.INDEX
+                            || (stage == StageKind.WRITE && !run.stages()))) {
+                      run.commit(context);
+                    }
+                    return task;
+                  }));
     }
-    return Outcome.done(task);
+    return task;
   }
 
   /** An equal job may have made the run fall back since this stage was planned. */
-  private static boolean mustDecline(
-      BuildRun run, Context context, BuildTask.Stage stage, BuildTask task) throws IOException {
-    return (stage.needsBroadcasts() && !Ways.fit(run, context))
+  private static boolean mustDecline(BuildRun run, Context context, StageKind stage, RunTask task)
+      throws IOException {
+    return (Ways.needBroadcasts(stage) && !Ways.fit(run, context))
         || switch (stage) {
           case PROBE, MATCH -> !task.fallenBack() && Ways.hasFallenBack(run);
           case WRITE -> Ways.lackAnswers(run);
@@ -158,7 +169,7 @@ public final class BuildJob implements JobType {
         };
   }
 
-  private BuildRun run(Storage storage, BuildPlan plan, BuildTask task) throws IOException {
+  private BuildRun run(Storage storage, BuildPlan plan, RunTask task) throws IOException {
     Output output =
         task.day() == null ? new Output(plan.out()) : BuildRun.pending(plan.out(), task.day());
     return new BuildRun(storage, output, latest.manifest(storage, output, task.run()));

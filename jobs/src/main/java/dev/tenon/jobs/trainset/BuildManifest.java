@@ -12,9 +12,9 @@ import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Spreading;
 import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.Table;
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.ScanPlan;
 import dev.tenon.jobs.output.OwningRun;
+import dev.tenon.jobs.run.InputScan;
+import dev.tenon.jobs.run.ScanPlan;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -44,7 +44,7 @@ record BuildManifest(
     Json spec,
     TimeSpan bounds,
     BuildInputs inputs,
-    List<List<Manifest.Scan>> scans,
+    List<List<InputScan>> scans,
     int partitions,
     List<Integer> whole,
     boolean surveyed,
@@ -80,21 +80,21 @@ record BuildManifest(
       Map<Integer, List<String>> leftOut,
       Stretches stretches)
       throws IOException {
-    List<List<Manifest.Scan>> scans = new ArrayList<>();
+    List<List<InputScan>> scans = new ArrayList<>();
     long most = 0;
     List<Integer> whole = new ArrayList<>();
     for (Table table : inputs.tables()) {
       long bytes = table.files().stream().mapToLong(InputFile::size).sum();
       int input = scans.size();
       long rangeBytes = input == 0 ? movement.builtBytes(bytes) : movement.rangeBytes(bytes);
-      Map<InputFile, List<Manifest.Range>> chosen = new HashMap<>();
+      Map<InputFile, List<InputScan.Range>> chosen = new HashMap<>();
       for (InputFile file : table.files()) {
         chosen.put(
             file,
             Stretch.within(
                 stretches.of(input, file), plan.reach(input, inputs.wiring()), rangeBytes));
       }
-      List<Manifest.Scan> own = new ArrayList<>();
+      List<InputScan> own = new ArrayList<>();
       ScanPlan.shareOut(
           storage,
           plan.input(input, inputs.wiring()),
@@ -107,7 +107,7 @@ record BuildManifest(
               .flatMap(scan -> scan.ranges(table.files()).stream())
               .mapToLong(FileRange::bytes)
               .sum();
-      scans.add(own.isEmpty() ? List.of(new Manifest.Scan(Side.LEADER, 0, 0, -1, 0, null)) : own);
+      scans.add(own.isEmpty() ? List.of(new InputScan(Side.LEADER, 0, 0, -1, 0, null)) : own);
       int step = scans.size() - 2;
       if (step >= 0 && !plan.steps().get(step).isLabel() && bytes <= memory(context, plan) / 4) {
         whole.add(step);

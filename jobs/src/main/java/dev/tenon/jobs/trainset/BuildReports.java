@@ -86,6 +86,7 @@ final class BuildReports {
             .toList(),
         List.of(),
         List.of(),
+        List.of(),
         List.of());
   }
 
@@ -142,15 +143,14 @@ final class BuildReports {
     }
     warnings.addAll(layout.lineage().warnings());
     List<Block> blocks = run.index();
-    Digest digest = new Digest();
-    blocks.forEach(block -> block.files().forEach(digest::add));
+
     JoinReport.Counts unused = leader.unused();
     return new BuildReport(
         VERSION,
         JobView.State.SUCCEEDED,
         kept - thinned,
         blocks.size(),
-        digest.finish(),
+        Digest.of(blocks),
         warnings,
         new BuildReport.Leader(
             kept + outside + censored + unused.rows(),
@@ -162,6 +162,7 @@ final class BuildReports {
             skipped(0, leader)),
         steps,
         columns(layout),
+        List.of(),
         List.of(),
         List.of());
   }

@@ -13,12 +13,13 @@ import dev.tenon.engine.steps.LeaderRange;
 import dev.tenon.engine.steps.Spreading;
 import dev.tenon.engine.steps.StepCounts;
 import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.block.Unfinished;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.run.Readings;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -110,6 +111,16 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         BlockFolder.of(
             output.folder().resolve(output.sides(true).get(0)),
             !isPending() && Formats.of(manifest.plan().recipe().format()).isColumnar()));
+  }
+
+  @Override
+  public List<DataFile.Form> forms() throws IOException {
+    return layout().blockSettings().forms();
+  }
+
+  @Override
+  public @Nullable String day() {
+    return output.party();
   }
 
   /** Where a day is built, until {@link DaySwap} moves it among the others. */

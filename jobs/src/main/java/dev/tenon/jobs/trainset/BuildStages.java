@@ -16,26 +16,25 @@ import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.jobs.join.state.Provenance;
-import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.output.Claims;
 import dev.tenon.jobs.output.OutputClaim;
-import dev.tenon.jobs.output.OutputRun;
-import dev.tenon.jobs.output.Planner;
 import dev.tenon.jobs.output.Requirements;
-import dev.tenon.jobs.output.Stages;
+import dev.tenon.jobs.run.Planner;
+import dev.tenon.jobs.run.RunReport;
+import dev.tenon.jobs.run.RunTask;
+import dev.tenon.jobs.run.Schedule;
+import dev.tenon.jobs.run.StageKind;
+import dev.tenon.jobs.run.Stages;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The stages of one run of a build. The plan is the job's own, which may require other figures than
  * the run's first job did.
- *
- * @param last is the first task of the stage that has just ended, or null where a run begins
  */
 record BuildStages(
     Storage storage,
@@ -44,7 +43,7 @@ record BuildStages(
     PlanContext context,
     BuildPlan plan,
     Requirements required,
-    @Nullable BuildTask last)
+    Schedule schedule)
     implements Stages<BuildRun> {
   /** A day that is begun replaces any other run in its folder. */
   Plan begin(
@@ -71,37 +70,28 @@ record BuildStages(
       context.declare(
           new Dataset(plan.out().toString(), List.of(run.blocks().get(0).path().toString())));
     }
-    return new Planner<>(
-            context, new BuildStages(storage, movement, broadcasts, context, plan, required, null))
+    return new BuildStages(storage, movement, broadcasts, context, plan, required, schedule.anew())
+        .planner()
         .begin(run);
   }
 
   Plan next(BuildRun run) throws IOException {
-    OutputRun.Work<Planner.Reached> reached =
-        () ->
-            ended() == BuildTask.Stage.INDEX
-                ? Planner.Reached.SHOWN
-                : ended() == BuildTask.Stage.WRITE && !mustFallBack(run)
-                    ? Planner.Reached.WRITTEN
-                    : Planner.Reached.BEFORE_WRITING;
-    return new Planner<>(context, this)
-        .next(run, run.shared(reached, reached))
-        .orElseThrow(() -> Claims.lost(run.out()));
+    return planner().next(run).orElseThrow(() -> Claims.lost(run.out()));
   }
 
-  private BuildTask.Stage ended() {
-    return BuildTask.Stage.of(context.stages().get(context.stages().size() - 1));
+  private Planner<BuildRun> planner() {
+    return new Planner<>(context, schedule, this);
   }
 
   /** The steps come before the leader, whose scan then knows which of its keys they lack. */
-  private static Plan scan(BuildRun run, int from, int to) {
-    List<BuildTask> tasks = new ArrayList<>();
+  private Plan scan(BuildRun run, int from, int to) {
+    List<RunTask> tasks = new ArrayList<>();
     for (int input = from; input < to; input++) {
       for (int scan = 0; scan < run.manifest().scans().get(input).size(); scan++) {
-        tasks.add(new BuildTask(run, input, scan, null));
+        tasks.add(RunTask.of(run, input, scan));
       }
     }
-    return BuildTask.Stage.SCAN.with(tasks);
+    return schedule.stage(StageKind.SCAN, tasks);
   }
 
   @Override
@@ -116,32 +106,32 @@ record BuildStages(
 
   /** After the writing, the planner needs the broadcast steps too, to count their rows. */
   private boolean mustFallBack(BuildRun run) throws IOException {
-    BuildTask.Stage stage = ended();
-    return (stage.needsBroadcasts() || stage == BuildTask.Stage.MATCH)
+    StageKind stage = schedule.ended();
+    return (Ways.needBroadcasts(stage) || stage == StageKind.MATCH)
         && !run.isFinished()
-        && (context.results().stream().anyMatch(task -> task.as(BuildTask.class).declined())
-            || (stage == BuildTask.Stage.WRITE
-                && (!Ways.fit(run, context) || Ways.lackAnswers(run))));
+        && (schedule.results().stream().anyMatch(RunTask::declined)
+            || (stage == StageKind.WRITE && (!Ways.fit(run, context) || Ways.lackAnswers(run))));
   }
 
   @Override
   public Optional<Plan> beforeWriting(BuildRun run) throws IOException {
-    if (last == null) {
+    if (schedule.isNew()) {
       return Optional.of(scan(run, 1, plan.inputs()));
     }
     if (run.isFinished()) {
-      return Optional.of(writing(run));
+      return Optional.of(planner().writing(run));
     }
-    if (ended() == BuildTask.Stage.WRITE || mustFallBack(run)) {
+    if (schedule.ended() == StageKind.WRITE || mustFallBack(run)) {
       // The ranges that have been written stand, since both ways give the same bytes.
       Ways.fallBack(run);
       return probe(run, 0, true);
     }
-    BuildTask.Stage stage = ended();
-    if (stage == BuildTask.Stage.SCAN || stage == BuildTask.Stage.RESCAN) {
+    StageKind stage = schedule.ended();
+    RunTask last = schedule.firstResult();
+    if (stage == StageKind.SCAN || stage == StageKind.RESCAN) {
       return afterScans(run, last.group() == 0);
     }
-    return stage == BuildTask.Stage.PROBE
+    return stage == StageKind.PROBE
         ? match(run, last.group(), last.fallenBack())
         : probe(run, run.manifest().inputs().wiring().wave(last.group()) + 1, last.fallenBack());
   }
@@ -156,9 +146,10 @@ record BuildStages(
       return Ways.of(run).probed(layout, wave).isEmpty()
           ? match(run, wave, fallenBack)
           : Optional.of(
-              BuildTask.Stage.PROBE.with(
+              schedule.stage(
+                  StageKind.PROBE,
                   run.outputPartitions().stream()
-                      .map(range -> new BuildTask(run, wave, range, null).under(fallenBack))
+                      .map(range -> RunTask.of(run, wave, range).under(fallenBack))
                       .toList()));
     }
     new BuildChecks(run, layout).refuseFaults();
@@ -170,28 +161,26 @@ record BuildStages(
   }
 
   private Optional<Plan> match(BuildRun run, int wave, boolean fallenBack) throws IOException {
-    List<BuildTask> tasks = new ArrayList<>();
+    List<RunTask> tasks = new ArrayList<>();
     for (int step : Ways.of(run).partitioned(run.manifest().inputs().wiring(), wave)) {
       for (int partition = 0;
           partition < run.manifest().spreading().partitions(step);
           partition++) {
-        tasks.add(new BuildTask(run, step, partition, null).under(fallenBack));
+        tasks.add(RunTask.of(run, step, partition).under(fallenBack));
       }
     }
     return tasks.isEmpty()
         ? probe(run, wave + 1, fallenBack)
-        : Optional.of(BuildTask.Stage.MATCH.with(tasks));
+        : Optional.of(schedule.stage(StageKind.MATCH, tasks));
   }
 
   private Optional<Plan> afterScans(BuildRun run, boolean ofLeader) throws IOException {
-    List<BuildTask> again = new ArrayList<>();
+    List<RunTask> again = new ArrayList<>();
     for (int input = ofLeader ? 0 : 1; input < (ofLeader ? 1 : plan.inputs()); input++) {
-      for (Readings.Reading reading : run.readings(input).settle()) {
-        again.add(new BuildTask(run, input, reading.scan(), reading.start()));
-      }
+      again.addAll(Schedule.rescans(run, input, run.readings(input).settle()));
     }
     if (!again.isEmpty()) {
-      return Optional.of(BuildTask.Stage.RESCAN.with(again));
+      return Optional.of(schedule.stage(StageKind.RESCAN, again));
     }
     if (!ofLeader) {
       return Optional.of(scan(run, 0, 1));
@@ -224,14 +213,13 @@ record BuildStages(
   }
 
   @Override
-  public Plan writing(BuildRun run) {
-    return BuildTask.Stage.WRITE.with(
-        run.outputPartitions().stream().map(range -> new BuildTask(run, 0, range, null)).toList());
+  public StageKind writer() {
+    return StageKind.WRITE;
   }
 
   @Override
-  public Plan indexing(BuildRun run) {
-    return BuildTask.Stage.INDEX.with(List.of(new BuildTask(run, 0, 0, null)));
+  public boolean mustWriteAgain(BuildRun run) throws IOException {
+    return mustFallBack(run);
   }
 
   @Override
@@ -254,30 +242,24 @@ record BuildStages(
   public Plan finish(BuildRun run) throws IOException {
     BuildReport report = publishReport(run);
     return plan.daily()
-        ? new Days(storage, context, plan).afterDay(run, this)
-        : new Plan.Done(Json.of(report));
+        ? new Days(storage, context, schedule, plan).afterDay(run, this)
+        : new Plan.Done(Json.of(report.withStages(schedule.times())));
   }
 
-  /** Writes the report, which marks the output as finished, and clears the scratch files. */
   private BuildReport publishReport(BuildRun run) throws IOException {
-    BuildReport report =
-        run.isFinished()
-            ? run.read(run.report(), BuildReport.class)
-            : run.work().json(Output.REPORT, BuildReport.class);
-    // An earlier job may have written the blocks, under other conditions.
-    required.about(run.output().party()).judge(report);
-    BuildLayout layout = run.layout();
-    if (report.blocks() == 0) {
-      run.publishEmpty(layout.blockSettings().forms());
-    }
-    run.publish(
-        new Provenance.Stored(
-            layout.lineage(),
-            plan.rowKey(layout.wiring),
-            requireNonNullElse(plan.table(0).time(), InputOptions.USUAL_TIME)),
-        run.blocks().get(0).side().resolve(Lineage.FILE));
-    run.publish(report, run.report());
-    run.finish();
-    return report;
+    return RunReport.publish(
+        run,
+        BuildReport.class,
+        required.about(run.output().party()),
+        () -> {
+          BuildLayout layout = run.layout();
+          run.publish(
+              new Provenance.Stored(
+                  layout.lineage(),
+                  plan.rowKey(layout.wiring),
+                  requireNonNullElse(plan.table(0).time(), InputOptions.USUAL_TIME)),
+              run.blocks().get(0).side().resolve(Lineage.FILE));
+          return run.work().json(Output.REPORT, BuildReport.class);
+        });
   }
 }

@@ -15,8 +15,10 @@ import dev.tenon.engine.steps.StepMatcher;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.block.BlockWriter;
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.run.InputScan;
+import dev.tenon.jobs.run.Readings;
+import dev.tenon.jobs.run.RunTask;
+import dev.tenon.jobs.run.StageKind;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -48,7 +50,7 @@ record BuildWork(
         public void record(int block, int rows) {}
       };
 
-  void run(BuildTask.Stage stage, BuildTask task) throws IOException {
+  void run(StageKind stage, RunTask task) throws IOException {
     switch (stage) {
       case SCAN, RESCAN -> scan(task);
       case PROBE -> broadcasts.using(run, context, () -> probe(task.group(), task.number()));
@@ -58,14 +60,12 @@ record BuildWork(
     }
   }
 
-  private void scan(BuildTask task) throws IOException {
+  private void scan(RunTask task) throws IOException {
     int input = task.group();
     BuildLayout layout = run.manifest().inputs().layout(run.manifest().plan());
     Readings readings = run.readings(input);
     readings.read(
-        task.start() == null
-            ? readings.of(task.number())
-            : new Readings.Reading(task.number(), task.start(), 0),
+        readings.of(task),
         new BuildScanner(
             run.storage(),
             layout,
@@ -123,7 +123,7 @@ record BuildWork(
 
   private void match(int step, int partition) throws IOException {
     BuildLayout layout = run.layout();
-    List<Manifest.Scan> ranges = run.manifest().scans().get(0);
+    List<InputScan> ranges = run.manifest().scans().get(0);
     int[] rangeOfPiece =
         IntStream.range(0, ranges.size())
             .flatMap(range -> IntStream.generate(() -> range).limit(ranges.get(range).count()))

@@ -84,7 +84,8 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
                 .toList(),
             reports.isEmpty() ? List.of() : reports.get(reports.size() - 1).columns(),
             days,
-            calendar.remarks());
+            calendar.remarks(),
+            List.of());
     required.judge(all);
     return all;
   }

@@ -84,7 +84,7 @@ final class DayPurge {
         day.blocks().get(0).side().resolve(Lineage.FILE),
         copy.blocks().get(0).side().resolve(Lineage.FILE));
     if (left[0] == 0) {
-      copy.publishEmpty(day.layout().blockSettings().forms());
+      copy.publishEmpty();
     }
     copy.publish(shorter(report, copy.index(), left[0]), copy.report());
     copy.publish(copy.manifest(), copy.output().manifest(BuildSpec.TYPE));
@@ -193,15 +193,14 @@ final class DayPurge {
 
   /** The steps' figures stay those of the day as it was built. */
   private static BuildReport shorter(BuildReport report, List<Block> blocks, long rows) {
-    Digest digest = new Digest();
-    blocks.forEach(block -> block.files().forEach(digest::add));
+
     BuildReport.Leader leader = report.leader();
     return new BuildReport(
         report.version(),
         report.state(),
         rows,
         blocks.size(),
-        digest.finish(),
+        Digest.of(blocks),
         report.warnings(),
         new BuildReport.Leader(
             leader.rows(),
@@ -213,7 +212,8 @@ final class DayPurge {
             leader.skipped()),
         report.steps(),
         report.columns(),
-        List.of(),
-        List.of());
+        report.days(),
+        report.remarks(),
+        report.stages());
   }
 }

@@ -14,6 +14,9 @@ import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.block.Unfinished;
 import dev.tenon.jobs.output.Claims;
+import dev.tenon.jobs.run.RunTask;
+import dev.tenon.jobs.run.Schedule;
+import dev.tenon.jobs.run.StageKind;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,10 +34,12 @@ import java.util.stream.Stream;
 final class Days {
   private final Storage storage;
   private final PlanContext context;
+  private final Schedule schedule;
   private final BuildPlan plan;
   private final FileFacts facts;
 
-  Days(Storage storage, PlanContext context, BuildPlan plan) {
+  Days(Storage storage, PlanContext context, Schedule schedule, BuildPlan plan) {
+    this.schedule = schedule;
     this.storage = storage;
     this.context = context;
     this.plan = plan;
@@ -56,18 +61,18 @@ final class Days {
     }
     DaySwap swap = new DaySwap(storage, plan.out(), context);
     swap.completeEarlier();
-    List<BuildTask> tasks = facts.begin();
+    List<RunTask> tasks = facts.begin();
     swap.begin();
-    return tasks.isEmpty() ? purge(stages) : BuildTask.Stage.SURVEY.with(tasks);
+    return tasks.isEmpty() ? purge(stages) : schedule.stage(StageKind.SURVEY, tasks);
   }
 
   Plan purge(BuildStages stages) throws IOException {
-    List<BuildTask> tasks = new ArrayList<>();
+    List<RunTask> tasks = new ArrayList<>();
     for (String date : facts.decide().purged()) {
       storage.revoke(plan.out().resolve(BuildRun.PENDING).resolve(BlockFolder.DAY + date));
-      tasks.add(new BuildTask(BlockFolder.DAY + date, "", 0, 0, null));
+      tasks.add(RunTask.ofDays(BlockFolder.DAY + date, 0, 0));
     }
-    return tasks.isEmpty() ? after("", stages) : BuildTask.Stage.PURGE.with(tasks);
+    return tasks.isEmpty() ? after("", stages) : schedule.stage(StageKind.PURGE, tasks);
   }
 
   Plan afterDay(BuildRun day, BuildStages stages) throws IOException {
@@ -127,7 +132,7 @@ final class Days {
     context.declare(
         new Dataset(
             plan.out().toString(), List.of(plan.out().resolve(BlockFolder.DAYS).toString())));
-    return BuildTask.Stage.INDEX.with(List.of(new BuildTask(null, "", 0, 0, null)));
+    return schedule.stage(StageKind.INDEX, List.of(RunTask.ofDays(null, 0, 0)));
   }
 
   private Reference report() {
@@ -137,6 +142,6 @@ final class Days {
   Json finish() throws IOException {
     new DaySwap(storage, plan.out(), context).tidy();
     facts.work.delete();
-    return report().get().value();
+    return Json.of(report().get().value().as(BuildReport.class).withStages(schedule.times()));
   }
 }

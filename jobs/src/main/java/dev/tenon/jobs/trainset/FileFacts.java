@@ -13,6 +13,7 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Survey;
+import dev.tenon.jobs.run.RunTask;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Scratch;
@@ -107,7 +108,7 @@ final class FileFacts {
   }
 
   /** Lists the input, forgets the files that are gone, and returns a task for each that is new. */
-  List<BuildTask> begin() throws IOException {
+  List<RunTask> begin() throws IOException {
     BuildInputs listed = BuildInputs.find(storage, plan);
     known.create();
     work.create();
@@ -115,13 +116,13 @@ final class FileFacts {
     BuildInputs inputs = inputs();
     Set<Path> there = Set.copyOf(storage.list(known.folder()));
     Set<Path> gone = new HashSet<>(there);
-    List<BuildTask> tasks = new ArrayList<>();
+    List<RunTask> tasks = new ArrayList<>();
     for (int input = 0; input < plan.inputs(); input++) {
       List<String> names = names(inputs, input);
       for (int file = 0; file < names.size(); file++) {
         gone.remove(known.path(names.get(file)));
         if (!there.contains(known.path(names.get(file)))) {
-          tasks.add(new BuildTask(null, "", input, file, null));
+          tasks.add(RunTask.ofDays(null, input, file));
         }
       }
     }

@@ -10,7 +10,7 @@ import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.LeaderRange;
 import dev.tenon.engine.steps.Spreading;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.run.Readings;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

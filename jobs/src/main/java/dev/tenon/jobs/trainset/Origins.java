@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.OwnRows;
-import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
+import dev.tenon.jobs.run.InputScan;
+import dev.tenon.jobs.run.Readings;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -25,13 +25,13 @@ final class Origins {
 
   Origins(BuildRun run, int input) throws IOException {
     files = run.manifest().files(input);
-    List<Manifest.Scan> scans = run.manifest().scans().get(input);
+    List<InputScan> scans = run.manifest().scans().get(input);
     Readings readings = run.readings(input);
     fileNumbers =
         new int[scans.stream().mapToInt(scan -> scan.piece() + scan.count()).max().orElse(0)];
     rowsBefore = new long[fileNumbers.length];
     for (int number = 0; number < scans.size(); number++) {
-      Manifest.Scan scan = scans.get(number);
+      InputScan scan = scans.get(number);
       for (int at = 0; at < scan.count(); at++) {
         fileNumbers[scan.piece() + at] = scan.first() + at;
         rowsBefore[scan.piece() + at] = readings.of(number).rowsBefore();

@@ -9,7 +9,7 @@ import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.input.Table;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.jobs.join.state.Manifest;
+import dev.tenon.jobs.run.InputScan;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -62,21 +62,22 @@ record Stretch(long from, long to, long rowsBefore, TimeSpan times) {
   }
 
   /** Returns ranges of about so many bytes at most, which have all rows of a span. */
-  static List<Manifest.Range> within(List<Stretch> all, TimeSpan reach, long bytes) {
-    List<Manifest.Range> ranges = new ArrayList<>();
+  static List<InputScan.Range> within(List<Stretch> all, TimeSpan reach, long bytes) {
+    List<InputScan.Range> ranges = new ArrayList<>();
     for (Stretch one : all) {
       if (!one.times.none() && one.times.from() <= reach.to() && one.times.to() >= reach.from()) {
-        Manifest.Range last = ranges.isEmpty() ? null : ranges.get(ranges.size() - 1);
+        InputScan.Range last = ranges.isEmpty() ? null : ranges.get(ranges.size() - 1);
         if (last != null && last.to() == one.from && one.to - last.from() <= bytes) {
-          ranges.set(ranges.size() - 1, new Manifest.Range(last.from(), one.to, last.rowsBefore()));
+          ranges.set(
+              ranges.size() - 1, new InputScan.Range(last.from(), one.to, last.rowsBefore()));
         } else {
-          ranges.add(new Manifest.Range(one.from, one.to, one.rowsBefore));
+          ranges.add(new InputScan.Range(one.from, one.to, one.rowsBefore));
         }
       }
     }
     // A file whose rows all lie around the span still needs a range, or all of it would be read.
     return ranges.isEmpty() && !all.isEmpty()
-        ? List.of(new Manifest.Range(0, all.get(0).to, 0L))
+        ? List.of(new InputScan.Range(0, all.get(0).to, 0L))
         : ranges;
   }
 }

@@ -6,6 +6,7 @@ import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.steps.Spreading;
 import dev.tenon.engine.steps.Wiring;
+import dev.tenon.jobs.run.StageKind;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -87,5 +88,9 @@ record Ways(List<Integer> broadcast, long bytes) {
     return partitioned(layout.wiring, wave).stream()
         .filter(step -> !scanned.contains(step))
         .toList();
+  }
+
+  static boolean needBroadcasts(StageKind stage) {
+    return stage == StageKind.PROBE || stage == StageKind.WRITE;
   }
 }

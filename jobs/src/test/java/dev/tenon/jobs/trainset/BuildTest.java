@@ -3,6 +3,7 @@ package dev.tenon.jobs.trainset;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.JobView;
+import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
@@ -103,6 +104,20 @@ i3,2024-03-02T10:00:00Z,
 
     builds.ok(again + sum + ", 'null': 'x', 'type': {'v': 'decimal(20,0)'}}}]");
     assertThat(builds.rows().get(0)).endsWith("'s':9223372036854775808}");
+  }
+
+  @Test
+  void theResultSaysWhereTheBytesWentAndTheFileDoesNot() throws IOException {
+    List<JoinReport.Stage> stages =
+        builds.run(BUILD + ", 'out': 'out'").result().as(BuildReport.class).stages();
+
+    assertThat(stages).extracting(JoinReport.Stage::name).startsWith("scan").endsWith("write");
+    assertThat(stages.get(0).bytesRead()).isPositive();
+    assertThat(stages.get(stages.size() - 1).bytesWritten()).isPositive();
+    assertThat(builds.out.resolve("report.json"))
+        .content()
+        .contains("digest")
+        .doesNotContain("stages");
   }
 
   @Test

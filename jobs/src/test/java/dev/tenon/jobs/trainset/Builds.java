@@ -79,7 +79,7 @@ final class Builds implements AutoCloseable {
   BuildReport ok(String fields) throws IOException {
     JobView job = run(fields);
     assertThat(job.failure()).isNull();
-    BuildReport report = job.result().as(BuildReport.class);
+    BuildReport report = job.result().as(BuildReport.class).withStages(List.of());
     if (report.rows() > 0) {
       Logs.assertVerified(out);
     }

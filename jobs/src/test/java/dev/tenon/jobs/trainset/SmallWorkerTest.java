@@ -10,6 +10,7 @@ import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.formats.block.Output;
+import dev.tenon.jobs.run.RunTask;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
@@ -58,7 +59,7 @@ class SmallWorkerTest {
       boolean small =
           !planner
               && context.stage().equals(stage)
-              && context.payload().as(BuildTask.class).number() > 0;
+              && context.payload().as(RunTask.class).number() > 0;
       return job.run(small ? small(TaskContext.class, context) : context);
     }
 

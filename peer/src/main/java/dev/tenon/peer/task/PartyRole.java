@@ -22,6 +22,7 @@ import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.PeerTerms;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.run.InputScan;
 import dev.tenon.peer.mail.Mailbox;
 import dev.tenon.peer.mail.Notices;
 import dev.tenon.peer.mail.Terms;
@@ -114,7 +115,7 @@ public final class PartyRole implements Role {
 
   private static boolean followsCityHash(Run run, JoinPlan plan) throws IOException {
     Manifest manifest = run.manifest();
-    for (Manifest.Scan scan :
+    for (InputScan scan :
         manifest.scans().stream()
             .filter(scan -> manifest.folders() && scan.beginsFile())
             .limit(SAMPLED_FOLDERS)

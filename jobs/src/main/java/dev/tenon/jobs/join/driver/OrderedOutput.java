@@ -16,9 +16,10 @@ import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockPublisher;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.jobs.join.state.Manifest;
-import dev.tenon.jobs.join.state.Readings;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.join.state.Scans;
+import dev.tenon.jobs.run.InputScan;
+import dev.tenon.jobs.run.Readings;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
@@ -49,7 +50,7 @@ public final class OrderedOutput {
   private final Scans scans;
 
   /** They come first among the scans, so each one's number is its partition in the output. */
-  private final List<Manifest.Scan> ranges;
+  private final List<InputScan> ranges;
 
   public OrderedOutput(JoinAttempt attempt) throws IOException {
     this.attempt = attempt;
@@ -72,12 +73,12 @@ public final class OrderedOutput {
     return manifest.hasLargeFollower() ? scansOf(manifest, Side.FOLLOWER).size() : 0;
   }
 
-  private static List<Manifest.Scan> scansOf(Manifest manifest, Side side) {
+  private static List<InputScan> scansOf(Manifest manifest, Side side) {
     return manifest.scans().stream().filter(scan -> scan.side() == side).toList();
   }
 
   /** Returns, by piece, the number of its scan among those of a side. */
-  private static int[] byPiece(List<Manifest.Scan> scans) {
+  private static int[] byPiece(List<InputScan> scans) {
     return IntStream.range(0, scans.size())
         .flatMap(scan -> IntStream.generate(() -> scan).limit(scans.get(scan).count()))
         .toArray();
@@ -221,7 +222,7 @@ public final class OrderedOutput {
 
     @Override
     public String where(long origin) {
-      Manifest.Scan scan = ranges.get(range);
+      InputScan scan = ranges.get(range);
       return manifest.leader().get(scan.first() + FilePlace.file(origin) - scan.piece()).path()
           + ", row "
           + (FilePlace.within(origin) + scans.reading(range).rowsBefore());

@@ -99,6 +99,11 @@ final class KeySearch {
 
   private List<Read> scanned() {
     Manifest manifest = run.manifest();
+    // The partitions in which an ordered run's keys meet can follow the memory. Only a draw of
+    // negatives depends on them.
+    boolean asOne =
+        manifest.partitions().size() == 1
+            || (manifest.ordered() && plan.negatives().rate() % 1 == 0);
     return manifest.scans().stream()
         .filter(scan -> scan.side() == side && scan.beginsFile())
         .flatMap(
@@ -108,9 +113,7 @@ final class KeySearch {
                         file ->
                             new Read(
                                 file,
-                                manifest.partitions().size() == 1
-                                    ? manifest.partitions().get(0)
-                                    : scan.partition(),
+                                asOne ? manifest.partitions().get(0) : scan.partition(),
                                 Map.of())))
         .toList();
   }

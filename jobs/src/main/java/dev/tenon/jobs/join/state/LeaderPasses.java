@@ -18,6 +18,7 @@ import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.rows.BatchRows;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Shape;
+import dev.tenon.jobs.run.InputScan;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.BytesTable;
@@ -86,7 +87,7 @@ public record LeaderPasses(Run run) {
     Manifest manifest = run.manifest();
     RangeReader.Trace trace =
         new RangeReader.Trace(new RangeReader.Crossing(0, 0, 0), List.of(), true);
-    for (Manifest.Scan scan : manifest.leaderScans(partition)) {
+    for (InputScan scan : manifest.leaderScans(partition)) {
       List<FileRange> ranges = scan.ranges(manifest.leader());
       for (int at = 0; at < ranges.size(); at++) {
         BatchReader.Piece piece = new BatchReader.Piece(scan.piece() + at, 0);
@@ -133,7 +134,7 @@ public record LeaderPasses(Run run) {
             .forFilter();
     long[] count = {0};
     boolean[] all = {true};
-    for (Manifest.Scan scan : run.manifest().leaderScans(partition)) {
+    for (InputScan scan : run.manifest().leaderScans(partition)) {
       for (FileRange range : scan.ranges(run.manifest().leader())) {
         new RangeReader(run.storage(), range, reading)
             .read(
@@ -154,7 +155,7 @@ public record LeaderPasses(Run run) {
   /** Names a row of a file that was read from its start. Any other gives the run up unnamed. */
   public String where(long origin) {
     int piece = FilePlace.file(origin);
-    Manifest.Scan scan =
+    InputScan scan =
         run.manifest().scans().stream()
             .filter(one -> one.side() == Side.LEADER && piece < one.piece() + one.count())
             .findFirst()
@@ -180,7 +181,7 @@ public record LeaderPasses(Run run) {
   }
 
   private boolean beginsFile(int partition) {
-    return run.manifest().leaderScans(partition).stream().allMatch(Manifest.Scan::beginsFile);
+    return run.manifest().leaderScans(partition).stream().allMatch(InputScan::beginsFile);
   }
 
   /** Returns those of the partitions so far, with their rows' true numbers. */

@@ -5,9 +5,8 @@ import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.scan.Spread;
 import dev.tenon.engine.write.Layout;
-import dev.tenon.formats.input.FileRange;
-import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.rows.RowFormat;
+import dev.tenon.jobs.run.InputScan;
 import dev.tenon.storage.InputFile;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +41,7 @@ public record Manifest(
     Layout layout,
     List<Integer> partitions,
     boolean folders,
-    List<Scan> scans,
+    List<InputScan> scans,
     int shuffleFiles,
     boolean ordered,
     boolean streamed,
@@ -59,63 +58,16 @@ public record Manifest(
    */
   public static final int VERSION = 2;
 
-  /**
-   * What one task reads: some files, or a range of one.
-   *
-   * @param partition the folder that they lie in, or -1 for flat input
-   * @param cutsBefore how often the side's files are cut before this scan's start, or at it
-   */
-  public record Scan(
-      Side side, int first, int count, int partition, int cutsBefore, @Nullable Range range) {
-    /** The number by which rows name its first file. Each range counts as a file. */
-    public int piece() {
-      return first + cutsBefore;
-    }
-
-    public boolean beginsFile() {
-      return range == null || range.from() == 0;
-    }
-
-    /** Returns where its first row starts if that needs no guess, and else null. */
-    public RangeReader.@Nullable Start knownStart() {
-      return range == null || range.rowsBefore() == null
-          ? null
-          : new RangeReader.Start(range.from(), range.rowsBefore(), true);
-    }
-
-    /** The files are all of its side. */
-    public List<FileRange> ranges(List<InputFile> files) {
-      return files.subList(first, first + count).stream()
-          .map(
-              file ->
-                  range == null
-                      ? FileRange.whole(file)
-                      : new FileRange(file, range.from(), range.to()))
-          .toList();
-    }
-
-    String name() {
-      return side.word() + "-" + piece();
-    }
-  }
-
-  /**
-   * The rows that start between two offsets.
-   *
-   * @param rowsBefore null unless a row is known to start just there
-   */
-  public record Range(long from, long to, @Nullable Long rowsBefore) {}
-
   /** Returns those that are read before anything is written. */
-  public List<Scan> scanned() {
-    return streamed ? scans.stream().filter(scan -> scan.side == Side.FOLLOWER).toList() : scans;
+  public List<InputScan> scanned() {
+    return streamed ? scans.stream().filter(scan -> scan.side() == Side.FOLLOWER).toList() : scans;
   }
 
   /** Returns the leader's part of a partition of an output that is ordered or streamed. */
-  public List<Scan> leaderScans(int partition) {
+  public List<InputScan> leaderScans(int partition) {
     // The leader's scans come first.
     return (ordered ? scans.stream().skip(partition).limit(1) : scans.stream())
-        .filter(scan -> scan.side == Side.LEADER && (!folders || scan.partition == partition))
+        .filter(scan -> scan.side() == Side.LEADER && (!folders || scan.partition() == partition))
         .toList();
   }
 

@@ -11,6 +11,7 @@ import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.engine.write.Tally;
 import dev.tenon.formats.block.BlockFolder;
+import dev.tenon.formats.block.DataFile;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.jobs.output.OutputRun;
@@ -170,6 +171,16 @@ public record Run(Storage storage, Output output, Manifest manifest) implements 
                 BlockFolder.of(
                     output.folder().resolve(sides.get(at)), formats.get(at).isColumnar()))
         .toList();
+  }
+
+  @Override
+  public List<DataFile.Form> forms() throws IOException {
+    return layout().forms(manifest.plan());
+  }
+
+  @Override
+  public @Nullable String day() {
+    return null;
   }
 
   /** The counts of a partition in which keys meet, where they are known before it is written. */

@@ -13,7 +13,9 @@ import dev.tenon.engine.scan.Scanner;
 import dev.tenon.engine.scan.Spread;
 import dev.tenon.engine.write.Layout;
 import dev.tenon.formats.input.FileRange;
-import dev.tenon.jobs.join.state.Readings.Reading;
+import dev.tenon.jobs.run.InputScan;
+import dev.tenon.jobs.run.Readings;
+import dev.tenon.jobs.run.Readings.Reading;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
@@ -33,7 +35,7 @@ public final class Scans {
   private final Manifest manifest;
   private final Scratch scratch;
   private final Spread spread;
-  private final List<Manifest.Scan> scans;
+  private final List<InputScan> scans;
   private final Readings readings;
 
   public Scans(Run run) throws IOException {
@@ -55,7 +57,7 @@ public final class Scans {
     return readings.of(scan);
   }
 
-  private Manifest.Scan scanOf(Reading reading) {
+  private InputScan scanOf(Reading reading) {
     return scans.get(reading.scan());
   }
 
@@ -188,7 +190,7 @@ public final class Scans {
   }
 
   private void addPieces(Reading reading, int partition, Map<Integer, RowStore.Piece> pieces) {
-    Manifest.Scan scan = scanOf(reading);
+    InputScan scan = scanOf(reading);
     for (int file = 0; file < scan.count(); file++) {
       pieces.put(
           scan.piece() + file,

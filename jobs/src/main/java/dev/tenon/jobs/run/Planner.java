@@ -1,7 +1,10 @@
-package dev.tenon.jobs.output;
+package dev.tenon.jobs.run;
 
 import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
+import dev.tenon.jobs.output.OutputClaim;
+import dev.tenon.jobs.output.OutputRun;
+import dev.tenon.jobs.output.StagedBlocks;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -10,13 +13,8 @@ import java.util.Optional;
  * output safe: nothing is deleted before the input has been checked, and staged blocks are not
  * shown before the run has been judged.
  */
-public record Planner<R extends OutputRun<R>>(PlanContext context, Stages<R> stages) {
-  /** How far a job has come with the stage that has just ended. */
-  public enum Reached {
-    BEFORE_WRITING,
-    WRITTEN,
-    SHOWN
-  }
+public record Planner<R extends OutputRun<R>>(
+    PlanContext context, Schedule schedule, Stages<R> stages) {
 
   /**
    * Returns the first stage of a run that has been claimed. It may be one that an earlier job
@@ -30,31 +28,36 @@ public record Planner<R extends OutputRun<R>>(PlanContext context, Stages<R> sta
     if (finished && !whole) {
       run.reopen();
     }
-    return whole ? stages.writing(run) : towardsWriting(run);
+    return whole ? writing(run) : towardsWriting(run);
   }
 
   /** Returns nothing if the run cannot be completed, so that another must take its place. */
-  public Optional<Plan> next(R run, Reached reached) throws IOException {
-    OutputRun.Work<Optional<Plan>> next = () -> after(run, reached);
+  public Optional<Plan> next(R run) throws IOException {
+    OutputRun.Work<Optional<Plan>> next = () -> after(run);
     return run.mustStartAgain() ? Optional.empty() : run.shared(next, next);
   }
 
-  private Optional<Plan> after(R run, Reached reached) throws IOException {
-    if (reached == Reached.BEFORE_WRITING) {
-      return Optional.of(
-          run.canStage() && run.isFinished() ? stages.writing(run) : towardsWriting(run));
+  private Optional<Plan> after(R run) throws IOException {
+    boolean written = schedule.ended() == stages.writer() && !stages.mustWriteAgain(run);
+    if (!written && schedule.ended().compareTo(StageKind.INDEX) < 0) {
+      return Optional.of(run.canStage() && run.isFinished() ? writing(run) : towardsWriting(run));
     }
-    if (reached == Reached.WRITTEN && !run.isFinished()) {
+    if (written && !run.isFinished()) {
       stages.judge(run);
     }
     if (run.mustStartAgain()) {
       return Optional.empty();
     }
-    if (reached == Reached.WRITTEN && run.stages()) {
+    if (written && run.stages()) {
       StagedBlocks.publish(run, context);
-      return Optional.of(stages.indexing(run));
+      return Optional.of(schedule.numbered(StageKind.INDEX, run, 1));
     }
     return Optional.of(stages.finish(run));
+  }
+
+  /** The task of a partition that is whole only enters it in the index. */
+  public Plan writing(R run) {
+    return schedule.perPartition(stages.writer(), run, run.outputPartitions());
   }
 
   private Plan towardsWriting(R run) throws IOException {
@@ -62,6 +65,6 @@ public record Planner<R extends OutputRun<R>>(PlanContext context, Stages<R> sta
     if (next.isEmpty() && !run.canStage()) {
       OutputClaim.install(run, context);
     }
-    return next.orElseGet(() -> stages.writing(run));
+    return next.orElseGet(() -> writing(run));
   }
 }

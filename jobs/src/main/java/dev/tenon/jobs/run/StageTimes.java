@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join;
+package dev.tenon.jobs.run;
 
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.spi.PlanContext;
@@ -12,10 +12,11 @@ import java.util.stream.Stream;
  *
  * @param since when the stage after these began, with its planning, by the store's clock
  */
-record StageTimes(List<JoinReport.Stage> ended, long since) {
-  /** Up to now, for a planner. A job that version 1 began has no times of its earlier stages. */
-  static StageTimes of(PlanContext context) {
-    List<Piece> results = context.results().stream().map(result -> result.as(Piece.class)).toList();
+public record StageTimes(List<JoinReport.Stage> ended, long since) {
+  /**
+   * Up to now, for a planner. A job that a release began may have no times of its earlier stages.
+   */
+  static StageTimes of(PlanContext context, List<RunTask> results) {
     StageTimes before = results.isEmpty() ? null : results.get(0).times();
     long now = context.now();
     if (before == null) {
@@ -23,10 +24,10 @@ record StageTimes(List<JoinReport.Stage> ended, long since) {
     }
     JoinReport.Stage last =
         new JoinReport.Stage(
-            JoinStage.of(context.stages().get(context.stages().size() - 1)).shownAs,
+            StageKind.nameInReport(context.stages()),
             now - before.since,
-            results.stream().mapToLong(Piece::read).sum(),
-            results.stream().mapToLong(Piece::written).sum());
+            results.stream().mapToLong(RunTask::read).sum(),
+            results.stream().mapToLong(RunTask::written).sum());
     Map<String, JoinReport.Stage> byName = new LinkedHashMap<>();
     Stream.concat(before.ended.stream(), Stream.of(last))
         .forEach(stage -> byName.merge(stage.name(), stage, StageTimes::sum));

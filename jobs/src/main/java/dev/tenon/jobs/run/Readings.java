@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.state;
+package dev.tenon.jobs.run;
 
 import static java.util.Objects.requireNonNull;
 
@@ -37,7 +37,7 @@ public final class Readings {
   private final OutputRun<?> run;
   private final Storage storage;
   private final String prefix;
-  private final List<Manifest.Scan> scans;
+  private final List<InputScan> scans;
 
   /** By the scan's number. Empty until all ranges are settled, and where there are none. */
   private List<Reading> settled;
@@ -51,7 +51,7 @@ public final class Readings {
   public record Reading(int scan, RangeReader.@Nullable Start start, long rowsBefore) {}
 
   /** The prefix goes before the names of all their files. */
-  public Readings(OutputRun<?> run, String prefix, List<Manifest.Scan> scans) throws IOException {
+  public Readings(OutputRun<?> run, String prefix, List<InputScan> scans) throws IOException {
     this.run = run;
     this.prefix = prefix;
     this.scans = scans;
@@ -76,11 +76,16 @@ public final class Readings {
         : settled.get(scan);
   }
 
+  /** Returns the one that a task of the scan, or of a rescan, is to do. */
+  public Reading of(RunTask task) {
+    return task.start() == null ? of(task.number()) : new Reading(task.number(), task.start(), 0);
+  }
+
   public List<Reading> all() {
     return IntStream.range(0, scans.size()).mapToObj(this::of).toList();
   }
 
-  String name(Reading reading) {
+  public String name(Reading reading) {
     RangeReader.Start start = reading.start();
     return prefix
         + scans.get(reading.scan()).name()
@@ -95,11 +100,11 @@ public final class Readings {
     return run.folder().resolve(name(reading) + ".trace.json");
   }
 
-  Path keyFile(Reading reading) {
+  public Path keyFile(Reading reading) {
     return run.scratch().resolve(Spread.keysName(name(reading)));
   }
 
-  boolean isDone(Reading reading) {
+  public boolean isDone(Reading reading) {
     return storage.exists(summaryFile(reading)) && storage.exists(keyFile(reading));
   }
 
@@ -115,7 +120,7 @@ public final class Readings {
     if (isDone(reading)) {
       return;
     }
-    Manifest.Scan scan = scans.get(reading.scan());
+    InputScan scan = scans.get(reading.scan());
     Scanner.Result result =
         scanner.scan(
             new Scanner.Work(
@@ -154,7 +159,7 @@ public final class Readings {
   /** Reads a settled scan again, in batches whose rows have the origins that it gave them. */
   public void reread(int number, List<InputFile> files, Again again, IOConsumer<ReadBatch> taker)
       throws IOException {
-    Manifest.Scan scan = scans.get(number);
+    InputScan scan = scans.get(number);
     List<FileRange> ranges = scan.ranges(files);
     long[] count = {0};
     for (int at = 0; at < ranges.size(); at++) {
@@ -180,7 +185,7 @@ public final class Readings {
 
   /** Returns the refusal of a scan whose files have other rows now, although they look the same. */
   public TenonException changed(int number, List<InputFile> files) {
-    Manifest.Scan scan = scans.get(number);
+    InputScan scan = scans.get(number);
     return new InputFile(
             files.get(scan.first()).path() + (scan.count() > 1 ? ", or a file after it," : ""),
             0,
@@ -212,7 +217,7 @@ public final class Readings {
     List<Reading> chosen = new ArrayList<>();
     List<Reading> wanted = new ArrayList<>();
     for (Reading guess : all()) {
-      Manifest.Scan scan = scans.get(guess.scan());
+      InputScan scan = scans.get(guess.scan());
       if (scan.range() == null || scan.knownStart() != null) {
         chosen.add(guess);
         continue;

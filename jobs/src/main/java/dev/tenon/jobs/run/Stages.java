@@ -1,6 +1,7 @@
-package dev.tenon.jobs.output;
+package dev.tenon.jobs.run;
 
 import dev.tenon.api.spi.Plan;
+import dev.tenon.jobs.output.OutputRun;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -20,14 +21,16 @@ public interface Stages<R extends OutputRun<R>> {
    */
   boolean isWritten(R run) throws IOException;
 
-  /** Returns the stage with a task for each partition. One that is whole only enters the index. */
-  Plan writing(R run);
+  /** Returns the stage that has a task for each partition of the output. */
+  StageKind writer();
+
+  /**
+   * Whether that stage has just ended with some partitions left out, which need other stages first.
+   */
+  boolean mustWriteAgain(R run) throws IOException;
 
   /** Refuses a run whose rows are all written, unless they may be shown. It may also give it up. */
   void judge(R run) throws IOException;
-
-  /** Returns the stage that enters staged blocks in the job's index, once they have been shown. */
-  Plan indexing(R run);
 
   /** Returns what follows the index, which is at last the report. */
   Plan finish(R run) throws IOException;

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.state;
+package dev.tenon.jobs.run;
 
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.scan.KeyReader;
@@ -24,7 +24,7 @@ public final class ScanPlan {
       Input input,
       Map<Integer, List<InputFile>> groups,
       long rangeBytes,
-      List<Manifest.Scan> scans)
+      List<InputScan> scans)
       throws IOException {
     return shareOut(storage, input, groups, rangeBytes, file -> List.of(), scans);
   }
@@ -35,8 +35,8 @@ public final class ScanPlan {
       Input input,
       Map<Integer, List<InputFile>> groups,
       long rangeBytes,
-      Function<InputFile, List<Manifest.Range>> chosen,
-      List<Manifest.Scan> scans)
+      Function<InputFile, List<InputScan.Range>> chosen,
+      List<InputScan> scans)
       throws IOException {
     Reading reading = new KeyReader(input).reading(null);
     List<InputFile> files = new ArrayList<>();
@@ -45,29 +45,28 @@ public final class ScanPlan {
       // Of the last scan, which takes small files until it is full.
       long room = -1;
       for (InputFile file : group.getValue()) {
-        List<Manifest.Range> ranges = chosen.apply(file);
+        List<InputScan.Range> ranges = chosen.apply(file);
         if (ranges.isEmpty()) {
           List<FileRange> all = FileRange.cut(storage, file, rangeBytes, reading);
           ranges =
               all.size() == 1
                   ? List.of()
                   : all.stream()
-                      .map(range -> new Manifest.Range(range.from(), range.to(), null))
+                      .map(range -> new InputScan.Range(range.from(), range.to(), null))
                       .toList();
         }
         if (!ranges.isEmpty()) {
           for (int at = 0; at < ranges.size(); at++) {
             cuts += at == 0 ? 0 : 1;
             scans.add(
-                new Manifest.Scan(
-                    input.side(), files.size(), 1, group.getKey(), cuts, ranges.get(at)));
+                new InputScan(input.side(), files.size(), 1, group.getKey(), cuts, ranges.get(at)));
           }
           room = -1;
         } else {
           boolean joins = file.size() <= room && scans.get(scans.size() - 1).count() < SCAN_FILES;
           int first = joins ? scans.remove(scans.size() - 1).first() : files.size();
           scans.add(
-              new Manifest.Scan(
+              new InputScan(
                   input.side(), first, files.size() + 1 - first, group.getKey(), cuts, null));
           room = (joins ? room : rangeBytes) - file.size();
         }

@@ -189,6 +189,10 @@ final class Disk implements Volume {
 
   @Override
   public void deleteTree(Path path) throws IOException {
+    // For a file, this takes one call to the system where the rest takes three.
+    if (path.toFile().delete()) {
+      return;
+    }
     if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
       for (String name : list(path).keySet()) {
         deleteTree(path.resolve(name));

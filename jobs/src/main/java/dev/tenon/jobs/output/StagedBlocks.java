@@ -14,12 +14,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,7 +111,18 @@ public final class StagedBlocks {
       if (side.blocks().isFlat() && storage.isRemote(side.blocks().side())) {
         Unfinished.mark(storage, side.blocks().side(), run.folder(), run.kind(), run.jobKey());
       }
-      copy(side.data().stream().map(List::of).toList());
+      // A link takes less time than handing it to a thread, unlike an upload.
+      boolean remote = storage.isRemote(side.blocks().side());
+      copy(
+          List.copyOf(
+              side.data().stream()
+                  .collect(
+                      Collectors.groupingBy(
+                          file ->
+                              remote ? file.target() : requireNonNull(file.target().getParent()),
+                          LinkedHashMap::new,
+                          Collectors.toList()))
+                  .values()));
     }
     for (Side side : sides) {
       for (int partition : run.outputPartitions()) {

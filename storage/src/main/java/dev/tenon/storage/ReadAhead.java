@@ -28,11 +28,18 @@ public final class ReadAhead<T> implements AutoCloseable {
           });
 
   private final Iterator<? extends Callable<T>> reads;
+  private final int depth;
   private final Deque<Future<T>> underWay = new ArrayDeque<>();
 
   /** Nothing is read before the first result is asked for. */
   public ReadAhead(Iterator<? extends Callable<T>> reads) {
+    this(reads, DEPTH);
+  }
+
+  /** So many reads are under way beside the one whose result is asked for. */
+  public ReadAhead(Iterator<? extends Callable<T>> reads, int depth) {
     this.reads = reads;
+    this.depth = depth;
   }
 
   public static <T> List<T> all(List<? extends Callable<T>> reads) throws IOException {
@@ -50,7 +57,7 @@ public final class ReadAhead<T> implements AutoCloseable {
   }
 
   public T next() throws IOException {
-    while (underWay.size() <= DEPTH && reads.hasNext()) {
+    while (underWay.size() <= depth && reads.hasNext()) {
       underWay.add(start(reads.next()));
     }
     return await(underWay.remove());

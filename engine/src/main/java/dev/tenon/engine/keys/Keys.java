@@ -4,14 +4,11 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.index.Keyed;
-import dev.tenon.formats.batch.Batch;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.io.function.IOSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** One side's rows in one partition, in order. They can be read any number of times. */
 public record Keys(Storage storage, List<Segment> segments) {
@@ -63,10 +60,5 @@ public record Keys(Storage storage, List<Segment> segments) {
   /** Reads files that {@link BatchFileWriter} wrote. */
   public Keyed.Cursor batches() {
     return new BatchCursor(storage, segments);
-  }
-
-  /** The same for batches that have other columns than a {@link Keyed}. */
-  public IOSupplier<@Nullable Batch> columns() {
-    return new BatchCursor(storage, segments)::nextColumns;
   }
 }

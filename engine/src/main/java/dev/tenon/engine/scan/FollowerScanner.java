@@ -2,132 +2,154 @@ package dev.tenon.engine.scan;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenon.engine.index.KeyVectors;
-import dev.tenon.engine.keys.BatchFileWriter;
-import dev.tenon.engine.keys.FilePlace;
-import dev.tenon.engine.keys.Progress;
-import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.plan.Input;
-import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.TextsBuilder;
-import dev.tenon.formats.batch.Vector;
+import dev.tenon.formats.input.FileRange;
 import dev.tenon.formats.input.RangeReader;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.formats.rows.Spans;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.storage.InputFile;
-import dev.tenon.storage.Scratch;
+import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
-import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scans a follower that is to be held in memory, and stages one file of batches. Its first part has
- * the keys. The second has, for the rows that have a key, the stamp and then the columns. For a row
- * format those are a place and an extent as in {@link RowKeys}, and last the bytes of any rows that
- * cannot be fetched from where they lie.
+ * Reads a follower that is to be held in memory. Other threads read its pieces ahead, each from a
+ * guessed start, and the caller takes their rows in the order of the input. One instance reads
+ * once.
+ *
+ * @param surveys gives an empty survey, or null where none is needed
+ * @param keepAlive is called on all those threads
  */
 public record FollowerScanner(
-    Storage storage, Input input, Shape shape, Supplier<@Nullable Survey> surveys, int batchRows)
-    implements Scan {
+    Storage storage,
+    Input input,
+    Shape shape,
+    Supplier<@Nullable Survey> surveys,
+    int batchRows,
+    Allowance allowance,
+    Runnable keepAlive) {
+  /** The parts that wait lie in memory beside the whole table, so they must be a small share. */
+  private static final int PIECES_PER_THREAD = 4;
 
-  @Override
-  public Scanner.Result scan(Scanner.Work work, Scratch.Staging staging, Progress progress)
-      throws IOException {
-    return Scanner.inPasses(
-        storage,
-        work,
-        new KeyReader(input).reading(shape),
-        () -> new Pass(work, staging.newFile(), progress));
+  /**
+   * Whole files that follow one another, or one range of a file.
+   *
+   * @param firstFile the number of the first among the follower's files
+   */
+  public record Piece(int firstFile, List<FileRange> ranges) {
+    long bytes() {
+      return ranges.stream().mapToLong(FileRange::bytes).sum();
+    }
   }
 
-  private final class Pass implements Scanner.Pass {
-    private final Scanner.Work work;
-    private final Path file;
-    private final Progress progress;
-    private final BatchFileWriter out;
-    private final BatchReader reader = new BatchReader(input, shape, surveys.get(), batchRows);
-    private final CRC32C crc = new CRC32C();
-    private long count;
+  /** Takes the parts of a follower, which hold only during the call. */
+  public interface Taker {
+    /** The share is that of the follower's bytes which this part and those before it stand for. */
+    void take(FollowerPart part, double share) throws IOException;
+  }
 
-    Pass(Scanner.Work work, Path file, Progress progress) throws IOException {
-      this.work = work;
-      this.file = file;
-      this.progress = progress;
-      out = new BatchFileWriter(storage.create(file), 2, 256 << 10);
+  /**
+   * What has been read.
+   *
+   * @param summaries by piece
+   * @param checksum differs between two readings that have met different rows
+   */
+  public record Result(List<ScanSummary> summaries, long checksum) {}
+
+  private record Read(FollowerPart part, RangeReader.Trace trace, ScanSummary summary) {}
+
+  /**
+   * Up to so many threads read. It throws {@link Allowance.Exceeded} if the rows need too much
+   * memory.
+   */
+  public Result scan(List<Piece> pieces, int threads, Taker taker) throws IOException {
+    double all = Math.max(1, pieces.stream().mapToLong(Piece::bytes).sum());
+    List<ScanSummary> summaries = new ArrayList<>();
+    RangeReader.Start start = RangeReader.Start.BEGINNING;
+    boolean flawNamed = false;
+    long checksum = 0;
+    long bytes = 0;
+    try (ReadAhead<Read> ahead =
+        new ReadAhead<>(
+            pieces.stream().<Callable<Read>>map(piece -> () -> read(piece, null)).iterator(),
+            Math.min(threads, Math.max(2, pieces.size() / PIECES_PER_THREAD)) - 1)) {
+      for (Piece piece : pieces) {
+        start = piece.ranges.get(0).from() == 0 ? RangeReader.Start.BEGINNING : start;
+        Read read = ahead.next();
+        if (!stands(read, start, flawNamed)) {
+          read.part.free();
+          read = read(piece, start);
+        }
+        summaries.add(read.summary.after(read.trace.numbered() ? 0 : start.rowsBefore()));
+        flawNamed |= read.summary.invalid() > 0;
+        RangeReader.Crossing crossed = requireNonNull(read.trace.read());
+        start = new RangeReader.Start(crossed.end(), start.rowsBefore() + crossed.rows(), true);
+        checksum = checksum * 31 + read.part.checksum;
+        bytes += piece.bytes();
+        taker.take(read.part, bytes / all);
+        read.part.free();
+      }
+    } finally {
+      allowance.end();
+    }
+    return new Result(summaries, checksum);
+  }
+
+  /** A guess must be right. The first invalid row is reported, and so needs its true number too. */
+  private static boolean stands(Read read, RangeReader.Start start, boolean flawNamed) {
+    RangeReader.Crossing crossed = read.trace.read();
+    return crossed != null
+        && crossed.start() == start.offset()
+        && (read.trace.numbered() || flawNamed || read.summary.invalid() == 0);
+  }
+
+  private Read read(Piece piece, RangeReader.@Nullable Start start) throws IOException {
+    return Scanner.inPasses(
+        storage, piece.ranges, start, new KeyReader(input).reading(shape), () -> new Pass(piece));
+  }
+
+  private final class Pass implements Scanner.Pass<Read> {
+    private final Piece piece;
+    private final FollowerPart part = new FollowerPart(allowance);
+    private final BatchReader reader = new BatchReader(input, shape, surveys.get(), batchRows);
+    private boolean finished;
+
+    Pass(Piece piece) {
+      this.piece = piece;
     }
 
     @Override
     public void read(Rows rows, int at) throws IOException {
-      InputFile read = work.ranges().get(at).file();
+      InputFile file = piece.ranges.get(at).file();
       boolean inPlace =
-          read.size() >= Scanner.LEAST_MAPPED_BYTES && !storage.isRemote(read.toPath());
+          file.size() >= Scanner.LEAST_MAPPED_BYTES && !storage.isRemote(file.toPath());
       reader.read(
           rows,
-          new BatchReader.Piece(work.first() + at, 0),
+          new BatchReader.Piece(piece.firstFile + at, 0),
           BatchReader.Carry.VIEWS,
           batch -> {
-            Vector keys = batch.key();
-            Batch values =
-                Batch.of(Vector.of(batch.stamps))
-                    .beside(
-                        batch.views == null
-                            ? batch.rows
-                            : places(batch, batch.views, work.first() + at, inPlace));
-            out.add(0, Batch.of(keys));
-            out.add(
-                1,
-                keys.hasNulls()
-                    ? values.pick(KeyVectors.present(requireNonNull(keys.picks)))
-                    : values);
-            count += batch.size;
-            progress.at((double) at / work.ranges().size(), count);
+            part.add(batch, piece.firstFile + at, inPlace);
+            keepAlive.run();
           });
     }
 
-    private Batch places(ReadBatch batch, ReadBatch.Views views, int piece, boolean inPlace) {
-      long[] places = new long[batch.size];
-      long[] extents = new long[batch.size];
-      Spans rows = views.rows;
-      long[] offsets = views.offsets;
-      long first = FilePlace.of(RowStore.original(piece), 0);
-      long signs = inPlace ? 0 : -1;
-      for (int row = 0; inPlace && row < batch.size; row++) {
-        int length = rows.ends[row] - rows.starts[row];
-        places[row] = first | offsets[row];
-        extents[row] = RowExtent.of(rows.bytes, rows.starts[row], length, crc);
-        signs |= offsets[row];
-      }
-      Batch found = Batch.of(Vector.of(places), Vector.of(extents));
-      if (signs >= 0) {
-        return found;
-      }
-      TextsBuilder held = new TextsBuilder();
-      Slice view = new Slice();
-      for (int row = 0; row < batch.size; row++) {
-        if (inPlace && offsets[row] >= 0) {
-          held.addNull();
-        } else {
-          held.add(rows.view(row, view));
-        }
-      }
-      return found.beside(Batch.of(held.finish()));
+    @Override
+    public Read finish(RangeReader.Trace trace) {
+      finished = true;
+      return new Read(part, trace, reader.summary());
     }
 
     @Override
-    public Scanner.Result finish(RangeReader.Trace trace) {
-      return new Scanner.Result(trace, reader.summary(), file, List.of());
-    }
-
-    @Override
-    public void close() throws IOException {
-      out.close();
+    public void close() {
+      if (!finished) {
+        part.free();
+      }
     }
   }
 }

@@ -43,6 +43,7 @@ public record Movement(
   private static final int MOST_RANGES = 2048;
 
   private static final int FEW_RANGES = 8;
+  private static final int LOADED_RANGES = 16;
 
   /** Input of up to so many ranges is small on any machine, which spares asking for its memory. */
   private static final int SMALL_RANGES = 4;
@@ -51,10 +52,10 @@ public record Movement(
     return Math.max(rangeBytes, inputBytes / MOST_RANGES);
   }
 
-  /** All slots wait for an input that is then held in memory, so even a small one is shared out. */
-  public long awaitedBytes(long inputBytes) {
+  /** An input that is loaded into memory is read in small pieces, each of which is held whole. */
+  public long loadedBytes(long inputBytes) {
     return Math.min(
-        rangeBytes(inputBytes), Math.max(rangeBytes / FEW_RANGES, inputBytes / SMALL_RANGES));
+        rangeBytes(inputBytes) / 2, Math.max(rangeBytes / FEW_RANGES, inputBytes / LOADED_RANGES));
   }
 
   /** The rows within so many bytes of a file count as lying together. */

@@ -1,6 +1,7 @@
 package dev.tenon.engine.scan;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.keys.CityHash32;
@@ -29,6 +30,7 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.apache.commons.io.IOUtils;
@@ -98,11 +100,11 @@ public record Scanner(
   }
 
   /** One go at some work. A wrong guess at a range's start is followed by another. */
-  public interface Pass extends Closeable {
+  public interface Pass<T> extends Closeable {
     /** The number is that of the range in the work. */
     void read(Rows rows, int at) throws IOException;
 
-    Result finish(RangeReader.Trace trace) throws IOException;
+    T finish(RangeReader.Trace trace) throws IOException;
   }
 
   @Override
@@ -111,45 +113,53 @@ public record Scanner(
         new KeyReader(input)
             .reading(shape)
             .with(rest == Rest.UNREAD ? Reading.Use.VALUES : Reading.Use.BYTES);
-    return inPasses(storage, work, reading, () -> new KeyPass(work, staging, progress));
+    return inPasses(
+        storage, work.ranges(), work.start(), reading, () -> new KeyPass(work, staging, progress));
   }
 
-  /** Reads the ranges of some work, and begins a new pass wherever one is read again. */
-  public static Result inPasses(
-      Storage storage, Work work, Reading reading, IOSupplier<Pass> passes) throws IOException {
+  /**
+   * Reads ranges as {@link Work} describes them, and begins a new pass wherever one is read again.
+   */
+  public static <T> T inPasses(
+      Storage storage,
+      List<FileRange> ranges,
+      RangeReader.@Nullable Start start,
+      Reading reading,
+      IOSupplier<Pass<T>> passes)
+      throws IOException {
     RangeReader.Trace trace = RangeReader.Trace.UNREAD;
-    Pass[] pass = {passes.get()};
+    AtomicReference<Pass<T>> pass = new AtomicReference<>(passes.get());
     try {
-      for (int at = 0; at < work.ranges().size(); at++) {
-        FileRange range = work.ranges().get(at);
+      for (int at = 0; at < ranges.size(); at++) {
+        FileRange range = ranges.get(at);
         int number = at;
         if (range.file().size() > FilePlace.MAX_WITHIN) {
           throw badInput(
               "%s has 1 TiB or more, which is the limit for one file; split it.",
               range.file().path());
         }
-        boolean[] begun = {false};
+        boolean[] again = {false};
         trace =
             new RangeReader(storage, range, reading)
                 .read(
-                    work.start(),
+                    start,
                     rows -> {
-                      if (begun[0]) {
-                        pass[0].close();
-                        pass[0] = passes.get();
+                      if (again[0]) {
+                        requireNonNull(pass.get()).close();
+                        pass.set(passes.get());
                       }
-                      begun[0] = true;
-                      pass[0].read(rows, number);
+                      again[0] = true;
+                      requireNonNull(pass.get()).read(rows, number);
                     });
         storage.checkUnchanged(range.file());
       }
-      return pass[0].finish(trace);
+      return requireNonNull(pass.get()).finish(trace);
     } finally {
-      pass[0].close();
+      requireNonNull(pass.get()).close();
     }
   }
 
-  private final class KeyPass implements Pass {
+  private final class KeyPass implements Pass<Result> {
     private final Path keyFile;
     private final CopiesWriter copies;
 

@@ -45,10 +45,11 @@ public record BuildScanner(
       throws IOException {
     boolean keysOnly = input == 0 && layout.survey(0) == null;
     Reading reading = layout.reading(input).with(keysOnly ? Reading.Use.VALUES : Reading.Use.BYTES);
-    return Scanner.inPasses(storage, work, reading, () -> new Pass(work, staging, progress));
+    return Scanner.inPasses(
+        storage, work.ranges(), work.start(), reading, () -> new Pass(work, staging, progress));
   }
 
-  private final class Pass implements Scanner.Pass {
+  private final class Pass implements Scanner.Pass<Scanner.Result> {
     private final Scanner.Work work;
     private final Progress progress;
     private final Path file;

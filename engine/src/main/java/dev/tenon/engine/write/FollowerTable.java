@@ -3,21 +3,18 @@ package dev.tenon.engine.write;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Moments;
-import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.plan.Rule;
+import dev.tenon.engine.scan.Allowance;
+import dev.tenon.engine.scan.FollowerPart;
+import dev.tenon.engine.scan.FollowerScanner;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.convert.InputRows;
-import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Future;
-import org.apache.commons.io.function.IOSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** A follower's rows in memory, by key, for a leader to stream past. Threads share it. */
 public final class FollowerTable {
@@ -28,31 +25,66 @@ public final class FollowerTable {
 
   private final FollowerValues values;
 
-  /** The two parts are as {@link FollowerScanner} has staged them. */
-  public FollowerTable(Keys keys, Keys rest, boolean columnar, Runnable keepAlive)
-      throws IOException {
-    rows = keys.rows();
-    // Other slots mostly wait for this table, so there is a core to spare.
-    Future<FollowerValues> loading =
-        ReadAhead.start(() -> new FollowerValues(rest, columnar, keepAlive));
-    try {
-      Index.Builder all = new Index.Builder((int) rest.rows(), false);
-      IOSupplier<@Nullable Batch> batches = keys.columns();
-      for (Batch batch; (batch = batches.get()) != null; keepAlive.run()) {
-        Vector present = batch.column(0).present();
-        all.add(present, Moments.NONE, new Batch(List.of(), present.size));
-      }
-      index = all.finish();
-      values = ReadAhead.await(loading);
-    } finally {
-      loading.cancel(true);
-    }
+  private FollowerTable(Index index, long rows, FollowerValues values) {
+    this.index = index;
+    this.rows = rows;
+    this.values = values;
   }
 
-  /** Returns about how much memory it would take, or the greatest long if its arrays cannot. */
-  public static long cost(Keys keys, Keys rest) {
-    long cost = keys.bytes() + rest.bytes() + keys.rows() * Index.ROW_BYTES;
-    return cost > Index.MAX_BYTES ? Long.MAX_VALUE : cost;
+  /**
+   * Makes a table of the parts that a {@link FollowerScanner} gives. Its arrays get their size from
+   * the first part that has rows, since growing them is slow and takes memory.
+   */
+  public static final class Builder implements FollowerScanner.Taker {
+    private final Allowance allowance;
+    private final boolean columnar;
+    private Index.Builder keys = new Index.Builder(0, false);
+    private FollowerValues.Builder values;
+    private long rows;
+    private long keyed;
+    private long expected;
+    private long cost;
+    private long taken;
+
+    /** The allowance is at most {@link Index#MAX_BYTES}. */
+    public Builder(Allowance allowance, boolean columnar) {
+      this.allowance = allowance;
+      this.columnar = columnar;
+      values = new FollowerValues.Builder(0, columnar);
+    }
+
+    @Override
+    public void take(FollowerPart part, double share) throws IOException {
+      long count = part.batches.stream().mapToLong(batch -> batch.size).sum();
+      rows += part.rows;
+      keyed += count;
+      cost += part.bytes + count * Index.ROW_BYTES;
+      boolean first = expected == 0 && count > 0;
+      if (first) {
+        // A little is added for later rows that are shorter.
+        double likely = share >= 1 ? count : count / share * 1.1;
+        expected =
+            Math.max(count, (long) Math.min(likely, (double) count * allowance.bytes() / cost));
+      }
+      // An array that grows is there twice for a moment.
+      long needed = keyed > expected ? 2 * cost : cost;
+      allowance.take(needed - taken);
+      taken = needed;
+      if (first) {
+        keys = new Index.Builder((int) expected, false);
+        values = new FollowerValues.Builder((int) expected, columnar);
+      }
+      for (Batch batch : part.batches) {
+        if (batch.size > 0) {
+          keys.add(batch.column(0), Moments.NONE, new Batch(List.of(), batch.size));
+          values.add(batch.only(1, batch.columns.size()));
+        }
+      }
+    }
+
+    public FollowerTable finish() {
+      return new FollowerTable(keys.finish(), rows, values.finish());
+    }
   }
 
   long largestRow() {

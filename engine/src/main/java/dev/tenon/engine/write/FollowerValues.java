@@ -1,6 +1,5 @@
 package dev.tenon.engine.write;
 
-import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.RowExtent;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
@@ -10,9 +9,7 @@ import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.convert.InputRows;
 import dev.tenon.storage.bytes.Slice;
-import java.io.IOException;
 import java.util.Arrays;
-import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a {@link FollowerTable} has of its rows beside their keys, in the order of the input. */
@@ -29,53 +26,77 @@ final class FollowerValues {
   private final long[] placed;
 
   private final Texts held;
-  private int size;
+  private final int size;
 
   /** No row has more bytes than this. */
-  private long largestRow;
+  private final long largestRow;
 
-  FollowerValues(Keys scanned, boolean columnar, Runnable keepAlive) throws IOException {
-    BatchBuilder all = new BatchBuilder((int) scanned.rows());
-    TextsBuilder texts = new TextsBuilder();
-    placed = new long[columnar ? 0 : WIDTH * (int) scanned.rows()];
-    IOSupplier<@Nullable Batch> batches = scanned.columns();
-    for (Batch batch; (batch = batches.get()) != null; keepAlive.run()) {
+  private FollowerValues(Builder all) {
+    columns = all.columnar && all.size > 0 ? all.columns.finish() : null;
+    placed = all.placed;
+    held = (Texts) all.texts.finish().store;
+    size = all.size;
+    largestRow = all.largestRow;
+  }
+
+  static final class Builder {
+    private final boolean columnar;
+    private final BatchBuilder columns;
+    private final TextsBuilder texts = new TextsBuilder();
+    private long[] placed;
+    private int size;
+    private long largestRow;
+
+    /** It makes room for so many rows, and grows if more come. */
+    Builder(int rows, boolean columnar) {
+      this.columnar = columnar;
+      columns = new BatchBuilder(rows);
+      placed = new long[columnar ? 0 : WIDTH * rows];
+    }
+
+    /** The batch is one of a {@link FollowerPart}, without its keys. */
+    void add(Batch batch) {
       if (columnar) {
-        all.add(batch);
+        columns.add(batch);
         largestRow = Math.max(largestRow, batch.largestRow());
       } else {
+        if (placed.length < WIDTH * (size + batch.size)) {
+          placed = Arrays.copyOf(placed, WIDTH * (size + Math.max(batch.size, size / 2)));
+        }
         place(batch.column(0).longs(), batch.column(1).longs(), batch.column(2).longs());
         if (batch.columns.size() > WIDTH) {
-          hold(batch.column(WIDTH), texts);
+          hold(batch.column(WIDTH));
         }
       }
       size += batch.size;
     }
-    columns = columnar && size > 0 ? all.finish() : null;
-    held = (Texts) texts.finish().store;
-  }
 
-  private void place(long[] stamps, long[] places, long[] extents) {
-    int largest = 0;
-    for (int row = 0, at = size * WIDTH; row < stamps.length; row++, at += WIDTH) {
-      placed[at] = stamps[row];
-      placed[at + 1] = places[row];
-      placed[at + 2] = extents[row];
-      largest = Math.max(largest, (int) extents[row]);
-    }
-    largestRow = Math.max(largestRow, largest);
-  }
-
-  /** Moves the rows that came along into the texts. */
-  private void hold(Vector rows, TextsBuilder texts) {
-    Slice view = new Slice();
-    for (int row = 0, at = size * WIDTH; row < rows.size; row++, at += WIDTH) {
-      if (rows.entry(row) >= 0) {
-        placed[at + 1] = ~texts.size();
-        texts.add(rows.view(row, view));
-        placed[at + 2] = view.length;
-        largestRow = Math.max(largestRow, view.length);
+    private void place(long[] stamps, long[] places, long[] extents) {
+      int largest = 0;
+      for (int row = 0, at = size * WIDTH; row < stamps.length; row++, at += WIDTH) {
+        placed[at] = stamps[row];
+        placed[at + 1] = places[row];
+        placed[at + 2] = extents[row];
+        largest = Math.max(largest, (int) extents[row]);
       }
+      largestRow = Math.max(largestRow, largest);
+    }
+
+    /** Moves the rows that came along into the texts. */
+    private void hold(Vector rows) {
+      Slice view = new Slice();
+      for (int row = 0, at = size * WIDTH; row < rows.size; row++, at += WIDTH) {
+        if (rows.entry(row) >= 0) {
+          placed[at + 1] = ~texts.size();
+          texts.add(rows.view(row, view));
+          placed[at + 2] = view.length;
+          largestRow = Math.max(largestRow, view.length);
+        }
+      }
+    }
+
+    FollowerValues finish() {
+      return new FollowerValues(this);
     }
   }
 

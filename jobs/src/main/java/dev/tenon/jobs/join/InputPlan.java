@@ -126,7 +126,7 @@ final class InputPlan {
         mayStream
             && sources.isEmpty()
             && (ordered || folders || free || count == 1)
-            && streams(storage, plan, inputs.layout())
+            && streams(storage, plan, inputs.layout(), folders)
             && mayFit(
                 storage,
                 inputs.layout(),
@@ -175,7 +175,7 @@ final class InputPlan {
             storage,
             plan.input(Side.FOLLOWER),
             follower.groups(byFolder.test(follower)),
-            streamed ? movement.awaitedBytes(follower.bytes()) : rangeBytes,
+            streamed ? movement.loadedBytes(follower.bytes()) : rangeBytes,
             scans);
     boolean shuffled =
         !folders
@@ -211,13 +211,15 @@ final class InputPlan {
   }
 
   /**
-   * The output's columns must be known before the leader is read. Rows are not staged on S3, where
-   * that would send each block twice.
+   * The output's columns must be known before the leader is read, and in folders a task sees only
+   * its own part of the follower. Rows are not staged on S3, where that would send each block
+   * twice.
    */
-  private static boolean streams(Storage storage, JoinPlan plan, Layout layout) {
+  private static boolean streams(Storage storage, JoinPlan plan, Layout layout, boolean folders) {
     return plan.party() == null
         && StreamedPairs.serves(plan)
         && layout.survey(plan, Side.LEADER) == null
+        && (!folders || layout.survey(plan, Side.FOLLOWER) == null)
         && (!storage.isRemote(plan.output().folder())
             || layout.outFormats(plan).stream().anyMatch(RowFormat::isColumnar));
   }

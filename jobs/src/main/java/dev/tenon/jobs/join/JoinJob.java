@@ -51,7 +51,7 @@ public final class JoinJob implements JobType {
   private final LatestRun<Manifest> latest =
       new LatestRun<>(JoinSpec.TYPE, Manifest.VERSION, Manifest.class, Manifest::run);
 
-  private final Followers followers = new Followers();
+  private final Followers followers;
   private final Movement movement;
   private final Function<List<Path>, Storage> storages;
 
@@ -71,6 +71,7 @@ public final class JoinJob implements JobType {
   /** The function gives each task its storage, within its worker's roots. */
   JoinJob(Movement movement, Function<List<Path>, Storage> storages) {
     this.movement = movement;
+    followers = new Followers(movement.batchRows());
     this.storages = storages;
   }
 
@@ -146,7 +147,6 @@ public final class JoinJob implements JobType {
             scans.readings().of(task),
             attempt.plan,
             attempt.memory(),
-            movement.batchRows(),
             attempt.newStaging(),
             attempt.context::progress);
         yield Optional.empty();

@@ -128,19 +128,6 @@ final class JoinStages implements Stages<Run> {
     }
   }
 
-  private Optional<Plan> beforeStreaming(Run run) throws IOException {
-    Optional<Plan> reading = scanFiles(run);
-    if (reading.isEmpty()) {
-      refusing(run, () -> refuseFaults(run));
-      if (!new JoinChecks(run).rivals().none()) {
-        run.giveUp();
-      }
-      run.publish(surveyed(run), run.layoutFile());
-      run.beginStaging();
-    }
-    return reading;
-  }
-
   @Override
   public Plan finish(Run run) throws IOException {
     if (run.manifest().grows() && plan.party() == null && !run.storage().exists(run.report())) {
@@ -156,7 +143,8 @@ final class JoinStages implements Stages<Run> {
   @Override
   public Optional<Plan> beforeWriting(Run run) throws IOException {
     if (run.manifest().streamed()) {
-      return beforeStreaming(run);
+      run.beginStaging();
+      return Optional.empty();
     }
     boolean sources = run.manifest().grows();
     if ((sources || plan.party() != null) && !schedule.hasHad(StageKind.INIT)) {
@@ -221,7 +209,7 @@ final class JoinStages implements Stages<Run> {
   }
 
   private Optional<Plan> scanFiles(Run run) throws IOException {
-    int scans = run.manifest().scanned().size();
+    int scans = run.manifest().scans().size();
     if (!schedule.hasHad(StageKind.SCAN) && scans > 0) {
       new Scans(run).checkSpace();
       return Optional.of(schedule.numbered(StageKind.SCAN, run, scans));
@@ -259,7 +247,7 @@ final class JoinStages implements Stages<Run> {
   }
 
   private void refuseFaults(Run run) throws IOException {
-    Layout layout = surveyed(run);
+    Layout layout = run.manifest().streamed() ? run.layout() : surveyed(run);
     new Conversions(plan, layout).refuseColumns();
     for (Side side : Side.values()) {
       ScanSummary read = new Scans(run).total(side);

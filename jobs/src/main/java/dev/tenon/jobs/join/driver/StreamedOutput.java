@@ -20,7 +20,6 @@ import dev.tenon.formats.rows.Shape;
 import dev.tenon.jobs.join.state.LeaderPasses;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Run;
-import dev.tenon.jobs.join.state.Scans;
 import dev.tenon.storage.Scratch;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -45,8 +44,8 @@ public final class StreamedOutput implements RangeWriter.Records {
 
   private LeaderPasses.@Nullable Pass pass;
 
-  /** Ends a reading early. */
-  private static final class Enough extends IOException {
+  /** Ends a reading early. Unless it is caught before, the run gives up. */
+  static final class Enough extends IOException {
     private static final long serialVersionUID = 1;
   }
 
@@ -62,12 +61,8 @@ public final class StreamedOutput implements RangeWriter.Records {
 
   public static void write(JoinAttempt attempt, Followers followers, int partition)
       throws IOException {
-    try {
-      followers.using(
-          attempt.run, attempt.context, partition, table -> write(attempt, table, partition));
-    } catch (Enough e) {
-      attempt.run.giveUp();
-    }
+    followers.using(
+        attempt.run, attempt.context, partition, table -> write(attempt, table, partition));
   }
 
   private static void write(JoinAttempt attempt, FollowerTable table, int partition)
@@ -79,8 +74,7 @@ public final class StreamedOutput implements RangeWriter.Records {
     boolean hashed = manifest.folders() && manifest.partitions().size() > 1;
     StreamedOutput output;
     List<Block> written;
-    try (RowStore rows =
-            new Scans(run).rows(Side.FOLLOWER, partition, attempt.access(Side.FOLLOWER));
+    try (RowStore rows = Followers.rows(attempt, partition);
         OutputStream hashes = hashed ? run.storage().create(hashFile) : null;
         BlockPublisher publisher = run.publisher(partition, blocks -> {})) {
       output =

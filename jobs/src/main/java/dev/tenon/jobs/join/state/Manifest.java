@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param shuffleFiles as in {@link Spread}; for an ordered run, see {@link #hasLargeFollower}
  * @param ordered whether the output keeps the leader's whole order, with a partition for each of
  *     its scans
- * @param streamed whether only the follower is scanned, and the leader is read once as it is
+ * @param streamed whether the follower is loaded into memory, and the leader is read once as it is
  *     written
  * @param skippedFiles those that a filter has ruled out by their folders
  * @param warnings the planner's
@@ -58,9 +58,11 @@ public record Manifest(
    */
   public static final int VERSION = 2;
 
-  /** Returns those that are read before anything is written. */
-  public List<InputScan> scanned() {
-    return streamed ? scans.stream().filter(scan -> scan.side() == Side.FOLLOWER).toList() : scans;
+  /** Returns the follower's part of a partition of a streamed run, in which keys meet. */
+  public List<InputScan> followerScans(int partition) {
+    return scans.stream()
+        .filter(scan -> scan.side() == Side.FOLLOWER && (!folders || scan.partition() == partition))
+        .toList();
   }
 
   /** Returns the leader's part of a partition of an output that is ordered or streamed. */

@@ -6,7 +6,6 @@ import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Progress;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
-import dev.tenon.engine.scan.FollowerScanner;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Scanner;
@@ -49,7 +48,7 @@ public final class Scans {
                 || manifest.follower().stream()
                     .limit(1)
                     .anyMatch(file -> storage.isRemote(file.toPath())));
-    scans = manifest.scanned();
+    scans = manifest.streamed() ? List.of() : manifest.scans();
     readings = new Readings(run, "", scans);
   }
 
@@ -62,32 +61,20 @@ public final class Scans {
   }
 
   public void read(
-      Reading reading,
-      JoinPlan plan,
-      long memory,
-      int batchRows,
-      Scratch.Staging staging,
-      Progress progress)
+      Reading reading, JoinPlan plan, long memory, Scratch.Staging staging, Progress progress)
       throws IOException {
     Side side = scanOf(reading).side();
     Layout layout = manifest.layout();
     readings.read(
         reading,
-        manifest.streamed()
-            ? new FollowerScanner(
-                storage,
-                plan.input(side),
-                layout.shape(side),
-                () -> layout.survey(plan, side),
-                batchRows)
-            : new Scanner(
-                storage,
-                plan.input(side),
-                plan.leavesGaps(),
-                layout.shape(side),
-                () -> layout.survey(plan, side),
-                rest(side),
-                memory),
+        new Scanner(
+            storage,
+            plan.input(side),
+            plan.leavesGaps(),
+            layout.shape(side),
+            () -> layout.survey(plan, side),
+            rest(side),
+            memory),
         manifest.files(side),
         spread,
         staging,
@@ -115,8 +102,10 @@ public final class Scans {
   }
 
   public List<ScanSummary> summaries(Side side) throws IOException {
-    if (manifest.streamed() && side == Side.LEADER) {
-      return new LeaderPasses(run).summaries();
+    if (manifest.streamed()) {
+      return side == Side.LEADER
+          ? new LeaderPasses(run).summaries()
+          : new FollowerLoads(run).summaries();
     }
     List<ScanSummary> summaries = new ArrayList<>();
     for (Reading reading : readings.all()) {
@@ -141,12 +130,7 @@ public final class Scans {
   }
 
   public Keys keys(Side side, int partition) throws IOException {
-    return keys(side, partition, partOf(partition));
-  }
-
-  /** Returns one part of the files that a partition's scans have left. */
-  public Keys keys(Side side, int partition, int part) throws IOException {
-    return readings.keys(readings(side, partition), part);
+    return readings.keys(readings(side, partition), partOf(partition));
   }
 
   /** Whether any partition can fetch any of a side's rows. */

@@ -187,16 +187,18 @@ public final class JoinJob implements JobType {
       run.unlessStaged(attempt.context::commit).accept(done.get().blocks());
       return Optional.empty();
     }
-    Optional<Pause> wait = Optional.empty();
     if (run.manifest().streamed()) {
       StreamedOutput.write(attempt, followers, partition);
-    } else if (run.manifest().ordered()) {
+      return Optional.empty();
+    }
+    Optional<Pause> wait = Optional.empty();
+    if (run.manifest().ordered()) {
       new OrderedOutput(attempt).write(partition);
     } else {
       wait = role.join(attempt, partition);
     }
-    if (wait.isEmpty()
-        && !run.hasGivenUp()) { // Blocks that a checkpoint counts as written are not written again.
+    if (wait.isEmpty()) {
+      // Blocks that a checkpoint counts as written are not written again.
       if (run.joined(partition).isEmpty()) {
         throw new TenonException(
             ErrorCode.CONFLICT,

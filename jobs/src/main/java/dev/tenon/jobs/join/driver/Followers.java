@@ -104,8 +104,9 @@ public final class Followers {
                             new FollowerScanner.Piece(
                                 scan.first(), scan.ranges(manifest.follower())))
                     .toList(),
-                // In folders, the other slots have their own followers to load.
-                Math.max(1, context.slots() / manifest.partitions().size()),
+                // In folders the other slots have followers of their own. With two threads, one
+                // reads while the table takes the other's piece.
+                Math.max(2, context.slots() / manifest.partitions().size()),
                 table);
     ScanSummary total = read.summaries().stream().reduce(ScanSummary.NONE, ScanSummary::plus);
     Layout layout = planned.surveyed(plan, List.of(), read.summaries());

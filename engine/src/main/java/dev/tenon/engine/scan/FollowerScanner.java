@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * guessed start, and the caller takes their rows in the order of the input. One instance reads
  * once.
  *
+ * @param input does not skip invalid rows
  * @param surveys gives an empty survey, or null where none is needed
  * @param keepAlive is called on all those threads
  */
@@ -43,8 +44,16 @@ public record FollowerScanner(
    * @param firstFile the number of the first among the follower's files
    */
   public record Piece(int firstFile, List<FileRange> ranges) {
-    long bytes() {
-      return ranges.stream().mapToLong(FileRange::bytes).sum();
+    /** Returns how far into its files a reading has come that ended at this offset. */
+    long reached(long end) {
+      FileRange last = ranges.get(ranges.size() - 1);
+      return endsFile()
+          ? ranges.stream().mapToLong(range -> range.file().size()).sum()
+          : Math.min(end, last.file().size());
+    }
+
+    boolean endsFile() {
+      return ranges.get(ranges.size() - 1).to() == FileRange.END;
     }
   }
 
@@ -69,12 +78,18 @@ public record FollowerScanner(
    * memory.
    */
   public Result scan(List<Piece> pieces, int threads, Taker taker) throws IOException {
-    double all = Math.max(1, pieces.stream().mapToLong(Piece::bytes).sum());
+    double all =
+        Math.max(
+            1,
+            pieces.stream()
+                .flatMap(piece -> piece.ranges.stream())
+                .mapToLong(FileRange::bytes)
+                .sum());
     List<ScanSummary> summaries = new ArrayList<>();
     RangeReader.Start start = RangeReader.Start.BEGINNING;
-    boolean flawNamed = false;
+
     long checksum = 0;
-    long bytes = 0;
+    long bytesOfEndedFiles = 0;
     try (ReadAhead<Read> ahead =
         new ReadAhead<>(
             pieces.stream().<Callable<Read>>map(piece -> () -> read(piece, null)).iterator(),
@@ -82,31 +97,26 @@ public record FollowerScanner(
       for (Piece piece : pieces) {
         start = piece.ranges.get(0).from() == 0 ? RangeReader.Start.BEGINNING : start;
         Read read = ahead.next();
-        if (!stands(read, start, flawNamed)) {
+        RangeReader.Crossing guessed = read.trace.read();
+        if (guessed == null || guessed.start() != start.offset()) {
           read.part.free();
           read = read(piece, start);
         }
         summaries.add(read.summary.after(read.trace.numbered() ? 0 : start.rowsBefore()));
-        flawNamed |= read.summary.invalid() > 0;
+
         RangeReader.Crossing crossed = requireNonNull(read.trace.read());
         start = new RangeReader.Start(crossed.end(), start.rowsBefore() + crossed.rows(), true);
         checksum = checksum * 31 + read.part.checksum;
-        bytes += piece.bytes();
-        taker.take(read.part, bytes / all);
+        // A row group can reach far beyond its range.
+        long reached = bytesOfEndedFiles + piece.reached(crossed.end());
+        bytesOfEndedFiles = piece.endsFile() ? reached : bytesOfEndedFiles;
+        taker.take(read.part, reached / all);
         read.part.free();
       }
     } finally {
       allowance.end();
     }
     return new Result(summaries, checksum);
-  }
-
-  /** A guess must be right. The first invalid row is reported, and so needs its true number too. */
-  private static boolean stands(Read read, RangeReader.Start start, boolean flawNamed) {
-    RangeReader.Crossing crossed = read.trace.read();
-    return crossed != null
-        && crossed.start() == start.offset()
-        && (read.trace.numbered() || flawNamed || read.summary.invalid() == 0);
   }
 
   private Read read(Piece piece, RangeReader.@Nullable Start start) throws IOException {

@@ -119,25 +119,19 @@ final class FollowerValues {
     long[] places = new long[rows.length];
     long[] extents = new long[rows.length];
     if (size > 0) {
-      fetch(rows, 2, extents);
-      fetch(rows, 1, places);
-      stamp(rows, stamps);
+      fetch(rows, stamps, places, extents);
     }
     return new StoredRows(rows, places, extents, held, store);
   }
 
   /** With no branch in this loop, the processor waits for many cache misses at once. */
-  private void fetch(int[] rows, int field, long[] values) {
+  private void fetch(int[] rows, long[] stamps, long[] places, long[] extents) {
     for (int at = 0; at < rows.length; at++) {
       int isNone = rows[at] >> 31;
-      values[at] = placed[(rows[at] & ~isNone) * WIDTH + field] & ~isNone;
-    }
-  }
-
-  private void stamp(int[] rows, long[] stamps) {
-    for (int at = 0; at < rows.length; at++) {
-      int isNone = rows[at] >> 31;
-      stamps[at] = (placed[(rows[at] & ~isNone) * WIDTH] & ~isNone) | (stamps[at] & isNone);
+      int first = (rows[at] & ~isNone) * WIDTH;
+      stamps[at] = (placed[first] & ~isNone) | (stamps[at] & isNone);
+      places[at] = placed[first + 1] & ~isNone;
+      extents[at] = placed[first + 2] & ~isNone;
     }
   }
 

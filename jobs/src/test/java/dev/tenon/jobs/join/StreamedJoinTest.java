@@ -13,17 +13,21 @@ import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -174,6 +178,80 @@ class StreamedJoinTest {
     try (Joins joins = new Joins(dir)) {
       assertThat(joins.ok("id\n7\n59999\n60000\n", keys, "'memory': 1048576").pairs()).isEqualTo(2);
       assertThat(wasStreamed(joins)).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"CSV", "PARQUET"})
+  void aTableGrowsIfItsLaterRowsAreShorterThanItsFirst(Format format) throws IOException {
+    Random random = new Random(1);
+    String rows =
+        IntStream.range(0, 3000)
+            .mapToObj(
+                row ->
+                    "k%d,%s\n"
+                        .formatted(
+                            row,
+                            row < 150
+                                ? new BigInteger(2000, random).toString(36) + "z"
+                                : "v" + row))
+            .collect(Collectors.joining("", "id,v\n", ""));
+    Path follower = as(format, rows, "follower");
+    try (Joins joins = new Joins(dir, new Movement(16_000, () -> 0))) {
+      joins.ok(
+          "id\nk2999\nk150\n",
+          follower,
+          "'merge': true, 'options': {'follower': {'select': ['v']}}");
+      assertThat(wasStreamed(joins)).isTrue();
+      assertThat(joins.rows("merged"))
+          .containsExactly("{'id':'k2999','v':'v2999'}", "{'id':'k150','v':'v150'}");
+    }
+  }
+
+  @Test
+  void aFollowerThatDiffersBetweenTwoLoadsIsJoinedAnew() throws IOException {
+    Path follower = Files.writeString(dir.resolve("f.csv"), "id,v\nk1,old\nk900,old\n");
+    String leader =
+        IntStream.range(0, 1000)
+            .mapToObj(row -> "k" + row + "\n")
+            .collect(Collectors.joining("", "id\n", ""));
+    try (Joins joins = new Joins(dir, new Movement(1000, () -> 0, 1000))) {
+      joins.ok(leader, follower, "'merge': true");
+      Path out = joins.out;
+      Run run = Run.find(Storage.anywhere(), new Output(out)).orElseThrow();
+      Files.delete(run.report());
+      Files.delete(run.joinedFile(0));
+      FileTime time = Files.getLastModifiedTime(follower);
+      Files.setLastModifiedTime(Files.writeString(follower, "id,v\nk1,new\nk900,new\n"), time);
+
+      joins.ok(
+          Path.of(run.manifest().leader().get(0).path()),
+          follower,
+          Map.of("merge", true, "out", out.toString()));
+
+      assertThat(joins.rows("merged"))
+          .containsExactly("{'id':'k1','v':'new'}", "{'id':'k900','v':'new'}");
+    }
+  }
+
+  @Test
+  void aFollowerInFoldersIsConvertedWithTheColumnsOfAllItsPartitions() throws IOException {
+    for (int partition = 0; partition < 2; partition++) {
+      String file = "partition_000" + partition + "/rows";
+      Logs.write(dir.resolve("leader/" + file + ".csv"), "id\nk" + partition + "\n");
+      Logs.write(
+          dir.resolve("follower/" + file + ".jsonl"),
+          "{\"id\":\"k%d\",\"v%<d\":1}\n".formatted(partition));
+    }
+    try (Joins joins = new Joins(dir)) {
+      assertThat(
+              joins
+                  .ok(dir.resolve("leader"), dir.resolve("follower"), "'merge': true")
+                  .partitions())
+          .isEqualTo(2);
+      assertThat(joins.rows("merged"))
+          .hasSize(2)
+          .allMatch(row -> row.contains("v0") && row.contains("v1"));
     }
   }
 

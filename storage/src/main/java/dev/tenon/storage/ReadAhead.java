@@ -58,13 +58,9 @@ public final class ReadAhead<T> implements AutoCloseable {
 
   public T next() throws IOException {
     while (underWay.size() <= depth && reads.hasNext()) {
-      underWay.add(start(reads.next()));
+      underWay.add(THREADS.submit(reads.next()));
     }
     return await(underWay.remove());
-  }
-
-  public static <T> Future<T> start(Callable<T> read) {
-    return THREADS.submit(read);
   }
 
   /** Throws what the other thread has thrown. */

@@ -66,7 +66,7 @@ final class BatchCursor implements Keyed.Cursor {
   }
 
   /** Returns the next batch just as it was written. */
-  @Nullable Batch nextColumns() throws IOException {
+  private @Nullable Batch nextColumns() throws IOException {
     if (!chunk.hasRemaining() && pieces.hasNext()) {
       load(pieces.next());
     }

@@ -2,10 +2,13 @@ package dev.tenon.engine.scan;
 
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.io.function.IORunnable;
 
 /** The memory that some threads may fill together. */
 public final class Allowance {
   private final long bytes;
+  private final long share;
+  private final IORunnable beyondShare;
   private final AtomicLong used = new AtomicLong();
   private volatile boolean ended;
 
@@ -15,21 +18,28 @@ public final class Allowance {
   }
 
   public Allowance(long bytes) {
-    this.bytes = bytes;
+    this(bytes, bytes, () -> {});
   }
 
-  public void take(long more) throws Exceeded {
-    if (used.addAndGet(more) > bytes || ended) {
+  /** Before more than the share is granted, the action runs. It may wait. */
+  public Allowance(long bytes, long share, IORunnable beyondShare) {
+    this.bytes = bytes;
+    this.share = share;
+    this.beyondShare = beyondShare;
+  }
+
+  public void take(long more) throws IOException {
+    long all = used.addAndGet(more);
+    if (all > bytes || ended) {
       throw new Exceeded();
+    }
+    if (all > share) {
+      beyondShare.run();
     }
   }
 
   public void giveBack(long fewer) {
     used.addAndGet(-fewer);
-  }
-
-  public long bytes() {
-    return bytes;
   }
 
   /** Grants nothing more, which stops the threads whose work is no longer wanted. */

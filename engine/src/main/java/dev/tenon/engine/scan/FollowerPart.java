@@ -38,7 +38,7 @@ public final class FollowerPart {
   private final CRC32C crc = new CRC32C();
   private final Bytes room = new Bytes();
 
-  FollowerPart(Allowance allowance) {
+  public FollowerPart(Allowance allowance) {
     this.allowance = allowance;
   }
 

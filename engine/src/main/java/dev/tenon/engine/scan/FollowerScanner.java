@@ -35,7 +35,10 @@ public record FollowerScanner(
     int batchRows,
     Allowance allowance,
     Runnable keepAlive) {
-  /** The parts that wait lie in memory beside the whole table, so they must be a small share. */
+  /**
+   * The parts that wait lie in memory beside the whole table, so only one in so many is read at a
+   * time.
+   */
   private static final int PIECES_PER_THREAD = 4;
 
   /**

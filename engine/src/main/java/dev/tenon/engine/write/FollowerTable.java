@@ -25,7 +25,11 @@ public final class FollowerTable {
 
   private final FollowerValues values;
 
-  private FollowerTable(Index index, long rows, FollowerValues values) {
+  /** About how much memory it takes. */
+  public final long bytes;
+
+  private FollowerTable(Index index, long rows, FollowerValues values, long bytes) {
+    this.bytes = bytes;
     this.index = index;
     this.rows = rows;
     this.values = values;
@@ -62,14 +66,13 @@ public final class FollowerTable {
       boolean first = expected == 0 && count > 0;
       if (first) {
         // A little is added for later rows that are shorter.
-        double likely = share >= 1 ? count : count / share * 1.1;
-        expected =
-            Math.max(count, (long) Math.min(likely, (double) count * allowance.bytes() / cost));
+        expected = share >= 1 ? count : (long) (count / share * 1.1);
       }
-      // An array that grows is there twice for a moment.
-      long needed = keyed > expected ? 2 * cost : cost;
-      allowance.take(needed - taken);
-      taken = needed;
+      // The arrays have room for all expected rows, and one that grows is there twice for a moment.
+      long needed =
+          keyed > expected ? 2 * cost : (long) ((double) cost * expected / Math.max(1, keyed));
+      allowance.take(Math.max(0, needed - taken));
+      taken = Math.max(taken, needed);
       if (first) {
         keys = new Index.Builder((int) expected, false);
         values = new FollowerValues.Builder((int) expected, columnar);
@@ -83,7 +86,7 @@ public final class FollowerTable {
     }
 
     public FollowerTable finish() {
-      return new FollowerTable(keys.finish(), rows, values.finish());
+      return new FollowerTable(keys.finish(), rows, values.finish(), taken);
     }
   }
 

@@ -42,9 +42,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The join, in the stages of {@link StageKind}. Finished files are scanned and checked whole first,
- * so that bad input is refused before any block is written or deleted. Then each task joins and
- * writes one partition.
+ * The join, in the stages of {@link StageKind}. Finished files are checked whole before any block
+ * is shown or deleted, so that bad input is refused in time. Each task of the last stage writes one
+ * partition.
  */
 public final class JoinJob implements JobType {
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param group the input, the wave or the step of a build that it belongs to
  * @param number its file, scan, range or partition
  * @param start of a range that is read again
- * @param batched false in a job that a release began, whose scratch files are of another kind
+ * @param batched false in a build that a release began, whose scratch files are of another kind
  * @param fallenBack whether its wave was planned for a run that had fallen back to partitions
  * @param times carried by each stage's first task, since a planner sees only the last stage's
  *     results

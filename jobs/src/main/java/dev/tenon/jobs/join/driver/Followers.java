@@ -21,7 +21,6 @@ import dev.tenon.jobs.join.state.Run;
 import dev.tenon.jobs.output.Loaded;
 import dev.tenon.jobs.output.Turns;
 import dev.tenon.jobs.run.InputScan;
-import dev.tenon.storage.InputFile;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
@@ -29,12 +28,10 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.function.IOFunction;
-import org.apache.commons.io.function.IORunnable;
+import org.apache.commons.io.function.IOSupplier;
 
 /** The followers that a process holds in memory, for all its slots. */
 public final class Followers {
-  /** A follower is small if a slot has this many times its files' bytes. */
-  private static final int SMALL = 16;
 
   private final Loaded<FollowerTable> tables = new Loaded<>();
   private final Turns turns = new Turns();
@@ -46,36 +43,40 @@ public final class Followers {
 
   /**
    * Gives some work the follower that a partition of the output meets, or gives the run up if that
-   * does not fit. A small follower has a slot's share of the memory. Any other that the slots share
-   * may have all of it, for which runs take turns.
+   * does not fit. A table that needs more than a slot's share of the memory is used only in its
+   * run's turn.
    */
   void using(Run run, Context context, int partition, IOConsumer<FollowerTable> work)
       throws IOException {
-    Manifest manifest = run.manifest();
-    long most = memory(context, Plans.of(context.spec()), !manifest.folders());
-    boolean small =
-        manifest.follower().stream().mapToLong(InputFile::size).sum() < context.memory() / SMALL;
-    long memory = small ? Math.min(most, context.memory()) : most;
-    IOFunction<Integer, FollowerTable> load = number -> load(run, context, number, memory);
-    IORunnable all =
-        () ->
-            work.accept(
-                manifest.ordered()
-                    ? requireNonNull(tables.of(run, List.of(0), load).get(0))
-                    : load.apply(partition));
-    try {
-      if (memory > context.memory()) {
-        turns.take(run.name(), () -> context.progress(0, 0), all);
-      } else {
-        all.run();
+    try (Turns.Turn turn = turns.new Turn(run.name(), () -> context.progress(0, 0))) {
+      IOFunction<Integer, FollowerTable> load = number -> load(run, context, number, turn);
+      IOSupplier<FollowerTable> table =
+          () ->
+              run.manifest().ordered()
+                  ? requireNonNull(tables.of(run, List.of(0), load).get(0))
+                  : load.apply(partition);
+      if (!tryUsing(table.get(), context, turn, work)) {
+        // The task lets go of the table while it waits, so that the other run can have that memory.
+        turn.take();
+        work.accept(table.get());
       }
     } catch (Allowance.Exceeded | StreamedOutput.Enough e) {
       run.giveUp();
     }
   }
 
+  private static boolean tryUsing(
+      FollowerTable table, Context context, Turns.Turn turn, IOConsumer<FollowerTable> work)
+      throws IOException {
+    if (table.bytes > context.memory() && !turn.tryTake()) {
+      return false;
+    }
+    work.accept(table);
+    return true;
+  }
+
   /** Reads and checks a partition's follower, and settles the output's columns. */
-  private FollowerTable load(Run run, Context context, int partition, long memory)
+  private FollowerTable load(Run run, Context context, int partition, Turns.Turn turn)
       throws IOException {
     // The slots that have waited for a load which gave up need not try again.
     if (run.hasGivenUp()) {
@@ -85,7 +86,9 @@ public final class Followers {
     JoinPlan plan = Plans.of(context.spec(), manifest);
     Layout planned = manifest.layout();
     // Reading and writing need some room too.
-    Allowance allowance = new Allowance(Math.min(Index.MAX_BYTES, memory / 8 * 7));
+    long memory = memory(context, plan, !manifest.folders()) / 8 * 7;
+    Allowance allowance =
+        new Allowance(Math.min(Index.MAX_BYTES, memory), context.memory(), turn::take);
     FollowerTable.Builder table =
         new FollowerTable.Builder(allowance, planned.format(Side.FOLLOWER).isColumnar());
     FollowerScanner.Result read =

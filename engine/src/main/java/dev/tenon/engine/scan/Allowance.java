@@ -17,10 +17,6 @@ public final class Allowance {
     private static final long serialVersionUID = 1;
   }
 
-  public Allowance(long bytes) {
-    this(bytes, bytes, () -> {});
-  }
-
   /** Before more than the share is granted, the action runs. It may wait. */
   public Allowance(long bytes, long share, IORunnable beyondShare) {
     this.bytes = bytes;

@@ -50,7 +50,7 @@ class FollowerScannerTest {
     keys.clear();
     shares.clear();
     return new FollowerScanner(
-            STORAGE, input, shape, () -> null, 7, new Allowance(memory), () -> {})
+            STORAGE, input, shape, () -> null, 7, new Allowance(memory, memory, () -> {}), () -> {})
         .scan(
             FileRange.cut(STORAGE, file, rangeBytes, new KeyReader(input).reading(shape)).stream()
                 .map(range -> new FollowerScanner.Piece(0, List.of(range)))

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class FollowerTableTest {
   private static FollowerPart thousandRows() {
-    FollowerPart part = new FollowerPart(new Allowance(0));
+    FollowerPart part = new FollowerPart(new Allowance(0, 0, () -> {}));
     Vector numbers = Vector.of(LongStream.range(0, 1000).toArray());
     part.batches.add(Batch.of(numbers, numbers, numbers));
     part.rows = 1000;
@@ -26,7 +26,8 @@ class FollowerTableTest {
 
   @Test
   void roomForAllExpectedRowsIsGrantedBeforeItIsMade() {
-    FollowerTable.Builder table = new FollowerTable.Builder(new Allowance(1 << 20), true);
+    FollowerTable.Builder table =
+        new FollowerTable.Builder(new Allowance(1 << 20, 1 << 20, () -> {}), true);
     assertThatThrownBy(() -> table.take(thousandRows(), 0.01))
         .isInstanceOf(Allowance.Exceeded.class);
   }

@@ -63,6 +63,11 @@ public final class ReadAhead<T> implements AutoCloseable {
     return await(underWay.remove());
   }
 
+  /** Starts one piece of work on another thread, for the caller to {@link #await}. */
+  public static <T> Future<T> aside(Callable<T> work) {
+    return THREADS.submit(work);
+  }
+
   /** Throws what the other thread has thrown. */
   public static <T> T await(Future<T> work) throws IOException {
     try {

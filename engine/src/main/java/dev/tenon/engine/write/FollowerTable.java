@@ -10,11 +10,13 @@ import dev.tenon.engine.scan.FollowerScanner;
 import dev.tenon.engine.scan.RowStore;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.convert.InputRows;
+import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Future;
 
 /** A follower's rows in memory, by key, for a leader to stream past. Threads share it. */
 public final class FollowerTable {
@@ -73,16 +75,33 @@ public final class FollowerTable {
           keyed > expected ? 2 * cost : (long) ((double) cost * expected / Math.max(1, keyed));
       allowance.take(Math.max(0, needed - taken));
       taken = Math.max(taken, needed);
+      List<Batch> batches = part.batches.stream().filter(batch -> batch.size > 0).toList();
       if (first) {
+        // Making the arrays takes long while the system finds their pages, so two threads share it.
         keys = new Index.Builder((int) expected, false);
-        values = new FollowerValues.Builder((int) expected, columnar);
+        Future<FollowerValues.Builder> begun =
+            ReadAhead.aside(
+                () -> addValues(batches, new FollowerValues.Builder((int) expected, columnar)));
+        addKeys(batches);
+        values = ReadAhead.await(begun);
+      } else {
+        addKeys(batches);
+        addValues(batches, values);
       }
-      for (Batch batch : part.batches) {
-        if (batch.size > 0) {
-          keys.add(batch.column(0), Moments.NONE, new Batch(List.of(), batch.size));
-          values.add(batch.only(1, batch.columns.size()));
-        }
+    }
+
+    private void addKeys(List<Batch> batches) {
+      for (Batch batch : batches) {
+        keys.add(batch.column(0), Moments.NONE, new Batch(List.of(), batch.size));
       }
+    }
+
+    private static FollowerValues.Builder addValues(
+        List<Batch> batches, FollowerValues.Builder all) {
+      for (Batch batch : batches) {
+        all.add(batch.only(1, batch.columns.size()));
+      }
+      return all;
     }
 
     public FollowerTable finish() {

@@ -145,10 +145,6 @@ final class MetaText {
     ids.put(id.array, plainFrom, end - plainFrom).put('"').put('\n');
   }
 
-  private void addIndex(long leaderIndex) {
-    indices.putLong(INDEX).put(' ').putDecimal(leaderIndex).put('\n');
-  }
-
   /** Adds the rows from one up to another, or until it {@link #isFull}, and returns their end. */
   int add(MetaRows given, int from, int most) {
     int to = listed ? addIds(requireNonNull(given.ids), from, most) : most;
@@ -175,9 +171,16 @@ final class MetaText {
   }
 
   private void addIndices(long[] leaderIndices, int from, int to) {
+    indices.reserve((to - from) * (Long.BYTES + 2 + Bytes.MAX_DECIMAL));
+    byte[] out = indices.array;
+    int at = indices.length;
     for (int row = from; row < to; row++) {
-      addIndex(leaderIndices[row]);
+      Bytes.LONG.set(out, at, INDEX);
+      out[at + Long.BYTES] = ' ';
+      at = Bytes.putDecimal(out, at + Long.BYTES + 1, leaderIndices[row]);
+      out[at++] = '\n';
     }
+    indices.length = at;
   }
 
   private void addStamps(long[] stamps, int from, int to) {
@@ -225,8 +228,11 @@ final class MetaText {
     Bytes key = new Bytes();
     for (int row = 0; row < given.getIndicesCount(); row++) {
       addId(key.clear().put(given.getExampleIds(row)));
-      addIndex(given.getIndices(row));
     }
+    addIndices(
+        given.getIndicesList().stream().mapToLong(Long::longValue).toArray(),
+        0,
+        given.getIndicesCount());
     for (int row = 0; row < given.getJoinedCount(); row++) {
       marks.put(MARKS[(int) given.getJoined(row)]);
     }

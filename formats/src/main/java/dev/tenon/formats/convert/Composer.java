@@ -209,11 +209,18 @@ public final class Composer {
         return new Composed(rows.bytes, starts);
       }
       for (int row = 0; row < count; row++) {
-        out.put(rows.bytes, rows.starts[row], rows.ends[row] - rows.starts[row]);
+        starts[row + 1] = starts[row] + rows.ends[row] - rows.starts[row] + ending.length;
+      }
+      out.reserve(starts[count]);
+      for (int row = 0; row < count; ) {
+        int begin = rows.starts[row++];
+        while (ending.length == 0 && row < count && rows.starts[row] == rows.ends[row - 1]) {
+          row++;
+        }
+        out.put(rows.bytes, begin, rows.ends[row - 1] - begin);
         for (byte one : ending) {
           out.put(one);
         }
-        starts[row + 1] = out.length;
       }
       return new Composed(out.array, starts);
     }

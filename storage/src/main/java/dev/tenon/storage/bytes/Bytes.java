@@ -13,6 +13,7 @@ import java.util.Arrays;
 /** A buffer that grows and is reused, so that hot loops allocate nothing. Its offset is 0. */
 public final class Bytes extends Slice {
   public static final int MAX_VARINT = 10;
+  public static final int MAX_DECIMAL = 20;
 
   public static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
@@ -99,15 +100,20 @@ public final class Bytes extends Slice {
   }
 
   public Bytes putDecimal(long value) {
-    reserve(20);
-    if (value > 0 && value < 100_000_000) {
-      long digits = eightDigits(value);
-      int zeros = Long.numberOfTrailingZeros(digits) / Byte.SIZE;
-      LONG.set(array, length, (digits | 0x3030303030303030L) >>> (zeros * Byte.SIZE));
-      length += Long.BYTES - zeros;
-      return this;
+    reserve(MAX_DECIMAL);
+    length = putDecimal(array, length, value);
+    return this;
+  }
+
+  /** Writes where room has been reserved, and returns the place that follows. */
+  public static int putDecimal(byte[] to, int from, long value) {
+    if (value <= 0 || value >= 100_000_000) {
+      return putAnyDecimal(to, from, value);
     }
-    return putAnyDecimal(value);
+    long digits = eightDigits(value);
+    int zeros = Long.numberOfTrailingZeros(digits) / Byte.SIZE;
+    LONG.set(to, from, (digits | 0x3030303030303030L) >>> (zeros * Byte.SIZE));
+    return from + Long.BYTES - zeros;
   }
 
   /**
@@ -123,9 +129,10 @@ public final class Bytes extends Slice {
     return tens | (twos - tens * 10) << 8;
   }
 
-  private Bytes putAnyDecimal(long value) {
+  private static int putAnyDecimal(byte[] to, int from, long value) {
+    int first = from;
     if (value < 0) {
-      array[length++] = '-';
+      to[first++] = '-';
     }
     // Negative, since the least long has no positive twin.
     long rest = value < 0 ? value : -value;
@@ -133,13 +140,12 @@ public final class Bytes extends Slice {
     for (long bound = -10; digits < 19 && rest <= bound; bound *= 10) {
       digits++;
     }
-    for (int at = length + digits - 1; at >= length; at--) {
+    for (int at = first + digits - 1; at >= first; at--) {
       long tens = rest / 10;
-      array[at] = (byte) ('0' + tens * 10 - rest);
+      to[at] = (byte) ('0' + tens * 10 - rest);
       rest = tens;
     }
-    length += digits;
-    return this;
+    return first + digits;
   }
 
   /** Writes the content out and forgets it. */

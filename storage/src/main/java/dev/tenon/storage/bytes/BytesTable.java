@@ -7,11 +7,12 @@ import java.util.Arrays;
 /** Numbers distinct byte strings in the order that they first appear. */
 public final class BytesTable {
   public static final int ABSENT = -1;
+  private static final int VARIOUS = -1;
 
   private static final long MIX = 0x9e3779b97f4a7c15L;
 
   private final Bytes pool;
-  private int[] starts;
+  private int[] starts = {};
 
   /**
    * A slot has an id plus one in its low bits, and above them as many of the hash's low bits as
@@ -23,10 +24,10 @@ public final class BytesTable {
 
   private int size;
 
-  /**
-   * The length that all entries have, which spares looking up their starts. It is 0 once they
-   * differ.
-   */
+  /** It grows once it has so many entries. */
+  private int capacity;
+
+  /** The length that all entries have, or {@link #VARIOUS}. Only then are their starts kept. */
   private int width;
 
   /** Takes what is prefetched, so that the reads are not compiled away. */
@@ -35,13 +36,13 @@ public final class BytesTable {
 
   public BytesTable(int expectedEntries, int expectedBytes) {
     pool = new Bytes(expectedBytes);
-    starts = new int[expectedEntries + 2];
+    capacity = expectedEntries + 1;
     makeSlots();
   }
 
   private void makeSlots() {
-    slots = new int[starts.length * 2];
-    idBits = Integer.SIZE - Integer.numberOfLeadingZeros(starts.length);
+    slots = new int[(capacity + 1) * 2];
+    idBits = Integer.SIZE - Integer.numberOfLeadingZeros(capacity + 1);
   }
 
   /** Returns a slot's id, which for a free one is {@link #ABSENT}. */
@@ -158,7 +159,7 @@ public final class BytesTable {
   }
 
   private int start(int id) {
-    return width > 0 ? id * width : starts[id];
+    return width == VARIOUS ? starts[id] : id * width;
   }
 
   /** The id of these bytes, or {@link #ABSENT}. */
@@ -178,23 +179,45 @@ public final class BytesTable {
       return idIn(slots[slot]);
     }
     pool.putShort(key.array, key.offset, key.length);
-    width = size == 0 || key.length == width ? key.length : 0;
-    starts[++size] = pool.length;
+    if (key.length != width) {
+      noteEnd(key.length);
+    }
+    size++;
     slots[slot] = (hash << idBits) | size;
-    if (size + 1 == starts.length) {
+    if (size == capacity) {
       grow();
     }
     return size - 1;
   }
 
+  /** Follows the bytes of a new entry of this length, which is not known to be that of all. */
+  private void noteEnd(int length) {
+    if (size == 0) {
+      width = length;
+      return;
+    }
+    if (width != VARIOUS) {
+      listStarts();
+    }
+    starts[size + 1] = pool.length;
+  }
+
+  private void listStarts() {
+    starts = new int[capacity + 1];
+    for (int id = 1; id <= size; id++) {
+      starts[id] = id * width;
+    }
+    width = VARIOUS;
+  }
+
   /** Points a slice at an entry's bytes, until the next one is added. */
   public Slice view(int id, Slice view) {
-    view.set(pool.array, starts[id], starts[id + 1] - starts[id]);
+    view.set(pool.array, start(id), start(id + 1) - start(id));
     return view;
   }
 
   public String text(int id) {
-    return new String(pool.array, starts[id], starts[id + 1] - starts[id], UTF_8);
+    return new String(pool.array, start(id), start(id + 1) - start(id), UTF_8);
   }
 
   private int slotOf(Slice key, int hash) {
@@ -212,10 +235,11 @@ public final class BytesTable {
   }
 
   private void grow() {
-    starts = Arrays.copyOf(starts, starts.length * 2);
+    capacity = capacity * 2 + 1;
+    starts = width == VARIOUS ? Arrays.copyOf(starts, capacity + 1) : starts;
     makeSlots();
     for (int id = 0; id < size; id++) {
-      int hash = (int) (longHash(pool.array, starts[id], starts[id + 1]) >>> 32);
+      int hash = (int) (longHash(pool.array, start(id), start(id + 1)) >>> 32);
       int slot = home(hash);
       while (slots[slot] != 0) {
         slot = slot + 1 == slots.length ? 0 : slot + 1;

@@ -28,6 +28,7 @@ class BytesTableTest {
             .as("seed %d", seed)
             .isEqualTo(expected.getOrDefault(sought, BytesTable.ABSENT));
       }
+      expected.forEach((key, id) -> assertThat(table.text(id)).isEqualTo(key));
     }
   }
 

@@ -44,11 +44,11 @@ public final class Index {
   /** By place, the row in the order of the input. */
   private final int[] order;
 
-  private final long[] origins;
+  private final Numbers origins;
   private final Batch values;
 
   /** The array has each row's key, unless all differ. Rows may have no times and no origins. */
-  private Index(KeyIds ids, int[] keys, int size, Moments byRow, long[] origins, Batch values) {
+  private Index(KeyIds ids, int[] keys, int size, Moments byRow, Numbers origins, Batch values) {
     this.ids = ids;
     this.size = size;
     this.origins = origins;
@@ -70,6 +70,7 @@ public final class Index {
   /** Makes an index, and holds no key twice on the way. */
   public static final class Builder {
     private final int expected;
+    private final int expectedKeys;
     private final boolean timed;
     private final BatchBuilder values;
     private final BatchBuilder origins;
@@ -85,6 +86,13 @@ public final class Index {
 
     /** It makes room for so many rows, and grows if more come. */
     public Builder(int rows, boolean timed) {
+      // The keys of a log mostly repeat.
+      this(rows, timed ? rows / 3 : rows, timed);
+    }
+
+    /** The rows are likely to have so many different keys. */
+    public Builder(int rows, int keys, boolean timed) {
+      expectedKeys = keys;
       expected = rows;
       this.timed = timed;
       room = rows;
@@ -108,8 +116,7 @@ public final class Index {
       if (size + key.size > room) {
         resize(Math.max(size + key.size, size + size / 2));
       }
-      // The keys of a log mostly repeat.
-      ids = ids == null ? new KeyIds(key, timed ? expected / 3 : expected, expected) : ids;
+      ids = ids == null ? new KeyIds(key, expectedKeys, expected) : ids;
       int[] added = ids.add(key);
       if (ids.size() < size + key.size) {
         keys = keys.length > 0 ? keys : Vector.range(0, room);
@@ -142,7 +149,7 @@ public final class Index {
           keys,
           size,
           new Moments(micros, nanos),
-          kept.columns.isEmpty() ? new long[0] : ((Numbers) kept.column(0).store).values,
+          kept.columns.isEmpty() ? new Numbers(new long[0], 0) : (Numbers) kept.column(0).store,
           values.finish());
     }
   }
@@ -334,7 +341,12 @@ public final class Index {
   }
 
   public long origin(int place) {
-    return origins[row(place)];
+    return origins.get(row(place));
+  }
+
+  /** Returns the values of all rows, by place. */
+  public Batch values() {
+    return distinct ? values : values.pick(order);
   }
 
   /** Returns the values of the rows at these places, where a negative one gives nulls. */
@@ -344,8 +356,6 @@ public final class Index {
 
   /** As {@link #row}, where a negative place gives a negative number. */
   public int[] rows(int[] places) {
-    return distinct
-        ? places
-        : requireNonNull(new Vector(Vector.of(origins).store, order).pick(places).picks);
+    return distinct ? places : requireNonNull(new Vector(origins, order).pick(places).picks);
   }
 }

@@ -63,7 +63,7 @@ final class KeyIds {
       return find(texts, KeyVectors.texts(keys));
     }
     Vector own = KeyVectors.integers(keys).flat();
-    return spread(integers.find(((Numbers) own.store).values, own.store.size), own);
+    return spread(integers.find(((Numbers) own.store).longs(), own.store.size), own);
   }
 
   /** Gives each row the id of its entry. */

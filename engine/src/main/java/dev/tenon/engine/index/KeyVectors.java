@@ -78,7 +78,7 @@ public final class KeyVectors {
           texts.starts[entry] + Texts.HEAD,
           texts.starts[entry + 1] - texts.starts[entry] - Texts.HEAD);
     } else if (entry >= 0) {
-      room.putDecimal(((Numbers) keys.store).values[entry]);
+      room.putDecimal(((Numbers) keys.store).get(entry));
     }
     return room;
   }

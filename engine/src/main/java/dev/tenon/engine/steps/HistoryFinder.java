@@ -48,7 +48,7 @@ final class HistoryFinder implements Finder {
     step = layout.plan.steps().get(number);
     List<Column> columns = layout.added(number);
     List<Column> types = layout.taken(number + 1).columns();
-    Batch stored = index.values(Vector.range(0, types.isEmpty() ? 0 : index.size));
+    Batch stored = index.values();
     List<Vector> sources = new ArrayList<>();
     for (Column type : types) {
       sources.add(counting(type, stored.column(sources.size()), layout.reading(number + 1)));

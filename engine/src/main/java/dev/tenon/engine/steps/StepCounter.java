@@ -15,6 +15,7 @@ final class StepCounter {
   /** A bit for each key. The first word is for the absent one, which spares a branch. */
   private final long[] wanted;
 
+  private long[] gaps = {};
   private long found;
 
   StepCounter(Step step, int keys) {
@@ -24,10 +25,12 @@ final class StepCounter {
 
   /** Counts the rows that are kept. */
   void add(Keyed probes, int[] kept, int[] keys, Finder.Answer answer) {
-    long[] gaps = new long[kept.length + 1];
-    int count = 0;
+    gaps = gaps.length > kept.length ? gaps : new long[kept.length + 1];
     for (int row : kept) {
       wanted[1 + (keys[row] >> 6)] |= 1L << keys[row];
+    }
+    int count = 0;
+    for (int row : kept) {
       gaps[count] = Math.abs(probes.times.micros[row] - answer.times.micros[row]);
       count += (int) (-answer.rows[row] >>> 63);
     }

@@ -2,6 +2,7 @@ package dev.tenon.engine.steps;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Cast;
@@ -53,7 +54,7 @@ final class Sum extends Statistic<Sum.State> {
     this.mean = mean;
     floating = source.type().isFloating();
     values = new Count(column, all);
-    small = source.type().isSigned() ? totals(all.longs()) : null;
+    small = source.type().isSigned() ? totals(all) : null;
     @Nullable Object[] objects = new Object[small == null ? all.size : 0];
     Arrays.setAll(objects, place -> VectorValues.of(source, all, place));
     int floats = floating ? objects.length : 0;
@@ -74,16 +75,26 @@ final class Sum extends Statistic<Sum.State> {
     }
   }
 
-  private static long @Nullable [] totals(long[] numbers) {
-    long[] totals = new long[numbers.length + 1];
-    long most = Long.MAX_VALUE / totals.length;
-    for (int place = 0; place < numbers.length; place++) {
-      if (numbers[place] > most || numbers[place] < -most) {
+  private static long @Nullable [] totals(Vector all) {
+    long[] totals = new long[all.size + 1];
+    for (int from = 0; from < all.size; from += Batch.ROWS) {
+      if (!addUp(all.slice(from, Math.min(all.size, from + Batch.ROWS)).longs(), totals, from)) {
         return null;
       }
-      totals[place + 1] = totals[place] + numbers[place];
     }
     return totals;
+  }
+
+  /** Returns false if a number is so large that a total could overflow. */
+  private static boolean addUp(long[] numbers, long[] totals, int from) {
+    long most = Long.MAX_VALUE / totals.length;
+    for (int at = 0; at < numbers.length; at++) {
+      if (numbers[at] > most || numbers[at] < -most) {
+        return false;
+      }
+      totals[from + at + 1] = totals[from + at] + numbers[at];
+    }
+    return true;
   }
 
   private static double asDouble(@Nullable Object value) {

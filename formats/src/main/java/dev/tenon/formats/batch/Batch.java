@@ -136,15 +136,11 @@ public final class Batch {
    * then eight for a number, or four and its content for a text or a list.
    */
   public long bytes(int from, int to) {
-    if (to - from == size && ends == null) {
-      long sum = 0;
-      for (Vector column : columns) {
-        sum += column.bytes();
-      }
-      return sum;
+    long sum = 0;
+    for (int at = 0; at < columns.size(); at++) {
+      sum += columns.get(at).bytes(from, to);
     }
-    long[] before = ends();
-    return before[to] - before[from];
+    return sum;
   }
 
   /** Returns the first row that has more than so many bytes, or -1. */
@@ -198,12 +194,12 @@ public final class Batch {
     if (column.store instanceof Texts texts) {
       for (int row = 0; row < column.size; row++) {
         int entry = column.entry(row);
-        sizes[row + 1] += entry < 0 ? 1 : texts.bytes(entry);
+        sizes[row + 1] += entry < 0 ? 1 : texts.bytes(entry, entry + 1);
       }
     } else if (column.store instanceof Nested nested) {
       for (int row = 0; row < column.size; row++) {
         int entry = column.entry(row);
-        sizes[row + 1] += entry < 0 ? 1 : nested.bytes(entry);
+        sizes[row + 1] += entry < 0 ? 1 : nested.bytes(entry, entry + 1);
       }
     } else {
       for (int row = 0; row < column.size; row++) {

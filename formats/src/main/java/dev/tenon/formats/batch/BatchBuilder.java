@@ -51,7 +51,7 @@ public final class BatchBuilder {
   }
 
   private final class Builder {
-    private long[] numbers = {};
+    private final NumbersBuilder numbers = new NumbersBuilder();
     private byte[] bytes = {};
     private int[] starts = {0};
     private @Nullable BatchBuilder fields;
@@ -76,11 +76,7 @@ public final class BatchBuilder {
       }
       addPicks(own, entries);
       if (own.store instanceof Numbers more) {
-        numbers =
-            numbers.length < entries + more.size
-                ? Arrays.copyOf(numbers, room((long) entries + more.size))
-                : numbers;
-        System.arraycopy(more.values, 0, numbers, entries, more.size);
+        numbers.add(more, room((long) entries + more.size));
         entries += more.size;
       } else if (own.store instanceof Texts more) {
         addTexts(more, 0, more.size);
@@ -161,9 +157,7 @@ public final class BatchBuilder {
           kind instanceof Nested nested
               ? new Nested(
                   nested.starts == null ? null : starts, requireNonNull(fields).finish(), entries)
-              : kind instanceof Texts
-                  ? new Texts(bytes, starts, entries)
-                  : new Numbers(numbers, entries);
+              : kind instanceof Texts ? new Texts(bytes, starts, entries) : numbers.finish();
       return new Vector(
           store, picks == null || picks.length == rows ? picks : Arrays.copyOf(picks, rows));
     }

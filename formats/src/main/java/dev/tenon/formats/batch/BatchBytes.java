@@ -43,7 +43,7 @@ public final class BatchBytes {
     ByteBuffer head = room(out, 1 + Integer.BYTES).putInt(store.size);
     if (store instanceof Numbers numbers) {
       head.put((byte) NUMBERS);
-      write(numbers.values, store.size, out);
+      write(numbers.longs(), store.size, out);
       return (long) store.size * Long.BYTES;
     }
     long starts = (long) store.size * Integer.BYTES;

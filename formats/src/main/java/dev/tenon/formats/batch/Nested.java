@@ -46,10 +46,10 @@ public final class Nested extends Store {
   }
 
   @Override
-  long bytes(int entry) {
+  long bytes(int from, int to) {
     return starts == null
-        ? 1 + fields.bytes(entry, entry + 1)
-        : 1 + Integer.BYTES + fields.bytes(starts[entry], starts[entry + 1]);
+        ? to - from + fields.bytes(from, to)
+        : (1L + Integer.BYTES) * (to - from) + fields.bytes(starts[from], starts[to]);
   }
 
   @Override
@@ -62,12 +62,5 @@ public final class Nested extends Store {
       largest = 1 + Integer.BYTES + Math.min(items * fields.largestRow(), Integer.MAX_VALUE);
     }
     return largest;
-  }
-
-  @Override
-  long bytes() {
-    return starts == null
-        ? size + fields.bytes(0, size)
-        : (1L + Integer.BYTES) * size + fields.bytes(starts[0], starts[size]);
   }
 }

@@ -14,11 +14,8 @@ public abstract sealed class Store permits Numbers, Texts, Nested {
   /** Returns a store of these entries, of which none is negative. */
   abstract Store gather(int[] entries, int count);
 
-  /** Returns the {@link Batch#bytes size} of one entry. */
-  abstract long bytes(int entry);
-
-  /** Returns the size of all entries. */
-  abstract long bytes();
+  /** Returns the {@link Batch#bytes size} of the entries from one up to another. */
+  abstract long bytes(int from, int to);
 
   /** No entry is larger than this. */
   abstract long largest();

@@ -52,8 +52,8 @@ public final class Texts extends Store {
   }
 
   @Override
-  long bytes(int entry) {
-    return 1L + starts[entry + 1] - starts[entry];
+  long bytes(int from, int to) {
+    return (long) to - from + starts[to] - starts[from];
   }
 
   @Override
@@ -66,10 +66,5 @@ public final class Texts extends Store {
       largest = most + 1;
     }
     return largest;
-  }
-
-  @Override
-  long bytes() {
-    return (long) size + starts[size];
   }
 }

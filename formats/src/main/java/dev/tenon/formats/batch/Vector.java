@@ -147,18 +147,22 @@ public final class Vector {
     return new Vector(store, Arrays.copyOf(entries, count));
   }
 
-  Vector slice(int from, int to) {
+  /** Returns the rows from one up to another. */
+  public Vector slice(int from, int to) {
     return new Vector(store, picks == null ? range(from, to) : Arrays.copyOfRange(picks, from, to));
   }
 
-  /** Returns the {@link Batch#bytes size} of all rows. */
-  long bytes() {
-    if (flat) {
-      return store.bytes() + size - store.size;
+  /** Returns the {@link Batch#bytes size} of the rows from one up to another. */
+  long bytes(int from, int to) {
+    if (picks == null) {
+      return store.bytes(from, to);
+    }
+    if (flat && to - from == size) {
+      return store.bytes(0, store.size) + size - store.size;
     }
     long sum = 0;
-    for (int pick : requireNonNull(picks)) {
-      sum += pick < 0 ? 1 : store.bytes(pick);
+    for (int row = from; row < to; row++) {
+      sum += picks[row] < 0 ? 1 : store.bytes(picks[row], picks[row] + 1);
     }
     return sum;
   }
@@ -174,16 +178,12 @@ public final class Vector {
 
   /** Returns each row's number, with 0 for a null. The array must not be changed. */
   public long[] longs() {
-    long[] values = ((Numbers) store).values;
-    if (picks == null) {
-      return values.length == size ? values : Arrays.copyOf(values, size);
+    Numbers numbers = (Numbers) store;
+    if (picks != null) {
+      return numbers.longs(picks);
     }
-    long[] taken = new long[size];
-    for (int at = 0; store.size > 0 && at < size; at++) {
-      int isNull = picks[at] >> 31;
-      taken[at] = values[picks[at] & ~isNull] & ~isNull;
-    }
-    return taken;
+    long[] values = numbers.longs();
+    return values.length == size ? values : Arrays.copyOf(values, size);
   }
 
   /** Returns the rows of at least one vector, all of one type, one after another. */

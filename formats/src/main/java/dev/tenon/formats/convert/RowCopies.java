@@ -35,7 +35,7 @@ public final class RowCopies {
       return;
     }
     if (column.store instanceof Numbers numbers) {
-      out.putLong(numbers.values[entry]);
+      out.putLong(numbers.get(entry));
     } else if (column.store instanceof Texts texts) {
       out.putShort(texts.bytes, texts.starts[entry], texts.starts[entry + 1] - texts.starts[entry]);
     } else if (column.store instanceof Nested nested && nested.starts == null) {

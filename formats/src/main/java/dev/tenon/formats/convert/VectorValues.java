@@ -25,7 +25,7 @@ public final class VectorValues {
       return null;
     }
     if (column.store instanceof Numbers numbers) {
-      return StoredValues.ofNumber(type, numbers.values[entry]);
+      return StoredValues.ofNumber(type, numbers.get(entry));
     }
     if (column.store instanceof Texts texts) {
       Slice view = texts.view(entry, new Slice());

@@ -35,6 +35,9 @@ final class LeafDictionary {
   /** The limits are for so many leaves, and are shared out where a file has more. */
   private static final int LEAVES = 64;
 
+  /** A dictionary of numbers is judged after each so many values. */
+  private static final int STRETCH = 1024;
+
   private final int share;
   private final String column;
   private final int width;
@@ -68,19 +71,21 @@ final class LeafDictionary {
 
   /** Puts the ids of values that are not null into an array. False means that it gives up. */
   boolean number(Vector values, int[] ids, int from) {
-    boolean goesOn =
-        values.store instanceof Texts store
-            ? number(store, values, ids, from)
-            : number(((Numbers) values.store).values, values.size, ids, from);
-    uses += values.size;
-    return goesOn;
+    return values.store instanceof Texts store
+        ? number(store, values, ids, from)
+        : number(((Numbers) values.store).longs(), values.size, ids, from);
   }
 
-  private boolean number(long[] values, int count, int[] ids, int from) {
-    for (int at = 0; at < count; at++) {
-      int id = numbers.add(values[at]);
-      ids[from + at] = id;
-      if (id == size && !grows(width, at)) {
+  /** It decides whether to go on after fixed numbers of values, however those come in batches. */
+  private boolean number(long[] values, int count, int[] ids, int first) {
+    int stretch = Math.max(1, STRETCH / share);
+    for (int from = 0, to; from < count; from = to) {
+      to = (int) Math.min(count, from + stretch - uses % stretch);
+      numbers.add(values, from, to, ids, first + from);
+      uses += to - from;
+      size = numbers.size();
+      bytes = (long) size * width;
+      if (uses % stretch == 0 && !pays(uses)) {
         return false;
       }
     }
@@ -107,6 +112,7 @@ final class LeafDictionary {
       }
       ids[from + at] = id;
     }
+    uses += values.size;
     return true;
   }
 
@@ -116,7 +122,11 @@ final class LeafDictionary {
     }
     size++;
     bytes += length;
-    long before = uses + at;
+    return pays(uses + at);
+  }
+
+  /** Whether it is worth its room, after so many values. */
+  private boolean pays(long before) {
     // Among n draws from d values, about n * n / 2d repeat an earlier one.
     return bytes <= MOST_BYTES / share
         && (size <= FEW_ENTRIES / share

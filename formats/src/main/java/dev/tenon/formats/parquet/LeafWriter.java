@@ -28,35 +28,45 @@ final class LeafWriter {
   private final int width;
   private final PageBounds bounds;
 
-  // The page in hand. Its values are ids until the dictionary is given up, and then plain. It has
-  // definitions only once an entry lacks a value.
-  private int[] repetitions = {};
-  private int[] definitions = {};
-  private int[] ids = {};
-  private final Bytes plain = new Bytes().put(new byte[HEAD_ROOM]);
+  private final OpenPage page;
+  private final Bytes plain;
 
+  // The page in hand has so many entries, and so many of them have a value.
   private int entries;
   private int values;
 
   private final ChunkPages pages;
-  private final LeafDictionary dictionary;
   private final boolean ordered;
-  private boolean numbered;
+
+  /** It is null once the values are written plain. */
+  private @Nullable LeafDictionary dictionary;
+
+  /** What earlier pages need of a dictionary that has been given up. */
+  private Vector used = Vector.of(new long[0]);
 
   /** The pages so far need so many entries of the dictionary. */
   private int entriesInUse;
 
-  LeafWriter(ColumnDescriptor leaf, ChunkPages pages, int leaves, @Nullable Categories order) {
+  LeafWriter(
+      ColumnDescriptor leaf,
+      OpenPage page,
+      ChunkPages pages,
+      int leaves,
+      @Nullable Categories order) {
+    this.page = page;
+    plain = page.plain.clear().put(new byte[HEAD_ROOM]);
     this.leaf = leaf;
     this.pages = pages;
     stored = leaf.getPrimitiveType().getPrimitiveTypeName();
     width = PlainValues.widthOf(leaf.getPrimitiveType());
     bounds = new PageBounds(leaf.getPrimitiveType());
-    dictionary = new LeafDictionary(leaf, leaves, order);
+
     ordered = order != null;
     // Not every reader takes a dictionary of these types.
-    numbered =
-        stored != PrimitiveTypeName.BOOLEAN && stored != PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY;
+    dictionary =
+        stored == PrimitiveTypeName.BOOLEAN || stored == PrimitiveTypeName.FIXED_LEN_BYTE_ARRAY
+            ? null
+            : new LeafDictionary(leaf, leaves, order);
   }
 
   /** Adds some entries, each with a row of the column, and the values of those that have one. */
@@ -64,14 +74,15 @@ final class LeafWriter {
     addLevels(levels, present.size == column.size ? null : column.picks);
     Vector own = fitted(present.compact());
     bounds.add(own);
-    if (numbered) {
-      ids = ids.length < values + own.size ? Arrays.copyOf(ids, (values + own.size) * 2) : ids;
-      numbered = dictionary.number(own, ids, values);
-      if (!numbered) {
-        putPlain(dictionary.values(ids, values), plain);
+    if (dictionary != null) {
+      page.ids = OpenPage.withRoom(page.ids, values + own.size);
+      if (!dictionary.number(own, page.ids, values)) {
+        putPlain(dictionary.values(page.ids, values), plain);
+        used = inUse(dictionary);
+        dictionary = null;
       }
     }
-    if (!numbered) {
+    if (dictionary == null) {
       putPlain(own, plain);
     }
     values += own.size;
@@ -81,19 +92,19 @@ final class LeafWriter {
   private void addLevels(Levels levels, int @Nullable [] picks) {
     int end = entries + levels.size;
     if (leaf.getMaxRepetitionLevel() > 0) {
-      repetitions = repetitions.length < end ? Arrays.copyOf(repetitions, end * 2) : repetitions;
-      levels.copyRepetitions(repetitions, entries);
+      page.repetitions = OpenPage.withRoom(page.repetitions, end);
+      levels.copyRepetitions(page.repetitions, entries);
     }
     if (values < entries || picks != null) {
-      definitions = definitions.length < end ? Arrays.copyOf(definitions, end * 2) : definitions;
+      page.definitions = OpenPage.withRoom(page.definitions, end);
       Arrays.fill(
-          definitions,
+          page.definitions,
           values == entries ? 0 : entries,
           picks == null ? end : entries,
           leaf.getMaxDefinitionLevel());
     }
     if (picks != null) {
-      levels.define(picks, leaf.getMaxDefinitionLevel(), definitions, entries);
+      levels.define(picks, leaf.getMaxDefinitionLevel(), page.definitions, entries);
     }
     entries = end;
   }
@@ -122,7 +133,7 @@ final class LeafWriter {
   private void putPlain(Vector present, Bytes out) {
     Store store = present.flat().store;
     if (store instanceof Numbers numbers) {
-      putPlain(numbers.values, store.size, out);
+      putPlain(numbers.longs(), store.size, out);
     } else if (store instanceof Texts texts && width == 0) {
       out.put(texts.bytes, 0, texts.starts[store.size]);
     } else if (store instanceof Texts texts) {
@@ -164,14 +175,15 @@ final class LeafWriter {
    * together in the buffer.
    */
   void endPage(int rows, Bytes head) throws IOException {
-    putLevels(repetitions, leaf.getMaxRepetitionLevel(), head.clear());
-    putLevels(values == entries ? null : definitions, leaf.getMaxDefinitionLevel(), head);
+    putLevels(page.repetitions, leaf.getMaxRepetitionLevel(), head.clear());
+    putLevels(values == entries ? null : page.definitions, leaf.getMaxDefinitionLevel(), head);
     // Readers take the categories only from a dictionary that a page refers to.
-    boolean byIds = numbered && (values > 0 || (ordered && dictionary.size() > 0));
+    int known = dictionary == null ? 0 : dictionary.size();
+    boolean byIds = known > 0 && (values > 0 || ordered);
     if (byIds) {
-      entriesInUse = dictionary.size();
+      entriesInUse = known;
       int bits = Hybrid.bitsFor(entriesInUse - 1);
-      Hybrid.write(ids, values, bits, head.put(bits));
+      Hybrid.write(page.ids, values, bits, head.put(bits));
     }
     pages.add(
         withPlain(head),
@@ -213,8 +225,12 @@ final class LeafWriter {
   void end(ParquetFileWriter file) throws IOException {
     plain.clear();
     if (entriesInUse > 0) {
-      putPlain(dictionary.values(Vector.range(0, entriesInUse), entriesInUse), plain);
+      putPlain(dictionary == null ? used : inUse(dictionary), plain);
     }
     pages.writeTo(file, plain, entriesInUse);
+  }
+
+  private Vector inUse(LeafDictionary all) {
+    return all.values(Vector.range(0, entriesInUse), entriesInUse);
   }
 }

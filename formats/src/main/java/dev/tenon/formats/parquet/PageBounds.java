@@ -49,7 +49,7 @@ final class PageBounds {
     if (values.size > 0 && values.store instanceof Texts texts) {
       add(texts, values);
     } else if (values.size > 0) {
-      add(((Numbers) values.store).values, values.size);
+      add(((Numbers) values.store).longs(), values.size);
     }
   }
 

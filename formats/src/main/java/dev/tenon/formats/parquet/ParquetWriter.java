@@ -5,9 +5,12 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.ColumnFormat;
 import dev.tenon.storage.bytes.Bytes;
+import dev.tenon.storage.bytes.Spares;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +34,11 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
 
   private static final int PAGE_BYTES = 8 << 20;
 
+  /**
+   * A set of open pages is some megabytes, which every block would otherwise leave as old garbage.
+   */
+  private static final Spares<List<OpenPage>> SPARE_PAGES = new Spares<>();
+
   private final List<Column> columns;
   private final @Nullable CopiedColumns copied;
 
@@ -53,6 +61,7 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
           .withColumnIndexTruncateLength(BOUND_BYTES)
           .build();
   private final ParquetFileWriter file;
+  private final List<OpenPage> open = SPARE_PAGES.take(ArrayList::new);
   private final Bytes page = new Bytes();
 
   private int pageRows;
@@ -76,6 +85,9 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
     nodes = Node.of(schema);
 
     leaves = new LeafWriter[schema.getColumns().size()];
+    while (open.size() < leaves.length) {
+      open.add(new OpenPage());
+    }
     columns.forEach(this::findOrders);
     store = new PageStore(Codecs.of(compression));
     file =
@@ -137,8 +149,10 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
   private void beginGroup() {
     int number = 0;
     for (ColumnDescriptor leaf : schema.getColumns()) {
-      leaves[number++] =
-          new LeafWriter(leaf, new ChunkPages(leaf, store), leaves.length, orders.get(leaf));
+      leaves[number] =
+          new LeafWriter(
+              leaf, open.get(number), new ChunkPages(leaf, store), leaves.length, orders.get(leaf));
+      number++;
     }
   }
 
@@ -166,6 +180,7 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
     }
     file.endBlock();
     store.clear();
+    Arrays.fill(leaves, null);
     rows = 0;
     bytes = 0;
   }
@@ -175,6 +190,10 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
     if (!closed) {
       closed = true;
       endGroup();
+      // Each table has its large columns in other places, so a set that served them all would grow.
+      if (open.stream().mapToLong(OpenPage::bytes).sum() <= 2 * PAGE_BYTES) {
+        SPARE_PAGES.give(open);
+      }
       file.end(
           columns.stream().anyMatch(column -> column.arrow() != null)
               ? Map.of(ParquetFormat.ARROW_SCHEMA, ArrowSchemas.of(columns))

@@ -47,7 +47,7 @@ final class WantedColumn {
   }
 
   private long number(Batch batch, int entry) {
-    return ((Numbers) batch.column(root).store).values[entry];
+    return ((Numbers) batch.column(root).store).get(entry);
   }
 
   @Nullable Slice value(Batch batch, int row) {

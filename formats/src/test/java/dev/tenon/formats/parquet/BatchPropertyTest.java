@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.BatchBuilder;
 import dev.tenon.formats.batch.BatchBytes;
+import dev.tenon.formats.batch.Numbers;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.convert.ColumnsBuilder;
@@ -22,6 +23,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds what can be done to batches against the same on lists of values. */
 class BatchPropertyTest {
@@ -68,6 +70,13 @@ class BatchPropertyTest {
             .isLessThanOrEqualTo(batch.largestRow());
       }
       assertThat(shape.rowsOf(copied.finish())).isEqualTo(expected);
+      int from = random.nextInt(batch.size + 1);
+      int to = random.nextInt(from, batch.size + 1);
+      long bytes = IntStream.range(from, to).mapToLong(row -> batch.bytes(row, row + 1)).sum();
+      assertThat(batch.bytes(from, to)).isEqualTo(bytes);
+      if (to > from) {
+        assertThat(batch.endAt(from, bytes)).isEqualTo(to);
+      }
     }
   }
 
@@ -80,5 +89,37 @@ class BatchPropertyTest {
     List<Integer> sizes = new ArrayList<>();
     Batch.of(texts.finish()).pick(new int[20]).inPieces(8 << 20, piece -> sizes.add(piece.size));
     assertThat(sizes).containsExactly(8, 8, 4);
+  }
+
+  /**
+   * The numbers reach both ends of an int, and one beyond them comes in the batch of this number.
+   */
+  @ParameterizedTest
+  @ValueSource(ints = {-1, 0, 1, 19})
+  void aLargeTableGivesItsNumbersBackWhetherOrNotAllFitInAnInt(int wideBatch) {
+    for (long beyond :
+        new long[] {Integer.MAX_VALUE + 1L, Integer.MIN_VALUE - 1L, Long.MIN_VALUE}) {
+      Random random = new Random(1);
+      long[] all = random.ints(20 * Batch.ROWS).asLongStream().toArray();
+      all[1] = Integer.MAX_VALUE;
+      all[2] = Integer.MIN_VALUE;
+      if (wideBatch >= 0) {
+        all[wideBatch * Batch.ROWS + 7] = beyond;
+      }
+      // It expects too few rows, and so has to grow.
+      BatchBuilder builder = new BatchBuilder(17 * Batch.ROWS);
+      for (int from = 0; from < all.length; from += Batch.ROWS) {
+        builder.add(Batch.of(Vector.of(Arrays.copyOfRange(all, from, from + Batch.ROWS))));
+      }
+      Vector table = builder.finish().column(0);
+      int[] picks = random.ints(1000, 0, all.length).toArray();
+      picks[5] = Vector.NULL;
+      long[] picked = Arrays.stream(picks).mapToLong(row -> row < 0 ? 0 : all[row]).toArray();
+
+      assertThat(Arrays.mismatch(table.longs(), all)).isEqualTo(-1);
+      assertThat(((Numbers) table.store).get(2)).isEqualTo(Integer.MIN_VALUE);
+      assertThat(table.pick(picks).longs()).isEqualTo(picked);
+      assertThat(table.pick(picks).flat().longs()).isEqualTo(picked);
+    }
   }
 }

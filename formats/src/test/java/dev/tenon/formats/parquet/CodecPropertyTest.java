@@ -48,6 +48,7 @@ import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.Snappy;
@@ -62,8 +63,13 @@ class CodecPropertyTest {
 
   /** The sizes are those of the batches in turn. */
   private static byte[] write(RandomRows shape, Batch all, IntSupplier sizes) throws IOException {
+    return write(shape.columns, all, sizes);
+  }
+
+  private static byte[] write(List<Column> columns, Batch all, IntSupplier sizes)
+      throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (ParquetWriter writer = new ParquetWriter(out, shape.columns, Compression.NONE, null)) {
+    try (ParquetWriter writer = new ParquetWriter(out, columns, Compression.NONE, null)) {
       for (int from = 0, to; from < all.size; from = to) {
         to = Math.min(all.size, from + sizes.getAsInt());
         writer.write(all.slice(from, to));
@@ -102,6 +108,30 @@ class CodecPropertyTest {
     assertThat(write(shape, shape.batch(rows), () -> 1 + random.nextInt(seed % 10 == 0 ? 5000 : 3)))
         .isEqualTo(bytes);
     assertSameAsTheLibrary(bytes, true);
+  }
+
+  /** The numbers repeat up to a row, and differ from there on. */
+  @ParameterizedTest
+  @CsvSource({"0, PLAIN", "45000, PLAIN RLE_DICTIONARY", "200000, RLE_DICTIONARY"})
+  void aDictionaryOfNumbersServesForAsLongAsTheyRepeat(int lastRepeat, String encodings)
+      throws IOException {
+    Random random = new Random(1);
+    long[] numbers = new long[200_000];
+    Arrays.setAll(numbers, row -> row < lastRepeat ? random.nextInt(500) : random.nextLong());
+    List<Column> columns = List.of(new Column("n", Column.Type.INT64));
+    Batch all = Batch.of(Vector.of(numbers));
+
+    byte[] bytes = write(columns, all, () -> all.size);
+    assertThat(write(columns, all, () -> 1 + random.nextInt(3000))).isEqualTo(bytes);
+    ParquetFile file = new ParquetFile(file(bytes));
+    ColumnChunkMetaData chunk = file.groups().get(0).getColumns().get(0);
+    assertThat(chunk.getEncodingStats().getDataEncodings().stream().map(Enum::name))
+        .containsExactlyInAnyOrder(encodings.split(" "));
+    LeafReader reader =
+        new LeafReader(
+            file, columns.get(0), file.metadata().getSchema().getColumns().get(0), false);
+    reader.begin(chunk);
+    assertThat(Arrays.mismatch(reader.read(all.size).longs(), numbers)).isEqualTo(-1);
   }
 
   @Test
@@ -227,7 +257,7 @@ class CodecPropertyTest {
       found.add(
           values.store instanceof Texts texts
               ? Binary.fromConstantByteArray(texts.view(at, new Slice()).copy())
-              : (Object) ((Numbers) values.store).values[at]);
+              : (Object) ((Numbers) values.store).get(at));
     }
     assertThat(found).as("%s", leaf).isEqualTo(expected);
     return seen;

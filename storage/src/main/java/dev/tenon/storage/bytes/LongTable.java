@@ -118,25 +118,57 @@ public final class LongTable {
   /** Returns each key's id, and adds those that are new. */
   public int[] add(long[] wanted) {
     int[] ids = new int[wanted.length];
-    for (int from = 0; from < ids.length; from += TOGETHER) {
-      addSome(wanted, from, Math.min(ids.length, from + TOGETHER), ids);
-    }
+    add(wanted, 0, wanted.length, ids, 0);
     return ids;
   }
 
-  private void addSome(long[] wanted, int from, int to, int[] ids) {
-    if (slots.length > 0) {
-      fetch(wanted, from, to, ids);
+  /** Does so for the keys from one up to another, whose ids go into an array from a place on. */
+  public void add(long[] wanted, int from, int to, int[] ids, int first) {
+    int[] unknown = new int[Math.min(TOGETHER, to - from) + 1];
+    for (int start = from, end; start < to; start = end) {
+      end = Math.min(to, start + TOGETHER);
+      if (slots.length > 0) {
+        addHashed(wanted, start, end, ids, first - from);
+      } else {
+        // Looking all up first spares a branch that new keys would often send the wrong way.
+        int count = findNear(wanted, start, end, ids, first - from, unknown);
+        addEach(wanted, unknown, count, ids, first - from);
+      }
     }
+  }
+
+  /**
+   * A key's id lies so far from its own place. This lists the keys that it lacks, and counts them.
+   */
+  private int findNear(long[] wanted, int from, int to, int[] ids, int offset, int[] unknown) {
+    int count = 0;
     for (int at = from; at < to; at++) {
-      ids[at] = add(wanted[at]);
+      long place = wanted[at] - base;
+      int id = place >= 0 && place < near.length ? near[(int) place] - 1 : ABSENT;
+      ids[offset + at] = id;
+      unknown[count] = at;
+      count += id >>> 31;
+    }
+    return count;
+  }
+
+  private void addEach(long[] wanted, int[] places, int count, int[] ids, int offset) {
+    for (int at = 0; at < count; at++) {
+      ids[offset + places[at]] = add(wanted[places[at]]);
+    }
+  }
+
+  private void addHashed(long[] wanted, int from, int to, int[] ids, int offset) {
+    fetch(wanted, from, to, ids, offset);
+    for (int at = from; at < to; at++) {
+      ids[offset + at] = add(wanted[at]);
     }
   }
 
   /** With no branch in this loop, the processor waits for many cache misses at once. */
-  private void fetch(long[] wanted, int from, int to, int[] ids) {
+  private void fetch(long[] wanted, int from, int to, int[] ids, int offset) {
     for (int at = from; at < to; at++) {
-      ids[at] = (int) slots[home(wanted[at]) + 1];
+      ids[offset + at] = (int) slots[home(wanted[at]) + 1];
     }
   }
 
@@ -147,7 +179,7 @@ public final class LongTable {
       findNear(wanted, ids);
       return ids;
     }
-    fetch(wanted, 0, count, ids);
+    fetch(wanted, 0, count, ids, 0);
     for (int at = 0; at < count; at++) {
       ids[at] = ids[at] == 0 ? ABSENT : (int) slots[slotOf(wanted[at]) + 1] - 1;
     }

@@ -1,7 +1,6 @@
 package dev.tenon.engine.index;
 
 import java.io.IOException;
-import java.util.Arrays;
 
 /**
  * Tells of most keys that some rows do not have them, at two bytes or more for each row. Threads
@@ -35,14 +34,12 @@ public final class KeyFilter {
 
   /** Returns the rows whose key may be there, by the keys' {@link KeyVectors#hashes hashes}. */
   public int[] passing(long[] hashes) {
-    int[] rows = new int[hashes.length + 1];
-    int count = 0;
+    int[] signs = new int[hashes.length];
     for (int row = 0; row < hashes.length; row++) {
       long mixed = KeyVectors.mix(hashes[row]);
       long lacking = bitsOf(mixed) & ~words[wordOf(mixed)];
-      rows[count] = row;
-      count += 1 - (int) ((lacking | -lacking) >>> 63);
+      signs[row] = (int) ((lacking | -lacking) >> 63);
     }
-    return Arrays.copyOf(rows, count);
+    return KeyVectors.present(signs);
   }
 }

@@ -124,37 +124,46 @@ public final class LongTable {
 
   /** Does so for the keys from one up to another, whose ids go into an array from a place on. */
   public void add(long[] wanted, int from, int to, int[] ids, int first) {
-    int[] unknown = new int[Math.min(TOGETHER, to - from) + 1];
+
     for (int start = from, end; start < to; start = end) {
       end = Math.min(to, start + TOGETHER);
       if (slots.length > 0) {
         addHashed(wanted, start, end, ids, first - from);
       } else {
         // Looking all up first spares a branch that new keys would often send the wrong way.
-        int count = findNear(wanted, start, end, ids, first - from, unknown);
-        addEach(wanted, unknown, count, ids, first - from);
+        if (!findNear(wanted, start, end, ids, first - from)) {
+          addEach(wanted, absent(ids, start, end, first - from), ids, first - from);
+        }
       }
     }
   }
 
-  /**
-   * A key's id lies so far from its own place. This lists the keys that it lacks, and counts them.
-   */
-  private int findNear(long[] wanted, int from, int to, int[] ids, int offset, int[] unknown) {
-    int count = 0;
+  /** A key's id lies at an offset from its own place. This says whether it has found all. */
+  private boolean findNear(long[] wanted, int from, int to, int[] ids, int offset) {
+    int signs = 0;
     for (int at = from; at < to; at++) {
       long place = wanted[at] - base;
       int id = place >= 0 && place < near.length ? near[(int) place] - 1 : ABSENT;
       ids[offset + at] = id;
-      unknown[count] = at;
-      count += id >>> 31;
+      signs |= id;
     }
-    return count;
+    return signs >= 0;
   }
 
-  private void addEach(long[] wanted, int[] places, int count, int[] ids, int offset) {
-    for (int at = 0; at < count; at++) {
-      ids[offset + places[at]] = add(wanted[places[at]]);
+  /** Returns the places of the keys that have not been found. */
+  private static int[] absent(int[] ids, int from, int to, int offset) {
+    int[] places = new int[to - from + 1];
+    int count = 0;
+    for (int at = from; at < to; at++) {
+      places[count] = at;
+      count += ids[offset + at] >>> 31;
+    }
+    return Arrays.copyOf(places, count);
+  }
+
+  private void addEach(long[] wanted, int[] places, int[] ids, int offset) {
+    for (int at : places) {
+      ids[offset + at] = add(wanted[at]);
     }
   }
 
@@ -176,7 +185,7 @@ public final class LongTable {
   public int[] find(long[] wanted, int count) {
     int[] ids = new int[count];
     if (slots.length == 0) {
-      findNear(wanted, ids);
+      findNear(wanted, 0, count, ids, 0);
       return ids;
     }
     fetch(wanted, 0, count, ids, 0);
@@ -184,12 +193,5 @@ public final class LongTable {
       ids[at] = ids[at] == 0 ? ABSENT : (int) slots[slotOf(wanted[at]) + 1] - 1;
     }
     return ids;
-  }
-
-  private void findNear(long[] wanted, int[] ids) {
-    for (int at = 0; at < ids.length; at++) {
-      long place = wanted[at] - base;
-      ids[at] = place >= 0 && place < near.length ? near[(int) place] - 1 : ABSENT;
-    }
   }
 }

@@ -70,7 +70,7 @@ public final class Index {
   /** Makes an index, and holds no key twice on the way. */
   public static final class Builder {
     private final int expected;
-    private final int expectedKeys;
+
     private final boolean timed;
     private final BatchBuilder values;
     private final BatchBuilder origins;
@@ -86,18 +86,11 @@ public final class Index {
 
     /** It makes room for so many rows, and grows if more come. */
     public Builder(int rows, boolean timed) {
-      // The keys of a log mostly repeat.
-      this(rows, timed ? rows / 3 : rows, timed);
-    }
-
-    /** The rows are likely to have so many different keys. */
-    public Builder(int rows, int keys, boolean timed) {
-      expectedKeys = keys;
       expected = rows;
       this.timed = timed;
       room = rows;
       micros = new long[timed ? rows : 0];
-      values = new BatchBuilder(rows);
+      values = BatchBuilder.ofTable(rows);
       origins = new BatchBuilder(rows);
     }
 
@@ -116,7 +109,8 @@ public final class Index {
       if (size + key.size > room) {
         resize(Math.max(size + key.size, size + size / 2));
       }
-      ids = ids == null ? new KeyIds(key, expectedKeys, expected) : ids;
+      // The keys of a log mostly repeat.
+      ids = ids == null ? new KeyIds(key, timed ? expected / 3 : expected, expected) : ids;
       int[] added = ids.add(key);
       if (ids.size() < size + key.size) {
         keys = keys.length > 0 ? keys : Vector.range(0, room);

@@ -45,7 +45,7 @@ public final class BatchReader {
   private final Bytes copied = new Bytes();
   private final Spans spans = new Spans(PlainRun.ROWS);
 
-  /** A survey, if there is one, is told of every row. */
+  /** A survey, if there is one, is told of every row that it could learn from. */
   public BatchReader(Input input, Shape shape, @Nullable Survey survey, int batchRows) {
     this(input, shape, survey, batchRows, false);
   }
@@ -88,7 +88,7 @@ public final class BatchReader {
   }
 
   private boolean needsEachRow() {
-    return !apart || tagged || tally.needsEachRow();
+    return !apart || tagged || tally.judgesLateness();
   }
 
   private long[] nextIndices(int count) {
@@ -126,7 +126,11 @@ public final class BatchReader {
   private void readRows(Rows rows, Piece piece, Carry carry, IOConsumer<ReadBatch> taker)
       throws IOException {
     boolean inRuns =
-        !needsEachRow() && runs.serves() && rows.format() != null && !reader.mayNoteMark(rows);
+        !needsEachRow()
+            && runs.serves()
+            && rows.format() != null
+            && tally.canSkipRuns(rows)
+            && !reader.mayNoteMark(rows);
     while ((inRuns && readRun(rows, piece, carry, taker))
         || readOneByOne(rows, piece, carry, taker)) {}
   }
@@ -141,9 +145,10 @@ public final class BatchReader {
     long[] stamps = new long[run.size];
     Moments times = runs.times(run, stamps);
     Batch keys = times == null ? null : runs.keys(rows, run);
-    if (keys == null || times == null) {
+    if (keys == null || times == null || !tally.canSkip(rows, run)) {
       return false;
     }
+    runs.noteTaken();
     long[] origins =
         sequence(FilePlace.of(piece.number, rows.number() + 1 - piece.rowsBefore), run.size);
     rows.skip(run);
@@ -202,7 +207,7 @@ public final class BatchReader {
   private ReadBatch readColumns(Rows rows, BatchRows batches, int[] chosen, Piece piece) {
     Batch all = batches.batch();
     ReadBatch found =
-        needsEachRow() || reader.hasOwnMark(rows) || batches.hasFlaws()
+        needsEachRow() || tally.surveys() || reader.hasOwnMark(rows) || batches.hasFlaws()
             ? null
             : readPlain(rows, batches, chosen, piece);
     if (found != null) {

@@ -118,11 +118,16 @@ final class Lookout {
     return integers.containsKey(column);
   }
 
-  /** Whether {@link #time} would note nothing of the time that has just been read. */
+  /**
+   * Whether {@link #time} would note nothing of the time that has just been read, or only count it
+   * as in UTC.
+   */
   boolean isIdle(Times times) {
-    return (times.forms & ~formsSeen) == 0
-        && times.shift == 0
-        && !times.is(TimeForm.ZONED)
-        && !times.is(TimeForm.UTC);
+    return (times.forms & ~formsSeen) == 0 && times.shift == 0 && !times.is(TimeForm.ZONED);
+  }
+
+  /** Counts so many idle times that have said that they are in UTC. */
+  void timesInUtc(int count) {
+    zonedLead -= count;
   }
 }

@@ -11,6 +11,7 @@ import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Spans;
+import dev.tenon.formats.rows.TimeForm;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
@@ -33,6 +34,9 @@ final class PlainRuns {
   private final Slice previous = new Slice();
   private final Bytes room = new Bytes();
 
+  /** So many of the latest times that it has read have said that they are in UTC. */
+  private int inUtc;
+
   PlainRuns(InputOptions options, Lookout lookout) {
     this.options = options;
     this.lookout = lookout;
@@ -43,9 +47,7 @@ final class PlainRuns {
 
   /** Whether any run can do under these options. */
   boolean serves() {
-    return options.keyAs().isEmpty()
-        && options.time().limits() == null
-        && options.time().dates() != Dates.END;
+    return options.keyAs().isEmpty() && options.time().dates() != Dates.END;
   }
 
   /** The rows have yet to move past the run. */
@@ -95,15 +97,30 @@ final class PlainRuns {
   /** Fills in the stamps too. */
   @Nullable Moments times(PlainRun run, long[] stamps) {
     boolean required = options.time().use() == InputOptions.TimeUse.REQUIRED;
+    inUtc = 0;
     long[] micros = new long[run.size];
     Arrays.fill(micros, Times.NONE);
     if (options.time().use() == InputOptions.TimeUse.IGNORED) {
       Arrays.fill(stamps, Times.NONE);
       return new Moments(micros, null);
     }
-    return readEpochs(run, required, micros, stamps) || readTimes(run, required, micros, stamps)
-        ? new Moments(micros, null)
-        : null;
+    boolean read =
+        readEpochs(run, required, micros, stamps) || readTimes(run, required, micros, stamps);
+    return read && areInReach(micros) ? new Moments(micros, null) : null;
+  }
+
+  /** Follows {@link #times}, once it is certain that the run's rows will not be read again. */
+  void noteTaken() {
+    lookout.timesInUtc(inUtc);
+  }
+
+  private boolean areInReach(long[] micros) {
+    for (int row = 0; options.time().limits() != null && row < micros.length; row++) {
+      if (!options.time().uses(micros[row])) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Returns false unless all times are numbers in one unit, of which the first tells all. */
@@ -148,9 +165,13 @@ final class PlainRuns {
       boolean known = row > 0 && run.repeats(keyColumns.size(), row, previous);
       if (!known
           && (!(isText ? times.read(view) : times.read(integers[row]))
-              || (required && (times.nanos != 0 || !lookout.isIdle(times))))) {
+              || (required
+                  && (times.nanos != 0
+                      || !lookout.isIdle(times)
+                      || !options.time().uses(times.micros))))) {
         return false;
       }
+      inUtc += required && times.is(TimeForm.UTC) ? 1 : 0;
       stamps[row] = times.stamp;
       micros[row] = required ? times.micros : Times.NONE;
     }

@@ -1,5 +1,8 @@
 package dev.tenon.engine.scan;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenon.api.join.Format;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.Origin;
@@ -8,9 +11,11 @@ import dev.tenon.engine.time.DayCounter;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.rows.Note;
 import dev.tenon.formats.rows.Notes;
+import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Survey;
 import dev.tenon.formats.rows.Times;
+import java.io.IOException;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
@@ -42,8 +47,22 @@ final class ScanTally {
     days = new DayCounter(ZoneId.of(time.calendar()));
   }
 
-  boolean needsEachRow() {
-    return survey != null || lateBefore != Long.MIN_VALUE;
+  boolean surveys() {
+    return survey != null;
+  }
+
+  boolean judgesLateness() {
+    return lateBefore != Long.MIN_VALUE;
+  }
+
+  /** A survey must see each row, unless the file is CSV. */
+  boolean canSkipRuns(Rows rows) {
+    return survey == null || requireNonNull(rows.format()).name() == Format.CSV;
+  }
+
+  /** Returns whether the rows of a run need not be shown to the survey, if there is one. */
+  boolean canSkip(Rows rows, PlainRun run) throws IOException {
+    return survey == null || rows.tellsNothingNew(run, survey);
   }
 
   /** Has the current row read, and says whether it is valid and not late. */

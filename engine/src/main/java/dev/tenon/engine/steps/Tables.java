@@ -33,11 +33,6 @@ final class Tables {
 
     /** Returns what each row costs, beside its own bytes. */
     int rowBytes();
-
-    /** Returns how many different keys so many rows are likely to have. */
-    default int keys(int rows) {
-      return rows / 3;
-    }
   }
 
   /** For a table of keys and times alone. */
@@ -82,19 +77,12 @@ final class Tables {
                 ? Attribution.ROW_BYTES + Long.BYTES
                 : HistoryFinder.rowBytes(layout, step));
       }
-
-      @Override
-      public int keys(int rows) {
-        Step one = layout.plan.steps().get(step);
-        return one.isLabel() || one.kind() == Step.Kind.LOOKUP ? rows : Loading.super.keys(rows);
-      }
     };
   }
 
   /** Returns all of some rows in one table. Only a table that is traced has its rows' origins. */
   static Index whole(Keys rows, Loading loading, boolean traced) throws IOException {
-    Index.Builder table =
-        new Index.Builder((int) rows.rows(), loading.keys((int) rows.rows()), true);
+    Index.Builder table = new Index.Builder((int) rows.rows(), true);
     if (rows.rows() == 0) {
       table.add(KeyVectors.nulls(0), Moments.NONE, loading.none());
     }

@@ -82,8 +82,11 @@ public final class FollowerTable {
         Future<FollowerValues.Builder> begun =
             ReadAhead.aside(
                 () -> addValues(batches, new FollowerValues.Builder((int) expected, columnar)));
-        addKeys(batches);
-        values = ReadAhead.await(begun);
+        try {
+          addKeys(batches);
+        } finally {
+          values = ReadAhead.await(begun);
+        }
       } else {
         addKeys(batches);
         addValues(batches, values);

@@ -50,7 +50,7 @@ final class FollowerValues {
     /** It makes room for so many rows, and grows if more come. */
     Builder(int rows, boolean columnar) {
       this.columnar = columnar;
-      columns = new BatchBuilder(rows);
+      columns = BatchBuilder.ofTable(rows);
       placed = new long[columnar ? 0 : WIDTH * rows];
     }
 

@@ -23,6 +23,7 @@ import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
+import dev.tenon.storage.bytes.Utf8Check;
 import java.io.IOException;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -53,6 +54,7 @@ final class StandIns {
   private final Map<String, Column> typedKeys = new HashMap<>();
 
   private final Bytes row = new Bytes();
+  private final Utf8Check utf8 = new Utf8Check();
 
   StandIns(JoinPlan plan, Layout layout) {
     rule = plan.rule();
@@ -155,7 +157,11 @@ final class StandIns {
       return false;
     }
     Column column = typedKeys.get(name);
-    if (column == null || column.type() == Column.Type.BINARY) {
+    if (column == null) {
+      // A TFRecord's key may be any bytes.
+      return !format.isText() || utf8.holds(key);
+    }
+    if (column.type() == Column.Type.BINARY) {
       return true;
     }
     try {

@@ -15,12 +15,25 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BatchBuilder {
   private final List<Builder> columns = new ArrayList<>();
+  private final boolean narrowing;
   private int expected;
   private int size;
 
   /** It makes room for so many rows, and grows if more come. */
   public BatchBuilder(int expected) {
+    this(expected, false);
+  }
+
+  private BatchBuilder(int expected, boolean narrowing) {
     this.expected = expected;
+    this.narrowing = narrowing;
+  }
+
+  /**
+   * For a table from which rows are picked. Its numbers take half the room where all fit in ints.
+   */
+  public static BatchBuilder ofTable(int expected) {
+    return new BatchBuilder(expected, true);
   }
 
   public void add(Batch batch) {
@@ -51,7 +64,7 @@ public final class BatchBuilder {
   }
 
   private final class Builder {
-    private final NumbersBuilder numbers = new NumbersBuilder();
+    private final NumbersBuilder numbers = new NumbersBuilder(narrowing);
     private byte[] bytes = {};
     private int[] starts = {0};
     private @Nullable BatchBuilder fields;
@@ -139,7 +152,7 @@ public final class BatchBuilder {
     }
 
     private void addNested(Nested more) {
-      BatchBuilder inner = fields == null ? new BatchBuilder(0) : fields;
+      BatchBuilder inner = fields == null ? new BatchBuilder(0, narrowing) : fields;
       fields = inner;
       if (inner.expected < inner.size + more.fields.size) {
         inner.expected = room((long) inner.size + more.fields.size);

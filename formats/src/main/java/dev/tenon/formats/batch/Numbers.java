@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public final class Numbers extends Store {
   static final int BYTES = 1 + Long.BYTES;
 
-  // One of these has the numbers. Only a large table is narrow, which halves its room.
+  // One of these has the numbers. Only a table's can be narrow, which halves their room.
   private final long[] wide;
   private final int @Nullable [] narrow;
 
@@ -27,7 +27,10 @@ public final class Numbers extends Store {
     return narrow == null ? wide[entry] : narrow[entry];
   }
 
-  /** Returns an array that begins with all entries. It must not be changed. */
+  /**
+   * Returns an array that begins with all entries, and must not be changed. Narrow numbers are
+   * copied on every call, so a table's are better picked.
+   */
   public long[] longs() {
     return narrow == null ? wide : Arrays.stream(narrow, 0, size).asLongStream().toArray();
   }

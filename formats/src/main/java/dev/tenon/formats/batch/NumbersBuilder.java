@@ -2,25 +2,30 @@ package dev.tenon.formats.batch;
 
 import java.util.Arrays;
 
-/** Puts runs of numbers one after another. Many numbers stay narrow for as long as all fit. */
+/** Puts runs of numbers one after another. */
 final class NumbersBuilder {
-  /** Fewer numbers pass from one operator to the next, which would have to widen them again. */
-  private static final int MANY = 16 * Batch.ROWS;
 
   private long[] wide = {};
   private int[] narrow = {};
   private int size;
 
+  /** Whether the numbers so far are in the narrow array. */
+  private boolean isNarrow;
+
+  /** If it is narrowing, it keeps the numbers as ints for as long as all fit. */
+  NumbersBuilder(boolean narrowing) {
+    isNarrow = narrowing;
+  }
+
   /** If it must grow, it makes room for so many numbers. */
   void add(Numbers more, int room) {
     long[] values = more.longs();
     int end = size + more.size;
-    boolean staysNarrow = narrow.length > 0 || (size == 0 && room >= MANY);
-    if (staysNarrow && areNarrow(values, more.size)) {
+    if (isNarrow && areNarrow(values, more.size)) {
       narrow = narrow.length < end ? Arrays.copyOf(narrow, room) : narrow;
       putNarrow(values, more.size, narrow, size);
     } else {
-      if (narrow.length > 0) {
+      if (isNarrow) {
         widen(Math.max(room, narrow.length));
       }
       wide = wide.length < end ? Arrays.copyOf(wide, room) : wide;
@@ -49,9 +54,10 @@ final class NumbersBuilder {
       wide[at] = narrow[at];
     }
     narrow = new int[0];
+    isNarrow = false;
   }
 
   Numbers finish() {
-    return narrow.length > 0 ? new Numbers(narrow, size) : new Numbers(wide, size);
+    return isNarrow ? new Numbers(narrow, size) : new Numbers(wide, size);
   }
 }

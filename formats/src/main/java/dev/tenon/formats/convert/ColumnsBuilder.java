@@ -41,16 +41,20 @@ public final class ColumnsBuilder {
       List<Column> columns, List<? extends @Nullable Object> values) {
     List<@Nullable Object> row = new ArrayList<>(columns.size());
     for (int at = 0; at < columns.size(); at++) {
-      Column column = columns.get(at);
-      Object value = values.get(at);
-      row.add(
-          value == null
-              ? null
-              : column.type().isNested()
-                  ? items(column, value)
-                  : StoredValues.stored(column, value));
+      row.add(stored(columns.get(at), values.get(at)));
     }
     return row;
+  }
+
+  private static @Nullable Object stored(Column column, @Nullable Object value) {
+    return value == null
+        ? null
+        : column.type().isNested() ? items(column, value) : StoredValues.stored(column, value);
+  }
+
+  /** Adds one value of a row, which the caller counts once it has added all. */
+  void add(int column, @Nullable Object value) {
+    addStored(vectors.get(column), stored(columns.get(column), value));
   }
 
   private static Items items(Column column, Object value) {
@@ -77,20 +81,22 @@ public final class ColumnsBuilder {
 
   private void addStored(List<@Nullable Object> row) {
     for (int at = 0; at < row.size(); at++) {
-      VectorBuilder vector = vectors.get(at);
-      Object value = row.get(at);
-      if (value instanceof Long number) {
-        vector.add(number);
-      } else if (value instanceof byte[] bytes) {
-        vector.add(bytes, 0, bytes.length);
-      } else if (value instanceof Items items) {
-        items.rows.forEach(requireNonNull(vector.fields)::addStored);
-        vector.endNested();
-      } else {
-        vector.addNull();
-      }
+      addStored(vectors.get(at), row.get(at));
     }
     rows++;
+  }
+
+  private static void addStored(VectorBuilder vector, @Nullable Object value) {
+    if (value instanceof Long number) {
+      vector.add(number);
+    } else if (value instanceof byte[] bytes) {
+      vector.add(bytes, 0, bytes.length);
+    } else if (value instanceof Items items) {
+      items.rows.forEach(requireNonNull(vector.fields)::addStored);
+      vector.endNested();
+    } else {
+      vector.addNull();
+    }
   }
 
   /** The builder must not be used after this. */

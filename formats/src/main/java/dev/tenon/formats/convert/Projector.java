@@ -2,6 +2,7 @@ package dev.tenon.formats.convert;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.TenonException;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.TextsBuilder;
 import dev.tenon.formats.batch.Vector;
@@ -35,6 +36,12 @@ public final class Projector {
   /** It is null for a file of columns. */
   private final RecordFormat.@Nullable ValueReader reader;
 
+  /** It is null unless the input's values are cells of text. */
+  private final RecordFormat.@Nullable RowCells cells;
+
+  /** By column of the output, where the input has such cells. */
+  private final PlainCells[] plain;
+
   /** Whether the input has the very columns that are wanted. */
   private final boolean picksColumns;
 
@@ -59,6 +66,16 @@ public final class Projector {
         projection.format() instanceof RecordFormat records
             ? records.valueReader(projection.shape())
             : null;
+    cells =
+        projection.format() instanceof RecordFormat records
+            ? records.cells(projection.shape())
+            : null;
+    plain =
+        cells == null
+            ? new PlainCells[0]
+            : projection.picks().stream()
+                .map(pick -> new PlainCells(projection, pick))
+                .toArray(PlainCells[]::new);
     picksColumns = reader == null && !projection.converts(projection.format());
   }
 
@@ -118,7 +135,9 @@ public final class Projector {
     int[] picks = new int[to - from];
     for (int record = from; record < to; record++) {
       picks[record - from] = has(record) ? typed.rows : Vector.NULL;
-      if (has(record)) {
+      if (has(record) && cells != null) {
+        convert(record, cells, typed);
+      } else if (has(record)) {
         convert(record, typed::add);
       }
     }
@@ -147,15 +166,37 @@ public final class Projector {
     List<@Nullable Object> chosen = new ArrayList<>(projection.picks().size());
     try {
       for (Projection.Pick pick : projection.picks()) {
-        chosen.add(
-            pick.column() < 0
-                ? null
-                : cast.to(pick.target(), valueOf(pick, all.apply(pick.column()))));
+        chosen.add(cast(pick, all));
       }
       taker.accept(chosen);
     } catch (Cast.Misfit e) {
-      throw badInput("A row %s; give the column another type with --type.", e.getMessage());
+      throw refusal(e);
     }
+  }
+
+  private void convert(int record, RecordFormat.RowCells row, ColumnsBuilder out)
+      throws IOException {
+    row.load(row(record));
+    try {
+      for (int at = 0; at < plain.length; at++) {
+        if (!plain[at].add(row, out.vectors.get(at))) {
+          out.add(at, cast(projection.picks().get(at), row::get));
+        }
+      }
+    } catch (Cast.Misfit e) {
+      throw refusal(e);
+    }
+    out.rows++;
+  }
+
+  private @Nullable Object cast(Projection.Pick pick, IntFunction<@Nullable Object> all) {
+    return pick.column() < 0
+        ? null
+        : cast.to(pick.target(), valueOf(pick, all.apply(pick.column())));
+  }
+
+  private static TenonException refusal(Cast.Misfit misfit) {
+    return badInput("A row %s; give the column another type with --type.", misfit.getMessage());
   }
 
   private @Nullable Object valueOf(Projection.Pick pick, @Nullable Object whole) {

@@ -8,6 +8,7 @@ import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.SplittableRows;
+import dev.tenon.formats.rows.Untyped;
 import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
@@ -100,14 +101,45 @@ public final class CsvFormat implements RecordFormat {
 
   @Override
   public ValueReader valueReader(Shape shape) {
-    Window window = Window.detached();
-    CsvScanner cells = new CsvScanner(window);
+    RowCells cells = cells(shape);
     return row -> {
-      window.load(row);
-      cells.nextOrBlank(shape.columns().size());
+      cells.load(row);
       return IntStream.range(0, shape.columns().size())
           .<@Nullable Object>mapToObj(cells::get)
           .toList();
+    };
+  }
+
+  @Override
+  public RowCells cells(Shape shape) {
+    return cells(shape.columns().size());
+  }
+
+  /** For rows in standard form with so many columns. */
+  static RowCells cells(int width) {
+    Window window = Window.detached();
+    CsvScanner scanner = new CsvScanner(window);
+    return new RowCells() {
+      @Override
+      public void load(Slice row) throws IOException {
+        window.load(row);
+        scanner.nextOrBlank(width);
+      }
+
+      @Override
+      public Slice text(int column) {
+        return scanner.value(column);
+      }
+
+      @Override
+      public Slice withSpaces(int column) {
+        return scanner.cell(column);
+      }
+
+      @Override
+      public @Nullable Untyped get(int column) {
+        return scanner.get(column);
+      }
     };
   }
 

@@ -11,6 +11,7 @@ import dev.tenon.formats.rows.Notes;
 import dev.tenon.formats.rows.Opening;
 import dev.tenon.formats.rows.PlainRun;
 import dev.tenon.formats.rows.Reading;
+import dev.tenon.formats.rows.RecordFormat;
 import dev.tenon.formats.rows.RowFormat;
 import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Survey;
@@ -68,6 +69,10 @@ final class CsvRows extends WindowRows {
 
   /** It is made when a run is first asked for. */
   private @Nullable PlainLines lines;
+
+  // The latest survey has the columns under these numbers. Those that the file lacks have -1.
+  private @Nullable Survey latestSurvey;
+  private int[] surveyColumns = {};
 
   CsvRows(Opening opening) throws IOException {
     super(opening);
@@ -381,13 +386,47 @@ final class CsvRows extends WindowRows {
 
   @Override
   public void describe(Survey survey) {
+    int[] columns = columnsIn(survey);
     for (int at = 0; at < cellOf.length; at++) {
-      boolean lacking =
-          cellOf[at] == FROM_FOLDER && !opening.constants().containsKey(names.get(at));
-      if (!lacking && survey.type(survey.column(Bytes.of(names.get(at)))) != Column.Type.TEXT) {
-        survey.add(names.get(at), cellOf[at] == FROM_FOLDER ? null : cell(at), this);
+      if (cellOf[at] != FROM_FOLDER
+          && !survey.learnsNothingFrom(columns[at], scanner.value(cellOf[at]), this)) {
+        survey.add(names.get(at), cell(at), this);
       }
     }
+  }
+
+  /** Returns each column's number in a survey, which is told of any that it does not have. */
+  private int[] columnsIn(Survey survey) {
+    if (!survey.equals(latestSurvey)) {
+      latestSurvey = survey;
+      surveyColumns = new int[cellOf.length];
+      for (int at = 0; at < cellOf.length; at++) {
+        boolean lacking =
+            cellOf[at] == FROM_FOLDER && !opening.constants().containsKey(names.get(at));
+        surveyColumns[at] = lacking ? -1 : survey.column(Bytes.of(names.get(at)));
+      }
+    }
+    return surveyColumns;
+  }
+
+  @Override
+  public boolean tellsNothingNew(PlainRun run, Survey survey) throws IOException {
+    if (scanner.dialect.delimiter() != ',') {
+      return false;
+    }
+    // A file has runs only if it has all columns, in their order.
+    int[] columns = columnsIn(survey);
+    RecordFormat.RowCells cells = CsvFormat.cells(columns.length);
+    Slice view = new Slice();
+    for (int row = 0; row < run.size; row++) {
+      cells.load(run.rows.view(row, view));
+      for (int at = 0; at < columns.length; at++) {
+        if (!survey.learnsNothingFrom(columns[at], cells.text(at), this)) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   @Override

@@ -36,7 +36,7 @@ final class LeafDictionary {
   private static final int LEAVES = 64;
 
   /** A dictionary of numbers is judged after each so many values. */
-  private static final int STRETCH = 1024;
+  private static final int JUDGED_EVERY = 1024;
 
   private final int share;
   private final String column;
@@ -78,10 +78,10 @@ final class LeafDictionary {
 
   /** It decides whether to go on after fixed numbers of values, however those come in batches. */
   private boolean number(long[] values, int count, int[] ids, int first) {
-    int stretch = Math.max(1, STRETCH / share);
+    int stretch = Math.max(1, JUDGED_EVERY / share);
     for (int from = 0, to; from < count; from = to) {
       to = (int) Math.min(count, from + stretch - uses % stretch);
-      numbers.add(values, from, to, ids, first + from);
+      numbers.add(values, from, to, ids, first);
       uses += to - from;
       size = numbers.size();
       bytes = (long) size * width;
@@ -125,13 +125,13 @@ final class LeafDictionary {
     return pays(uses + at);
   }
 
-  /** Whether it is worth its room, after so many values. */
-  private boolean pays(long before) {
+  /** Whether it is worth its room, once it has numbered so many values. */
+  private boolean pays(long seen) {
     // Among n draws from d values, about n * n / 2d repeat an earlier one.
     return bytes <= MOST_BYTES / share
         && (size <= FEW_ENTRIES / share
-            || size <= before * 2 / 3
-            || (numbers.isDense() && before - size >= before * before / (2 * MOST_LIKELY)));
+            || size <= seen * 2 / 3
+            || (numbers.isDense() && seen - size >= seen * seen / (2 * MOST_LIKELY)));
   }
 
   /** Returns the values that these ids stand for. */

@@ -42,7 +42,7 @@ final class LeafWriter {
   private @Nullable LeafDictionary dictionary;
 
   /** What earlier pages need of a dictionary that has been given up. */
-  private Vector used = Vector.of(new long[0]);
+  private Vector lastEntries = Vector.of(new long[0]);
 
   /** The pages so far need so many entries of the dictionary. */
   private int entriesInUse;
@@ -78,7 +78,7 @@ final class LeafWriter {
       page.ids = OpenPage.withRoom(page.ids, values + own.size);
       if (!dictionary.number(own, page.ids, values)) {
         putPlain(dictionary.values(page.ids, values), plain);
-        used = inUse(dictionary);
+        lastEntries = inUse(dictionary);
         dictionary = null;
       }
     }
@@ -225,7 +225,7 @@ final class LeafWriter {
   void end(ParquetFileWriter file) throws IOException {
     plain.clear();
     if (entriesInUse > 0) {
-      putPlain(dictionary == null ? used : inUse(dictionary), plain);
+      putPlain(dictionary == null ? lastEntries : inUse(dictionary), plain);
     }
     pages.writeTo(file, plain, entriesInUse);
   }

@@ -62,7 +62,7 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
           .build();
   private final ParquetFileWriter file;
   private final List<OpenPage> open = SPARE_PAGES.take(ArrayList::new);
-  private final Bytes page = new Bytes();
+  private final Bytes pageRoom = new Bytes();
 
   private int pageRows;
   private long pageBytes;
@@ -158,7 +158,7 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
 
   private void endPage() throws IOException {
     for (int leaf = 0; pageRows > 0 && leaf < leaves.length; leaf++) {
-      leaves[leaf].endPage(pageRows, page);
+      leaves[leaf].endPage(pageRows, pageRoom);
     }
     bytes += pageBytes;
     pageRows = 0;
@@ -180,6 +180,7 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
     }
     file.endBlock();
     store.clear();
+    // Their dictionaries can then be collected.
     Arrays.fill(leaves, null);
     rows = 0;
     bytes = 0;
@@ -190,7 +191,8 @@ final class ParquetWriter implements ColumnFormat.BatchWriter {
     if (!closed) {
       closed = true;
       endGroup();
-      // Each table has its large columns in other places, so a set that served them all would grow.
+      // Tables have their large leaves at different numbers, so a set that served them all would
+      // grow.
       if (open.stream().mapToLong(OpenPage::bytes).sum() <= 2 * PAGE_BYTES) {
         SPARE_PAGES.give(open);
       }

@@ -54,6 +54,11 @@ public interface RecordFormat extends RowFormat {
 
   ValueReader valueReader(Shape shape);
 
+  /** Returns null unless its values are {@link Untyped}. */
+  default @Nullable RowCells cells(Shape shape) {
+    return null;
+  }
+
   ValueWriter valueWriter(List<Column> columns);
 
   RecordBuilder recordBuilder();
@@ -66,6 +71,22 @@ public interface RecordFormat extends RowFormat {
   /** Gives a row's {@link Values}, in the order of its shape. */
   interface ValueReader {
     List<@Nullable Object> read(Slice row) throws IOException;
+  }
+
+  /**
+   * The cells of one row after another, in the order of their shape. A slice holds until the next
+   * call.
+   */
+  interface RowCells {
+    void load(Slice row) throws IOException;
+
+    /** Returns the bytes of {@link Untyped#text}, which are empty for a null. */
+    Slice text(int column);
+
+    /** Returns the bytes of {@link Untyped#withSpaces}. */
+    Slice withSpaces(int column);
+
+    @Nullable Untyped get(int column);
   }
 
   /** Takes values that have been {@link Cast} to their columns. */

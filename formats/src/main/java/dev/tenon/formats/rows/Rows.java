@@ -124,4 +124,9 @@ public interface Rows extends Closeable {
   default List<Note> notes() {
     return List.of();
   }
+
+  /** Returns true only if no row of a run that it has peeked at can tell a survey anything new. */
+  default boolean tellsNothingNew(PlainRun run, Survey survey) throws IOException {
+    return false;
+  }
 }

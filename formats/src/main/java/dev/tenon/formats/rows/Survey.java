@@ -31,6 +31,7 @@ public final class Survey {
   private List<String> numeric = List.of();
   private final BytesTable names = new BytesTable(64, 1024);
   private final List<Column> columns = new ArrayList<>();
+  private final PlainNumber plainNumber = new PlainNumber();
 
   /**
    * Of rows in this format.
@@ -69,6 +70,33 @@ public final class Survey {
 
   public Column.Type type(int column) {
     return columns.get(column).type();
+  }
+
+  /**
+   * Returns whether a CSV cell can change neither its column's type nor any note, so that it need
+   * not be added. That holds for nearly all cells, and is far cheaper to know.
+   */
+  public boolean learnsNothingFrom(int column, Slice cell, Rows rows) {
+    Column known = columns.get(column);
+    if (!typed || cell.length == 0 || known.type() == Column.Type.TEXT) {
+      return true;
+    }
+    if (known.type() == Column.Type.NONE) {
+      return isAmong(declared, known.name());
+    }
+    if (reading.spec().decimal() != null
+        || !plainNumber.read(cell)
+        || (plainNumber.hasPoint()
+            && (known.type() != Column.Type.DOUBLE || rows.suggestsDecimalComma()))) {
+      return false;
+    }
+    double nearest = plainNumber.real();
+    boolean whole = plainNumber.isWhole();
+    return (plainNumber.isKeptBy((float) nearest)
+            || notes.has(whole ? Note.Kind.RUINED_AS_FLOAT : Note.Kind.BEYOND_FLOAT, known.name()))
+        && (plainNumber.isKeptBy(nearest)
+            || notes.has(
+                whole ? Note.Kind.RUINED_AS_DOUBLE : Note.Kind.BEYOND_DOUBLE, known.name()));
   }
 
   public void add(Column column) {

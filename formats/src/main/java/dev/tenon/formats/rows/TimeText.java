@@ -2,6 +2,7 @@ package dev.tenon.formats.rows;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.storage.bytes.Slice;
 import java.time.LocalDateTime;
 import java.time.Month;
 import java.time.ZoneId;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param isDate whether it has no time of day
  */
 record TimeText(LocalDateTime local, @Nullable ZoneId zone, boolean isDate) {
-  private static final String COMMON = "0000-00-00T00:00:00";
+  private static final int COMMON_LENGTH = "2024-03-02 10:00:00".length();
 
   /** An offset, a zone's name, or both, as Java and Go write them. */
   private static final Pattern CALENDAR =
@@ -69,50 +70,6 @@ record TimeText(LocalDateTime local, @Nullable ZoneId zone, boolean isDate) {
    * exist.
    */
   static @Nullable TimeText of(String text) {
-    TimeText common = ofCommon(text);
-    return common != null ? common : ofAny(text);
-  }
-
-  /**
-   * Nearly all logs write 2024-03-02 10:00:00, maybe with a fraction and a Z. This spares them the
-   * pattern.
-   */
-  private static @Nullable TimeText ofCommon(String text) {
-    int end = text.length() - (text.endsWith("Z") ? 1 : 0);
-    if (end < COMMON.length() || end == COMMON.length() + 1 || end > COMMON.length() + 10) {
-      return null;
-    }
-    for (int at = 0; at < end; at++) {
-      char found = text.charAt(at);
-      char wanted = at < COMMON.length() ? COMMON.charAt(at) : at == COMMON.length() ? '.' : '0';
-      if (wanted == '0'
-          ? (found < '0' || found > '9')
-          : (found != wanted && !(wanted == 'T' && found == ' '))) {
-        return null;
-      }
-    }
-    int nanos = 0;
-    for (int at = COMMON.length() + 1; at < COMMON.length() + 10; at++) {
-      nanos = nanos * 10 + (at < end ? text.charAt(at) - '0' : 0);
-    }
-    return new TimeText(
-        LocalDateTime.of(
-            pair(text, 0) * 100 + pair(text, 2),
-            pair(text, 5),
-            pair(text, 8),
-            pair(text, 11),
-            pair(text, 14),
-            pair(text, 17),
-            nanos),
-        end < text.length() ? ZoneOffset.UTC : null,
-        false);
-  }
-
-  private static int pair(String text, int at) {
-    return (text.charAt(at) - '0') * 10 + text.charAt(at + 1) - '0';
-  }
-
-  private static @Nullable TimeText ofAny(String text) {
     Matcher form = CALENDAR.matcher(text);
     if (!form.matches() && !form.reset(yearFirst(text)).matches()) {
       return null;
@@ -135,6 +92,57 @@ record TimeText(LocalDateTime local, @Nullable ZoneId zone, boolean isDate) {
             Integer.parseInt(fraction, 0, 9, 10)),
         zone(form.group("offset"), form.group("name")),
         form.group(4) == null);
+  }
+
+  /**
+   * As {@link #of}, for what nearly all logs write: 2024-03-02 10:00:00, maybe with a fraction and
+   * a Z. This spares them the pattern.
+   */
+  static @Nullable TimeText ofCommon(Slice text) {
+    byte[] bytes = text.array;
+    int from = text.offset;
+    boolean utc = text.length > 0 && bytes[from + text.length - 1] == 'Z';
+    int fraction = text.length - (utc ? 1 : 0) - COMMON_LENGTH - 1;
+    if (fraction < -1
+        || fraction == 0
+        || fraction > 9
+        || (fraction > 0 && bytes[from + COMMON_LENGTH] != '.')
+        || bytes[from + 4] != '-'
+        || bytes[from + 7] != '-'
+        || (bytes[from + 10] != 'T' && bytes[from + 10] != ' ')
+        || bytes[from + 13] != ':'
+        || bytes[from + 16] != ':') {
+      return null;
+    }
+    int year = number(bytes, from, 4);
+    int month = number(bytes, from + 5, 2);
+    int day = number(bytes, from + 8, 2);
+    int hour = number(bytes, from + 11, 2);
+    int minute = number(bytes, from + 14, 2);
+    int second = number(bytes, from + 17, 2);
+    int nanos = number(bytes, from + COMMON_LENGTH + 1, fraction);
+    if ((year | month | day | hour | minute | second | nanos) < 0) {
+      return null;
+    }
+    for (int digit = fraction; nanos > 0 && digit < 9; digit++) {
+      nanos *= 10;
+    }
+    return new TimeText(
+        LocalDateTime.of(year, month, day, hour, minute, second, nanos),
+        utc ? ZoneOffset.UTC : null,
+        false);
+  }
+
+  /** Returns what so many digits spell, or -1 if any byte is not a digit. */
+  private static int number(byte[] bytes, int from, int count) {
+    int number = 0;
+    int signs = 0;
+    for (int at = from; at < from + count; at++) {
+      int digit = bytes[at] - '0';
+      signs |= digit | (9 - digit);
+      number = number * 10 + digit;
+    }
+    return number | (signs >> 31);
   }
 
   /** An offset is exact, so it wins over a name. */

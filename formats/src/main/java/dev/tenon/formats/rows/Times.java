@@ -244,7 +244,10 @@ public final class Times {
       return fromNumber(integer, 0);
     }
     try {
-      if (text.length == 0 || !fromText(text.toString().strip())) {
+      TimeText common = pattern == null ? TimeText.ofCommon(text) : null;
+      if (common != null) {
+        fromLocal(common.local(), common.zone(), false);
+      } else if (text.length == 0 || !fromText(text.toString().strip())) {
         return false;
       }
     } catch (DateTimeException | ArithmeticException e) {
@@ -389,9 +392,10 @@ public final class Times {
 
   private void fromLocal(LocalDateTime time, @Nullable ZoneId own, boolean isDate) {
     ZoneId in = requireNonNullElse(own, zone);
+    ZoneOffset fixed = own == null ? fixedOffset : own instanceof ZoneOffset offset ? offset : null;
     ZoneOffsetTransition change =
-        isDate || in.getRules().isFixedOffset() ? null : in.getRules().getTransition(time);
-    long seconds = time.atZone(in).toEpochSecond();
+        isDate || fixed != null ? null : in.getRules().getTransition(time);
+    long seconds = fixed != null ? time.toEpochSecond(fixed) : time.atZone(in).toEpochSecond();
     if (change != null) {
       long other = time.toEpochSecond(change.getOffsetAfter());
       if (clockChange == null) {

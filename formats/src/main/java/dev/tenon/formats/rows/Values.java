@@ -49,6 +49,10 @@ public final class Values {
     if (value == null) {
       return "";
     }
+    // These are the most common, and asking whether they implement an interface is slow.
+    if (value instanceof String || value instanceof Untyped || value instanceof Long) {
+      return value.toString();
+    }
     if (value instanceof BigDecimal decimal) {
       return decimal.toPlainString();
     }

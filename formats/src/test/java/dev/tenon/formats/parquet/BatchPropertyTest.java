@@ -38,7 +38,7 @@ class BatchPropertyTest {
     RandomRows shape = new RandomRows(random);
     List<List<Object>> expected = new ArrayList<>();
     List<Batch> parts = new ArrayList<>();
-    BatchBuilder builder = new BatchBuilder(random.nextInt(200));
+    BatchBuilder builder = BatchBuilder.ofTable(random.nextInt(200));
     for (int part = random.nextInt(4); part >= 0; part--) {
       List<List<Object>> rows = shape.rows(random.nextInt(20));
       int[] first = random.ints(random.nextInt(60), -1, rows.size()).toArray();
@@ -96,20 +96,20 @@ class BatchPropertyTest {
    */
   @ParameterizedTest
   @ValueSource(ints = {-1, 0, 1, 19})
-  void aLargeTableGivesItsNumbersBackWhetherOrNotAllFitInAnInt(int wideBatch) {
+  void aTableGivesItsNumbersBackWhetherOrNotAllFitInAnInt(int wideBatch) {
     for (long beyond :
         new long[] {Integer.MAX_VALUE + 1L, Integer.MIN_VALUE - 1L, Long.MIN_VALUE}) {
       Random random = new Random(1);
-      long[] all = random.ints(20 * Batch.ROWS).asLongStream().toArray();
+      long[] all = random.ints(20 * 100).asLongStream().toArray();
       all[1] = Integer.MAX_VALUE;
       all[2] = Integer.MIN_VALUE;
       if (wideBatch >= 0) {
-        all[wideBatch * Batch.ROWS + 7] = beyond;
+        all[wideBatch * 100 + 7] = beyond;
       }
       // It expects too few rows, and so has to grow.
-      BatchBuilder builder = new BatchBuilder(17 * Batch.ROWS);
-      for (int from = 0; from < all.length; from += Batch.ROWS) {
-        builder.add(Batch.of(Vector.of(Arrays.copyOfRange(all, from, from + Batch.ROWS))));
+      BatchBuilder builder = BatchBuilder.ofTable(17 * 100);
+      for (int from = 0; from < all.length; from += 100) {
+        builder.add(Batch.of(Vector.of(Arrays.copyOfRange(all, from, from + 100))));
       }
       Vector table = builder.finish().column(0);
       int[] picks = random.ints(1000, 0, all.length).toArray();

@@ -116,4 +116,28 @@ class TimeFormsTest {
     }
     assertThat(inBulk).isGreaterThan(500);
   }
+
+  /** With a space in front, a time goes through the pattern that knows all forms. */
+  @Test
+  void theCommonFormIsReadAsThePatternReadsIt() {
+    Random random = new Random(1);
+    int read = 0;
+    for (int round = 0; round < 20_000; round++) {
+      StringBuilder text =
+          new StringBuilder("2024-03-31T02:30:59.123456789".substring(0, 18 + random.nextInt(12)));
+      text.append(random.nextBoolean() ? "Z" : "");
+      text.setCharAt(random.nextInt(text.length()), "0123456789 T:-./Z".charAt(random.nextInt(17)));
+      Times times = new Times(round % 2 == 0 ? "Europe/Berlin" : "+05:30", null);
+      List<Object> common = outcome(times, text.toString());
+      assertThat(common).as("%s", text).isEqualTo(outcome(times, " " + text));
+      read += common.isEmpty() ? 0 : 1;
+    }
+    assertThat(read).isGreaterThan(2000);
+  }
+
+  private static List<Object> outcome(Times times, String text) {
+    return times.read(Bytes.of(text))
+        ? List.of(times.micros, times.nanos, times.stamp, times.shift, times.forms)
+        : List.of();
+  }
 }

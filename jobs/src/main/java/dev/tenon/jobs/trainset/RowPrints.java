@@ -1,6 +1,5 @@
 package dev.tenon.jobs.trainset;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.engine.keys.Progress;
@@ -9,19 +8,17 @@ import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.steps.BuildLayout;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.Wiring;
+import dev.tenon.engine.time.DayCounter;
 import dev.tenon.engine.time.DayRows;
-import dev.tenon.formats.block.Digest;
+import dev.tenon.engine.time.LocalDays;
 import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.formats.rows.Values;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
@@ -101,9 +98,15 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
     KeyReader reader = new KeyReader(plan.input(input, layout.wiring));
     TimeSpan margins = margins(plan, input, layout.wiring);
     ZoneId zone = ZoneId.of(plan.recipe().zone());
-    MessageDigest sha256 = Digest.sha256();
+    // The two ends of a reach may lie on either side of a clock change, and each keeps its own
+    // offset.
+    LocalDays firsts = new LocalDays(zone);
+    LocalDays lasts = new LocalDays(zone);
+    RowHash hashes = new RowHash();
     Map<List<Long>, Cell> cells = new HashMap<>();
-    SortedMap<Long, DayRows> dates = new TreeMap<>();
+    // Neighbouring rows mostly fall into one cell, which is entered once for them all.
+    Cell latest = null;
+    DayCounter dates = new DayCounter(zone);
     boolean timed = plan.table(input).time() != null;
     try (Rows rows = RowFiles.open(storage, file.toPath(), reading.with(Reading.Use.FIELDS))) {
       for (long count = 0; rows.next(); count++) {
@@ -114,43 +117,34 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
           continue;
         }
         long time = reader.micros;
-        long first = timed ? Calendar.epochDay(zone, time - margins.to()) : Long.MIN_VALUE;
+        long first = timed ? firsts.dayOf(time - margins.to()) : Long.MIN_VALUE;
         long last =
-            margins.from() == Long.MIN_VALUE
-                ? Long.MAX_VALUE
-                : Calendar.epochDay(zone, time - margins.from());
-        cells.merge(
-            List.of(first, last),
-            new Cell(first, last, 1, hash(sha256, reader, Projection.fields(rows, reading.spec()))),
-            Cell::plus);
+            margins.from() == Long.MIN_VALUE ? Long.MAX_VALUE : lasts.dayOf(time - margins.from());
+        Cell own =
+            new Cell(
+                first,
+                last,
+                1,
+                hashes.of(reader.key, time, Projection.fields(rows, reading.spec())));
+        if (latest != null && latest.first == first && latest.last == last) {
+          latest = latest.plus(own);
+        } else {
+          enter(latest, cells);
+          latest = own;
+        }
         if (timed) {
-          dates.merge(Calendar.epochDay(zone, time), new DayRows(time, time, 1), DayRows::plus);
+          dates.add(time);
         }
       }
     }
-    return new RowPrints(List.copyOf(cells.values()), List.of(), dates);
+    enter(latest, cells);
+    return new RowPrints(List.copyOf(cells.values()), List.of(), dates.byDay());
   }
 
-  /** A null counts as an absent column, since a file that is rewritten may gain columns. */
-  private static long hash(
-      MessageDigest sha256, KeyReader row, Map<String, @Nullable Object> fields) {
-    StringBuilder text = new StringBuilder().append(row.micros);
-    new TreeMap<>(fields)
-        .forEach(
-            (name, value) -> {
-              String cell = Values.text(value);
-              if (!cell.isEmpty()) {
-                text.append('\0')
-                    .append(name)
-                    .append('\0')
-                    .append(cell.length())
-                    .append(':')
-                    .append(cell);
-              }
-            });
-    sha256.update(row.key.array, row.key.offset, row.key.length);
-    return ByteBuffer.wrap(sha256.digest(text.insert(0, '\0').toString().getBytes(UTF_8)))
-        .getLong();
+  private static void enter(@Nullable Cell cell, Map<List<Long>, Cell> cells) {
+    if (cell != null) {
+      cells.merge(List.of(cell.first, cell.last), cell, Cell::plus);
+    }
   }
 
   static RowPrints sum(List<RowPrints> files) {
@@ -161,10 +155,7 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
 
   private static List<Cell> sum(List<RowPrints> files, Function<RowPrints, List<Cell>> part) {
     Map<List<Long>, Cell> cells = new HashMap<>();
-    files.forEach(
-        file ->
-            part.apply(file)
-                .forEach(cell -> cells.merge(List.of(cell.first, cell.last), cell, Cell::plus)));
+    files.forEach(file -> part.apply(file).forEach(cell -> enter(cell, cells)));
     return List.copyOf(cells.values());
   }
 

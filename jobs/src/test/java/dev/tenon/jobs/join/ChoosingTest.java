@@ -269,4 +269,23 @@ class ChoosingTest {
     assertThat(List.of(report.pairs(), report.leader().filtered(), report.follower().filtered()))
         .containsOnly(1L);
   }
+
+  @Test
+  void aCsvStandInHasNoKeyThatIsNoText() throws IOException {
+    Path leader =
+        Logs.writeExamples(
+            dir.resolve("l.tfrecord"),
+            List.of(Map.of("example_id", "a"), Map.of("example_id", new byte[] {-1, -2})));
+    Path out = dir.resolve("out");
+    JobRun.join(
+            leader,
+            Logs.write(dir.resolve("f.csv"), "example_id,label\na,1\n"),
+            out,
+            "negativeRate",
+            1,
+            "outFormat",
+            "parquet")
+        .ok();
+    assertThat(Logs.column(out.resolve("follower"), "example_id")).containsExactly("a", "");
+  }
 }

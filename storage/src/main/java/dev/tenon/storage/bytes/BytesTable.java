@@ -27,7 +27,9 @@ public final class BytesTable {
   /** It grows once it has so many entries. */
   private int capacity;
 
-  /** The length that all entries have, or {@link #VARIOUS}. Only then are their starts kept. */
+  /**
+   * The length that all entries have, or {@link #VARIOUS}. Starts are kept only once they differ.
+   */
   private int width;
 
   /** Takes what is prefetched, so that the reads are not compiled away. */
@@ -190,7 +192,7 @@ public final class BytesTable {
     return size - 1;
   }
 
-  /** Follows the bytes of a new entry of this length, which is not known to be that of all. */
+  /** Records where a new entry ends, once lengths differ. Its bytes are in the pool already. */
   private void noteEnd(int length) {
     if (size == 0) {
       width = length;

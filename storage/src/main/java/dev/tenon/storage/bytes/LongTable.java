@@ -122,17 +122,20 @@ public final class LongTable {
     return ids;
   }
 
-  /** Does so for the keys from one up to another, whose ids go into an array from a place on. */
-  public void add(long[] wanted, int from, int to, int[] ids, int first) {
+  /**
+   * Adds the new ones among some keys. The id of the key at a place goes to that place plus an
+   * offset.
+   */
+  public void add(long[] wanted, int from, int to, int[] ids, int offset) {
 
     for (int start = from, end; start < to; start = end) {
       end = Math.min(to, start + TOGETHER);
       if (slots.length > 0) {
-        addHashed(wanted, start, end, ids, first - from);
+        addHashed(wanted, start, end, ids, offset);
       } else {
         // Looking all up first spares a branch that new keys would often send the wrong way.
-        if (!findNear(wanted, start, end, ids, first - from)) {
-          addEach(wanted, absent(ids, start, end, first - from), ids, first - from);
+        if (!findNear(wanted, start, end, ids, offset)) {
+          addEach(wanted, absent(ids, start, end, offset), ids, offset);
         }
       }
     }

@@ -253,6 +253,8 @@ record BuildStages(
         required.about(run.output().party()),
         () -> {
           BuildLayout layout = run.layout();
+          // With no rows, no block has made this folder.
+          storage.createFolders(run.blocks().get(0).side());
           run.publish(
               new Provenance.Stored(
                   layout.lineage(),

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BuildTest {
   private static final String LEADER = "'leader': {'input': 'shown.csv', 'time': 'ts'}, ";
@@ -400,5 +401,15 @@ i3,2024-03-02T10:00:00Z,,0,,
             "homes 4 not taken: filtered by where or exclude-keys",
             "homes 5 not taken: in the leader row's future",
             "cities 2 taken");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "csv", "jsonl", "tfrecord"})
+  void aLeaderWithNoRowsGivesAFinishedOutputAndAWarning(String format) throws IOException {
+    builds.write("shown.csv", "id,ts,user\n");
+
+    BuildReport report = builds.ok(BUILD + ", 'out-format': '" + format + "'");
+    assertThat(report.warnings()).contains("The leader has no row.");
+    assertThat(builds.out.resolve("merged/_SUCCESS")).exists();
   }
 }

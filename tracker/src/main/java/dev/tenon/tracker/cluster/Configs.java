@@ -38,7 +38,10 @@ final class Configs {
           // Notice a frozen member in seconds, and find a restarted master as soon.
           Map.entry("hazelcast.heartbeat.interval.seconds", "1"),
           Map.entry("hazelcast.max.no.heartbeat.seconds", "5"),
-          Map.entry("hazelcast.mastership.claim.timeout.seconds", "10"),
+          // Hazelcast also takes this as the number of times that a new leader asks each member to
+          // follow it, before it drops those that have not yet missed the old one. Ten tries are
+          // over in 60 ms, and twenty take 3.5 s.
+          Map.entry("hazelcast.mastership.claim.timeout.seconds", "20"),
           Map.entry("hazelcast.member.list.publish.interval.seconds", "5"),
           Map.entry("hazelcast.merge.first.run.delay.seconds", "2"),
           Map.entry("hazelcast.merge.next.run.delay.seconds", "2"),

@@ -13,7 +13,8 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class LeaderWatchdogTest {
+/** What the other members do when the oldest, which leads them, goes. */
+class TakeoverTest {
   private final List<HazelcastInstance> nodes = new ArrayList<>();
 
   @AfterEach
@@ -50,6 +51,20 @@ class LeaderWatchdogTest {
         .node
         .getClusterService()
         .suspectMember(member, "a test", false);
+  }
+
+  @Test
+  void aNodeThatNoticesTheLossLaterThanTheNewLeaderStaysInTheCluster() {
+    HazelcastInstance oldest = start();
+    HazelcastInstance second = start();
+    HazelcastInstance third = start();
+    await().until(() -> second.getCluster().getMembers().size() == 3);
+    // The second asks to lead at once. The third refuses until it has failed to reconnect.
+    suspect(second, oldest);
+    oldest.getLifecycleService().terminate();
+    await().until(() -> second.getCluster().getMembers().size() < 3);
+    assertThat(second.getCluster().getMembers())
+        .containsExactly(second.getCluster().getLocalMember(), third.getCluster().getLocalMember());
   }
 
   @Test

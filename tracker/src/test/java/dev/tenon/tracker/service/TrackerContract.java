@@ -541,7 +541,15 @@ public abstract class TrackerContract {
     Sources fenced = link.sources(lease);
     Cells.Address cell = new Cells.Address(Cell.Kind.COUNTER, 0, "c");
     SourceView source = link.sources().show("s");
-    beforeNextWrite = () -> a.report(new Report.HandedBack(lease));
+    // It runs under one of the ledger's locks, which keys share by their hashes. Through the link
+    // it
+    // would run on another thread, and wait for that lock whenever the two keys share it.
+    beforeNextWrite =
+        () ->
+            services
+                .dispatch()
+                .exchange(
+                    new Exchange(a.info, List.of(new Report.HandedBack(lease)), ++a.claims, 0));
     assertThatThrownBy(
             () -> {
               switch (kind) {

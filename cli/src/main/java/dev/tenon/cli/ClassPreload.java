@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.xerial.snappy.OSInfo;
 
 /**
@@ -24,22 +25,21 @@ import org.xerial.snappy.OSInfo;
 final class ClassPreload {
   private ClassPreload() {}
 
-  /** The arguments are two new folders: one to work in, and one for Snappy's native library. */
+  /**
+   * The arguments are {@code jobs} or {@code servers}, and a folder to work in. After {@code jobs}
+   * comes one more, for Snappy's native library.
+   */
   public static void main(String[] arguments) throws IOException {
-    unpackSnappy(Path.of(arguments[1]));
-    Path dir = Path.of(arguments[0]);
+    Path dir = Files.createDirectories(Path.of(arguments[1], arguments[0]));
+    if (arguments[0].equals("servers")) {
+      System.exit(runServers(dir));
+    }
+    unpackSnappy(Path.of(arguments[2]));
+    System.exit(runOnRows(dir) | runOnParquet(dir));
+  }
+
+  private static int runServers(Path dir) throws IOException {
     int status = run("demo", "--dir", dir.toString());
-    String clicks = dir.resolve("clicks.csv").toString();
-    status |=
-        run(
-            "aggregate",
-            "--csv",
-            "--input",
-            clicks,
-            "--group-by",
-            "dwell_seconds",
-            "--sum",
-            "dwell_seconds");
     String[] ports = {freeAddress(), freeAddress()};
     IntFunction<Integer> party =
         own ->
@@ -48,31 +48,27 @@ final class ClassPreload {
                 "--role",
                 own == 0 ? "leader" : "follower",
                 "--input",
-                clicks,
+                dir.resolve("clicks.csv").toString(),
                 "--out",
                 dir.resolve("parties").toString(),
-                "--out-format",
-                "tfrecord",
                 "--listen",
                 ports[own],
                 "--peer",
                 ports[1 - own]);
     CompletableFuture<Integer> leader = CompletableFuture.supplyAsync(() -> party.apply(0));
-    status |= party.apply(1) | leader.join();
-    status |= runOnParquet(dir);
-    String records = dir.resolve("parties/leader").toString();
-    System.exit(
-        status
-            | run(
-                "join",
-                "--json",
-                "--leader",
-                records,
-                "--follower",
-                records,
-                "--merge",
-                "--out",
-                dir.resolve("merged").toString()));
+    return status | party.apply(1) | leader.join();
+  }
+
+  private static int runOnRows(Path dir) throws IOException {
+    String log =
+        Files.writeString(
+                dir.resolve("log.csv"), "example_id,event_time,n\na,1700000000,1\nb,1700000001,2\n")
+            .toString();
+    Path records = dir.resolve("records");
+    return run("aggregate", "--csv", "--input", log, "--group-by", "n", "--sum", "n")
+        | join(log, log, dir.resolve("lines"), "--merge", "--json")
+        | join(log, log, records, "--out-format=tfrecord", "--partitions=2")
+        | join(records + "/leader", records + "/follower", dir.resolve("again"));
   }
 
   /**
@@ -88,23 +84,19 @@ final class ClassPreload {
                 {"example_id": "b", "user": 2, "event_time": "2024-01-01 11:00:00", "tags": [], "seen": false, "price": null}
                 """)
             .toString();
+
     String table = dir.resolve("table").toString();
     int status =
-        run(
-            "join",
-            "--leader",
+        join(
             events,
-            "--follower",
             events,
+            Path.of(table),
             "--merge",
-            "--out-format",
-            "parquet",
+            "--out-format=parquet",
             "--type=event_time=timestamp",
             "--type=user=int32",
             "--type=price=float",
-            "--type=paid=decimal(9,2)",
-            "--out",
-            table);
+            "--type=paid=decimal(9,2)");
     Path file = Listing.of(Storage.anywhere(), table).files().get(0).toPath();
     for (String day : List.of("dt=2024-01-01", "dt=2024-01-02")) {
       Files.copy(
@@ -112,18 +104,13 @@ final class ClassPreload {
     }
     for (String where : List.of("true", "seen and event_time is not null and not 1 > 2")) {
       status |=
-          run(
-              "join",
-              "--leader",
+          join(
               dir.resolve("log").toString(),
-              "--follower",
               table,
+              Path.of(table + where.length()),
               "--merge",
               "--negative-rate=1",
-              "--where",
-              where,
-              "--out",
-              table + where.length());
+              "--where=" + where);
     }
     Path build =
         Files.writeString(
@@ -158,6 +145,15 @@ final class ClassPreload {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return Network.LOOPBACK + ":" + socket.getLocalPort();
     }
+  }
+
+  private static int join(String leader, String follower, Path out, String... options) {
+    return run(
+        Stream.concat(
+                Stream.of(
+                    "join", "--leader", leader, "--follower", follower, "--out", out.toString()),
+                Stream.of(options))
+            .toArray(String[]::new));
   }
 
   private static int run(String... arguments) {

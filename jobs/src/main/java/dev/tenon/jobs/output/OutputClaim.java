@@ -70,7 +70,9 @@ public final class OutputClaim {
     Storage storage = wanted.storage();
     storage.publish(Json.of(wanted.manifest()) + "\n", wanted.state(), wanted.manifestFile());
     R run = wanted.held().orElseThrow();
-    refuseDifference(run, wanted);
+    if (!run.folder().equals(wanted.folder())) {
+      refuseDifference(run, wanted);
+    }
     storage.createFolders(run.scratch());
     context.claimOutput(run.claimed(), run.jobKey().equals(wanted.jobKey()));
     return run;

@@ -11,6 +11,7 @@ import dev.tenon.formats.block.Unfinished;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shows the blocks of a run that has {@link OutputRun#stages staged} them all. Each step can be
- * repeated, since the staged files stay until the run has its report.
+ * repeated, since a staged file stays until it is in place, or its whole folder is.
  */
 public final class StagedBlocks {
   private final OutputRun<?> run;
@@ -47,36 +48,69 @@ public final class StagedBlocks {
   /** Replaces the run that the output holds, if this one is waiting to. */
   public static <R extends OutputRun<R>> void publish(R run, PlanContext context)
       throws IOException {
-    if (!run.isFinished()) {
-      StagedBlocks staged = new StagedBlocks(run);
-      OutputClaim.install(run, context, staged::show);
+    if (run.isFinished()) {
+      return;
+    }
+    // A run that waits must keep all its files staged, until it has replaced the other for good.
+    for (BlockFolder blocks : run.isWaiting() ? List.<BlockFolder>of() : run.blocks()) {
+      if (!blocks.isFlat() && !run.storage().isRemote(blocks.side())) {
+        movePartitions(run, blocks);
+      }
+    }
+    StagedBlocks staged = new StagedBlocks(run);
+    OutputClaim.install(run, context, staged::show);
+  }
+
+  /**
+   * Shows each partition that has no folder yet by one rename, in place of a link for each file.
+   */
+  private static void movePartitions(OutputRun<?> run, BlockFolder blocks) throws IOException {
+    Storage storage = run.storage();
+    for (int partition : run.outputPartitions()) {
+      Path staged = run.staging(blocks).metas(partition);
+      Path target = blocks.metas(partition);
+      // Each block has a data file and a meta.
+      int files = 2 * run.index(partition).size();
+      if (files > 0 && !storage.exists(target) && storage.list(staged).size() == files) {
+        storage.createFolders(blocks.path());
+        try {
+          storage.move(staged, target);
+        } catch (NoSuchFileException e) {
+          // An equal job may have moved it first.
+          if (!storage.exists(target)) {
+            throw e;
+          }
+        }
+      }
+    }
+    if (storage.isFolder(blocks.path())) {
+      storage.force(blocks.path());
     }
   }
 
   private StagedBlocks(OutputRun<?> run) throws IOException {
     this.run = run;
     storage = run.storage();
-    List<Block> index = run.index();
+    boolean waiting = run.isWaiting();
     for (BlockFolder blocks : run.blocks()) {
       BlockFolder staging = run.staging(blocks);
       Set<Path> there = new HashSet<>();
       for (int partition : run.outputPartitions()) {
         there.addAll(staging.entries(storage, partition));
       }
+      List<Block> index = there.isEmpty() && !waiting ? List.of() : run.index();
       List<Copy> data = new ArrayList<>();
       Map<Integer, List<Copy>> metas = new TreeMap<>();
       for (Block block : index) {
         BlockName name = new BlockName(run.dataset(), block.partition(), block.number());
-        // The others were in place before a run that had finished was mended.
-        if (there.contains(staging.meta(name))) {
-          data.add(
-              new Copy(
-                  staging.data(block.partition(), block.id()),
-                  blocks.data(block.partition(), block.id())));
+        Path file = staging.data(block.partition(), block.id());
+        // The others have been moved, or were in place before a run that had finished was mended.
+        if (there.contains(staging.meta(name)) && there.contains(file)) {
+          data.add(new Copy(file, blocks.data(block.partition(), block.id())));
           metas
               .computeIfAbsent(block.partition(), any -> new ArrayList<>())
               .add(new Copy(staging.meta(name), blocks.meta(name)));
-        } else if (run.isWaiting()) {
+        } else if (waiting) {
           throw Claims.lost(run.out());
         }
       }

@@ -430,6 +430,11 @@ final class CsvRows extends WindowRows {
   }
 
   @Override
+  public Slice text(int place) {
+    return cellOf[place] == FROM_FOLDER ? constants[place] : scanner.cell(cellOf[place]);
+  }
+
+  @Override
   public Map<String, @Nullable Object> fields() {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     for (int at = 0; at < cellOf.length; at++) {

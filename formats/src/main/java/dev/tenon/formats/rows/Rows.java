@@ -120,6 +120,14 @@ public interface Rows extends Closeable {
   /** This row's {@link Values} by column. A CSV's are the texts of its cells, nulls too. */
   Map<String, @Nullable Object> fields();
 
+  /**
+   * Returns the bytes of the text that {@link #fields} has for one of the {@link #names}, until the
+   * next call. It is null for every column, unless the file has just such texts.
+   */
+  default @Nullable Slice text(int place) {
+    return null;
+  }
+
   /** Of all the rows so far. */
   default List<Note> notes() {
     return List.of();

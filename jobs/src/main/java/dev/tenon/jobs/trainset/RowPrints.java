@@ -12,7 +12,6 @@ import dev.tenon.engine.time.DayCounter;
 import dev.tenon.engine.time.DayRows;
 import dev.tenon.engine.time.LocalDays;
 import dev.tenon.formats.input.RowFiles;
-import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Shape;
@@ -120,12 +119,7 @@ record RowPrints(List<Cell> cells, List<Cell> beforeLists, SortedMap<Long, DayRo
         long first = timed ? firsts.dayOf(time - margins.to()) : Long.MIN_VALUE;
         long last =
             margins.from() == Long.MIN_VALUE ? Long.MAX_VALUE : lasts.dayOf(time - margins.from());
-        Cell own =
-            new Cell(
-                first,
-                last,
-                1,
-                hashes.of(reader.key, time, Projection.fields(rows, reading.spec())));
+        Cell own = new Cell(first, last, 1, hashes.of(reader.key, time, rows, reading.spec()));
         if (latest != null && latest.first == first && latest.last == last) {
           latest = latest.plus(own);
         } else {

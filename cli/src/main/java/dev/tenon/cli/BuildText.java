@@ -6,7 +6,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.input.ColumnNames;
-import dev.tenon.jobs.trainset.BuildExplanation;
+import dev.tenon.jobs.explain.BuildExplanation;
 import dev.tenon.jobs.trainset.DryRun;
 import java.nio.file.Path;
 import java.util.ArrayList;

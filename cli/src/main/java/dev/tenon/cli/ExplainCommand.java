@@ -1,11 +1,8 @@
 package dev.tenon.cli;
 
-import static dev.tenon.api.TenonException.badInput;
-
-import dev.tenon.formats.block.Unfinished;
-import dev.tenon.jobs.join.inspect.Explanation;
-import dev.tenon.jobs.trainset.BuildExplanation;
-import dev.tenon.jobs.trainset.BuildRun;
+import dev.tenon.jobs.explain.BuildExplanation;
+import dev.tenon.jobs.explain.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,24 +38,16 @@ final class ExplainCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    if (Storage.anywhere().isFolder(Path.of(folder))
-        && Unfinished.isMarked(Storage.anywhere(), Path.of(folder))) {
-      throw Unfinished.refusal(Storage.anywhere(), Path.of(folder));
-    }
-    List<BuildRun> builds = BuildRun.under(Storage.anywhere(), Path.of(folder));
-    if (!builds.isEmpty()) {
-      BuildExplanation taken = BuildExplanation.of(builds, columns, key);
-      return print(taken, () -> BuildText.of(taken));
-    }
-    if (!columns.isEmpty()) {
-      throw badInput("--key is for a build; a join has its own.");
-    }
-    Explanation found = Explanation.of(Storage.anywhere(), Path.of(folder), key);
+    Explanation found = Explanation.of(Storage.anywhere(), Path.of(folder), columns, key);
     return print(
-        found, () -> side("leader", found.leader()) + "\n" + side("follower", found.follower()));
+        found,
+        () ->
+            found instanceof JoinExplanation join
+                ? side("leader", join.leader()) + "\n" + side("follower", join.follower())
+                : BuildText.of((BuildExplanation) found));
   }
 
-  private static String side(String name, List<Explanation.Found> rows) {
+  private static String side(String name, List<JoinExplanation.Found> rows) {
     return rows.isEmpty()
         ? "The key is absent from the " + name + "."
         : rows.stream()

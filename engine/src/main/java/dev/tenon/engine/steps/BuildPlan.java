@@ -1,5 +1,6 @@
 package dev.tenon.engine.steps;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.join.Compression;
@@ -195,6 +196,12 @@ public record BuildPlan(
       all = all.plus(step.key(), step.keyAs()).plus(step.leaderKey(), step.leaderKeyAs());
     }
     return all;
+  }
+
+  /** Under another time column, a row of the leader's own file stands for another event. */
+  public boolean mayLabelItself(int input) {
+    return steps().get(input - 1).isLabel()
+        && requireNonNull(table(input).time()).equalsIgnoreCase(table(0).time());
   }
 
   public Fate fate(long micros) {

@@ -37,7 +37,7 @@ import java.util.stream.Stream;
  * @param rules the edition of the rules for labels and times that it follows; 0 up to a694828
  * @param leftOut by input, the columns that a day does not take, since earlier days lack them
  */
-record BuildManifest(
+public record BuildManifest(
     int version,
     String run,
     String jobKey,
@@ -50,7 +50,7 @@ record BuildManifest(
     boolean surveyed,
     int rules,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<Integer, List<String>> leftOut) {
-  BuildManifest {
+  public BuildManifest {
     whole = whole == null ? List.of() : whole;
     leftOut = leftOut == null ? Map.of() : leftOut;
   }
@@ -162,7 +162,7 @@ record BuildManifest(
   }
 
   /** Whether it was built under the first rules, and its steps mean something else today. */
-  boolean isOutdated() {
+  public boolean hasEarlierRules() {
     if (!isFromRelease()) {
       return false;
     }
@@ -180,7 +180,7 @@ record BuildManifest(
                         .anyMatch(span -> span.days() > 0));
   }
 
-  List<InputFile> files(int input) {
+  public List<InputFile> files(int input) {
     return inputs.tables().get(input).files();
   }
 

@@ -163,7 +163,7 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
         || !manifest.bounds().equals(other.manifest.bounds())) {
       return "other steps, options or bounds";
     }
-    if (manifest.isOutdated()) {
+    if (manifest.hasEarlierRules()) {
       return "an earlier release's rules for ties and days";
     }
     return manifest.reads(other.manifest.inputs())
@@ -196,7 +196,7 @@ public record BuildRun(Storage storage, Output output, BuildManifest manifest)
   }
 
   /** With what the scans have found. */
-  BuildLayout layout() throws IOException {
+  public BuildLayout layout() throws IOException {
     return new BuildLayout(
         Outlook.of(this).ending(manifest.plan()),
         manifest.inputs().wiring(),

@@ -52,7 +52,7 @@ final class FinishedDay {
 
   /** Whether its columns mean something else than the job's would. */
   boolean hasOtherMeaning() {
-    return run.manifest().isOutdated()
+    return run.manifest().hasEarlierRules()
         || !run.manifest().given().recipe().meansTheSame(plan.recipe())
         || !run.manifest().inputs().wiring().equals(now.inputs().wiring());
   }

@@ -1,7 +1,5 @@
 package dev.tenon.jobs.trainset;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenon.engine.keys.FilePlace;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.engine.steps.OwnRows;
@@ -51,14 +49,8 @@ final class Origins {
     return files.get(file(origin)).path() + ", row " + row(origin);
   }
 
-  /** Under another time column, a row of the leader's own file stands for another event. */
-  static boolean mayLabelItself(BuildPlan plan, int input) {
-    return plan.steps().get(input - 1).isLabel()
-        && requireNonNull(plan.table(input).time()).equalsIgnoreCase(plan.table(0).time());
-  }
-
   static OwnRows ownRows(BuildRun run, BuildPlan plan, int input) throws IOException {
-    if (!mayLabelItself(plan, input)) {
+    if (!plan.mayLabelItself(input)) {
       return OwnRows.APART;
     }
     Origins leader = new Origins(run, 0);

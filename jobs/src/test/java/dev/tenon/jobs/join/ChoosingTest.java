@@ -6,7 +6,7 @@ import dev.tenon.api.Json;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.formats.input.Listing;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRun;
 import dev.tenon.testing.Logs;
@@ -78,9 +78,9 @@ class ChoosingTest {
         .containsExactly(1L, 0L, 2L, 1L);
     assertThat(Json.parse(joins.rows("merged").get(0).replace('\'', '"'), Map.class).keySet())
         .isEqualTo(Set.of("note", "id", "y", "joined"));
-    assertThat(Explanation.of(Storage.anywhere(), joins.out, List.of("b")).leader())
+    assertThat(JoinExplanation.of(Storage.anywhere(), joins.out, List.of("b")).leader())
         .singleElement()
-        .extracting(Explanation.Found::fate)
+        .extracting(JoinExplanation.Found::fate)
         .asString()
         .startsWith("filtered");
     joins.ok(leader, IDS, "'drop': ['id', 'bid', 'is_bot']");

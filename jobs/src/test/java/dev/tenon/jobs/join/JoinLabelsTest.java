@@ -8,7 +8,7 @@ import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.Sources;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
@@ -61,7 +61,7 @@ class JoinLabelsTest {
     JoinReport report = joins.ok(leader, follower, LABELS);
     assertThat(List.of(report.pairs(), report.negatives(), report.leader().censored()))
         .containsExactly(0L, 2L, 1L);
-    assertThat(Explanation.of(Storage.anywhere(), joins.out, List.of("c")).toString())
+    assertThat(JoinExplanation.of(Storage.anywhere(), joins.out, List.of("c")).toString())
         .contains("censored");
     assertThat(joins.refused(leader, log("c,2024-03-01 10:30"), LABELS))
         .contains("Every leader row is censored", "10:30", "--observed all");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.formats.block.Digest;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.storage.Storage;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.testing.Logs;
@@ -52,7 +52,7 @@ class OtherSpellingsTest {
     JoinReport report = joins.ok(leader, "id,f\nANN@X.ORG,c\n", options);
     assertThat(report.keys().steps()).containsOnlyKeys("leader", "follower");
     assertThat(joins.rows("follower")).hasSize(2).first().asString().contains("ANN@X.ORG");
-    assertThat(Explanation.of(Storage.anywhere(), joins.out, List.of("ann@X.org")).follower())
+    assertThat(JoinExplanation.of(Storage.anywhere(), joins.out, List.of("ann@X.org")).follower())
         .singleElement()
         .matches(row -> row.fate().startsWith("matched"));
 

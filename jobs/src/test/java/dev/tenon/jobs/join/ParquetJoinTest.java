@@ -12,7 +12,7 @@ import dev.tenon.formats.input.RowFiles;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
 import dev.tenon.formats.rows.Values;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRun;
@@ -139,9 +139,16 @@ class ParquetJoinTest {
           .hasSize(2)
           .allMatch(name -> name.matches("[^/]+\\.parquet"));
       assertThat(
-              Explanation.of(Storage.anywhere(), joins.out, List.of("a")).follower().get(0).fate())
+              JoinExplanation.of(Storage.anywhere(), joins.out, List.of("a"))
+                  .follower()
+                  .get(0)
+                  .fate())
           .isEqualTo("matched: block joined.partition_0000.00000001.0-0 row 1");
-      assertThat(Explanation.of(Storage.anywhere(), joins.out, List.of("q")).leader().get(0).fate())
+      assertThat(
+              JoinExplanation.of(Storage.anywhere(), joins.out, List.of("q"))
+                  .leader()
+                  .get(0)
+                  .fate())
           .endsWith("as a negative in block joined.partition_0000.00000000.0-0 row 2");
       Files.delete(joins.out.resolve("merged").resolve(names.get(names.size() - 1)));
       assertThat(Verification.of(Storage.anywhere(), List.of(joins.out), List.of("id")).ok())

@@ -7,7 +7,7 @@ import dev.tenon.api.join.JoinReport;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.formats.block.Output;
 import dev.tenon.formats.input.Listing;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
@@ -105,7 +105,7 @@ class StreamedJoinTest {
   @Test
   void anExplanationDoesNotTellWhichWayWasChosen() throws IOException {
     Path rows = Logs.counting(dir.resolve("rows.csv"), 0, 150_000, 1);
-    List<Explanation> found = new ArrayList<>();
+    List<JoinExplanation> found = new ArrayList<>();
     try (Joins joins = new Joins(dir, new Movement(1 << 20, () -> 1 << 30, 1 << 20))) {
       for (String options : List.of("", ", 'stats': ['gone'], 'memory': 1048576")) {
         joins.ok(rows, rows, "'key': ['example_id']" + options);
@@ -118,11 +118,13 @@ class StreamedJoinTest {
                         .size()
                     > 1)
             .isEqualTo(!options.isEmpty());
-        found.add(Explanation.of(Storage.anywhere(), joins.out, List.of("k19000")));
+        found.add(JoinExplanation.of(Storage.anywhere(), joins.out, List.of("k19000")));
       }
     }
     assertThat(found.get(1)).isEqualTo(found.get(0));
-    assertThat(found.get(1).leader()).extracting(Explanation.Found::index).containsExactly(19_000L);
+    assertThat(found.get(1).leader())
+        .extracting(JoinExplanation.Found::index)
+        .containsExactly(19_000L);
   }
 
   @Test

@@ -12,7 +12,7 @@ import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.Sources;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRunner;
@@ -165,7 +165,7 @@ class UndoingTest {
     JoinReport report = finish(job);
 
     assertThat(List.of(report.pairs(), report.leader().rows())).containsExactly(2L, 4L);
-    assertThat(Explanation.of(Storage.anywhere(), out, List.of("d")).leader())
+    assertThat(JoinExplanation.of(Storage.anywhere(), out, List.of("d")).leader())
         .singleElement()
         .satisfies(row -> assertThat(row.fate()).startsWith("matched: block"));
     assertThat(
@@ -204,7 +204,7 @@ class UndoingTest {
         .singleElement()
         .asString()
         .contains("2 leader row(s)", "backfill");
-    assertThat(Explanation.of(Storage.anywhere(), out, List.of("d")).leader().get(0).fate())
+    assertThat(JoinExplanation.of(Storage.anywhere(), out, List.of("d")).leader().get(0).fate())
         .startsWith("late");
   }
 

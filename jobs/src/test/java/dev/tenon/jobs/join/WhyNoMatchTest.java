@@ -7,7 +7,7 @@ import static dev.tenon.testing.Logs.write;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.jobs.join.inspect.Explanation;
+import dev.tenon.jobs.explain.JoinExplanation;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.JobRun;
 import java.io.IOException;
@@ -36,7 +36,8 @@ class WhyNoMatchTest {
   }
 
   private String explain(String key) throws IOException {
-    Explanation found = Explanation.of(Storage.anywhere(), dir.resolve("out"), List.of(key));
+    JoinExplanation found =
+        JoinExplanation.of(Storage.anywhere(), dir.resolve("out"), List.of(key));
     return Stream.concat(found.leader().stream(), found.follower().stream())
         .map(row -> row.file() + ", row " + row.row() + ": " + row.fate())
         .collect(Collectors.joining("\n"));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.jobs.explain.BuildExplanation;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import dev.tenon.testing.Logs;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tenon.api.Json;
 import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.jobs.explain.BuildExplanation;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;

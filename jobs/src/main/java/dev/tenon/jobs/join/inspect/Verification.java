@@ -188,7 +188,7 @@ public record Verification(
   }
 
   /** How to read a side's keys in its blocks, if they are there. */
-  static Optional<InputOptions> keysOf(JoinPlan plan, Layout layout, Side side) {
+  public static Optional<InputOptions> keysOf(JoinPlan plan, Layout layout, Side side) {
     List<List<String>> columns = new ArrayList<>(plan.options(side).keys());
     columns.set(0, layout.key(plan, side));
     InputSpec spec = plan.options(side).spec();

@@ -1,6 +1,6 @@
 /**
- * Looks at a join's output afterwards: verifies it, explains a key, and tells later jobs about it.
- * It changes nothing there. Internal.
+ * Looks at a join's output afterwards: verifies it, and tells later jobs about it. It changes
+ * nothing there. Internal.
  */
 @NullMarked
 package dev.tenon.jobs.join.inspect;

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.explain;
 
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
@@ -10,7 +10,8 @@ import dev.tenon.formats.block.MetaFile;
 import dev.tenon.formats.proto.DataBlockMeta;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
-import dev.tenon.jobs.join.inspect.KeySearch.Row;
+import dev.tenon.jobs.explain.JoinRows.Row;
+import dev.tenon.jobs.join.inspect.Verification;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;

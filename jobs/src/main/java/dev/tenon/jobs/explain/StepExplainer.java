@@ -1,11 +1,17 @@
-package dev.tenon.jobs.trainset;
+package dev.tenon.jobs.explain;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.engine.index.Attribution;
+import dev.tenon.engine.index.Index;
+import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.time.TimeWindow;
+import dev.tenon.formats.batch.Batch;
+import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.rows.Span;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -17,13 +23,16 @@ final class StepExplainer {
   private static final int MAX_TAKEN = 10;
 
   /** The row whose columns were taken, if there is one. */
-  InputSearch.@Nullable Found taken;
+  BuildRows.@Nullable Found taken;
 
   private final Step step;
   private final boolean mayLabelItself;
-  private final InputSearch.Found leader;
-  private final List<InputSearch.Found> rows;
-  private final @Nullable List<InputSearch.Found> rivals;
+  private final BuildRows.Found leader;
+  private final List<BuildRows.Found> rows;
+  private final @Nullable List<BuildRows.Found> rivals;
+
+  /** By row of a label, the leader row that has the credit, as far as that is known. */
+  private final IdentityHashMap<BuildRows.Found, BuildRows.Found> owners = new IdentityHashMap<>();
 
   /**
    * The rows are in the order of time.
@@ -34,15 +43,18 @@ final class StepExplainer {
   StepExplainer(
       Step step,
       boolean mayLabelItself,
-      InputSearch.Found leader,
-      List<InputSearch.Found> rows,
-      @Nullable List<InputSearch.Found> rivals) {
+      BuildRows.Found leader,
+      List<BuildRows.Found> rows,
+      @Nullable List<BuildRows.Found> rivals) {
     this.step = step;
     this.mayLabelItself = mayLabelItself;
     this.leader = leader;
     this.rows = rows;
     this.rivals = rivals;
-    List<InputSearch.Found> fitting = rows.stream().filter(row -> whyNot(row) == null).toList();
+    if (rivals != null && step.credit() != Step.Credit.ALL && !rows.isEmpty()) {
+      attribute(rivals.stream().filter(BuildRows.Found::passes).toList());
+    }
+    List<BuildRows.Found> fitting = rows.stream().filter(row -> whyNot(row) == null).toList();
     boolean last = step.kind() == Step.Kind.LATEST || step.duplicates() == Rule.Duplicates.LAST;
     taken =
         fitting.isEmpty() || step.kind() == Step.Kind.HISTORY
@@ -50,7 +62,44 @@ final class StepExplainer {
             : fitting.get(last ? fitting.size() - 1 : 0);
   }
 
-  private @Nullable String whyNot(InputSearch.Found row) {
+  /**
+   * Asks the rule that the build itself has used. A row's place in the index is that in the list.
+   */
+  private void attribute(List<BuildRows.Found> leaders) {
+    Index.Builder builder = new Index.Builder(rows.size(), true);
+    builder.add(
+        Vector.of(new long[rows.size()]),
+        new Moments(
+            rows.stream().mapToLong(BuildRows.Found::micros).toArray(),
+            rows.stream().mapToLong(BuildRows.Found::nanos).toArray()),
+        new Batch(List.of(), rows.size()));
+    Index index = builder.finish();
+    Attribution rule = new Attribution(index, mayLabelItself);
+    for (int number = 0; number < leaders.size(); number++) {
+      BuildRows.Found rival = leaders.get(number);
+      int first = step.window().firstIn(index, 0, rival.micros(), rival.nanos());
+      if (first < rows.size()) {
+        rule.offer(first, rival.micros(), rival.nanos(), number, placeOf(rival, index));
+      }
+    }
+    rule.settle();
+    for (int place = 0; place < rows.size(); place++) {
+      if (rule.owner(place) != Attribution.NOBODY) {
+        owners.put(rows.get(place), leaders.get(rule.owner(place)));
+      }
+    }
+  }
+
+  /** Returns the place of the row that is this leader row itself, or -1. */
+  private int placeOf(BuildRows.Found rival, Index index) {
+    return IntStream.range(index.firstFrom(0, rival.micros(), rival.nanos()), rows.size())
+        .takeWhile(place -> mayLabelItself && rows.get(place).compareTime(rival) == 0)
+        .filter(place -> rows.get(place).isSameRow(rival))
+        .findFirst()
+        .orElse(-1);
+  }
+
+  private @Nullable String whyNot(BuildRows.Found row) {
     if (!row.passes()) {
       return "filtered by where or exclude-keys";
     }
@@ -77,23 +126,14 @@ final class StepExplainer {
                   ? "not known yet, by the delay"
                   : "at the leader row's own time";
     }
-    InputSearch.Found owner =
-        rivals == null || step.credit() == Step.Credit.ALL
-            ? leader
-            : rivals.stream()
-                .filter(
-                    rival ->
-                        rival.passes()
-                            && !(mayLabelItself && rival.isSameRow(row))
-                            && !window.startsAfter(
-                                rival.micros(), rival.nanos(), row.micros(), row.nanos()))
-                .reduce(leader, (earlier, later) -> later);
+    BuildRows.Found owner = owners.getOrDefault(row, leader);
+
     return owner.file().equals(leader.file()) && owner.row() == leader.row()
         ? null
         : "credited to the later leader row " + owner.file() + ", row " + owner.row();
   }
 
-  private String fate(InputSearch.Found row) {
+  private String fate(BuildRows.Found row) {
     String why = whyNot(row);
     if (why != null) {
       return "not taken: " + why;

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.explain;
 
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Rule;
@@ -6,7 +6,7 @@ import dev.tenon.engine.plan.Side;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.engine.write.FollowerMarks;
 import dev.tenon.formats.rows.Times;
-import dev.tenon.jobs.join.inspect.KeySearch.Row;
+import dev.tenon.jobs.explain.JoinRows.Row;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
@@ -95,11 +95,11 @@ final class KeyOutcomes {
         : finished ? "matched" : "matched, and not yet in a block";
   }
 
-  List<Explanation.Found> of(Side side) {
+  List<JoinExplanation.Found> of(Side side) {
     return side.pick(leaders, followers).stream()
         .map(
             row ->
-                new Explanation.Found(
+                new JoinExplanation.Found(
                     row.file(),
                     row.row(),
                     row.partition(),

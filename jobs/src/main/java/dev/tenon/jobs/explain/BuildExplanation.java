@@ -1,4 +1,4 @@
-package dev.tenon.jobs.trainset;
+package dev.tenon.jobs.explain;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
@@ -14,6 +14,7 @@ import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.KeyValues;
 import dev.tenon.formats.rows.Times;
+import dev.tenon.jobs.trainset.BuildRun;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.KeyParts;
 import dev.tenon.storage.bytes.Slice;
@@ -32,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  * For the leader rows of a key, which row of each input was taken, and why its neighbours were not.
  * It reads the input again.
  */
-public record BuildExplanation(List<String> columns, List<String> key, List<Row> rows) {
+public record BuildExplanation(List<String> columns, List<String> key, List<Row> rows)
+    implements Explanation {
   private static final int MAX_ROWS = 20;
 
   public record Row(
@@ -65,7 +67,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
         throw badInput(
             "The build in %s has not read its input yet; run it again.", run.output().folder());
       }
-      if (run.manifest().isOutdated()) {
+      if (run.manifest().hasEarlierRules()) {
         throw badInput(
             "%s was built by an earlier release's rules for ties and days; build it again to"
                 + " explain it.",
@@ -81,9 +83,9 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
             "Give one value for each of %s, or choose among %s with --key.",
             known.containsAll(named) ? named : layout.plan.rowKey(layout.wiring), known);
       }
-      InputSearch search = new InputSearch(run, layout);
+      BuildRows search = new BuildRows(run, layout);
       List<Integer> places = named.stream().map(known::indexOf).toList();
-      List<InputSearch.Found> leaders =
+      List<BuildRows.Found> leaders =
           search
               .find(0, all -> List.of(key, KeyValues.typed(key)).contains(pick(all, places)))
               .stream()
@@ -101,18 +103,18 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
     return places.stream().map(all::get).toList();
   }
 
-  static @Nullable String time(InputSearch.Found row) {
+  static @Nullable String time(BuildRows.Found row) {
     return row.micros() == Times.NONE ? null : Times.text(row.micros());
   }
 
-  private static List<Row> explain(
-      InputSearch search, BuildPlan plan, List<InputSearch.Found> leaders) throws IOException {
+  private static List<Row> explain(BuildRows search, BuildPlan plan, List<BuildRows.Found> leaders)
+      throws IOException {
     BuildLayout layout = search.layout();
     List<String> known = layout.wiring.columnsOf(Wiring.LEADER);
     // For each leader row: the values that keys can be made of, and what the steps have done.
     List<Map<Wiring.Part, String>> values = new ArrayList<>();
     List<List<Taking>> takings = new ArrayList<>();
-    for (InputSearch.Found leader : leaders) {
+    for (BuildRows.Found leader : leaders) {
       values.add(
           new HashMap<>(
               IntStream.range(0, known.size())
@@ -142,19 +144,19 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
                               .map(part -> own.getOrDefault(part.rewritten(List.of()), ""))
                               .toList()))
               .toList();
-      List<InputSearch.Found> found = search.find(number + 1, keys::contains);
+      List<BuildRows.Found> found = search.find(number + 1, keys::contains);
       List<Integer> places = parts.stream().map(part -> known.indexOf(part.column())).toList();
-      List<InputSearch.Found> rivals =
+      List<BuildRows.Found> rivals =
           step.isLabel() && layout.wiring.wave(number) == 0
               ? search.find(0, all -> keys.contains(rewritten.apply(pick(all, places))))
               : null;
       for (int at = 0; at < leaders.size(); at++) {
         List<String> key = keys.get(at);
-        List<InputSearch.Found> own = found.stream().filter(row -> row.key().equals(key)).toList();
+        List<BuildRows.Found> own = found.stream().filter(row -> row.key().equals(key)).toList();
         StepExplainer explainer =
             new StepExplainer(
                 step,
-                Origins.mayLabelItself(plan, number + 1),
+                plan.mayLabelItself(number + 1),
                 leaders.get(at),
                 own,
                 rivals == null
@@ -180,7 +182,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
     return IntStream.range(0, leaders.size())
         .mapToObj(
             at -> {
-              InputSearch.Found leader = leaders.get(at);
+              BuildRows.Found leader = leaders.get(at);
               return new Row(
                   leader.file(),
                   leader.row(),
@@ -192,7 +194,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
   }
 
   private static void note(
-      BuildLayout layout, int step, InputSearch.Found taken, Map<Wiring.Part, String> values) {
+      BuildLayout layout, int step, BuildRows.Found taken, Map<Wiring.Part, String> values) {
     List<Column> columns = layout.taken(step + 1).columns();
     for (int at = 0; at < columns.size(); at++) {
       Object value = VectorValues.of(columns.get(at), requireNonNull(taken.taken()).column(at), 0);
@@ -204,7 +206,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
   }
 
   private static String fate(
-      BuildPlan plan, BuildLayout layout, InputSearch.Found leader, boolean marked) {
+      BuildPlan plan, BuildLayout layout, BuildRows.Found leader, boolean marked) {
     Wiring wiring = layout.wiring;
     if (!leader.passes()) {
       return "filtered by where or exclude-keys";

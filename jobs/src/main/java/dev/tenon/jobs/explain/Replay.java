@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.explain;
 
 import dev.tenon.api.join.Format;
 import dev.tenon.engine.index.Moments;
@@ -35,7 +35,7 @@ final class Replay implements Pairing.Sink {
     void pair(int leader, int follower);
   }
 
-  Replay(JoinPlan join, List<KeySearch.Row> leaders, List<KeySearch.Row> followers, Watcher watcher)
+  Replay(JoinPlan join, List<JoinRows.Row> leaders, List<JoinRows.Row> followers, Watcher watcher)
       throws IOException {
     this.watcher = watcher;
     Rule rule =
@@ -71,10 +71,10 @@ final class Replay implements Pairing.Sink {
     }
   }
 
-  private static Keys keysOf(List<KeySearch.Row> rows, Scratch.Staging staging) throws IOException {
+  private static Keys keysOf(List<JoinRows.Row> rows, Scratch.Staging staging) throws IOException {
     Path file = staging.newFile();
     try (KeyWriter out = new KeyWriter(staging.storage().create(file), 1, MEMORY)) {
-      for (KeySearch.Row row : rows) {
+      for (JoinRows.Row row : rows) {
         out.append(
             0,
             RowKeys.of(Bytes.of("k"))

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.explain;
 
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
@@ -12,6 +12,7 @@ import dev.tenon.engine.scan.KeyReader;
 import dev.tenon.engine.write.Pairing;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.Rows;
+import dev.tenon.formats.rows.Shape;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.jobs.join.state.InputState;
 import dev.tenon.jobs.join.state.Manifest;
@@ -21,16 +22,12 @@ import dev.tenon.jobs.join.state.TakenFiles;
 import dev.tenon.storage.InputFile;
 import dev.tenon.storage.bytes.Slice;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Reads one side's input again, and finds a key's rows with the partition and index that the join
  * gave each.
  */
-final class KeySearch {
+final class JoinRows {
   private static final int MAX_ROWS = 10_000;
 
   private final Run run;
@@ -46,9 +43,10 @@ final class KeySearch {
   private final Slice key;
   private final JoinPlan plan;
   private final Reading reading;
+  private final Shape leaderShape;
   private final Map<Integer, Long> nextIndex = new HashMap<>();
   private final Map<Integer, Long> newest = new HashMap<>();
-  private final List<Row> found = new ArrayList<>();
+  private final RowSearch<Row> search;
 
   /**
    * @param index -1 for a row that is invalid
@@ -74,15 +72,18 @@ final class KeySearch {
    */
   private record Read(InputFile file, int partition, Map<Integer, Long> watermarks) {}
 
-  KeySearch(Run run, Side side, Slice key) throws IOException {
+  JoinRows(Run run, Side side, Slice key) throws IOException {
     reading =
         new KeyReader(run.plan().input(side))
             .reading(run.layout().shape(side))
             .with(Reading.Use.VALUES);
+    leaderShape = run.layout().shape(Side.LEADER);
     this.run = run;
     this.side = side;
     this.key = key;
     plan = run.plan();
+    search =
+        new RowSearch<>(run.storage(), plan.input(side), reading, MAX_ROWS, "The " + side.word());
   }
 
   List<Row> rows() throws IOException {
@@ -94,7 +95,7 @@ final class KeySearch {
         search(read);
       }
     }
-    return found;
+    return search.found;
   }
 
   private List<Read> scanned() {
@@ -182,99 +183,61 @@ final class KeySearch {
   }
 
   private void search(Read read) throws IOException {
-    int before = found.size();
-    addUnfiltered(read);
-    addFiltered(read, before);
+    search.add(
+        read.file(),
+        (rows, reader) -> passing(read, rows, reader),
+        (rows, reader) -> filtered(read, rows, reader));
   }
 
-  private void addUnfiltered(Read read) throws IOException {
-    KeyReader reader = new KeyReader(plan.input(side));
-    run.storage().checkUnchanged(read.file());
-    try (Rows rows = reader.open(run.storage(), read.file().toPath(), reading)) {
-      while (rows.next()) {
-        reader.key.length = 0;
-        String flaw = reader.read(rows);
-        int partition =
-            read.partition() >= 0
-                ? read.partition()
-                : CityHash32.partition(reader.key, run.manifest().partitions().size());
-        long micros = flaw == null ? reader.micros : Times.NONE;
-        long watermark = read.watermarks().getOrDefault(partition, Long.MIN_VALUE);
-        boolean used = micros == Times.NONE || plan.options(side).time().uses(micros);
-        // Of a file that is split by key, a partition sees only the rows that it uses.
-        if (micros != Times.NONE && (used || read.partition() >= 0)) {
-          newest.merge(partition, micros, Math::max);
-        }
-        if (!used) {
-          continue;
-        }
-        boolean late = micros != Times.NONE && micros < watermark;
-        boolean indexed =
-            flaw == null ? !late || plan.leavesGaps() : read.partition() >= 0 && plan.leavesGaps();
-        long index = indexed ? nextIndex.merge(partition, 1L, Long::sum) - 1 : -1;
-
-        if (flaw == null ? hasKey(reader.key) : reader.key.order(key) == 0) {
-          if (found.size() == MAX_ROWS) {
-            throw badInput(
-                "The %s has more than %,d rows with this key, too many to explain.",
-                side.word(), MAX_ROWS);
-          }
-          found.add(
-              new Row(
-                  side,
-                  read.file().path(),
-                  rows.number(),
-                  partition,
-                  flaw == null ? index : -1,
-                  micros,
-                  reader.nanos,
-                  flaw != null
-                      ? "invalid: it " + flaw
-                      : late ? "late: the watermark was " + Times.text(watermark) : null,
-                  Pairing.mayBeDrawn(plan, reader.tags, reader.micros)
-                      && Pairing.isDrawn(
-                          plan,
-                          run.layout().shape(Side.LEADER),
-                          partition,
-                          index,
-                          reader.key,
-                          reader.micros)));
-        }
-      }
+  /** Gives every row its index as the join did, and returns one that has the key. */
+  private @Nullable Row passing(Read read, Rows rows, KeyReader reader) {
+    reader.key.length = 0;
+    String flaw = reader.read(rows);
+    int partition =
+        read.partition() >= 0
+            ? read.partition()
+            : CityHash32.partition(reader.key, run.manifest().partitions().size());
+    long micros = flaw == null ? reader.micros : Times.NONE;
+    long watermark = read.watermarks().getOrDefault(partition, Long.MIN_VALUE);
+    boolean used = micros == Times.NONE || plan.options(side).time().uses(micros);
+    // Of a file that is split by key, a partition sees only the rows that it uses.
+    if (micros != Times.NONE && (used || read.partition() >= 0)) {
+      newest.merge(partition, micros, Math::max);
     }
+    if (!used) {
+      return null;
+    }
+    boolean late = micros != Times.NONE && micros < watermark;
+    boolean indexed =
+        flaw == null ? !late || plan.leavesGaps() : read.partition() >= 0 && plan.leavesGaps();
+    long index = indexed ? nextIndex.merge(partition, 1L, Long::sum) - 1 : -1;
+    if (flaw == null ? !hasKey(reader.key) : reader.key.order(key) != 0) {
+      return null;
+    }
+    return new Row(
+        side,
+        read.file().path(),
+        rows.number(),
+        partition,
+        flaw == null ? index : -1,
+        micros,
+        reader.nanos,
+        flaw != null
+            ? "invalid: it " + flaw
+            : late ? "late: the watermark was " + Times.text(watermark) : null,
+        Pairing.mayBeDrawn(plan, reader.tags, reader.micros)
+            && Pairing.isDrawn(plan, leaderShape, partition, index, reader.key, reader.micros));
   }
 
-  /** The key's rows in a file that the search from this place on has not met. */
-  private void addFiltered(Read read, int from) throws IOException {
-    if (!reading.filters()) {
-      return;
+  private @Nullable Row filtered(Read read, Rows rows, KeyReader reader) {
+    if (rows.flaw() != null || reader.readKey(rows) != null || !hasKey(reader.key)) {
+      return null;
     }
-    List<Row> own = found.subList(from, found.size());
-    Set<Long> met = own.stream().map(Row::row).collect(Collectors.toSet());
-    KeyReader reader = new KeyReader(plan.input(side));
-    try (Rows rows = reader.open(run.storage(), read.file().toPath(), reading.unfiltered())) {
-      while (found.size() < MAX_ROWS && rows.next()) {
-        if (rows.flaw() == null
-            && reader.readKey(rows) == null
-            && hasKey(reader.key)
-            && !met.contains(rows.number())) {
-          own.add(
-              new Row(
-                  side,
-                  read.file().path(),
-                  rows.number(),
-                  -1,
-                  -1,
-                  Times.NONE,
-                  0,
-                  "filtered: "
-                      + (reading.reach() == null ? "" : "--from, --to, ")
-                      + "--where or --exclude-keys left it out",
-                  false));
-        }
-      }
-    }
-    own.sort(Comparator.comparingLong(Row::row));
+    String why =
+        "filtered: "
+            + (reading.reach() == null ? "" : "--from, --to, ")
+            + "--where or --exclude-keys left it out";
+    return new Row(side, read.file().path(), rows.number(), -1, -1, Times.NONE, 0, why, false);
   }
 
   private boolean hasKey(Slice keys) {

@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.explain;
 
 import static dev.tenon.api.TenonException.badInput;
 
@@ -23,14 +23,16 @@ import org.jspecify.annotations.Nullable;
  * Where a key lies on each side of a join, and what became of each of its rows. It reads the input
  * again.
  */
-public record Explanation(String key, List<Found> leader, List<Found> follower) {
+public record JoinExplanation(String key, List<Found> leader, List<Found> follower)
+    implements Explanation {
 
   /** One input row. The index is -1 for an invalid row. */
   public record Found(
       String file, long row, int partition, long index, @Nullable String time, String fate) {}
 
   /** The key is given as one value per column. */
-  public static Explanation of(Storage storage, Path out, List<String> parts) throws IOException {
+  public static JoinExplanation of(Storage storage, Path out, List<String> parts)
+      throws IOException {
     Run run =
         Run.find(storage, new Output(out))
             .filter(found -> found.manifest().plan().party() == null)
@@ -46,16 +48,16 @@ public record Explanation(String key, List<Found> leader, List<Found> follower) 
           "The join's key is %s; give one value for each of its columns.",
           plan.options(Side.LEADER).key());
     }
-    Explanation found = new Explanation(String.join(",", parts), List.of(), List.of());
+    JoinExplanation found = new JoinExplanation(String.join(",", parts), List.of(), List.of());
     for (List<String> spelled : spellings(plan, parts)) {
       Bytes key = KeyParts.of(spelled);
       KeyOutcomes outcomes =
           new KeyOutcomes(
               run,
               key,
-              new KeySearch(run, Side.LEADER, key).rows(),
-              new KeySearch(run, Side.FOLLOWER, key).rows());
-      found = new Explanation(found.key, outcomes.of(Side.LEADER), outcomes.of(Side.FOLLOWER));
+              new JoinRows(run, Side.LEADER, key).rows(),
+              new JoinRows(run, Side.FOLLOWER, key).rows());
+      found = new JoinExplanation(found.key, outcomes.of(Side.LEADER), outcomes.of(Side.FOLLOWER));
       if (!found.leader.isEmpty() || !found.follower.isEmpty()) {
         break;
       }

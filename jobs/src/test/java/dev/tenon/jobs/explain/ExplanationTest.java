@@ -1,4 +1,4 @@
-package dev.tenon.jobs.join.inspect;
+package dev.tenon.jobs.explain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,9 +20,10 @@ class ExplanationTest {
     try (JobRunner runner = new JobRunner(new JoinJob(), dir, 1, 1 << 20)) {
       JobRunner.report(runner.run(JoinSpec.of(file, file, dir + "/out").request()));
     }
-    Explanation explained = Explanation.of(Storage.anywhere(), dir.resolve("out"), List.of("k1"));
+    JoinExplanation explained =
+        JoinExplanation.of(Storage.anywhere(), dir.resolve("out"), List.of("k1"));
     String place = "matched: block joined.partition_0000.00000000.1000-1001 row 2";
-    assertThat(explained.leader()).extracting(Explanation.Found::fate).containsExactly(place);
-    assertThat(explained.follower()).extracting(Explanation.Found::fate).containsExactly(place);
+    assertThat(explained.leader()).extracting(JoinExplanation.Found::fate).containsExactly(place);
+    assertThat(explained.follower()).extracting(JoinExplanation.Found::fate).containsExactly(place);
   }
 }

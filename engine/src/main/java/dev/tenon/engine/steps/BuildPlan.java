@@ -198,7 +198,10 @@ public record BuildPlan(
     return all;
   }
 
-  /** Under another time column, a row of the leader's own file stands for another event. */
+  /**
+   * Whether an input is a label that could have a leader row itself. Under another time column,
+   * that row would stand for another event.
+   */
   public boolean mayLabelItself(int input) {
     return steps().get(input - 1).isLabel()
         && requireNonNull(table(input).time()).equalsIgnoreCase(table(0).time());

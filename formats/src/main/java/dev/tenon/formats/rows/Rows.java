@@ -122,7 +122,8 @@ public interface Rows extends Closeable {
 
   /**
    * Returns the bytes of the text that {@link #fields} has for one of the {@link #names}, until the
-   * next call. It is null for every column, unless the file has just such texts.
+   * next call. It is null unless every value is the file's own text, as in a CSV that is read with
+   * no options for nulls, types or a filter. So rows that change values must not pass it on.
    */
   default @Nullable Slice text(int place) {
     return null;

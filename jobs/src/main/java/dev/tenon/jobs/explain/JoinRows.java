@@ -229,8 +229,12 @@ final class JoinRows {
             && Pairing.isDrawn(plan, leaderShape, partition, index, reader.key, reader.micros));
   }
 
+  /** Rows that took no part are listed only as far as there is room. */
   private @Nullable Row filtered(Read read, Rows rows, KeyReader reader) {
-    if (rows.flaw() != null || reader.readKey(rows) != null || !hasKey(reader.key)) {
+    if (search.isFull()
+        || rows.flaw() != null
+        || reader.readKey(rows) != null
+        || !hasKey(reader.key)) {
       return null;
     }
     String why =

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowSearch<T> {
   final List<T> found = new ArrayList<>();
+
+  /** The rows of the file in hand. */
+  private final SortedMap<Long, T> byNumber = new TreeMap<>();
+
   private final Storage storage;
   private final Input input;
   private final Reading reading;
@@ -32,7 +36,9 @@ final class RowSearch<T> {
     @Nullable T at(Rows rows, KeyReader reader) throws IOException;
   }
 
-  /** More than so many rows are refused. The name is the input's, at the start of a sentence. */
+  /**
+   * It refuses to find more than {@code most} rows. The input's {@code name} starts that message.
+   */
   RowSearch(Storage storage, Input input, Reading reading, int most, String name) {
     this.storage = storage;
     this.input = input;
@@ -42,21 +48,25 @@ final class RowSearch<T> {
   }
 
   /**
-   * Adds the rows of a file, in its order. The first look sees every row that passes the filter.
-   * The second then sees all rows, and counts only where the first has kept nothing.
+   * Adds the rows of a file, in its order. {@code passing} sees every row that passes the filter.
+   * {@code others} then sees all rows, and counts only where {@code passing} has kept nothing.
    */
   void add(InputFile file, Look<T> passing, Look<T> others) throws IOException {
-    SortedMap<Long, T> byNumber = new TreeMap<>();
     storage.checkUnchanged(file);
-    read(file, reading, passing, byNumber);
+    read(file, reading, passing);
     if (reading.filters()) {
-      read(file, reading.unfiltered(), others, byNumber);
+      read(file, reading.unfiltered(), others);
     }
     found.addAll(byNumber.values());
+    byNumber.clear();
   }
 
-  private void read(InputFile file, Reading how, Look<T> look, SortedMap<Long, T> byNumber)
-      throws IOException {
+  /** Whether one more row would be refused. */
+  boolean isFull() {
+    return found.size() + byNumber.size() == most;
+  }
+
+  private void read(InputFile file, Reading how, Look<T> look) throws IOException {
     KeyReader reader = new KeyReader(input);
     try (Rows rows = reader.open(storage, file.toPath(), how)) {
       while (rows.next()) {
@@ -66,7 +76,8 @@ final class RowSearch<T> {
         }
         if (found.size() + byNumber.size() > most) {
           throw badInput(
-              "%s has more than %,d rows with this key, too many to explain.", name, most);
+              "%s has more than %,d rows with this key, too many to explain; choose another.",
+              name, most);
         }
       }
     }

@@ -70,6 +70,7 @@ public final class OutputClaim {
     Storage storage = wanted.storage();
     storage.publish(Json.of(wanted.manifest()) + "\n", wanted.state(), wanted.manifestFile());
     R run = wanted.held().orElseThrow();
+    // Another job may have published its manifest first.
     if (!run.folder().equals(wanted.folder())) {
       refuseDifference(run, wanted);
     }

@@ -278,24 +278,26 @@ public interface OutputRun<R extends OutputRun<R>> extends OwningRun<R> {
 
   /** Whether all files of these blocks of a partition are there, staged or in place. */
   default boolean has(int partition, List<Block> written) throws IOException {
-    return (canStage() && liesIn(blocks().stream().map(this::staging).toList(), partition, written))
-        || (!isWaiting() && liesIn(blocks(), partition, written));
-  }
-
-  private boolean liesIn(List<BlockFolder> folders, int partition, List<Block> written)
-      throws IOException {
-    for (BlockFolder folder : folders) {
-      Set<Path> files = folder.entries(storage(), partition);
-      if (!written.stream()
-          .allMatch(
-              block ->
-                  files.contains(folder.data(partition, block.id()))
-                      && files.contains(
-                          folder.meta(new BlockName(dataset(), partition, block.number()))))) {
+    // Each side is looked at alone, and its staged files first, since its folder may move at any
+    // time.
+    for (BlockFolder blocks : blocks()) {
+      if (!(canStage() && liesIn(staging(blocks), partition, written))
+          && (isWaiting() || !liesIn(blocks, partition, written))) {
         return false;
       }
     }
     return true;
+  }
+
+  private boolean liesIn(BlockFolder folder, int partition, List<Block> written)
+      throws IOException {
+    Set<Path> files = folder.entries(storage(), partition);
+    return written.stream()
+        .allMatch(
+            block ->
+                files.contains(folder.data(partition, block.id()))
+                    && files.contains(
+                        folder.meta(new BlockName(dataset(), partition, block.number()))));
   }
 
   /** The blocks of a partition that has been written. */

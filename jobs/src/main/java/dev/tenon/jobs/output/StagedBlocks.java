@@ -11,7 +11,7 @@ import dev.tenon.formats.block.Unfinished;
 import dev.tenon.storage.ReadAhead;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shows the blocks of a run that has {@link OutputRun#stages staged} them all. Each step can be
- * repeated, since a staged file stays until it is in place, or its whole folder is.
+ * repeated, since a file leaves the staged ones only as it comes into place.
  */
 public final class StagedBlocks {
   private final OutputRun<?> run;
@@ -51,8 +51,11 @@ public final class StagedBlocks {
     if (run.isFinished()) {
       return;
     }
-    // A run that waits must keep all its files staged, until it has replaced the other for good.
-    for (BlockFolder blocks : run.isWaiting() ? List.<BlockFolder>of() : run.blocks()) {
+    // A run that is to replace another keeps all its files staged until it has done so.
+    boolean owns =
+        !run.isWaiting()
+            && run.held().filter(held -> held.folder().equals(run.folder())).isPresent();
+    for (BlockFolder blocks : owns ? run.blocks() : List.<BlockFolder>of()) {
       if (!blocks.isFlat() && !run.storage().isRemote(blocks.side())) {
         movePartitions(run, blocks);
       }
@@ -75,11 +78,9 @@ public final class StagedBlocks {
         storage.createFolders(blocks.path());
         try {
           storage.move(staged, target);
-        } catch (NoSuchFileException e) {
-          // An equal job may have moved it first.
-          if (!storage.exists(target)) {
-            throw e;
-          }
+        } catch (FileSystemException e) {
+          // An equal job has moved it first, or it stays for the links, which name the cause if
+          // they fail too.
         }
       }
     }

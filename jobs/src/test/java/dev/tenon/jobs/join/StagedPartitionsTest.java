@@ -67,8 +67,12 @@ class StagedPartitionsTest {
   void aJobThatDiesBetweenTwoFoldersIsCompletedByTheNext(int change) throws IOException {
     Path out = dir.resolve("out");
     assertThat(actingAt(change, out, () -> disk.changesLeft.set(0)).failure()).isNotNull();
-    assertThat(digest(run(new WatchedDisk(), out)))
-        .isEqualTo(digest(run(new WatchedDisk(), dir.resolve("calm"))));
+    WatchedDisk next = new WatchedDisk();
+    String completed = digest(run(next, out));
+    assertThat(next.published)
+        .as("blocks that were written again")
+        .noneMatch(file -> file.toString().endsWith(".data"));
+    assertThat(completed).isEqualTo(digest(run(new WatchedDisk(), dir.resolve("calm"))));
     Logs.assertVerified(out);
   }
 

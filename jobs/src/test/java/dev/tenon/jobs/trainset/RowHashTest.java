@@ -47,5 +47,13 @@ class RowHashTest {
             .isEqualTo(first);
       }
     }
+    InputSpec typed = InputSpec.USUAL.with("types", Map.of("a", "int64"));
+    Files.writeString(file, "c,a\n,012\n");
+    try (Rows rows =
+        RowFiles.open(
+            Storage.anywhere(), file, Reading.of(typed, List.of()).with(Reading.Use.FIELDS))) {
+      assertThat(rows.next()).isTrue();
+      assertThat(hashes.of(key, -5, rows, typed)).isEqualTo(first);
+    }
   }
 }

@@ -38,13 +38,14 @@ final class Configs {
           // Notice a frozen member in seconds, and find a restarted master as soon.
           Map.entry("hazelcast.heartbeat.interval.seconds", "1"),
           Map.entry("hazelcast.max.no.heartbeat.seconds", "5"),
-          // Hazelcast also takes this as the number of times that a new leader asks each member to
-          // follow it, before it drops those that have not yet missed the old one. Ten tries are
-          // over in 60 ms, and twenty take 3.5 s.
-          Map.entry("hazelcast.mastership.claim.timeout.seconds", "20"),
           Map.entry("hazelcast.member.list.publish.interval.seconds", "5"),
           Map.entry("hazelcast.merge.first.run.delay.seconds", "2"),
           Map.entry("hazelcast.merge.next.run.delay.seconds", "2"),
+          // Despite its name, this is how often a new leader asks each member to follow it. It then
+          // drops those that have not noticed yet that the old one is gone. Ten tries take 60 ms,
+          // and
+          // twenty 3.5 s.
+          Map.entry("hazelcast.mastership.claim.timeout.seconds", "20"),
           Map.entry("hazelcast.operation.call.timeout.millis", "10000"),
           Map.entry("hazelcast.graceful.shutdown.max.wait", "10"),
           Map.entry("hazelcast.health.monitoring.level", "OFF"));

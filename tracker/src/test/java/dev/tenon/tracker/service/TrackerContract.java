@@ -541,9 +541,8 @@ public abstract class TrackerContract {
     Sources fenced = link.sources(lease);
     Cells.Address cell = new Cells.Address(Cell.Kind.COUNTER, 0, "c");
     SourceView source = link.sources().show("s");
-    // It runs under one of the ledger's locks, which keys share by their hashes. Through the link
-    // it
-    // would run on another thread, and wait for that lock whenever the two keys share it.
+    // This runs under a lock of the ledger that other keys may share. Through the link it would run
+    // on another thread, and could wait for that lock.
     beforeNextWrite =
         () ->
             services

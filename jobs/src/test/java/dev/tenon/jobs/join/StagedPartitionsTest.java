@@ -2,10 +2,13 @@ package dev.tenon.jobs.join;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.ErrorCode;
 import dev.tenon.api.JobView;
+import dev.tenon.api.TenonException;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.engine.scan.Movement;
+import dev.tenon.formats.block.Output;
 import dev.tenon.testing.JobRunner;
 import dev.tenon.testing.Logs;
 import java.io.IOException;
@@ -34,11 +37,16 @@ class StagedPartitionsTest {
   }
 
   private JobView run(WatchedDisk under, Path out) {
+    return run(under, out, false);
+  }
+
+  private JobView run(WatchedDisk under, Path out, boolean overwrite) {
     try (JobRunner runner = new JobRunner(under.job(Movement.USUAL), dir, 1, 64 << 20)) {
       return runner.run(
           JoinSpec.of(dir + "/l", dir + "/f", out.toString())
               .with("key", List.of("id"))
               .with("blockRows", 2)
+              .with("overwrite", overwrite)
               .request());
     }
   }
@@ -84,6 +92,33 @@ class StagedPartitionsTest {
     JobView slower = actingAt(change, out, () -> digests.add(digest(run(new WatchedDisk(), out))));
     assertThat(digests).containsExactly(digest(slower));
     Logs.assertVerified(out);
+  }
+
+  @Test
+  void anOverwriteThatHasLostItsPermitShowsNothing() {
+    Path out = dir.resolve("out");
+    Runnable death =
+        () -> {
+          disk.changesLeft.set(0);
+          throw new TenonException(ErrorCode.CONFLICT, "The disk is dead.");
+        };
+    assertThat(actingAt(0, out, death).failure()).isNotNull();
+    assertThat(out.resolve("leader/data_block")).isEmptyDirectory();
+    WatchedDisk later = new WatchedDisk();
+    later.beforePublishing =
+        file -> {
+          // A newer job revokes it while the last partition is being finished.
+          if (file.endsWith("partition_0001.json")) {
+            assertThat(
+                    file.resolveSibling(Output.REPLACING)
+                        .toFile()
+                        .renameTo(dir.resolve("revoked").toFile()))
+                .isTrue();
+          }
+        };
+    assertThat(run(later, out, true).failure()).isNotNull();
+    assertThat(dir.resolve("revoked")).exists();
+    assertThat(out.resolve("leader/data_block")).isEmptyDirectory();
   }
 
   @Test

@@ -41,10 +41,9 @@ final class Configs {
           Map.entry("hazelcast.member.list.publish.interval.seconds", "5"),
           Map.entry("hazelcast.merge.first.run.delay.seconds", "2"),
           Map.entry("hazelcast.merge.next.run.delay.seconds", "2"),
-          // Despite its name, this is how often a new leader asks each member to follow it. It then
-          // drops those that have not noticed yet that the old one is gone. Ten tries take 60 ms,
-          // and
-          // twenty 3.5 s.
+          // Despite its name, this is how often a new leader asks each member to follow it. It
+          // then drops those that have not yet noticed that the old one is gone. Ten tries take
+          // 60 ms, and twenty 3.5 s.
           Map.entry("hazelcast.mastership.claim.timeout.seconds", "20"),
           Map.entry("hazelcast.operation.call.timeout.millis", "10000"),
           Map.entry("hazelcast.graceful.shutdown.max.wait", "10"),

@@ -19,9 +19,9 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * The rows of one piece of a follower, on their way into a table. A batch has the rows that have a
- * key: that key, the stamp, and then the columns. For a row format those are a place and an extent
- * as in {@link RowKeys}, and last the bytes of any rows that cannot be fetched from where they lie.
+ * Rows of one piece of a follower, on their way into a table. A batch has the rows that have a key:
+ * that key, the stamp, and then the columns. For a row format those are a place and an extent as in
+ * {@link RowKeys}, and last the bytes of any rows that cannot be fetched from where they lie.
  */
 public final class FollowerPart {
   public final List<Batch> batches = new ArrayList<>();
@@ -97,10 +97,11 @@ public final class FollowerPart {
     return found.beside(Batch.of(held.finish()));
   }
 
-  /** Forgets its rows, and gives their memory back. */
+  /** Forgets its rows, and gives their memory back. The checksum goes on. */
   void free() {
     batches.clear();
     allowance.giveBack(bytes);
     bytes = 0;
+    rows = 0;
   }
 }

@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a follower that is to be held in memory. Other threads read its pieces ahead, each from a
- * guessed start, and the caller takes their rows in the order of the input. One instance reads
+ * Reads a follower that is to be held in memory, and gives its rows in the order of the input.
+ * Where it helps, other threads read pieces ahead, each from a guessed start. One instance reads
  * once.
  *
  * @param input does not skip invalid rows
@@ -42,6 +42,12 @@ public record FollowerScanner(
   private static final int PIECES_PER_THREAD = 4;
 
   /**
+   * A piece whose start is certain is given in slices of so many rows. They are enough to estimate
+   * the table's size, and few enough to be in the processor's cache when they are added.
+   */
+  private static final int SLICE_ROWS = 16 << 10;
+
+  /**
    * Whole files that follow one another, or one range of a file.
    *
    * @param firstFile the number of the first among the follower's files
@@ -50,9 +56,12 @@ public record FollowerScanner(
     /** Returns how far into its files a reading has come that ended at this offset. */
     long reached(long end) {
       FileRange last = ranges.get(ranges.size() - 1);
-      return endsFile()
-          ? ranges.stream().mapToLong(range -> range.file().size()).sum()
-          : Math.min(end, last.file().size());
+      return endsFile() ? bytesBefore(ranges.size()) : Math.min(end, last.file().size());
+    }
+
+    /** Returns the size of the files before the one with this number among its own. */
+    long bytesBefore(int file) {
+      return ranges.stream().limit(file).mapToLong(range -> range.file().size()).sum();
     }
 
     boolean endsFile() {
@@ -74,13 +83,18 @@ public record FollowerScanner(
    */
   public record Result(List<ScanSummary> summaries, long checksum) {}
 
+  /** Takes the rows of a piece so far, which reach so many bytes into its files. */
+  private interface Slices {
+    void take(FollowerPart slice, long bytes) throws IOException;
+  }
+
   private record Read(FollowerPart part, RangeReader.Trace trace, ScanSummary summary) {}
 
   /**
-   * Up to so many threads read. It throws {@link Allowance.Exceeded} if the rows need too much
-   * memory.
+   * The reading may keep so many cores busy. It throws {@link Allowance.Exceeded} if the rows need
+   * too much memory.
    */
-  public Result scan(List<Piece> pieces, int threads, Taker taker) throws IOException {
+  public Result scan(List<Piece> pieces, int cores, Taker taker) throws IOException {
     double all =
         Math.max(
             1,
@@ -93,18 +107,22 @@ public record FollowerScanner(
 
     long checksum = 0;
     long bytesOfEndedFiles = 0;
+    // With one core, reading ahead only fills memory, unless it hides the wait for a server.
+    boolean readsAhead = cores > 1 || pieces.stream().anyMatch(this::isRemote);
+    // A piece that has been read waits its turn, so one more is under way than there are cores.
+
     try (ReadAhead<Read> ahead =
         new ReadAhead<>(
-            pieces.stream().<Callable<Read>>map(piece -> () -> read(piece, null)).iterator(),
-            Math.min(threads, Math.max(2, pieces.size() / PIECES_PER_THREAD)) - 1)) {
+            pieces.stream().<Callable<Read>>map(piece -> () -> read(piece, null, null)).iterator(),
+            Math.min(cores, Math.max(1, pieces.size() / PIECES_PER_THREAD - 1)))) {
       for (Piece piece : pieces) {
         start = piece.ranges.get(0).from() == 0 ? RangeReader.Start.BEGINNING : start;
-        Read read = ahead.next();
-        RangeReader.Crossing guessed = read.trace.read();
-        if (guessed == null || guessed.start() != start.offset()) {
-          read.part.free();
-          read = read(piece, start);
+        long before = bytesOfEndedFiles;
+        Read read = readsAhead ? confirm(ahead.next(), start) : null;
+        if (read == null) {
+          read = read(piece, start, (slice, bytes) -> taker.take(slice, (before + bytes) / all));
         }
+
         summaries.add(read.summary.after(read.trace.numbered() ? 0 : start.rowsBefore()));
 
         RangeReader.Crossing crossed = requireNonNull(read.trace.read());
@@ -122,19 +140,41 @@ public record FollowerScanner(
     return new Result(summaries, checksum);
   }
 
-  private Read read(Piece piece, RangeReader.@Nullable Start start) throws IOException {
+  private boolean isRemote(Piece piece) {
+    return storage.isRemote(piece.ranges.get(0).file().toPath());
+  }
+
+  /** Returns null if the reading has not begun at the true start. */
+  private static @Nullable Read confirm(Read read, RangeReader.Start start) {
+    RangeReader.Crossing guessed = read.trace.read();
+    if (guessed != null && guessed.start() == start.offset()) {
+      return read;
+    }
+    read.part.free();
+    return null;
+  }
+
+  /** Rows that are not given as slices are in the result's part. */
+  private Read read(Piece piece, RangeReader.@Nullable Start start, @Nullable Slices slices)
+      throws IOException {
     return Scanner.inPasses(
-        storage, piece.ranges, start, new KeyReader(input).reading(shape), () -> new Pass(piece));
+        storage,
+        piece.ranges,
+        start,
+        new KeyReader(input).reading(shape),
+        () -> new Pass(piece, slices));
   }
 
   private final class Pass implements Scanner.Pass<Read> {
     private final Piece piece;
     private final FollowerPart part = new FollowerPart(allowance);
     private final BatchReader reader = new BatchReader(input, shape, surveys.get(), batchRows);
+    private final @Nullable Slices slices;
     private boolean finished;
 
-    Pass(Piece piece) {
+    Pass(Piece piece, @Nullable Slices slices) {
       this.piece = piece;
+      this.slices = slices;
     }
 
     @Override
@@ -149,7 +189,17 @@ public record FollowerScanner(
           batch -> {
             part.add(batch, piece.firstFile + at, inPlace);
             keepAlive.run();
+            handOver(batch, at);
           });
+    }
+
+    /** Only a row that lies in its file as it is shows how far the reading has come. */
+    private void handOver(ReadBatch last, int file) throws IOException {
+      long offset = last.views == null || last.size == 0 ? -1 : last.views.offsets[last.size - 1];
+      if (slices != null && part.rows >= SLICE_ROWS && offset > 0) {
+        slices.take(part, piece.bytesBefore(file) + offset);
+        part.free();
+      }
     }
 
     @Override

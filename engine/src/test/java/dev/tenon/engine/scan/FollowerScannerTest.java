@@ -37,7 +37,7 @@ class FollowerScannerTest {
   private final List<String> keys = new ArrayList<>();
   private final List<Double> shares = new ArrayList<>();
 
-  private FollowerScanner.Result scan(String text, long rangeBytes, int threads, long memory)
+  private FollowerScanner.Result scan(String text, long rangeBytes, int cores, long memory)
       throws IOException {
     InputFile file = STORAGE.describe(Files.writeString(dir.resolve("f.csv"), text));
     Input input =
@@ -55,7 +55,7 @@ class FollowerScannerTest {
             FileRange.cut(STORAGE, file, rangeBytes, new KeyReader(input).reading(shape)).stream()
                 .map(range -> new FollowerScanner.Piece(0, List.of(range)))
                 .toList(),
-            threads,
+            cores,
             (part, share) -> {
               shares.add(share);
               for (Batch batch : part.batches) {
@@ -114,6 +114,22 @@ class FollowerScannerTest {
     assertThat(keys).hasSize(3000);
     assertThatThrownBy(() -> scan(counting(3000), Long.MAX_VALUE, 2, 20_000))
         .isInstanceOf(Allowance.Exceeded.class);
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {700_000, Long.MAX_VALUE})
+  void oneCoreGivesALargePieceInSlicesThatSayHowFarItHasCome(long rangeBytes) throws IOException {
+    String text = counting(150_000);
+    FollowerScanner.Result ahead = scan(text, rangeBytes, 2, 64 << 20);
+    List<String> expected = List.copyOf(keys);
+
+    // A whole piece would not fit in this allowance.
+    FollowerScanner.Result sliced = scan(text, rangeBytes, 1, 1 << 20);
+
+    assertThat(keys).hasSize(150_000).isEqualTo(expected);
+    assertThat(sliced).isEqualTo(ahead);
+    assertThat(shares).hasSizeGreaterThan(8).isSorted().endsWith(1.0);
+    assertThat(shares.get(0)).isBetween(0.09, 0.11);
   }
 
   /** The rows of the larger file stay where they lie, and those of the smaller are held. */

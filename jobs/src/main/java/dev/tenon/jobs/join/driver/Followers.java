@@ -107,9 +107,8 @@ public final class Followers {
                             new FollowerScanner.Piece(
                                 scan.first(), scan.ranges(manifest.follower())))
                     .toList(),
-                // In folders the other slots have followers of their own. One more piece is under
-                // way than there are cores, since a piece that has been read waits for the table.
-                Math.max(1, context.slots() / manifest.partitions().size()) + 1,
+                // In folders the other slots have followers of their own.
+                Math.max(1, context.slots() / manifest.partitions().size()),
                 table);
     ScanSummary total = read.summaries().stream().reduce(ScanSummary.NONE, ScanSummary::plus);
     Layout layout = planned.surveyed(plan, List.of(), read.summaries());

@@ -13,7 +13,7 @@ import java.util.Arrays;
  */
 final class AlikeExamples {
   /** So many records stay in the processor's first cache. */
-  static final int ROWS = 64;
+  static final int ROWS = 128;
 
   /** A 1 for each of the three lengths in the last word of a head. */
   private static final long LAST_LENGTHS = 1L << 24 | 1L << 40 | 1L << 56;
@@ -53,6 +53,11 @@ final class AlikeExamples {
     return row;
   }
 
+  /** Whether no record has an entry left. */
+  boolean isAtEnd() {
+    return Arrays.equals(entries, 0, count, ends, 0, count);
+  }
+
   /** Returns where a record's next entry starts. */
   int entry(int record) {
     return entries[record];
@@ -65,14 +70,18 @@ final class AlikeExamples {
   boolean readFeature(PlainRun run, int from, int place) {
     byte[] bytes = run.rows.bytes;
     int head = count < 2 ? FeatureEntry.OTHER : FeatureEntry.shortHead(bytes, entries[0], ends[0]);
-    if (head == FeatureEntry.OTHER || !findEnds(bytes, head)) {
+    if (head == FeatureEntry.OTHER || entries[count - 1] + head > bytes.length) {
       return false;
     }
-    for (int word = 0; word < head; word += Long.BYTES) {
-      if (!haveWord(bytes, Math.min(word, head - Long.BYTES), head)) {
+    // Three words cover the head of a name of up to 14 bytes. A longer one takes more turns.
+    int middle = 0;
+    do {
+      middle += Long.BYTES;
+      if (!haveHead(bytes, head, Math.min(middle, head - Long.BYTES))) {
         return false;
       }
-    }
+    } while (middle + 2 * Long.BYTES < head);
+
     int kind = FeatureEntry.kind(bytes, entries[0] + head);
     if (kind != Wire.FIELD_1 && !areLists(bytes, head, kind)) {
       return false;
@@ -96,45 +105,67 @@ final class AlikeExamples {
     return true;
   }
 
-  /** Returns whether each entry has a length of one byte, lies in its record, and has a value. */
-  private boolean findEnds(byte[] bytes, int head) {
+  /**
+   * Finds where the entries end. It returns whether each lies in its record and has a value, and
+   * whether all heads agree, once their lengths are taken off, in the first word, the last word and
+   * the one at an offset.
+   */
+  private boolean haveHead(byte[] bytes, int head, int middle) {
+    int last = head - Long.BYTES;
+    long inFirst = lengthsAt(0, head);
+    long inMiddle = lengthsAt(middle, head);
+    long inLast = lengthsAt(last, head);
+    int length = bytes[entries[0] + 1];
+    long firstWord = (long) Bytes.LONG.get(bytes, entries[0]) - length * inFirst;
+    long middleWord = (long) Bytes.LONG.get(bytes, entries[0] + middle) - length * inMiddle;
+    long lastWord = (long) Bytes.LONG.get(bytes, entries[0] + last) - length * inLast;
+    long differences = 0;
     int signs = 0;
     for (int record = 0; record < count; record++) {
-      int length = bytes[entries[record] + 1];
-      int next = entries[record] + 2 + length;
-      signs |= (length + 1 - head) | (ends[record] - next);
-      nexts[record] = next;
+      int entry = entries[record];
+      long word = (long) Bytes.LONG.get(bytes, entry);
+      length = (byte) (word >>> Byte.SIZE);
+      nexts[record] = entry + 2 + length;
+      signs |= (length + 1 - head) | (ends[record] - (entry + 2 + length));
+      differences |=
+          (firstWord ^ (word - length * inFirst))
+              | (middleWord ^ ((long) Bytes.LONG.get(bytes, entry + middle) - length * inMiddle))
+              | (lastWord ^ ((long) Bytes.LONG.get(bytes, entry + last) - length * inLast));
     }
-    return signs >= 0;
+    return signs >= 0 && differences == 0;
   }
 
-  /**
-   * Returns whether all heads have the same word at an offset, once their lengths are taken off.
-   */
-  private boolean haveWord(byte[] bytes, int offset, int head) {
+  /** Returns a 1 for each length in the word at an offset of a head. */
+  private static long lengthsAt(int offset, int head) {
     int beforeLast = head - Long.BYTES - offset;
-    long lengths =
-        (offset == 0 ? 1 << Byte.SIZE : 0)
-            | (beforeLast < Long.BYTES ? LAST_LENGTHS << (Byte.SIZE * beforeLast) : 0);
-    long first =
-        (long) Bytes.LONG.get(bytes, entries[0] + offset) - (nexts[0] - entries[0]) * lengths;
-    long differences = 0;
-    for (int record = 1; record < count; record++) {
-      int entry = entries[record];
-      differences |=
-          first
-              ^ ((long) Bytes.LONG.get(bytes, entry + offset) - (nexts[record] - entry) * lengths);
-    }
-    return differences == 0;
+    return (offset == 0 ? 1 << Byte.SIZE : 0)
+        | (beforeLast < Long.BYTES ? LAST_LENGTHS << (Byte.SIZE * beforeLast) : 0);
   }
 
   private boolean areLists(byte[] bytes, int head, int kind) {
+    if (kind == Wire.FIELD_3 && areShortLists(bytes, head)) {
+      return true;
+    }
+
     for (int record = 0; record < count; record++) {
       if (!FeatureEntry.isList(bytes, entries[record] + head, nexts[record], kind)) {
         return false;
       }
     }
     return true;
+  }
+
+  /** Lists of integers that cannot hold too long a number need only end with a whole one. */
+  private boolean areShortLists(byte[] bytes, int head) {
+    int longest = head + Bytes.MAX_VARINT;
+    if (nexts[0] - entries[0] > longest) {
+      return false;
+    }
+    int signs = 0;
+    for (int record = 0; record < count; record++) {
+      signs |= bytes[nexts[record] - 1] | (entries[record] + longest - nexts[record]);
+    }
+    return signs >= 0;
   }
 
   private void takeTexts(int head, Spans texts, long[] integers, int from) {

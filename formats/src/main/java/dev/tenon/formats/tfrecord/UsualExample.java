@@ -32,7 +32,7 @@ final class UsualExample {
     while (alike.readFeature(run, from, place)) {
       place++;
     }
-    int row = from;
+    int row = alike.isAtEnd() ? end : from;
     while (row < end && readRest(run, row, alike.entry(row - from), place)) {
       row++;
     }

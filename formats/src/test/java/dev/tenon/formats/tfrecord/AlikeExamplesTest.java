@@ -25,7 +25,7 @@ import org.tensorflow.proto.Feature;
 import org.tensorflow.proto.Features;
 
 class AlikeExamplesTest {
-  private static final int RECORDS = 150;
+  private static final int RECORDS = 2 * AlikeExamples.ROWS + 22;
 
   /** The features of a file, of which the first is a text and the second a single integer. */
   private record Layout(List<String> names, List<Integer> order) {

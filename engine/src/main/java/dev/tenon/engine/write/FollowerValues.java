@@ -77,7 +77,7 @@ final class FollowerValues {
         placed[at] = stamps[row];
         placed[at + 1] = places[row];
         placed[at + 2] = extents[row];
-        largest = Math.max(largest, (int) extents[row]);
+        largest = Math.max(largest, RowExtent.length(extents[row]));
       }
       largestRow = Math.max(largestRow, largest);
     }
@@ -124,15 +124,32 @@ final class FollowerValues {
     return new StoredRows(rows, places, extents, held, store);
   }
 
-  /** With no branch in this loop, the processor waits for many cache misses at once. */
   private void fetch(int[] rows, long[] stamps, long[] places, long[] extents) {
+    int[] firsts = new int[rows.length];
+    for (int at = 0; at < rows.length; at++) {
+      firsts[at] = Math.max(rows[at], 0) * WIDTH;
+    }
+    // A row's numbers may lie in two cache lines, so the first and the last are fetched first.
+    long[] own = gather(firsts, 0, new long[rows.length]);
+    gather(firsts, 2, extents);
+    gather(firsts, 1, places);
     for (int at = 0; at < rows.length; at++) {
       int isNone = rows[at] >> 31;
-      int first = (rows[at] & ~isNone) * WIDTH;
-      stamps[at] = (placed[first] & ~isNone) | (stamps[at] & isNone);
-      places[at] = placed[first + 1] & ~isNone;
-      extents[at] = placed[first + 2] & ~isNone;
+      stamps[at] = (own[at] & ~isNone) | (stamps[at] & isNone);
+      places[at] &= ~isNone;
+      extents[at] &= ~isNone;
     }
+  }
+
+  /**
+   * The fewer instructions this loop has, the more cache misses the processor waits for at once.
+   */
+  private long[] gather(int[] firsts, int field, long[] into) {
+    long[] all = placed;
+    for (int at = 0; at < firsts.length; at++) {
+      into[at] = all[firsts[at] + field];
+    }
+    return into;
   }
 
   /** Returns the size of the rows of these numbers, of which a negative one is none. */

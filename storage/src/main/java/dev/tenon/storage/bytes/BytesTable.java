@@ -92,8 +92,13 @@ public final class BytesTable {
         found[count] = at;
         count += ~ids[at] >>> 31;
       }
-      fetchStarts(ids, count);
-      fetchEntries(count);
+      if (pool.length > 0) {
+        fetchStarts(ids, count);
+        fetchBytes(places, count);
+        // An entry may lie in two cache lines.
+        fetchBytes(slotNumbers, count);
+      }
+
       return count;
     }
 
@@ -113,20 +118,24 @@ public final class BytesTable {
       }
     }
 
+    /** Notes where the entries that were found have their first and last bytes. */
     private void fetchStarts(int[] ids, int count) {
+      int last = pool.length - 1;
+
       for (int at = 0; at < count; at++) {
-        places[at] = start(ids[found[at]]);
-        slotNumbers[at] = start(ids[found[at]] + 1);
+        places[at] = Math.min(start(ids[found[at]]), last);
+        slotNumbers[at] = Math.max(start(ids[found[at]] + 1) - 1, 0);
       }
     }
 
-    private void fetchEntries(int count) {
-      long sum = 0;
+    /**
+     * The fewer instructions this loop has, the more cache misses the processor waits for at once.
+     */
+    private void fetchBytes(int[] offsets, int count) {
+      int sum = 0;
       byte[] bytes = pool.array;
-      for (int at = 0; bytes.length > 0 && at < count; at++) {
-        // An entry may lie in two cache lines.
-        sum +=
-            bytes[Math.min(places[at], bytes.length - 1)] + bytes[Math.max(slotNumbers[at] - 1, 0)];
+      for (int at = 0; at < count; at++) {
+        sum += bytes[offsets[at]];
       }
       fetched += sum;
     }

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one side's data files, one after another, and measures what reaches the disk. */
@@ -29,7 +30,7 @@ public final class DataFile implements Closeable {
 
   private final CRC32 crc = new CRC32();
   private OutputStream out = OutputStream.nullOutputStream();
-  private OutputStream file = out;
+  private CountingOutputStream file = new CountingOutputStream(out);
   private Path path = Path.of("");
   private long size;
   private boolean compressed;
@@ -64,7 +65,7 @@ public final class DataFile implements Closeable {
     buffer.clear();
     compressed = form.compression() != Compression.NONE;
     crc.reset();
-    file = new CheckedOutputStream(storage.create(path), crc);
+    file = new CountingOutputStream(new CheckedOutputStream(storage.create(path), crc));
     if (form.format() instanceof RecordFormat records) {
       batches = null;
       out = records.writer(file, form.compression());
@@ -124,7 +125,7 @@ public final class DataFile implements Closeable {
       buffer.drainTo(out);
       out.close();
     }
-    return new Block.Data(storage.describe(path).size(), crc.getValue());
+    return new Block.Data(file.getByteCount(), crc.getValue());
   }
 
   Path path() {

@@ -28,7 +28,7 @@ import org.apache.commons.io.input.ReaderInputStream;
 
 /** Opens a file as rows, knowing its compression and format by its first bytes. */
 public final class RowFiles {
-  private static final int BUFFER = 256 << 10;
+  private static final int BUFFER = 512 << 10;
   private static final int HEAD = 300;
 
   /** Comments above the first row may be as long as a licence. */

@@ -9,6 +9,9 @@ import org.apache.commons.io.function.IOFunction;
 
 /** Stretches of one array, which belongs to their maker. They hold until that maker moves on. */
 public final class Spans {
+  /** Up to so many bytes are copied as two words, which is faster than a call. */
+  private static final int SHORT = 2 * Long.BYTES;
+
   public byte[] bytes = {};
   public final int[] starts;
   public final int[] ends;
@@ -73,13 +76,20 @@ public final class Spans {
     for (int at = 0; at < count; at++) {
       places[at + 1] = places[at] + Texts.HEAD + ends[at] - starts[at];
     }
-    Bytes all = new Bytes(places[count] + 2 * Long.BYTES);
+    byte[] all = new byte[places[count] + SHORT];
     for (int at = 0; at < count; at++) {
-      Bytes.INT.set(all.array, places[at], ends[at] - starts[at]);
-      all.length = places[at] + Texts.HEAD;
-      all.putShort(bytes, starts[at], ends[at] - starts[at]);
+      int from = starts[at];
+      int length = ends[at] - from;
+      int to = places[at] + Texts.HEAD;
+      Bytes.INT.set(all, places[at], length);
+      if (length > SHORT || from > bytes.length - SHORT) {
+        System.arraycopy(bytes, from, all, to, length);
+      } else {
+        Bytes.LONG.set(all, to, (long) Bytes.LONG.get(bytes, from));
+        Bytes.LONG.set(all, to + Long.BYTES, (long) Bytes.LONG.get(bytes, from + Long.BYTES));
+      }
     }
-    return new Texts(all.array, places, count);
+    return new Texts(all, places, count);
   }
 
   public Slice view(int number, Slice view) {

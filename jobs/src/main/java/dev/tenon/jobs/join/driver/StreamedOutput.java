@@ -21,6 +21,7 @@ import dev.tenon.jobs.join.state.LeaderPasses;
 import dev.tenon.jobs.join.state.Manifest;
 import dev.tenon.jobs.join.state.Run;
 import dev.tenon.storage.Scratch;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -75,7 +76,8 @@ public final class StreamedOutput implements RangeWriter.Records {
     StreamedOutput output;
     List<Block> written;
     try (RowStore rows = Followers.rows(attempt, partition);
-        OutputStream hashes = hashed ? run.storage().create(hashFile) : null;
+        OutputStream hashes =
+            hashed ? new BufferedOutputStream(run.storage().create(hashFile), 1 << 16) : null;
         BlockPublisher publisher = run.publisher(partition, blocks -> {})) {
       output =
           new StreamedOutput(

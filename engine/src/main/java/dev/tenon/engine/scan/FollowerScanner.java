@@ -41,11 +41,11 @@ public record FollowerScanner(
    */
   private static final int PIECES_PER_THREAD = 4;
 
-  /**
-   * A piece whose start is certain is given in slices of so many rows. They are enough to estimate
-   * the table's size, and few enough to be in the processor's cache when they are added.
-   */
+  /** A piece that is not read ahead is given in slices of so many rows, which fit the processor's cache. */
   private static final int SLICE_ROWS = 16 << 10;
+
+  /** The table's size is estimated from the first part, so that has at least this share of the input. */
+  private static final double FIRST_SHARE = 1.0 / 16;
 
   /**
    * Whole files that follow one another, or one range of a file.
@@ -83,9 +83,10 @@ public record FollowerScanner(
    */
   public record Result(List<ScanSummary> summaries, long checksum) {}
 
-  /** Takes the rows of a piece so far, which reach so many bytes into its files. */
+  /** Is offered the rows of a piece so far, which reach so many bytes into its files. */
   private interface Slices {
-    void take(FollowerPart slice, long bytes) throws IOException;
+    /** Returns whether it has taken them. */
+    boolean offer(FollowerPart slice, long bytes) throws IOException;
   }
 
   private record Read(FollowerPart part, RangeReader.Trace trace, ScanSummary summary) {}
@@ -109,8 +110,8 @@ public record FollowerScanner(
     long bytesOfEndedFiles = 0;
     // With one core, reading ahead only fills memory, unless it hides the wait for a server.
     boolean readsAhead = cores > 1 || pieces.stream().anyMatch(this::isRemote);
+    
     // A piece that has been read waits its turn, so one more is under way than there are cores.
-
     try (ReadAhead<Read> ahead =
         new ReadAhead<>(
             pieces.stream().<Callable<Read>>map(piece -> () -> read(piece, null, null)).iterator(),
@@ -120,7 +121,7 @@ public record FollowerScanner(
         long before = bytesOfEndedFiles;
         Read read = readsAhead ? confirm(ahead.next(), start) : null;
         if (read == null) {
-          read = read(piece, start, (slice, bytes) -> taker.take(slice, (before + bytes) / all));
+          read = read(piece, start, (slice, bytes) -> offer(slice, (before + bytes) / all, taker));
         }
 
         summaries.add(read.summary.after(read.trace.numbered() ? 0 : start.rowsBefore()));
@@ -138,6 +139,12 @@ public record FollowerScanner(
       allowance.end();
     }
     return new Result(summaries, checksum);
+  }
+
+  private static boolean offer(FollowerPart slice, double share, Taker taker) throws IOException {
+    if (share < FIRST_SHARE) { return false; }
+    taker.take(slice, share);
+    return true;
   }
 
   private boolean isRemote(Piece piece) {
@@ -196,8 +203,7 @@ public record FollowerScanner(
     /** Only a row that lies in its file as it is shows how far the reading has come. */
     private void handOver(ReadBatch last, int file) throws IOException {
       long offset = last.views == null || last.size == 0 ? -1 : last.views.offsets[last.size - 1];
-      if (slices != null && part.rows >= SLICE_ROWS && offset > 0) {
-        slices.take(part, piece.bytesBefore(file) + offset);
+      if (slices != null && part.rows >= SLICE_ROWS && offset > 0 && slices.offer(part, piece.bytesBefore(file) + offset)) {
         part.free();
       }
     }

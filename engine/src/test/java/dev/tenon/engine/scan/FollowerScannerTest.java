@@ -132,6 +132,13 @@ class FollowerScannerTest {
     assertThat(shares.get(0)).isBetween(0.09, 0.11);
   }
 
+  @Test
+  void shortRowsAtTheStartDoNotStandForTheWholeFollower() throws IOException {
+    scan(counting(20_000) + ("k," + "v".repeat(400) + "\n").repeat(20_000), Long.MAX_VALUE, 1, 64 << 20);
+
+    assertThat(shares.get(0)).isBetween(1.0 / 16, 0.07);
+  }
+
   /** The rows of the larger file stay where they lie, and those of the smaller are held. */
   @ParameterizedTest
   @ValueSource(ints = {300, 150_000})

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * {@link Rows#row} has. A reader fills the same run again and again.
  */
 public final class PlainRun {
-  /** A window seldom has more, and the arrays of so many stay in the processor's cache. */
+  /** The arrays of so many rows stay in the processor's cache. */
   public static final int ROWS = 2048;
 
   public int size;

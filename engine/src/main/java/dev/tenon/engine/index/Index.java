@@ -109,8 +109,7 @@ public final class Index {
       if (size + key.size > room) {
         resize(Math.max(size + key.size, size + size / 2));
       }
-      // The keys of a log mostly repeat.
-      ids = ids == null ? new KeyIds(key, timed ? expected / 3 : expected, expected) : ids;
+      ids = ids == null ? new KeyIds(key, likelyKeys(key), expected) : ids;
       int[] added = ids.add(key);
       if (ids.size() < size + key.size) {
         keys = keys.length > 0 ? keys : Vector.range(0, room);
@@ -124,6 +123,16 @@ public final class Index {
         nanos[size + row] = times.nanos(row);
       }
       size += key.size;
+    }
+
+    /** The keys of a log mostly repeat, unless its first rows all differ, as those of clicks do. */
+    private int likelyKeys(Vector first) {
+      if (!timed) {
+        return expected;
+      }
+      KeyIds trial = new KeyIds(first, first.size, first.size);
+      trial.add(first);
+      return trial.size() == first.size ? expected : expected / 3;
     }
 
     private void resize(int rows) {

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
+import dev.tenon.engine.index.RadixSort;
 import dev.tenon.formats.batch.Batch;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -153,11 +153,7 @@ public final class Answers {
       return parts.isEmpty() ? null : parts.get(0);
     }
     Keyed all = Keyed.concat(parts);
-    long span = Arrays.stream(all.origins).max().orElseThrow() - first + 1;
-    return all.pick(
-        span <= 4L * all.size
-            ? counted(all.origins, first, (int) span)
-            : sorted(all.origins, first));
+    return all.pick(sorted(all.origins, first));
   }
 
   private static int endOf(long[] origins, int from, long last) {
@@ -168,28 +164,12 @@ public final class Answers {
     return end;
   }
 
-  /** Where most rows have an answer, counting them is faster than comparing. */
-  private static int[] counted(long[] origins, long first, int span) {
-    int[] starts = new int[span + 1];
-    for (long origin : origins) {
-      starts[(int) (origin - first) + 1]++;
-    }
-    for (int row = 1; row < span; row++) {
-      starts[row] += starts[row - 1];
-    }
-    int[] order = new int[origins.length];
-    for (int at = 0; at < order.length; at++) {
-      order[starts[(int) (origins[at] - first)]++] = at;
-    }
-    return order;
-  }
-
   private int[] sorted(long[] origins, long first) {
     long[] numbered = new long[origins.length];
     for (int at = 0; at < numbered.length; at++) {
       numbered[at] = (origins[at] - first) << placeBits | at;
     }
-    Arrays.sort(numbered);
+    numbered = RadixSort.byBitsFrom(placeBits, numbered, numbered.length);
     int[] order = new int[numbered.length];
     for (int at = 0; at < order.length; at++) {
       order[at] = (int) (numbered[at] & ((1L << placeBits) - 1));

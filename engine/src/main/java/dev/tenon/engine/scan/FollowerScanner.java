@@ -41,10 +41,16 @@ public record FollowerScanner(
    */
   private static final int PIECES_PER_THREAD = 4;
 
-  /** A piece that is not read ahead is given in slices of so many rows, which fit the processor's cache. */
+  /**
+   * A piece that is not read ahead is given in slices of so many rows, which fit the processor's
+   * cache.
+   */
   private static final int SLICE_ROWS = 16 << 10;
 
-  /** The table's size is estimated from the first part, so that has at least this share of the input. */
+  /**
+   * The table's size is estimated from the first part, so that has at least this share of the
+   * input.
+   */
   private static final double FIRST_SHARE = 1.0 / 16;
 
   /**
@@ -110,7 +116,7 @@ public record FollowerScanner(
     long bytesOfEndedFiles = 0;
     // With one core, reading ahead only fills memory, unless it hides the wait for a server.
     boolean readsAhead = cores > 1 || pieces.stream().anyMatch(this::isRemote);
-    
+
     // A piece that has been read waits its turn, so one more is under way than there are cores.
     try (ReadAhead<Read> ahead =
         new ReadAhead<>(
@@ -142,7 +148,9 @@ public record FollowerScanner(
   }
 
   private static boolean offer(FollowerPart slice, double share, Taker taker) throws IOException {
-    if (share < FIRST_SHARE) { return false; }
+    if (share < FIRST_SHARE) {
+      return false;
+    }
     taker.take(slice, share);
     return true;
   }
@@ -203,7 +211,10 @@ public record FollowerScanner(
     /** Only a row that lies in its file as it is shows how far the reading has come. */
     private void handOver(ReadBatch last, int file) throws IOException {
       long offset = last.views == null || last.size == 0 ? -1 : last.views.offsets[last.size - 1];
-      if (slices != null && part.rows >= SLICE_ROWS && offset > 0 && slices.offer(part, piece.bytesBefore(file) + offset)) {
+      if (slices != null
+          && part.rows >= SLICE_ROWS
+          && offset > 0
+          && slices.offer(part, piece.bytesBefore(file) + offset)) {
         part.free();
       }
     }

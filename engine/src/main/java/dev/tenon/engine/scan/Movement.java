@@ -52,7 +52,10 @@ public record Movement(
     return Math.max(rangeBytes, inputBytes / MOST_RANGES);
   }
 
-  /** An input that is loaded into memory is read in small pieces, since one that is read ahead is held whole. */
+  /**
+   * An input that is loaded into memory is read in small pieces, since one that is read ahead is
+   * held whole.
+   */
   public long loadedBytes(long inputBytes) {
     return Math.min(
         rangeBytes(inputBytes) / 2, Math.max(rangeBytes / FEW_RANGES, inputBytes / LOADED_RANGES));

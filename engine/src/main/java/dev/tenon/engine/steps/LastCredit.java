@@ -3,8 +3,8 @@ package dev.tenon.engine.steps;
 import dev.tenon.engine.index.Attribution;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
+import dev.tenon.engine.index.RadixSort;
 import java.io.IOException;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Credits each row to the leader row that {@link Attribution} gives it, within the window. */
@@ -24,11 +24,10 @@ final class LastCredit extends LabelFinder {
       throws IOException {
     super(plan, step, index, own);
     owners = new Attribution(index, !own.equals(OwnRows.APART));
-    credits = new long[index.size];
     leaders.each(this::offer);
     probed = 0;
-    settle();
-    Arrays.sort(credits, 0, count);
+    long[] found = settle();
+    credits = RadixSort.byBitsFrom(Integer.SIZE, found, count);
   }
 
   private void offer(Keyed probes, int[] keys) {
@@ -48,7 +47,8 @@ final class LastCredit extends LabelFinder {
     probed = Math.addExact(probed, probes.size);
   }
 
-  private void settle() {
+  private long[] settle() {
+    long[] found = new long[index.size];
     owners.settle();
     for (int place = 0; place < index.size; place++) {
       if (owners.owner(place) == Attribution.NOBODY
@@ -60,9 +60,10 @@ final class LastCredit extends LabelFinder {
                   index.times.nanos(place))) {
         owners.drop(place);
       } else {
-        credits[count++] = ((long) owners.owner(place) << 32) | place;
+        found[count++] = ((long) owners.owner(place) << 32) | place;
       }
     }
+    return found;
   }
 
   @Override

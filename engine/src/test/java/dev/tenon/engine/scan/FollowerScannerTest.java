@@ -134,7 +134,11 @@ class FollowerScannerTest {
 
   @Test
   void shortRowsAtTheStartDoNotStandForTheWholeFollower() throws IOException {
-    scan(counting(20_000) + ("k," + "v".repeat(400) + "\n").repeat(20_000), Long.MAX_VALUE, 1, 64 << 20);
+    scan(
+        counting(20_000) + ("k," + "v".repeat(400) + "\n").repeat(20_000),
+        Long.MAX_VALUE,
+        1,
+        64 << 20);
 
     assertThat(shares.get(0)).isBetween(1.0 / 16, 0.07);
   }

@@ -95,13 +95,13 @@ final class Codecs implements CompressionCodecFactory {
 
   /**
    * Snappy is slowest on what it can barely shrink, such as random ids. A large page is packed only
-   * if a sample from its middle loses an eighth.
+   * if a sample from its middle loses a fifth.
    */
   private static boolean repaysSnappy(Slice page, Bytes room) throws IOException {
     return page.length < 4 * SAMPLE_BYTES
         || Snappy.compress(
                 page.array, page.offset + page.length / 2, SAMPLE_BYTES, room.array, room.length)
-            < SAMPLE_BYTES / 8 * 7;
+            < SAMPLE_BYTES / 5 * 4;
   }
 
   /** In Snappy's format, this is the size and then one literal with four bytes for its length. */

@@ -15,10 +15,9 @@ interface BuildReportStep { name: string; kind: string; found: number; share: nu
 interface Caller { role: TokensRole }
 interface ClusterView { name: string; masters: Array<string>; expectedMasters: number; store: string; notReady?: string | null; members: Array<ClusterViewMember>; insecure?: boolean }
 interface ClusterViewMember { address: string; worker?: string | null }
-type Compression = "NONE" | "GZIP" | "ZLIB" | "ZSTD" | "SNAPPY";
 interface DatasetView { job: number; path: string; folders: Array<string>; state: JobViewState; partitions: number; extent: DatasetViewExtent; replacedBy?: number | null }
 interface DatasetViewExtent { blocks: number; rows: number; bytes: number; startTime: number; endTime: number }
-type Dates = "START" | "END";
+type DeclaredKind = "TEXT" | "PATH" | "CHOICE" | "SWITCH" | "WHOLE" | "NUMBER" | "SIZE" | "SPAN" | "NAMES" | "LINES" | "LINES_OF_NAMES" | "PAIRS" | "OBJECT" | "OBJECTS" | "STEPS";
 type ErrorCode = "BAD_INPUT" | "UNAUTHORIZED" | "FORBIDDEN" | "NOT_FOUND" | "CONFLICT" | "LEASE_LOST" | "UNAVAILABLE" | "TIME_LIMIT" | "FAILED" | "UNMET";
 interface Failure { code: ErrorCode; message: string }
 interface FeedSpec { name: string; dataset: string; mode: FeedSpecMode; epochs?: number | null; seed: number; from?: number | null; to?: number | null; follow: boolean; after?: string | null; leaseMillis: number; reindex: boolean; keepRowOrder?: boolean }
@@ -28,10 +27,6 @@ interface FeedViewEpoch { epoch: number; blocks: number; acknowledged: number; l
 interface FeedViewLost { name: string; heardAt: number; blocks: number }
 interface FeedViewReader { name: string; rank?: number | null; alive: boolean; leased: number; acknowledged: number; waitingMillis: number; padded: number; dropped: number }
 type FeedViewState = "INDEXING" | "OPEN" | "USED_UP" | "FAILED";
-type Format = "TFRECORD" | "CSV" | "PARQUET" | "JSONL";
-interface InputSpec { format?: Format | null; encoding?: string | null; timeFormat?: string | null; zone?: string | null; clockChange?: InputSpecClockChange | null; header?: Array<string>; separator?: string | null; quote?: string | null; escape?: string | null; comment?: string | null; decimal?: InputSpecDecimal | null; nulls?: Array<string>; notNulls?: Array<string>; types?: Record<string, string>; folderColumns?: boolean; where?: string | null; select?: Array<string>; drop?: Array<string>; excludeKeys?: string | null }
-type InputSpecClockChange = "EARLIER" | "LATER";
-type InputSpecDecimal = "POINT" | "COMMA";
 interface JobRequest { type: string; spec: unknown; key?: string | null; labels: Array<string>; maxAttempts: number; timeLimitMillis: number }
 interface JobView { id: number; type: string; spec: unknown; state: JobViewState; phase: JobViewPhase; waitingFor?: string | null; waitingSince: number; stages: Array<JobViewStage>; result: unknown; failure?: Failure | null; submittedAt: number; endedAt: number; replacedBy?: number | null; progress?: JoinProgress | null }
 type JobViewPhase = "INIT" | "PROCESSING" | "READY" | "FINISHED" | "FAILED";
@@ -47,11 +42,6 @@ interface JoinReportSkipped { files: number; rows: number }
 interface JoinReportSplit { matched: number; unmatched: number }
 interface JoinReportStage { name: string; millis: number; bytesRead: number; bytesWritten: number }
 interface JoinReportWindow { window: string; matched: number }
-interface JoinSpec { leader: string; follower: string; out: string; name: string; key: Array<string>; followerKey: Array<string>; time?: string | null; followerTime?: string | null; joiner: JoinSpecJoiner; duplicates: JoinSpecDuplicates; merge: boolean; negativeRate: number; seed: number; format?: Format | null; outFormat?: Format | null; compression?: Compression | null; partitions: number; blockRows?: number | null; blockBytes: number; memory: number; skipInvalid: boolean; overwrite: boolean; window?: number | null; lateness: number; early: number; orKeys: Array<Array<string>>; negativeFilter?: string | null; observed?: string | null; stats: Array<string>; blockInterval: number; encoding: string; zone?: string | null; timeFormat?: string | null; peerWorkers: Array<string>; startTime: number; endTime: number; maxKeyPairs: number; options?: JoinSpecOptions | null }
-type JoinSpecDuplicates = "ALL" | "FIRST" | "LAST" | "ERROR";
-type JoinSpecJoiner = "EXACT" | "SORT_RUN" | "STREAM" | "ATTRIBUTION";
-interface JoinSpecOptions { input?: InputSpec | null; follower?: InputSpec | null; mark?: string | null; from?: string | null; to?: string | null; require?: Array<string>; weightColumn?: string | null; keyAs?: Array<string>; followerKeyAs?: Array<string>; party?: PartySpec | null; dates?: Dates | null; quiet?: Array<string> }
-interface PartySpec { private?: boolean; shareKeys?: boolean; minOverlap?: number | null; maxPeerKeys?: number | null; peerTimeout?: number | null; partner?: string | null; peerAuthority?: string | null; peerXHost?: Array<string> }
 interface Position { version: number; list: string; passes: unknown }
 interface Preview { side: string; columns: Array<PreviewColumn>; rows: Array<Array<string | null>> }
 interface PreviewColumn { name: string; type: string }
@@ -66,8 +56,7 @@ interface SourceView { spec: SourceSpec; id: string; publications: number; closi
 interface SourceViewPartition { partition: number; files: number; latestTimestamp?: number | null; completeThrough?: number | null; finished: boolean; sync: SourceViewTrack; join: SourceViewTrack }
 type SourceViewStep = "FREE" | "HELD" | "DONE";
 interface SourceViewTrack { step: SourceViewStep; holder?: string | null }
-interface SpecField { name: string; flag: string; description: string; kind: SpecFieldKind; choices: Array<string>; usual: unknown }
-type SpecFieldKind = "TEXT" | "NUMBER" | "SWITCH" | "CHOICE" | "SPAN" | "SIZE" | "NAMES" | "LINES" | "LINES_OF_NAMES" | "PAIRS";
+interface SpecField { name: string; flag: string; description: string; kind: DeclaredKind; choices: Array<string>; usual: unknown; required: boolean; common: boolean }
 interface TaskView { index: number; partition: number; state: TaskViewState; worker?: string | null; token: number; waitingFor?: string | null; failure?: Failure | null; progress: number; rows: number; attempts: Array<TaskViewAttempt> }
 interface TaskViewAttempt { token: number; worker: string; startedAt: number; endedAt: number; ending: TaskViewEnding; failure?: Failure | null; log?: string | null }
 type TaskViewEnding = "RUNNING" | "DONE" | "PARKED" | "FAILED" | "LOST" | "HANDED_BACK";

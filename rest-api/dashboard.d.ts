@@ -7,6 +7,15 @@ interface TypedJob<Type, Spec, Report> extends JobView {
   result: Report | null;
 }
 
+/** The options that a page reads by name. */
+interface JoinSpec {
+  leader: string;
+  follower: string;
+  joiner: string;
+  window?: number;
+  private?: boolean;
+}
+
 type JoinJob = TypedJob<"join", JoinSpec, JoinReport>;
 type BuildJob = TypedJob<"build", { out: string }, BuildReport>;
 type TrainJob = TypedJob<"train", unknown, TrainReport>;

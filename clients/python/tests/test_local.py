@@ -191,3 +191,27 @@ def test_an_error_escapes_what_a_terminal_would_obey(tmp_path):
     (tmp_path / "a.csv").write_text("id\na\u202e\x9b\na\u202e\x9b\n")
     with pytest.raises(tenon.TenonError, match=r"a\\u202e\\u009b"):
         tenon.join(tmp_path / "a.csv", tmp_path / "a.csv", key="id", duplicates="error")
+
+
+def test_messages_name_keywords_and_a_builds_fields(tmp_path):
+    table = pa.table({"id": [1]})
+
+    def refusal(call, *arguments, **options):
+        with pytest.raises(tenon.TenonError) as caught:
+            call(*arguments, **options)
+        return str(caught.value)
+
+    assert refusal(tenon.join, table, table, window="1h") == (
+        "window needs joiner='stream' or attribution."
+    )
+    assert refusal(tenon.join, table, table, follower_select=["a", "a"]).startswith(
+        "follower_select takes"
+    )
+    tenon.join(table, table, tmp_path, key="id")
+    assert "pass overwrite=True to" in refusal(
+        tenon.join, table, table, tmp_path, key="id", merge=True
+    )
+    step = {"label": {"input": table, "key": "id", "window": "7"}}
+    assert refusal(tenon.build, {"leader": table, "add": [step]}).startswith(
+        "add/0/label/window: For 'window', '7' is not like"
+    )

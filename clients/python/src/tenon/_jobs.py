@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import warnings
 from abc import ABC, abstractmethod
@@ -11,6 +12,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from . import _launcher, _specs, _tables
 from ._http import Json
+from ._messages import with_keywords
 from ._places import Places, declared
 from ._progress import Progress
 from ._pyarrow import arrow
@@ -79,8 +81,12 @@ class Jobs(ABC, Generic[R]):
             with Progress(progress) as shown:
                 job = self.run(kind, spec, shown.show)
         except TenonError as error:
-            raise TenonError(printable(places.explain(error.detail)), error.code) from None
-        for warning in job["result"].get("warnings", []):
+            raise TenonError(
+                printable(places.explain(with_keywords(error.detail))), error.code
+            ) from None
+        said = job["result"].get("warnings", [])
+        said[:] = map(with_keywords, said)
+        for warning in said:
             warnings.warn(printable(places.explain(warning)), TenonWarning, stacklevel=4)
         return job
 
@@ -190,7 +196,11 @@ class LocalJobs(Jobs[Result]):
         scratch = Scratch()
         file = scratch.path / "job.json"
         file.write_text(json.dumps({"type": kind, "spec": spec}))
-        return {"result": _launcher.run("submit", str(file), "--json-progress", watch=watch)}
+        try:
+            return {"result": _launcher.run("submit", str(file), "--json-progress", watch=watch)}
+        except TenonError as error:
+            prefix = re.escape(str(file)) + "(, line 1)?: "
+            raise TenonError(re.sub(prefix, "", error.detail), error.code) from None
 
     def result(
         self, job: Json, out: str, scratch: Scratch | None, sides: Mapping[str, Rows]

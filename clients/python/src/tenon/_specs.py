@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from ._http import Json
+from ._options import OPTIONS
 
 PathLike = str | os.PathLike[str]
 Span = str | timedelta | int
@@ -14,16 +15,8 @@ Size = str | int
 Time = str | date
 
 _SPANS = {"d": 86_400_000, "h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
-_SIZES = {"": 1, "k": 1 << 10, "m": 1 << 20, "g": 1 << 30, "t": 1 << 40}
 _TYPES = {str: "text", int: "int64", float: "double", bool: "boolean"}
-_SPAN_OPTIONS = {"window", "lateness", "early", "block_interval", "peer_timeout"}
-_SIZE_OPTIONS = {"memory", "block_bytes"}
-# With or without follower_ in front.
-_LIST_OPTIONS = {
-    *("key", "key_as", "stats", "require", "header", "nulls", "select", "drop", "features"),
-    *("exclude", "categorical", "sparse", "entity_features", "peer_workers", "peer_x_host"),
-    *("not_nulls", "quiet"),
-}
+_KINDS = dict(OPTIONS.values())
 
 
 def place(path: PathLike) -> str:
@@ -58,19 +51,15 @@ def _plain(value: Any) -> Any:
 
 
 def _value(name: str, value: Any, bare_spans: bool) -> Any:
-    plain = name.removeprefix("follower_")
-    if name in _SPAN_OPTIONS:
+    kind = _KINDS.get(name)
+    if kind == "SPAN" and not isinstance(value, str):
         return _millis(name, value, bare_spans)
-    if name in _SIZE_OPTIONS and isinstance(value, str):
-        return _quantity(name, re.sub("(?i)i?b$", "", value), _SIZES, "512m or 2g")
-    if plain in _LIST_OPTIONS:
+    if kind in ("NAMES", "LINES"):
         return _listed(value)
-    if name == "or_keys":
+    if kind == "LINES_OF_NAMES":
         return [_listed(key) for key in ([value] if isinstance(value, str) else value)]
-    if plain == "exclude_keys" or name in ("excludeKeys", "followerExcludeKeys"):
+    if name in ("excludeKeys", "followerExcludeKeys"):
         return place(value)
-    if name == "joiner":
-        return value.replace("-", "_")
     return _as_typed(name, value)
 
 
@@ -80,12 +69,7 @@ def _listed(value: Any) -> list[Any]:
     return [str(each) for each in (value if several else [value])]
 
 
-def _millis(name: str, span: Span, bare_spans: bool) -> int:
-    if isinstance(span, str):
-        if span.endswith(("M", "MS")):
-            raise ValueError(f"{name}={span!r} may mean months; write m for minutes, or use days.")
-        units = {"w": 7 * _SPANS["d"], **_SPANS}
-        return 0 if span == "0" else _quantity(name, span, units, "90s, 15m, 1h, 7d or 2w")
+def _millis(name: str, span: timedelta | int, bare_spans: bool) -> int:
     if isinstance(span, timedelta):
         millis, rest = divmod(span, timedelta(milliseconds=1))
         if rest:
@@ -94,13 +78,6 @@ def _millis(name: str, span: Span, bare_spans: bool) -> int:
     if span and not bare_spans:
         raise ValueError(f"{name}={span} has no unit; write '{span}s', or give a timedelta.")
     return span
-
-
-def _quantity(name: str, text: str, units: Mapping[str, int], example: str) -> int:
-    form = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", text.lower())
-    if not form or form[2] not in units:
-        raise ValueError(f"{name}={text!r} is not like {example}.")
-    return round(float(form[1]) * units[form[2]])
 
 
 def _as_typed(name: str, value: Any) -> Any:
@@ -148,4 +125,5 @@ def build(
             {kind: fields(each, f"add[{at}]") for kind, each in step.items()}
             for at, step in enumerate(whole["add"])
         ]
-    return dict(_as_typed("", whole))
+    # A dict has no lines, so a refusal names the field by its path.
+    return {"places": {}} | dict(_as_typed("", whole))

@@ -4,7 +4,7 @@ import { h, isObject } from "./dom.js";
 import { count, moment, span, word } from "./format.js";
 import { isBuild, isJoin, isOpenEnded, stateOf, subject, took, waiting } from "./jobs.js";
 import { matchCards, progressCards } from "./match.js";
-import { fieldsOf, flat, toText } from "./options.js";
+import { fieldsOf, toText } from "./options.js";
 import { inRounds, isTraining, roundActions, roundCards, trainedCards } from "./rounds.js";
 import { failures, grid, timeline } from "./tasks.js";
 import { action, callout, card, facts, heading, meter, note, replaced, table } from "./widgets.js";
@@ -78,7 +78,7 @@ export async function jobPage(_query, id) {
 async function settings(job) {
   const fields = await fieldsOf(job.type);
   if (fields.length === 0) return listed(job.spec);
-  const given = flat(job.spec);
+  const given = isObject(job.spec) ? job.spec : {};
   return facts(
     fields.flatMap((field) => {
       const text = toText(field, given[field.name]);

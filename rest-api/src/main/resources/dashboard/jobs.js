@@ -48,7 +48,7 @@ export function waiting(job) {
 /** @param {JobView} job */
 export function subject(job) {
   if (isJoin(job))
-    return `${fileName(job.spec.leader)} + ${fileName(job.spec.follower)}${job.spec.options?.party?.private ? ", private" : ""}`;
+    return `${fileName(job.spec.leader)} + ${fileName(job.spec.follower)}${job.spec.private ? ", private" : ""}`;
   if (isObject(job.spec)) return fileName(job.spec.input ?? job.spec.command ?? job.spec.out ?? "");
   return typeof job.spec === "string" ? job.spec : "";
 }

@@ -1,7 +1,6 @@
 // A job's options, between its spec and the text that people type. The master describes them.
 
 import { get } from "./api.js";
-import { isObject } from "./dom.js";
 import { amountOf, quantity, word } from "./format.js";
 
 /** @type {Map<string, SpecField[]>} */
@@ -15,37 +14,6 @@ export async function fieldsOf(type) {
   const fields = described.get(type) ?? (await get("jobs/options", { type })).items;
   described.set(type, fields);
   return fields;
-}
-
-/**
- * A spec's options side by side, as they can be submitted too.
- * @param {unknown} spec
- * @returns {Record<string, unknown>}
- */
-export function flat(spec) {
-  if (!isObject(spec)) return {};
-  const { options, reading, ...own } = spec;
-  const { input, follower, party, ...more } = isObject(options) ? options : /** @type {typeof own} */ ({});
-  const followers = Object.entries(Object(follower)).map(([name, value]) => [
-    `follower${name[0].toUpperCase()}${name.slice(1)}`,
-    value,
-  ]);
-  return upgraded(Object.assign(own, reading, more, input, party, Object.fromEntries(followers)));
-}
-
-/**
- * An earlier release wrote a join's spec out in full, with values that stood for "not given".
- * @param {Record<string, unknown>} options
- */
-function upgraded({ parquetCompression, parquetBlockRows, ...options }) {
-  if (!("version" in options) && "peerWorkers" in options && "endTime" in options) {
-    options.version = 2;
-    if (options.compression === "NONE") delete options.compression;
-    if (options.blockRows === 4096) delete options.blockRows;
-  }
-  if (parquetCompression) options.compression = parquetCompression;
-  if (parquetBlockRows) options.blockRows = parquetBlockRows;
-  return options;
 }
 
 /**
@@ -89,18 +57,23 @@ export function fromText({ kind }, text) {
         lines.map((line) => /^(.+?)=(.*)$/.exec(line)?.slice(1) ?? refuse("COLUMN=TYPE")),
       );
     case "TEXT":
+    case "PATH":
       return text;
+    case "WHOLE":
     case "NUMBER":
       // A longer whole number would be rounded.
       return Math.abs(Number(text)) <= Number.MAX_SAFE_INTEGER
         ? Number(text)
         : refuse("a number of up to 15 digits");
-    default: {
+    case "SPAN":
+    case "SIZE": {
       const amount = amountOf(kind, text);
       return Number.isNaN(amount)
         ? refuse(kind === "SPAN" ? "90s, 15m, 1h, 7d or 2w" : "512m or 2g")
         : amount;
     }
+    default:
+      throw new Error("This option can be given only as JSON.");
   }
 }
 

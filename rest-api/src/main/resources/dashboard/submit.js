@@ -1,18 +1,11 @@
 // The form for a new job, or for one like an earlier job.
 
 import { call, get, messageOf } from "./api.js";
-import { h } from "./dom.js";
+import { h, isObject } from "./dom.js";
 import { BadFields, field, form } from "./forms.js";
-import { fieldsOf, flat, fromText, toText } from "./options.js";
+import { fieldsOf, fromText, toText } from "./options.js";
 import { card, heading } from "./widgets.js";
 
-const REQUIRED = new Set(["leader", "follower", "input", "model", "label", "out"]);
-/** These come before the fold, with those that the earlier job had. */
-const COMMON = new Set([
-  ...REQUIRED,
-  ...["key", "followerKey", "time", "followerTime", "joiner", "window", "duplicates", "partitions"],
-  ...["negativeRate", "merge", "skipInvalid", "overwrite", "features", "holdout"],
-]);
 const LINES = new Set(["LINES", "LINES_OF_NAMES", "PAIRS"]);
 
 /**
@@ -36,14 +29,13 @@ async function submit(request) {
  * @param {SpecField} option
  * @param {string} text
  */
-function control({ name, flag, description, kind, choices }, text) {
+function control({ name, flag, description, kind, choices, required }, text) {
   const label = flag.slice(2).replaceAll("-", " ");
   if (kind === "SWITCH")
     return field(name, label, description, "input", { type: "checkbox", checked: text !== "" });
   if (LINES.has(kind))
     return field(name, label, `${description} One on each line.`, "textarea", { rows: 2 }, text);
-  if (kind !== "CHOICE")
-    return field(name, label, description, "input", { value: text, required: REQUIRED.has(name) });
+  if (kind !== "CHOICE") return field(name, label, description, "input", { value: text, required });
   const offered = ["", ...choices.map((choice) => choice.toLowerCase().replaceAll("_", "-"))];
   return field(
     name,
@@ -84,9 +76,9 @@ function specOf(options, before, typed) {
  * @param {SpecField[]} options
  */
 function optionsForm(request, options) {
-  const before = flat(request.spec);
+  const before = isObject(request.spec) ? request.spec : {};
   const { shown = [], folded = [] } = Object.groupBy(options, (option) =>
-    COMMON.has(option.name) || toText(option, before[option.name]) !== "" ? "shown" : "folded",
+    option.common || toText(option, before[option.name]) !== "" ? "shown" : "folded",
   );
   /** @param {SpecField[]} some */
   const controls = (some) => some.map((option) => control(option, toText(option, before[option.name])));

@@ -3,15 +3,13 @@ package dev.tenon.api;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.annotation.JsonProperty;
-import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.lang.reflect.RecordComponent;
+import dev.tenon.api.spec.Names;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -46,6 +44,11 @@ public final class Checks {
     return this;
   }
 
+  /** By field. */
+  public Map<String, String> wrong() {
+    return Collections.unmodifiableMap(wrong);
+  }
+
   /** Throws if anything is wrong. */
   public void end() {
     if (!wrong.isEmpty()) {
@@ -75,10 +78,9 @@ public final class Checks {
       Checks checks = new Checks();
       for (Map.Entry<String, JsonNode> field : fields.properties()) {
         Type wanted = known.get(field.getKey());
-        checks.need(
-            field.getKey(),
-            wanted != null,
-            String.format("'%.80s' is not a known field.", field.getKey()));
+        if (wanted == null) {
+          checks.need(field.getKey(), false, Names.unknown(field.getKey(), known.keySet()));
+        }
         try {
           Json.parse(field.getValue().toString(), requireNonNullElse(wanted, JsonNode.class));
         } catch (TenonException e) {
@@ -92,39 +94,6 @@ public final class Checks {
       checks.run("", () -> defaults.with(Json.of(rest)).as(type)).end();
       throw first;
     }
-  }
-
-  /**
-   * Moves fields that stand in a spec down to the nested record that has them, so that users may
-   * write all options side by side.
-   *
-   * @param prefix what such a field's name has in front, as {@code follower} in {@code
-   *     followerWhere}
-   * @param pointer where the nested record lies, as a JSON pointer
-   */
-  public static Json nest(
-      Json given, Class<?> spec, String prefix, Class<?> nested, String pointer) {
-    if (!(given.as(JsonNode.class) instanceof ObjectNode fields)) {
-      return given;
-    }
-    List<String> own = Stream.of(spec.getRecordComponents()).map(RecordComponent::getName).toList();
-    boolean moved = false;
-    for (RecordComponent part : nested.getRecordComponents()) {
-      JsonProperty renamed = part.getAccessor().getAnnotation(JsonProperty.class);
-      String name = renamed == null ? part.getName() : renamed.value();
-      String flat =
-          prefix.isEmpty()
-              ? name
-              : prefix + Character.toUpperCase(name.charAt(0)) + name.substring(1);
-      if (fields.has(flat) && !own.contains(flat)) {
-        JsonNode value = fields.remove(flat);
-        fields
-            .withObject(JsonPointer.compile(pointer), JsonNode.OverwriteMode.ALL, true)
-            .set(name, value);
-        moved = true;
-      }
-    }
-    return moved ? Json.of(fields) : given;
   }
 
   private static String describe(Type type, TenonException error) {

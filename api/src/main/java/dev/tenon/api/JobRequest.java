@@ -46,6 +46,10 @@ public record JobRequest(
     return new JobRequest(type, Json.of(spec), null, List.of(), 0, 0);
   }
 
+  public JobRequest withSpec(Json spec) {
+    return new JobRequest(type, spec, key, labels, maxAttempts, timeLimitMillis);
+  }
+
   public JobRequest withKey(String key) {
     return new JobRequest(type, spec, key, labels, maxAttempts, timeLimitMillis);
   }

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,8 @@ public final class TenonException extends RuntimeException {
   private final ErrorCode code;
   private final LinkedHashMap<String, String> fields = new LinkedHashMap<>();
 
-  TenonException(Map<String, String> wrong) {
+  /** Bad input, with what is wrong with each field. */
+  public TenonException(Map<String, String> wrong) {
     this(ErrorCode.BAD_INPUT, wrong.values().stream().distinct().collect(Collectors.joining(" ")));
     fields.putAll(wrong);
   }
@@ -42,6 +44,14 @@ public final class TenonException extends RuntimeException {
   /** The same error, as one of a request's field. */
   public TenonException in(String field) {
     return new TenonException(Map.of(field, String.valueOf(getMessage())));
+  }
+
+  /** The same error in other words. */
+  public TenonException reworded(UnaryOperator<String> change) {
+    TenonException other =
+        new TenonException(code, change.apply(String.valueOf(getMessage())), getCause());
+    fields.forEach((field, why) -> other.fields.put(field, change.apply(why)));
+    return other;
   }
 
   public ErrorCode code() {

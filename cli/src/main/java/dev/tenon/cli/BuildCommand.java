@@ -2,23 +2,25 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
-import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Names;
+import dev.tenon.api.spec.Options;
+import dev.tenon.api.spec.Places;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
-import dev.tenon.engine.steps.Places;
 import dev.tenon.jobs.trainset.BuildJob;
 import dev.tenon.jobs.trainset.DryRun;
+import dev.tenon.rest.SpecSchema;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,7 +34,8 @@ import picocli.CommandLine.Parameters;
             + " next.",
     footer = {
       "",
-      "Options win over the file's. Example, with paths from the file's folder:",
+      "Options win over the file's, but --require adds to them. Example, with paths from the file's"
+          + " folder:",
       "  tenon build ads.yaml",
       "",
       "  leader: {input: impressions, time: ts}",
@@ -50,79 +53,17 @@ final class BuildCommand extends Subcommand {
   /** The exit status where --to asks for a day that cannot be written yet. */
   private static final int DAYS_OPEN = 3;
 
-  /** Each field is the file's. */
-  @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
-  static final class Fields {
-    @Option(names = "--out", paramLabel = "DIR", description = "Where the rows and report.json go.")
-    @Nullable String out;
+  @Parameters(paramLabel = "FILE", arity = "0..1", description = "YAML with leader, add and out.")
+  private @Nullable Path file;
 
-    @Option(
-        names = "--from",
-        paramLabel = "TIME",
-        description = "Keep the leader rows from this time on, in --zone.")
-    @Nullable String from;
-
-    @Option(
-        names = "--to",
-        paramLabel = "TIME",
-        description = "Keep the leader rows before this time.")
-    @Nullable String to;
-
-    @Option(
-        names = "--zone",
-        paramLabel = "ZONE",
-        description = "Of days, bounds, and times that name none (default: UTC).")
-    @Nullable String zone;
-
-    @Option(
-        names = "--each",
-        paramLabel = "1d",
-        description =
-            "Write each missing or changed day into OUT/dt=DATE, once its labels are complete.")
-    @Nullable String each;
-
-    @Option(
-        names = "--refresh",
-        description =
-            "With --each: also redo days for other options, lookup tables and new columns.")
-    @Nullable Boolean refresh;
-
-    @Option(
-        names = "--keep-finished",
-        description = "With --each: redo no day, even if its input has changed.")
-    @Nullable Boolean keepFinished;
-
-    @Option(names = "--overwrite", description = "Replace what an earlier build wrote.")
-    @Nullable Boolean overwrite;
-
-    @Option(
-        names = "--out-format",
-        paramLabel = "FORMAT",
-        description = "parquet (default), jsonl, csv or tfrecord.")
-    @Nullable String outFormat;
-
-    @Option(names = "--skip-invalid", description = "Count rows that cannot be used, and go on.")
-    @Nullable Boolean skipInvalid;
-
-    @Option(
-        names = "--memory",
-        paramLabel = "SIZE",
-        description = "Memory in each process, beyond which rows spill (default: half the heap).")
-    @Nullable String memory;
-  }
-
-  @Parameters(paramLabel = "FILE", description = "YAML with leader, add and out.")
-  private Path file = Path.of("");
-
-  @Mixin private Fields fields = new Fields();
+  @Mixin
+  private SpecFlags flags = new SpecFlags(BuildSpec.class, option -> option.inner().isEmpty());
 
   @Option(
-      names = "--require",
-      paramLabel = "SQL",
+      names = "--schema",
       description =
-          "Fail unless the report meets this, as in 'steps.users.share > 0.9'; repeatable, and"
-              + " beside the file's.")
-  private List<String> require = List.of();
+          "Print the JSON Schema of the file, by which an editor completes and checks it.")
+  private boolean schema;
 
   @Option(
       names = "--dry-run",
@@ -136,55 +77,47 @@ final class BuildCommand extends Subcommand {
 
   @Mixin private JobOptions job = new JobOptions();
 
-  /** The job checks them too, but a spec with a very long one is refused before any job sees it. */
-  private static void refuseLongConditions(JsonNode node, String path, Places places) {
-    if (node.path("where").isTextual()) {
-      places.at(path, () -> InputSpec.USUAL.with("where", node.get("where").asText()));
+  /** The file's fields with the flags laid over them, and with its paths made absolute. */
+  private Json merged(Path file) {
+    YamlFile yaml = YamlFile.readAsTyped(file);
+    if (!yaml.tree().isObject()) {
+      throw badInput("%s is empty; 'tenon build --help' shows an example.", file);
     }
-    String parent = path.isEmpty() ? "" : path + "/";
-    node.properties()
-        .forEach(field -> refuseLongConditions(field.getValue(), parent + field.getKey(), places));
-    for (int at = 0; node.isArray() && at < node.size(); at++) {
-      refuseLongConditions(node.get(at), parent + at, places);
-    }
+    ObjectNode all = (ObjectNode) yaml.tree();
+    Options.of(BuildSpec.class).replacePaths(all, path -> beside(file, path));
+    Map<String, Integer> lines = new HashMap<>(yaml.places().lines());
+    flags
+        .given(path -> input(path, job))
+        .forEachEntry(
+            (name, value) -> {
+              if (name.equals("require") && all.hasNonNull(name)) {
+                JsonNode own = all.get(name);
+                all.putArray(name)
+                    .addAll(own.isArray() ? own.valueStream().toList() : List.of(own))
+                    .addAll((ArrayNode) value);
+              } else {
+                all.properties().removeIf(field -> Names.plain(field.getKey()).equals(name));
+                lines.remove(name);
+                all.set(name, value);
+              }
+            });
+    return Json.of(all.putPOJO(BuildSpec.PLACES, new Places(file.toString(), lines)));
   }
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (!(YamlFile.readAsTyped(file) instanceof ObjectNode given)) {
-      throw badInput("%s is empty; 'tenon build --help' shows an example.", file);
+    if (schema) {
+      ObjectNode whole = SpecSchema.ofBuildFile();
+      return print(whole, whole::toPrettyString);
     }
-    ObjectNode all =
-        (ObjectNode)
-            new BuildSpec(Json.of(given))
-                .withPaths(path -> beside(file, path))
-                .fields()
-                .as(JsonNode.class);
-    Map<String, Integer> lines = YamlFile.lines(file);
-    fields.out = fields.out == null ? null : absolute(fields.out);
-    Json.of(fields)
-        .as(JsonNode.class)
-        .properties()
-        .forEach(
-            option -> {
-              String name = Places.plain(option.getKey());
-              all.properties().removeIf(field -> Places.plain(field.getKey()).equals(name));
-              lines.remove(name);
-              all.set(name, option.getValue());
-            });
-    if (!require.isEmpty()) {
-      JsonNode own = all.path("require");
-      ArrayNode conditions = own instanceof ArrayNode list ? list : all.putArray("require");
-      Stream.concat(
-              Stream.of(own).filter(JsonNode::isTextual).map(JsonNode::asText), require.stream())
-          .forEach(conditions::add);
+    if (file == null) {
+      throw badInput("A build needs its FILE; 'tenon build --help' shows an example.");
     }
-    Places places = new Places(file.toString(), lines);
-    refuseLongConditions(all, "", places);
-    BuildSpec spec = new BuildSpec(Json.of(all)).with("places", places);
+    Json given = merged(file);
     if (printSpec) {
-      return print(spec.fields(), spec.fields()::toString);
+      return print(given, given::toString);
     }
+    BuildSpec spec = BuildSpec.from(given);
     if (dryRun) {
       DryRun found = DryRun.of(Storage.anywhere(), spec);
       return print(found, () -> BuildText.of(found));
@@ -192,12 +125,12 @@ final class BuildCommand extends Subcommand {
     job.type = new BuildJob();
     return job.runThen(
         this,
-        spec.request(),
+        JobRequest.of(BuildSpec.TYPE, spec.json()),
         0,
         result -> {
           BuildReport report = result.as(BuildReport.class);
-          int status = print(result, () -> BuildText.of(report, all.path("out").asText()));
-          return all.hasNonNull("to")
+          int status = print(result, () -> BuildText.of(report, spec.out()));
+          return spec.days().to() != null
                   && report.days().stream()
                       .anyMatch(day -> day.outcome() == BuildReport.Outcome.OPEN)
               ? DAYS_OPEN

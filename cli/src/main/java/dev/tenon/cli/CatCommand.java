@@ -4,6 +4,9 @@ import static dev.tenon.api.TenonException.badInput;
 
 import com.google.protobuf.ByteString;
 import dev.tenon.api.Json;
+import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Notation;
+import dev.tenon.api.spec.SpecReader;
 import dev.tenon.formats.block.BlockName;
 import dev.tenon.formats.block.MetaFile;
 import dev.tenon.formats.input.InputSchema;
@@ -48,7 +51,7 @@ final class CatCommand extends Subcommand {
   @Option(names = "--schema", description = "Print the columns and their types, and no rows.")
   private boolean schema;
 
-  @Mixin private ReadOptions.Filtered options = new ReadOptions.Filtered();
+  @Mixin private SpecFlags flags = new SpecFlags(InputSpec.class);
 
   private final Notes notes = new Notes();
   private long printed;
@@ -56,7 +59,10 @@ final class CatCommand extends Subcommand {
   @Override
   public Integer call() throws IOException {
     Storage storage = Storage.anywhere();
-    Reading given = Reading.of(options.spec(), List.of());
+    Reading given =
+        Reading.of(
+            SpecReader.read(InputSpec.class, flags.given(path -> input(path, null)), Notation.FILE),
+            List.of());
     for (String typed : paths) {
       String path = input(typed, null);
       if (BlockName.isMeta(Path.of(path).getFileName() + "") && storage.exists(Path.of(path))) {

@@ -2,8 +2,12 @@ package dev.tenon.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import java.nio.file.Path;
+import dev.tenon.api.TenonException;
+import dev.tenon.api.spec.Names;
+import dev.tenon.api.spec.Places;
+import dev.tenon.api.spec.Quantities;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine;
@@ -12,32 +16,59 @@ import picocli.CommandLine;
 final class ConfigFile {
   static final String FLAG = "--config";
 
-  private ConfigFile() {}
+  /** Of the options that were taken from the file. */
+  private Places places = Places.NONE;
 
   /** Parses again with the file's options added, if the command names a file. */
-  static CommandLine.ParseResult apply(CommandLine line, CommandLine.ParseResult parsed) {
+  CommandLine.ParseResult apply(CommandLine line, CommandLine.ParseResult parsed) {
     CommandLine.ParseResult command = parsed.subcommand();
     if (command == null || !command.hasMatchedOption(FLAG)) {
       return parsed;
     }
-    Path file = command.matchedOption(FLAG).getValue();
+    YamlFile yaml = YamlFile.readAsTyped(command.matchedOption(FLAG).getValue());
+    List<String> known =
+        command.commandSpec().options().stream()
+            .map(option -> option.longestName().substring(2))
+            .filter(name -> !FLAG.equals("--" + name))
+            .toList();
     List<String> arguments = new ArrayList<>(parsed.originalArgs());
-    for (Map.Entry<String, JsonNode> setting : YamlFile.read(file).properties()) {
-      String flag = "--" + setting.getKey();
-      if (command.commandSpec().findOption(flag) == null || flag.equals(FLAG)) {
-        throw refuse(command, file + " has '" + setting.getKey() + "', which is no option");
+    Map<String, Integer> lines = new HashMap<>(yaml.places().lines());
+    for (Map.Entry<String, JsonNode> setting : yaml.tree().properties()) {
+      String name = setting.getKey();
+      if (!known.contains(name)) {
+        throw yaml.places().refusal(name, Names.unknown(name, known));
       }
-      for (JsonNode value :
-          values(setting.getValue(), command.commandSpec().findOption(flag).typeInfo().isMap())) {
+      CommandLine.Model.OptionSpec option = command.commandSpec().findOption("--" + name);
+      for (JsonNode value : values(setting.getValue(), option.typeInfo().isMap())) {
         if (!value.isValueNode() || value.isNull()) {
-          throw refuse(command, file + " needs a value or a list for '" + setting.getKey() + "'");
+          throw yaml.places().refusal(name, "'" + name + "' needs a value or a list.");
         }
-        if (!command.hasMatchedOption(flag)) {
-          arguments.add(flag + "=" + value.asText());
+        Boolean truth = option.typeInfo().isBoolean() ? Quantities.truth(value.asText()) : null;
+        if (command.hasMatchedOption(option)) {
+          lines.remove(name);
+        } else {
+          arguments.add("--" + name + "=" + (truth == null ? value.asText() : truth));
         }
       }
     }
-    return line.parseArgs(arguments.toArray(String[]::new));
+    places = new Places(yaml.places().file(), lines);
+    try {
+      return line.parseArgs(arguments.toArray(String[]::new));
+    } catch (CommandLine.ParameterException e) {
+      // The flags alone were parsed before, so the mistake is the file's.
+      String name =
+          e.getArgSpec() instanceof CommandLine.Model.OptionSpec option
+              ? option.longestName().substring(2)
+              : "";
+      throw places.refusal(name, e.getMessage() + ".");
+    }
+  }
+
+  /** The same refusal, with its line if it is about an option from the file. */
+  TenonException locate(TenonException refusal) {
+    return refusal.fields().keySet().stream().anyMatch(places.lines()::containsKey)
+        ? places.locate(refusal)
+        : refusal;
   }
 
   /** An option of NAME=VALUE pairs can be written as a mapping. */
@@ -48,10 +79,5 @@ final class ConfigFile {
           .toList();
     }
     return setting.isArray() ? setting : List.of(setting);
-  }
-
-  private static CommandLine.ParameterException refuse(
-      CommandLine.ParseResult command, String why) {
-    return new CommandLine.ParameterException(command.commandSpec().commandLine(), why);
   }
 }

@@ -3,17 +3,19 @@ package dev.tenon.cli;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.exec.ExecReport;
 import dev.tenon.api.exec.ExecSpec;
+import dev.tenon.api.spec.Notation;
+import dev.tenon.api.spec.SpecReader;
 import dev.tenon.jobs.exec.ExecJob;
 import dev.tenon.jobs.exec.Program;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -46,50 +48,36 @@ final class ExecCommand extends Subcommand {
   @Parameters(index = "1..*", paramLabel = "ARGUMENT", description = "One run for each.")
   private List<String> arguments = List.of();
 
-  @Option(
-      names = "--arguments-file",
-      paramLabel = "FILE",
-      description = "One run for each line of this file.")
-  private @Nullable String argumentsFile;
-
-  @Option(
-      names = "--input",
-      paramLabel = "PATH",
-      description = "One run for each block or file of a dataset, folder or glob, with its path.")
-  private @Nullable String input;
-
-  @Option(
-      names = "--device",
-      description = "Give each run one of its worker's devices, in CUDA_VISIBLE_DEVICES.")
-  private boolean device;
+  @Mixin
+  private SpecFlags flags =
+      new SpecFlags(
+          ExecSpec.class,
+          option -> !List.of("command", "arguments", "timeLimitMillis").contains(option.name()));
 
   @Option(
       names = "--devices",
+      order = 800,
       split = ",",
       paramLabel = "ID",
       description = "Without --server: this machine's devices, of which each run gets one.")
   private List<String> devices = List.of();
-
-  @Option(names = "--fail-fast", description = "End the job at the first failure.")
-  private boolean failFast;
 
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
   public Integer call() throws InterruptedException {
     boolean local = job.servers.isEmpty();
+    ObjectNode given = flags.given(Subcommand::absolute);
+    boolean device = given.path("device").asBoolean();
     if (local ? device && devices.isEmpty() : !devices.isEmpty()) {
       throw badInput("Use --device with --server, and a list such as --devices 0,1 without it.");
     }
-    ExecSpec spec =
-        new ExecSpec(
-            local ? LOCAL : program,
-            arguments,
-            argumentsFile == null ? null : absolute(argumentsFile),
-            input == null ? null : absolute(input),
-            device || !devices.isEmpty(),
-            job.takeTimeLimit(),
-            failFast);
+    arguments.forEach(given.putArray("arguments")::add);
+    given
+        .put("command", local ? LOCAL : program)
+        .put("device", device || !devices.isEmpty())
+        .put("timeLimitMillis", job.takeTimeLimit());
+    ExecSpec spec = SpecReader.read(ExecSpec.class, given, Notation.FILE);
     if (local) {
       job.type = new ExecJob(Map.of(LOCAL, Program.parse(program)), devices);
     }

@@ -187,7 +187,7 @@ final class FeedCommand {
       return print(
           server
               .servers()
-              .call("PUT", path() + "/position", Json.of(YamlFile.read(file)))
+              .call("PUT", path() + "/position", Json.of(YamlFile.read(file).tree()))
               .as(FeedView.class));
     }
   }

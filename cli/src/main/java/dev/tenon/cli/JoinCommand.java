@@ -2,9 +2,13 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.Json;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.tenon.api.JobRequest;
+import dev.tenon.api.join.JoinInput;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spec.Notation;
+import dev.tenon.api.spec.SpecReader;
 import dev.tenon.engine.plan.Side;
 import dev.tenon.formats.block.Output;
 import dev.tenon.jobs.join.JoinJob;
@@ -12,7 +16,6 @@ import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.peer.PeerSettings;
 import dev.tenon.worker.WorkerSettings;
 import java.nio.file.Path;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,24 +36,7 @@ import picocli.CommandLine.Option;
       "      --listen 127.0.0.1:50051 --peer 127.0.0.1:50052"
     })
 final class JoinCommand extends Subcommand {
-  @Option(
-      names = "--leader",
-      paramLabel = "PATH",
-      description = "A file, folder, glob, pipe, - or source:NAME. Output follows its order.")
-  private @Nullable String leader;
-
-  @Option(
-      names = "--follower",
-      paramLabel = "PATH",
-      description = "The side that is matched to it.")
-  private @Nullable String follower;
-
-  @Option(names = "--out", paramLabel = "DIR", description = "Where the blocks and report.json go.")
-  private @Nullable String out;
-
-  @Mixin private JoinOptions options = new JoinOptions();
-
-  final ReadOptions.Filtered followers = new ReadOptions.Filtered();
+  @Mixin private SpecFlags flags = new SpecFlags(JoinSpec.class);
 
   @Option(
       names = "--role",
@@ -87,18 +73,11 @@ final class JoinCommand extends Subcommand {
 
   @Mixin private JobOptions job = new JobOptions();
 
-  private String side(Side side) {
-    if (role != null && side != role) {
-      return JoinSpec.PEER + need(peer, "--peer");
-    }
-    String given =
-        role != null
-            ? need(input, "--input")
-            : side == Side.LEADER ? need(leader, "--leader") : need(follower, "--follower");
-    if (given.startsWith(JoinSpec.SOURCE) && job.servers.isEmpty()) {
+  private String side(String given) {
+    if (given.startsWith(JoinInput.SOURCE) && job.servers.isEmpty()) {
       throw badInput("Sources live on a master; join %s with --server URL.", given);
     }
-    return given.startsWith(JoinSpec.SOURCE) ? given : input(given, job);
+    return given.startsWith(JoinInput.SOURCE) ? given : input(given, job);
   }
 
   private static String need(@Nullable String value, String flag) {
@@ -112,24 +91,17 @@ final class JoinCommand extends Subcommand {
   public Integer call() throws InterruptedException {
     if (role == null
         ? input != null || peer != null || listen != null
-        : leader != null || follower != null) {
+        : flags.typed("leader") != null || flags.typed("follower") != null) {
       throw badInput(
           "Give either --leader and --follower, or --role with --input, --listen and --peer.");
     }
-    JoinSpec spec =
-        JoinSpec.from(
-            Json.of(options)
-                .with(
-                    Json.of(
-                        Map.of(
-                            "leader",
-                            side(Side.LEADER),
-                            "follower",
-                            side(Side.FOLLOWER),
-                            "options",
-                            Map.of("follower", followers.spec()),
-                            "out",
-                            absolute(need(out, "--out"))))));
+    ObjectNode given = flags.given(this::side);
+    if (role != null) {
+      given
+          .put(role.pick("follower", "leader"), JoinInput.PEER + need(peer, "--peer"))
+          .put(role.word(), side(need(input, "--input")));
+    }
+    JoinSpec spec = SpecReader.read(JoinSpec.class, given, Notation.FILE);
     if (role != null && job.servers.isEmpty()) {
       PeerSettings settings = security.settings(need(listen, "--listen"));
       settings.check(Plans.of(spec).peer().orElseThrow());
@@ -142,12 +114,12 @@ final class JoinCommand extends Subcommand {
           "--listen, --insecure and the TLS files are for a party in this process; on a cluster,"
               + " give them to 'tenon master' with --peer-listen.");
     }
-    Output output = new Output(Path.of(need(out, "--out")), spec.role());
+    Output output = new Output(Path.of(String.valueOf(flags.typed("out"))), spec.role());
     job.type = new JoinJob();
     return job.run(
         this,
-        spec.request(),
-        spec.memory(),
-        result -> ReportText.of(result.as(JoinReport.class), output, spec.merge()));
+        JobRequest.of(JoinSpec.TYPE, spec.json()),
+        spec.run().memory(),
+        result -> ReportText.of(result.as(JoinReport.class), output, spec.blocks().merge()));
   }
 }

@@ -8,7 +8,6 @@ import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.storage.Storage;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -124,14 +123,8 @@ public final class Main {
     (named.isEmpty() ? all : named).forEach(line::addSubcommand);
     line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST_HEADING, help -> "");
     line.getHelpSectionMap().put(UsageMessageSpec.SECTION_KEY_COMMAND_LIST, Main::commandsByGroup);
-    for (CommandLine command : line.getSubcommands().values()) {
-      if (command.getCommand() instanceof JoinCommand join) {
-        join.followers.addAsFollowers(command.getCommandSpec());
-      }
-    }
-    return line.setExpandAtFiles(false)
-        .setCaseInsensitiveEnumValuesAllowed(true)
-        .registerConverter(JoinSpec.Joiner.class, JoinOptions::joiner);
+
+    return line.setExpandAtFiles(false).setCaseInsensitiveEnumValuesAllowed(true);
   }
 
   private static String nameOf(Class<?> command) {
@@ -158,12 +151,13 @@ public final class Main {
         CompletableFuture.runAsync(Main::loadLibraries, work -> new Thread(work).start());
     CommandLine line = commandLine(arguments).setOut(rawOut).setErr(err);
     Main main = line.getCommand();
+    ConfigFile config = new ConfigFile();
     line.setExecutionStrategy(
         parsed -> {
           libraries.join();
           CommandLine.ParseResult complete;
           try {
-            complete = ConfigFile.apply(line, parsed);
+            complete = config.apply(line, parsed);
             Storage.useS3(main.s3.settings());
           } catch (TenonException e) {
             throw new CommandLine.ExecutionException(line, "", e);
@@ -201,7 +195,8 @@ public final class Main {
         });
     line.setExecutionExceptionHandler(
         (error, command, parsed) -> {
-          Failure failure = Failure.of(error);
+          Failure failure =
+              Failure.of(error instanceof TenonException refusal ? config.locate(refusal) : error);
           if (command.getCommand() instanceof Subcommand subcommand && subcommand.json) {
             out.println(Json.of(Map.of("state", JobView.State.FAILED, "failure", failure)));
           }

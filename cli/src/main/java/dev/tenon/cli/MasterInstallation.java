@@ -70,9 +70,4 @@ record MasterInstallation(List<Path> roots) implements Installation {
     String text = value == null ? null : Values.text(value);
     return text == null || text.length() <= CELL_CHARS ? text : text.substring(0, CELL_CHARS) + "…";
   }
-
-  @Override
-  public List<SpecField> fields(String type) {
-    return SpecFields.of(type);
-  }
 }

@@ -2,14 +2,17 @@ package dev.tenon.cli;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.Json;
+import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spec.Notation;
+import dev.tenon.api.spec.Options;
+import dev.tenon.api.spec.SpecReader;
 import dev.tenon.jobs.join.state.Plans;
 import dev.tenon.jobs.partition.Partitioner;
 import dev.tenon.storage.Storage;
 import dev.tenon.worker.WorkerSettings;
 import java.io.IOException;
-import java.util.Map;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,33 +50,35 @@ final class PartitionCommand extends Subcommand {
       description = "key or time (default: the input's order).")
   private Partitioner.Order order = Partitioner.Order.INPUT;
 
-  @Mixin private InputFlags options = new InputFlags();
+  /** It reads and writes its input as a join does its leader. */
+  @Mixin
+  private SpecFlags flags =
+      new SpecFlags(
+          JoinSpec.class,
+          option ->
+              Options.of(InputSpec.class).find(option.flag()) != null
+                  || List.of("key", "time", "skip-invalid", "compression", "memory")
+                      .contains(option.flag()));
 
   @Override
   public Integer call() throws IOException {
-    if (partitions < 1) {
+    if (partitions < 1 || partitions > JoinSpec.MAX_PARTITIONS) {
       throw badInput("--partitions lies between 1 and 10,000.");
     }
     JoinSpec spec =
-        JoinSpec.from(
-            Json.of(options)
-                .with(
-                    Json.of(
-                        Map.of(
-                            "leader",
-                            input(input, null),
-                            "follower",
-                            "-",
-                            "out",
-                            absolute(out),
-                            "partitions",
-                            partitions,
-                            "joiner",
-                            order == Partitioner.Order.TIME
-                                ? JoinSpec.Joiner.STREAM
-                                : JoinSpec.Joiner.EXACT))));
+        SpecReader.read(
+            JoinSpec.class,
+            flags
+                .given(path -> input(path, null))
+                .put("leader", input(input, null))
+                .put("follower", "-")
+                .put("out", absolute(out))
+                .put("partitions", partitions)
+                .put("joiner", order == Partitioner.Order.TIME ? "stream" : "exact"),
+            Notation.FILE);
     long memory =
-        WorkerSettings.local(spec.memory() == 0 ? WorkerSettings.defaultMemory() : spec.memory())
+        WorkerSettings.local(
+                spec.run().memory() == 0 ? WorkerSettings.defaultMemory() : spec.run().memory())
             .memory();
     Partitioner.Result result =
         new Partitioner(Storage.anywhere(), Plans.of(spec))

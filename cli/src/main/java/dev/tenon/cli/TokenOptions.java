@@ -101,13 +101,13 @@ final class TokenOptions {
     if (config == null || first.secrets().isEmpty()) {
       return () -> first;
     }
-    JsonNode before = YamlFile.read(config);
+    JsonNode before = YamlFile.readAsTyped(config).tree();
     AtomicReference<Credentials> latest = new AtomicReference<>(first);
     AtomicReference<String> trouble = new AtomicReference<>("");
     return Suppliers.memoizeWithExpiration(
         () -> {
           try {
-            JsonNode now = YamlFile.read(config);
+            JsonNode now = YamlFile.readAsTyped(config).tree();
             Credentials next =
                 Credentials.of(
                     new Keyring(

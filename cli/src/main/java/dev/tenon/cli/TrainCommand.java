@@ -2,11 +2,11 @@ package dev.tenon.cli;
 
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.jobs.train.TrainJob;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 
 @Command(
     name = "train",
@@ -27,42 +26,16 @@ import picocli.CommandLine.Option;
       "  tenon train --input out/merged --label clicked --holdout 0.2 --out model"
     })
 final class TrainCommand extends Subcommand {
-  @Option(
-      names = "--input",
-      required = true,
-      paramLabel = "PATH",
-      description = "Merged blocks, or one side's.")
-  private String input = "";
-
-  @Option(
-      names = "--out",
-      required = true,
-      paramLabel = "DIR",
-      description = "Where model.json and report.json go.")
-  private String out = "";
-
-  @Option(names = "--init", paramLabel = "PATH", description = "Start from this earlier model.")
-  private @Nullable String init;
-
-  @Mixin private TrainOptions options = new TrainOptions();
-
-  @Mixin private ReadOptions.Filtered reading = new ReadOptions.Filtered();
+  @Mixin private SpecFlags flags = new SpecFlags(TrainSpec.class);
 
   @Mixin private JobOptions job = new JobOptions();
 
   @Override
   public Integer call() throws InterruptedException {
-    Map<String, String> paths =
-        new HashMap<>(Map.of("input", input(input, job), "out", absolute(out)));
-    paths.compute("init", (name, none) -> init == null ? null : absolute(init));
+    Json spec = Specs.checked(TrainSpec.TYPE, Json.of(flags.given(path -> input(path, job))));
     job.type = new TrainJob();
     return job.run(
-        this,
-        JobRequest.of(
-            TrainSpec.TYPE,
-            TrainSpec.from(Json.of(options).with(Json.of(reading)).with(Json.of(paths)))),
-        0,
-        result -> text(result.as(TrainReport.class)));
+        this, JobRequest.of(TrainSpec.TYPE, spec), 0, result -> text(result.as(TrainReport.class)));
   }
 
   private String text(TrainReport report) {
@@ -94,7 +67,7 @@ final class TrainCommand extends Subcommand {
             .map(warning -> "\n\nWarning: " + Terminal.safe(warning))
             .collect(Collectors.joining())
         + "\n\nModel: "
-        + out
+        + flags.typed("out")
         + "/model.json";
   }
 

@@ -1,7 +1,7 @@
 package dev.tenon.cli;
 
 import dev.tenon.api.TenonException;
-import dev.tenon.formats.rows.Quantities;
+import dev.tenon.api.spec.Quantities;
 import java.util.function.ToLongFunction;
 import picocli.CommandLine;
 

@@ -11,7 +11,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
 import dev.tenon.api.TenonException;
-import dev.tenon.engine.steps.Places;
+import dev.tenon.api.spec.Names;
+import dev.tenon.api.spec.Places;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -54,6 +55,7 @@ final class YamlFile {
   private final Path file;
   private final boolean asTyped;
   private final Map<String, Integer> lines = new HashMap<>();
+  private JsonNode tree = MissingNode.getInstance();
   private long room;
 
   private YamlFile(Path file, boolean asTyped) {
@@ -61,27 +63,29 @@ final class YamlFile {
     this.asTyped = asTyped;
   }
 
-  /** An object, or a missing node for a file with nothing in it. */
-  static JsonNode read(Path file) {
-    return new YamlFile(file, false).tree();
-  }
-
   /**
-   * As {@link #read}, but a value that YAML would respell, such as 010 or no, stays the text that
-   * was typed.
+   * With the values that YAML gives, for a reader that cannot tell a number from a text by its
+   * field.
    */
-  static JsonNode readAsTyped(Path file) {
-    return new YamlFile(file, true).tree();
+  static YamlFile read(Path file) {
+    return new YamlFile(file, false).parse();
   }
 
-  /** The line of each field and item, by its path. */
-  static Map<String, Integer> lines(Path file) {
-    YamlFile yaml = new YamlFile(file, false);
-    yaml.tree();
-    return yaml.lines;
+  /** A value that YAML would respell, such as 010 or no, stays the text that was typed. */
+  static YamlFile readAsTyped(Path file) {
+    return new YamlFile(file, true).parse();
   }
 
-  private JsonNode tree() {
+  /** An object, or a missing node for a file with nothing in it. */
+  JsonNode tree() {
+    return tree;
+  }
+
+  Places places() {
+    return new Places(file.toString(), lines);
+  }
+
+  private YamlFile parse() {
     LoaderOptions options = new LoaderOptions();
 
     options.setMaxAliasesForCollections(MAX_ALIASES);
@@ -89,12 +93,11 @@ final class YamlFile {
       String text = Files.readString(file);
       room = 2L * text.length() + MAX_ADDED;
       Iterator<Node> documents = new Yaml(options).composeAll(new StringReader(text)).iterator();
-      JsonNode tree =
-          documents.hasNext() ? convert(documents.next(), "", 0) : MissingNode.getInstance();
+      tree = documents.hasNext() ? convert(documents.next(), "", 0) : MissingNode.getInstance();
       if (tree.isValueNode() || tree.isArray()) {
         throw badInput("%s must hold lines of 'option: value'.", file);
       }
-      return tree;
+      return this;
     } catch (MarkedYAMLException e) {
       throw invalid(e.getProblemMark());
     } catch (YAMLException e) {
@@ -164,7 +167,7 @@ final class YamlFile {
   /** Returns the path of a field or an item. */
   private String note(String outer, String name, Node node) {
     String path = outer.isEmpty() ? name : outer + "/" + name;
-    lines.putIfAbsent(Places.plain(path), node.getStartMark().getLine() + 1);
+    lines.putIfAbsent(Names.plain(path), node.getStartMark().getLine() + 1);
     return path;
   }
 

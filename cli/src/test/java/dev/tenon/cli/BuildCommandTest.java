@@ -79,6 +79,18 @@ class BuildCommandTest {
   }
 
   @Test
+  void aFlagReplacesAnySpellingOfItsFieldAndRequireAddsToIt() throws IOException {
+    Path file = write(dir.resolve("b.yaml"), "out_format: csv\nrequire: rows > 0\nseed: 1\n");
+    assertThat(
+            tenon("build", file, "--print-spec", "--out-format", "jsonl", "--require", "rows < 9")
+                .ok()
+                .out())
+        .contains(
+            "\"require\":[\"rows > 0\",\"rows < 9\"]", "\"seed\":1", "\"out-format\":\"jsonl\"")
+        .doesNotContain("csv");
+  }
+
+  @Test
   void aValueMeansWhatWasTyped() throws IOException {
     Logs.write(dir.resolve("a.csv"), "id,no\n1,010\n2,8\n3,off\n");
     Cli.tenon(
@@ -194,6 +206,6 @@ class BuildCommandTest {
     String steps = "add:\n  - lookup:\n      input: f.csv\n      key: id\n      where: ";
     Path file = dir.resolve("long.yaml");
     Files.writeString(file, "leader: {input: l.csv}\n" + steps + where + "\nout: out\n");
-    Cli.tenon("build", file).refused("long.yaml, line 6", "--exclude-keys");
+    Cli.tenon("build", file).refused("long.yaml, line 6", "'exclude-keys'");
   }
 }

@@ -197,7 +197,7 @@ class ClusterPartiesTest {
     openBoth();
     JoinSpec spec = files();
     follower.sources.create(SourceSpec.of("b", 1));
-    follower.sources.publish("b", Publication.of(Path.of(spec.follower()), null), false);
+    follower.sources.publish("b", Publication.of(Path.of(spec.follower().toString()), null), false);
     long led = lead(spec);
     long followed = follow(spec.with("follower", "source:b"));
     waiting(leader, led, "the follower's blocks");
@@ -225,7 +225,7 @@ class ClusterPartiesTest {
     leader.services.tracker().retry(led);
     waiting(leader, led, "to retry its job");
     follower.services.tracker().retry(followed);
-    follower.sources.publish("b", Publication.of(Path.of(spec.follower()), null), false);
+    follower.sources.publish("b", Publication.of(Path.of(spec.follower().toString()), null), false);
     follower.sources.finish("b", null);
     assertThat(leader.report(led).pairs())
         .isPositive()

@@ -33,8 +33,8 @@ class ConfigFileTest {
   private static Network load(String command, Object... arguments) {
     CommandLine line = Main.commandLine();
     Object loaded =
-        ConfigFile.apply(
-                line, line.parseArgs(flat(command, List.of(arguments)).toArray(String[]::new)))
+        new ConfigFile()
+            .apply(line, line.parseArgs(flat(command, List.of(arguments)).toArray(String[]::new)))
             .subcommand()
             .commandSpec()
             .userObject();
@@ -81,8 +81,8 @@ class ConfigFileTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "slot: 2|'slot', which is no option",
-        "slots: many|--slots",
+        "slot: 2|w.yaml, line 1: 'slot' is not known here; did you mean 'slots'?",
+        "slots: many|w.yaml, line 1: Invalid value for option '--slots'",
         "slots: [|not valid YAML",
         "join: {a: 1}|a value or a list",
         "discovery: multicast|--interface",
@@ -96,6 +96,23 @@ class ConfigFileTest {
       })
   void aBadFileStopsTheStart(String text, String message) throws IOException {
     tenon("worker", "--config", write(dir.resolve("w.yaml"), text)).refused(message);
+  }
+
+  @Test
+  void aJoinsMistakeHasItsLineUnlessAFlagMadeIt() throws IOException {
+    Path file =
+        write(
+            dir.resolve("j.yaml"),
+            "leader: a\nfollower: b\nout: c\nmerge: yes\nnegative-rate: 2\n");
+    tenon("join", "--config", file)
+        .refused("j.yaml, line 5: --negative-rate takes a number from 0 to 1.");
+    tenon("join", "--config", file, "--negative-rate", 3).refused("tenon: --negative-rate takes");
+  }
+
+  @Test
+  void aValueStaysAsItWasTyped() throws IOException {
+    assertThat(load("worker", "--config", write(dir.resolve("w.yaml"), "cluster: 010")).cluster())
+        .isEqualTo("010");
   }
 
   @Test

@@ -247,8 +247,12 @@ class ExecTest {
     Path job = write(dir.resolve("job.yaml"), "type: exec\nspec: {command: note, arguments: [x]}");
     assertThat(tenon("submit", job, server).status()).isEqualTo(1);
     tenon("submit", job).refused("--server");
-    write(job, "type: exec\nspec: {command: note, arguments: [1.10]}");
-    tenon("submit", job, server).refused("quotes");
+    write(job, "type: exec\nspec:\n  command: note\n  argument: [x]");
+    tenon("submit", job, server)
+        .refused("job.yaml, line 4: 'argument' is not known here; did you mean 'arguments'?");
+    write(job, "type: exec\nspec: {command: note, arguments: [1.10, 007, 7]}");
+    assertThat(tenon("submit", job, server, "--detach", "--json").out())
+        .contains("[\"1.10\",\"007\",\"7\"]");
   }
 
   @Test

@@ -91,7 +91,9 @@ class SizeTest {
               "out",
               "--joiner",
               joiner,
-              JoinOptions.joiner(joiner).timed() ? List.of("--window", "90d") : List.of());
+              List.of("stream", "attribution").contains(joiner)
+                  ? List.of("--window", "90d")
+                  : List.of());
       assertThat(processes.exit(join)).as(processes.log(join)).isZero();
       assertThat(processes.log(join)).contains("3,000,001 pairs");
     }

@@ -27,10 +27,12 @@ class YamlFileTest {
             a: &step {input: f.csv, key: &keys [u, v], null: &missing 010}
             b: {input: g.csv, <<: *step, also: [*keys, *missing]}
             """);
-    assertThat(YamlFile.readAsTyped(file).get("b").toString().replace('"', '\''))
+    assertThat(YamlFile.readAsTyped(file).tree().get("b").toString().replace('"', '\''))
         .isEqualTo("{'input':'g.csv','also':[['u','v'],'010'],'key':['u','v'],'null':'010'}");
-    assertThat(YamlFile.read(file).at("/b/null").isInt()).isTrue();
-    assertThat(YamlFile.lines(file)).containsEntry("b/input", 2).containsEntry("b/key", 1);
+    assertThat(YamlFile.read(file).tree().at("/b/null").isInt()).isTrue();
+    assertThat(YamlFile.read(file).places().lines())
+        .containsEntry("b/input", 2)
+        .containsEntry("b/key", 1);
   }
 
   @Test

@@ -128,12 +128,10 @@ final class MailSender {
   }
 
   private void holdUp(@Nullable String obstacle) {
-    Long timeout = party.plan.link().peerTimeout();
+    Duration timeout = party.plan.link().peerTimeout();
     freeAt = obstacle == null ? System.nanoTime() : freeAt;
     party.holdUp(obstacle);
-    if (obstacle != null
-        && timeout != null
-        && System.nanoTime() - freeAt >= TimeUnit.MILLISECONDS.toNanos(timeout)) {
+    if (obstacle != null && timeout != null && System.nanoTime() - freeAt >= timeout.toNanos()) {
       party.fail(
           ErrorCode.FAILED,
           "--peer-timeout has passed while waiting for "

@@ -156,8 +156,8 @@ final class Party {
             inbox()
                 .map(open -> open.terms.partitions())
                 .orElse(Math.max(1, plan.output().partitions())))
-        .setStartTime(remote.startTime())
-        .setEndTime(remote.endTime())
+        .setStartTime(remote.options().startTime())
+        .setEndTime(remote.options().endTime())
         .setNegativeSamplingRate((float) plan.negatives().rate())
         .build();
   }

@@ -72,7 +72,7 @@ final class Bodies implements MessageBodyReader<Object> {
     if (JobRequest.class.equals(type)) {
       new Checks()
           .run("", () -> Checks.read(json, type))
-          .run("spec", () -> Specs.paths(json.as(JsonNode.class)))
+          .run("spec", () -> SpecPaths.of(json.as(JsonNode.class)))
           .end();
     }
     return Checks.read(json, type);

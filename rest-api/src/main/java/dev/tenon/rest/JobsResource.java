@@ -37,10 +37,8 @@ import org.jspecify.annotations.Nullable;
 public final class JobsResource {
   private final Tracker tracker;
   private final Roots roots;
-  private final Installation installation;
 
-  JobsResource(Tracker tracker, Roots roots, Installation installation) {
-    this.installation = installation;
+  JobsResource(Tracker tracker, Roots roots) {
     this.tracker = tracker;
     this.roots = roots;
   }
@@ -50,7 +48,7 @@ public final class JobsResource {
       summary =
           "Submit a job. Requests with the same key, in the body or the header, make one job.")
   public JobView submit(@HeaderParam("Idempotency-Key") @Nullable String key, JobRequest request) {
-    Specs.paths(Json.of(request).as(JsonNode.class)).forEach(roots::check);
+    SpecPaths.of(Json.of(request).as(JsonNode.class)).forEach(roots::check);
     if (key != null && request.key() != null && !key.equals(request.key())) {
       throw badInput("The header and the body give different keys.");
     }
@@ -114,9 +112,8 @@ public final class JobsResource {
   @ForReadToken
   @Path("options")
   @Operation(summary = "Describe the options of a join, a training or a scoring.")
-  public Page<Installation.SpecField> options(
-      @QueryParam("type") @DefaultValue("join") String type) {
-    return new Page<>(installation.fields(type), null);
+  public Page<SpecField> options(@QueryParam("type") @DefaultValue("join") String type) {
+    return new Page<>(SpecField.all(type), null);
   }
 
   @POST

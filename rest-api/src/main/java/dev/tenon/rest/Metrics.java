@@ -7,8 +7,8 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Page;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.join.JoinInput;
 import dev.tenon.api.join.JoinProgress;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceSpec;
 import dev.tenon.api.source.SourceView;
 import dev.tenon.api.source.Sources;
@@ -103,7 +103,7 @@ final class Metrics {
     return job.type().equals(SourceSpec.WATCH)
         || spec.path("follow").asBoolean()
         || Stream.of("leader", "follower")
-            .anyMatch(side -> spec.path(side).asText().startsWith(JoinSpec.SOURCE));
+            .anyMatch(side -> spec.path(side).asText().startsWith(JoinInput.SOURCE));
   }
 
   private void addJoins(List<JobView> running) {

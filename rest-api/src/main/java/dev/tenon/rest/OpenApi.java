@@ -3,8 +3,13 @@ package dev.tenon.rest;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.Json;
+import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spec.Options;
+import dev.tenon.api.train.ScoreSpec;
+import dev.tenon.api.train.TrainSpec;
 import io.swagger.v3.core.converter.ModelConverters;
 import io.swagger.v3.core.jackson.TypeNameResolver;
 import io.swagger.v3.jaxrs2.Reader;
@@ -17,6 +22,7 @@ import io.swagger.v3.oas.models.media.Schema;
 import io.swagger.v3.oas.models.responses.ApiResponse;
 import io.swagger.v3.oas.models.security.SecurityRequirement;
 import io.swagger.v3.oas.models.security.SecurityScheme;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -37,12 +43,25 @@ final class OpenApi {
     // Several records share a simple name.
     TypeNameResolver.std.setUseFqn(true);
     OpenAPI api = new Reader(base).read(resources);
-    Stream.of(Problems.Problem.class, JoinSpec.class, JoinReport.class)
+    Stream.of(Problems.Problem.class, JoinReport.class)
         .forEach(
             type ->
                 ModelConverters.getInstance()
                     .readAll(type)
                     .forEach(api.getComponents()::addSchemas));
+    for (Class<?> spec :
+        List.of(
+            JoinSpec.class,
+            TrainSpec.class,
+            ScoreSpec.class,
+            AggregateSpec.class,
+            ExecSpec.class)) {
+      api.getComponents()
+          .addSchemas(
+              spec.getName(),
+              io.swagger.v3.core.util.Json.mapper()
+                  .convertValue(SpecSchema.ofNormalForm(Options.of(spec)), Schema.class));
+    }
     api.getComponents()
         .addSchemas(Json.class.getName(), new Schema<>().description("Any JSON value."));
     ApiResponse problem =

@@ -56,7 +56,7 @@ public final class RestServer implements AutoCloseable {
     Roots roots = new Roots(settings.roots());
     List<Object> api =
         List.of(
-            new JobsResource(tracker, roots, installation),
+            new JobsResource(tracker, roots),
             new ClusterResource(tracker, changes),
             new SourcesResource(link.sources(), roots),
             new DatasetsResource(link.datasets(), installation),

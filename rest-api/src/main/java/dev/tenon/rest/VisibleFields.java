@@ -1,6 +1,9 @@
 package dev.tenon.rest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Json;
@@ -10,6 +13,10 @@ import dev.tenon.api.exec.ExecSpec;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.SourceSpec;
+import dev.tenon.api.spec.Declared;
+import dev.tenon.api.spec.Option;
+import dev.tenon.api.spec.Options;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.api.train.ScoreSpec;
 import dev.tenon.api.train.TrainSpec;
 import dev.tenon.api.trainset.BuildSpec;
@@ -18,25 +25,14 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the read token sees of a job's spec and result. The patterns list the paths of the texts,
- * lists and objects that it may see, as in {@code /steps/name}. A listed object also shows its own
- * numbers and switches. Any other text is hidden, and any other list or object is left out.
+ * What the read token sees of a job's spec and result. A declared option says itself whether it may
+ * hold data. For all else, the patterns list the paths of the texts, lists and objects that it may
+ * see, as in {@code /steps/name}. A listed object also shows its own numbers and switches. Any
+ * other text is hidden, and any other list or object is left out.
  */
 final class VisibleFields {
-  /** Paths, column names and choices. Conditions, spellings of null and arguments hold values. */
-  private static final String SETTINGS =
-      "input|leader|follower|out|model|init|scratch|command|name|source|mark|label|weight|offset"
-          + "|key|followerKey|orKeys|time|followerTime|stats|select|drop|groupBy|sum|min|max|mean"
-          + "|features|exclude|categorical|sparse|perEntity|entityFeatures|weightColumn|holdoutBy"
-          + "|joiner|duplicates|format|outFormat|compression|decimal|clockChange|encoding"
-          + "|zone|timeFormat|window|from|to|observed|dates|quiet|credit|party";
-
-  /** The objects that those lie in. A build has them in its leader and in its steps. */
-  private static final String HOLDERS =
-      "options|reading|input|leader|follower|add|label|lookup|latest|history";
-
-  private static final Pattern SPEC =
-      Pattern.compile("(/(" + HOLDERS + "))*(/(" + SETTINGS + "))?");
+  /** The specs of the job types that declare no options have only paths and names. */
+  private static final Pattern UNDECLARED_SPEC = Pattern.compile("(/(input|out|name|source))?");
 
   private static final Pattern COUNTS = Pattern.compile("");
 
@@ -71,7 +67,52 @@ final class VisibleFields {
   private VisibleFields() {}
 
   static Json ofSpec(String type, Json spec) {
-    return keep(RESULTS.containsKey(type) ? SPEC : null, spec);
+    Options options = Specs.options(type).orElse(null);
+    return options != null && !spec.equals(Json.NULL)
+        ? Json.of(declared(options, spec.as(JsonNode.class)))
+        : keep(RESULTS.containsKey(type) ? UNDECLARED_SPEC : null, spec);
+  }
+
+  /**
+   * A spec with a mistake is stored as it was given, so any field may be unknown or of another
+   * shape.
+   */
+  private static JsonNode declared(Options options, JsonNode spec) {
+    if (!spec.isObject()) {
+      return NODES.textNode(Redaction.HIDDEN);
+    }
+    ObjectNode kept = NODES.objectNode();
+    for (Map.Entry<String, JsonNode> field : spec.properties()) {
+      Declared option = options.find(field.getKey());
+      JsonNode shown = option == null ? null : shown(option, field.getValue());
+      if (shown != null) {
+        kept.set(field.getKey(), shown);
+      }
+    }
+    return kept;
+  }
+
+  private static @Nullable JsonNode shown(Declared option, JsonNode value) {
+    Map<String, Options> inner = option.inner();
+    return switch (option.kind()) {
+      case OBJECT -> declared(inner.values().iterator().next(), value);
+      case STEPS -> {
+        ArrayNode steps = NODES.arrayNode();
+        for (JsonNode step : value) {
+          ObjectNode kept = steps.addObject();
+          inner.keySet().stream()
+              .filter(step::has)
+              .forEach(
+                  kind ->
+                      kept.set(kind, declared(requireNonNull(inner.get(kind)), step.get(kind))));
+        }
+        yield steps;
+      }
+      case OBJECTS, PAIRS, LINES -> null;
+      case TEXT ->
+          option.option().value() == Option.Content.DATA ? NODES.textNode(Redaction.HIDDEN) : value;
+      default -> value;
+    };
   }
 
   static Json ofResult(String type, Json result) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tenon.api.Page;
 import dev.tenon.api.join.JoinReport;
-import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.train.TrainReport;
 import dev.tenon.api.trainset.BuildReport;
 import jakarta.ws.rs.GET;
@@ -56,12 +55,7 @@ class ApiTypesTest {
         }
       }
     }
-    Stream.of(
-            Problems.Problem.class,
-            JoinSpec.class,
-            JoinReport.class,
-            BuildReport.class,
-            TrainReport.class)
+    Stream.of(Problems.Problem.class, JoinReport.class, BuildReport.class, TrainReport.class)
         .forEach(this::declare);
     String text =
         "// Written by ApiTypesTest from the routes' Java types.\n\n"

@@ -35,12 +35,18 @@ class VisibleFieldsTest {
             VisibleFields.ofSpec(
                 "join",
                 json(
-                    "{'key':['id'],'seed':1,'options':{'input':{'where':'id ="
-                        + " 7','nulls':['ann']}}}")))
-        .isEqualTo(json("{'key':['id'],'seed':1,'options':{'input':{'where':'?'}}}"));
+                    "{'key':['id'],'seed':1,'where':'id ="
+                        + " 7','followerNulls':['ann'],'odd':'ann'}")))
+        .isEqualTo(json("{'key':['id'],'seed':1,'where':'?'}"));
     String days = "'dates':'END','quiet':['sunday']";
     assertThat(VisibleFields.ofSpec("join", json("{" + days + ",'notNulls':['ann']}")))
         .isEqualTo(json("{" + days + "}"));
+    assertThat(
+            VisibleFields.ofSpec(
+                "build",
+                json(
+                    "{'leader':{'input':'a','null':'ann'},'add':[{'label':{'key':'id','where':'ann'}}]}")))
+        .isEqualTo(json("{'leader':{'input':'a'},'add':[{'label':{'key':'id','where':'?'}}]}"));
     assertThat(VisibleFields.ofSpec("own", json("{'input':'ann'}"))).isEqualTo(json("'?'"));
   }
 

@@ -1,35 +1,42 @@
 package dev.tenon.api.exec;
 
 import static dev.tenon.api.TenonException.badInput;
+import static dev.tenon.api.spec.Option.Content.NAME;
+import static dev.tenon.api.spec.Option.Content.PATH;
+import static dev.tenon.api.spec.Option.Trait.REQUIRED;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.Limits;
+import dev.tenon.api.spec.Checked;
+import dev.tenon.api.spec.Option;
+import dev.tenon.api.spec.Specs;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs a command once for each argument, which come from exactly one of three places.
- *
- * @param command a name in the workers' config, and never a program
- * @param argumentsFile a file with an argument on each line
- * @param input a dataset, folder or glob, whose files' paths are the arguments
- * @param device whether each run needs a device to itself
- * @param timeLimitMillis for each run; 0 means no limit
- */
+/** Runs a command once for each argument, which come from exactly one of three places. */
 public record ExecSpec(
-    String command,
-    List<String> arguments,
-    @Nullable String argumentsFile,
-    @Nullable String input,
-    boolean device,
-    long timeLimitMillis,
-    boolean failFast) {
+    @Option(
+            value = NAME,
+            traits = REQUIRED,
+            help = "A name in the workers' config, and never a program.")
+        String command,
+    @Option(help = "One run for each.") List<String> arguments,
+    @Option(value = PATH, label = "FILE", help = "One run for each line of this file.")
+        @Nullable String argumentsFile,
+    @Option(
+            value = PATH,
+            help = "One run for each block or file of a dataset, folder or glob, with its path.")
+        @Nullable String input,
+    @Option(help = "Give each run one of its worker's devices, in CUDA_VISIBLE_DEVICES.")
+        boolean device,
+    @Option(min = 0, help = "For each run; 0 means no limit.") long timeLimitMillis,
+    @Option(help = "End the job at the first failure.") boolean failFast)
+    implements Checked {
   public static final String TYPE = "exec";
 
   /** The label of a worker that has devices. */
@@ -38,37 +45,31 @@ public record ExecSpec(
   /** As JSON. A task's result holds its argument, and the other half is for its output. */
   private static final int ARGUMENT_CHARS = Limits.TASK_CHARS / 2;
 
-  public ExecSpec {
-    List<String> given = arguments == null ? List.of() : arguments;
+  @Override
+  public void check(Checks checks) {
     long sources = Stream.of(argumentsFile, input).filter(Objects::nonNull).count();
-    new Checks()
+    checks
         .run("command", () -> commandLabel(command))
         .need(
             "arguments",
-            sources + (given.isEmpty() ? 0 : 1) == 1,
+            sources + (arguments.isEmpty() ? 0 : 1) == 1,
             "Give exactly one of a list of arguments, a file of them, and an input.")
-        .run("arguments", () -> given.forEach(ExecSpec::checkArgument))
-        .need("argumentsFile", isPathOrAbsent(argumentsFile), "'argumentsFile' must be a path.")
-        .need("input", isPathOrAbsent(input), "'input' must be a path.")
-        .need("timeLimitMillis", timeLimitMillis >= 0, "A time limit cannot be negative.")
-        .end();
-    arguments = List.copyOf(given);
+        .run("arguments", () -> arguments.forEach(ExecSpec::checkArgument));
   }
 
   /** Reads a spec in which any option may be left out. */
   public static ExecSpec from(Json fields) {
-    // YAML reads 1.10 and 007 as numbers, and their text is then lost.
+    // A number such as 1e3 has lost its spelling.
     Checks texts = new Checks();
     JsonNode arguments = fields.as(JsonNode.class).path("arguments");
     arguments.forEach(
         argument ->
             texts.need(
-                "arguments", argument.isTextual(), "Arguments are texts; put each in quotes."));
+                "arguments",
+                argument.isTextual() || argument.isIntegralNumber(),
+                "Arguments are texts; put each in quotes."));
     texts.end();
-    return Checks.read(
-        Json.of(Map.of("command", "", "device", false, "timeLimitMillis", 0, "failFast", false)),
-        fields,
-        ExecSpec.class);
+    return Specs.read(ExecSpec.class, fields);
   }
 
   /** The label of a worker whose config names this command. */
@@ -91,15 +92,6 @@ public record ExecSpec(
           "The argument '%.40s...' is over %,d characters of JSON; pass a file's path instead.",
           argument, ARGUMENT_CHARS);
     }
-  }
-
-  private static boolean isPathOrAbsent(@Nullable String path) {
-    return path == null || Limits.isPath(path);
-  }
-
-  /** The files and folders that it names. Arguments are only text. */
-  public List<String> paths() {
-    return Stream.of(argumentsFile, input).filter(Objects::nonNull).toList();
   }
 
   public JobRequest request() {

@@ -1,73 +1,111 @@
 package dev.tenon.api.join;
 
-import static java.util.Objects.requireNonNullElse;
+import static dev.tenon.api.spec.Option.Content.NAME;
+import static dev.tenon.api.spec.Option.Trait.HARMLESS;
+import static dev.tenon.api.spec.Option.Trait.PEER_EQUAL;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
-import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.tenon.api.Checks;
+import dev.tenon.api.spec.Checked;
+import dev.tenon.api.spec.Option;
+import dev.tenon.api.spec.SpecReader;
+import dev.tenon.api.spec.WithBuilder;
+import java.time.Duration;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The options of a join with another party. Each field is the command line's option of that name,
- * and may be null for its default. In JSON these fields can also stand among the {@link JoinSpec}'s
- * own.
- *
- * @param isPrivate {@code private} in JSON. A join is private without it too, unless it shares its
- *     keys.
- * @param shareKeys makes the join a plain one, in which the follower is sent the leader's keys
- * @param peerTimeout in milliseconds
- * @param peerXHost for the peer's master, and then for its workers by rank
- */
-@JsonInclude(JsonInclude.Include.NON_EMPTY)
+/** The options of a join with another party. */
+@WithBuilder
 public record PartySpec(
-    @JsonProperty("private") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean isPrivate,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean shareKeys,
-    @Nullable Long minOverlap,
-    @Nullable Long maxPeerKeys,
-    @Nullable Long peerTimeout,
-    @Nullable String partner,
-    @Nullable String peerAuthority,
-    List<String> peerXHost) {
-  private static final Pattern HOST =
-      Pattern.compile("[A-Za-z0-9_][A-Za-z0-9._-]{0,252}(:[0-9]{1,5})?");
-  public static final PartySpec USUAL =
-      new PartySpec(false, false, null, null, null, null, null, List.of());
+    @Option(
+            help =
+                "Show the follower every key of the leader, as Fedlearner, a source and several"
+                    + " keys in turn need. Each Tenon in the join must pass it.")
+        boolean shareKeys,
+    @Option(traits = HARMLESS, help = "Send the other party no key. That is the default.")
+        boolean isPrivate,
+    @Option(
+            min = 0,
+            traits = HARMLESS,
+            help = "Stop before anyone learns which keys are shared, if fewer are.")
+        @Nullable Long minOverlap,
+    @Option(
+            min = 1,
+            traits = HARMLESS,
+            help = "In a private join, refuse a peer that has more distinct keys.")
+        @Nullable Long maxPeerKeys,
+    @Option(
+            traits = HARMLESS,
+            help = "Fail once the peer has been out of reach for this long. Default: never.")
+        @Nullable Duration peerTimeout,
+    @Option(value = NAME, help = "Which of the master's partners the peer is.")
+        @Nullable String partner,
+    @Option(
+            value = NAME,
+            label = "HOST:PORT",
+            traits = HARMLESS,
+            help = "Fedlearner's workers, by rank.")
+        List<String> peerWorkers,
+    @Option(
+            value = NAME,
+            label = "HOST",
+            traits = HARMLESS,
+            help = "The gRPC authority, for an ingress at the peer's address.")
+        @Nullable String peerAuthority,
+    @Option(
+            value = NAME,
+            label = "HOST",
+            traits = HARMLESS,
+            help =
+                "The x-host headers by which it finds Fedlearner's master, and then each worker.")
+        List<String> peerXHost,
+    @Option(
+            traits = PEER_EQUAL,
+            help =
+                "The start of the range of Fedlearner's data source. It filters nothing. Default:"
+                    + " 0.")
+        long startTime,
+    @Option(traits = PEER_EQUAL, help = "The end of that range. Default: 0.") long endTime)
+    implements Checked {
+  private static final String HOST = "[A-Za-z0-9_][A-Za-z0-9._-]{0,252}(:[0-9]{1,5})?";
+  public static final PartySpec USUAL = SpecReader.with(PartySpec.class);
 
-  public PartySpec {
-    peerXHost = requireNonNullElse(peerXHost, List.of());
-    new Checks()
+  /** It starts from the defaults. */
+  public static PartySpecBuilder builder() {
+    return PartySpecBuilder.builder(USUAL);
+  }
+
+  static boolean isAddress(String text) {
+    return text.matches("([A-Za-z0-9][A-Za-z0-9.-]{0,252}|\\[[0-9a-fA-F:]+]):[1-9][0-9]{0,4}")
+        && Integer.parseInt(text.substring(text.lastIndexOf(':') + 1)) <= 65_535;
+  }
+
+  @Override
+  public void check(Checks checks) {
+    checks
         .need(
             "shareKeys",
             !shareKeys || (!isPrivate && minOverlap == null && maxPeerKeys == null),
             "--private, --min-overlap and --max-peer-keys are for a private join; leave them or"
                 + " --share-keys out.")
         .need(
-            "minOverlap",
-            minOverlap == null || minOverlap >= 0,
-            "--min-overlap cannot be negative.")
-        .need(
-            "maxPeerKeys",
-            maxPeerKeys == null || maxPeerKeys > 0,
-            "--max-peer-keys must be positive.")
-        .need(
             "peerTimeout",
-            peerTimeout == null || peerTimeout > 0,
+            peerTimeout == null || !peerTimeout.isZero(),
             "--peer-timeout must be positive.")
         .need(
             "partner",
             partner == null || partner.matches("[\\w-]{1,100}"),
             "--partner takes up to 100 letters, digits, _ and -.")
         .need(
+            "peerWorkers",
+            peerWorkers.stream().allMatch(PartySpec::isAddress),
+            "--peer-workers takes HOST:PORT.")
+        .need(
             "peerAuthority",
-            peerAuthority == null || HOST.matcher(peerAuthority).matches(),
+            peerAuthority == null || peerAuthority.matches(HOST),
             "--peer-authority takes a host's name.")
         .need(
             "peerXHost",
-            peerXHost.stream().allMatch(host -> host != null && HOST.matcher(host).matches()),
-            "--peer-x-host takes the names of hosts.")
-        .end();
-    peerXHost = List.copyOf(peerXHost);
+            peerXHost.stream().allMatch(host -> host.matches(HOST)),
+            "--peer-x-host takes the names of hosts.");
   }
 }

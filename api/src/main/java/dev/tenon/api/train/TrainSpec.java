@@ -1,58 +1,88 @@
 package dev.tenon.api.train;
 
+import static dev.tenon.api.spec.Option.Content.COLUMN;
+import static dev.tenon.api.spec.Option.Content.DIR;
+import static dev.tenon.api.spec.Option.Content.PATH;
+import static dev.tenon.api.spec.Option.Trait.COMMON;
+import static dev.tenon.api.spec.Option.Trait.REQUIRED;
+
 import dev.tenon.api.Checks;
 import dev.tenon.api.Json;
-import dev.tenon.api.Limits;
 import dev.tenon.api.join.InputSpec;
 import dev.tenon.api.rounds.RoundState;
+import dev.tenon.api.spec.Checked;
+import dev.tenon.api.spec.Group;
+import dev.tenon.api.spec.Option;
+import dev.tenon.api.spec.Specs;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to train. Each field is the option of {@code tenon train} with that name.
+ * What to train. A finished model is recognised by the JSON of these components, so a new one must
+ * be null by default.
  *
- * @param features empty for all columns that may be used
- * @param key with {@code time}, empty for the join's, or the default ones
  * @param reading null for the usual way
  */
 public record TrainSpec(
-    String input,
-    String out,
-    String label,
-    List<String> features,
-    List<String> exclude,
-    List<String> categorical,
-    List<String> sparse,
-    @Nullable String weight,
-    @Nullable String offset,
-    List<String> key,
-    @Nullable String time,
-    double l2,
-    boolean noIntercept,
-    int batchSize,
-    double learningRate,
-    int warmUp,
-    int rounds,
-    int patience,
-    double leastImprovement,
-    double holdout,
-    HoldoutBy holdoutBy,
-    long seed,
-    @Nullable String init,
-    @Nullable String perEntity,
-    List<String> entityFeatures,
-    double entityL2,
-    boolean overwrite,
-    @Nullable InputSpec reading) {
+    @Option(value = PATH, traits = REQUIRED, help = "Merged blocks, or one side's.") String input,
+    @Option(value = DIR, traits = REQUIRED, help = "Where model.json and report.json go.")
+        String out,
+    @Option(value = COLUMN, traits = REQUIRED, help = "What to predict: 0 or 1. It can be joined.")
+        String label,
+    @Option(
+            value = COLUMN,
+            traits = COMMON,
+            help = "Use just these. Default: all that do not give the label away.")
+        List<String> features,
+    @Option(value = COLUMN, help = "Leave these out.") List<String> exclude,
+    @Option(value = COLUMN, help = "Numbers that are categories.") List<String> categorical,
+    @Option(value = COLUMN, help = "Cells that list NAME or NAME:VALUE.") List<String> sparse,
+    @Option(value = COLUMN, help = "Each row's weight.") @Nullable String weight,
+    @Option(value = COLUMN, help = "Added to each row's log-odds.") @Nullable String offset,
+    @Option(value = COLUMN, traits = COMMON, help = "Default: the join's, or example_id.")
+        List<String> key,
+    @Option(value = COLUMN, traits = COMMON, help = "Default: the join's, or event_time.")
+        @Nullable String time,
+    @Option(otherwise = "1", min = 0, max = 1e12, help = "The penalty beside the summed loss.")
+        double l2,
+    @Option(help = "Fit the global model without one.") boolean noIntercept,
+    @Option(
+            otherwise = "128",
+            min = 1,
+            max = RoundState.MAX_BATCH_SIZE,
+            help = "Rows in a mini-batch.")
+        int batchSize,
+    @Option(otherwise = "1", min = 0, max = 1000, help = "Scales the steps.") double learningRate,
+    @Option(otherwise = "2", min = 0, max = 100, help = "Rounds of smaller steps at the start.")
+        int warmUp,
+    @Option(otherwise = "100", min = 0, max = 2000, help = "The most rounds after those.")
+        int rounds,
+    @Option(
+            otherwise = "5",
+            min = 0,
+            help = "Stop after this many rounds with no gain; 0 never does.")
+        int patience,
+    @Option(otherwise = "0.00001", min = 0, help = "The fall in loss that is a gain.")
+        double leastImprovement,
+    @Option(
+            otherwise = "0",
+            label = "SHARE",
+            min = 0,
+            traits = COMMON,
+            help = "Set this share aside, and stop by its loss.")
+        double holdout,
+    @Option(otherwise = "key", help = "By time, the latest rows are held out.") HoldoutBy holdoutBy,
+    @Option(otherwise = "0", help = "Chooses the batches and the held-out keys.") long seed,
+    @Option(value = PATH, help = "Start from this earlier model.") @Nullable String init,
+    @Option(value = COLUMN, help = "Then fit a model for each value of this column.")
+        @Nullable String perEntity,
+    @Option(value = COLUMN, help = "What those use beside an intercept.")
+        List<String> entityFeatures,
+    @Option(otherwise = "1", min = 0, max = 1e12, help = "Their penalty.") double entityL2,
+    @Option(traits = COMMON, help = "Replace an earlier model.") boolean overwrite,
+    @Group @Nullable InputSpec reading)
+    implements Checked {
   public static final String TYPE = "train";
-  private static final String DEFAULTS =
-      """
-      {"features": [], "exclude": [], "categorical": [], "sparse": [], "key": [], "entityFeatures": [],
-       "l2": 1, "entityL2": 1, "batchSize": 128, "learningRate": 1, "warmUp": 2, "rounds": 100,
-       "patience": 5, "leastImprovement": 1e-5, "holdoutBy": "KEY"}\
-      """;
 
   public enum HoldoutBy {
     KEY,
@@ -61,50 +91,21 @@ public record TrainSpec(
 
   public TrainSpec {
     reading = InputSpec.USUAL.equals(reading) ? null : reading;
-    new Checks()
-        .need("input", Limits.isPath(input), "Training needs the path input.")
-        .need("out", Limits.isPath(out), "Training needs the path out.")
-        .need("init", init == null || Limits.isPath(init), "--init needs a path.")
-        .need("label", label != null && !label.isBlank(), "--label needs the name of a column.")
-        .need(
-            "",
-            holdoutBy != null
-                && Stream.of(features, exclude, categorical, sparse, key, entityFeatures)
-                    .allMatch(names -> names != null && names.stream().allMatch(Objects::nonNull)),
-            "Leave an option out for its default, rather than making it null.")
-        .need("l2", l2 >= 0 && l2 < 1e12, "--l2 cannot be negative.")
-        .need("entityL2", entityL2 > 0 && entityL2 < 1e12, "--entity-l2 must be positive.")
-        .need(
-            "batchSize",
-            batchSize >= 1 && batchSize <= RoundState.MAX_BATCH_SIZE,
-            "--batch-size lies between 1 and 1,000,000.")
-        .need(
-            "learningRate",
-            learningRate > 0 && learningRate <= 1000,
-            "--learning-rate lies above 0, up to 1,000.")
-        .need("rounds", rounds >= 0 && rounds <= 2000, "--rounds lies between 0 and 2,000.")
-        .need("warmUp", warmUp >= 0 && warmUp <= 100, "--warm-up lies between 0 and 100.")
-        .need("patience", patience >= 0, "--patience cannot be negative.")
-        .need("leastImprovement", leastImprovement >= 0, "--least-improvement cannot be negative.")
-        .need("holdout", holdout >= 0 && holdout < 1, "--holdout lies from 0 to below 1.")
+  }
+
+  public static TrainSpec from(Json fields) {
+    return Specs.read(TrainSpec.class, fields);
+  }
+
+  @Override
+  public void check(Checks checks) {
+    checks
+        .need("entityL2", entityL2 > 0, "--entity-l2 must be positive.")
+        .need("learningRate", learningRate > 0, "--learning-rate must be positive.")
+        .need("holdout", holdout < 1, "--holdout lies from 0 to below 1.")
         .need(
             "entityFeatures",
-            perEntity != null || entityFeatures == null || entityFeatures.isEmpty(),
-            "--entity-features needs --per-entity.")
-        .end();
-  }
-
-  /** Reads a spec in which any option may be left out. */
-  public static TrainSpec from(Json fields) {
-    return Checks.read(
-        Json.parse(DEFAULTS, Json.class),
-        Checks.nest(fields, TrainSpec.class, "", InputSpec.class, "/reading"),
-        TrainSpec.class);
-  }
-
-  public List<String> paths() {
-    return Stream.of(input, out, init, reading == null ? null : reading.excludeKeys())
-        .filter(Objects::nonNull)
-        .toList();
+            perEntity != null || entityFeatures.isEmpty(),
+            "--entity-features needs --per-entity.");
   }
 }

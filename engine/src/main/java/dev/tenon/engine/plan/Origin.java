@@ -16,15 +16,8 @@ public sealed interface Origin {
    * Another party, of whose rows only keys and times are known here.
    *
    * @param workers the addresses of Fedlearner's workers, by rank
-   * @param startTime with {@code endTime}, what Fedlearner's data source says of itself
    * @param terms by flag, the options that both parties must agree on
    */
-  record Peer(
-      String address,
-      List<String> workers,
-      long startTime,
-      long endTime,
-      Map<String, String> terms,
-      PartySpec options)
+  record Peer(String address, List<String> workers, Map<String, String> terms, PartySpec options)
       implements Origin {}
 }

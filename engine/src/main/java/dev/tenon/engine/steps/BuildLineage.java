@@ -1,11 +1,11 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Lineage;
 import dev.tenon.formats.rows.Projection;
-import dev.tenon.formats.rows.Span;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

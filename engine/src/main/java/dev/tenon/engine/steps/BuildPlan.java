@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Places;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;

@@ -1,12 +1,12 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
-import dev.tenon.formats.rows.Span;
 import java.io.IOException;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;

@@ -2,6 +2,7 @@ package dev.tenon.engine.steps;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
@@ -12,7 +13,6 @@ import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.convert.VectorValues;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Reading;
-import dev.tenon.formats.rows.Span;
 import dev.tenon.storage.bytes.Bytes;
 import dev.tenon.storage.bytes.Slice;
 import java.io.DataOutput;

@@ -2,6 +2,7 @@ package dev.tenon.engine.steps;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
@@ -44,7 +45,7 @@ public record RivalSearch(Rivals rivals, @Nullable TimeWindow window, Takes take
           step.kind() == Step.Kind.LATEST
               || step.measures().stream().anyMatch(one -> one.statistic() == Step.Statistic.LAST),
           step.isLabel() && !step.addsNone(),
-          step.isLabel() && step.credit() != Step.Credit.ALL);
+          step.isLabel() && step.credit() != StepSpec.Credit.ALL);
     }
 
     public static Takes of(Rule rule) {

@@ -2,14 +2,15 @@ package dev.tenon.engine.steps;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.Span;
 import dev.tenon.api.join.Dates;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.trainset.StepSpec.Credit;
 import dev.tenon.engine.plan.Observed;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.time.NeededDays;
 import dev.tenon.engine.time.TimeWindow;
-import dev.tenon.formats.rows.Span;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -45,11 +46,6 @@ public record Step(
     String mark,
     @Nullable String count,
     List<Measure> measures) {
-  /** Which leader rows a label's row counts for, of those that have it in their window. */
-  public enum Credit {
-    LAST,
-    ALL
-  }
 
   public enum Kind {
     LOOKUP,

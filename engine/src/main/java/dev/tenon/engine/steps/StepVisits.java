@@ -1,12 +1,13 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.api.Span;
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Keys;
 import dev.tenon.engine.keys.Neighbours;
 import dev.tenon.engine.keys.TimeSlices;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.time.TimeWindow;
-import dev.tenon.formats.rows.Span;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.EnumMap;
@@ -40,7 +41,7 @@ final class StepVisits implements TimeSlices.Visits {
     this.slices = slices;
 
     neighbours =
-        step.isLabel() && step.credit() != Step.Credit.ALL
+        step.isLabel() && step.credit() != StepSpec.Credit.ALL
             ? new Neighbours(slices.count, probes, this::first, matcher.splitter())
             : null;
   }

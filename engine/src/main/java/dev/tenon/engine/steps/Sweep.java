@@ -1,5 +1,6 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Answers;
@@ -155,7 +156,7 @@ final class Sweep {
       }
       if (history != null) {
         results.add(history.finish(visits, probes, row));
-      } else if (step.isLabel() && step.credit() == Step.Credit.ALL) {
+      } else if (step.isLabel() && step.credit() == StepSpec.Credit.ALL) {
         rows[row] += unvisitedRows(probes, row, Arrays.copyOfRange(numbers[SLICE], from, at));
       } else if (credit == null && (rows[row] == 0 || step.count() != null)) {
         noteLoss(probes, row, numbers, from, at);

@@ -1,5 +1,6 @@
 package dev.tenon.engine.steps;
 
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.keys.Keys;
@@ -35,7 +36,7 @@ final class TableMatch {
     finder =
         !step.isLabel()
             ? Finder.ofFeature(layout, matcher.number(), index)
-            : step.credit() == Step.Credit.ALL
+            : step.credit() == StepSpec.Credit.ALL
                 ? new AllCredit(plan, step, index, matcher.own())
                 : new LastCredit(plan, step, index, matcher.own(), leaders);
     search = matcher.search().in(index, beside);

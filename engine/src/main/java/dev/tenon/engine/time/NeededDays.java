@@ -1,7 +1,7 @@
 package dev.tenon.engine.time;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.formats.rows.Span;
 import dev.tenon.formats.rows.Times;
 import java.time.ZoneId;
 import java.util.ArrayList;

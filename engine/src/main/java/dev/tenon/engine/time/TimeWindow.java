@@ -1,9 +1,9 @@
 package dev.tenon.engine.time;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.plan.Rule;
 import dev.tenon.engine.plan.TimeSpan;
-import dev.tenon.formats.rows.Span;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;

@@ -2,9 +2,12 @@ package dev.tenon.engine.steps;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tenon.api.Span;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Places;
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.index.Keyed;
 import dev.tenon.engine.index.Moments;
@@ -20,7 +23,6 @@ import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Shape;
-import dev.tenon.formats.rows.Span;
 import dev.tenon.storage.Scratch;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
@@ -76,11 +78,11 @@ class StepMatcherTest {
   }
 
   private static BuildLayout layout(Case tried) {
-    return layout(tried, Span.fixed(WINDOW), Step.Credit.LAST, "count", TimeSpan.ALL);
+    return layout(tried, Span.fixed(WINDOW), StepSpec.Credit.LAST, "count", TimeSpan.ALL);
   }
 
   private static BuildLayout layout(
-      Case tried, Span window, Step.Credit credit, String count, TimeSpan bounds) {
+      Case tried, Span window, StepSpec.Credit credit, String count, TimeSpan bounds) {
     boolean label = tried.kind == Step.Kind.LABEL;
     Step.Table table = new Step.Table("input", "-", InputSpec.USUAL, "time", false);
     Step step =
@@ -105,7 +107,7 @@ class StepMatcherTest {
                 false,
                 true,
                 tried == Case.LATEST),
-            tried == Case.ALL_CREDIT ? Step.Credit.ALL : credit,
+            tried == Case.ALL_CREDIT ? StepSpec.Credit.ALL : credit,
             null,
             false,
             Observed.UNSTATED,
@@ -335,7 +337,8 @@ class StepMatcherTest {
   @ParameterizedTest
   @EnumSource(Case.class)
   void fourTimesTheRowsOfALargeKeyMoveAboutFourTimesTheBytes(Case tried) throws IOException {
-    BuildLayout layout = layout(tried, Span.fixed(50_000), Step.Credit.LAST, "count", TimeSpan.ALL);
+    BuildLayout layout =
+        layout(tried, Span.fixed(50_000), StepSpec.Credit.LAST, "count", TimeSpan.ALL);
     long[] read = new long[2];
     for (int size = 0; size < 2; size++) {
       List<Row> rows =
@@ -363,7 +366,8 @@ class StepMatcherTest {
             Set.of(),
             List.of(),
             List.of(new ClockShift(new TimeSpan(400, 499), 100)));
-    BuildLayout layout = layout(tried, Span.fixed(600), Step.Credit.LAST, "count", TimeSpan.ALL);
+    BuildLayout layout =
+        layout(tried, Span.fixed(600), StepSpec.Credit.LAST, "count", TimeSpan.ALL);
     Keys rows = stored(oneKey(new Random(1), 500, 1200), 50, false);
     Set<Integer> counts = new HashSet<>();
     for (long time : new long[] {-150, 200, 450, 550, 800, 1050, 1500}) {
@@ -390,7 +394,7 @@ class StepMatcherTest {
             .toList();
     Keys rows = stored(input, 50, false);
     BuildLayout layout =
-        layout(Case.LATEST, Span.fixed(900), Step.Credit.LAST, "count", TimeSpan.ALL);
+        layout(Case.LATEST, Span.fixed(900), StepSpec.Credit.LAST, "count", TimeSpan.ALL);
     for (long time = 0; time < 200_000; time += 1000) {
       rivals =
           new Rivals(
@@ -442,7 +446,8 @@ class StepMatcherTest {
   @EnumSource(names = {"LATEST", "HISTORY", "ALL_CREDIT"})
   void eachLeaderRowNearAClockChangeIsInDoubtInSlicesJustAsInOneTable(Case tried)
       throws IOException {
-    BuildLayout layout = layout(tried, Span.fixed(100), Step.Credit.LAST, "count", TimeSpan.ALL);
+    BuildLayout layout =
+        layout(tried, Span.fixed(100), StepSpec.Credit.LAST, "count", TimeSpan.ALL);
     Set<Integer> counts = new HashSet<>();
     for (int seed = 0; seed < Math.max(1, SEEDS / 3); seed++) {
       Random random = new Random(seed);
@@ -488,7 +493,7 @@ class StepMatcherTest {
             List.of(),
             List.of(new ClockShift(new TimeSpan(410, 490), 100)));
     BuildLayout layout =
-        layout(Case.LATEST, Span.fixed(150), Step.Credit.LAST, "count", TimeSpan.ALL);
+        layout(Case.LATEST, Span.fixed(150), StepSpec.Credit.LAST, "count", TimeSpan.ALL);
     Keys probe = stored(List.of(new Row(0, 7, 620)), 1, false);
     List<Row> input = List.of(new Row(0, 7, 410), new Row(1, 7, 490), new Row(2, 7, 610));
 

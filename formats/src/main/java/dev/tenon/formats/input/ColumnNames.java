@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Names;
 import dev.tenon.formats.rows.Column;
 import dev.tenon.formats.rows.Reading;
 import dev.tenon.formats.rows.RowFormat;
@@ -15,19 +16,13 @@ import dev.tenon.storage.InputFile;
 import dev.tenon.storage.Storage;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,20 +120,11 @@ public final class ColumnNames {
             input,
             column,
             listed(names),
-            nearest(column, names).map(name -> "the nearest is '" + name + "', so ").orElse(""),
+            Names.nearest(column, names)
+                .map(name -> "the nearest is '" + name + "', so ")
+                .orElse(""),
             flag)
         .in(flag);
-  }
-
-  /** Unless none is anything like it. */
-  public static Optional<String> nearest(String typed, Collection<String> names) {
-    ToIntFunction<String> distance =
-        name ->
-            LevenshteinDistance.getDefaultInstance()
-                .apply(typed.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
-    return names.stream()
-        .min(Comparator.comparingInt(distance))
-        .filter(name -> distance.applyAsInt(name) <= Math.max(2, typed.length() / 2));
   }
 
   public static String listed(List<String> names) {

@@ -1,13 +1,10 @@
 package dev.tenon.formats.rows;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.tenon.storage.bytes.Bytes;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.time.ZoneId;
-import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -62,33 +59,6 @@ class TimeFormsTest {
     assertThat(read).isSorted().doesNotHaveDuplicates();
     assertThat(times.read(LocalDate.ofEpochDay(Integer.MAX_VALUE))).isTrue();
     assertThat(Times.text(times.micros)).isEqualTo("infinity");
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "1d, 2024-03-30T12:00+01:00, 2024-03-31T12:00+02:00",
-    "24h, 2024-03-30T11:00+01:00, 2024-03-31T12:00+02:00",
-    "1.5d, 2024-03-30T00:00+01:00, 2024-03-31T12:00+02:00",
-    "2w, 2024-03-17T12:00+01:00, 2024-03-31T12:00+02:00",
-    "1mo, 2024-02-29T12:00+01:00, 2024-03-31T12:00+02:00",
-    "1y, 2023-02-28T12:00+01:00, 2024-02-29T12:00+01:00"
-  })
-  void aSpanGoesBackByTheCalendar(String text, ZonedDateTime start, ZonedDateTime end) {
-    Span span = Span.of(text);
-    assertThat(span.before(Times.micros(end), ZoneId.of("Europe/Berlin")))
-        .isEqualTo(Times.micros(start));
-    assertThat(Times.micros(end) - Times.micros(start)).isBetween(span.shortest(), span.longest());
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "3M, months or minutes",
-    "1.5mo, whole number of months",
-    "101y, 36500d",
-    "7, is not like"
-  })
-  void aDoubtfulSpanIsRefused(String text, String reason) {
-    assertThatThrownBy(() -> Span.of(text)).hasMessageContaining(reason);
   }
 
   @Test

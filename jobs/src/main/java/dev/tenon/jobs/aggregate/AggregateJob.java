@@ -46,7 +46,7 @@ public final class AggregateJob implements JobType {
     // Scans and merges take turns, until a merge finds that every range began where it should.
     int done = context.stages().size();
     if (done == 0) {
-      return scan(storage, StoredQuery.read(context.spec()));
+      return scan(storage, Query.of(context));
     }
     if (done % 2 == 1) {
       return merge(storage, context.results());

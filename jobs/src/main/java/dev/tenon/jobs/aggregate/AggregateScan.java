@@ -81,7 +81,7 @@ final class AggregateScan {
   AggregateScan(Context context, AggregatePiece piece) {
     this.context = context;
     this.piece = piece;
-    spec = StoredQuery.read(context.spec());
+    spec = Query.of(context);
     storage = new Storage(context.roots());
     runs = new Runs(new JobFolder(storage, piece.folder()).scratch(), spec);
     clear();

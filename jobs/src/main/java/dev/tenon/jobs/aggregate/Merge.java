@@ -64,7 +64,7 @@ final class Merge {
   private Merge(Context context, Scratch scratch) {
     this.context = context;
     this.scratch = scratch;
-    spec = StoredQuery.read(context.spec());
+    spec = Query.of(context);
     runs = new Runs(scratch, spec);
   }
 

@@ -2,10 +2,11 @@ package dev.tenon.jobs.aggregate;
 
 import static dev.tenon.api.TenonException.badInput;
 
-import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
 import dev.tenon.api.aggregate.Measure;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Specs;
+import dev.tenon.api.spi.Context;
 import dev.tenon.formats.input.Formats;
 import dev.tenon.formats.input.RowCondition;
 import dev.tenon.formats.rows.Cast;
@@ -72,7 +73,7 @@ final class Query {
     columns = columns(spec);
     numerals = new Numerals(DecimalMark.of(reading.spec(), rows));
     records = rows.format() != null && !rows.format().isText();
-    String where = input(spec).where();
+    String where = spec.reading().where();
     filter =
         where == null || reading.spec().where() != null
             ? null
@@ -101,16 +102,14 @@ final class Query {
     }
   }
 
-  private static InputSpec input(AggregateSpec spec) {
-    InputSpec own = InputSpec.USUAL.with("format", spec.format()).with("encoding", spec.encoding());
-    return spec.reading() == null
-        ? own
-        : Json.of(own).with(Json.of(spec.reading())).as(InputSpec.class);
+  /** The job's spec, which a release may have stored. */
+  static AggregateSpec of(Context job) {
+    return AggregateSpec.from(Specs.migrated(AggregateSpec.TYPE, job.spec()));
   }
 
   /** The shape is null while it is not known. */
   static Reading reading(AggregateSpec spec, @Nullable Shape shape) {
-    return reading(spec, input(spec), shape);
+    return reading(spec, spec.reading(), shape);
   }
 
   private static Reading reading(AggregateSpec spec, InputSpec input, @Nullable Shape shape) {
@@ -125,7 +124,7 @@ final class Query {
    * offers the condition's columns after the query's.
    */
   static Reading scanning(AggregateSpec spec, @Nullable Shape shape) {
-    InputSpec input = input(spec);
+    InputSpec input = spec.reading();
     SqlCondition where = SqlCondition.where(input);
     return where == null || (shape != null && Formats.of(shape.format()).hasSchema())
         ? reading(spec, input, shape)

@@ -217,7 +217,7 @@ public record BuildExplanation(List<String> columns, List<String> key, List<Row>
             plan.rowKey(wiring).stream().map(wiring.columnsOf(Wiring.LEADER)::indexOf).toList());
     JoinPlan.Negatives negatives = plan.recipe().negatives();
     return switch (plan.fate(leader.micros())) {
-      case OUTSIDE -> "filtered: it lies outside --from and --to";
+      case OUTSIDE -> "filtered: it lies outside 'from' and 'to'";
       case CENSORED -> "censored: a window reaches past the end of its log, or outside observed";
       case KEPT ->
           negatives == null

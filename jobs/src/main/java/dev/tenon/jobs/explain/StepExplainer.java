@@ -2,6 +2,8 @@ package dev.tenon.jobs.explain;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.Span;
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.index.Attribution;
 import dev.tenon.engine.index.Index;
 import dev.tenon.engine.index.Moments;
@@ -10,7 +12,6 @@ import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.time.TimeWindow;
 import dev.tenon.formats.batch.Batch;
 import dev.tenon.formats.batch.Vector;
-import dev.tenon.formats.rows.Span;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -51,7 +52,7 @@ final class StepExplainer {
     this.leader = leader;
     this.rows = rows;
     this.rivals = rivals;
-    if (rivals != null && step.credit() != Step.Credit.ALL && !rows.isEmpty()) {
+    if (rivals != null && step.credit() != StepSpec.Credit.ALL && !rows.isEmpty()) {
       attribute(rivals.stream().filter(BuildRows.Found::passes).toList());
     }
     List<BuildRows.Found> fitting = rows.stream().filter(row -> whyNot(row) == null).toList();
@@ -164,7 +165,7 @@ final class StepExplainer {
                   .map(Step.Measure::name)
                   .collect(Collectors.joining(", "));
       case LABEL ->
-          rivals == null && step.credit() != Step.Credit.ALL
+          rivals == null && step.credit() != StepSpec.Credit.ALL
               ? "in the window; a later leader row may have the credit, which is not shown for a"
                   + " key from another step"
               : isTaken ? "credited, and taken as the earliest" : "credited too";

@@ -9,6 +9,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.JobView;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Format;
+import dev.tenon.api.join.JoinInput;
 import dev.tenon.api.join.JoinProgress;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.source.Publication;
@@ -85,7 +86,7 @@ public record PublicationCheck(
   }
 
   private List<Reader> readers() {
-    String label = JoinSpec.SOURCE + source.spec().name();
+    String label = JoinInput.SOURCE + source.spec().name();
     List<Reader> readers =
         running.stream()
             .filter(job -> !job.stages().isEmpty())

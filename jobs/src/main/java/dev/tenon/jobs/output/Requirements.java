@@ -7,6 +7,7 @@ import dev.tenon.api.ErrorCode;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Names;
 import dev.tenon.formats.input.ColumnNames;
 import dev.tenon.formats.rows.Projection;
 import dev.tenon.formats.sql.SqlCondition;
@@ -56,7 +57,7 @@ public final class Requirements {
                   "%s names '%s', which is no figure of the report; %s",
                   FLAG,
                   name,
-                  ColumnNames.nearest(name, zeros.keySet())
+                  Names.nearest(name, zeros.keySet())
                       .map(near -> "did you mean '" + near + "'?")
                       .orElse("it has " + ColumnNames.listed(List.copyOf(zeros.keySet())) + "."))
               .in("require");

@@ -2,6 +2,7 @@ package dev.tenon.jobs.trainset;
 
 import static dev.tenon.api.TenonException.badInput;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Sightings;
@@ -12,7 +13,6 @@ import dev.tenon.engine.steps.LeaderRange;
 import dev.tenon.engine.steps.Rivals;
 import dev.tenon.engine.steps.Step;
 import dev.tenon.engine.steps.Wiring;
-import dev.tenon.formats.rows.Span;
 import dev.tenon.jobs.checks.KeySpellings;
 import dev.tenon.jobs.checks.OptionText;
 import dev.tenon.jobs.checks.TwoReadings;

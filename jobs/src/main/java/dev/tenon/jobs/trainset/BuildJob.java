@@ -3,6 +3,7 @@ package dev.tenon.jobs.trainset;
 import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
+import dev.tenon.api.TenonException;
 import dev.tenon.api.spi.Context;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.spi.Outcome;
@@ -10,6 +11,7 @@ import dev.tenon.api.spi.Plan;
 import dev.tenon.api.spi.PlanContext;
 import dev.tenon.api.spi.TaskContext;
 import dev.tenon.api.trainset.BuildSpec;
+import dev.tenon.api.trainset.FieldWords;
 import dev.tenon.engine.scan.Movement;
 import dev.tenon.engine.steps.BuildPlan;
 import dev.tenon.formats.block.BlockFolder;
@@ -58,6 +60,14 @@ public final class BuildJob implements JobType {
 
   @Override
   public Plan plan(PlanContext context) throws IOException {
+    try {
+      return next(context);
+    } catch (TenonException e) {
+      throw e.reworded(FieldWords::of);
+    }
+  }
+
+  private Plan next(PlanContext context) throws IOException {
     BuildPlan plan = BuildFile.read(context.spec());
     Storage storage = storages.apply(context.roots());
     Schedule found = Schedule.of(context);
@@ -81,9 +91,9 @@ public final class BuildJob implements JobType {
       if (storage.isFolder(plan.out())
           && storage.exists(plan.out().resolve(plan.daily() ? Output.STATE : BlockFolder.DAYS))) {
         throw badInput(
-            "%s holds %s; choose another --out.",
+            "%s holds %s; choose another 'out'.",
             plan.out(),
-            plan.daily() ? "an output that is not by day" : "the days of a build with --each");
+            plan.daily() ? "an output that is not by day" : "the days of a build with 'each'");
       }
       return plan.daily()
           ? days.survey(stages)
@@ -113,9 +123,13 @@ public final class BuildJob implements JobType {
       return Outcome.done(task);
     }
     Storage storage = storages.apply(context.roots());
-    return Outcome.done(
-        work(context, storage, task)
-            .moved(storage.traffic().read.sum(), storage.traffic().written.sum()));
+    try {
+      return Outcome.done(
+          work(context, storage, task)
+              .moved(storage.traffic().read.sum(), storage.traffic().written.sum()));
+    } catch (TenonException e) {
+      throw e.reworded(FieldWords::of);
+    }
   }
 
   /** Returns the task as it is, unless it is declined. */

@@ -6,6 +6,7 @@ import dev.tenon.api.Block;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.api.trainset.FieldWords;
 import dev.tenon.engine.index.KeyVectors;
 import dev.tenon.engine.match.Gaps;
 import dev.tenon.engine.plan.TimeSpan;
@@ -151,7 +152,7 @@ final class BuildReports {
         kept - thinned,
         blocks.size(),
         Digest.of(blocks),
-        warnings,
+        warnings.stream().map(FieldWords::of).toList(),
         new BuildReport.Leader(
             kept + outside + censored + unused.rows(),
             kept - thinned,

@@ -70,7 +70,7 @@ record Calendar(
         || (span.to() != Long.MAX_VALUE
             && bounds(plan, dateOf(plan, span.to()).toString()).to() != span.to())) {
       throw badInput(
-          "--each fills whole days, so --from and --to must be dates, or midnights in the zone %s.",
+          "'each' fills whole days, so 'from' and 'to' must be dates, or midnights in the zone %s.",
           plan.recipe().zone());
     }
   }

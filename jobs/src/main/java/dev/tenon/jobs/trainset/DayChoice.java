@@ -136,7 +136,7 @@ final class DayChoice {
                     plan.name(input)
                         + ": "
                         + ColumnNames.listed(names)
-                        + " is new and left out, since all days have one schema; --refresh takes it"
+                        + " is new and left out, since all days have one schema; 'refresh' takes it"
                         + " in, once every day can be redone."));
     BuildLayout layout = new BuildLayout(plan.without(leftOut), all.wiring, all.shapes());
     layout.check();
@@ -236,7 +236,7 @@ final class DayChoice {
     if (ChronoUnit.DAYS.between(Calendar.dateOf(plan, from), Calendar.dateOf(plan, to))
         >= MAX_DAYS) {
       throw badInput(
-          "One job fills at most %,d days, and the span is %s; narrow it with --from and --to.",
+          "One job fills at most %,d days, and the span is %s; narrow it with 'from' and 'to'.",
           MAX_DAYS, new TimeSpan(from, to).text());
     }
     return Calendar.dateOf(plan, from)
@@ -252,8 +252,8 @@ final class DayChoice {
         lack.isPresent()
             ? lack.get()
             : !span.contains(day.date)
-                ? "it lies outside --from and --to"
-                : plan.keepFinished() ? "--keep-finished freezes it" : open.why(day.plan));
+                ? "it lies outside 'from' and 'to'"
+                : plan.keepFinished() ? "'keep-finished' freezes it" : open.why(day.plan));
   }
 
   /**
@@ -274,11 +274,11 @@ final class DayChoice {
               + day.date
               + " from other steps or options"
               + (possible
-                  ? "; pass --refresh to redo all days"
+                  ? "; add refresh: true to redo all days"
                   : ", and that day cannot be redone, since "
                       + whyKept
                       + "; drop it with 'tenon delete'")
-              + ", or choose another --out.");
+              + ", or choose another 'out'.");
     }
   }
 
@@ -299,7 +299,7 @@ final class DayChoice {
                 date
                     + " needs rows that are gone: "
                     + found.lossText(plan, input)
-                    + ". Put them back, or start later with --from"
+                    + ". Put them back, or start later with 'from'"
                     + (input == 0
                         ? "."
                         : ", or accept that with observed: '"

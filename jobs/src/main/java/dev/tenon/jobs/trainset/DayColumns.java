@@ -73,7 +73,7 @@ final class DayColumns {
     if (at >= 0) {
       throw badInput(
           "All days have one schema, but %s has %s where other days have %s; settle it with type or"
-              + " drop, or redo all days with --refresh while their input is there.",
+              + " drop, or redo all days with refresh: true while their input is there.",
           date,
           at < theirs.size() ? theirs.get(at) : "no column",
           at < ours.size() ? ours.get(at) : "no column");

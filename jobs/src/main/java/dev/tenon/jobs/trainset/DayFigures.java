@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tenon.api.JobView;
 import dev.tenon.api.join.JoinReport;
 import dev.tenon.api.trainset.BuildReport;
+import dev.tenon.api.trainset.StepSpec;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.steps.BuildPlan;
-import dev.tenon.engine.steps.Step;
 import dev.tenon.formats.block.BlockFolder;
 import dev.tenon.formats.block.Digest;
 import dev.tenon.formats.rows.Note;
@@ -129,7 +129,7 @@ record DayFigures(BuildPlan plan, Calendar calendar) {
     ToLongFunction<ToLongFunction<JoinReport.Counts>> overDays =
         figure ->
             plan.steps().get(number).isLabel()
-                    && plan.steps().get(number).credit() != Step.Credit.ALL
+                    && plan.steps().get(number).credit() != StepSpec.Credit.ALL
                 ? sum(counts, figure)
                 : counts.stream().mapToLong(figure).max().orElse(0);
     long matched = overDays.applyAsLong(JoinReport.Counts::matched);

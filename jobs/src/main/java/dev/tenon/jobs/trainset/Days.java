@@ -49,13 +49,13 @@ final class Days {
   Plan survey(BuildStages stages) throws IOException {
     Calendar.refusePartialDays(plan);
     if (storage.exists(plan.out()) && !storage.isFolder(plan.out())) {
-      throw badInput("%s is a file; --out needs a folder.", plan.out());
+      throw badInput("%s is a file; 'out' needs a folder.", plan.out());
     }
     for (Path entry : storage.isFolder(plan.out()) ? storage.list(plan.out()) : List.<Path>of()) {
       if (!BlockFolder.isDay(entry)
           && !entry.getFileName().toString().matches("[_.].*|" + Unfinished.MARKER)) {
         throw badInput(
-            "%s is no day, and would be read along with them; move it, or choose another --out.",
+            "%s is no day, and would be read along with them; move it, or choose another 'out'.",
             entry);
       }
     }

@@ -1,8 +1,10 @@
 package dev.tenon.jobs.trainset;
 
+import dev.tenon.api.TenonException;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
+import dev.tenon.api.trainset.FieldWords;
 import dev.tenon.engine.plan.TimeSpan;
 import dev.tenon.engine.scan.ScanSummary;
 import dev.tenon.engine.scan.Sightings;
@@ -51,7 +53,14 @@ public record DryRun(List<BuildReport.Column> columns, List<Read> inputs, boolea
       @Nullable String to) {}
 
   public static DryRun of(Storage storage, BuildSpec spec) throws IOException {
-    BuildPlan plan = BuildFile.read(spec.fields());
+    try {
+      return of(storage, BuildFile.plan(spec));
+    } catch (TenonException e) {
+      throw e.reworded(FieldWords::of);
+    }
+  }
+
+  private static DryRun of(Storage storage, BuildPlan plan) throws IOException {
     BuildReports.required(plan);
     BuildInputs inputs = BuildInputs.find(storage, plan);
     BuildLayout found = inputs.layout(plan);

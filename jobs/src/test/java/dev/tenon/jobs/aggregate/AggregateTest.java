@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.JobRequest;
 import dev.tenon.api.Json;
 import dev.tenon.api.aggregate.AggregateSpec;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.testing.JobRun;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -82,7 +83,7 @@ class AggregateTest {
     aggregate(input, "where", "m > 1").refused("'m'");
     assertThatThrownBy(
             () -> AggregateSpec.from(Json.of(Map.of("input", "/a", "where", List.of("n>0")))))
-        .hasMessageContaining("one condition in SQL");
+        .hasMessageContaining("one value, and no list");
   }
 
   @ParameterizedTest
@@ -109,7 +110,7 @@ class AggregateTest {
                 "input", mixedCells().toString(),
                 "where", List.of(filter),
                 "reading", Map.of("where", "n is null or n < 100")));
-    String sql = StoredQuery.read(stored).reading().where();
+    String sql = AggregateSpec.from(Specs.migrated(AggregateSpec.TYPE, stored)).reading().where();
     assertThat(sql).endsWith("and (n is null or n < 100)");
     assertThat(csv(mixedCells(), "sum", List.of("n"), "where", sql))
         .containsExactly(rows + "," + Objects.toString(sum, ""));

@@ -54,9 +54,9 @@ class JoinPropertyTest {
             .with("merge", random.nextBoolean())
             .with("negativeRate", random.nextInt(2))
             .with("blockRows", 5 + random.nextInt(60));
-    spec = spec.joiner().timed() ? spec.with("window", random.nextInt(25) * 1000) : spec;
-    spec = spec.joiner().timed() && seed % 3 == 1 ? spec.with("observed", "all") : spec;
-    if (spec.joiner() == JoinSpec.Joiner.ATTRIBUTION) {
+    spec = spec.matching().joiner().timed() ? spec.with("window", random.nextInt(25) * 1000) : spec;
+    spec = spec.matching().joiner().timed() && seed % 3 == 1 ? spec.with("observed", "all") : spec;
+    if (spec.matching().joiner() == JoinSpec.Joiner.ATTRIBUTION) {
       spec = spec.with("early", random.nextInt(3) * 2000);
       spec =
           random.nextBoolean()
@@ -94,11 +94,11 @@ class JoinPropertyTest {
       }
       JoinReport report = JobRunner.report(job);
       assertNaive(report, leader, follower, false);
-      if (spec.joiner().timed()) {
+      if (spec.matching().joiner().timed()) {
         JoinSpec minute = spec.with("window", 60_000).with("duplicates", "ALL");
         assertThat(report.windows().get(0).matched())
             .isEqualTo(
-                IntStream.range(0, spec.partitions())
+                IntStream.range(0, spec.blocks().partitions())
                     .mapToLong(
                         at ->
                             new NaiveJoin(
@@ -130,7 +130,11 @@ class JoinPropertyTest {
       files
           .keySet()
           .forEach(
-              name -> cluster.services.sources().create(SourceSpec.of(name, spec.partitions())));
+              name ->
+                  cluster
+                      .services
+                      .sources()
+                      .create(SourceSpec.of(name, spec.blocks().partitions())));
       long job = cluster.submit(spec.request());
       for (List<String> open = new ArrayList<>(List.of("l", "f")); !open.isEmpty(); ) {
         String name = open.get(random.nextInt(open.size()));
@@ -159,7 +163,7 @@ class JoinPropertyTest {
         return;
       }
       assertNaive(JobRunner.report(cluster.end(job)), leader, follower, true);
-      if (spec.blockInterval() == 0) {
+      if (spec.blocks().blockInterval().toMillis() == 0) {
         JobRunner.report(cluster.run(spec.with("out", dir + "/at-once").request()));
         Logs.assertSameBytes(dir.resolve("out"), dir.resolve("at-once"));
       }
@@ -170,7 +174,7 @@ class JoinPropertyTest {
       JoinReport report, List<List<Row>> leader, List<List<Row>> follower, boolean source)
       throws IOException {
     List<NaiveJoin> naive =
-        IntStream.range(0, spec.partitions())
+        IntStream.range(0, spec.blocks().partitions())
             .mapToObj(
                 at ->
                     new NaiveJoin(
@@ -180,8 +184,10 @@ class JoinPropertyTest {
                         end(follower)))
             .toList();
     Path out = dir.resolve("out");
-    List<String> leaders = Logs.column(out.resolve(spec.merge() ? "merged" : "leader"), "l");
-    List<String> followers = Logs.column(out.resolve(spec.merge() ? "merged" : "follower"), "f");
+    List<String> leaders =
+        Logs.column(out.resolve(spec.blocks().merge() ? "merged" : "leader"), "l");
+    List<String> followers =
+        Logs.column(out.resolve(spec.blocks().merge() ? "merged" : "follower"), "f");
     assertThat(
             IntStream.range(0, leaders.size())
                 .mapToObj(at -> leaders.get(at) + "-" + followers.get(at))
@@ -196,7 +202,9 @@ class JoinPropertyTest {
 
   /** Where the follower's log ends, if that censors rows. */
   private long end(List<List<Row>> follower) {
-    return spec.joiner().timed() && spec.negativeRate() > 0 && spec.observed() == null
+    return spec.matching().joiner().timed()
+            && spec.negatives().negativeRate() > 0
+            && spec.times().observed() == null
         ? follower.stream().flatMap(List::stream).mapToLong(Row::time).max().orElse(Long.MIN_VALUE)
         : Long.MAX_VALUE;
   }
@@ -208,7 +216,7 @@ class JoinPropertyTest {
   private boolean isRefusedAsCensored(
       JobView job, List<List<Row>> leader, List<List<Row>> follower, boolean source) {
     List<Row> rows =
-        IntStream.range(0, spec.partitions())
+        IntStream.range(0, spec.blocks().partitions())
             .boxed()
             .flatMap(at -> share(leader, at, source).stream())
             .toList();
@@ -234,13 +242,14 @@ class JoinPropertyTest {
     List<Row> rows = new ArrayList<>();
     for (List<Row> file : files) {
       long watermark =
-          source && spec.joiner().timed()
-              ? rows.stream().mapToLong(Row::time).max().orElse(0) - spec.lateness() / 1000
+          source && spec.matching().joiner().timed()
+              ? rows.stream().mapToLong(Row::time).max().orElse(0)
+                  - spec.times().lateness().toMillis() / 1000
               : 0;
       file.stream()
           .filter(
               row ->
-                  CityHash32.partition(Bytes.of(row.key()), spec.partitions()) == partition
+                  CityHash32.partition(Bytes.of(row.key()), spec.blocks().partitions()) == partition
                       && row.time() >= watermark)
           .forEach(rows::add);
     }
@@ -259,7 +268,7 @@ class JoinPropertyTest {
                         "k" + (random.nextInt(6) == 0 ? 0 : random.nextInt(keys)),
                         1000 + n + random.nextInt(30),
                         random.nextInt(4) == 0 ? "" : "o" + random.nextInt(10)));
-    return (spec.joiner() == JoinSpec.Joiner.SORT_RUN
+    return (spec.matching().joiner() == JoinSpec.Joiner.SORT_RUN
             ? rows.sorted(Comparator.comparing(Row::key))
             : rows)
         .toList();

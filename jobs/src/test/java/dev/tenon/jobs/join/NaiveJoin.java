@@ -19,17 +19,18 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec, long end) 
     return follower.stream()
         .filter(
             other ->
-                switch (spec.joiner()) {
+                switch (spec.matching().joiner()) {
                   case EXACT, SORT_RUN -> other.key().equals(row.key());
                   case STREAM ->
                       other.key().equals(row.key())
-                          && Math.abs(other.time() - row.time()) * 1000 <= spec.window();
+                          && Math.abs(other.time() - row.time()) * 1000
+                              <= spec.matching().window().toMillis();
                   case ATTRIBUTION ->
                       row.equals(
                           cause(other, Row::key)
                               .or(
                                   () ->
-                                      spec.orKeys().isEmpty()
+                                      spec.keys().orKeys().isEmpty()
                                           ? Optional.empty()
                                           : cause(other, Row::other))
                               .orElse(null));
@@ -43,22 +44,24 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec, long end) 
             row ->
                 !key.apply(row).isEmpty()
                     && key.apply(row).equals(key.apply(effect))
-                    && (effect.time() - row.time()) * 1000 <= spec.window()
-                    && (row.time() - effect.time()) * 1000 <= spec.early())
+                    && (effect.time() - row.time()) * 1000 <= spec.matching().window().toMillis()
+                    && (row.time() - effect.time()) * 1000 <= spec.matching().early().toMillis())
         .reduce((earlier, later) -> later.time() >= earlier.time() ? later : earlier);
   }
 
   private List<Row> partners(Row row) {
     List<Row> all = eligible(row);
     return all.isEmpty()
-            || spec.duplicates() == JoinSpec.Duplicates.ALL
-            || spec.joiner() == JoinSpec.Joiner.ATTRIBUTION
+            || spec.matching().duplicates() == JoinSpec.Duplicates.ALL
+            || spec.matching().joiner() == JoinSpec.Joiner.ATTRIBUTION
         ? all
-        : List.of(all.get(spec.duplicates() == JoinSpec.Duplicates.FIRST ? 0 : all.size() - 1));
+        : List.of(
+            all.get(
+                spec.matching().duplicates() == JoinSpec.Duplicates.FIRST ? 0 : all.size() - 1));
   }
 
   private boolean isCensored(Row row) {
-    return end != Long.MAX_VALUE && row.time() + spec.window() / 1000 > end;
+    return end != Long.MAX_VALUE && row.time() + spec.matching().window().toMillis() / 1000 > end;
   }
 
   /** Each output row as the two rows' numbers. A negative has no second one. */
@@ -68,7 +71,7 @@ record NaiveJoin(List<Row> leader, List<Row> follower, JoinSpec spec, long end) 
         .flatMap(
             row ->
                 partners(row).isEmpty()
-                    ? Stream.of(row.n() + "-").filter(text -> spec.negativeRate() == 1)
+                    ? Stream.of(row.n() + "-").filter(text -> spec.negatives().negativeRate() == 1)
                     : partners(row).stream().map(other -> row.n() + "-" + other.n()))
         .toList();
   }

@@ -117,7 +117,7 @@ class ParquetDefaultsTest {
     assertWrites(json(RELEASE).with(paths), 1, true);
     storeAsTheRelease();
     assertWrites(given("{}"), 1, true);
-    assertThat(run(given(PLAIN)).failure().message()).contains("another --block-rows");
+    assertThat(run(given(PLAIN)).failure().message()).contains("another --compression");
   }
 
   @Test

@@ -69,8 +69,8 @@ i3,2024-03-02T10:00:00Z,
             + " shown; give the step a prefix",
         "{'label': {'input': 'clicks.csv', 'key': 'id', 'window': 3600}} | '3600' is not like 90s",
         "{'label': {'input': 'clicks.csv', 'key': 'id', 'where': 'dwel > 1'}} | add/0/label/where",
-        "{'history': {'input': 'clicks.csv', 'key': 'id', 'columns': {'n': {'count': '*'}}}} | 'n'"
-            + " needs a window",
+        "{'history': {'input': 'clicks.csv', 'key': 'id', 'columns': {'n': {'count': '*'}}}} |"
+            + " columns/n/window: 'window' is missing",
         "{'history': {'input': 'clicks.csv', 'key': 'id', 'columns': {'n': {'sum': 'dwel',"
             + " 'window': '1d'}}}} | the nearest is 'dwell'"
       })
@@ -101,7 +101,7 @@ i3,2024-03-02T10:00:00Z,
     assertThat(builds.refused(again + CLICKS + "], 'require': 'steps.clicks.share > 0.5'"))
         .contains("steps.clicks.share is 0.33");
     assertThat(builds.refused(LEADER + "'out': 'out', 'add': [" + CLICKS + "], 'negative-rate': 1"))
-        .contains("--overwrite");
+        .contains("overwrite: true");
     assertThat(builds.rows()).isEqualTo(before);
 
     builds.ok(again + sum + ", 'null': 'x', 'type': {'v': 'decimal(20,0)'}}}]");

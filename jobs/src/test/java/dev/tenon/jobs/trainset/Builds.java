@@ -2,12 +2,15 @@ package dev.tenon.jobs.trainset;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.ErrorCode;
+import dev.tenon.api.JobRequest;
 import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.Format;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.api.spi.JobType;
 import dev.tenon.api.trainset.BuildReport;
 import dev.tenon.api.trainset.BuildSpec;
@@ -62,17 +65,19 @@ final class Builds implements AutoCloseable {
    * The build is JSON with single quotes and without its outer braces. It gets a new output unless
    * it names one.
    */
-  BuildSpec spec(String fields) {
+  Json spec(String fields) {
     Json given = Json.parse("{" + fields.replace('\'', '"').replace('`', '\'') + "}", Json.class);
-    BuildSpec spec =
-        new BuildSpec(Json.of(Map.of("out", "out-" + UUID.randomUUID())).with(given))
-            .withPaths(path -> dir.resolve(path).toString());
-    out = Path.of(spec.paths().get(0));
+    Json spec =
+        Specs.withPaths(
+            BuildSpec.TYPE,
+            Json.of(Map.of("out", "out-" + UUID.randomUUID())).with(given),
+            path -> dir.resolve(path).toString());
+    out = Path.of(spec.as(JsonNode.class).path("out").asText());
     return spec;
   }
 
   JobView run(String fields) {
-    return runner.run(spec(fields).request());
+    return runner.run(JobRequest.of(BuildSpec.TYPE, spec(fields)));
   }
 
   /** Of a build that must succeed, verify, and put each row in one count. */

@@ -159,9 +159,9 @@ class DaysTest {
     String other = DAILY.replace("7d", "1d");
     addDay(5);
     assertThat(builds.refused(other + ", 'from': '2024-03-04'"))
-        .contains("other steps or options", "--refresh");
+        .contains("other steps or options", "refresh: true");
     assertThat(builds.refused(other + ", 'from': '2024-03-04'" + REFRESH))
-        .contains("outside --from");
+        .contains("outside 'from'");
     assertThat(outcomes(other + REFRESH)).isEqualTo("WWWWO");
     expire(1);
     assertThat(builds.refused(DAILY + REFRESH))
@@ -218,7 +218,7 @@ class DaysTest {
   void theWholeRunIsJudgedBeforeAnyDayIsShownAndCountsEachRowOnce() throws IOException {
     addDay(5);
     assertThat(builds.refused(DAILY + ", 'require': 'rows < 8'"))
-        .startsWith("--require 'rows < 8' is not met: rows is 8");
+        .startsWith("require: 'rows < 8' is not met: rows is 8");
     assertThat(dir.resolve("out/dt=2024-03-04")).doesNotExist();
     BuildReport report = builds.ok(DAILY);
     assertThat(

@@ -138,7 +138,7 @@ final class FeedCreation {
       Path out = Path.of(join.out());
       return (join.role() == null && dataset.equals(out))
           || new Output(out, join.role())
-              .sides(join.merge()).stream().map(out::resolve).anyMatch(dataset::equals);
+              .sides(join.blocks().merge()).stream().map(out::resolve).anyMatch(dataset::equals);
     } catch (TenonException refused) {
       // That job will fail, and write nothing.
       return false;

@@ -12,6 +12,7 @@ import dev.tenon.api.dataset.Dataset;
 import dev.tenon.api.feed.FeedSpec;
 import dev.tenon.api.feed.Feeds;
 import dev.tenon.api.feed.RowOrder;
+import dev.tenon.api.join.JoinInput;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.trainset.BuildSpec;
 import dev.tenon.formats.block.BlockFolder;
@@ -128,7 +129,7 @@ final class FeedLists {
                         .as(JsonNode.class)
                         .path(side)
                         .asText()
-                        .startsWith(JoinSpec.SOURCE));
+                        .startsWith(JoinInput.SOURCE));
   }
 
   /** One index may have both sides' files where the other has one. */

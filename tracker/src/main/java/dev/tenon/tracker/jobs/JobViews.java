@@ -4,6 +4,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.Page;
 import dev.tenon.api.WorkerView;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.tracker.lease.Heartbeat;
 import dev.tenon.tracker.lease.WorkerInfo;
 import dev.tenon.tracker.state.Job;
@@ -58,7 +59,7 @@ public final class JobViews {
     return new JobView(
         job.id(),
         job.request().type(),
-        job.request().spec(),
+        Specs.migrated(job.request().type(), job.request().spec()),
         end == null ? JobView.State.RUNNING : end.state(),
         phase(job),
         wait.waitingFor(),

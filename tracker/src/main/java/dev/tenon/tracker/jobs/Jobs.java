@@ -1,6 +1,7 @@
 package dev.tenon.tracker.jobs;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.tenon.api.ErrorCode;
@@ -10,6 +11,7 @@ import dev.tenon.api.JobView;
 import dev.tenon.api.Json;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.dataset.Dataset;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.tracker.lease.Dispatch;
 import dev.tenon.tracker.lease.LeaseId;
 import dev.tenon.tracker.ledger.Entries;
@@ -56,7 +58,10 @@ public final class Jobs {
   }
 
   public Job submit(JobRequest given) {
-    JobRequest request = given.key() == null ? given.withKey(UUID.randomUUID().toString()) : given;
+    JobRequest request =
+        given
+            .withSpec(Specs.normal(given.type(), given.spec()))
+            .withKey(requireNonNullElse(given.key(), UUID.randomUUID().toString()));
     String index = Key.request(requireNonNull(request.key()));
     long now = entries.now();
     // A key is indexed before its ticket goes, so with an unchanged list of tickets one of the two
@@ -74,7 +79,10 @@ public final class Jobs {
     admissions().ticket(id).ifPresent(this::settle);
     Job job = get(id);
     if (!job.request().type().equals(request.type())
-        || !job.request().spec().as(JsonNode.class).equals(request.spec().as(JsonNode.class))) {
+        || !(job.request().spec().equals(request.spec())
+            || Specs.migrated(request.type(), job.request().spec())
+                .as(JsonNode.class)
+                .equals(request.spec().as(JsonNode.class)))) {
       throw new TenonException(
           ErrorCode.CONFLICT,
           "The key " + request.key() + " belongs to job " + id + ", which has another spec.");

@@ -16,6 +16,7 @@ import dev.tenon.api.TenonException;
 import dev.tenon.api.Tracker;
 import dev.tenon.api.WorkerView;
 import dev.tenon.api.dataset.BlockFilter;
+import dev.tenon.api.spec.Specs;
 import dev.tenon.tracker.ledger.Key;
 import dev.tenon.tracker.ledger.Ledger;
 import dev.tenon.tracker.ledger.Signals;
@@ -112,7 +113,8 @@ public final class StoredTracker implements Tracker {
 
   @Override
   public JobRequest request(long id) {
-    return jobs.get(id).request();
+    JobRequest stored = jobs.get(id).request();
+    return stored.withSpec(Specs.migrated(stored.type(), stored.spec()));
   }
 
   @Override

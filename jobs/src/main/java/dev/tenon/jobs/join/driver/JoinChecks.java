@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.tenon.api.Span;
 import dev.tenon.engine.plan.InputOptions;
 import dev.tenon.engine.plan.JoinPlan;
 import dev.tenon.engine.plan.Side;
@@ -18,7 +19,6 @@ import dev.tenon.engine.time.Coverage;
 import dev.tenon.engine.time.DayRows;
 import dev.tenon.engine.time.NeededDays;
 import dev.tenon.engine.time.TimeWindow;
-import dev.tenon.formats.rows.Span;
 import dev.tenon.formats.rows.Times;
 import dev.tenon.jobs.checks.KeySpellings;
 import dev.tenon.jobs.checks.OptionText;

@@ -1,38 +1,20 @@
 package dev.tenon.jobs.join.state;
 
-import com.fasterxml.jackson.databind.JsonNode;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
+import dev.tenon.api.spec.Option;
+import dev.tenon.api.spec.Options;
 import dev.tenon.engine.plan.OutputPlan;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the options of a run with those of a job that would go on with it. */
 final class Differences {
-  /** Options that change no byte of the output. */
-  private static final Set<String> HARMLESS =
-      Set.of(
-          "leader",
-          "follower",
-          "out",
-          "memory",
-          "overwrite",
-          "peerWorkers",
-          "maxKeyPairs",
-          "require",
-          "private",
-          "minOverlap",
-          "maxPeerKeys",
-          "peerTimeout",
-          "peerAuthority",
-          "peerXHost");
 
   /** Their defaults depend on the format, so they are compared by what they come to. */
   private static final List<String> BLOCK_OPTIONS = List.of("blockRows", "compression");
@@ -47,30 +29,28 @@ final class Differences {
   static Optional<String> first(Json earlier, Json later, boolean columnar, boolean stopped) {
     StoredSpec held = StoredSpec.read(earlier);
     StoredSpec wanted = StoredSpec.read(later);
-    JoinSpec resuming = held.resumedBy(wanted.spec());
-    Map<String, JsonNode> mine = flat(held.spec());
-    Map<String, JsonNode> theirs = flat(resuming);
-    return Stream.concat(
-            Stream.concat(mine.keySet().stream(), theirs.keySet().stream())
-                .filter(
-                    option ->
-                        !HARMLESS.contains(option)
-                            && !BLOCK_OPTIONS.contains(option)
-                            && !(stopped && settles(option, mine.get(option), theirs.get(option)))
-                            && !Objects.equals(mine.get(option), theirs.get(option))),
-            BLOCK_OPTIONS.stream().filter(option -> blocksDiffer(option, held, wanted, columnar)))
+    JoinSpec before = spelledOut(held.spec());
+    JoinSpec now = spelledOut(held.resumedBy(wanted.spec()));
+    return Options.of(JoinSpec.class).all().stream()
+        .filter(
+            option ->
+                BLOCK_OPTIONS.contains(option.name())
+                    ? blocksDiffer(option.name(), held, wanted, columnar)
+                    : !option.has(Option.Trait.HARMLESS)
+                        && !Objects.equals(option.in(before), option.in(now))
+                        && !(stopped
+                            && option.has(Option.Trait.SETTLES)
+                            && adds(option.in(before), option.in(now))))
         .findFirst()
-        .map(Plans::flag);
+        .map(option -> "--" + option.flag());
   }
 
-  private static boolean settles(
-      String option, @Nullable JsonNode held, @Nullable JsonNode wanted) {
-    return option.matches("dates|quiet|observed|(follower-)?(null|notNulls|timeFormat|clockChange)")
-        && wanted != null
-        && (held == null
-            || held.isNull()
-            || (held.isArray()
-                && wanted.valueStream().toList().containsAll(held.valueStream().toList())));
+  /** Whether a value takes back nothing that an earlier one has said. */
+  private static boolean adds(@Nullable Object held, @Nullable Object wanted) {
+    return held == null
+        || (held instanceof List<?> some
+            && wanted instanceof List<?> more
+            && more.containsAll(some));
   }
 
   private static boolean blocksDiffer(
@@ -91,21 +71,9 @@ final class Differences {
         : !sameRowFormats;
   }
 
-  /** Every option under the name of its flag, in camel case. */
-  private static Map<String, JsonNode> flat(JoinSpec spec) {
-    JsonNode all = Json.of(spec.with("zone", Plans.zone(spec))).as(JsonNode.class);
-    Map<String, JsonNode> flat = new TreeMap<>();
-    for (String pointer :
-        List.of("", "/options", "/options/input", "/options/follower", "/options/party")) {
-      all.at(pointer).properties().stream()
-          .filter(field -> !field.getValue().isObject() || field.getKey().equals("types"))
-          .forEach(
-              field ->
-                  flat.put(
-                      (pointer.endsWith("follower") ? "follower-" : "")
-                          + field.getKey().replaceFirst("^(null|type)s$", "$1"),
-                      field.getValue()));
-    }
-    return flat;
+  /** Releases stored these two defaults in every spec. */
+  private static JoinSpec spelledOut(JoinSpec spec) {
+    return spec.with("zone", Plans.zone(spec))
+        .with("encoding", requireNonNullElse(spec.reading().encoding(), "UTF-8"));
   }
 }

@@ -28,7 +28,7 @@ record ParquetOverrides(
         taken.set(name, spec.remove(name));
       }
     }
-    return Json.of(taken).as(ParquetOverrides.class);
+    return taken.isEmpty() ? NONE : Json.of(taken).as(ParquetOverrides.class);
   }
 
   OutputPlan.Columnar over(OutputPlan.Columnar given) {

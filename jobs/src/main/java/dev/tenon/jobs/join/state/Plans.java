@@ -6,8 +6,13 @@ import static java.util.Objects.requireNonNullElse;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.Compression;
 import dev.tenon.api.join.InputSpec;
+import dev.tenon.api.join.InputSpecBuilder;
+import dev.tenon.api.join.JoinInput;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.join.PartySpec;
+import dev.tenon.api.join.PartySpecBuilder;
+import dev.tenon.api.spec.Option;
+import dev.tenon.api.spec.SpecReader;
 import dev.tenon.engine.keys.KeySteps;
 import dev.tenon.engine.plan.Input;
 import dev.tenon.engine.plan.InputOptions;
@@ -24,11 +29,10 @@ import dev.tenon.jobs.output.Recent;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,58 +52,49 @@ public final class Plans {
 
   private Plans() {}
 
-  private static JoinSpec.Options options(JoinSpec spec) {
-    return requireNonNullElse(spec.options(), JoinSpec.Options.NONE);
-  }
-
   private static String mark(JoinSpec spec) {
-    return requireNonNullElse(options(spec).mark(), Composer.JOINED);
+    return requireNonNullElse(spec.negatives().mark(), Composer.JOINED);
   }
 
   static boolean grows(JoinSpec spec) {
-    return Stream.of(spec.leader(), spec.follower())
-        .anyMatch(side -> side.startsWith(JoinSpec.SOURCE));
+    return Stream.of(spec.leader(), spec.follower()).anyMatch(JoinInput.Source.class::isInstance);
   }
 
   static String zone(JoinSpec spec) {
-    return requireNonNullElse(spec.zone(), "UTC");
+    return requireNonNullElse(spec.reading().zone(), "UTC");
   }
 
   static Compression compression(JoinSpec spec) {
-    return requireNonNullElse(spec.compression(), Compression.NONE);
+    return requireNonNullElse(spec.blocks().compression(), Compression.NONE);
   }
 
   static int blockRows(JoinSpec spec) {
-    return requireNonNullElse(spec.blockRows(), DEFAULT_BLOCK_ROWS);
+    return requireNonNullElse(spec.blocks().blockRows(), DEFAULT_BLOCK_ROWS);
   }
 
   static OutputPlan.Columnar columnar(JoinSpec spec, ParquetOverrides parquet) {
     return parquet.over(
         new OutputPlan.Columnar(
-            requireNonNullElse(spec.compression(), Compression.SNAPPY),
+            requireNonNullElse(spec.blocks().compression(), Compression.SNAPPY),
             requireNonNullElse(
-                spec.blockRows(), grows(spec) ? GROWING_COLUMNAR_ROWS : COLUMNAR_ROWS)));
+                spec.blocks().blockRows(), grows(spec) ? GROWING_COLUMNAR_ROWS : COLUMNAR_ROWS)));
   }
 
-  /** The options of both sides, and then those of this one, laid over the spec's own. */
+  /** The follower has its own options, and where it has none those that hold for both sides. */
   private static InputSpec reading(JoinSpec spec, Side side) {
-    InputSpec shared = requireNonNullElse(options(spec).input(), InputSpec.USUAL);
-    Map<String, Object> own = new HashMap<>(Map.of("encoding", spec.encoding()));
-    own.compute("zone", (name, none) -> spec.zone());
-    own.compute("format", (name, none) -> spec.format());
-    own.compute("timeFormat", (name, none) -> spec.timeFormat());
-    Json all = Json.of(own).with(Json.of(shared));
-    if (side == Side.FOLLOWER) {
-      all =
-          spec.role() != null
-              ? all
-              : all.with(
-                  Json.parse(
-                      "{\"where\": null, \"select\": [], \"drop\": [], \"header\": []}",
-                      Json.class));
-      all = all.with(Json.of(requireNonNullElse(options(spec).follower(), InputSpec.USUAL)));
-    }
-    return all.as(InputSpec.class);
+    InputSpec own =
+        side == Side.LEADER
+            ? spec.reading()
+            : SpecReader.of(
+                InputSpec.class,
+                option ->
+                    !Objects.equals(option.in(spec.followerReading()), option.usual())
+                            || (option.has(Option.Trait.LEADER_ONLY) && spec.role() == null)
+                        ? option.in(spec.followerReading())
+                        : option.in(spec.reading()));
+    return InputSpecBuilder.builder(own)
+        .encoding(requireNonNullElse(own.encoding(), "UTF-8"))
+        .build();
   }
 
   /** A warning for each option that was given and does nothing in this join. */
@@ -109,42 +104,47 @@ public final class Plans {
     Rule rule = rule(spec);
     boolean alone = spec.role() == null;
     Map<String, String> ignored = new LinkedHashMap<>();
-    if (spec.joiner() == JoinSpec.Joiner.ATTRIBUTION
-        && (spec.duplicates() == JoinSpec.Duplicates.FIRST
-            || spec.duplicates() == JoinSpec.Duplicates.LAST)) {
+    if (spec.matching().joiner() == JoinSpec.Joiner.ATTRIBUTION
+        && (spec.matching().duplicates() == JoinSpec.Duplicates.FIRST
+            || spec.matching().duplicates() == JoinSpec.Duplicates.LAST)) {
       ignored.put(
           "--duplicates",
           "attribution credits every follower row to the latest leader row before it");
     }
-    if (spec.lateness() != usual.lateness() && (!grows(spec) || !rule.timed())) {
+    if (!spec.times().lateness().equals(usual.times().lateness())
+        && (!grows(spec) || !rule.timed())) {
       ignored.put(
           "--lateness", "only a source's rows can be late, and only for stream and attribution");
     }
-    if (spec.blockInterval() > 0 && alone && !grows(spec)) {
+    if (!spec.blocks().blockInterval().isZero() && alone && !grows(spec)) {
       ignored.put("--block-interval", "only a join over a source waits for rows");
     }
-    if (spec.seed() != 0 && spec.negativeRate() == 0) {
+    if (spec.negatives().seed() != 0 && spec.negatives().negativeRate() == 0) {
       ignored.put("--seed", "it chooses negatives, and there is no --negative-rate");
     }
-    if (spec.maxKeyPairs() != usual.maxKeyPairs() && !rule.multiplies()) {
+    if (spec.matching().maxKeyPairs() != usual.matching().maxKeyPairs() && !rule.multiplies()) {
       ignored.put("--max-key-pairs", "here a key that repeats does not multiply its rows");
     }
-    if (spec.joiner() == JoinSpec.Joiner.SORT_RUN
+    if (spec.matching().joiner() == JoinSpec.Joiner.SORT_RUN
         && bounds(spec) == null
-        && (spec.time() != null || spec.followerTime() != null)) {
+        && (spec.times().time() != null || spec.times().followerTime() != null)) {
       ignored.put("--time", "sort-run reads no times");
     }
-    if (options(spec).dates() != null && !rule.timed()) {
+    if (spec.times().dates() != null && !rule.timed()) {
       ignored.put("--dates", "only stream and attribution compare times");
     }
-    if (!options(spec).quiet().isEmpty() && (!rule.timed() || spec.negativeRate() == 0)) {
+    if (!spec.times().quiet().isEmpty()
+        && (!rule.timed() || spec.negatives().negativeRate() == 0)) {
       ignored.put("--quiet", "only a timed join with negatives looks for missing days");
     }
-    if (options(spec).mark() != null && alone && spec.negativeRate() == 0 && !rule.timed()) {
+    if (spec.negatives().mark() != null
+        && alone
+        && spec.negatives().negativeRate() == 0
+        && !rule.timed()) {
       ignored.put(
           "--mark", "without negatives or a window, every row is a pair and none is marked");
     }
-    if (options(spec).follower() != null && Side.LEADER.word().equals(spec.role())) {
+    if (!spec.followerReading().equals(InputSpec.USUAL) && Side.LEADER.word().equals(spec.role())) {
       ignored.put("Each option of the follower's input", "that is the other party's");
     }
     return ignored.entrySet().stream()
@@ -162,33 +162,29 @@ public final class Plans {
 
   /** The blocks have the compression and the rows that {@code blocks} and {@code parquet} give. */
   private static JoinPlan of(JoinSpec spec, JoinSpec blocks, ParquetOverrides parquet) {
-    if (spec.role() == null && options(spec).party() != null) {
-      throw badInput(
-          "--share-keys, --private, --partner and the options that start with --peer are for a join"
-              + " with another party; give --role and --peer.");
-    }
+
     return new JoinPlan(
         List.of(input(spec, Side.LEADER), input(spec, Side.FOLLOWER)),
         rule(spec),
-        new JoinPlan.Negatives(spec.negativeRate(), spec.seed()),
-        Observed.of(spec.observed(), zone(spec)).withQuiet(options(spec).quiet()),
+        new JoinPlan.Negatives(spec.negatives().negativeRate(), spec.negatives().seed()),
+        Observed.of(spec.times().observed(), zone(spec)).withQuiet(spec.times().quiet()),
         bounds(spec),
-        options(spec).require(),
+        spec.run().require(),
         new OutputPlan(
             Path.of(spec.out()),
-            spec.name(),
-            spec.overwrite(),
-            spec.merge(),
-            spec.outFormat(),
+            spec.blocks().name(),
+            spec.run().overwrite(),
+            spec.blocks().merge(),
+            spec.blocks().outFormat(),
             compression(blocks),
-            spec.partitions(),
+            spec.blocks().partitions(),
             blockRows(blocks),
-            spec.blockBytes(),
-            spec.blockInterval(),
+            spec.blocks().blockBytes(),
+            spec.blocks().blockInterval().toMillis(),
             mark(spec),
-            options(spec).weightColumn(),
+            spec.negatives().weightColumn(),
             columnar(blocks, parquet)),
-        spec.memory());
+        spec.run().memory());
   }
 
   public static JoinPlan of(Json spec) {
@@ -233,31 +229,29 @@ public final class Plans {
   }
 
   private static Input input(JoinSpec spec, Side side) {
-    String text = side.pick(spec.leader(), spec.follower());
+    JoinInput given = side.pick(spec.leader(), spec.follower());
+    String text = given.toString();
     Origin origin =
-        text.startsWith(JoinSpec.PEER)
+        given instanceof JoinInput.Peer peer
             ? new Origin.Peer(
-                text.substring(JoinSpec.PEER.length()),
-                workers(spec, text.substring(JoinSpec.PEER.length())),
-                spec.startTime(),
-                spec.endTime(),
+                peer.address(),
+                workers(spec.party(), peer.address()),
                 PeerTerms.of(
                     side == Side.LEADER ? spec.with("blockRows", blockRows(spec)) : spec, side),
-                link(party(spec)))
-            : text.startsWith(JoinSpec.SOURCE)
-                ? new Origin.Source(
-                    text.substring(JoinSpec.SOURCE.length()), spec.lateness() * 1000)
+                link(spec.party()))
+            : given instanceof JoinInput.Source source
+                ? new Origin.Source(source.name(), spec.times().lateness().toMillis() * 1000)
                 : new Origin.Files(text);
 
     InputOptions.Filter filter = null;
-    if (side == Side.LEADER && spec.negativeFilter() != null) {
-      String[] halves = spec.negativeFilter().split("=", 2);
+    if (side == Side.LEADER && spec.negatives().negativeFilter() != null) {
+      String[] halves = spec.negatives().negativeFilter().split("=", 2);
       filter = new InputOptions.Filter(halves[0], halves[1]);
     }
     InputSpec reading = reading(spec, side);
     String mark = mark(spec);
     boolean clashes =
-        (spec.negativeRate() > 0 || spec.joiner().timed())
+        (spec.negatives().negativeRate() > 0 || spec.matching().joiner().timed())
             && reading.drop().stream().noneMatch(mark::equalsIgnoreCase)
             && (reading.select().isEmpty()
                 || reading.select().stream().anyMatch(mark::equalsIgnoreCase));
@@ -270,57 +264,58 @@ public final class Plans {
             origin instanceof Origin.Peer ? List.of() : keyAs(spec, side),
             time(spec, side),
             reading,
-            spec.skipInvalid(),
-            spec.stats(),
+            spec.run().skipInvalid(),
+            spec.run().stats(),
             filter,
             clashes ? mark : null));
   }
 
   static List<List<String>> keys(JoinSpec spec, Side side) {
     List<String> key =
-        side == Side.FOLLOWER && !spec.followerKey().isEmpty() ? spec.followerKey() : spec.key();
-    return Stream.concat(Stream.of(key), spec.orKeys().stream()).toList();
+        side == Side.FOLLOWER && !spec.keys().followerKey().isEmpty()
+            ? spec.keys().followerKey()
+            : spec.keys().key();
+    return Stream.concat(Stream.of(key), spec.keys().orKeys().stream()).toList();
   }
 
   static List<String> keyAs(JoinSpec spec, Side side) {
-    List<String> own = side.pick(List.of(), options(spec).followerKeyAs());
+    List<String> own = side.pick(List.of(), spec.keys().followerKeyAs());
     return KeySteps.checked(
-        own.isEmpty() ? options(spec).keyAs() : own,
+        own.isEmpty() ? spec.keys().keyAs() : own,
         keys(spec, side).stream().flatMap(List::stream).toList(),
         side.flag("key-as"));
   }
 
-  static PartySpec party(JoinSpec spec) {
-    return requireNonNullElse(options(spec).party(), PartySpec.USUAL);
-  }
-
   /** In a plan, the options say that a join is private even where that is only the default. */
   private static PartySpec link(PartySpec given) {
-    return Json.of(given).with(Json.of(Map.of("private", !given.shareKeys()))).as(PartySpec.class);
+    return PartySpecBuilder.builder(given).isPrivate(!given.shareKeys()).build();
   }
 
   /** Behind an ingress, all of Fedlearner's workers have its master's address. */
-  private static List<String> workers(JoinSpec spec, String master) {
-    int named = party(spec).peerXHost().size() - 1;
-    if (named >= 0 && !spec.peerWorkers().isEmpty() && named != spec.peerWorkers().size()) {
+  private static List<String> workers(PartySpec party, String master) {
+    int named = party.peerXHost().size() - 1;
+    if (named >= 0 && !party.peerWorkers().isEmpty() && named != party.peerWorkers().size()) {
       throw badInput(
           "--peer-x-host needs a name for the master, and one for each of --peer-workers.");
     }
-    return named > 0 && spec.peerWorkers().isEmpty()
+    return named > 0 && party.peerWorkers().isEmpty()
         ? Collections.nCopies(named, master)
-        : spec.peerWorkers();
+        : party.peerWorkers();
   }
 
   private static InputOptions.Time time(JoinSpec spec, Side side) {
     String named =
-        side == Side.FOLLOWER && spec.followerTime() != null ? spec.followerTime() : spec.time();
+        side == Side.FOLLOWER && spec.times().followerTime() != null
+            ? spec.times().followerTime()
+            : spec.times().time();
     InputOptions.TimeUse use =
-        switch (spec.joiner()) {
+        switch (spec.matching().joiner()) {
           case STREAM, ATTRIBUTION -> InputOptions.TimeUse.REQUIRED;
           case SORT_RUN -> InputOptions.TimeUse.IGNORED;
           case EXACT ->
               side == Side.FOLLOWER
-                      && (spec.followerTime() != null || (named != null && spec.role() != null))
+                      && (spec.times().followerTime() != null
+                          || (named != null && spec.role() != null))
                   ? InputOptions.TimeUse.NAMED
                   : InputOptions.TimeUse.OPTIONAL;
         };
@@ -329,27 +324,28 @@ public final class Plans {
         requireNonNullElse(named, InputOptions.USUAL_TIME),
         limits == null ? use : InputOptions.TimeUse.REQUIRED,
         limits,
-        side == Side.FOLLOWER ? options(spec).dates() : null,
+        side == Side.FOLLOWER ? spec.times().dates() : null,
         true,
         zone(spec));
   }
 
   static Rule rule(JoinSpec spec) {
-    boolean attribution = spec.joiner() == JoinSpec.Joiner.ATTRIBUTION;
+    boolean attribution = spec.matching().joiner() == JoinSpec.Joiner.ATTRIBUTION;
     long window =
-        requireNonNullElse(spec.window(), Duration.ofHours(attribution ? 7 * 24 : 1).toMillis())
+        requireNonNullElse(spec.matching().window(), Duration.ofHours(attribution ? 7 * 24 : 1))
+                .toMillis()
             * 1000;
     return new Rule(
-        Rule.Joiner.valueOf(spec.joiner().name()),
-        Rule.Duplicates.valueOf(spec.duplicates().name()),
-        attribution ? spec.early() * 1000 : window,
+        Rule.Joiner.valueOf(spec.matching().joiner().name()),
+        Rule.Duplicates.valueOf(spec.matching().duplicates().name()),
+        attribution ? spec.matching().early().toMillis() * 1000 : window,
         window,
-        1 + spec.orKeys().size(),
-        spec.maxKeyPairs());
+        1 + spec.keys().orKeys().size(),
+        spec.matching().maxKeyPairs());
   }
 
   static @Nullable TimeSpan bounds(JoinSpec spec) {
-    return TimeSpan.bounds(options(spec).from(), options(spec).to(), zone(spec));
+    return TimeSpan.bounds(spec.times().from(), spec.times().to(), zone(spec));
   }
 
   /** A leader row outside the bounds can take a follower row that lies within reach of them. */
@@ -369,10 +365,6 @@ public final class Plans {
     }
     TimeSpan reach = bounds.widened(rule.before() + rule.after(), rule.before() + rule.after());
     return new InputOptions.Limits(reach, reach, bounds);
-  }
-
-  static String flag(String option) {
-    return "--" + option.replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT);
   }
 
   /** The spec with every default filled in, as a manifest keeps it. */

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.tenon.api.Json;
 import dev.tenon.api.join.JoinSpec;
 import dev.tenon.api.join.PartySpec;
-import java.util.Map;
+import dev.tenon.api.spec.Notation;
 
 /**
  * A spec as a manifest keeps it. Between two parties it names the version of their protocol, since
@@ -21,7 +21,10 @@ import java.util.Map;
 record StoredSpec(JoinSpec spec, ParquetOverrides parquet, boolean early, boolean unversioned) {
   private static final String PROTOCOL = "peerProtocol";
 
-  /** Reads a job's spec as the tracker holds it, which is as it was submitted. */
+  /** The field that no release up to a694828 wrote. */
+  private static final String VERSION = "version";
+
+  /** Reads a job's spec as the tracker holds it, which may be as a release stored it. */
   static StoredSpec ofJob(Json stored) {
     if (!(stored.as(JsonNode.class) instanceof ObjectNode fields)) {
       throw badInput("A join's spec must be a JSON object.");
@@ -31,27 +34,33 @@ record StoredSpec(JoinSpec spec, ParquetOverrides parquet, boolean early, boolea
   }
 
   Json write() {
-    Json all = Json.of(spec).with(Json.of(parquet));
-    return spec.role() == null ? all : all.with(Json.of(Map.of(PROTOCOL, 2)));
+    ObjectNode fields = Notation.REST.write(spec).put(VERSION, 2);
+    if (spec.role() != null) {
+      fields.put(PROTOCOL, 2);
+    }
+    return parquet.equals(ParquetOverrides.NONE)
+        ? Json.of(fields)
+        : Json.of(fields).with(Json.of(parquet));
   }
 
   static StoredSpec read(Json stored) {
     ObjectNode fields = stored.as(ObjectNode.class);
     boolean hasProtocol = fields.remove(PROTOCOL) != null;
+    boolean unversioned = fields.remove(VERSION) == null;
     StoredSpec job = ofJob(Json.of(fields));
     boolean early = !hasProtocol && job.spec.role() != null;
     return new StoredSpec(
         early && !asksForPrivacy(job.spec) ? sharing(job.spec) : job.spec,
         job.parquet,
         early,
-        !fields.has(JoinSpec.VERSION));
+        unversioned);
   }
 
   /**
    * What a later job's spec means for this run. An early plain run needs no new option to resume.
    */
   JoinSpec resumedBy(JoinSpec later) {
-    return early && Plans.party(spec).shareKeys() && later.role() != null && !asksForPrivacy(later)
+    return early && spec.party().shareKeys() && later.role() != null && !asksForPrivacy(later)
         ? sharing(later)
         : later;
   }
@@ -61,7 +70,7 @@ record StoredSpec(JoinSpec spec, ParquetOverrides parquet, boolean early, boolea
   }
 
   private static boolean asksForPrivacy(JoinSpec spec) {
-    PartySpec given = Plans.party(spec);
+    PartySpec given = spec.party();
     return given.isPrivate() || given.minOverlap() != null || given.maxPeerKeys() != null;
   }
 }

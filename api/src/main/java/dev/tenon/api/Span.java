@@ -1,16 +1,23 @@
-package dev.tenon.formats.rows;
+package dev.tenon.api;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.Period;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A length of time, whose months and days are those of a calendar. */
 public record Span(int months, int days, long micros) {
@@ -19,7 +26,7 @@ public record Span(int months, int days, long micros) {
   /** It reaches back to any time. */
   public static final Span ALL = new Span(0, 0, Long.MAX_VALUE);
 
-  private static final long DAY = 86_400 * Times.MICROS_PER_SECOND;
+  private static final long DAY = 86_400 * 1_000_000L;
   private static final long MAX_DAYS = 36_500;
 
   /** How far a clock change can stretch or shorten a span. */
@@ -61,7 +68,7 @@ public record Span(int months, int days, long micros) {
     BigDecimal count = new BigDecimal(form.group(1));
     BigDecimal length = count.multiply(BigDecimal.valueOf(MICROS.get(unit)));
     if (length.compareTo(BigDecimal.valueOf(MAX_DAYS * DAY)) > 0) {
-      throw badInput("A span of time lies between 0 and 36500d.");
+      throw badInput("a span of time lies between 0 and 36500d.");
     }
     if (unit.equals("mo") || unit.equals("y")) {
       BigDecimal months = count.multiply(BigDecimal.valueOf(unit.equals("y") ? 12 : 1));
@@ -72,6 +79,18 @@ public record Span(int months, int days, long micros) {
     }
     long micros = length.movePointLeft(3).setScale(0, RoundingMode.HALF_UP).longValue() * 1000;
     return MICROS.get(unit) < DAY ? fixed(micros) : new Span(0, (int) (micros / DAY), micros % DAY);
+  }
+
+  public static Span of(Duration length) {
+    return of(length.toMillis() + "ms");
+  }
+
+  /** Its days or its months are those of the calendar, and it cannot have both. */
+  public static Span of(Period length) {
+    if (length.getDays() != 0 && length.toTotalMonths() != 0) {
+      throw badInput("A span has months or days, and %s has both.", length);
+    }
+    return of(length.getDays() == 0 ? length.toTotalMonths() + "mo" : length.getDays() + "d");
   }
 
   public static Span fixed(long micros) {
@@ -132,9 +151,38 @@ public record Span(int months, int days, long micros) {
   }
 
   private long moved(long time, ZoneId zone, long sign) {
-    return isFixed()
-        ? time
-        : Times.micros(
-            Times.instant(time).atZone(zone).plusMonths(sign * months).plusDays(sign * days));
+    if (isFixed()) {
+      return time;
+    }
+    ZonedDateTime moved =
+        Instant.EPOCH
+            .plus(time, ChronoUnit.MICROS)
+            .atZone(zone)
+            .plusMonths(sign * months)
+            .plusDays(sign * days);
+    return moved.toEpochSecond() * 1_000_000 + moved.getNano() / 1000;
+  }
+
+  /** As {@link #of(String)} reads it. */
+  @Override
+  public String toString() {
+    if (equals(ALL)) {
+      return "all";
+    }
+    if (!isFixed()) {
+      return months != 0
+          ? months + "mo"
+          : BigDecimal.valueOf(days * DAY + micros)
+                  .divide(BigDecimal.valueOf(DAY), 9, RoundingMode.HALF_UP)
+                  .stripTrailingZeros()
+                  .toPlainString()
+              + "d";
+    }
+    String unit =
+        Stream.of("h", "m", "s")
+            .filter(large -> micros % requireNonNull(MICROS.get(large)) == 0)
+            .findFirst()
+            .orElse("ms");
+    return micros / requireNonNull(MICROS.get(unit)) + unit;
   }
 }

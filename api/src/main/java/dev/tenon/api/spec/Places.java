@@ -1,32 +1,52 @@
-package dev.tenon.engine.steps;
+package dev.tenon.api.spec;
 
 import static dev.tenon.api.TenonException.badInput;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.tenon.api.ErrorCode;
 import dev.tenon.api.TenonException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Locale;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where each field of a build stands, so that a refusal can point there.
+ * Where each field of a YAML file stands, so that a refusal can point there.
  *
- * @param file null where the build came as JSON
+ * @param file null where the fields came as JSON
  * @param lines by a field's path, such as {@code add/0/label/key}
  */
 public record Places(@Nullable String file, Map<String, Integer> lines) {
+  public static final Places NONE = new Places(null, Map.of());
+
+  public Places {
+    lines = requireNonNullElse(lines, Map.of());
+  }
+
   /** Some work that may refuse a field. */
   public interface Check<T> {
     T run() throws IOException;
   }
 
-  /** A name as it is compared, however it was written. */
-  public static String plain(String name) {
-    return name.replaceAll("([a-z])([A-Z])", "$1-$2").replace('_', '-').toLowerCase(Locale.ROOT);
+  /** The places inside one field, by their paths from there. */
+  public Places under(String field) {
+    return new Places(
+        file,
+        lines.entrySet().stream()
+            .filter(line -> line.getKey().startsWith(field + "/"))
+            .collect(
+                Collectors.toMap(
+                    line -> line.getKey().substring(field.length() + 1), Map.Entry::getValue)));
+  }
+
+  /** The same refusal, with each mistake after its place. */
+  public TenonException locate(TenonException refusal) {
+    Map<String, String> placed = new LinkedHashMap<>();
+    refusal.fields().forEach((field, why) -> placed.put(field, text(field, why)));
+    return placed.isEmpty() ? refusal : new TenonException(placed);
   }
 
   public TenonException refusal(String field, String message) {
@@ -35,7 +55,7 @@ public record Places(@Nullable String file, Map<String, Integer> lines) {
 
   /** The message, after the place of the field. */
   public String text(String field, String message) {
-    String known = plain(field);
+    String known = Names.plain(field);
     while (!known.isEmpty() && !lines.containsKey(known)) {
       known = known.substring(0, Math.max(0, known.lastIndexOf('/')));
     }

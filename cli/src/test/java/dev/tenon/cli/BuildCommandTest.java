@@ -80,10 +80,11 @@ class BuildCommandTest {
 
   @Test
   void aFlagReplacesAnySpellingOfItsFieldAndRequireAddsToIt() throws IOException {
-    Path file = write(dir.resolve("b.yaml"), "out_format: csv\nrequire: rows > 0\nseed: 1\n");
+    Path file =
+        Files.writeString(dir.resolve("b.yaml"), "out_format: csv\nrequire: rows > 0\nseed: 1\n");
     assertThat(
-            tenon("build", file, "--print-spec", "--out-format", "jsonl", "--require", "rows < 9")
-                .ok()
+            Cli.tenon(
+                    "build", file, "--print-spec", "--out-format", "jsonl", "--require", "rows < 9")
                 .out())
         .contains(
             "\"require\":[\"rows > 0\",\"rows < 9\"]", "\"seed\":1", "\"out-format\":\"jsonl\"")

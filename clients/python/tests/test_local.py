@@ -130,6 +130,9 @@ def test_mistakes_are_named():
     table = pa.table({"id": [1]})
     with pytest.raises(ValueError, match="no unit"):
         tenon.join(table, table, joiner="stream", window=60)
+    for span, reason in (("60", "no unit"), ("1MS", "months")):
+        with pytest.raises(ValueError, match=reason):
+            tenon.join(table, table, joiner="stream", window=span)
     with pytest.raises(TypeError, match="list"):
         tenon.join([1], table)
     with pytest.raises(tenon.TenonError, match="idd") as caught:
@@ -202,8 +205,13 @@ def test_messages_name_keywords_and_a_builds_fields(tmp_path):
         return str(caught.value)
 
     assert refusal(tenon.join, table, table, window="1h") == (
-        "window needs joiner='stream' or attribution."
+        "window needs joiner='stream' or 'attribution'."
     )
+    assert refusal(tenon.join, table, table, negative_rat=1) == (
+        "'negative_rat' is not known here; did you mean 'negative_rate'?"
+    )
+    cell = pa.table({"id": [1], "ts": ["run --seed 4"]})
+    assert "'run --seed 4'" in refusal(tenon.join, cell, cell, key="id", time="ts", joiner="stream")
     assert refusal(tenon.join, table, table, follower_select=["a", "a"]).startswith(
         "follower_select takes"
     )

@@ -4,17 +4,26 @@ import re
 
 from ._options import CHOICES, OPTIONS
 
-# A flag, with the verb that may offer it and the word that may be its value.
+# A quotation, which may be a user's data; or a flag, with the verb that may offer it and the word
+# that may be its value.
 _FLAG = re.compile(
+    r"(?<!\w)'.*?'(?!\w)|"
     r"(?<![^\s(])((?:[Pp]ass|[Gg]ive|[Aa]dd|or) )?--([a-z][a-z0-9-]*)"
     r"(?: (?!--)('[^']*'|[^\s;]*[^\s;,.)]))?"
 )
+_UNKNOWN = re.compile(r"'[a-z]\w*' is not known here; (did you mean '\w+'|the fields are [\w, ]+)")
+_OTHER_CHOICE = re.compile(rf"(\w='[a-z-]+' or )({'|'.join(CHOICES)})\b(?![=_])")
 # After a verb, any other word is a value.
 _PROSE = {"a", "and", "as", "for", "if", "in", "leaves", "left", "on", "or", "to", "with"}
 
 
 def with_keywords(message: str) -> str:
-    return _FLAG.sub(_keyword, message)
+    message = _UNKNOWN.sub(_snake_case, _FLAG.sub(_keyword, message))
+    return _OTHER_CHOICE.sub(r"\1'\2'", message)
+
+
+def _snake_case(found: re.Match[str]) -> str:
+    return re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), found[0])
 
 
 def _keyword(found: re.Match[str]) -> str:
@@ -23,9 +32,9 @@ def _keyword(found: re.Match[str]) -> str:
         return found[0]
     keyword, kind = OPTIONS[flag]
     rest = word and f" {word}"
-    if kind == "SWITCH":
+    if kind == "SWITCH" and verb:
         return f"{verb}{keyword}=True{rest}"
-    if not word or not _is_value(word, kind, verb):
+    if kind == "SWITCH" or not word or not _is_value(word, kind, verb):
         return verb + keyword + rest
     return f"{verb}{keyword}={_literal(word, kind)}"
 

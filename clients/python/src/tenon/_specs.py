@@ -52,8 +52,8 @@ def _plain(value: Any) -> Any:
 
 def _value(name: str, value: Any, bare_spans: bool) -> Any:
     kind = _KINDS.get(name)
-    if kind == "SPAN" and not isinstance(value, str):
-        return _millis(name, value, bare_spans)
+    if kind == "SPAN":
+        return _span(name, value) if isinstance(value, str) else _millis(name, value, bare_spans)
     if kind in ("NAMES", "LINES"):
         return _listed(value)
     if kind == "LINES_OF_NAMES":
@@ -67,6 +67,15 @@ def _listed(value: Any) -> list[Any]:
     """A pandas column can be named by a number."""
     several = isinstance(value, Iterable) and not isinstance(value, str)
     return [str(each) for each in (value if several else [value])]
+
+
+def _span(name: str, text: str) -> str:
+    """The job reads the text, but would take these two for milliseconds."""
+    if text.endswith("MS"):
+        raise ValueError(f"{name}={text!r} may mean months, as in pandas; write mo or ms.")
+    if re.fullmatch(r"[\d_]+", text) and text != "0":
+        raise ValueError(f"{name}={text!r} has no unit; write '{text}s', or give a timedelta.")
+    return text
 
 
 def _millis(name: str, span: timedelta | int, bare_spans: bool) -> int:
@@ -117,6 +126,10 @@ def build(
         return named
 
     whole = fields(recipe) | fields(options)
+    if "lines" in whole.get("places", {}):
+        # Line 0 says that a field is not the file's.
+        lines = whole["places"]["lines"] | dict.fromkeys(fields(options), 0)
+        whole["places"] = whole["places"] | {"lines": lines}
     if "leader" in whole:
         leader = whole["leader"]
         whole["leader"] = fields(leader if type(leader) is dict else {"input": leader}, "leader")

@@ -28,6 +28,7 @@ public record Span(int months, int days, long micros) {
 
   private static final long DAY = 86_400 * 1_000_000L;
   private static final long MAX_DAYS = 36_500;
+  private static final long MAX_MONTHS = 1200;
 
   /** How far a clock change can stretch or shorten a span. */
   private static final long CLOCK_CHANGE = DAY / 8;
@@ -67,7 +68,8 @@ public record Span(int months, int days, long micros) {
     }
     BigDecimal count = new BigDecimal(form.group(1));
     BigDecimal length = count.multiply(BigDecimal.valueOf(MICROS.get(unit)));
-    if (length.compareTo(BigDecimal.valueOf(MAX_DAYS * DAY)) > 0) {
+    if (length.compareTo(BigDecimal.valueOf((unit.equals("mo") ? MAX_MONTHS * 30 : MAX_DAYS) * DAY))
+        > 0) {
       throw badInput("a span of time lies between 0 and 36500d.");
     }
     if (unit.equals("mo") || unit.equals("y")) {

@@ -39,6 +39,7 @@ class SpanTest {
     "3M, months or minutes",
     "1.5mo, whole number of months",
     "101y, 36500d",
+    "1201mo, 36500d",
     "7, is not like"
   })
   void aDoubtfulSpanIsRefused(String text, String reason) {

@@ -97,7 +97,7 @@ final class BuildCommand extends Subcommand {
                     .addAll((ArrayNode) value);
               } else {
                 all.properties().removeIf(field -> Names.plain(field.getKey()).equals(name));
-                lines.remove(name);
+                lines.put(name, Places.ELSEWHERE);
                 all.set(name, value);
               }
             });

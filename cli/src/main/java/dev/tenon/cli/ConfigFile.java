@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.TextNode;
 import dev.tenon.api.TenonException;
 import dev.tenon.api.spec.Names;
 import dev.tenon.api.spec.Places;
-import dev.tenon.api.spec.Quantities;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +25,9 @@ final class ConfigFile {
     if (command == null || !command.hasMatchedOption(FLAG)) {
       return parsed;
     }
-    YamlFile yaml = YamlFile.readAsTyped(command.matchedOption(FLAG).getValue());
+    Path file = command.matchedOption(FLAG).getValue();
+    YamlFile yaml = YamlFile.readAsTyped(file);
+    JsonNode meant = YamlFile.read(file).tree();
     List<String> known =
         command.commandSpec().options().stream()
             .map(option -> option.longestName().substring(2))
@@ -39,18 +41,25 @@ final class ConfigFile {
         throw yaml.places().refusal(name, Names.unknown(name, known));
       }
       CommandLine.Model.OptionSpec option = command.commandSpec().findOption("--" + name);
-      for (JsonNode value : values(setting.getValue(), option.typeInfo().isMap())) {
+      // A text stays as it was typed, while a number or a switch may be in any of YAML's spellings.
+      boolean isText =
+          !option.type().isPrimitive()
+              && !option.typeInfo().isBoolean()
+              && !Number.class.isAssignableFrom(option.type());
+      for (JsonNode value :
+          values(isText ? setting.getValue() : meant.get(name), option.typeInfo().isMap())) {
         if (!value.isValueNode() || value.isNull()) {
           throw yaml.places().refusal(name, "'" + name + "' needs a value or a list.");
         }
-        Boolean truth = option.typeInfo().isBoolean() ? Quantities.truth(value.asText()) : null;
-        if (command.hasMatchedOption(option)) {
-          lines.remove(name);
-        } else {
-          arguments.add("--" + name + "=" + (truth == null ? value.asText() : truth));
+
+        if (!command.hasMatchedOption(option)) {
+          arguments.add("--" + name + "=" + value.asText());
         }
       }
     }
+    command
+        .matchedOptions()
+        .forEach(flag -> lines.put(flag.longestName().substring(2), Places.ELSEWHERE));
     places = new Places(yaml.places().file(), lines);
     try {
       return line.parseArgs(arguments.toArray(String[]::new));

@@ -54,14 +54,14 @@ final class SubmitCommand extends Subcommand {
     String type = yaml.tree().path("type").asText();
     JobRequest given;
     try {
-      given =
-          Checks.read(
-              Json.of((Specs.options(type).isPresent() ? yaml : YamlFile.read(file)).tree()),
-              JobRequest.class);
+      given = Checks.read(Json.of(YamlFile.read(file).tree()), JobRequest.class);
     } catch (TenonException e) {
       throw yaml.places().locate(e);
     }
-    Json spec = Specs.withPaths(type, given.spec(), path -> beside(file, path));
+    if (Specs.options(type).isEmpty()) {
+      return given;
+    }
+    Json spec = Specs.withPaths(type, Json.of(yaml.tree().get("spec")), path -> beside(file, path));
     Places places = yaml.places().under("spec");
     if (type.equals(BuildSpec.TYPE)) {
       // A build keeps its places, for the mistakes that only its job can find.

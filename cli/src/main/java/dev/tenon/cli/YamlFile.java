@@ -161,7 +161,7 @@ final class YamlFile {
       }
       return list;
     }
-    return scalar((ScalarNode) node);
+    return scalar((ScalarNode) node, path);
   }
 
   /** Returns the path of a field or an item. */
@@ -171,9 +171,11 @@ final class YamlFile {
     return path;
   }
 
-  private JsonNode scalar(ScalarNode node) {
+  private JsonNode scalar(ScalarNode node, String path) {
     String text = node.getValue();
-    if (text.isEmpty() && node.getTag().equals(Tag.NULL)) {
+    // In a list, or as the spelling of a null, a word such as NULL can only be meant as text.
+    if (node.getTag().equals(Tag.NULL)
+        && (text.isEmpty() || !path.matches("(?is).*(/[0-9]+|nulls?)"))) {
       return JsonNodeFactory.instance.nullNode();
     }
     if (!node.isPlain() || node.getTag().equals(Tag.STR)) {
@@ -181,7 +183,9 @@ final class YamlFile {
     }
     try {
       JsonNode value = SCALARS.readTree(text);
-      return asTyped && !value.asText().equals(text) ? TextNode.valueOf(text) : value;
+      return asTyped && (value.isNull() || !value.asText().equals(text))
+          ? TextNode.valueOf(text)
+          : value;
     } catch (JacksonException e) {
       throw invalid(node.getStartMark());
     }

@@ -106,7 +106,9 @@ class ConfigFileTest {
             "leader: a\nfollower: b\nout: c\nmerge: yes\nnegative-rate: 2\n");
     tenon("join", "--config", file)
         .refused("j.yaml, line 5: --negative-rate takes a number from 0 to 1.");
-    tenon("join", "--config", file, "--negative-rate", 3).refused("tenon: --negative-rate takes");
+    tenon("join", "--config", file, "--seed", "x")
+        .refused(
+            "line 5: --negative-rate takes a number from 0 to 1. --seed takes a whole number.");
   }
 
   @Test

@@ -32,7 +32,7 @@ class DashboardTest extends InBrowser {
     browser.type("out", dir.resolve("out"));
     browser.type("partitions", -3);
     browser.press("Submit");
-    browser.sees("--partitions lies between");
+    browser.sees("--partitions takes a whole number from 0");
     assertThat(browser.console()).singleElement().asString().contains("400");
     browser.type("partitions", 3);
     browser.press("Submit");

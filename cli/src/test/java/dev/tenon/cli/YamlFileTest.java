@@ -20,6 +20,17 @@ class YamlFileTest {
   }
 
   @Test
+  void aNullIsNoValueExceptWhereOnlyATextCanBeMeant() throws IOException {
+    Path file =
+        Files.writeString(
+            dir.resolve("n.yaml"),
+            "mark: NULL\ntime: ~\nkey: [NULL, 010]\nnot-null: null\nnull: ~\n");
+    assertThat(YamlFile.readAsTyped(file).tree())
+        .hasToString(
+            "{\"mark\":null,\"time\":null,\"key\":[\"NULL\",\"010\"],\"not-null\":\"null\",\"null\":\"~\"}");
+  }
+
+  @Test
   void anAliasIsItsAnchorsValueAndAMappingsOwnFieldsWinOverMergedOnes() throws IOException {
     Path file =
         file(

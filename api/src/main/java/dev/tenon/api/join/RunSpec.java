@@ -1,6 +1,6 @@
 package dev.tenon.api.join;
 
-import static dev.tenon.api.spec.Option.Content.COLUMN;
+import static dev.tenon.api.spec.Option.Content.NAME;
 import static dev.tenon.api.spec.Option.Content.SIZE;
 import static dev.tenon.api.spec.Option.Trait.COMMON;
 import static dev.tenon.api.spec.Option.Trait.HARMLESS;
@@ -23,7 +23,10 @@ public record RunSpec(
         boolean overwrite,
     @Option(label = "SQL", traits = HARMLESS, help = "Fail unless the report meets this condition.")
         List<String> require,
-    @Option(value = COLUMN, help = "Count matched and unmatched rows per value of these columns.")
+    @Option(
+            value = NAME,
+            label = "COLUMN",
+            help = "Count matched and unmatched rows per value of these columns.")
         List<String> stats,
     @Option(
             value = SIZE,

@@ -54,7 +54,9 @@ public final class Names {
             LevenshteinDistance.getDefaultInstance()
                 .apply(typed.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
     return names.stream()
-        .min(Comparator.comparingInt(distance))
+        .min(
+            Comparator.comparingInt(distance)
+                .thenComparingInt(name -> Math.abs(name.length() - typed.length())))
         .filter(name -> distance.applyAsInt(name) <= Math.max(2, typed.length() / 2));
   }
 

@@ -58,13 +58,12 @@ final class OptionValues {
   private static Object one(Declared option, JsonNode given) {
     String text = given.asText();
     return switch (option.kind()) {
-      case SWITCH -> {
-        Boolean truth = Quantities.truth(text);
-        if (truth == null) {
-          throw takes(option, "true or false");
-        }
-        yield truth;
-      }
+      case SWITCH ->
+          switch (text.toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> true;
+            case "false", "no", "off", "0" -> false;
+            default -> throw takes(option, "true or false");
+          };
       case CHOICE -> {
         int number = option.choices().indexOf(text.toLowerCase(Locale.ROOT).replace('_', '-'));
         if (number < 0) {
@@ -74,11 +73,13 @@ final class OptionValues {
             ? option.type().getEnumConstants()[number]
             : option.choices().get(number);
       }
-      case WHOLE, NUMBER -> number(option, text);
+      case WHOLE, NUMBER -> number(option, text.replace("_", ""));
       case SIZE ->
           number(
               option,
-              given.isNumber() ? text : Long.toString(named(option, () -> Quantities.bytes(text))));
+              given.isNumber()
+                  ? text
+                  : Long.toString(named(option, () -> Quantities.bytes(text.replace("_", "")))));
       case SPAN -> {
         // Only a program sends a number, and it means milliseconds.
         boolean bare = given.isIntegralNumber() && option.type() == Duration.class;

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public record Places(@Nullable String file, Map<String, Integer> lines) {
   public static final Places NONE = new Places(null, Map.of());
 
+  /** The line of a field that a flag has given, and not the file. */
+  public static final int ELSEWHERE = 0;
+
   public Places {
     lines = requireNonNullElse(lines, Map.of());
   }
@@ -58,6 +61,9 @@ public record Places(@Nullable String file, Map<String, Integer> lines) {
     String known = Names.plain(field);
     while (!known.isEmpty() && !lines.containsKey(known)) {
       known = known.substring(0, Math.max(0, known.lastIndexOf('/')));
+    }
+    if (lines.getOrDefault(known, 1) == ELSEWHERE) {
+      return message;
     }
     String place =
         file == null ? field : known.isEmpty() ? file : file + ", line " + lines.get(known);

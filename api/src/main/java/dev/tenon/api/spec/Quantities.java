@@ -7,9 +7,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
-/** Sizes, spans of time and switches as people type them. */
+/** Sizes and spans of time as people type them. */
 public final class Quantities {
   private static final Pattern SIZE = Pattern.compile("([0-9]{1,15}(?:\\.[0-9]+)?) ?([a-z]*)");
   private static final Map<String, Long> UNITS =
@@ -25,15 +24,6 @@ public final class Quantities {
       throw badInput("'%s' is not like 512m or 2g", text);
     }
     return Math.round(value);
-  }
-
-  /** Returns null for a word that YAML does not take for true or false. */
-  public static @Nullable Boolean truth(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on" -> true;
-      case "false", "no", "off" -> false;
-      default -> null;
-    };
   }
 
   public static long millis(String text) {

@@ -9,12 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Migrates the specs that releases up to a694828 have stored. */
 final class ReleaseSpecs {
   /** They wrote all of these into a join's spec, and no user gives them all. */
   private static final List<String> WHOLE =
       List.of("followerKey", "orKeys", "stats", "peerWorkers", "startTime", "endTime");
+
+  /** Of any other option that stood both at the top and nested, the one at the top held. */
+  private static final Set<String> NESTED_WINS = Set.of("format", "encoding", "zone", "timeFormat");
 
   private ReleaseSpecs() {}
 
@@ -32,7 +36,7 @@ final class ReleaseSpecs {
               field -> Set.of("compression=\"NONE\"", "blockRows=4096").contains(field.toString()));
     }
     if (fields.path("options") instanceof ObjectNode options) {
-      lift(options, "follower", "follower-", fields);
+      lift(options, "follower", "follower", fields);
       lift(options, "input", "", fields);
       lift(options, "party", "", fields);
     }
@@ -43,15 +47,13 @@ final class ReleaseSpecs {
 
   private static void lift(ObjectNode holder, String name, String prefix, ObjectNode top) {
     if (holder.path(name).isObject() || holder.path(name).isNull()) {
-      holder
-          .remove(name)
-          .forEachEntry(
-              (inner, value) ->
-                  top.set(
-                      prefix.isEmpty() || inner.isEmpty()
-                          ? inner
-                          : Names.camel(prefix + inner.replace("-", "")),
-                      value));
+      for (Map.Entry<String, JsonNode> field : holder.remove(name).properties()) {
+        String flat =
+            prefix + (prefix.isEmpty() ? field.getKey() : StringUtils.capitalize(field.getKey()));
+        if (!top.hasNonNull(flat) || (NESTED_WINS.contains(flat) && !field.getValue().isNull())) {
+          top.set(flat, field.getValue());
+        }
+      }
     }
   }
 
@@ -60,12 +62,16 @@ final class ReleaseSpecs {
     if (!(type.equals(JoinSpec.TYPE) || type.equals(AggregateSpec.TYPE))) {
       return stored;
     }
-    JsonNode filters = stored.as(JsonNode.class).path("where");
-    if (!(flat(stored) instanceof ObjectNode fields)) {
+    if (!(stored.as(JsonNode.class) instanceof ObjectNode given)) {
       return stored;
     }
+    JsonNode filters = given.path("where");
     if (filters.isArray()) {
-      JsonNode sql = fields.remove("where");
+      given.remove("where");
+    }
+    ObjectNode fields = (ObjectNode) flat(Json.of(given));
+    if (filters.isArray()) {
+      JsonNode sql = fields.path("where");
       List<String> parts =
           Stream.concat(
                   filters.valueStream().map(filter -> ReleaseFilters.sql(filter.asText())),
@@ -77,14 +83,14 @@ final class ReleaseSpecs {
               ? null
               : parts.size() == 1 ? parts.get(0) : "(" + String.join(") and (", parts) + ")");
     }
-    // Without this, the values below would be taken for the defaults again.
+    // With all these empty lists, the values below would be taken for a release's defaults.
     fields
         .properties()
         .removeIf(
             field ->
-                field.getValue().isArray()
-                    && field.getValue().isEmpty()
-                    && !field.getKey().equals("key"));
+                WHOLE.contains(field.getKey())
+                    && field.getValue().isArray()
+                    && field.getValue().isEmpty());
     Map.of("parquetCompression", "compression", "parquetBlockRows", "blockRows")
         .forEach(
             (old, now) -> {

@@ -4,6 +4,7 @@ import static dev.tenon.api.TenonException.badInput;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import dev.tenon.api.Checks;
 import dev.tenon.api.TenonException;
 import java.lang.reflect.RecordComponent;
@@ -149,6 +150,12 @@ public final class SpecReader {
         case OBJECT -> object(inner.values().iterator().next(), given, path, Map.of());
         case OBJECTS -> objects(option, given, path);
         case STEPS -> steps(option, given, path);
+        case SPAN ->
+            OptionValues.read(
+                option,
+                notation == Notation.REST && given.asText().matches("[0-9][0-9_]{0,16}")
+                    ? LongNode.valueOf(Long.parseLong(given.asText().replace("_", "")))
+                    : given);
         default -> OptionValues.read(option, given);
       };
     } catch (TenonException e) {

@@ -19,10 +19,14 @@ public final class FieldWords {
   private static final Pattern FOLLOWER =
       Pattern.compile(" or --follower-[a-z-]+| \\(for a follower, --follower-[a-z-]+\\)");
 
-  /** A flag, with the verb that may offer it and the word that may be its value. */
+  /**
+   * A quotation, which may be a user's data; or a flag, with the verb that may offer it and the
+   * word that may be its value.
+   */
   private static final Pattern FLAG =
       Pattern.compile(
-          "(?<![^\\s(])((?:[Pp]ass|[Gg]ive|[Aa]dd|or) )?--(?:follower-)?([a-z][a-z-]*)(?:"
+          "(?<!\\w)'.*?'(?!\\w)|"
+              + "(?<![^\\s(])((?:[Pp]ass|[Gg]ive|[Aa]dd|or) )?--(?:follower-)?([a-z][a-z-]*)(?:"
               + " (?!--)('[^']*'|[^\\s;]*[^\\s;,.)]))?");
 
   /** After a verb, any other word is a value. */
@@ -37,7 +41,10 @@ public final class FieldWords {
   }
 
   private static String field(MatchResult flag) {
-    Declared option = find(Options.of(BuildSpec.class), flag.group(2)).orElse(null);
+    Declared option =
+        flag.group(2) == null
+            ? null
+            : find(Options.of(BuildSpec.class), flag.group(2)).orElse(null);
     if (option == null) {
       return flag.group();
     }

@@ -141,6 +141,24 @@ class SpecsTest {
   }
 
   @Test
+  void whatAReleaseAcceptedKeepsItsMeaning() {
+    String given =
+        "'merge': 1, 'joiner': 'STREAM', 'window': '3600000', 'where': 'top', 'select': ['a'],"
+            + " 'zone': 'UTC', 'options': {'input': {'where': 'nested', 'select': null, 'zone':"
+            + " 'Asia/Tokyo'}}";
+    assertThat(Specs.migrated("join", json(PATHS + ", " + given)))
+        .isEqualTo(
+            Specs.checked(
+                "join",
+                json(
+                    PATHS
+                        + ", 'merge': true, 'joiner': 'stream', 'window': '1h', 'where': 'top',"
+                        + " 'select': 'a', 'zone': 'Asia/Tokyo'")));
+    assertThat(mistakes("join", PATHS + ", 'options': {'follower': {'-': 1}}"))
+        .containsOnlyKeys("follower-");
+  }
+
+  @Test
   void aSpecWithAMistakeOrOfAnotherTypeIsStoredAsItIs() {
     Json odd = json("'b': 1, 'a': 2");
     assertThat(
@@ -240,6 +258,8 @@ class SpecsTest {
         "mend it, or give --skip-invalid.|mend it, or give skip-invalid: true.",
         "pass --time-format millis or --follower-time-format.|pass time-format: millis.",
         "add --type price=double, or --drop a,b|add type: {price: double}, or drop: [a, b]",
+        "has 'it's --seed 4' in the leader's row; give --seed 1|has 'it's --seed 4' in the leader's"
+            + " row; give seed: 1",
         "--where needs a column|'where' needs a column",
         "a--key, and --slots 2|a--key, and --slots 2"
       })

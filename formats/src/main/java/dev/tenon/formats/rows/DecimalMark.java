@@ -106,10 +106,6 @@ public record DecimalMark(InputSpec.@Nullable Decimal stated, boolean semicolons
   }
 
   private static String give(String... marks) {
-    return "give --decimal "
-        + String.join(" or --decimal ", marks)
-        + " (in a build file, decimal: "
-        + String.join(" or decimal: ", marks)
-        + ")";
+    return "give --decimal " + String.join(" or --decimal ", marks);
   }
 }

@@ -87,8 +87,8 @@ public final class Types {
           new Column(column, Column.Type.valueOf(word.toUpperCase(Locale.ROOT)));
       default ->
           throw badInput(
-              "--type %s=%.40s names no type; take text, int, int8 to uint64, float, double,"
-                  + " decimal(P,S) up to 38 digits, boolean, date, timestamp or json.",
+              "For --type of '%s', '%.40s' names no type; take text, int, int8 to uint64, float,"
+                  + " double, decimal(P,S) up to 38 digits, boolean, date, timestamp or json.",
               column, name);
     };
   }

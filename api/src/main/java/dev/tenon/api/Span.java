@@ -89,10 +89,11 @@ public record Span(int months, int days, long micros) {
 
   /** Its days or its months are those of the calendar, and it cannot have both. */
   public static Span of(Period length) {
-    if (length.getDays() != 0 && length.toTotalMonths() != 0) {
+    long days = length.get(ChronoUnit.DAYS);
+    if (days != 0 && length.toTotalMonths() != 0) {
       throw badInput("A span has months or days, and %s has both.", length);
     }
-    return of(length.getDays() == 0 ? length.toTotalMonths() + "mo" : length.getDays() + "d");
+    return of(days == 0 ? length.toTotalMonths() + "mo" : days + "d");
   }
 
   public static Span fixed(long micros) {

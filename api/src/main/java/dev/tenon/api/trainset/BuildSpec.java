@@ -69,9 +69,8 @@ public record BuildSpec(
     Places places =
         lines == null || lines.isNull() ? null : Checks.read(Json.of(lines), Places.class);
     try {
-      return BuildSpecBuilder.builder(SpecReader.read(BuildSpec.class, fields, Notation.FILE))
-          .places(places)
-          .build();
+      BuildSpec read = SpecReader.read(BuildSpec.class, fields, Notation.FILE);
+      return places == null ? read : BuildSpecBuilder.builder(read).places(places).build();
     } catch (TenonException e) {
       throw requireNonNullElse(places, Places.NONE).locate(e.reworded(FieldWords::of));
     }

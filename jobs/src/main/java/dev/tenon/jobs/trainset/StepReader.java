@@ -148,11 +148,11 @@ record StepReader(BuildSpec build, Places places, String zone) {
 
   /** Its zone is null where nothing names one, since that is not the same as saying UTC. */
   Step.Table table(String field, TableSpec table, @Nullable String time, List<String> select) {
-    InputSpec reading =
-        InputSpecBuilder.builder(table.reading())
-            .select(select)
-            .zone(table.reading().zone() != null ? table.reading().zone() : build.days().zone())
-            .build();
+    InputSpecBuilder options = InputSpecBuilder.builder(table.reading()).select(select);
+    if (table.reading().zone() == null && build.days().zone() != null) {
+      options.zone(zone);
+    }
+    InputSpec reading = options.build();
     places.at(field + "/type", () -> Types.declared(reading));
     places.at(field + "/where", () -> Optional.ofNullable(SqlCondition.where(reading)));
     places.at(field + "/time-format", () -> new Times(zone, reading.timeFormat()));

@@ -104,7 +104,7 @@ class TextFilesTest {
         .containsExactly("{'n':'2'}");
     for (String options : List.of(typed, "'where': 'x > 1'")) {
       assertThatThrownBy(() -> rows(german, options))
-          .hasMessageContainingAll("row 2", "'1,5'", "decimal: comma");
+          .hasMessageContainingAll("row 2", "'1,5'", "--decimal comma");
     }
   }
 

@@ -105,9 +105,13 @@ def test_a_table_comes_back_from_json_lines_with_its_types(tmp_path):
 
 
 def test_a_span_in_weeks_is_read_and_one_that_may_be_months_is_not():
-    assert tenon._specs.spec({"window": "2w"}, False) == {"window": 14 * 86_400_000}
-    with pytest.raises(ValueError, match="months"):
-        tenon.join("a", "b", joiner="stream", window="3M")
+    shown = pa.table({"example_id": [1, 2], "event_time": ["2024-01-01 10:00"] * 2})
+    bought = pa.table(
+        {"example_id": [1, 2], "event_time": ["2024-01-15 09:59", "2024-01-15 10:01"]}
+    )
+    assert tenon.join(shown, bought, joiner="stream", window="2w").report["pairs"] == 1
+    with pytest.raises(tenon.TenonError, match="months"):
+        tenon.join(shown, bought, joiner="stream", window="3M")
 
 
 def test_the_options_that_settle_two_readings_reach_the_job(tmp_path):
